@@ -1,0 +1,34 @@
+// NumPy arrays as spans, with their shapes checked.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <initializer_list>
+#include <span>
+#include <string>
+
+namespace go2::bindings {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+inline constexpr py::ssize_t kAny = -1;
+
+inline void require_shape(const py::array& array, std::initializer_list<py::ssize_t> shape,
+                          const char* name) {
+  bool matches = array.ndim() == static_cast<py::ssize_t>(shape.size());
+  py::ssize_t axis = 0;
+  for (const py::ssize_t size : shape)
+    matches = matches && (size == kAny || array.shape(axis) == size) && ++axis > 0;
+  if (!matches) throw py::value_error(std::string(name) + " has the wrong shape");
+}
+
+template <class T>
+Array<T> to_array(std::span<const T> values) {
+  return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+}  // namespace go2::bindings

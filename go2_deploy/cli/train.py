@@ -1,0 +1,52 @@
+"""`go2 train`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from go2_deploy.cli.console import messages
+from go2_deploy.errors import InputError, SetupError, choices_hint
+from go2_deploy.train.recipe import Stage, load_recipe
+
+
+def train(
+    recipe: Annotated[str, typer.Argument(help="A shipped recipe's name, or a YAML file.")] = "stairs",
+    out: Annotated[Path | None, typer.Option(help="The run's folder.", show_default="runs/RECIPE")] = None,
+    stage: Annotated[list[str] | None, typer.Option(help="Run only this stage; repeatable.")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
+) -> None:
+    """Train policies and export their bundles. The same command resumes an interrupted run."""
+    plan, folder = load_recipe(recipe), out or Path("runs") / Path(recipe).stem
+    names = [s.name for s in plan.stages]
+    for name in stage or []:
+        if name not in names:
+            raise InputError(f"{recipe}: no stage '{name}'. {choices_hint(name, names)}")
+    # Spinning threads would take the cores from the physics.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    try:
+        from go2_deploy.train import run
+    except ModuleNotFoundError as error:
+        raise SetupError(f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra.") from None
+    stages = [s for s in plan.stages if not stage or s.name in stage]
+    for each in stages:
+        run.saved_state(plan, each, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[line]}"), TimeRemainingColumn()
+    with Progress(*columns, console=messages, speed_estimate_period=120) as progress:
+        bars = {s.name: progress.add_task(s.name, total=s.transitions, line="", start=False) for s in stages}
+
+        def report(current: Stage, transitions: int, figures: dict[str, float]) -> None:
+            line = f"{transitions:,} of {current.transitions:,}"
+            if figures:
+                levels = [value for name, value in figures.items() if name.startswith("level/")]
+                line += f", reward {figures['train/reward']:.2f}, level {sum(levels) / len(levels):.2f}"
+            progress.start_task(bars[current.name])
+            progress.update(bars[current.name], completed=transitions, line=line)
+            if not messages.is_terminal and transitions // (current.robots * current.steps) % 20 == 1:
+                messages.print(f"{current.name}: {line}")
+
+        for each in stages:
+            run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report)

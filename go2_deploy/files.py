@@ -1,0 +1,177 @@
+"""Reading the YAML that users edit, and writing files whole."""
+
+import os
+import re
+import types
+import typing
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+import yaml
+from pydantic_core import ErrorDetails
+
+from go2_deploy.errors import InputError, choices_hint
+
+MAX_YAML_BYTES = 1_000_000
+MAX_YAML_DEPTH = 32
+MAX_YAML_NODES = 200_000
+
+
+class Schema(pydantic.BaseModel):
+    """A section of a file: no unknown keys, no NaN, and no changes after validation."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _refuse_yes_as_one(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in (int, float):
+            raise ValueError("expected a number")
+        return value
+
+
+S = TypeVar("S", bound=pydantic.BaseModel)
+
+
+def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] > bounds[1]:
+        raise ValueError("the lower bound must come first")
+    return bounds
+
+
+Range = Annotated[tuple[float, float], pydantic.AfterValidator(_ordered)]
+Positive = Annotated[float, pydantic.Field(gt=0)]
+NonNegative = Annotated[float, pydantic.Field(ge=0)]
+Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+
+
+class StrictLoader(yaml.SafeLoader):
+    """Refuses repeated keys, and reads `1e-3` as the number that people mean."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+StrictLoader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+)
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Text as editors save it: UTF-8 or UTF-16 with or without a mark, or Windows-1252."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(raw) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes")
+    for encoding in ("utf-16",) if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "cp1252"):
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text
+    raise InputError(f"{path}: not a text file")
+
+
+def _check_extent(path: Path, document: object) -> None:
+    """Aliases can make a small file endless, so count what it expands to."""
+    pending, nodes = [(document, 0)], 0
+    while pending:
+        value, depth = pending.pop()
+        nodes += 1
+        if depth > MAX_YAML_DEPTH or nodes > MAX_YAML_NODES:
+            raise InputError(
+                f"{path}: beyond the limits of {MAX_YAML_DEPTH} levels and {MAX_YAML_NODES:,} values"
+            )
+        if isinstance(value, (dict, list)):
+            pending += [(v, depth + 1) for v in (value.values() if isinstance(value, dict) else value)]
+
+
+def read_yaml(path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str, Any]:
+    try:
+        document = yaml.load(read_text(path, MAX_YAML_BYTES), loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested deeper than {MAX_YAML_DEPTH} levels") from None
+    if document is None:
+        return {}
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: expected lines of the form 'key: value'")
+    _check_extent(path, document)
+    return document
+
+
+def _sections(annotation: Any) -> Iterator[type[pydantic.BaseModel]]:
+    is_class = isinstance(annotation, type) and not isinstance(annotation, types.GenericAlias)
+    if is_class and issubclass(annotation, pydantic.BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _sections(argument)
+
+
+def _describe(schema: type[pydantic.BaseModel], error: ErrorDetails) -> str:
+    location = error["loc"]
+    key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+    if error["type"] == "extra_forbidden":
+        for part in location[:-1]:
+            if part in schema.model_fields:
+                schema = next(_sections(schema.model_fields[str(part)].annotation), schema)
+        return f"unknown key '{key}'. {choices_hint(str(location[-1]), schema.model_fields)}"
+    if error["type"] == "missing":
+        return f"'{key}' is missing"
+    if error["type"] == "literal_error":
+        valid = re.findall(r"[\w-]+", error["ctx"]["expected"].replace(" or ", ", "))
+        return f"{key}: {error['input']!r} is not known. {choices_hint(str(error['input']), valid)}"
+    cause = error["msg"].removeprefix("Value error, ")
+    given = "" if isinstance(error["input"], (dict, list)) else f" (got {error['input']!r})"
+    return f"{key}: {cause}{given}" if key else cause
+
+
+def validate(schema: type[S], document: object, source: Path | str) -> S:
+    try:
+        return schema.model_validate(document)
+    except pydantic.ValidationError as error:
+        # An unknown key explains a missing one, so it goes first.
+        errors = sorted(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
+        raise InputError("\n".join(f"{source}: {_describe(schema, e)}" for e in errors[:5])) from None
+
+
+def load(schema: type[S], path: Path) -> S:
+    return validate(schema, read_yaml(path), path)
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` laid over it, section by section."""
+    both = {k: merged(base[k], v) for k, v in changes.items() if isinstance(v, dict) and isinstance(base.get(k), dict)}
+    return base | changes | both
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` only once it is complete."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield partial
+        with partial.open("rb") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

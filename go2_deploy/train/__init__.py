@@ -1,0 +1,1 @@
+"""Training. Nothing that runs a robot imports this package."""

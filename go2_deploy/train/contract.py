@@ -1,0 +1,59 @@
+"""What our policies observe and how their actions drive the motors.
+
+Training builds its observations from these figures, and the exported bundle states the same ones.
+"""
+
+import numpy as np
+
+from go2_deploy.robot import Floats
+
+PERIOD_S = 0.02
+ACTION_DELAY_S = 0.01
+GAIT_PERIOD_S = 0.4
+STILL_BELOW = 0.03
+"""The norm of the command under which the clock reads zero and the robot stands."""
+HISTORY = 5
+MAP_SHAPE = (5, 20, 32)
+
+KP, KD = 30.0, 0.8
+ACTION_SCALE = 0.3
+ACTION_CLIP = 8.0
+TORQUE_LIMIT_NM = np.array([23.7, 23.7, 35.0] * 4)
+DEFAULT_POSE_RAD = np.array([-0.05, 0.8, -1.5, 0.05, 0.8, -1.5, -0.05, 0.9, -1.5, 0.05, 0.9, -1.5])
+
+COMMAND_LOW = np.array([-0.8, -0.6, -1.2])
+COMMAND_HIGH = np.array([1.2, 0.6, 1.2])
+SWING_HEIGHT_M = (0.06, 0.15)
+DEFAULT_SWING_HEIGHT_M = 0.08
+
+PROPRIO_TERMS = {  # name: (size, scale)
+    "base_ang_vel": (3, 0.5),
+    "projected_gravity": (3, 2.0),
+    "velocity_command": (3, 2.0),
+    "joint_pos": (12, 2.0),
+    "joint_vel": (12, 0.1),
+    "last_action": (12, 0.5),
+    "gait_phase": (2, 1.0),
+    "swing_height": (1, 10.0),
+}
+PROPRIO_SIZE = sum(size for size, _ in PROPRIO_TERMS.values())
+
+SWING_SIGN = np.array([1.0, -1.0, -1.0, 1.0])
+"""A leg swings while this times the clock's sine is positive: a trot."""
+LIFT_RAD_PER_M = np.array([0.0, 3.5, -7.0])
+"""The feed-forward fold of a swinging leg, per metre of commanded swing height."""
+
+
+def is_moving(command: Floats) -> np.ndarray:
+    return np.asarray(np.linalg.norm(command, axis=-1) >= STILL_BELOW)
+
+
+def gait_clock(time_s: Floats, command: Floats) -> Floats:
+    angle = 2 * np.pi * time_s / GAIT_PERIOD_S
+    return np.asarray(np.stack([np.sin(angle), np.cos(angle)], axis=-1) * is_moving(command)[..., None])
+
+
+def proprioception(**terms: Floats) -> Floats:
+    """One frame for each robot, from the unscaled terms."""
+    scaled = [terms[name] * scale for name, (_, scale) in PROPRIO_TERMS.items()]
+    return np.concatenate(scaled, axis=-1, dtype=np.float32)

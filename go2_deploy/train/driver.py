@@ -1,0 +1,63 @@
+"""The commands that the training robots are given."""
+
+import numpy as np
+
+from go2_deploy.robot import Floats, Indices
+from go2_deploy.train import contract
+from go2_deploy.train.recipe import Drive
+
+_HEADINGS_RAD = {"forward": 0.0, "backward": np.pi, "sideways": np.pi / 2, "free": 0.0}
+_SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2, 0.5), "free": (0.0, 0.0)}
+
+
+class Driver:
+    """Keeps some robots in a lane along +x, with stops on the way, and sends the rest anywhere."""
+
+    def __init__(self, drives: list[Drive], rng: np.random.Generator) -> None:
+        count, self._rng = len(drives), rng
+        self.in_lane = np.array([drive != "free" for drive in drives])
+        self._base_heading_rad = np.array([_HEADINGS_RAD[drive] for drive in drives])
+        self._speed_range = np.array([_SPEEDS_M_S[drive] for drive in drives])
+        self.heading_rad, self.swing_height_m = np.zeros(count), np.zeros(count)
+        self.command = np.zeros((count, 3))
+        self._wish = np.zeros((count, 3))
+        """In a lane, the speed along it comes first and the rest is unused."""
+        self._hold_s, self._acceleration = np.zeros(count), np.zeros((count, 1))
+
+    def reset(self, ids: Indices) -> None:
+        rng, count = self._rng, len(ids)
+        askew_rad = rng.uniform(-0.55, 0.55, count) * (rng.random(count) < 0.25)
+        heading_rad = self._base_heading_rad[ids] * rng.choice([-1, 1], count) + askew_rad
+        self.heading_rad[ids] = np.where(self.in_lane[ids], heading_rad, rng.uniform(-np.pi, np.pi, count))
+        self._acceleration[ids, 0] = rng.uniform(1.5, 5.0, count)
+        self.command[ids] = self._wish[ids] = 0
+        self._hold_s[ids] = rng.uniform(0.0, 0.4, count)
+        self._draw_swing_height(ids)
+
+    def _draw_swing_height(self, ids: Indices) -> None:
+        raised = self._rng.uniform(*contract.SWING_HEIGHT_M, len(ids))
+        self.swing_height_m[ids] = np.where(self._rng.random(len(ids)) < 0.3, raised, contract.DEFAULT_SWING_HEIGHT_M)
+
+    def _draw_wish(self, ids: Indices) -> None:
+        rng, count = self._rng, len(ids)
+        wish = rng.uniform(contract.COMMAND_LOW, contract.COMMAND_HIGH, (count, 3))
+        wish *= rng.random((count, 3)) < 0.65
+        wish *= np.where(rng.random((count, 1)) < 0.2, 0.2, 1.0)  # creeping
+        wish[self.in_lane[ids], 0] = rng.uniform(*self._speed_range[ids[self.in_lane[ids]]].T)
+        stop = (rng.random(count) < 0.25) & self._wish[ids].any(axis=1)
+        self._wish[ids] = wish * ~stop[:, None]
+        self._hold_s[ids] = np.where(stop, rng.uniform(1.0, 2.5, count), rng.uniform(2.0, 4.5, count))
+        self._draw_swing_height(ids[rng.random(count) < 0.3])
+
+    def update(self, position: Floats, yaw_rad: Floats) -> None:
+        self._hold_s -= contract.PERIOD_S
+        due = np.flatnonzero(self._hold_s <= 0)
+        if len(due):
+            self._draw_wish(due)
+        along, across = self._wish[:, 0], np.clip(-position[:, 1], -0.3, 0.3)
+        cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+        turn = 2 * ((self.heading_rad - yaw_rad + np.pi) % (2 * np.pi) - np.pi)
+        lane = np.column_stack([cos * along + sin * across, cos * across - sin * along, turn]) * (along != 0)[:, None]
+        wanted = np.clip(np.where(self.in_lane[:, None], lane, self._wish), contract.COMMAND_LOW, contract.COMMAND_HIGH)
+        most = self._acceleration * [1, 1, 2] * contract.PERIOD_S
+        self.command += np.clip(wanted - self.command, -most, most)

@@ -1,0 +1,119 @@
+"""The two ways to learn: PPO with a privileged critic, and distillation by DAgger."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from go2_deploy.train.networks import Actor, Critic, Tensors
+from go2_deploy.train.recipe import Stage
+from go2_deploy.train.rollout import Collector, Rollout
+
+GAMMA, LAMBDA, CLIP = 0.985, 0.95, 0.2
+_REWARD_SCALE = 1 - GAMMA
+"""Keeps values near the size of one step's reward."""
+_CRITIC_WARM_UP = 0.04
+"""The share of a stage in which a borrowed critic learns alone, before it may judge a new actor."""
+
+
+def _descend(optimiser: torch.optim.Optimizer, module: nn.Module, loss: Tensor) -> None:
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    nn.utils.clip_grad_norm_(module.parameters(), 1.0)
+    optimiser.step()
+
+
+def _guess_loss(guess: Tensor | None, batch: Tensors) -> Tensor:
+    return torch.zeros(()) if guess is None else functional.smooth_l1_loss(guess, batch["privileged"], beta=0.3)
+
+
+def _log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
+    return (-0.5 * ((action - mean) / log_std.exp()).square() - log_std).sum(-1)
+
+
+class Learner:
+    def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
+        self.stage, self.actor, self.critic = stage, actor, critic
+        self.actor_optimiser = torch.optim.Adam(actor.parameters(), stage.learning_rate, fused=True)
+        self.critic_optimiser = torch.optim.Adam(critic.parameters(), 5e-4, fused=True)
+
+    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
+        """Collects one rollout and learns from it. `progress` runs from 0 to 1 over the stage."""
+        raise NotImplementedError
+
+
+class Ppo(Learner):
+    @torch.no_grad()
+    def _add_advantages(self, rollout: Rollout) -> None:
+        steps = rollout.steps
+        values, after = self.critic(steps), self.critic(rollout.next_observation)
+        advantages, running = torch.zeros_like(values), torch.zeros_like(after)
+        for t in reversed(range(len(values))):
+            goes_on = ~(steps["fell"][t] | steps["timed_out"][t])
+            future = after * goes_on + values[t] * steps["timed_out"][t]
+            surprise = steps["reward"][t] * _REWARD_SCALE + GAMMA * future - values[t]
+            advantages[t] = running = surprise + GAMMA * LAMBDA * goes_on * running
+            after = values[t]
+        steps["return"] = advantages + values
+        steps["advantage"] = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+
+    def _improve_actor(self, batch: Tensors, memory: Tensor, old_log_std: Tensor) -> float:
+        """One gradient step; returns how far the actor had already moved, as a KL divergence."""
+        mean, _, guess = self.actor(batch, memory, batch["fresh"])
+        log_std, action, advantage = self.actor.log_std, batch["action"], batch["advantage"]
+        ratio = (_log_probability(action, mean, log_std) - _log_probability(action, batch["mean"], old_log_std)).exp()
+        loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
+        loss = loss - self.stage.entropy * log_std.sum() + 0.5 * _guess_loss(guess, batch)
+        if self.stage.imitation:
+            loss = loss + self.stage.imitation * functional.mse_loss(mean, batch["label"])
+        _descend(self.actor_optimiser, self.actor, loss)
+        return float((0.5 * ((mean.detach() - batch["mean"]) / old_log_std.exp()).square()).sum(-1).mean())
+
+    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
+        stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
+        rollout = collector.collect(stage.steps, old_log_std.exp())
+        self._add_advantages(rollout)
+        kl, value_loss = 0.0, torch.zeros(())
+        for _ in range(stage.epochs):
+            for batch, memory in rollout.minibatches(stage.minibatches):
+                value_loss = functional.mse_loss(self.critic(batch), batch["return"])
+                _descend(self.critic_optimiser, self.critic, value_loss)
+                if stage.teacher is None or progress >= _CRITIC_WARM_UP:
+                    kl = self._improve_actor(batch, memory, old_log_std)
+        # Smaller steps over the last third let the policy settle.
+        target_kl = stage.target_kl * min(1.0, 0.15 + 2.5 * (1 - progress))
+        group = self.actor_optimiser.param_groups[0]
+        if kl > 1.5 * target_kl:
+            group["lr"] = max(group["lr"] / 1.25, 1e-5)
+        elif 0 < kl < target_kl / 1.5:
+            group["lr"] = min(group["lr"] * 1.15, 3e-3)
+        return {
+            "train/reward": float(rollout.steps["reward"].mean()),
+            "train/kl": kl,
+            "train/value_loss": float(value_loss.detach()),
+            "train/action_std": float(old_log_std.exp().mean()),
+            "train/learning_rate": group["lr"],
+        }
+
+
+class Distil(Learner):
+    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
+        stage = self.stage
+        teacher_share = 0.0 if stage.start_from else max(0.0, 1 - progress / 0.08)
+        rollout = collector.collect(stage.steps, stage.action_std or 0.0, teacher_share)
+        rate = stage.learning_rate * (0.02 + 0.49 * (1 + math.cos(math.pi * progress)))
+        self.actor_optimiser.param_groups[0]["lr"] = rate
+        for _ in range(stage.epochs):
+            for batch, memory in rollout.minibatches(stage.minibatches):
+                mean, _, guess = self.actor(batch, memory, batch["fresh"])
+                loss = functional.smooth_l1_loss(mean, batch["label"], beta=0.3) + 0.5 * _guess_loss(guess, batch)
+                _descend(self.actor_optimiser, self.actor, loss)
+        return {
+            "train/reward": float(rollout.steps["reward"].mean()),
+            "train/action_error": float((rollout.steps["mean"] - rollout.steps["label"]).abs().mean()),
+            "train/learning_rate": rate,
+        }
+
+
+LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "distil": Distil}

@@ -1,0 +1,141 @@
+"""The actors and the critic. Observations are (time, robots, ...) tensors."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from go2_deploy.train import contract, layout
+from go2_deploy.train.recipe import ActorKind
+
+Tensors = dict[str, Tensor]
+
+
+def _mlp(*sizes: int, last_gain: float = 1.0) -> nn.Sequential:
+    linears = [nn.Linear(before, after) for before, after in pairwise(sizes)]
+    with torch.no_grad():
+        linears[-1].weight *= last_gain
+        linears[-1].bias.zero_()
+    return nn.Sequential(*[part for linear in linears for part in (linear, nn.ELU())][:-1])
+
+
+class _Mirror(nn.Module):
+    source: Tensor
+    sign: Tensor
+
+    def __init__(self, mirror: layout.Mirror) -> None:
+        super().__init__()
+        self.register_buffer("source", torch.tensor(mirror).abs() - 1, persistent=False)
+        self.register_buffer("sign", torch.tensor(mirror).sign().float(), persistent=False)
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values.index_select(-1, self.source) * self.sign
+
+
+class _Symmetric(nn.Module):
+    """Averages a network with its mirror image, so that each sample teaches both sides."""
+
+    def __init__(self, mirror: layout.Mirror, *hidden: int) -> None:
+        super().__init__()
+        self.net = _mlp(len(mirror), *hidden, 12, last_gain=0.1)
+        self.mirror_input, self.mirror_action = _Mirror(mirror), _Mirror(layout.ACTION)
+
+    def forward(self, values: Tensor) -> Tensor:
+        direct, mirrored = self.net(torch.stack([values, self.mirror_input(values)]))
+        return torch.as_tensor((direct + self.mirror_action(mirrored)) / 2)
+
+
+class Actor(nn.Module):
+    """Its action is a learned residual plus a lift that follows the gait clock."""
+
+    inputs: tuple[str, ...]
+    memory_size = 0
+    swing_sign: Tensor
+    fold: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.log_std = nn.Parameter(torch.full((12,), -0.5))
+        per_input = contract.LIFT_RAD_PER_M / contract.ACTION_SCALE / contract.PROPRIO_TERMS["swing_height"][1]
+        self.register_buffer("swing_sign", torch.tensor(np.repeat(contract.SWING_SIGN, 3)).float(), persistent=False)
+        self.register_buffer("fold", torch.tensor(np.tile(per_input, 4)).float(), persistent=False)
+
+    def lift(self, frames: Tensor) -> Tensor:
+        """`frames` ends with the newest frame, and that with the clock and the swing height."""
+        sine, swing_height = frames[..., -3:-2], frames[..., -1:]
+        return torch.relu(sine * self.swing_sign) * swing_height * self.fold
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The mean actions, the memory afterwards, and any guess at the privileged inputs."""
+        raise NotImplementedError
+
+
+class Teacher(Actor):
+    inputs = ("proprio", "privileged")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.policy = _Symmetric(layout.chain(layout.PROPRIO, layout.PRIVILEGED), 256, 128)
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
+        proprio = observation["proprio"]
+        return self.policy(torch.cat([proprio, observation["privileged"]], -1)) + self.lift(proprio), memory, None
+
+
+class Blind(Actor):
+    inputs = ("history",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.policy = _Symmetric(layout.HISTORY, 256, 128, 128)
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
+        return self.policy(observation["history"]) + self.lift(observation["history"]), memory, None
+
+
+class Student(Actor):
+    inputs = ("proprio", "map")
+    memory_size = 128
+
+    def __init__(self) -> None:
+        super().__init__()
+        channels, rows, columns = contract.MAP_SHAPE
+        self.eyes = nn.Sequential(
+            nn.Conv2d(channels, 16, 3, stride=2, padding=1),
+            nn.ELU(),
+            nn.Conv2d(16, 16, 3, stride=2, padding=1),
+            nn.ELU(),
+            nn.Flatten(),
+            nn.Linear(rows * columns, 128),
+            nn.ELU(),
+        )
+        seen = 128 + contract.PROPRIO_SIZE
+        self.gru = nn.GRUCell(seen, self.memory_size)
+        self.trunk = nn.Sequential(nn.Linear(seen + self.memory_size, 256), nn.ELU())
+        self.head = _mlp(256, 128, 12, last_gain=0.1)
+        self.guess = nn.Linear(256, len(layout.PRIVILEGED))
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        proprio = observation["proprio"]
+        terrain = self.eyes(observation["map"].flatten(0, 1)).reshape(*proprio.shape[:2], -1)
+        seen = torch.cat([proprio, terrain], -1)
+        memories = []
+        for now, first in zip(seen.unbind(), fresh.unbind(), strict=True):
+            memory = self.gru(now, memory * ~first[:, None])
+            memories.append(memory)
+        features = self.trunk(torch.cat([seen, torch.stack(memories)], -1))
+        return self.head(features) + self.lift(proprio), memory, self.guess(features)
+
+
+class Critic(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.net = _mlp(contract.PROPRIO_SIZE + len(layout.PRIVILEGED) + layout.CRITIC_EXTRA_SIZE, 256, 128, 1)
+
+    def forward(self, observation: Tensors) -> Tensor:
+        parts = [observation[name] for name in ("proprio", "privileged", "critic_extra")]
+        return torch.as_tensor(self.net(torch.cat(parts, -1)).squeeze(-1))
+
+
+ACTORS: dict[ActorKind, type[Actor]] = {"teacher": Teacher, "student": Student, "blind": Blind}

@@ -1,0 +1,160 @@
+"""Many simplified Go2s on MuJoCo: the trainer's only contact with a simulator."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from mjbatch import Batch
+
+from go2_deploy import _sim
+from go2_deploy.robot import JOINTS, LEGS, Bools, Floats, Indices
+from go2_deploy.sim import go2_model
+from go2_deploy.train import contract
+from go2_deploy.train.recipe import Randomisation
+
+TIME_STEP_S = 0.005
+BOX_SLOTS = 6
+"""Collisions set the speed, so only this many of a robot's boxes are in its model at a time."""
+_FLOOR_BIT = 1 << BOX_SLOTS
+_FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
+"""How far a shape can move in one policy period."""
+_CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
+
+
+def _simplify(spec: mujoco.MjSpec) -> None:
+    """Swaps boxes and cylinders for capsules, which collide several times faster."""
+    for geom in list(spec.geoms):
+        if geom.name not in LEGS:
+            spec.delete(geom)
+    capsules = [(go2_model.BASE, 0.057, [-0.2, 0, 0, 0.28, 0, 0.005])]
+    for leg in LEGS:
+        capsules += [
+            (f"{leg}_thigh", 0.019, [0, 0, -0.03, 0, 0, -0.208]),
+            (f"{leg}_calf", 0.013, [0.002, 0, -0.02, 0.022, 0, -0.12]),
+            (f"{leg}_calf", 0.011, [0.019, 0, -0.12, 0.021, 0, -0.172]),
+        ]
+    for body, radius, ends in capsules:
+        go2_model.add_shape(spec.body(body), mujoco.mjtGeom.mjGEOM_CAPSULE, [radius], fromto=ends)
+    go2_model.add_shape(spec.body(go2_model.BASE), mujoco.mjtGeom.mjGEOM_SPHERE, [0.047], pos=[0.293, 0, -0.06])
+    for geom in spec.geoms:
+        geom.contype, geom.conaffinity = 0, 2 * _FLOOR_BIT - 1
+
+
+def training_model() -> mujoco.MjModel:
+    spec = go2_model.go2_spec()
+    _simplify(spec)
+    option = spec.option
+    option.timestep, option.iterations, option.ls_iterations, option.impratio = TIME_STEP_S, 4, 6, 1
+    option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
+    option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    # The boxes move, so bounds made at compile time would be wrong.
+    option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE | mujoco.mjtDisableBit.mjDSBL_ISLAND
+    for slot in range(BOX_SLOTS):
+        spec.worldbody.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_BOX, size=[9, 9, 9], pos=[0, 0, -20], euler=[0, 0, 1], contype=1 << slot, conaffinity=0
+        )
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=_FLOOR_BIT, conaffinity=0)
+    for actuator, limit_nm in zip(spec.actuators, contract.TORQUE_LIMIT_NM, strict=True):
+        actuator.set_to_position(kp=contract.KP, kv=contract.KD)
+        actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
+    contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
+    for leg in LEGS:
+        spec.add_sensor(type=contact, objtype=kinds.mjOBJ_GEOM, objname=leg, intprm=[_CONTACT_FOUND | _CONTACT_FORCE, _NET_FORCE, 1])
+    spec.add_sensor(type=contact, intprm=[_CONTACT_FOUND, 0, 1])
+    return spec.compile()
+
+
+@dataclass
+class Contacts:
+    foot_force_n: Floats
+    """(robots, 4, 3), in the world frame."""
+    other: Floats
+    """How many contacts are not a foot's."""
+
+
+class Robots:
+    """Arrays are live views, with a row for each robot and joints in SDK2's order."""
+
+    def __init__(self, count: int, threads: int) -> None:
+        self.model = model = training_model()
+        self.terrain = _sim.TerrainBatch(count)
+        self._batch = batch = Batch(model, count, threads)
+        self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
+        self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]
+        self.velocity, self.gyro, self.joint_vel = qvel[:, :3], qvel[:, 3:6], qvel[:, 6:]
+        self.torque = batch.bind("actuator_force")
+        self.joint_range = np.array([model.joint(name).range for name in JOINTS])
+        self._geom_position, self._geom_matrix = batch.bind("geom_xpos"), batch.bind("geom_xmat")
+        self._sensors, self._targets = batch.bind("sensordata"), batch.bind("ctrl")
+        self._warnings = batch.bind("warning")
+        self._feet = [model.geom(leg).id for leg in LEGS]
+        self._shapes = np.flatnonzero(model.geom_bodyid > 0)
+        self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
+
+    @property
+    def foot_position(self) -> Floats:
+        return self._geom_position[:, self._feet]
+
+    def capsules(self) -> Floats:
+        """(robots, shapes, 7): both ends and the radius of every collision shape."""
+        size = self.model.geom_size[self._shapes]
+        centre = self._geom_position[:, self._shapes]
+        half = self._geom_matrix.reshape(len(centre), -1, 9)[:, self._shapes, 2::3] * size[:, 1:2]
+        radius = np.broadcast_to(size[:, :1], (*centre.shape[:2], 1))
+        return np.concatenate([centre - half, centre + half, radius], axis=2)
+
+    def randomise(self, ids: Indices, ranges: Randomisation, rng: np.random.Generator) -> Floats:
+        """Draws new dynamics, and returns them at about unit size, for the critic."""
+        count, model, field = len(ids), self.model, self._batch.expand
+        friction = rng.uniform(*ranges.friction, count)
+        spin = rng.uniform(*ranges.spin_friction_scale, count) * (rng.random(count) < ranges.spin_friction_share)
+        feet = np.ix_(ids, self._feet)
+        field("geom_condim")[feet] = np.where(spin > 0, 6, 3)[:, None]
+        _, torsional, rolling = go2_model.FOOT_FRICTION
+        field("geom_friction")[feet] = np.column_stack([friction, spin * torsional, spin * rolling])[:, None]
+        elliptic = rng.random(count) < ranges.elliptic_cone_share
+        field("cone")[ids], field("impratio")[ids] = elliptic, np.where(elliptic, 100, 1)
+        field("iterations")[ids], field("ls_iterations")[ids] = np.where(elliptic, 12, 4), np.where(elliptic, 16, 6)
+
+        low, high = ranges.payload_kg
+        payload_kg = low + (high - low) * rng.random(count) ** 2
+        field("body_mass")[ids, 1] = model.body_mass[1] + payload_kg
+        field("body_subtreemass")[ids, :2] = model.body_subtreemass[:2] + payload_kg[:, None]
+        shift_m = rng.uniform(-1, 1, (count, 3)) * ranges.centre_of_mass_shift_m
+        shift_m[:, 2] += 0.006 * payload_kg  # payloads ride on top
+        field("body_ipos")[ids, 1] = model.body_ipos[1] + shift_m
+
+        strength = rng.uniform(*ranges.motor_strength, count)
+        per_motor = (strength[:, None] * rng.uniform(0.95, 1.05, (count, 12)))[..., None]
+        field("actuator_gainprm")[ids] = model.actuator_gainprm * per_motor
+        field("actuator_biasprm")[ids] = model.actuator_biasprm * per_motor
+        field("actuator_forcerange")[ids] = model.actuator_forcerange * np.minimum(per_motor, 1)
+        field("dof_frictionloss")[ids, 6:] = rng.uniform(*ranges.joint_friction_nm, (count, 1))
+        return np.column_stack([friction * 2 - 1.6, spin, payload_kg / 3, strength * 5 - 5])
+
+    def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
+        self._batch.reset(ids)
+        self.position[ids], self.joint_pos[ids], self._targets[ids] = position, joint_pos, joint_pos
+        self.quaternion[ids] = np.column_stack([np.cos(yaw_rad / 2), 0 * yaw_rad, 0 * yaw_rad, np.sin(yaw_rad / 2)])
+        self._batch.forward(ids)
+
+    def fetch_terrain(self) -> None:
+        """Puts the boxes that each robot could touch in the next period into its model."""
+        capsules, field = self.capsules(), self._batch.expand
+        capsules[:, :, 6] += np.where(np.isin(self._shapes, self._feet), _FOOT_MARGIN_M, _LIMB_MARGIN_M)
+        boxes, masks = self.terrain.nearest(capsules, BOX_SLOTS)
+        field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
+        field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
+        field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
+        field("geom_conaffinity")[:, self._shapes] = masks | _FLOOR_BIT
+
+    def step(self, targets_rad: Floats, steps: int) -> Contacts:
+        self._targets[:] = targets_rad
+        self._batch.step(nstep=steps)
+        feet = self._sensors[:, :16].reshape(-1, 4, 4)
+        return Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1))
+
+    def diverged(self) -> Bools:
+        """MuJoCo restarts a simulation that blows up, and leaves a warning behind."""
+        warned = self._warnings.reshape(len(self._qpos), -1).any(axis=1)
+        return np.asarray(warned | ~(np.abs(self._qvel).max(axis=1) < 200))

@@ -1,0 +1,145 @@
+"""A training recipe: the world that the robots learn in, and the stages that learn."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from go2_deploy import files, resources
+from go2_deploy.errors import choices_hint
+from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
+
+Count = Annotated[int, Field(gt=0)]
+TerrainKind = Literal["flat", "stairs", "ramps", "rough", "obstacles"]
+Drive = Literal["forward", "backward", "sideways", "free"]
+ActorKind = Literal["teacher", "student", "blind"]
+
+
+class Task(Schema):
+    """What a share of the robots practise. Each robot has a curriculum level of its own."""
+
+    terrain: TerrainKind
+    drive: Drive
+    """How the robot faces along the course; `free` gives random commands instead."""
+    share: Positive
+    max_level: Share = 1.0
+    max_push_m_s: NonNegative = 0.5
+    """The hardest push, reached at level 1."""
+
+
+class Randomisation(Schema):
+    friction: Range = (0.35, 1.25)
+    spin_friction_share: Share = 0.7
+    """Robots whose feet also have torsional and rolling friction."""
+    spin_friction_scale: Range = (0.3, 1.3)
+    elliptic_cone_share: Share = 0.0
+    """Robots on `go2 sim`'s contact model, which is slower."""
+    payload_kg: Range = (-1.0, 5.5)
+    centre_of_mass_shift_m: NonNegative = 0.025
+    motor_strength: Range = (0.78, 1.12)
+    joint_friction_nm: Range = (0.0, 0.35)
+    extra_delay_shares: tuple[Share, Share, Share] = (0.65, 0.23, 0.12)
+    """Episodes with 0, 10 and 20 ms of delay on top of the bundle's."""
+    sensor_noise: NonNegative = 1.0
+    no_map_share: Share = 0.08
+
+
+class Rewards(Schema):
+    """The weight of each term in `rewards.py`."""
+
+    alive: float = 0.3
+    velocity: float = 1.5
+    mean_velocity: float = 0.8
+    progress: float = 0.75
+    yaw_rate: float = 0.7
+    mean_yaw_rate: float = 0.6
+    gait: float = 0.5
+    clearance_shortfall: float = -5.0
+    body_contact: float = -0.5
+    kick: float = -0.7
+    vertical_speed: float = -0.5
+    rocking: float = -0.03
+    roll: float = -2.0
+    pitch: float = -0.3
+    height: float = -15.0
+    torque: float = -1.5e-4
+    action_change: float = -0.012
+    action_jerk: float = -0.003
+    hip_angle: float = -0.4
+    slip: float = -0.08
+    joint_limit: float = -2.0
+    overspeed: float = -0.02
+    impact: float = -0.001
+    fidget: float = -0.01
+
+
+class World(Schema):
+    tasks: Annotated[list[Task], Field(min_length=1)]
+    episode_s: Positive = 9.0
+    randomise: Randomisation = Randomisation()
+    rewards: Rewards = Rewards()
+
+
+class Stage(Schema):
+    name: Annotated[str, Field(pattern=r"^[\w-]+$")]
+    method: Literal["ppo", "distil"]
+    actor: ActorKind
+    transitions: Count
+    robots: Count = 512
+    steps: Count = 24
+    """Steps per robot between updates, and the length of backpropagation through time."""
+    epochs: Count = 4
+    minibatches: Count = 6
+    learning_rate: Positive = 1e-3
+    """Where it starts. PPO adapts it to `target_kl`; distillation lets it fall."""
+    target_kl: Positive = 0.02
+    entropy: NonNegative = 0.004
+    action_std: Positive | None = None
+    """Sets the exploration noise at the start of the stage."""
+    imitation: NonNegative = 0.0
+    """In PPO, the weight of staying near the teacher's actions."""
+    teacher: str | None = None
+    """The stage to imitate. It also lends its critic and its curriculum levels."""
+    start_from: str | None = None
+    """The stage whose actor this one goes on training."""
+    export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
+    """The name of the bundle to write at the end."""
+    world: dict[str, Any] = {}
+    """Changes to the recipe's world, for this stage."""
+
+
+class Recipe(Schema):
+    format: Literal[1] = 1
+    seed: Annotated[int, Field(ge=0)] = 1
+    world: World
+    stages: Annotated[list[Stage], Field(min_length=1)]
+
+    def world_of(self, stage: Stage) -> World:
+        return World.model_validate(files.merged(self.world.model_dump(), stage.world))
+
+    @model_validator(mode="after")
+    def _stages_fit_together(self) -> "Recipe":
+        earlier: dict[str, Stage] = {}
+        for stage in self.stages:
+            where = f"stage '{stage.name}'"
+            if stage.name in earlier:
+                raise ValueError(f"{where} is repeated")
+            for name, actor in ((stage.teacher, "teacher"), (stage.start_from, stage.actor)):
+                fitting = [s.name for s in earlier.values() if s.actor == actor]
+                if name is not None and name not in fitting:
+                    raise ValueError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")
+            if (stage.method == "distil" or stage.imitation) and stage.teacher is None:
+                raise ValueError(f"{where} imitates, so it needs a 'teacher'")
+            if stage.export and stage.actor == "teacher":
+                raise ValueError(f"{where}: a teacher sees ground truth, so it cannot be exported")
+            if stage.minibatches > stage.robots:
+                raise ValueError(f"{where} has more minibatches than robots")
+            earlier[stage.name] = stage
+        return self
+
+
+def load_recipe(name_or_path: str) -> Recipe:
+    path = resources.find("recipe", name_or_path, "recipes")
+    recipe = files.load(Recipe, path)
+    for stage in recipe.stages:
+        files.validate(World, files.merged(recipe.world.model_dump(), stage.world), f"{path}, stage '{stage.name}'")
+    return recipe

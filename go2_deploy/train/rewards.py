@@ -1,0 +1,85 @@
+"""The named reward terms. Their weights are in the recipe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from go2_deploy.robot import Bools, Floats
+from go2_deploy.train import contract
+
+STANDING_HEIGHT_M = 0.31
+_LEG_LAG_S = 0.035
+"""How long a leg takes to follow the clock."""
+_MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
+"""Inside the real motors' limits, rad/s."""
+
+
+@dataclass
+class Motion:
+    """The truth about one policy step, for every robot."""
+
+    time_s: Floats
+    command: Floats
+    swing_height_m: Floats
+    twist: Floats
+    """Horizontal velocity along the heading and to its left, then the yaw rate."""
+    mean_twist_error: Floats
+    """Averaged over about a stride, so that the gait's own sway does not count."""
+    vertical_speed: Floats
+    gyro: Floats
+    gravity: Floats
+    height_m: Floats
+    joint_pos: Floats
+    joint_vel: Floats
+    joint_margin_rad: Floats
+    torque: Floats
+    residuals: Floats
+    """(3, robots, 12): the last actions without their feed-forward lift, newest first."""
+    foot_force_n: Floats
+    foot_velocity: Floats
+    foot_clearance_m: Floats
+    kicked: Bools
+    other_contacts: Floats
+
+
+def _squares(values: Floats) -> Floats:
+    return np.asarray(np.square(values).sum(axis=-1))
+
+
+def terms(m: Motion) -> dict[str, Floats]:
+    moving, touching = contract.is_moving(m.command), m.foot_force_n > 2
+    error = m.twist - m.command
+    speed = np.linalg.norm(m.command[:, :2], axis=1)
+    progress = (m.twist[:, :2] * m.command[:, :2]).sum(axis=1) / np.maximum(speed, 0.1) ** 2
+    swing = contract.gait_clock(m.time_s - _LEG_LAG_S, m.command)[:, :1] * contract.SWING_SIGN
+    # Around lift-off and touch-down either state is right.
+    off_beat = np.where(touching, swing > 0.45, (swing < -0.3) | ~moving[:, None])
+    shortfall_m = np.maximum(m.swing_height_m[:, None] * swing - m.foot_clearance_m, 0) * (swing > 0)
+    newest, previous, oldest = m.residuals
+    mean_error_m_s = np.linalg.norm(m.mean_twist_error[:, :2], axis=1)
+    return {
+        "alive": np.ones_like(speed),
+        "velocity": np.exp(-_squares(error[:, :2]) / 0.15),
+        "mean_velocity": np.exp(-mean_error_m_s / 0.12),
+        "progress": np.where(speed > 0.1, np.clip(progress, -1, 1), np.exp(-_squares(error[:, :2]) / 0.05)),
+        "yaw_rate": np.exp(-np.square(error[:, 2]) / 0.25),
+        "mean_yaw_rate": np.exp(-np.abs(m.mean_twist_error[:, 2]) / 0.15),
+        "gait": 1 - off_beat.sum(axis=1) / 2,
+        "clearance_shortfall": np.minimum(shortfall_m, 0.1).sum(axis=1),
+        "body_contact": np.minimum(m.other_contacts, 3),
+        "kick": m.kicked.sum(axis=1),
+        "vertical_speed": np.square(m.vertical_speed),
+        "rocking": _squares(m.gyro[:, :2]),
+        "roll": np.square(m.gravity[:, 1]),
+        "pitch": np.square(m.gravity[:, 0]),
+        "height": np.square(m.height_m - STANDING_HEIGHT_M),
+        "torque": _squares(m.torque),
+        "action_change": _squares(newest - previous),
+        "action_jerk": _squares(newest - 2 * previous + oldest),
+        "hip_angle": _squares((m.joint_pos - contract.DEFAULT_POSE_RAD)[:, ::3]),
+        "slip": (_squares(m.foot_velocity[:, :, :2]) * touching).sum(axis=1),
+        "joint_limit": np.maximum(0.1 - m.joint_margin_rad, 0).sum(axis=1),
+        "overspeed": np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1),
+        "impact": np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1),
+        "fidget": np.minimum(_squares(m.joint_vel), 30) * ~moving,
+    }

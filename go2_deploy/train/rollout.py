@@ -1,0 +1,52 @@
+"""Runs an actor in the environment, and keeps what happened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from go2_deploy.train.env import Env
+from go2_deploy.train.networks import Actor, Tensors
+
+
+@dataclass
+class Rollout:
+    steps: Tensors
+    """(time, robots, ...): the observations, and `fresh`, `mean`, `action`, `reward`, `fell`, `timed_out`."""
+    memory: Tensor
+    """The actor's, before the first step."""
+    next_observation: Tensors
+
+    def minibatches(self, count: int) -> Iterator[tuple[Tensors, Tensor]]:
+        """Whole sequences, so that a recurrent actor can replay them."""
+        for robots in torch.randperm(len(self.memory)).tensor_split(count):
+            yield {name: values.index_select(1, robots) for name, values in self.steps.items()}, self.memory[robots]
+
+
+class Collector:
+    def __init__(self, env: Env, actor: Actor, teacher: Actor | None, levels: dict[str, list[float]]) -> None:
+        self.env, self._actor, self._teacher = env, actor, teacher
+        self._observation = {k: torch.from_numpy(v) for k, v in env.start(levels).items()}
+        self._memory = torch.zeros(env.count, actor.memory_size)
+
+    @torch.no_grad()
+    def collect(self, steps: int, action_std: Tensor | float, teacher_share: float = 0.0) -> Rollout:
+        """The teacher, if there is one, labels every step, and drives `teacher_share` of the robots."""
+        env, first_memory, rows = self.env, self._memory, []
+        taught = torch.rand(env.count, 1) < teacher_share
+        for _ in range(steps):
+            row = self._observation | {"fresh": torch.tensor(env.fresh)}
+            now = {name: values[None] for name, values in row.items()}
+            mean, self._memory, _ = self._actor(now, self._memory, now["fresh"])
+            row["mean"] = driving = mean[0]
+            if self._teacher:
+                row["label"] = self._teacher(now, self._memory, now["fresh"])[0][0]
+                driving = torch.where(taught, row["label"], driving)
+            row["action"] = driving + action_std * torch.randn_like(driving)
+            result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
+            row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
+            row["fell"], row["timed_out"] = torch.tensor(result.fell), torch.tensor(result.timed_out)
+            rows.append(row)
+            self._observation = {k: torch.from_numpy(v) for k, v in env.observe().items()}
+        return Rollout({k: torch.stack([row[k] for row in rows]) for k in rows[0]}, first_memory, self._observation)

@@ -1,0 +1,128 @@
+"""Runs a recipe's stages in a folder, resuming whatever is already there."""
+
+import json
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from go2_deploy import files
+from go2_deploy.errors import InputError
+from go2_deploy.provenance import provenance
+from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.env import Env
+from go2_deploy.train.learners import LEARNERS, Learner
+from go2_deploy.train.networks import ACTORS, Critic, Teacher
+from go2_deploy.train.recipe import Recipe, Stage
+from go2_deploy.train.rollout import Collector
+
+CHECKPOINT_EVERY_S = 60.0
+
+Report = Callable[[Stage, int, dict[str, float]], None]
+"""Told the stage, its transitions so far, and the latest figures."""
+
+
+def checkpoint_path(folder: Path, stage_name: str) -> Path:
+    return folder / f"{stage_name}.pt"
+
+
+def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
+    return {
+        "seed": recipe.seed,
+        "stage": stage.model_dump(mode="json", exclude={"world", "export"}),
+        "world": recipe.world_of(stage).model_dump(mode="json"),
+    }
+
+
+def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None:
+    """The stage's checkpoint, if it has one. One made with other settings is never continued."""
+    path = checkpoint_path(folder, stage.name)
+    if not path.exists():
+        return None
+    saved, wanted = Checkpoint.load(path), _settings(recipe, stage)
+    changed = [f"{part}.{key}" for part in ("stage", "world") for key, value in saved.settings[part].items() if wanted[part].get(key) != value]
+    changed += ["seed"] if saved.settings["seed"] != recipe.seed else []
+    if changed:
+        raise InputError(
+            f"{path} was trained with another {', '.join(changed)}. "
+            f"Choose another --out, or add a stage with 'start_from: {stage.name}'."
+        )
+    return saved
+
+
+def _earlier(folder: Path, stage: Stage, name: str) -> Checkpoint:
+    path = checkpoint_path(folder, name)
+    if not path.exists():
+        raise InputError(f"stage '{stage.name}' needs {path}. Train the stage '{name}' first.")
+    return Checkpoint.load(path)
+
+
+def _prepare(recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None) -> tuple[Learner, Teacher | None, Checkpoint]:
+    actor, critic, teacher = ACTORS[stage.actor](), Critic(), None
+    levels: dict[str, list[float]] = {}
+    if stage.teacher:
+        source, teacher = _earlier(folder, stage, stage.teacher), Teacher()
+        teacher.load_state_dict(source.actor)
+        critic.load_state_dict(source.critic)
+        levels = source.levels
+    if stage.start_from:
+        source = _earlier(folder, stage, stage.start_from)
+        actor.load_state_dict(source.actor)
+        critic.load_state_dict(source.critic)
+        levels = source.levels
+    if stage.action_std:
+        actor.log_std.data.fill_(stage.action_std).log_()
+    learner = LEARNERS[stage.method](stage, actor, critic)
+    if state is None:
+        return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [])
+    actor.load_state_dict(state.actor)
+    critic.load_state_dict(state.critic)
+    learner.actor_optimiser.load_state_dict(state.optimisers[0])
+    learner.critic_optimiser.load_state_dict(state.optimisers[1])
+    return learner, teacher, state
+
+
+def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
+    state.actor, state.critic, state.levels = learner.actor.state_dict(), learner.critic.state_dict(), env.task_levels()
+    complete = state.transitions >= learner.stage.transitions
+    state.optimisers = [] if complete else [learner.actor_optimiser.state_dict(), learner.critic_optimiser.state_dict()]
+    path = checkpoint_path(folder, learner.stage.name)
+    state.save(path)
+    record = {"format": 1, "transitions": state.transitions, "cpu_s": round(state.cpu_s), "launches": state.launches}
+    with files.replacing(path.with_suffix(".json")) as partial:
+        partial.write_text(json.dumps(record | state.settings, indent=1) + "\n")
+
+
+def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report) -> Checkpoint:
+    saved = saved_state(recipe, stage, folder)
+    if saved and saved.transitions >= stage.transitions:
+        report(stage, saved.transitions, {})
+        return saved
+    # A resumed stage must not replay the episodes that it began with.
+    seed = zlib.crc32(f"{recipe.seed} {stage.name} {saved.transitions if saved else 0}".encode())
+    torch.manual_seed(seed)
+    torch.set_num_threads(threads)
+    torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the CPU has them
+    learner, teacher, state = _prepare(recipe, stage, folder, saved)
+    state.launches.append(provenance("torch") | {"from_transitions": state.transitions, "threads": threads})
+    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads)
+    collector = Collector(env, learner.actor, teacher, state.levels)
+    saved_at = time.monotonic()
+    with SummaryWriter(str(folder / "curves" / stage.name), purge_step=state.transitions + 1) as curves:
+        while state.transitions < stage.transitions:
+            started_cpu_s = time.process_time()
+            figures = learner.iterate(collector, state.transitions / stage.transitions) | env.take_log()
+            figures["train/divergences"] = env.divergences
+            state.transitions += stage.robots * stage.steps
+            state.cpu_s += time.process_time() - started_cpu_s
+            for name, value in figures.items():
+                curves.add_scalar(name, value, state.transitions)
+            if time.monotonic() - saved_at > CHECKPOINT_EVERY_S or state.transitions >= stage.transitions:
+                _save(state, learner, env, folder)
+                saved_at = time.monotonic()
+            report(stage, state.transitions, figures)
+    return state
