@@ -1,8 +1,13 @@
-// Batched terrain queries for the trainer.
+// Terrain queries and lidars for many training robots at once.
+#include <atomic>
+#include <thread>
 #include <vector>
 
 #include "bindings/arrays.hpp"
+#include "bindings/modules.hpp"
+#include "mapping/window.hpp"
 #include "sim/box_terrain.hpp"
+#include "sim/l1_emulator.hpp"
 
 namespace go2::bindings {
 namespace {
@@ -68,6 +73,68 @@ class TerrainBatch {
   std::vector<BoxTerrain> terrains_;
 };
 
+/// Each robot's own L1 and mapper, with the true pose plus the emulator's drift as odometry.
+class LidarBatch {
+ public:
+  LidarBatch(size_t robots, const L1Settings& settings, MapLayout layout)
+      : settings_(settings), layout_(std::move(layout)), lidars_(robots) {}
+
+  void reset(size_t robot, uint64_t seed, bool working) {
+    Lidar& lidar = lidars_.at(robot) = {};
+    if (working) lidar.emulator = std::make_unique<L1Emulator>(settings_, seed);
+  }
+
+  /// One sweep each, then the policy's window.
+  Array<float> step(const TerrainBatch& terrain, const Array<double>& poses, const Array<double>& q,
+                    const Array<double>& legs, int threads) {
+    const py::ssize_t robots = std::ssize(lidars_);
+    if (terrain.size() != robots) throw py::value_error("terrain is for another number of robots");
+    require_shape(poses, {robots, 7}, "poses");
+    require_shape(q, {robots, kJoints}, "q");
+    require_shape(legs, {robots, kAny, kCapsuleColumns}, "legs");
+    Array<float> windows({robots, static_cast<py::ssize_t>(layout_.size())});
+    std::atomic<py::ssize_t> next = 0;
+    const auto work = [&] {
+      for (py::ssize_t robot = next++; robot < robots; robot = next++) {
+        Joints angles;
+        std::copy_n(q.data(robot), kJoints, angles.begin());
+        const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};
+        Lidar& lidar = lidars_[robot];
+        lidar.advance(terrain[robot], base, angles, capsules_of(legs, robot));
+        sample_window(layout_, {&lidar.grid, lidar.grid.age_s, base}, {windows.mutable_data(robot), layout_.size()});
+      }
+    };
+    std::vector<std::jthread> helpers;
+    for (int i = 1; i < threads; ++i) helpers.emplace_back(work);
+    work();
+    helpers.clear();
+    return windows;
+  }
+
+  Grid grid(size_t robot) const { return lidars_.at(robot).grid; }
+
+ private:
+  struct Lidar {
+    std::unique_ptr<L1Emulator> emulator;
+    Grid grid;
+    double time_s = 0;
+
+    void advance(const BoxTerrain& terrain, const Pose& base, const Joints& q, const std::vector<Capsule>& legs) {
+      if (!emulator) return;
+      time_s += L1Emulator::kSweepS;
+      grid.age_s += L1Emulator::kSweepS;
+      emulator->sweep(time_s, base, base, q, [&](const Vec3& origin, auto directions, auto ranges) {
+        terrain.cast(origin, directions, legs, L1Emulator::kMaxRangeM, ranges);
+      });
+      if (const Grid* fresh = emulator->deliver(time_s)) grid = *fresh;
+    }
+  };
+
+  L1Settings settings_;
+  MapLayout layout_;
+  std::vector<Lidar> lidars_;
+};
+
 }  // namespace
 
 void bind_training(py::module_& module) {
@@ -76,6 +143,11 @@ void bind_training(py::module_& module) {
       .def("assign", &TerrainBatch::assign, py::arg("robot"), py::arg("boxes"))
       .def("heights", &TerrainBatch::heights, py::arg("xy"))
       .def("nearest", &TerrainBatch::nearest, py::arg("capsules"), py::arg("slots"));
+  py::class_<LidarBatch>(module, "LidarBatch")
+      .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))
+      .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("seed"), py::arg("working"))
+      .def("step", &LidarBatch::step, py::arg("terrain"), py::arg("poses"), py::arg("q"), py::arg("legs"), py::arg("threads"))
+      .def("grid", &LidarBatch::grid, py::arg("robot"));
 }
 
 }  // namespace go2::bindings

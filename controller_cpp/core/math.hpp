@@ -94,6 +94,6 @@ struct Interval {
   constexpr double clamp(double value) const { return std::clamp(value, low, high); }
 };
 
-inline double wrap_angle(double angle_rad) { return std::remainder(angle_rad, 2 * kPi); }
+constexpr double radians(double degrees) { return degrees * kPi / 180; }
 
 }  // namespace go2

@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(go2_controller LANGUAGES CXX)
+
+option(GO2_PYTHON "Build the extension modules" ON)
+option(GO2_TESTS "Build the C++ tests, under ASan and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Without fused multiply-adds, x86 and Arm round alike.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(GO2_TESTS)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Werror)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp)
+add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp)
+target_include_directories(controller PUBLIC .)
+target_link_libraries(controller PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+# See live/allocations.cpp.
+target_link_options(controller INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefined=__wrap__Znwm)
+
+if(GO2_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  function(find_python_package name variable)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(u.find_spec('${name}').submodule_search_locations[0])"
+      OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    set(${variable} ${folder} PARENT_SCOPE)
+  endfunction()
+  find_python_package(pybind11 pybind11_folder)
+  find_python_package(mujoco mujoco_folder)
+  set(pybind11_DIR ${pybind11_folder}/share/cmake/pybind11)
+  find_package(pybind11 CONFIG REQUIRED)
+
+  pybind11_add_module(_core NO_EXTRAS bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp)
+  target_link_libraries(_core PRIVATE controller)
+  # These only convert arguments, and optimising them would double the build's time.
+  set_source_files_properties(bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/sim_module.cpp
+                              PROPERTIES COMPILE_OPTIONS -O1)
+
+  # MuJoCo is not searched for at run time: importing its Python package has loaded it.
+  file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
+  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp sim/plant.cpp sim/tally.cpp sim/lockstep.cpp)
+  target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
+  target_link_libraries(_sim PRIVATE controller ${mujoco_library})
+  set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)
+  target_link_options(_core PRIVATE -s)
+  target_link_options(_sim PRIVATE -s)
+endif()
+
+if(GO2_TESTS)
+  find_package(doctest REQUIRED)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)
+  add_executable(controller_tests tests/main.cpp ${test_sources})
+  target_link_libraries(controller_tests PRIVATE controller doctest::doctest)
+endif()

@@ -1,0 +1,13 @@
+// The parts of the two extension modules. `_core` runs a robot; `_sim` links MuJoCo and knows the
+// ground truth, and the controller's process never loads it.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace go2::bindings {
+
+void bind_types(pybind11::module_& module);
+void bind_policy(pybind11::module_& module);
+void bind_training(pybind11::module_& module);
+
+}  // namespace go2::bindings

@@ -1,0 +1,73 @@
+// A policy's description, and the pieces that run it, for loading, checking and measuring.
+#include "bindings/arrays.hpp"
+#include "bindings/modules.hpp"
+#include "bindings/records.hpp"
+#include "live/tick_benchmark.hpp"
+
+namespace go2 {
+
+// clang-format off
+#define F GO2_FIELD
+GO2_FIELDS(CoreSettings, F(command_timeout_s) F(max_acceleration) F(max_yaw_acceleration)
+                         F(state_timeout_s) F(inference_timeout_s) F(max_tilt_deg)
+                         F(max_stand_up_tilt_deg) F(joint_limit_margin_rad) F(joint_limit_time_s)
+                         F(torque_time_s) F(map_timeout_s) F(min_map_coverage) F(degraded_speed)
+                         F(pose_kp) F(pose_kd) F(damping_kd))
+GO2_FIELDS(MapChannel, F(layer) F(scale) F(offset) F(clip))
+GO2_FIELDS(MapLayout, F(cells_x) F(cells_y) F(cell_m) F(centre_x_m) F(centre_y_m) F(x_fastest)
+                      F(channels_last) F(channels))
+GO2_FIELDS(TermSpec, F(term) F(scale) F(clip) F(ages) F(point_m) F(period_s) F(still_below) F(map))
+GO2_FIELDS(InputSpec, F(terms) F(by_frame) F(start_zero))
+GO2_FIELDS(TensorSpec, F(name) F(shape))
+GO2_FIELDS(JointSpec, F(motor) F(default_rad) F(action_offset_rad) F(action_scale) F(kp) F(kd)
+                      F(torque_limit_nm) F(action_clip) F(target_clip_rad))
+GO2_FIELDS(PolicySpec, F(period_s) F(action_delay_s) F(joints) F(commands) F(inputs) F(model))
+GO2_FIELDS(TickTimes, F(bare_inference_s) F(policy_tick_s) F(observation_s) F(allocations))
+#undef F
+// clang-format on
+
+namespace bindings {
+
+void bind_policy(py::module_& module) {
+  bind_record<CoreSettings>(module, "CoreSettings");
+  bind_record<MapChannel>(module, "MapChannel");
+  bind_record<MapLayout>(module, "MapLayout");
+  bind_record<TermSpec>(module, "TermSpec").def("size", &TermSpec::size);
+  bind_record<InputSpec>(module, "InputSpec");
+  bind_record<TensorSpec>(module, "TensorSpec").def("size", &TensorSpec::size);
+  py::class_<ModelSpec>(module, "ModelSpec")
+      .def(py::init([](const py::bytes& onnx, std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs) {
+             return ModelSpec{onnx, std::move(inputs), std::move(outputs)};
+           }),
+           py::arg("onnx"), py::arg("inputs"), py::arg("outputs"))
+      .def_readonly("inputs", &ModelSpec::inputs)
+      .def_readonly("outputs", &ModelSpec::outputs);
+  bind_record<JointSpec>(module, "JointSpec");
+  bind_record<PolicySpec>(module, "PolicySpec").def("needs_map", &PolicySpec::needs_map);
+
+  py::class_<Observer>(module, "Observer")
+      .def(py::init<const PolicySpec&>(), py::arg("policy"))
+      .def(
+          "observe",
+          [](Observer& observer, const Status& status, double gait_time_s, const Joints& last_action, const Grid& grid) {
+            Situation situation = situation_of(status, {&grid, grid.age_s, status.odometry.pose, status.odometry.ground_z});
+            situation.gait_time_s = gait_time_s;
+            situation.last_action = last_action;
+            return to_array(observer.observe(situation));
+          },
+          py::arg("status"), py::arg("gait_time_s"), py::arg("last_action"), py::arg("grid"));
+  py::class_<Model>(module, "Model")
+      .def(py::init<const std::string&, const ModelSpec&>(), py::arg("library"), py::arg("spec"))
+      .def(
+          "run",
+          [](Model& model, const Array<float>& inputs) {
+            model.load({inputs.data(), static_cast<size_t>(inputs.size())});
+            return to_array(model.run());
+          },
+          py::arg("inputs"));
+  bind_record<TickTimes>(module, "TickTimes");
+  module.def("time_policy_ticks", &time_policy_ticks, py::arg("policies"), py::arg("library"), py::arg("ticks"));
+}
+
+}  // namespace bindings
+}  // namespace go2

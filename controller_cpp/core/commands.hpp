@@ -1,0 +1,74 @@
+// Chooses among the velocity sources, and limits what the policy is asked to do.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/math.hpp"
+#include "core/settings.hpp"
+
+namespace go2 {
+
+/// In rising order of priority.
+enum class Source : uint8_t { navigation, teleop, remote };
+inline constexpr size_t kSources = 3;
+
+struct Twist {
+  double vx = 0, vy = 0, wz = 0;
+
+  double magnitude() const { return norm({vx, vy, wz}); }
+  bool operator==(const Twist&) const = default;
+};
+
+struct VelocityCommand {
+  Twist twist;
+  double lifetime_s = 0.5;    ///< What is left of it, so that timeouts along the way never add up.
+  double swing_height_m = 0;  ///< Zero asks for the policy's default.
+  Source source = Source::navigation;
+
+  bool valid() const {
+    return all_finite(std::array{twist.vx, twist.vy, twist.wz, lifetime_s, swing_height_m});
+  }
+};
+
+struct CommandRanges {
+  Interval vx, vy, wz;
+  Interval swing_height_m{0, 0};
+  double default_swing_height_m = 0;
+
+  /// Scales all axes together, so that the path keeps its curvature.
+  Twist clamp(const Twist& twist) const;
+};
+
+/// Why the applied command differs from the requested one.
+enum class Limit : uint8_t { none, accelerating, clamped, degraded, timed_out, map_lost, halted, not_walking };
+
+struct AppliedCommand {
+  Twist requested, twist;
+  double swing_height_m = 0;
+  Source source = Source::navigation;
+  Limit limit = Limit::not_walking;
+};
+
+class CommandFilter {
+ public:
+  CommandFilter(const CoreSettings& settings, const CommandRanges& ranges);
+
+  /// An invalid command changes nothing, not even the watchdog.
+  void receive(double now_s, const VelocityCommand& command);
+  /// `imposed` is the core's own reason to slow down or stop, if it has one.
+  void update(double now_s, double dt_s, Limit imposed);
+  const AppliedCommand& applied() const { return applied_; }
+
+ private:
+  struct Slot {
+    VelocityCommand command;
+    double expires_s = -HUGE_VAL;
+  };
+  CoreSettings settings_;
+  CommandRanges ranges_;
+  std::array<Slot, kSources> slots_{};
+  AppliedCommand applied_;
+};
+
+}  // namespace go2

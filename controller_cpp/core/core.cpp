@@ -1,0 +1,183 @@
+#include "core/core.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kLongestStepS = 0.02;
+constexpr double kGatePeriodS = 0.02;
+
+/// Feet under the hips with the belly just off the ground.
+constexpr Joints kCrouchRad = each_leg(0, 1.36, -2.65);
+constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
+
+constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
+constexpr double kLevelSolesM = 0.08;
+
+Joints blend(const Joints& from, const Joints& to, double progress) {
+  const double t = std::clamp(progress, 0.0, 1.0);
+  Joints pose;
+  for (int j = 0; j < kJoints; ++j) pose[j] = std::lerp(from[j], to[j], t * t * (3 - 2 * t));
+  return pose;
+}
+
+}  // namespace
+
+Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies)
+    : settings_(settings),
+      needs_map_(policies.at(0).needs_map()),
+      has_fallback_(policies.size() > 1),
+      torque_limit_nm_(policies[0].torque_limit_nm()),
+      monitor_(settings),
+      guards_(settings),
+      commands_(settings, policies[0].commands),
+      gate_(settings),
+      runner_(settings, policies) {
+  for (const JointSpec& joint : policies[0].joints) {
+    stand_pose_rad_.at(joint.motor) = joint_range_rad(joint.motor).clamp(joint.default_rad);
+    policy_kp_[joint.motor] = joint.kp;
+    policy_kd_[joint.motor] = joint.kd;
+  }
+}
+
+const Outputs& Core::step(double now_s, const Inputs& inputs) {
+  const double dt_s = std::clamp(now_s - last_step_s_, 0.0, kLongestStepS);
+  last_step_s_ = now_s;
+  sense(now_s, inputs);
+  const bool still = commands_.applied().twist == Twist{} && norm(estimator_.odometry().velocity) < kRestSpeed;
+  still_s_ = still ? still_s_ + dt_s : 0;
+
+  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
+  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
+    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
+    follow_mode_change(now_s);
+  }
+  // A stop wins over a reset in the same step, whichever came first.
+  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
+  modes_.update(now_s, conditions());
+  follow_mode_change(now_s);
+
+  if (modes_.powered()) {
+    modes_.trip(now_s, monitor_.fault());
+    modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
+  }
+  if (modes_.mode() == Mode::walking) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
+  follow_mode_change(now_s);
+
+  commands_.update(now_s, dt_s, imposed_limit());
+  drive(now_s);
+  report(now_s);
+  outputs_.inference.reset();
+  if (modes_.mode() == Mode::walking && runner_.due(now_s))
+    outputs_.inference = runner_.request(now_s, situation_of(status(), map_view(now_s)), status().degraded);
+  return outputs_;
+}
+
+void Core::sense(double now_s, const Inputs& inputs) {
+  Status& status = outputs_.status;
+  if (monitor_.accept(inputs.state)) {
+    // The robot's own tick is free of the network's jitter.
+    const uint32_t ticks_ms = inputs.state->tick_ms - status.state.tick_ms;
+    const double elapsed_s = ticks_ms != 0 ? ticks_ms * 1e-3 : now_s - status.state_time_s;
+    status.state = *inputs.state;
+    status.state_time_s = now_s;
+    estimator_.update(std::clamp(elapsed_s, 0.0, kLongestStepS), status.state);
+  }
+  if (inputs.grid != nullptr && inputs.grid->valid()) {
+    grid_ = *inputs.grid;
+    grid_time_s_ = now_s - grid_.age_s;
+  }
+  if (needs_map_ && now_s + kTimeSlackS >= gate_time_s_ + kGatePeriodS) {
+    gate_time_s_ = now_s;
+    gate_.update(now_s, map_view(now_s), commands_.applied().requested);
+  }
+}
+
+MapView Core::map_view(double now_s) const {
+  return {&grid_, now_s - grid_time_s_, estimator_.odometry().pose, estimator_.odometry().ground_z};
+}
+
+ModeMachine::Conditions Core::conditions() const {
+  const Odometry& odometry = estimator_.odometry();
+  return {.has_state = monitor_.fault() == Trip::none,
+          .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
+          .level = odometry.unevenness_m < kLevelSolesM,
+          .at_rest = still_s_ >= kRestTimeS};
+}
+
+void Core::follow_mode_change(double now_s) {
+  if (modes_.mode() == followed_mode_) return;
+  // A pose goes on from the last pose. After anything else, it starts from where the legs are.
+  const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
+  entry_pose_rad_ = was_posing && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
+  followed_mode_ = modes_.mode();
+  if (!modes_.powered()) guards_.reset();
+  if (followed_mode_ == Mode::walking) runner_.start(now_s, stand_pose_rad_);
+}
+
+Limit Core::imposed_limit() const {
+  if (modes_.mode() != Mode::walking) return Limit::not_walking;
+  if (modes_.halted()) return Limit::halted;
+  if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
+  if (has_fallback_) return Limit::degraded;
+  // The L1 sees little behind the robot, and halting would not show it more.
+  return gate_.state() == MapState::stale ? Limit::map_lost : Limit::degraded;
+}
+
+void Core::drive(double now_s) {
+  const double elapsed_s = now_s - modes_.entered_s();
+  const auto pose = [&](const Joints& from, const Joints& to, double progress) {
+    servo(blend(from, to, progress), all_joints(settings_.pose_kp), all_joints(settings_.pose_kd));
+  };
+  switch (modes_.mode()) {
+    case Mode::passive:
+    case Mode::emergency:
+      outputs_.motors = MotorCommand::damping(settings_.damping_kd);
+      break;
+    case Mode::standing_up:
+      if (elapsed_s < kTuckS) {
+        pose(entry_pose_rad_, kCrouchRad, elapsed_s / kTuckS);
+      } else {
+        pose(kCrouchRad, stand_pose_rad_, (elapsed_s - kTuckS) / (ModeMachine::kStandUpS - kTuckS));
+      }
+      break;
+    case Mode::standing:
+      pose(entry_pose_rad_, stand_pose_rad_, elapsed_s / kSettleIntoStandS);
+      break;
+    case Mode::lying_down:
+      pose(entry_pose_rad_, kCrouchRad, elapsed_s / ModeMachine::kLieDownS);
+      break;
+    case Mode::walking:
+      servo(runner_.targets_rad(), policy_kp_, policy_kd_);
+      break;
+  }
+}
+
+/// Moves each target just so far that its motor stays within the torque limit, as in training.
+void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd) {
+  const RobotState& state = status().state;
+  outputs_.motors = {.kp = kp, .kd = kd};
+  for (int j = 0; j < kJoints; ++j) {
+    const double neutral_rad = state.q[j] + kd[j] * state.dq[j] / kp[j];
+    const double reach_rad = torque_limit_nm_[j] / kp[j];
+    outputs_.motors.q[j] = std::clamp(targets_rad[j], neutral_rad - reach_rad, neutral_rad + reach_rad);
+  }
+}
+
+void Core::report(double now_s) {
+  Status& status = outputs_.status;
+  status.mode = modes_.mode();
+  status.trip = modes_.cause();
+  status.has_state = monitor_.fault() == Trip::none;
+  status.halted = modes_.halted();
+  status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
+  status.degraded = needs_map_ && has_fallback_ && gate_.state() != MapState::good;
+  status.map = needs_map_ ? gate_.state() : MapState::unused;
+  status.map_age_s = now_s - grid_time_s_;
+  status.map_coverage = gate_.coverage();
+  status.command = commands_.applied();
+  status.odometry = estimator_.odometry();
+  status.late_results = runner_.late_results();
+  status.rejected_states = monitor_.rejected();
+}
+
+}  // namespace go2

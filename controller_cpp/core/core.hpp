@@ -1,0 +1,94 @@
+// The controller itself. It has no clock, thread or socket, so that live runs, trials and replays
+// all drive the very same code.
+#pragma once
+
+#include <optional>
+
+#include "core/estimator.hpp"
+#include "core/modes.hpp"
+#include "core/perception_gate.hpp"
+#include "core/policy_runner.hpp"
+
+namespace go2 {
+
+/// What has arrived since the last step.
+struct Inputs {
+  const RobotState* state = nullptr;
+  const Grid* grid = nullptr;
+  const Inference* result = nullptr;
+  std::span<const VelocityCommand> velocities;
+  std::span<const Request> requests;
+};
+
+struct Status {
+  Mode mode = Mode::passive;
+  Trip trip = Trip::none;
+  bool has_state = false, halted = false, holding_on_uneven_ground = false;
+  bool degraded = false;  ///< The fallback policy is driving.
+  MapState map = MapState::unused;
+  double map_age_s = HUGE_VAL, map_coverage = 0;
+  AppliedCommand command;
+  RobotState state;
+  double state_time_s = 0;
+  Odometry odometry;
+  uint32_t late_results = 0, rejected_states = 0;
+};
+
+/// What the observation terms get to see of a status.
+inline Situation situation_of(const Status& status, const MapView& map) {
+  return {.state = status.state,
+          .velocity = status.odometry.velocity,
+          .command = status.command.twist,
+          .swing_height_m = status.command.swing_height_m,
+          .map = map};
+}
+
+struct Outputs {
+  static constexpr size_t kMaxRequests = 8;  ///< In one step.
+
+  MotorCommand motors;
+  Status status;
+  std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
+  std::optional<Inference> inference;  ///< Its tensors stay valid until it is answered.
+};
+
+class Core {
+ public:
+  /// `policies` is the main one, then its fallback if it has one.
+  Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
+
+  /// Call every 2 ms. Never allocates or throws.
+  const Outputs& step(double now_s, const Inputs& inputs);
+  const Status& status() const { return outputs_.status; }
+
+ private:
+  void sense(double now_s, const Inputs& inputs);
+  ModeMachine::Conditions conditions() const;
+  void follow_mode_change(double now_s);
+  Limit imposed_limit() const;
+  void drive(double now_s);
+  void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd);
+  void report(double now_s);
+  MapView map_view(double now_s) const;
+
+  CoreSettings settings_;
+  bool needs_map_, has_fallback_;
+  Joints stand_pose_rad_{}, policy_kp_{}, policy_kd_{}, torque_limit_nm_{};
+
+  StateMonitor monitor_;
+  BodyGuards guards_;
+  Estimator estimator_;
+  CommandFilter commands_;
+  PerceptionGate gate_;
+  PolicyRunner runner_;
+  ModeMachine modes_;
+
+  Grid grid_;
+  double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
+  double still_s_ = 0;
+  Mode followed_mode_ = Mode::passive;
+  Joints entry_pose_rad_{};
+  Outputs outputs_;
+};
+
+}  // namespace go2

@@ -1,0 +1,30 @@
+// Odometry from the IMU and the legs. Contact is judged from joint torques, not from foot_force.
+#pragma once
+
+#include "core/robot.hpp"
+
+namespace go2 {
+
+/// In the odometry frame: z up, with its origin and heading where the base was at the first state.
+struct Odometry {
+  Pose pose;
+  Vec3 velocity;         ///< Of the base's origin, in the base frame.
+  double ground_z = 0;   ///< The mean height of the soles when they last bore weight.
+  double unevenness_m = 0;  ///< The highest sole above the lowest, now.
+};
+
+class Estimator {
+ public:
+  void update(double dt_s, const RobotState& state);
+  const Odometry& odometry() const { return odometry_; }
+
+ private:
+  Odometry odometry_;
+  bool started_ = false;
+  Quat imu_to_odometry_;
+  Vec3 imu_position_, imu_velocity_, accelerometer_bias_;
+  std::array<double, kLegs> loaded_s_{}, sole_z_{};
+  double airborne_s_ = 1;
+};
+
+}  // namespace go2

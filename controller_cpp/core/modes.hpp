@@ -1,0 +1,57 @@
+// The mode machine: what the robot is doing, and which requests it may follow.
+#pragma once
+
+#include "core/guards.hpp"
+
+namespace go2 {
+
+enum class Mode : uint8_t { passive, standing_up, standing, walking, lying_down, emergency };
+
+enum class Request : uint8_t {
+  stand,
+  walk,
+  lie_down,
+  halt,    ///< Zero velocity with the policy still balancing, until `resume`.
+  resume,
+  emergency_stop,  ///< Damping, until `reset`.
+  reset,
+};
+
+enum class Verdict : uint8_t { accepted, wrong_mode, in_emergency, no_state, tilted, uneven_ground };
+
+class ModeMachine {
+ public:
+  static constexpr double kStandUpS = 2.2, kLieDownS = 1.5;
+
+  struct Conditions {
+    bool has_state = false;
+    bool upright = false;  ///< Enough to stand up.
+    bool level = false;    ///< The feet could support a fixed pose.
+    bool at_rest = false;
+  };
+
+  Verdict handle(double now_s, Request request, const Conditions& conditions);
+  void trip(double now_s, Trip cause);
+  void update(double now_s, const Conditions& conditions);
+
+  Mode mode() const { return mode_; }
+  Trip cause() const { return cause_; }
+  double entered_s() const { return entered_s_; }
+  bool powered() const { return mode_ != Mode::passive && mode_ != Mode::emergency; }
+  bool halted() const { return halted_ || goal_ != mode_; }
+  /// A fixed pose was asked for where the ground cannot support one, so the policy holds the robot.
+  bool holding_on_uneven_ground() const { return alarm_; }
+
+ private:
+  void enter(double now_s, Mode mode);
+  Verdict stand(double now_s, const Conditions& conditions);
+  Verdict leave_walking(Mode goal, const Conditions& conditions);
+
+  Mode mode_ = Mode::passive;
+  Mode goal_ = Mode::passive;  ///< Differs from the mode while a walking robot comes to rest.
+  Trip cause_ = Trip::none;
+  double entered_s_ = 0;
+  bool halted_ = false, alarm_ = false;
+};
+
+}  // namespace go2

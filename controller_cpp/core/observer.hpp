@@ -1,0 +1,55 @@
+// Builds a policy's input vector: its observation terms with their history, then its memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/policy_spec.hpp"
+
+namespace go2 {
+
+/// All that a term may depend on.
+struct Situation {
+  RobotState state;
+  Vec3 velocity;  ///< Estimated, in the base frame.
+  Twist command;
+  double swing_height_m = 0;
+  double gait_time_s = 0;
+  Joints last_action{};  ///< In the policy's order.
+  MapView map;
+};
+
+class Observer {
+ public:
+  /// Throws `std::invalid_argument` if the terms do not fill the model's inputs exactly.
+  explicit Observer(const PolicySpec& spec);
+
+  void reset();
+  std::span<const float> observe(const Situation& situation);
+  /// Keeps the model's recurrent outputs for its next input.
+  void remember(std::span<const float> outputs);
+
+ private:
+  struct History {
+    TermSpec spec;
+    bool start_zero;
+    size_t size, depth;
+    std::vector<float> frames;  ///< A ring.
+
+    std::span<float> frame(size_t tick) { return std::span(frames).subspan(tick % depth * size, size); }
+  };
+  struct Piece {
+    size_t history, age;
+  };
+
+  void add(const InputSpec& input);
+  Joints raw_values(const TermSpec& term, const Situation& situation) const;
+
+  std::array<JointSpec, kJoints> joints_;
+  std::vector<History> histories_;
+  std::vector<Piece> pieces_;
+  std::vector<float> input_;
+  size_t memory_start_ = 0, tick_ = 0;
+};
+
+}  // namespace go2

@@ -1,0 +1,27 @@
+// Judges whether the map is good enough to walk on.
+#pragma once
+
+#include "core/commands.hpp"
+#include "mapping/window.hpp"
+
+namespace go2 {
+
+enum class MapState : uint8_t { unused, good, stale, unseen };
+
+class PerceptionGate {
+ public:
+  explicit PerceptionGate(const CoreSettings& settings) : settings_(settings) {}
+
+  /// `wish` is where the robot is asked to go, even while it is not allowed to.
+  void update(double now_s, const MapView& view, const Twist& wish);
+  MapState state() const { return state_; }
+  double coverage() const { return coverage_; }
+
+ private:
+  CoreSettings settings_;
+  MapState state_ = MapState::stale;
+  double coverage_ = 0, bearing_rad_ = 0;
+  double doubted_s_ = -HUGE_VAL;
+};
+
+}  // namespace go2

@@ -1,0 +1,79 @@
+#include "core/policy_runner.hpp"
+
+#include <stdexcept>
+
+namespace go2 {
+namespace {
+
+constexpr double kHandOverS = 0.2;
+
+}  // namespace
+
+PolicyRunner::PolicyRunner(const CoreSettings& settings, const std::vector<PolicySpec>& policies)
+    : timeout_s_(settings.inference_timeout_s),
+      period_s_(policies.at(0).period_s),
+      delay_s_(policies[0].action_delay_s),
+      joints_(policies[0].joints) {
+  if (policies.size() > kMaxPolicies) throw std::invalid_argument("there is room for two policies");
+  for (const PolicySpec& policy : policies) {
+    observers_.emplace_back(policy);
+    output_sizes_.push_back(total_size(policy.model.outputs));
+  }
+}
+
+void PolicyRunner::start(double now_s, const Joints& pose) {
+  for (Observer& observer : observers_) observer.reset();
+  started_s_ = next_request_s_ = now_s;
+  asked_s_.reset();
+  fallback_share_ = 0;
+  action_ = {};
+  targets_rad_ = pose;
+}
+
+bool PolicyRunner::accept(const Inference& result) {
+  for (size_t p = 0; p < observers_.size(); ++p)
+    if (result.tensors[p].size() != output_sizes_[p] || !all_finite(result.tensors[p])) return false;
+  for (size_t p = 0; p < observers_.size(); ++p) observers_[p].remember(result.tensors[p]);
+  const auto main = result.tensors[0];
+  const auto fallback = result.tensors[observers_.size() - 1];
+  for (int j = 0; j < kJoints; ++j)
+    action_[j] = joints_[j].action_clip.clamp(main[j] + (fallback[j] - main[j]) * fallback_share_);
+  return true;
+}
+
+Trip PolicyRunner::advance(double now_s, const Inference* result) {
+  if (!asked_s_) return Trip::none;
+  if (result != nullptr && result->id == id_ && !answered_) {
+    if (!accept(*result)) return Trip::invalid_action;
+    answered_ = true;
+  }
+  const double waited_s = now_s - *asked_s_;
+  if (waited_s + kTimeSlackS < delay_s_) return Trip::none;
+  if (!answered_) {
+    late_results_ += late_ ? 0 : 1;
+    late_ = true;
+    return waited_s > delay_s_ + timeout_s_ ? Trip::late_inference : Trip::none;
+  }
+  for (int j = 0; j < kJoints; ++j) {
+    const JointSpec& joint = joints_[j];
+    targets_rad_[joint.motor] = joint.target_clip_rad.clamp(joint.action_offset_rad + joint.action_scale * action_[j]);
+  }
+  asked_s_.reset();
+  return Trip::none;
+}
+
+Inference PolicyRunner::request(double now_s, Situation situation, bool prefer_fallback) {
+  // After a stall, periods are skipped rather than made up.
+  const double periods = std::floor((now_s - started_s_ + kTimeSlackS) / period_s_);
+  next_request_s_ = started_s_ + (periods + 1) * period_s_;
+  asked_s_ = now_s;
+  answered_ = late_ = false;
+  fallback_share_ = std::clamp(fallback_share_ + (prefer_fallback ? 1 : -1) * period_s_ / kHandOverS, 0.0, 1.0);
+  situation.gait_time_s = periods * period_s_;
+  situation.last_action = action_;
+  Inference request{++id_, {}};
+  for (size_t p = 0; p < observers_.size(); ++p) request.tensors[p] = observers_[p].observe(situation);
+  return request;
+}
+
+}  // namespace go2

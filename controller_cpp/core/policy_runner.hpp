@@ -1,0 +1,52 @@
+// Asks for inference every policy period, and turns the answers into joint targets on time.
+#pragma once
+
+#include <optional>
+
+#include "core/guards.hpp"
+#include "core/observer.hpp"
+
+namespace go2 {
+
+/// The main policy, and a fallback that stays warm beside it.
+inline constexpr size_t kMaxPolicies = 2;
+
+/// A request holds each policy's flat inputs, and its result their flat outputs under the same id.
+struct Inference {
+  uint64_t id = 0;
+  std::array<std::span<const float>, kMaxPolicies> tensors;
+};
+
+class PolicyRunner {
+ public:
+  /// A fallback must share the main policy's joints, gains and timing.
+  PolicyRunner(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
+
+  /// Clears history and memory. The targets are `pose` until the first action.
+  void start(double now_s, const Joints& pose);
+  /// Takes a result, if one came, and applies the waiting action once its delay has passed.
+  Trip advance(double now_s, const Inference* result);
+  bool due(double now_s) const { return !asked_s_ && now_s + kTimeSlackS >= next_request_s_; }
+  /// `situation` needs neither its gait time nor its last action: they are kept here.
+  Inference request(double now_s, Situation situation, bool prefer_fallback);
+
+  const Joints& targets_rad() const { return targets_rad_; }
+  uint32_t late_results() const { return late_results_; }
+
+ private:
+  bool accept(const Inference& result);
+
+  double timeout_s_, period_s_, delay_s_;
+  std::array<JointSpec, kJoints> joints_;
+  std::vector<Observer> observers_;
+  std::vector<size_t> output_sizes_;
+  double started_s_ = 0, next_request_s_ = 0;
+  std::optional<double> asked_s_;  ///< Set from a request until its action applies.
+  bool answered_ = false, late_ = false;
+  uint64_t id_ = 0;
+  uint32_t late_results_ = 0;
+  double fallback_share_ = 0;
+  Joints action_{}, targets_rad_{};
+};
+
+}  // namespace go2

@@ -1,0 +1,80 @@
+// Everything about a policy that its model does not say. Python validates a bundle into this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/commands.hpp"
+#include "core/robot.hpp"
+#include "mapping/window.hpp"
+
+namespace go2 {
+
+enum class Term : uint8_t {
+  base_lin_vel,
+  base_ang_vel,
+  projected_gravity,
+  velocity_command,
+  joint_pos,
+  joint_vel,
+  last_action,
+  gait_phase,
+  swing_height,
+  map,
+};
+
+struct TermSpec {
+  Term term = Term::base_ang_vel;
+  /// One for each value, applied in this order. A map has none: its channels do the same.
+  std::vector<double> scale;
+  std::vector<Interval> clip;
+  std::vector<int> ages{0};  ///< The frames to output, in order; 0 is the newest.
+  Vec3 point_m;              ///< base_lin_vel: where on the base it is measured.
+  double period_s = 1, still_below = 0;  ///< gait_phase: zero under this norm of the command.
+  MapLayout map;
+
+  size_t size() const;
+};
+
+struct InputSpec {
+  std::vector<TermSpec> terms;
+  bool by_frame = false;    ///< Whole frames follow each other, rather than each term's history.
+  bool start_zero = false;  ///< History starts as zeros, rather than as copies of the first frame.
+};
+
+struct TensorSpec {
+  std::string name;
+  std::vector<int64_t> shape;
+
+  size_t size() const;
+};
+
+/// The model's inputs are the observations, then the memory; its outputs the action, then the memory.
+struct ModelSpec {
+  std::string bytes;
+  std::vector<TensorSpec> inputs, outputs;
+};
+
+size_t total_size(const std::vector<TensorSpec>& tensors);
+
+struct JointSpec {
+  int motor = 0;  ///< SDK2's index.
+  double default_rad = 0;        ///< `joint_pos` is measured from here.
+  double action_offset_rad = 0;  ///< The target at zero action.
+  double action_scale = 0, kp = 0, kd = 0, torque_limit_nm = 0;
+  Interval action_clip, target_clip_rad;
+};
+
+struct PolicySpec {
+  double period_s = 0.02, action_delay_s = 0;
+  std::array<JointSpec, kJoints> joints;  ///< In the policy's order.
+  CommandRanges commands;
+  std::vector<InputSpec> inputs;
+  ModelSpec model;
+
+  bool needs_map() const;
+  /// In SDK2's order, and never more than the motors have.
+  Joints torque_limit_nm() const;
+};
+
+}  // namespace go2

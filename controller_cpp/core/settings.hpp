@@ -1,0 +1,27 @@
+// The core's settings. Users change them under `controller:` in a config file.
+#pragma once
+
+namespace go2 {
+
+struct CoreSettings {
+  double command_timeout_s = 0.5;
+  double max_acceleration = 2.0;      ///< m/s^2
+  double max_yaw_acceleration = 4.0;  ///< rad/s^2
+
+  double state_timeout_s = 0.1;
+  double inference_timeout_s = 0.2;
+  double max_tilt_deg = 60;
+  double max_stand_up_tilt_deg = 30;
+  double joint_limit_margin_rad = 0.1;
+  double joint_limit_time_s = 0.2;
+  double torque_time_s = 1.0;
+
+  double map_timeout_s = 1.5;  ///< The L1's own outages and latency add up to 1.35 s.
+  double min_map_coverage = 0.25;
+  double degraded_speed = 0.5;  ///< m/s
+
+  double pose_kp = 60, pose_kd = 2;
+  double damping_kd = 3;
+};
+
+}  // namespace go2

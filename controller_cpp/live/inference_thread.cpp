@@ -1,0 +1,37 @@
+#include "live/inference_thread.hpp"
+
+namespace go2 {
+
+InferenceThread::InferenceThread(const std::string& library, const std::vector<PolicySpec>& policies)
+    : models_(library, policies) {
+  sem_init(&work_, 0, 0);
+  thread_ = std::thread([this] {
+    while (!closing_) {
+      if (sem_wait(&work_) != 0 || phase_ != Phase::working) continue;
+      result_ = &models_.run();
+      phase_ = Phase::done;
+    }
+  });
+}
+
+InferenceThread::~InferenceThread() {
+  closing_ = true;
+  sem_post(&work_);
+  thread_.join();
+  sem_destroy(&work_);
+}
+
+bool InferenceThread::submit(const Inference& request) {
+  if (phase_ != Phase::idle) return false;
+  models_.load(request);
+  phase_ = Phase::working;
+  sem_post(&work_);
+  return true;
+}
+
+const Inference* InferenceThread::take() {
+  Phase done = Phase::done;
+  return phase_.compare_exchange_strong(done, Phase::idle) ? result_ : nullptr;
+}
+
+}  // namespace go2

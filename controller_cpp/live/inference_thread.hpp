@@ -1,0 +1,36 @@
+// Runs the models beside the control loop, which never waits for them.
+#pragma once
+
+#include <semaphore.h>
+
+#include <atomic>
+#include <thread>
+
+#include "inference/model.hpp"
+
+namespace go2 {
+
+class InferenceThread {
+ public:
+  InferenceThread(const std::string& library, const std::vector<PolicySpec>& policies);
+  ~InferenceThread();
+  InferenceThread(const InferenceThread&) = delete;
+  InferenceThread& operator=(const InferenceThread&) = delete;
+
+  /// False while the last request is still being worked on, or its result was not taken.
+  bool submit(const Inference& request);
+  /// The result, once. It stays valid until the next `submit`.
+  const Inference* take();
+
+ private:
+  enum class Phase : uint8_t { idle, working, done };
+
+  Models models_;
+  const Inference* result_ = nullptr;
+  std::atomic<Phase> phase_ = Phase::idle;
+  std::atomic<bool> closing_ = false;
+  sem_t work_{};
+  std::thread thread_;
+};
+
+}  // namespace go2

@@ -1,0 +1,54 @@
+#include "live/mailbox.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr size_t kMaxMessagesPerStep = 64;
+
+}  // namespace
+
+Mailbox::Mailbox(uint16_t port) : endpoint_(port) {
+  velocities_.reserve(kMaxMessagesPerStep);
+  requests_.reserve(Outputs::kMaxRequests);
+  waiting_.reserve(Outputs::kMaxRequests);
+}
+
+void Mailbox::take(const ModeRequest& request) {
+  const Asker asker{endpoint_.sender_boot_id(), endpoint_.sender_port(), {request.id}};
+  const auto same = [&](const Asker& other) { return other.boot_id == asker.boot_id && other.answer.id == request.id; };
+  if (const auto* earlier = std::ranges::find_if(answered_, same); earlier != answered_.end()) {
+    endpoint_.send(asker.port, earlier->answer);
+  } else if (std::ranges::none_of(waiting_, same)) {
+    waiting_.push_back(asker);
+    requests_.push_back(request.request);
+  }
+}
+
+Inputs Mailbox::collect(double now_s, std::optional<Request> own) {
+  velocities_.clear();
+  requests_.clear();
+  waiting_.clear();
+  const Grid* grid = nullptr;
+  for (size_t i = 0; i < kMaxMessagesPerStep && requests_.size() + 1 < Outputs::kMaxRequests; ++i) {
+    const Message* message = endpoint_.receive(now_s);
+    if (message == nullptr) break;
+    if (const auto* velocity = std::get_if<VelocityCommand>(message)) velocities_.push_back(*velocity);
+    if (const auto* request = std::get_if<ModeRequest>(message)) take(*request);
+    if (const auto* map = std::get_if<MapUpdate>(message); map != nullptr && map->odometry_frame == endpoint_.boot_id()) {
+      grid_ = map->grid;
+      grid = &grid_;
+    }
+  }
+  if (own) requests_.push_back(*own);
+  return {.grid = grid, .velocities = velocities_, .requests = requests_};
+}
+
+void Mailbox::answer(const Outputs& outputs) {
+  for (size_t i = 0; i < waiting_.size(); ++i) {
+    waiting_[i].answer.verdict = outputs.verdicts[i];
+    endpoint_.send(waiting_[i].port, waiting_[i].answer);
+    answered_[answers_++ % answered_.size()] = waiting_[i];
+  }
+}
+
+}  // namespace go2

@@ -1,0 +1,37 @@
+// The controller's UDP side: gathers one step's inputs, and answers the requests among them.
+#pragma once
+
+#include <vector>
+
+#include "transport/udp.hpp"
+
+namespace go2 {
+
+class Mailbox {
+ public:
+  explicit Mailbox(uint16_t port);
+
+  /// What has arrived, with `own` after the other requests. Valid until the next call.
+  Inputs collect(double now_s, std::optional<Request> own);
+  void answer(const Outputs& outputs);
+  Endpoint& endpoint() { return endpoint_; }
+
+ private:
+  struct Asker {
+    uint64_t boot_id = 0;
+    uint16_t port = 0;
+    ModeAnswer answer;
+  };
+  void take(const ModeRequest& request);
+
+  Endpoint endpoint_;
+  std::vector<VelocityCommand> velocities_;
+  std::vector<Request> requests_;
+  std::vector<Asker> waiting_;
+  /// A retry gets the first answer again: a repeated reset must not undo a later stop.
+  std::array<Asker, 32> answered_{};
+  size_t answers_ = 0;
+  Grid grid_;
+};
+
+}  // namespace go2

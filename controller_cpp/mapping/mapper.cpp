@@ -1,0 +1,101 @@
+#include "mapping/mapper.hpp"
+
+#include "core/kinematics.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kMaxPositionM = 1e6;  // keeps cell indices within 32 bits
+constexpr double kHitReachM = 2.0, kRayReachM = 1.0;
+/// A leg's own thickness, plus range noise and the error in its timing.
+constexpr double kLegClearanceM = 0.06;
+/// New points outweigh those this much older, which follows drift and things that move.
+constexpr float kMemoryS = 0.7F;
+constexpr float kMaxWeight = 12;
+constexpr double kBoundLifeS = 2.0;
+
+int32_t cell_index(double metres) { return static_cast<int32_t>(std::floor(metres / Grid::kCellM)); }
+
+bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b) {
+  const Vec3 axis = b - a;
+  const Vec3 gap = point - a - axis * std::clamp(dot(point - a, axis) / dot(axis, axis), 0.0, 1.0);
+  return dot(gap, gap) < kLegClearanceM * kLegClearanceM;
+}
+
+int16_t millimetres(double metres) {
+  return static_cast<int16_t>(std::lround(std::clamp(metres * 1e3, -30000.0, 30000.0)));
+}
+
+}  // namespace
+
+Mapper::Cell& Mapper::claim(const Vec3& point) {
+  const int32_t ix = cell_index(point.x);
+  const int32_t iy = cell_index(point.y);
+  Cell& cell = cells_[slot(ix, iy)];
+  if (cell.ix != ix || cell.iy != iy) cell = {ix, iy};
+  return cell;
+}
+
+void Mapper::add_hit(const Vec3& point, double time_s) {
+  Cell& cell = claim(point);
+  const auto z = static_cast<float>(point.z);
+  const float kept = std::exp(static_cast<float>(std::min(cell.time_s - time_s, 0.0)) / kMemoryS);
+  const float old_top = cell.weight > 0 ? cell.mean + (cell.top - cell.mean) * kept : z;
+  cell.weight = std::min(cell.weight * kept, kMaxWeight) + 1;
+  cell.mean += (z - cell.mean) / cell.weight;
+  cell.top = std::max(z, z + (old_top - z) * std::sqrt(kept));
+  cell.time_s = time_s;
+}
+
+void Mapper::add_ray(const Vec3& from, const Vec3& to, double time_s) {
+  const double length_m = std::hypot(to.x - from.x, to.y - from.y);
+  const int steps = static_cast<int>(std::min(length_m - Grid::kCellM, kRayReachM) / Grid::kCellM);
+  for (int i = 1; i <= steps; ++i) {
+    const Vec3 point = from + (to - from) * (i * Grid::kCellM / length_m);
+    Cell& cell = claim(point);
+    if (cell.weight > 0 || (point.z > cell.bound && time_s - cell.time_s < kBoundLifeS)) continue;
+    cell.bound = static_cast<float>(point.z);
+    cell.time_s = time_s;
+  }
+}
+
+void Mapper::integrate(const Sweep& sweep) {
+  if (!finite(sweep.base) || norm(sweep.base.position) > kMaxPositionM) return;
+  centre_ = sweep.base.position;
+  newest_s_ = sweep.time_s;
+  const std::array<LegKinematics, kLegs> legs{{{0, sweep.q}, {1, sweep.q}, {2, sweep.q}, {3, sweep.q}}};
+  const Vec3 origin = sweep.base.apply(sweep.origin);
+  for (const Vec3& point : sweep.points) {
+    const auto on_leg = [&](const LegKinematics& leg) {
+      return near_segment(point, leg.shoulder, leg.knee) || near_segment(point, leg.knee, leg.foot);
+    };
+    if (!(norm(point) < kMaxPositionM) || std::ranges::any_of(legs, on_leg)) continue;
+    const Vec3 hit = sweep.base.apply(point);
+    add_ray(origin, hit, sweep.time_s);
+    if (std::hypot(hit.x - origin.x, hit.y - origin.y) < kHitReachM) add_hit(hit, sweep.time_s);
+  }
+}
+
+void Mapper::fill(double now_s, Grid& grid) const {
+  const int32_t first_x = cell_index(centre_.x) - Grid::kSide / 2;
+  const int32_t first_y = cell_index(centre_.y) - Grid::kSide / 2;
+  grid.origin = {first_x * Grid::kCellM, first_y * Grid::kCellM, centre_.z};
+  grid.age_s = std::max(now_s - newest_s_, 0.0);
+  size_t next = 0;
+  for (int32_t iy = first_y; iy < first_y + Grid::kSide; ++iy) {
+    for (int32_t ix = first_x; ix < first_x + Grid::kSide; ++ix) {
+      const Cell& cell = cells_[slot(ix, iy)];
+      GridCell& out = grid.cells[next++] = {};
+      if (cell.ix != ix || cell.iy != iy) continue;
+      out.age_ms = millimetres(std::max(newest_s_ - cell.time_s, 0.0));
+      if (cell.weight > 0) {
+        out.mean_mm = millimetres(cell.mean - centre_.z);
+        out.top_mm = millimetres(std::max(cell.top, cell.mean) - centre_.z);
+      } else {
+        out.bound_mm = millimetres(cell.bound - centre_.z);
+      }
+    }
+  }
+}
+
+}  // namespace go2

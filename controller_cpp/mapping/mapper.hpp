@@ -1,0 +1,45 @@
+// Fuses lidar points into an elevation grid that follows the robot.
+#pragma once
+
+#include <vector>
+
+#include "core/robot.hpp"
+#include "mapping/grid.hpp"
+
+namespace go2 {
+
+/// Points taken at about one moment, with where the robot believed itself to be.
+struct Sweep {
+  double time_s = 0;
+  Pose base;
+  Joints q{};
+  Vec3 origin;               ///< Of the rays, in the base frame.
+  std::vector<Vec3> points;  ///< In the base frame. Hits on the robot's own legs may be among them.
+};
+
+class Mapper {
+ public:
+  void integrate(const Sweep& sweep);
+  /// The cells around the latest sweep's pose.
+  void fill(double now_s, Grid& grid) const;
+
+ private:
+  struct Cell {
+    int32_t ix = INT32_MIN, iy = INT32_MIN;  ///< Which cell of the plane this slot holds.
+    float mean = 0, top = 0, weight = 0;
+    float bound = HUGE_VALF;
+    double time_s = 0;
+  };
+  static constexpr int kSide = 128;  // a power of two, so that indices wrap with a mask
+
+  static size_t slot(int32_t ix, int32_t iy) { return (iy & (kSide - 1)) * kSide + (ix & (kSide - 1)); }
+  Cell& claim(const Vec3& point);
+  void add_hit(const Vec3& point, double time_s);
+  void add_ray(const Vec3& from, const Vec3& to, double time_s);
+
+  std::vector<Cell> cells_ = std::vector<Cell>(static_cast<size_t>(kSide) * kSide);
+  Vec3 centre_;
+  double newest_s_ = 0;
+};
+
+}  // namespace go2

@@ -1,0 +1,98 @@
+#include "sim/l1_emulator.hpp"
+
+namespace go2 {
+namespace {
+
+// A line sweeps from horizon to horizon through the sensor's pole, while the azimuth turns.
+constexpr int kPointsPerLine = 120;
+constexpr double kLinesPerS = 180, kSamplesPerS = 43200;
+constexpr double kTurnsPerS = 11;
+constexpr double kFirstAngleRad = radians(0.18), kAngleStepRad = radians(1.5);
+constexpr double kMinRangeM = 0.05;
+
+/// The URDF's `radar_joint`: under the chin, looking down and 15 degrees forward.
+Pose mounting() { return {{0.28945, 0, -0.046825}, Quat::about({0, 1, 0}, 2.8782)}; }
+
+/// One line's directions in the sensor's frame, at zero azimuth.
+const std::array<Vec3, kPointsPerLine>& line_pattern() {
+  static const auto pattern = [] {
+    std::array<Vec3, kPointsPerLine> line;
+    for (int j = 0; j < kPointsPerLine; ++j) {
+      const double angle = kFirstAngleRad + kAngleStepRad * j;
+      line[j] = Quat::from_yaw(2 * kPi * kTurnsPerS * j / kSamplesPerS).rotate({std::cos(angle), 0, std::sin(angle)});
+    }
+    return line;
+  }();
+  return pattern;
+}
+
+}  // namespace
+
+L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
+    : settings_(settings),
+      random_(seed),
+      traits_{random_.uniform(settings.point_share),
+              random_.uniform(settings.frame_rate_hz),
+              random_.uniform(settings.latency_s),
+              random_.uniform(settings.dropped_share),
+              random_.uniform(settings.range_noise_m),
+              Vec3{random_.uniform({-1, 1}), random_.uniform({-1, 1}), random_.uniform({-1, 1})} * settings.drift_per_m},
+      azimuth_rad_(random_.uniform({0, 2 * kPi})) {}
+
+Vec3 L1Emulator::ray_origin() { return mounting().apply({0, 0, 0.0445}); }
+
+void L1Emulator::aim(double now_s, const Quat& orientation) {
+  if (!started_ || now_s > outage_s_.high) {
+    const double start_s = now_s + settings_.outage_every_s * random_.uniform({started_ ? 0.5 : 0, 1.4});
+    outage_s_ = {start_s, start_s + random_.uniform(settings_.outage_s)};
+  }
+  directions_.clear();
+  world_directions_.clear();
+  lines_owed_ += kLinesPerS * kSweepS;
+  for (; lines_owed_ >= 1; lines_owed_ -= 1) {
+    azimuth_rad_ += 2 * kPi * kTurnsPerS / kLinesPerS;
+    const Quat line = mounting().orientation * Quat::from_yaw(azimuth_rad_);
+    for (const Vec3& direction : line_pattern()) {
+      if (!random_.chance(traits_.point_share)) continue;
+      directions_.push_back(line.rotate(direction));
+      world_directions_.push_back(orientation.rotate(directions_.back()));
+    }
+  }
+  ranges_.resize(directions_.size());
+}
+
+void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints& q) {
+  if (!started_) last_position_ = estimated_base.position;
+  started_ = true;
+  drift_ += traits_.drift_per_m * norm(estimated_base.position - last_position_);
+  last_position_ = estimated_base.position;
+
+  Sweep sweep{now_s, {estimated_base.position + drift_, estimated_base.orientation}, q, ray_origin(), {}};
+  sweep.points.reserve(ranges_.size());
+  for (size_t i = 0; i < ranges_.size(); ++i)
+    if (ranges_[i] >= kMinRangeM && ranges_[i] < kMaxRangeM)
+      sweep.points.push_back(sweep.origin + directions_[i] * (ranges_[i] + random_.normal(traits_.range_noise_m)));
+  frame_.sweeps.push_back(std::move(sweep));
+
+  if (now_s < frame_ends_s_) return;
+  frame_ends_s_ = std::max(frame_ends_s_ + 1 / traits_.frame_rate_hz, now_s + kSweepS);
+  frame_.drift = drift_;
+  frame_.due_s = now_s + traits_.latency_s;
+  const bool in_outage = now_s >= outage_s_.low && now_s < outage_s_.high;
+  if (!random_.chance(traits_.dropped_share) && !in_outage) in_transit_.push_back(std::move(frame_));
+  frame_ = {};
+}
+
+const Grid* L1Emulator::deliver(double now_s) {
+  const Grid* delivered = nullptr;
+  for (; !in_transit_.empty() && in_transit_.front().due_s <= now_s; in_transit_.pop_front()) {
+    for (const Sweep& sweep : in_transit_.front().sweeps) mapper_.integrate(sweep);
+    mapper_.fill(now_s, grid_);
+    // Drift displaces old cells against new ones; the newest are where the core believes.
+    grid_.origin = grid_.origin - in_transit_.front().drift;
+    delivered = &grid_;
+  }
+  return delivered;
+}
+
+}  // namespace go2

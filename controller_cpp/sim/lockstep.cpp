@@ -1,0 +1,47 @@
+#include "sim/lockstep.hpp"
+
+#include <utility>
+
+#include "transport/sdk2.hpp"
+
+namespace go2 {
+
+Lockstep::Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed)
+    : plant_(plant),
+      core_(settings, policies),
+      models_(onnxruntime_library, policies),
+      lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
+      torque_limit_nm_(policies[0].torque_limit_nm()) {}
+
+Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
+
+void Lockstep::advance(double duration_s) {
+  for (int64_t steps = std::llround(duration_s / kStepS); steps > 0; --steps) step({});
+}
+
+const Outputs& Lockstep::step(std::span<const Request> requests) {
+  const Truth truth = plant_.truth();
+  const double now_s = truth.sim_time_s;
+  // Both directions go through SDK2's messages, so that even the rounding is the same as live.
+  const RobotState state = sdk2::decode(sdk2::encode(plant_.sense()));
+  const Grid* grid = lidar_ ? lidar_->deliver(now_s) : nullptr;
+  const Outputs& outputs =
+      core_.step(now_s, {&state, map_connected ? grid : nullptr, std::exchange(result_, nullptr), velocities_, requests});
+  velocities_.clear();
+  if (outputs.inference) {
+    observation_.assign(outputs.inference->tensors[0].begin(), outputs.inference->tensors[0].end());
+    models_.load(*outputs.inference);
+    result_ = &models_.run();
+  }
+  if (lidar_ && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
+    swept_s_ = now_s;
+    lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, state.q, [this](auto... rays) { plant_.cast(rays...); });
+  }
+  motors_ = sdk2::decode(sdk2::encode(outputs.motors)).value_or(motors_);
+  plant_.step(motors_);
+  tally.add(plant_, outputs.status, torque_limit_nm_);
+  return outputs;
+}
+
+}  // namespace go2

@@ -1,0 +1,43 @@
+// The core, its models, the lidar and the simulated robot in one thread, on simulated time.
+#pragma once
+
+#include "inference/model.hpp"
+#include "sim/l1_emulator.hpp"
+#include "sim/tally.hpp"
+
+namespace go2 {
+
+class Lockstep {
+ public:
+  Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+           const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed);
+
+  void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
+  /// Takes one step.
+  Verdict request(Request request);
+  void advance(double duration_s);
+
+  const Status& status() const { return core_.status(); }
+  const MotorCommand& motors() const { return motors_; }
+  /// The main policy's inputs at its latest tick.
+  const std::vector<float>& observation() const { return observation_; }
+
+  Tally tally;
+  bool map_connected = true;
+
+ private:
+  const Outputs& step(std::span<const Request> requests);
+
+  Plant& plant_;
+  Core core_;
+  Models models_;
+  std::unique_ptr<L1Emulator> lidar_;
+  Joints torque_limit_nm_;
+  std::vector<VelocityCommand> velocities_;
+  std::vector<float> observation_;
+  const Inference* result_ = nullptr;
+  MotorCommand motors_;
+  double swept_s_ = -HUGE_VAL;
+};
+
+}  // namespace go2

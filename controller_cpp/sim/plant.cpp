@@ -1,0 +1,131 @@
+#include "sim/plant.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kAngleNoise = 3e-4, kSpeedNoise = 0.03, kTorqueNoise = 0.15;
+constexpr double kGyroNoise = 0.005, kGyroBias = 0.002;
+constexpr double kAccelerometerNoise = 0.1, kAccelerometerBias = 0.15;
+constexpr double kMountingErrorRad = 0.003;
+
+/// Steeper than 60 degrees.
+constexpr double kFaceNormalZ = 0.5;
+constexpr double kLoadedN = 5;
+/// `sim/scene.py` puts every geom that does not collide in group 2.
+constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
+
+Quat small_rotation(const Vec3& angles_rad) {
+  return Quat{1, angles_rad.x / 2, angles_rad.y / 2, angles_rad.z / 2}.normalized();
+}
+
+}  // namespace
+
+Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, double sensor_noise, uint64_t seed)
+    : model_(model),
+      data_(data),
+      parts_(parts),
+      base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
+      base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
+      substeps_(static_cast<int>(std::max(1L, std::lround(kStepS / model->opt.timestep)))),
+      noise_(sensor_noise),
+      random_(seed),
+      gyro_bias_(random_.normal3(kGyroBias * noise_)),
+      accelerometer_bias_(random_.normal3(kAccelerometerBias * noise_)),
+      mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))) {}
+
+void Plant::step(const MotorCommand& command) {
+  for (int substep = 0; substep < substeps_; ++substep) {
+    for (int j = 0; j < kJoints; ++j) {
+      const double wanted_nm = command.torque[j] + command.kp[j] * (command.q[j] - position(j)) +
+                               command.kd[j] * (command.dq[j] - data_->qvel[dof(j)]);
+      torque_nm_[j] = strength_[j] * std::clamp(wanted_nm, -parts_.torque_limit_nm[j], parts_.torque_limit_nm[j]);
+      data_->qfrc_applied[dof(j)] = torque_nm_[j];
+    }
+    mj_step(model_, data_);
+  }
+  ++steps_;
+  read_touches();
+}
+
+Vec3 Plant::point_velocity(int geom, const Vec3& point) const {
+  const ptrdiff_t body = model_->geom_bodyid[geom];
+  const Vec3 centre = vec3_at(data_->subtree_com + ptrdiff_t{3} * model_->body_rootid[body]);
+  const mjtNum* twist = data_->cvel + 6 * body;
+  return vec3_at(twist + 3) + cross(vec3_at(twist), point - centre);
+}
+
+void Plant::read_touches() {
+  touches_ = {};
+  for (int i = 0; i < data_->ncon; ++i) {
+    const mjContact& contact = data_->contact[i];
+    const auto [first, second] = contact.geom;
+    if (first < 0 || second < 0 || on_robot(first) == on_robot(second)) continue;
+    std::array<mjtNum, 6> force{};
+    mj_contactForce(model_, data_, i, force.data());
+    const auto leg = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second) - parts_.foot_geoms.begin();
+    if (leg == kLegs) {
+      touches_.other_n += force[0];
+      continue;
+    }
+    const Vec3 normal = vec3_at(contact.frame);
+    touches_.foot_normal_n[leg] += force[0];
+    if (std::abs(normal.z) < kFaceNormalZ) {
+      touches_.face_n[leg] += force[0];
+    } else if (force[0] > kLoadedN) {
+      const Vec3 point = vec3_at(contact.pos);
+      touches_.slip_speed[leg] = norm(cross(normal, point_velocity(first, point) - point_velocity(second, point)));
+    }
+  }
+}
+
+Joints Plant::joint_speeds() const {
+  Joints speeds;
+  for (int j = 0; j < kJoints; ++j) speeds[j] = data_->qvel[dof(j)];
+  return speeds;
+}
+
+RobotState Plant::sense() {
+  const Truth now = truth();
+  const Vec3 acceleration = vec3_at(data_->sensordata + model_->sensor_adr[parts_.accelerometer]);
+  RobotState state{.orientation = now.base.orientation * mounting_error_,
+                   .gyro = now.gyro + gyro_bias_ + random_.normal3(kGyroNoise * noise_),
+                   .accelerometer = acceleration + accelerometer_bias_ + random_.normal3(kAccelerometerNoise * noise_),
+                   .foot_force = touches_.foot_normal_n,
+                   .tick_ms = static_cast<uint32_t>(std::llround(now.sim_time_s * 1e3))};
+  for (int j = 0; j < kJoints; ++j) {
+    state.q[j] = position(j) + random_.normal(kAngleNoise * noise_);
+    state.dq[j] = data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_);
+    state.torque[j] = torque_nm_[j] + random_.normal(kTorqueNoise * noise_);
+  }
+  return state;
+}
+
+Truth Plant::truth() const {
+  return {.sim_time_s = static_cast<double>(steps_) * kStepS,
+          .base = {vec3_at(base_position_), quat_at(base_position_ + 3)},
+          .velocity = vec3_at(base_velocity_),
+          .gyro = vec3_at(base_velocity_ + 3)};
+}
+
+void Plant::push(const Vec3& velocity_change) {
+  for (int axis = 0; axis < 3; ++axis) base_velocity_[axis] += velocity_change[axis];
+}
+
+void Plant::pose(const Pose& base, const Joints& q) {
+  const auto& [p, r] = base;
+  std::ranges::copy(std::array{p.x, p.y, p.z, r.w, r.x, r.y, r.z}, base_position_);
+  for (int j = 0; j < kJoints; ++j) position(j) = q[j];
+  mj_kinematics(model_, data_);
+  mj_comPos(model_, data_);
+}
+
+void Plant::cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges) {
+  static_assert(sizeof(Vec3) == 3 * sizeof(mjtNum));
+  if (directions.empty()) return;
+  hit_geoms_.resize(directions.size());
+  // No cut-off: MuJoCo measures it to a geom's centre, which would drop a floor that is far from its own.
+  mj_multiRay(model_, data_, &origin.x, &directions[0].x, kSolidGroups.data(), true, parts_.base_body,
+              hit_geoms_.data(), ranges.data(), nullptr, static_cast<int>(directions.size()), mjMAXVAL);
+}
+
+}  // namespace go2

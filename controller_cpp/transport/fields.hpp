@@ -1,0 +1,64 @@
+// The fields of each type that crosses a process boundary, by name and in wire order. Serialising
+// and the Python bindings both follow these lists.
+#pragma once
+
+#include "transport/messages.hpp"
+
+namespace go2 {
+
+template <class T>
+struct Fields;
+
+/// The highest value of each enum that a message may hold.
+template <class Enum>
+inline constexpr Enum kLast = Enum::missing_specialisation;
+template <> inline constexpr Checksum kLast<Checksum> = Checksum::bad;
+template <> inline constexpr Source kLast<Source> = Source::remote;
+template <> inline constexpr Limit kLast<Limit> = Limit::not_walking;
+template <> inline constexpr Trip kLast<Trip> = Trip::late_inference;
+template <> inline constexpr Mode kLast<Mode> = Mode::emergency;
+template <> inline constexpr Request kLast<Request> = Request::reset;
+template <> inline constexpr Verdict kLast<Verdict> = Verdict::uneven_ground;
+template <> inline constexpr MapState kLast<MapState> = MapState::unseen;
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GO2_FIELD(name) visit(#name, &Type::name);
+#define GO2_FIELDS(T, list) \
+  template <> struct Fields<T> { \
+    using Type = T; \
+    template <class Visit> static void each([[maybe_unused]] Visit&& visit) { list } \
+  };
+// NOLINTEND(bugprone-macro-parentheses)
+#define F GO2_FIELD
+
+GO2_FIELDS(Vec3, F(x) F(y) F(z))
+GO2_FIELDS(Quat, F(w) F(x) F(y) F(z))
+GO2_FIELDS(Pose, F(position) F(orientation))
+GO2_FIELDS(Interval, F(low) F(high))
+GO2_FIELDS(Twist, F(vx) F(vy) F(wz))
+GO2_FIELDS(RobotState, F(q) F(dq) F(torque) F(orientation) F(gyro) F(accelerometer) F(foot_force)
+                       F(tick_ms) F(checksum))
+GO2_FIELDS(MotorCommand, F(q) F(dq) F(torque) F(kp) F(kd))
+GO2_FIELDS(Odometry, F(pose) F(velocity) F(ground_z) F(unevenness_m))
+GO2_FIELDS(VelocityCommand, F(twist) F(lifetime_s) F(swing_height_m) F(source))
+GO2_FIELDS(CommandRanges, F(vx) F(vy) F(wz) F(swing_height_m) F(default_swing_height_m))
+GO2_FIELDS(AppliedCommand, F(requested) F(twist) F(swing_height_m) F(source) F(limit))
+GO2_FIELDS(Status, F(mode) F(trip) F(has_state) F(halted) F(holding_on_uneven_ground) F(degraded)
+                   F(map) F(map_age_s) F(map_coverage) F(command) F(state) F(state_time_s)
+                   F(odometry) F(late_results) F(rejected_states))
+GO2_FIELDS(GridCell, F(mean_mm) F(top_mm) F(bound_mm) F(age_ms))
+GO2_FIELDS(Grid, F(origin) F(age_s) F(cells))
+GO2_FIELDS(Subscribe, )
+GO2_FIELDS(ModeRequest, F(id) F(request))
+GO2_FIELDS(ModeAnswer, F(id) F(verdict))
+GO2_FIELDS(DatagramCounts, F(accepted) F(malformed) F(foreign) F(repeated) F(out_of_order))
+GO2_FIELDS(LoopStats, F(ticks) F(late_ticks) F(worst_lateness_s) F(allocations))
+GO2_FIELDS(Telemetry, F(odometry_frame) F(status) F(ranges) F(loop) F(datagrams))
+GO2_FIELDS(MapUpdate, F(odometry_frame) F(grid))
+GO2_FIELDS(Truth, F(time_s) F(sim_time_s) F(base) F(velocity) F(gyro) F(rejected_commands))
+
+#undef F
+// clang-format on
+
+}  // namespace go2

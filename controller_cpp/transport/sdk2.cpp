@@ -1,0 +1,124 @@
+#include "transport/sdk2.hpp"
+
+#include <cstring>
+
+namespace go2::sdk2 {
+namespace {
+
+static_assert(sizeof(LowCmd_) == 812 && sizeof(LowState_) == 1180);
+
+constexpr uint8_t kMotorActive = 0x01, kLowLevel = 0xFF;
+/// As `q` and `dq`, these switch the position and the velocity term off.
+constexpr float kPositionStop = 2.146e9F, kVelocityStop = 16000.0F;
+
+/// Table b holds the remainder of each value in byte b of a word.
+constexpr auto kCrcTables = [] {
+  std::array<std::array<uint32_t, 256>, 4> tables{};
+  for (uint32_t byte = 0; byte < 4; ++byte) {
+    for (uint32_t value = 0; value < 256; ++value) {
+      uint32_t remainder = value << (8 * byte);
+      for (int bit = 0; bit < 32; ++bit) remainder = (remainder << 1U) ^ ((remainder >> 31U) * 0x04C11DB7U);
+      tables[byte][value] = remainder;
+    }
+  }
+  return tables;
+}();
+
+template <class Message>
+uint32_t crc_of_image(Message message) {
+  std::array<uint32_t, sizeof(Message) / 4 - 1> words{};
+#if __has_builtin(__builtin_clear_padding)
+  __builtin_clear_padding(&message);
+#elif !defined(__clang_analyzer__)
+#error "The checksum needs __builtin_clear_padding: build with GCC 11 or later."
+#endif
+  std::memcpy(words.data(), &message, sizeof words);
+  return crc(words);
+}
+
+void put(std::span<float> out, std::initializer_list<double> values) {
+  std::ranges::transform(values, out.begin(), [](double v) { return static_cast<float>(v); });
+}
+
+}  // namespace
+
+uint32_t crc(std::span<const uint32_t> words) {
+  uint32_t remainder = 0xFFFFFFFF;
+  for (const uint32_t word : words) {
+    const uint32_t x = remainder ^ word;
+    remainder = kCrcTables[0][x & 0xFFU] ^ kCrcTables[1][x >> 8U & 0xFFU] ^ kCrcTables[2][x >> 16U & 0xFFU] ^
+                kCrcTables[3][x >> 24U];
+  }
+  return remainder;
+}
+
+uint32_t crc(const LowCmd_& message) { return crc_of_image(message); }
+uint32_t crc(const LowState_& message) { return crc_of_image(message); }
+
+LowCmd_ encode(const MotorCommand& command) {
+  // Everything else stays zero: `gpio` can cut the motors' power, and `bms_cmd` the battery.
+  LowCmd_ message{.head = {0xFE, 0xEF}, .level_flag = kLowLevel};
+  for (MotorCmd_& motor : message.motor_cmd) motor.mode = kMotorActive;
+  for (int j = 0; j < kJoints; ++j) {
+    MotorCmd_& motor = message.motor_cmd[j];
+    motor.q = static_cast<float>(command.q[j]);
+    motor.dq = static_cast<float>(command.dq[j]);
+    motor.tau = static_cast<float>(command.torque[j]);
+    motor.kp = static_cast<float>(command.kp[j]);
+    motor.kd = static_cast<float>(command.kd[j]);
+  }
+  message.crc = crc(message);
+  return message;
+}
+
+std::optional<MotorCommand> decode(const LowCmd_& message) {
+  if (message.crc != crc(message)) return std::nullopt;
+  MotorCommand command;
+  for (int j = 0; j < kJoints; ++j) {
+    const MotorCmd_& motor = message.motor_cmd[j];
+    if (!all_finite(std::array{motor.q, motor.dq, motor.tau, motor.kp, motor.kd})) return std::nullopt;
+    if (motor.mode == 0) continue;
+    command.q[j] = motor.q;
+    command.dq[j] = motor.dq;
+    command.torque[j] = motor.tau;
+    command.kp[j] = motor.q == kPositionStop ? 0 : motor.kp;
+    command.kd[j] = motor.dq == kVelocityStop ? 0 : motor.kd;
+  }
+  return command;
+}
+
+LowState_ encode(const RobotState& state) {
+  LowState_ message{.head = {0xFE, 0xEF}, .tick = state.tick_ms};
+  const Quat& q = state.orientation;
+  put(message.imu_state.quaternion, {q.w, q.x, q.y, q.z});
+  put(message.imu_state.rpy, {q.roll(), q.pitch(), q.yaw()});
+  put(message.imu_state.gyroscope, {state.gyro.x, state.gyro.y, state.gyro.z});
+  put(message.imu_state.accelerometer, {state.accelerometer.x, state.accelerometer.y, state.accelerometer.z});
+  for (int j = 0; j < kJoints; ++j) {
+    message.motor_state[j] = {.mode = kMotorActive,
+                              .q = static_cast<float>(state.q[j]),
+                              .dq = static_cast<float>(state.dq[j]),
+                              .tau_est = static_cast<float>(state.torque[j])};
+  }
+  for (int leg = 0; leg < kLegs; ++leg)
+    message.foot_force[leg] = static_cast<int16_t>(std::lround(std::clamp(state.foot_force[leg], 0.0, 4095.0)));
+  message.crc = crc(message);
+  return message;
+}
+
+RobotState decode(const LowState_& message) {
+  RobotState state{.orientation = quat_at(message.imu_state.quaternion),
+                   .gyro = vec3_at(message.imu_state.gyroscope),
+                   .accelerometer = vec3_at(message.imu_state.accelerometer),
+                   .tick_ms = message.tick};
+  for (int j = 0; j < kJoints; ++j) {
+    state.q[j] = message.motor_state[j].q;
+    state.dq[j] = message.motor_state[j].dq;
+    state.torque[j] = message.motor_state[j].tau_est;
+  }
+  std::ranges::copy(message.foot_force, state.foot_force.begin());
+  if (message.crc != 0) state.checksum = message.crc == crc(message) ? Checksum::good : Checksum::bad;
+  return state;
+}
+
+}  // namespace go2::sdk2

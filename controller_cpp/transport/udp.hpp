@@ -1,0 +1,48 @@
+// A UDP endpoint on loopback that never blocks.
+#pragma once
+
+#include "transport/datagram.hpp"
+
+namespace go2 {
+
+/// RTPS leaves offsets 2 to 9 of each domain's block of ports unused.
+constexpr uint16_t controller_port(uint32_t domain) { return 7400 + 250 * domain + 4; }
+constexpr uint16_t simulator_port(uint32_t domain) { return 7400 + 250 * domain + 5; }
+
+class Endpoint {
+ public:
+  /// Port 0 takes any free one. Throws `std::system_error` if the port is in use.
+  explicit Endpoint(uint16_t port);
+  ~Endpoint();
+  Endpoint(const Endpoint&) = delete;
+  Endpoint& operator=(const Endpoint&) = delete;
+
+  void send(uint16_t port, const Message& message);
+  /// To everyone who has subscribed lately.
+  void publish(double now_s, const Message& message);
+  /// The next good message, or null. It is valid until the next call. Subscriptions are kept here.
+  const Message* receive(double now_s);
+
+  uint16_t sender_port() const { return sender_port_; }
+  uint64_t sender_boot_id() const { return filter_.sender(); }
+  uint64_t boot_id() const { return boot_id_; }
+  const DatagramCounts& counts() const { return filter_.counts(); }
+  int descriptor() const { return socket_; }
+
+ private:
+  struct Subscriber {
+    uint16_t port = 0;
+    double expires_s = -HUGE_VAL;
+  };
+  void subscribe(double now_s);
+
+  int socket_;
+  uint64_t boot_id_, sequence_ = 0;
+  uint16_t sender_port_ = 0;
+  std::array<Subscriber, 16> subscribers_{};
+  DatagramFilter filter_;
+  Message message_;
+  std::array<std::byte, kMaxDatagramBytes> buffer_{};
+};
+
+}  // namespace go2
