@@ -45,8 +45,8 @@ setup(
     description="Deployment stack for learned Unitree Go2 locomotion",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["*.pyi", "py.typed"]},
-    ext_modules=[Extension(f"{NAME}._core", []), Extension(f"{NAME}._sim", [])],
+    package_data={"": ["*.pyi", "py.typed"]},
+    ext_modules=[Extension(f"{NAME}._core", []), Extension(f"{NAME}.sim._sim", [])],
     cmdclass={"build_ext": BuildWithCMake, "build_py": BuildWithConfig},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

@@ -20,17 +20,33 @@ MAX_YAML_DEPTH = 32
 MAX_YAML_NODES = 200_000
 
 
+def _leaves(annotation: Any) -> Iterator[Any]:
+    """The plain types inside unions, lists and annotations."""
+    if isinstance(annotation, type) and not isinstance(annotation, types.GenericAlias):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _leaves(argument)
+
+
 class Schema(pydantic.BaseModel):
     """A section of a file: no unknown keys, no NaN, and no changes after validation."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    @pydantic.field_validator("*", mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
-    def _refuse_yes_as_one(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
-        if isinstance(value, bool) and cls.model_fields[info.field_name or ""].annotation in (int, float):
-            raise ValueError("expected a number")
-        return value
+    def _as_typed(cls, section: Any) -> Any:
+        """A choice may be in any letter case, but YAML's `yes` is not the number 1."""
+        if not isinstance(section, dict):
+            return section
+        section = dict(section)
+        for key, value in section.items():
+            annotation = cls.model_fields[key].annotation if key in cls.model_fields else None
+            if isinstance(value, bool) and {int, float} & set(_leaves(annotation)):
+                raise ValueError(f"'{key}' must be a number, not {str(value).lower()}")
+            if isinstance(value, str) and typing.get_origin(annotation) is typing.Literal:
+                section[key] = value.lower()
+        return section
 
 
 S = TypeVar("S", bound=pydantic.BaseModel)
@@ -119,22 +135,32 @@ def read_yaml(path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str
     return document
 
 
-def _sections(annotation: Any) -> Iterator[type[pydantic.BaseModel]]:
-    is_class = isinstance(annotation, type) and not isinstance(annotation, types.GenericAlias)
-    if is_class and issubclass(annotation, pydantic.BaseModel):
-        yield annotation
-    for argument in typing.get_args(annotation):
-        yield from _sections(argument)
+def _locate(schema: type[pydantic.BaseModel], location: tuple[int | str, ...]) -> tuple[str, list[str]]:
+    """The key as a user would write it, and the keys that are valid beside it."""
+    sections, key, valid = [schema], "", []
+    for part in location:
+        tagged = [s for s in sections if "type" in s.model_fields and s.model_fields["type"].default == part]
+        if isinstance(part, int):
+            key += f"[{part}]"
+        elif tagged:
+            sections = tagged
+        elif sections:
+            key, fields = f"{key}.{part}", sections[0].model_fields
+            valid = list(fields)
+            inner = _leaves(fields[part].annotation if part in fields else None)
+            sections = [each for each in inner if issubclass(each, pydantic.BaseModel)]
+    return key.lstrip("."), valid
 
 
 def _describe(schema: type[pydantic.BaseModel], error: ErrorDetails) -> str:
-    location = error["loc"]
-    key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+    key, valid = _locate(schema, error["loc"])
     if error["type"] == "extra_forbidden":
-        for part in location[:-1]:
-            if part in schema.model_fields:
-                schema = next(_sections(schema.model_fields[str(part)].annotation), schema)
-        return f"unknown key '{key}'. {choices_hint(str(location[-1]), schema.model_fields)}"
+        return f"unknown key '{key}'. {choices_hint(str(error['loc'][-1]), valid)}"
+    if error["type"] == "union_tag_invalid":
+        tag, tags = error["ctx"]["tag"], re.findall(r"\w+", error["ctx"]["expected_tags"])
+        return f"{key}: the type '{tag}' is not known. {choices_hint(tag, tags)}"
+    if error["type"] == "union_tag_not_found":
+        return f"'{key}.type' is missing"
     if error["type"] == "missing":
         return f"'{key}' is missing"
     if error["type"] == "literal_error":

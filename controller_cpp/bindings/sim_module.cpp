@@ -1,4 +1,4 @@
-// go2_deploy._sim: the simulated robot, its lidar, and lockstep trials.
+// go2_deploy.sim._sim: the simulated robot, its lidar, and lockstep trials.
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "sim/lockstep.hpp"

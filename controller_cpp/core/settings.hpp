@@ -1,4 +1,4 @@
-// The core's settings. Users change them under `controller:` in a config file.
+// The core's settings. config/defaults.yaml explains them, and a test keeps the defaults equal.
 #pragma once
 
 namespace go2 {

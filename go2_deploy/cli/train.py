@@ -27,7 +27,7 @@ def train(
     # Spinning threads would take the cores from the physics.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
-        from go2_deploy.train import run
+        from go2_deploy.train import export, run
     except ModuleNotFoundError as error:
         raise SetupError(f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra.") from None
     stages = [s for s in plan.stages if not stage or s.name in stage]
@@ -49,4 +49,8 @@ def train(
                 messages.print(f"{current.name}: {line}")
 
         for each in stages:
-            run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report)
+            state = run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report)
+            if each.export:
+                bundle = folder / "bundles" / each.export
+                difference = export.export(state, bundle, run.lineage(folder, each.name))
+                messages.print(f"Wrote {bundle}. ONNX differs from PyTorch by at most {difference:.1e}.")

@@ -27,6 +27,10 @@ class Checkpoint:
     optimisers: list[dict[str, Any]]
     """Empty once the stage is complete."""
 
+    def record(self) -> dict[str, Any]:
+        """How it was made."""
+        return {"transitions": self.transitions, "cpu_s": round(self.cpu_s), "launches": self.launches} | self.settings
+
     def save(self, path: Path) -> None:
         with files.replacing(path) as partial:
             torch.save({"format": FORMAT} | vars(self), partial)

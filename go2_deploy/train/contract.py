@@ -5,6 +5,7 @@ Training builds its observations from these figures, and the exported bundle sta
 
 import numpy as np
 
+from go2_deploy.policy.description import MapLayout
 from go2_deploy.robot import Floats
 
 PERIOD_S = 0.02
@@ -13,7 +14,25 @@ GAIT_PERIOD_S = 0.4
 STILL_BELOW = 0.03
 """The norm of the command under which the clock reads zero and the robot stands."""
 HISTORY = 5
-MAP_SHAPE = (5, 20, 32)
+
+_HEIGHT = {"scale": 5.0, "offset": 1.5, "clip": (-3.0, 3.0)}
+"""Zero for level ground under a standing robot."""
+MAP = MapLayout.model_validate(
+    {
+        "cells_x": 32,
+        "cells_y": 20,
+        "cell_m": 0.05,
+        "centre_m": (0.2, 0.0),
+        "channels": [
+            {"layer": "mean"} | _HEIGHT,
+            {"layer": "top"} | _HEIGHT,
+            {"layer": "unknown"},
+            {"layer": "upper_bound"} | _HEIGHT,
+            {"layer": "age", "scale": 0.4, "clip": (0.0, 1.0)},
+        ],
+    }
+)
+MAP_SHAPE = (len(MAP.channels), MAP.cells_y, MAP.cells_x)
 
 KP, KD = 30.0, 0.8
 ACTION_SCALE = 0.3

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from go2_deploy import _sim
+from go2_deploy.sim import _sim
 from go2_deploy.robot import FOOT_RADIUS_M, Bools, Floats, Indices
+from go2_deploy.policy.spec import map_layout
+from go2_deploy.settings import load_settings
 from go2_deploy.train import contract, courses, layout, rewards
 from go2_deploy.train.driver import Driver
 from go2_deploy.train.physics import Contacts, Robots
@@ -43,7 +45,7 @@ def _turned(xy: Floats, yaw_rad: Floats) -> Floats:
 
 class Env:
     def __init__(self, world: World, count: int, actor: ActorKind, seed: int, threads: int) -> None:
-        self.world, self.count, self._actor = world, count, actor
+        self.world, self.count, self._actor, self._threads = world, count, actor, threads
         self._rng = rng = np.random.default_rng(seed)
         self.robots = Robots(count, threads)
         shares = np.cumsum([task.share for task in world.tasks])
@@ -52,7 +54,7 @@ class Env:
         self._max_level = np.array([task.max_level for task in self._tasks])
         self._max_push_m_s = np.array([task.max_push_m_s for task in self._tasks])
         self.driver = Driver([task.drive for task in self._tasks], rng)
-        self.lidars = _sim.LidarBatch(count) if actor == "student" else None
+        self.lidars = self._make_lidars() if actor == "student" else None
         self.levels = np.zeros(count)
         self.time_s = np.zeros(count)
         self._steps_left = np.zeros(count, dtype=int)
@@ -69,6 +71,10 @@ class Env:
         self._log: dict[str, list[float]] = defaultdict(list)
         self.divergences = 0
 
+    def _make_lidars(self) -> _sim.LidarBatch:
+        lidar = load_settings().lidar.fields() | {"drift_per_m": self.world.randomise.map_drift_per_m}
+        return _sim.LidarBatch(self.count, _sim.L1Settings(**lidar), map_layout(contract.MAP))
+
     def task_levels(self) -> dict[str, list[float]]:
         levels = defaultdict(list)
         for task, level in zip(self._tasks, self.levels, strict=True):
@@ -84,7 +90,7 @@ class Env:
         return self.observe()
 
     def take_log(self) -> dict[str, float]:
-        means = {name: float(np.mean(values)) for name, values in self._log.items()}
+        means = {name: float(np.mean(values)) for name, values in self._log.items() if values}
         self._log.clear()
         return means | {f"level/{task}": float(np.mean(v)) for task, v in self.task_levels().items()}
 
@@ -193,6 +199,8 @@ class Env:
                 foot_force_n=self._foot_force_n,
                 foot_velocity=(robots.foot_position - feet_before) / contract.PERIOD_S,
                 foot_clearance_m=scan_m[:, :, layout.FOOT_SCAN_NEAR].min(axis=2),
+                foot_excess_m=scan_m[:, :, layout.FOOT_SCAN_STEP].min(axis=2),
+                foot_offset_m=_turned(robots.foot_position[:, :, :2] - robots.position[:, None, :2], -yaw[:, None]),
                 kicked=self._kicked,
                 other_contacts=self._other_contacts,
             )
@@ -253,5 +261,7 @@ class Env:
             observation["history"] = self._history.reshape(self.count, -1)
         if self.lidars:
             legs = robots.capsules()[:, robots.is_leg_shape]
-            observation["map"] = self.lidars.step(robots.terrain, robots.position, robots.quaternion, legs, contract.PERIOD_S)
+            poses = np.hstack([robots.position, robots.quaternion])
+            windows = self.lidars.step(robots.terrain, poses, robots.joint_pos, legs, self._threads)
+            observation["map"] = windows.reshape(self.count, *contract.MAP_SHAPE)
         return observation

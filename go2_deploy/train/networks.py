@@ -84,6 +84,8 @@ class Teacher(Actor):
 
 
 class Blind(Actor):
+    """Proprioception alone, with 5 steps of history."""
+
     inputs = ("history",)
 
     def __init__(self) -> None:
@@ -95,6 +97,8 @@ class Blind(Actor):
 
 
 class Student(Actor):
+    """A CNN and a GRU on the L1 map and proprioception."""
+
     inputs = ("proprio", "map")
     memory_size = 128
 

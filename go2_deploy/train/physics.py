@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 from mjbatch import Batch
 
-from go2_deploy import _sim
+from go2_deploy.sim import _sim
 from go2_deploy.robot import JOINTS, LEGS, Bools, Floats, Indices
 from go2_deploy.sim import go2_model
 from go2_deploy.train import contract

@@ -41,34 +41,39 @@ class Randomisation(Schema):
     """Episodes with 0, 10 and 20 ms of delay on top of the bundle's."""
     sensor_noise: NonNegative = 1.0
     no_map_share: Share = 0.08
+    map_drift_per_m: Share = 0.03
+    """Stands for the estimator's drift as well as the emulator's."""
 
 
 class Rewards(Schema):
     """The weight of each term in `rewards.py`."""
 
-    alive: float = 0.3
+    alive: float = 0.8
     velocity: float = 1.5
-    mean_velocity: float = 0.8
-    progress: float = 0.75
+    mean_velocity: float = 1.0
+    progress: float = 0.6
     yaw_rate: float = 0.7
     mean_yaw_rate: float = 0.6
     gait: float = 0.5
     clearance_shortfall: float = -5.0
-    body_contact: float = -0.5
-    kick: float = -0.7
+    clearance_excess: float = -5.0
+    stance: float = -4.0
+    joint_speed: float = -2e-4
+    body_contact: float = -0.9
+    kick: float = -1.2
     vertical_speed: float = -0.5
     rocking: float = -0.03
     roll: float = -2.0
     pitch: float = -0.3
     height: float = -15.0
-    torque: float = -1.5e-4
+    torque: float = -2.5e-4
     action_change: float = -0.012
     action_jerk: float = -0.003
     hip_angle: float = -0.4
     slip: float = -0.08
-    joint_limit: float = -2.0
-    overspeed: float = -0.02
-    impact: float = -0.001
+    joint_limit: float = -4.0
+    overspeed: float = -0.04
+    impact: float = -0.002
     fidget: float = -0.01
 
 

@@ -8,6 +8,7 @@ from go2_deploy.robot import Bools, Floats
 from go2_deploy.train import contract
 
 STANDING_HEIGHT_M = 0.31
+_NOMINAL_FEET_M = np.array([[0.19, -0.16], [0.19, 0.16], [-0.22, -0.16], [-0.22, 0.16]])
 _LEG_LAG_S = 0.035
 """How long a leg takes to follow the clock."""
 _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
@@ -38,6 +39,10 @@ class Motion:
     foot_force_n: Floats
     foot_velocity: Floats
     foot_clearance_m: Floats
+    foot_excess_m: Floats
+    """Height above the highest ground within a step of the foot."""
+    foot_offset_m: Floats
+    """Level distance along the heading and across it, from the base."""
     kicked: Bools
     other_contacts: Floats
 
@@ -66,6 +71,9 @@ def terms(m: Motion) -> dict[str, Floats]:
         "mean_yaw_rate": np.exp(-np.abs(m.mean_twist_error[:, 2]) / 0.15),
         "gait": 1 - off_beat.sum(axis=1) / 2,
         "clearance_shortfall": np.minimum(shortfall_m, 0.1).sum(axis=1),
+        "clearance_excess": np.clip(m.foot_excess_m - m.swing_height_m[:, None] - 0.01, 0, 0.15).sum(axis=1),
+        "stance": _squares(m.foot_offset_m - _NOMINAL_FEET_M).sum(axis=1),
+        "joint_speed": _squares(m.joint_vel),
         "body_contact": np.minimum(m.other_contacts, 3),
         "kick": m.kicked.sum(axis=1),
         "vertical_speed": np.square(m.vertical_speed),

@@ -38,14 +38,24 @@ def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
     }
 
 
+def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    """The keys whose values differ, but for the stage's length and keys that a later release added."""
+    changed = []
+    for key, value in saved.items():
+        if isinstance(value, dict):
+            changed += [f"{key}.{inner}" for inner in _differences(value, wanted.get(key, {}))]
+        elif wanted.get(key) != value and key != "transitions":
+            changed.append(key)
+    return changed
+
+
 def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None:
     """The stage's checkpoint, if it has one. One made with other settings is never continued."""
     path = checkpoint_path(folder, stage.name)
     if not path.exists():
         return None
-    saved, wanted = Checkpoint.load(path), _settings(recipe, stage)
-    changed = [f"{part}.{key}" for part in ("stage", "world") for key, value in saved.settings[part].items() if wanted[part].get(key) != value]
-    changed += ["seed"] if saved.settings["seed"] != recipe.seed else []
+    saved = Checkpoint.load(path)
+    changed = _differences(saved.settings, _settings(recipe, stage))
     if changed:
         raise InputError(
             f"{path} was trained with another {', '.join(changed)}. "
@@ -81,8 +91,8 @@ def _prepare(recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | Non
         return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [])
     actor.load_state_dict(state.actor)
     critic.load_state_dict(state.critic)
-    learner.actor_optimiser.load_state_dict(state.optimisers[0])
-    learner.critic_optimiser.load_state_dict(state.optimisers[1])
+    for optimiser, saved in zip((learner.actor_optimiser, learner.critic_optimiser), state.optimisers, strict=False):
+        optimiser.load_state_dict(saved)
     return learner, teacher, state
 
 
@@ -92,9 +102,8 @@ def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
     state.optimisers = [] if complete else [learner.actor_optimiser.state_dict(), learner.critic_optimiser.state_dict()]
     path = checkpoint_path(folder, learner.stage.name)
     state.save(path)
-    record = {"format": 1, "transitions": state.transitions, "cpu_s": round(state.cpu_s), "launches": state.launches}
     with files.replacing(path.with_suffix(".json")) as partial:
-        partial.write_text(json.dumps(record | state.settings, indent=1) + "\n")
+        partial.write_text(json.dumps({"format": 1} | state.record(), indent=1) + "\n")
 
 
 def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report) -> Checkpoint:
@@ -126,3 +135,18 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
                 saved_at = time.monotonic()
             report(stage, state.transitions, figures)
     return state
+
+
+def lineage(folder: Path, stage_name: str) -> list[Checkpoint]:
+    """A stage's checkpoint, after those of all the stages that it learned from."""
+    found: dict[str, Checkpoint] = {}
+
+    def visit(name: str | None) -> None:
+        if name and name not in found and checkpoint_path(folder, name).exists():
+            state = Checkpoint.load(checkpoint_path(folder, name))
+            visit(state.settings["stage"]["teacher"])
+            visit(state.settings["stage"]["start_from"])
+            found[name] = state
+
+    visit(stage_name)
+    return list(found.values())

@@ -1,0 +1,49 @@
+# Every setting, at its default. A file given to --config needs only the keys that it changes.
+format: 1
+
+# SCHED_FIFO priority of the controller and the simulator, where the system allows it. 0 is off.
+realtime_priority: 20
+
+controller:
+  command_timeout_s: 0.5        # halt after this long without a velocity
+  max_acceleration: 2.0         # m/s^2
+  max_yaw_acceleration: 4.0     # rad/s^2
+
+  # Each of these guards ends in an emergency stop.
+  state_timeout_s: 0.1          # without a new, sound LowState
+  inference_timeout_s: 0.2      # for a result that is already late
+  max_tilt_deg: 60
+  joint_limit_margin_rad: 0.1   # this far beyond a joint's range ...
+  joint_limit_time_s: 0.2       # ... for this long
+  torque_time_s: 1.0            # above 90 % of a joint's torque limit
+
+  max_stand_up_tilt_deg: 30     # standing up is refused beyond this
+
+  # The perception gate, for policies that use the map.
+  map_timeout_s: 1.5            # the L1's ordinary outages and latency add up to 1.35 s
+  min_map_coverage: 0.25        # of the ground 0.3-0.7 m away, in the direction of travel
+  degraded_speed: 0.5           # m/s, while the map is not trusted
+  fallback: bundle              # the one that the bundle names, `none`, or a policy's name or folder
+
+  pose_kp: 60                   # standing up, standing and lying down
+  pose_kd: 2
+  damping_kd: 3                 # passive and emergency
+
+  connect_timeout_s: 10         # for the first LowState
+  shutdown_timeout_s: 5         # to come to rest and lie down, before damping
+
+sim:
+  robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
+  foot_friction: null           # null keeps the model's own, and is 0.8 in trials
+  sensor_noise: 1.0             # 1 is about the real robot's noise and bias; 0 is ideal
+
+# The L1 emulator. Each seed draws one value from each range.
+lidar:
+  point_share: [0.5, 1.0]       # of 21,600 points a second
+  frame_rate_hz: [10, 16]
+  latency_s: [0.04, 0.12]
+  dropped_share: [0.01, 0.03]   # of frames
+  outage_s: [0.3, 1.0]          # drawn for each outage
+  outage_every_s: 10
+  range_noise_m: [0.005, 0.015] # standard deviation
+  drift_per_m: 0.015            # the most on each axis, on top of the estimator's own drift

@@ -1,0 +1,99 @@
+"""A policy bundle: a folder with `policy.onnx` and `deploy.yaml`."""
+
+import hashlib
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from go2_deploy import _core, files, resources
+from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.policy.description import Description
+from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
+from go2_deploy.policy.spec import policy_spec
+
+MODEL_FILE, DESCRIPTION_FILE = "policy.onnx", "deploy.yaml"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    description: Description
+    model: ModelFile
+    spec: _core.PolicySpec
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def sha256(self) -> str:
+        """Of the model and of what the description says, however it is spelled."""
+        meaning = self.description.model_dump_json(exclude={"about"}, exclude_defaults=True)
+        return hashlib.sha256(self.model.content + meaning.encode()).hexdigest()
+
+
+def assemble(folder: Path, description: Description, model: ModelFile) -> Bundle:
+    spec = policy_spec(description, model_spec(model, description, folder / DESCRIPTION_FILE))
+    return Bundle(folder, description, model, spec)
+
+
+def member(folder: Path, name: str) -> Path:
+    path = folder / name
+    if not path.is_file():
+        raise InputError(f"{path}: missing. A bundle is a folder with {MODEL_FILE} and {DESCRIPTION_FILE}.")
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(f"{path}: a link that leads out of the bundle. Copy the file in.")
+    return path
+
+
+def read_description(name_or_path: str) -> tuple[Path, Description]:
+    folder = resources.find("policy", name_or_path, "policies")
+    return folder, files.load(Description, member(folder, DESCRIPTION_FILE))
+
+
+def load_bundle(name_or_path: str) -> Bundle:
+    """A shipped policy by name, or a bundle by its folder. Raises `InputError` if it is unsound."""
+    folder, description = read_description(name_or_path)
+    return assemble(folder, description, read_model(member(folder, MODEL_FILE)))
+
+
+def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
+    """What the core runs: `bundle`, then the policy that takes over when the map is lost."""
+    if choice == "bundle":
+        choice, known = bundle.description.fallback or "none", resources.shipped("policies")
+        if choice not in (*known, "none"):
+            raise InputError(f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. {choices_hint(choice, known)}")
+    if choice == "none" or not bundle.spec.needs_map():
+        return [bundle]
+    fallback = load_bundle(choice)
+    shared = ("joints", "period_s", "action_delay_s")
+    unlike = [key for key in shared if getattr(bundle.description, key) != getattr(fallback.description, key)]
+    if unlike or fallback.spec.needs_map():
+        cause = f"they differ in {', '.join(unlike)}" if unlike else "it needs the map too"
+        raise InputError(f"{fallback.folder}: cannot take over from '{bundle.name}', since {cause}")
+    return [bundle, fallback]
+
+
+def description_text(description: Description) -> str:
+    document = description.model_dump(mode="json", exclude_defaults=True)
+    return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+
+
+def write_bundle(folder: Path, description: Description, onnx: bytes, extras: dict[str, bytes] | None = None) -> None:
+    """Whole or not at all. An earlier bundle in `folder` is replaced."""
+    contents = {MODEL_FILE: onnx, DESCRIPTION_FILE: description_text(description).encode()} | (extras or {})
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".bundle-") as scratch:
+            new = Path(scratch, "new")
+            new.mkdir()
+            for name, content in contents.items():
+                (new / name).write_bytes(content)
+            if folder.exists():
+                shutil.move(folder, Path(scratch, "old"))
+            new.rename(folder)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,169 @@
+"""`deploy.yaml`: everything about a policy that its model does not say. See docs/policies.md."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from go2_deploy.errors import choices_hint
+from go2_deploy.files import NonNegative, Positive, Range, Schema
+from go2_deploy.robot import JOINTS
+
+TermName = Literal[
+    "base_lin_vel",
+    "base_ang_vel",
+    "projected_gravity",
+    "velocity_command",
+    "joint_pos",
+    "joint_vel",
+    "last_action",
+    "gait_phase",
+    "swing_height",
+    "map",
+]
+TERM_SIZES = {"joint_pos": 12, "joint_vel": 12, "last_action": 12, "gait_phase": 2, "swing_height": 1}
+"""The others have 3 values, and a map as many as its layout."""
+MAX_HISTORY = 200
+Numbers = Annotated[list[float], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+
+class Joint(Schema):
+    name: str
+    default_rad: Annotated[float, Field(ge=-3, le=4.6)]
+    kp: Annotated[float, Field(ge=1, le=500)]
+    kd: Annotated[float, Field(ge=0, le=20)]
+    action_scale: float
+    torque_limit_nm: Positive | None = None
+    action_offset_rad: float | None = None
+    action_clip: Range | None = None
+    target_clip_rad: Range | None = None
+
+
+class Commands(Schema):
+    vx: Range
+    vy: Range
+    wz: Range
+    swing_height_m: Range = (0.0, 0.0)
+    default_swing_height_m: NonNegative = 0.0
+
+    @model_validator(mode="after")
+    def _can_stop(self) -> "Commands":
+        for axis in ("vx", "vy", "wz"):
+            low, high = getattr(self, axis)
+            if not low <= 0 <= high:
+                raise ValueError(f"the range of {axis} must include 0, or the robot could not halt")
+        if not self.swing_height_m[0] <= self.default_swing_height_m <= self.swing_height_m[1]:
+            raise ValueError("default_swing_height_m must lie within swing_height_m")
+        return self
+
+
+class Channel(Schema):
+    layer: Literal["mean", "top", "unknown", "upper_bound", "age", "filled"]
+    scale: float = 1.0
+    offset: float = 0.0
+    clip: Range | None = None
+
+    @model_validator(mode="after")
+    def _bounded(self) -> "Channel":
+        if self.layer == "age" and self.clip is None:
+            raise ValueError("an age channel needs a clip, since a cell that was never seen has no age")
+        return self
+
+
+class MapLayout(Schema):
+    cells_x: Annotated[int, Field(ge=1, le=128)]
+    cells_y: Annotated[int, Field(ge=1, le=128)]
+    cell_m: Positive
+    centre_m: tuple[float, float] = (0.0, 0.0)
+    fastest: Literal["x", "y"] = "x"
+    channels_last: bool = False
+    channels: Annotated[list[Channel], Field(min_length=1, max_length=16)]
+
+
+class Term(Schema):
+    term: TermName
+    scale: Numbers = [1.0]
+    clip: Range | None = None
+    clip_first: bool = False
+    history: Annotated[int, Field(ge=1, le=MAX_HISTORY)] = 1
+    ages: Annotated[list[Annotated[int, Field(ge=0, lt=MAX_HISTORY)]], Field(min_length=1, max_length=MAX_HISTORY)] | None = None
+    point_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    period_s: Positive | None = None
+    still_below: NonNegative = 0.0
+    layout: MapLayout | None = None
+
+    @property
+    def size(self) -> int:
+        """Of one frame."""
+        if self.layout:
+            return self.layout.cells_x * self.layout.cells_y * len(self.layout.channels)
+        return TERM_SIZES.get(self.term, 3)
+
+    @property
+    def frames(self) -> int:
+        return len(self.ages) if self.ages else self.history
+
+    @model_validator(mode="after")
+    def _complete(self) -> "Term":
+        for key, owner in (("period_s", "gait_phase"), ("layout", "map")):
+            if (getattr(self, key) is None) == (self.term == owner):
+                raise ValueError(f"'{key}' is needed for the term {owner}, and for no other")
+        if self.layout and (self.scale != [1.0] or self.clip):
+            raise ValueError("a map is scaled and clipped by its channels")
+        if len(self.scale) not in (1, self.size):
+            raise ValueError(f"{self.term} has {self.size} values, but {len(self.scale)} scales")
+        if self.ages and self.history != 1:
+            raise ValueError("give 'history' or 'ages', not both")
+        return self
+
+
+class Input(Schema):
+    name: str
+    terms: Annotated[list[Term], Field(min_length=1, max_length=64)]
+    history_grouping: Literal["term", "frame"] = "term"
+    history_order: Literal["oldest_first", "newest_first"] = "oldest_first"
+    history_start: Literal["first_frame", "zeros"] = "first_frame"
+
+    @property
+    def size(self) -> int:
+        return sum(term.size * term.frames for term in self.terms)
+
+    def ages_of(self, term: Term) -> list[int]:
+        return term.ages or sorted(range(term.history), reverse=self.history_order == "oldest_first")
+
+    @model_validator(mode="after")
+    def _whole_frames(self) -> "Input":
+        if self.history_grouping == "frame" and len({term.frames for term in self.terms}) > 1:
+            raise ValueError("history by frame needs the same history for every term")
+        return self
+
+
+class Memory(Schema):
+    input: str
+    output: str
+
+
+class Description(Schema):
+    format: Literal[1]
+    about: str = ""
+    period_s: Annotated[float, Field(ge=0.004, le=0.2)]
+    action_delay_s: Annotated[float, Field(ge=0.002)]
+    joints: list[Joint]
+    commands: Commands
+    inputs: Annotated[list[Input], Field(min_length=1, max_length=16)]
+    action_output: str
+    memory: list[Memory] = []
+    ignored_outputs: list[str] = []
+    fallback: str | None = None
+
+    @model_validator(mode="after")
+    def _fits_the_robot(self) -> "Description":
+        names = [joint.name for joint in self.joints]
+        for name in names:
+            if name not in JOINTS:
+                raise ValueError(f"joints: the Go2 has no '{name}'. {choices_hint(name, JOINTS)}")
+        for name in JOINTS:
+            if names.count(name) != 1:
+                raise ValueError(f"joints: '{name}' must be listed once, not {names.count(name)} times")
+        if self.action_delay_s > self.period_s:
+            raise ValueError("action_delay_s must not be longer than period_s")
+        return self

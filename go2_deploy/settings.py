@@ -1,0 +1,87 @@
+"""The `--config` file. `config/defaults.yaml` explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from go2_deploy import _core, files, resources
+from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
+
+
+def _within(low: float, high: float) -> AfterValidator:
+    def check(bounds: tuple[float, float]) -> tuple[float, float]:
+        if bounds[0] < low or bounds[1] > high:
+            raise ValueError(f"must lie within {low} and {high}")
+        return bounds
+
+    return AfterValidator(check)
+
+
+class Controller(Schema):
+    command_timeout_s: Annotated[float, Field(gt=0, le=2)]
+    max_acceleration: Positive
+    max_yaw_acceleration: Positive
+    state_timeout_s: Annotated[float, Field(ge=0.01, le=5)]
+    inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
+    max_tilt_deg: Annotated[float, Field(gt=0, le=90)]
+    max_stand_up_tilt_deg: Annotated[float, Field(gt=0, le=45)]
+    joint_limit_margin_rad: NonNegative
+    joint_limit_time_s: Positive
+    torque_time_s: Positive
+    map_timeout_s: Positive
+    min_map_coverage: Annotated[float, Field(ge=0, le=0.5)]
+    degraded_speed: Positive
+    pose_kp: Annotated[float, Field(ge=10, le=150)]
+    pose_kd: Annotated[float, Field(gt=0, le=8)]
+    damping_kd: Annotated[float, Field(gt=0, le=8)]
+    fallback: str
+    connect_timeout_s: Positive
+    shutdown_timeout_s: Annotated[float, Field(ge=0, le=60)]
+
+    def core(self) -> _core.CoreSettings:
+        return _core.CoreSettings(**self.model_dump(include=set(_core.CoreSettings.__match_args__)))
+
+
+class Sim(Schema):
+    robot: Path | None
+    foot_friction: Positive | None
+    sensor_noise: Annotated[float, Field(ge=0, le=20)]
+
+
+class Lidar(Schema):
+    point_share: Annotated[Range, _within(0, 1)]
+    frame_rate_hz: Annotated[Range, _within(1, 50)]
+    latency_s: Annotated[Range, _within(0, 5)]
+    dropped_share: Annotated[Range, _within(0, 1)]
+    outage_s: Annotated[Range, _within(0, 3600)]
+    outage_every_s: Positive
+    range_noise_m: Annotated[Range, _within(0, 0.5)]
+    drift_per_m: Share
+
+    def fields(self) -> dict[str, Any]:
+        """For `_sim.L1Settings`."""
+        return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in self}
+
+
+class Settings(Schema):
+    format: Literal[1]
+    realtime_priority: Annotated[int, Field(ge=0, le=90)]
+    controller: Controller
+    sim: Sim
+    lidar: Lidar
+
+    def changed(self, changes: dict[str, Any], source: Path | str = "settings") -> "Settings":
+        return files.validate(Settings, files.merged(self.model_dump(), changes), source)
+
+
+def load_settings(path: Path | None = None, robot: Path | None = None) -> Settings:
+    """The defaults, with a file's changes, and then the `--robot` flag's."""
+    settings = files.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
+    if path:
+        # A section whose keys are all commented out changes nothing.
+        changes = files.read_yaml(path)
+        settings = settings.changed({k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path)
+        if settings.sim.robot and not robot:
+            robot = path.parent / settings.sim.robot.expanduser()
+    return settings.changed({"sim": {"robot": robot}}) if robot else settings

@@ -1,0 +1,132 @@
+"""Writes a trained actor as an ordinary bundle, after checking ONNX against PyTorch."""
+
+import io
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from go2_deploy import _core
+from go2_deploy.errors import Go2Error
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy import bundle
+from go2_deploy.policy.description import Commands, Description, Input, Joint, Memory, Term
+from go2_deploy.policy.model_file import read_model
+from go2_deploy.robot import JOINTS
+from go2_deploy.train import contract
+from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.env import Env
+from go2_deploy.train.networks import ACTORS, Actor
+from go2_deploy.train.recipe import ActorKind, World
+from go2_deploy.train.rollout import Collector
+
+OPSET, IR_VERSION = 17, 9
+MAX_DIFFERENCE = 3e-6
+_PARITY_STEPS = 200
+
+
+def describe(kind: ActorKind, about: str = "") -> Description:
+    clock = {"period_s": contract.GAIT_PERIOD_S, "still_below": contract.STILL_BELOW}
+    history = 1 if kind == "student" else contract.HISTORY
+    terms = [
+        Term.model_validate({"term": name, "scale": scale, "history": history} | (clock if name == "gait_phase" else {}))
+        for name, (_, scale) in contract.PROPRIO_TERMS.items()
+    ]
+    if kind == "student":
+        inputs = [Input(name="proprio", terms=terms), Input(name="map", terms=[Term(term="map", layout=contract.MAP)])]
+    else:
+        inputs = [Input(name="history", terms=terms, history_grouping="frame")]
+    vx, vy, wz = zip(contract.COMMAND_LOW, contract.COMMAND_HIGH, strict=True)
+    return Description(
+        format=1,
+        about=about,
+        period_s=contract.PERIOD_S,
+        action_delay_s=contract.ACTION_DELAY_S,
+        joints=[
+            Joint(
+                name=name,
+                default_rad=default,
+                kp=contract.KP,
+                kd=contract.KD,
+                action_scale=contract.ACTION_SCALE,
+                torque_limit_nm=limit,
+                action_clip=(-contract.ACTION_CLIP, contract.ACTION_CLIP),
+            )
+            for name, default, limit in zip(JOINTS, contract.DEFAULT_POSE_RAD, contract.TORQUE_LIMIT_NM, strict=True)
+        ],
+        commands=Commands(vx=vx, vy=vy, wz=wz, swing_height_m=contract.SWING_HEIGHT_M, default_swing_height_m=contract.DEFAULT_SWING_HEIGHT_M),
+        inputs=inputs,
+        action_output="action",
+        memory=[Memory(input="memory_in", output="memory_out")] if kind == "student" else [],
+        fallback="blind" if kind == "student" else None,
+    )
+
+
+class _OneStep(nn.Module):
+    """The actor for one robot and one tick: its inputs, then its memory if it has one."""
+
+    def __init__(self, actor: Actor) -> None:
+        super().__init__()
+        self.actor = actor
+
+    def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        observation = {name: tensor[None] for name, tensor in zip(self.actor.inputs, tensors, strict=False)}
+        action, memory, _ = self.actor(observation, tensors[-1], torch.zeros(1, 1, dtype=torch.bool))
+        return (action[0], memory) if self.actor.memory_size else (action[0],)
+
+
+def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no more packages
+        torch.onnx.export(
+            _OneStep(actor).eval(),
+            tuple(example),
+            buffer,  # type: ignore[arg-type]
+            input_names=[*actor.inputs, *(m.input for m in description.memory)],
+            output_names=[description.action_output, *(m.output for m in description.memory)],
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    model.ir_version = IR_VERSION
+    return bytes(model.SerializeToString())
+
+
+@torch.no_grad()
+def _largest_difference(actor: Actor, model: _core.ModelSpec, sequence: list[list[Tensor]]) -> float:
+    """Each side feeds its own memory back, so that any error can build up."""
+    runtime, step = _core.Model(onnxruntime_library(), model), _OneStep(actor)
+    memory, runtime_memory, worst = torch.zeros(1, actor.memory_size), np.zeros(actor.memory_size, np.float32), 0.0
+    for inputs in sequence:
+        expected = torch.cat(step(*inputs, memory), dim=1)
+        got = runtime.run(np.concatenate([*(tensor.numpy().ravel() for tensor in inputs), runtime_memory]))
+        memory, runtime_memory = expected[:, len(JOINTS) :], got[len(JOINTS) :]
+        worst = max(worst, float(np.nan_to_num(np.abs(got - expected[0].numpy()), nan=np.inf).max()))
+    return worst
+
+
+def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint]) -> float:
+    """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
+    torch.set_float32_matmul_precision("highest")
+    kind: ActorKind = state.settings["stage"]["actor"]
+    actor = ACTORS[kind]()
+    actor.load_state_dict(state.actor)
+    env = Env(World.model_validate(state.settings["world"]), 1, kind, seed=0, threads=1)
+    steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
+    sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
+
+    description = describe(kind, f"{actor.__doc__} Made by `go2 train`.")
+    memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
+    content = _to_onnx(actor, description, sequence[0] + memory)
+    checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))
+    difference = _largest_difference(actor, checked.spec.model, sequence)
+    if difference > MAX_DIFFERENCE:
+        raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")
+    record = {"format": 1, "onnx_difference": difference, "stages": [each.record() for each in lineage]}
+    bundle.write_bundle(folder, description, content, {"training.json": (json.dumps(record, indent=1) + "\n").encode()})
+    return difference

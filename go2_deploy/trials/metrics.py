@@ -1,0 +1,28 @@
+"""A run's figures, from the totals that the simulation kept at every physics step."""
+
+import math
+from typing import Any
+
+from go2_deploy.sim import _sim
+from go2_deploy.robot import JOINTS
+
+
+def figures(tally: _sim.Tally, mass_kg: float) -> dict[str, Any]:
+    time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
+    return {
+        "max_tilt_deg": math.degrees(tally.max_tilt_rad),
+        "tracking_error": math.sqrt(tally.tracking_error2 / time_s),
+        "yaw_rate_error": math.sqrt(tally.yaw_rate_error2 / time_s),
+        "estimator_error": math.sqrt(tally.estimator_error2 / time_s),
+        "kicks": tally.kicks,
+        "kicks_per_m": tally.kicks / path_m,
+        "body_contact_share": tally.body_contact_s / time_s,
+        "slip_per_m": tally.slip_m / path_m,
+        "cost_of_transport": tally.work_j / (mass_kg * 9.81 * path_m),
+        "torque_rms_nm": math.sqrt(tally.torque2 / time_s),
+        "max_joint_speed": tally.max_joint_speed,
+        "saturated_share": {joint: s / time_s for joint, s in zip(JOINTS, tally.saturated_s, strict=True)},
+        "map_age_s": tally.map_age_s2 / tally.mapped_s if tally.mapped_s else None,
+        "map_coverage": tally.map_coverage_s / tally.mapped_s if tally.mapped_s else None,
+        "degraded_share": tally.degraded_s / time_s,
+    }
