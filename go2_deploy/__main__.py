@@ -1,8 +1,3 @@
-import typer
+from go2_deploy.cli.main import main
 
-from go2_deploy.cli.train import train
-
-app = typer.Typer()
-app.command()(train)
-app.callback()(lambda: None)
-app()
+main()

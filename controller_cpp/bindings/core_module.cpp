@@ -17,9 +17,10 @@ namespace {
 struct RobotEnd {
   explicit RobotEnd(const DdsSettings& settings) : participant(settings) {}
 
-  /// Publishes `state`, and gives the newest command that was sound.
-  const MotorCommand& exchange(const RobotState& state) {
-    states.write(sdk2::encode(state));
+  void publish(const RobotState& state) const { states.write(sdk2::encode(state)); }
+
+  /// The newest command that was sound.
+  const MotorCommand& newest() {
     if (const sdk2::LowCmd_* message = commands.take()) {
       const std::optional<MotorCommand> decoded = sdk2::decode(*message);
       ++(decoded ? accepted : rejected);
@@ -69,7 +70,8 @@ void bind_dds(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   py::class_<RobotEnd>(module, "RobotEnd")
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
-      .def("exchange", &RobotEnd::exchange, py::arg("state"))
+      .def("publish", &RobotEnd::publish, py::arg("state"))
+      .def("command", &RobotEnd::newest)
       .def_readonly("accepted", &RobotEnd::accepted)
       .def_readonly("rejected", &RobotEnd::rejected);
   py::class_<SportModeReader>(module, "SportModeReader")

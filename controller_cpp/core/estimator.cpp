@@ -6,8 +6,8 @@ namespace go2 {
 namespace {
 
 constexpr double kLightLoadN = 15, kFullLoadN = 60;
-/// A foot is still sinking and sliding just after it lands.
-constexpr double kSettleS = 0.04;
+/// A foot slides just after it lands, and sinks and springs back for longer.
+constexpr double kSettleS = 0.04, kReboundS = 0.11;
 /// A foot that disagrees with the IMU by this much is probably slipping.
 constexpr double kSlipSpeed = 0.15;
 constexpr double kVelocityGain = 12;  // 1/s, for each foot that is fully trusted
@@ -45,7 +45,8 @@ void Estimator::update(double dt_s, const RobotState& state) {
     const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
     const Vec3 error = cross(spin, {0, 0, kFootRadiusM}) - rotation.rotate(centre) - imu_velocity_;
     const double trust = contact / (1 + norm(error) / kSlipSpeed);
-    correction += error * trust;
+    const double steady = std::clamp(loaded_s_[leg] / kReboundS * 3 - 2, 0.0, 1.0) * contact;
+    correction += Vec3{error.x, error.y, error.z * steady} * trust;
     total_trust += trust;
     support += contact;
   }

@@ -14,6 +14,11 @@ constexpr float kMemoryS = 0.7F;
 constexpr float kMaxWeight = 12;
 constexpr double kBoundLifeS = 2.0;
 
+// Which points may tell how far the odometry has drifted in height, and how many agreeing ones
+// it takes to believe half of it.
+constexpr float kSettledWeight = 2.5F, kLevelCellM = 0.025F;
+constexpr double kSameSurfaceM = 0.05, kSceptical = 30;
+
 int32_t cell_index(double metres) { return static_cast<int32_t>(std::floor(metres / Grid::kCellM)); }
 
 bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b) {
@@ -48,7 +53,7 @@ void Mapper::add_hit(const Vec3& point, double time_s) {
 }
 
 void Mapper::add_ray(const Vec3& from, const Vec3& to, double time_s) {
-  const double length_m = std::hypot(to.x - from.x, to.y - from.y);
+  const double length_m = norm({to.x - from.x, to.y - from.y, 0});
   const int steps = static_cast<int>(std::min(length_m - Grid::kCellM, kRayReachM) / Grid::kCellM);
   for (int i = 1; i <= steps; ++i) {
     const Vec3 point = from + (to - from) * (i * Grid::kCellM / length_m);
@@ -59,27 +64,52 @@ void Mapper::add_ray(const Vec3& from, const Vec3& to, double time_s) {
   }
 }
 
+double Mapper::height_mismatch() const {
+  double sum = 0;
+  int count = 0;
+  for (const Vec3& hit : hits_) {
+    const int32_t ix = cell_index(hit.x);
+    const int32_t iy = cell_index(hit.y);
+    const Cell& cell = cells_[slot(ix, iy)];
+    const double error = hit.z - cell.mean;
+    const bool level = cell.weight >= kSettledWeight && cell.top - cell.mean < kLevelCellM;
+    if (cell.ix != ix || cell.iy != iy || !level || std::abs(error) > kSameSurfaceM) continue;
+    sum += error;
+    ++count;
+  }
+  return sum / (count + kSceptical);
+}
+
 void Mapper::integrate(const Sweep& sweep) {
   if (!finite(sweep.base) || norm(sweep.base.position) > kMaxPositionM) return;
-  centre_ = sweep.base.position;
-  newest_s_ = sweep.time_s;
+  Pose base = sweep.base;
+  base.position.z -= height_drift_m_;
   const std::array<LegKinematics, kLegs> legs{{{0, sweep.q}, {1, sweep.q}, {2, sweep.q}, {3, sweep.q}}};
-  const Vec3 origin = sweep.base.apply(sweep.origin);
+  hits_.clear();
   for (const Vec3& point : sweep.points) {
     const auto on_leg = [&](const LegKinematics& leg) {
       return near_segment(point, leg.shoulder, leg.knee) || near_segment(point, leg.knee, leg.foot);
     };
-    if (!(norm(point) < kMaxPositionM) || std::ranges::any_of(legs, on_leg)) continue;
-    const Vec3 hit = sweep.base.apply(point);
+    if (norm(point) < kMaxPositionM && std::ranges::none_of(legs, on_leg)) hits_.push_back(base.apply(point));
+  }
+
+  const Vec3 correction{0, 0, height_mismatch()};
+  height_drift_m_ += correction.z;
+  centre_ = base.position - correction;
+  newest_s_ = sweep.time_s;
+  const Vec3 origin = base.apply(sweep.origin) - correction;
+  for (const Vec3& uncorrected : hits_) {
+    const Vec3 hit = uncorrected - correction;
     add_ray(origin, hit, sweep.time_s);
-    if (std::hypot(hit.x - origin.x, hit.y - origin.y) < kHitReachM) add_hit(hit, sweep.time_s);
+    const Vec3 reach{hit.x - origin.x, hit.y - origin.y, 0};
+    if (norm(reach) < kHitReachM) add_hit(hit, sweep.time_s);
   }
 }
 
 void Mapper::fill(double now_s, Grid& grid) const {
   const int32_t first_x = cell_index(centre_.x) - Grid::kSide / 2;
   const int32_t first_y = cell_index(centre_.y) - Grid::kSide / 2;
-  grid.origin = {first_x * Grid::kCellM, first_y * Grid::kCellM, centre_.z};
+  grid.origin = {first_x * Grid::kCellM, first_y * Grid::kCellM, centre_.z + height_drift_m_};
   grid.age_s = std::max(now_s - newest_s_, 0.0);
   size_t next = 0;
   for (int32_t iy = first_y; iy < first_y + Grid::kSide; ++iy) {

@@ -34,10 +34,16 @@ class Mapper {
 
   static size_t slot(int32_t ix, int32_t iy) { return (iy & (kSide - 1)) * kSide + (ix & (kSide - 1)); }
   Cell& claim(const Vec3& point);
+  /// How far the sweep's points lie above the level ground that is already mapped.
+  double height_mismatch() const;
   void add_hit(const Vec3& point, double time_s);
   void add_ray(const Vec3& from, const Vec3& to, double time_s);
 
   std::vector<Cell> cells_ = std::vector<Cell>(static_cast<size_t>(kSide) * kSide);
+  std::vector<Vec3> hits_;
+  /// Leg odometry loses a little height at every step, as the feet sink in. Cells keep heights
+  /// without that drift, so that old and new ones agree.
+  double height_drift_m_ = 0;
   Vec3 centre_;
   double newest_s_ = 0;
 };

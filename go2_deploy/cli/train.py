@@ -9,7 +9,6 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from go2_deploy.cli.console import messages
 from go2_deploy.errors import InputError, SetupError, choices_hint
-from go2_deploy.train.recipe import Stage, load_recipe
 
 
 def train(
@@ -19,6 +18,8 @@ def train(
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
 ) -> None:
     """Train policies and export their bundles. The same command resumes an interrupted run."""
+    from go2_deploy.train.recipe import Stage, load_recipe
+
     plan, folder = load_recipe(recipe), out or Path("runs") / Path(recipe).stem
     names = [s.name for s in plan.stages]
     for name in stage or []:

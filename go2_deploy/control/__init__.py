@@ -1,0 +1,1 @@
+"""The controller's process, and how other processes talk to it."""

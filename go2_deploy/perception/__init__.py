@@ -1,0 +1,1 @@
+"""Where the controller's elevation map comes from."""

@@ -1,0 +1,1 @@
+"""Policy bundles: their format, and loading them for the core."""

@@ -1,0 +1,1 @@
+"""The ROS 2 side. Only this package imports rclpy, and it uses only calls that Humble has."""

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from go2_deploy import _core
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.settings import Settings
 from go2_deploy.sim.scene import Scene
@@ -31,11 +30,4 @@ def cross(scene: Scene, policies: list[Bundle], vx: float, seed: int, settings: 
         rig.drive(lane.steer(truth.base))
         truth = rig.plant.truth()
         outcome = referee.outcome(truth, rig.status)
-    return {
-        "outcome": outcome,
-        "mean_speed": referee.mean_speed,
-        "seed": seed,
-        "distance_m": referee.distance_m,
-        "duration_s": referee.duration_s,
-        "guard": None if rig.status.trip == _core.Trip.none else rig.status.trip.name,
-    } | figures(rig.lockstep.tally, rig.plant.mass_kg())
+    return referee.result(outcome, rig.status) | {"seed": seed} | figures(rig.lockstep.tally, rig.plant.mass_kg())

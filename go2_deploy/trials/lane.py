@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from go2_deploy import _core
 
+COMMAND_PERIOD_S = 0.05
+"""Nav2's default rate."""
 FALLEN_TILT_RAD = math.radians(70)
 STUCK_FACTOR = 3.0
 """A crossing may take this many times its commanded duration."""
@@ -49,9 +52,14 @@ class Referee:
         self._allowed_s = STUCK_FACTOR * (lane.length_m - self._start_m) / abs(lane.vx)
         self.duration_s = self.distance_m = 0.0
 
-    @property
-    def mean_speed(self) -> float:
-        return self.distance_m / self.duration_s if self.duration_s else 0.0
+    def result(self, outcome: str, status: _core.Status) -> dict[str, Any]:
+        return {
+            "outcome": outcome,
+            "mean_speed": self.distance_m / self.duration_s if self.duration_s else 0.0,
+            "distance_m": self.distance_m,
+            "duration_s": self.duration_s,
+            "guard": None if status.trip == _core.Trip.none else status.trip.name,
+        }
 
     def outcome(self, truth: _core.Truth, status: _core.Status) -> str | None:
         """None while the crossing goes on."""

@@ -8,9 +8,8 @@ from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.settings import Settings
 from go2_deploy.sim.scene import Scene
+from go2_deploy.trials.lane import COMMAND_PERIOD_S
 
-COMMAND_PERIOD_S = 0.05
-"""Nav2's default rate."""
 _SETTLE_S = 0.5
 
 

@@ -1,0 +1,132 @@
+"""`go2 up` and `go2 demo`: the whole stack."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from go2_deploy import _core
+from go2_deploy.cli import options
+from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
+from go2_deploy.control.explain import condition
+from go2_deploy.errors import Go2Error, InputError
+from go2_deploy.libraries import LOOPBACK
+from go2_deploy.stack.stack import VITAL, Plan, Stack, running
+
+_REFRESH_S = 0.2
+
+
+def _details(telemetry: _core.Telemetry) -> str:
+    status, asked = telemetry.status, telemetry.status.command.twist
+    parts = [f"cmd {asked.vx:+.2f} {asked.vy:+.2f} {asked.wz:+.2f}", f"vx {status.odometry.velocity.x:+.2f}"]
+    if status.command.limit in (_core.Limit.timed_out, _core.Limit.clamped):
+        parts[0] += " (none received)" if status.command.limit == _core.Limit.timed_out else " (clamped)"
+    if status.map != _core.MapState.unused:
+        parts.append(f"map {status.map_age_s:.2f} s old")
+    return " | ".join([*parts, f"{telemetry.loop.late_ticks} late ticks"])
+
+
+def _follow(stack: Stack, line: StatusLine) -> None:
+    """A dead bridge or mapper is reported, and the robot stays on its feet."""
+    lost: list[str] = []
+    while not stack.stop:
+        stack.supervisor.check(*VITAL)
+        for name, child in stack.supervisor.children.items():
+            if name not in (*lost, *VITAL) and (death := child.death()):
+                lost.append(name)
+                messages.print(f"{death}\nThe robot stays up. To start it again: go2 {child.command_line}")
+        stack.controller.poll()
+        if telemetry := stack.controller.latest:
+            gist = "controller not answering" if stack.controller.silent_s > 1 else condition(telemetry.status)
+            line.show(", ".join([gist, *(f"{name} died" for name in lost)]), _details(telemetry))
+        time.sleep(_REFRESH_S)
+
+
+def up(
+    policy: options.Policy = "student",
+    scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help=options.SCENE_HELP, show_default="flat")] = None,
+    robot: options.Robot = None,
+    config: options.Config = None,
+    domain: options.Domain = 1,
+    interface: options.Interface = LOOPBACK,
+    seed: options.Seed = 0,
+    no_ros: options.NoRos = False,
+    external_sim: options.ExternalSim = False,
+    as_json: options.Json = False,
+) -> None:
+    """Start the whole stack, stand up, and follow /cmd_vel until interrupted."""
+    plan = Plan(policy, scene, config, robot, domain, interface, seed, not no_ros, external_sim)
+    with StatusLine() as line:
+        with running(plan, line.show) as stack:
+            if not stack.stop:
+                ros = f"Following /cmd_vel on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+                messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
+            _follow(stack, line)
+    if as_json:
+        print_json(stack.summaries())
+
+
+def _print_demo(result: dict[str, Any]) -> None:
+    loop, rest_s = result["processes"]["controller"], result["time_to_rest_s"]
+    lateness, usage = loop["lateness_us"], result["usage"].values()
+    rows = {
+        "Outcome": result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else ""),
+        "Route": f"{result['distance_m']:.1f} m in {result['duration_s']:.1f} s, {result['climbed_m']:.2f} m up at its highest",
+        "Mean speed": f"{result['mean_speed']:.2f} m/s, commanded {abs(result['vx']):.2f}",
+        "Greatest tilt": f"{result['max_tilt_deg']:.0f} degrees",
+        "On the fallback": f"{result['degraded_share']:.0%} of the time",
+        "Watchdog": "not at rest" if rest_s is None else f"at rest {rest_s:.2f} s after the last command",
+        "Real-time factor": f"{result['real_time_factor']:.3f}",
+        "Loop lateness": f"{lateness['p50']:.0f} us median, {lateness['p99']:.0f} us p99; {loop['late_ticks']} late ticks of {loop['ticks']}",
+        "Cost": f"{sum(u['cores'] for u in usage):.2f} cores, {sum(u['resident_mb'] for u in usage):.0f} MB",
+    }
+    print_table(["", ""], rows.items())
+
+
+def demo(
+    policy: options.Policy = "student",
+    scene: options.Scene = "demo",
+    vx: options.Vx = 0.5,
+    robot: options.Robot = None,
+    config: options.Config = None,
+    domain: options.Domain = 1,
+    interface: options.Interface = LOOPBACK,
+    seed: options.Seed = 0,
+    no_ros: options.NoRos = False,
+    as_json: options.Json = False,
+) -> None:
+    """Start the whole stack, drive to the scene's goal over /cmd_vel, report, and stop."""
+    from go2_deploy.settings import load_settings
+    from go2_deploy.sim.scene import load_scene
+    from go2_deploy.stack.drive import drive
+    from go2_deploy.stack.usage import Meter
+    from go2_deploy.trials.lane import Lane
+
+    if vx < 0:
+        raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
+    lane = Lane(load_scene(scene, load_settings(config, robot).sim.robot).goal_m(), vx)
+    plan = Plan(policy, scene, config, robot, domain, interface, seed, ros=not no_ros)
+    with StatusLine() as line, running(plan, line.show) as stack, contextlib.ExitStack() as ros:
+        publish: Callable[[_core.Twist], None] = lambda twist: stack.controller.send(_core.VelocityCommand(twist))  # noqa: E731
+        if plan.ros:
+            from go2_deploy.ros.pilot import cmd_vel_publisher
+
+            publish = ros.enter_context(cmd_vel_publisher())
+
+        def show(telemetry: _core.Telemetry, distance_m: float) -> None:
+            line.show(f"{condition(telemetry.status)} | {int(distance_m)} of {lane.length_m:.1f} m", _details(telemetry))
+
+        meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
+        result = drive(stack, domain, lane, publish, show)
+        result["usage"] = {name: asdict(usage) for name, usage in meter.read().items()}
+    result |= {"format": 1, "policy": policy, "scene": scene, "vx": vx, "processes": stack.summaries()}
+    if as_json:
+        print_json(result)
+    else:
+        _print_demo(result)
+    if result["outcome"] != "crossed":
+        raise Go2Error(f"The robot did not reach the goal: {result['outcome']}")

@@ -1,0 +1,48 @@
+"""Puts the subcommands together, and turns errors into exit statuses."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+# Before NumPy loads: idle BLAS threads would only take time from the control loop.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from go2_deploy import __version__
+from go2_deploy.cli import live, processes, train, trial
+from go2_deploy.cli.console import messages, results
+from go2_deploy.errors import Go2Error
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        results.print(f"go2 {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _go2(_: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False) -> None:
+    """Run learned locomotion on a Unitree Go2, in simulation and in trials."""
+
+
+app.command()(live.demo)
+app.command()(live.up)
+app.command()(trial.trial)
+app.command()(train.train)
+app.command()(processes.sim)
+app.command()(processes.controller)
+app.command("map")(processes.map_)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(processes.bridge)
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s", datefmt="%H:%M:%S")
+    try:
+        app(prog_name="go2")
+    except Go2Error as error:
+        messages.print(str(error))
+        sys.exit(error.exit_status)

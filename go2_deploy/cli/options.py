@@ -1,0 +1,30 @@
+"""The flags that commands share."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from go2_deploy.errors import InputError
+
+
+def _walking_speed(vx: float) -> float:
+    if not (math.isfinite(vx) and 0.01 <= abs(vx) <= 10):
+        raise InputError(f"--vx {vx:g}: a crossing needs a speed of 0.01 to 10 m/s, forward or backward")
+    return vx
+
+
+SCENE_HELP = "A shipped scene's name, terrain parameters in YAML, or an MJCF file."
+
+Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
+Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
+Robot = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own robot MJCF, in place of the built-in Go2.")]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings that differ from the defaults.")]
+Domain = Annotated[int, typer.Option(min=0, max=231, help="SDK2's DDS domain. It also sets our UDP ports.")]
+Interface = Annotated[str, typer.Option(metavar="NAME", help="SDK2's network interface.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Fixes everything that is drawn at random.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+NoRos = Annotated[bool, typer.Option("--no-ros", help="Run without the ROS 2 bridge.")]
+ExternalSim = Annotated[bool, typer.Option("--external-sim", help="The robot is another simulator's, such as unitree_mujoco.")]
+Vx = Annotated[float, typer.Option(callback=_walking_speed, help="Commanded speed in m/s; negative walks backward.")]

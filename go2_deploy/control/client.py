@@ -1,0 +1,86 @@
+"""Follows a process's stream over UDP, and commands the controller."""
+
+import math
+import select
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from go2_deploy import _core
+from go2_deploy.errors import SetupError
+
+T = TypeVar("T")
+
+_RENEW_S, _RETRY_S = 1.0, 0.05
+
+
+class Stream(Generic[T]):
+    """The latest message of one kind from the process at `port`, which may come and go."""
+
+    def __init__(self, port: int, kind: type[T]) -> None:
+        self.endpoint, self.port, self._kind = _core.Endpoint(), port, kind
+        self.latest: T | None = None
+        self._heard_s = self._subscribed_s = -math.inf
+
+    @property
+    def silent_s(self) -> float:
+        return time.monotonic() - self._heard_s
+
+    def _other(self, message: object) -> None:
+        """Called with whatever else arrives."""
+
+    def poll(self, timeout_s: float = 0.0) -> T | None:
+        """The newest message since the last call, waiting up to `timeout_s` for anything to come."""
+        now_s = time.monotonic()
+        if now_s - self._subscribed_s > (_RENEW_S if self.silent_s < _RENEW_S / 4 else _RETRY_S):
+            self.endpoint.send(self.port, _core.Subscribe())
+            self._subscribed_s = now_s
+        if timeout_s > 0:
+            select.select([self.endpoint], [], [], timeout_s)
+        fresh = None
+        while (message := self.endpoint.receive()) is not None:
+            if isinstance(message, self._kind):
+                fresh = self.latest = message
+                self._heard_s = time.monotonic()
+            else:
+                self._other(message)
+        return fresh
+
+    def wait_for(self, condition: Callable[[T], object], timeout_s: float) -> T | None:
+        """The first new message that meets `condition`, or None if the time runs out."""
+        self.poll()
+        deadline_s = time.monotonic() + timeout_s
+        while time.monotonic() < deadline_s:
+            if (message := self.poll(_RETRY_S)) is not None and condition(message):
+                return message
+        return None
+
+
+def truth_stream(domain: int) -> Stream[_core.Truth]:
+    return Stream(_core.simulator_port(domain), _core.Truth)
+
+
+class Controller(Stream[_core.Telemetry]):
+    def __init__(self, domain: int) -> None:
+        super().__init__(_core.controller_port(domain), _core.Telemetry)
+        self._domain, self._request_id = domain, 0
+        self._verdict: _core.Verdict | None = None
+
+    def _other(self, message: object) -> None:
+        if isinstance(message, _core.ModeAnswer) and message.id == self._request_id:
+            self._verdict = message.verdict
+
+    def send(self, message: _core.VelocityCommand | _core.MapUpdate) -> None:
+        self.endpoint.send(self.port, message)
+
+    def request(self, request: _core.Request, timeout_s: float = 2.0) -> _core.Verdict:
+        """Asks again and again until the controller answers."""
+        self._request_id += 1
+        self._verdict = None
+        deadline_s = time.monotonic() + timeout_s
+        while time.monotonic() < deadline_s:
+            self.endpoint.send(self.port, _core.ModeRequest(self._request_id, request))
+            self.poll(_RETRY_S)
+            if self._verdict is not None:
+                return self._verdict
+        raise SetupError(f"No controller on domain {self._domain} answered '{request.name}' within {timeout_s:g} s")

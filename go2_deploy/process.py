@@ -1,0 +1,83 @@
+"""What each of the stack's long-running processes needs."""
+
+import contextlib
+import ctypes
+import enum
+import errno
+import functools
+import os
+import signal
+from collections.abc import Iterator
+
+from go2_deploy import _core
+from go2_deploy.errors import SetupError
+
+READY_FD_VARIABLE = "GO2_READY_FD"
+PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
+_PR_SET_PDEATHSIG = 1
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+
+
+class StopSignals:
+    """Counts requests to stop, instead of dying of them. The supervisor's death is one too."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        for number in _STOP_SIGNALS:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
+                signal.signal(number, self._note)
+        if parent := os.environ.pop(PARENT_VARIABLE, None):
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+            self.count += os.getppid() != int(parent)
+
+    def _note(self, *_: object) -> None:
+        self.count += 1
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+
+class Phase(enum.IntEnum):
+    started = 0
+    checked = 1
+    """Its files and names are sound."""
+    ready = 2
+    """It is doing its job."""
+
+
+@functools.cache
+def announce(phase: Phase) -> None:
+    """Tells the supervisor, if there is one, and only once."""
+    if descriptor := os.environ.get(READY_FD_VARIABLE):
+        with contextlib.suppress(OSError):
+            os.write(int(descriptor), bytes([phase]))
+
+
+def try_realtime(priority: int) -> bool:
+    """For this thread and those that it starts from now on."""
+    try:
+        if priority:
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
+    except PermissionError:
+        return False
+    return priority > 0
+
+
+@contextlib.contextmanager
+def claiming(role: str, domain: int) -> Iterator[None]:
+    """Explains a failure to open the role's UDP port or its DDS endpoints."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Another {role} is running on domain {domain} ({error.strerror}). Stop it, or choose another --domain."
+            ) from None
+        raise SetupError(f"The {role} cannot use the loopback interface ({error.strerror})") from None
+    except RuntimeError as error:
+        raise SetupError(f"The {role} cannot start on domain {domain}: {error}") from None
+
+
+def describe_drops(counts: _core.DatagramCounts) -> str:
+    kinds = ("malformed", "foreign", "repeated", "out_of_order")
+    return ", ".join(f"{getattr(counts, kind)} {kind.replace('_', ' ')}" for kind in kinds if getattr(counts, kind))

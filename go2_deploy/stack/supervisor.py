@@ -1,0 +1,105 @@
+"""Starts child processes, knows when they are ready and why they died, and leaves none behind."""
+
+import os
+import select
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from go2_deploy import process
+from go2_deploy.errors import Go2Error, InputError, SetupError
+
+_LAST_LINES = 6
+
+
+class Child:
+    """Runs `go2 <arguments>`. It gets SIGTERM if we die, however we die."""
+
+    def __init__(self, arguments: list[str], log_folder: Path) -> None:
+        self.name, self.command_line = arguments[0], shlex.join(arguments)
+        self.log = log_folder / f"{self.name}.log"
+        self._ready_pipe, writing_end = os.pipe()
+        self._phase = process.Phase.started
+        variables = {process.READY_FD_VARIABLE: str(writing_end), process.PARENT_VARIABLE: str(os.getpid())}
+        with self.log.open("w") as log, self.log.with_suffix(".json").open("w") as summary:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "go2_deploy", *arguments, "--json"],
+                stdin=subprocess.DEVNULL,
+                stdout=summary,
+                stderr=log,
+                env=os.environ | variables,
+                pass_fds=[writing_end],
+                # Ctrl-C must reach only us, so that the robot lies down before its simulator ends.
+                start_new_session=True,
+            )
+        os.close(writing_end)
+
+    def phase(self) -> process.Phase:
+        if select.select([self._ready_pipe], [], [], 0)[0]:
+            self._phase = process.Phase(max([self._phase, *os.read(self._ready_pipe, 16)]))
+        return self._phase
+
+    def last_words(self) -> str:
+        return "".join(f"\n  {line}" for line in self.log.read_text(errors="replace").splitlines()[-_LAST_LINES:])
+
+    def death(self) -> Go2Error | None:
+        status = self.process.poll()
+        if status is None:
+            return None
+        how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+        kind = InputError if status == InputError.exit_status else SetupError
+        return kind(f"The process '{self.name}' {how}.{self.last_words()}")
+
+    def stop(self, patience_s: float, stop: process.StopSignals) -> None:
+        """Each further signal to us is passed on, which makes a controller damp at once."""
+        deadline_s, passed_on = time.monotonic() + patience_s, max(stop.count, 1)
+        self.process.terminate()
+        self.process.send_signal(signal.SIGCONT)
+        while self.process.poll() is None:
+            if stop.count > passed_on:
+                passed_on = stop.count
+                self.process.terminate()
+            if time.monotonic() > deadline_s:
+                self.process.kill()
+            time.sleep(0.01)
+        os.close(self._ready_pipe)
+
+
+class Supervisor:
+    def __init__(self, stop: process.StopSignals, patience_s: float) -> None:
+        self._stop, self._patience_s = stop, patience_s
+        self._folder = tempfile.TemporaryDirectory(prefix="go2-")
+        self.children: dict[str, Child] = {}
+        self.summaries: dict[str, str] = {}
+        """What each child printed as it ended."""
+
+    def start(self, arguments: list[str]) -> None:
+        self.children[arguments[0]] = Child(arguments, Path(self._folder.name))
+
+    def pids(self) -> dict[str, int]:
+        return {name: child.process.pid for name, child in self.children.items()}
+
+    def check(self, *names: str) -> None:
+        """Raises if one of these children has died; with no names, if any has."""
+        for name in names or self.children:
+            if name in self.children and (error := self.children[name].death()):
+                raise error
+
+    def wait_until(self, phase: process.Phase, timeout_s: float) -> None:
+        deadline_s = time.monotonic() + timeout_s
+        while not self._stop and (waiting := [child for child in self.children.values() if child.phase() < phase]):
+            self.check()
+            if time.monotonic() > deadline_s:
+                raise SetupError(f"The process '{waiting[0].name}' was not ready within {timeout_s:g} s.{waiting[0].last_words()}")
+            time.sleep(0.02)
+
+    def close(self, order: tuple[str, ...]) -> None:
+        for name in sorted(self.children, key=order.index):
+            child = self.children.pop(name)
+            child.stop(self._patience_s, self._stop)
+            self.summaries[name] = child.log.with_suffix(".json").read_text()
+        self._folder.cleanup()
