@@ -20,10 +20,10 @@ stages:
   - name: teacher
     method: ppo
     actor: teacher
-    transitions: 15_700_000
+    transitions: 9_000_000
     world:
-      rewards: {alive: 0.3, mean_velocity: 0.8, progress: 0.75, clearance_excess: 0, stance: 0, joint_speed: 0,
+      rewards: {alive: 0.3, mean_velocity: 0.8, progress: 0.75, clearance_excess: -1, stance: -2, joint_speed: 0,
                 body_contact: -0.5, kick: -0.7, torque: -1.5e-4, joint_limit: -2, overspeed: -0.02, impact: -0.001}
   # Then a gait fit for a real robot: low steps where the ground allows, and feet under the hips.
-  - {name: teacher-gait, method: ppo, actor: teacher, start_from: teacher, transitions: 18_000_000,
+  - {name: teacher-gait, method: ppo, actor: teacher, start_from: teacher, transitions: 16_000_000,
      learning_rate: 3e-4, entropy: 0.002}
