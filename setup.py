@@ -21,8 +21,12 @@ def requirements(name: str) -> list[str]:
 
 
 class BuildWithCMake(build_ext):
+    editable_mode = False
+
     def build_extension(self, ext: Extension) -> None:
         folder, module = Path(self.build_temp).resolve(), Path(self.get_ext_fullpath(ext.name))
+        if self.editable_mode:  # kept, so that the next `make install` builds only what changed
+            folder = ROOT / "build" / f"cmake-{sys.implementation.cache_tag}"
         options = ["-DCMAKE_BUILD_TYPE=Release", f"-DPython_EXECUTABLE={sys.executable}"]
         subprocess.run(["cmake", "-S", str(ROOT / "controller_cpp"), "-B", str(folder), *options], check=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(min(os.cpu_count() or 1, 8)))
@@ -45,7 +49,7 @@ setup(
     description="Deployment stack for learned Unitree Go2 locomotion",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["*.pyi", "py.typed"]},
+    package_data={"": ["*.html"]},
     ext_modules=[Extension(f"{NAME}._core", []), Extension(f"{NAME}.sim._sim", [])],
     cmdclass={"build_ext": BuildWithCMake, "build_py": BuildWithConfig},
     data_files=[
@@ -54,6 +58,6 @@ setup(
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
     ],
     install_requires=requirements("base"),
-    extras_require={extra: requirements(extra) for extra in ("ros", "train")},
+    extras_require={extra: requirements(extra) for extra in ("ros", "train", "cluster")},
     entry_points={"console_scripts": ["go2 = go2_deploy.cli.main:main"]},
 )

@@ -34,8 +34,22 @@ controller:
 
 sim:
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
-  foot_friction: null           # null keeps the model's own, and is 0.8 in trials
+  training_model: false         # the built-in Go2 as training simplifies it
+  start: {x_m: 0, y_m: 0, yaw_deg: 0}   # trials choose their own
   sensor_noise: 1.0             # 1 is about the real robot's noise and bias; 0 is ideal
+  payload_kg: 0                 # on the back, 10 cm above the base's origin
+  motor_strength: 1             # the share of the commanded torque; or by leg, as {FL: 0.7}
+  command_delay_s: 0
+  state_delay_s: 0
+  packet_loss: 0                # the share of LowCmd and of LowState that is lost
+
+  # For each of these, null keeps the model's own.
+  foot_friction: null           # trials take null as 0.8
+  foot_torsion_m: null
+  foot_rolling_m: null
+  joint_friction_nm: null
+  time_step_s: null
+  contact_cone: null            # elliptic or pyramidal
 
 # The L1 emulator. Each seed draws one value from each range.
 lidar:
@@ -47,3 +61,9 @@ lidar:
   outage_every_s: 10
   range_noise_m: [0.005, 0.015] # standard deviation
   drift_per_m: 0.015            # the most on each axis, on top of the estimator's own drift
+
+  # Faults.
+  right_half_invalid: false
+  height_offset_m: 0
+  frozen_after_m: null          # this far from the start, the same grid goes on being sent as new
+  lost_after_m: null            # this far from the start, grids stop; 0 is no map at all

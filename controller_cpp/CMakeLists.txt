@@ -19,7 +19,7 @@ if(GO2_TESTS)
 endif()
 find_package(Threads REQUIRED)
 
-file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp)
+file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp recording/*.cpp)
 add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp)
 target_include_directories(controller PUBLIC .)
 target_link_libraries(controller PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
@@ -39,15 +39,15 @@ if(GO2_PYTHON)
   set(pybind11_DIR ${pybind11_folder}/share/cmake/pybind11)
   find_package(pybind11 CONFIG REQUIRED)
 
-  pybind11_add_module(_core NO_EXTRAS bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp)
+  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${core_bindings})
   target_link_libraries(_core PRIVATE controller)
   # These only convert arguments, and optimising them would double the build's time.
-  set_source_files_properties(bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/sim_module.cpp
-                              PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(${core_bindings} bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
   # MuJoCo is not searched for at run time: importing its Python package has loaded it.
   file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
-  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp sim/plant.cpp sim/tally.cpp sim/lockstep.cpp)
+  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp)
   target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
   target_link_libraries(_sim PRIVATE controller ${mujoco_library})
   set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)

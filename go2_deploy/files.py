@@ -44,10 +44,21 @@ class Schema(pydantic.BaseModel):
             annotation = cls.model_fields[key].annotation if key in cls.model_fields else None
             if isinstance(value, bool) and {int, float} & set(_leaves(annotation)):
                 raise ValueError(f"'{key}' must be a number, not {str(value).lower()}")
-            if isinstance(value, str) and typing.get_origin(annotation) is typing.Literal:
+            kinds = map(typing.get_origin, (annotation, *typing.get_args(annotation)))
+            if isinstance(value, str) and typing.Literal in kinds:
                 section[key] = value.lower()
         return section
 
+
+def _lower_type(section: object) -> object:
+    return (
+        section | {"type": str(section["type"]).lower()} if isinstance(section, dict) and "type" in section else section
+    )
+
+
+BY_TYPE = pydantic.Field(discriminator="type")
+ANY_CASE_TYPE = pydantic.BeforeValidator(_lower_type)
+"""These two annotate a union of sections that their key `type` tells apart."""
 
 S = TypeVar("S", bound=pydantic.BaseModel)
 
@@ -110,16 +121,18 @@ def _check_extent(path: Path, document: object) -> None:
         value, depth = pending.pop()
         nodes += 1
         if depth > MAX_YAML_DEPTH or nodes > MAX_YAML_NODES:
-            raise InputError(
-                f"{path}: beyond the limits of {MAX_YAML_DEPTH} levels and {MAX_YAML_NODES:,} values"
-            )
+            raise InputError(f"{path}: beyond the limits of {MAX_YAML_DEPTH} levels and {MAX_YAML_NODES:,} values")
         if isinstance(value, (dict, list)):
             pending += [(v, depth + 1) for v in (value.values() if isinstance(value, dict) else value)]
 
 
 def read_yaml(path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str, Any]:
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path, loader)
+
+
+def parse_yaml(text: str, path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str, Any]:
     try:
-        document = yaml.load(read_text(path, MAX_YAML_BYTES), loader)
+        document = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from None

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from go2_deploy import _core, files, resources
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
+from go2_deploy.robot import LEGS
 
 
 def _within(low: float, high: float) -> AfterValidator:
@@ -16,6 +17,12 @@ def _within(low: float, high: float) -> AfterValidator:
         return bounds
 
     return AfterValidator(check)
+
+
+def _for_each_leg(given: object) -> object:
+    if isinstance(given, dict):
+        return dict.fromkeys(LEGS, 1.0) | {str(leg).upper(): value for leg, value in given.items()}
+    return dict.fromkeys(LEGS, given)
 
 
 class Controller(Schema):
@@ -43,10 +50,32 @@ class Controller(Schema):
         return _core.CoreSettings(**self.model_dump(include=set(_core.CoreSettings.__match_args__)))
 
 
+class Start(Schema):
+    x_m: float
+    y_m: float
+    yaw_deg: float
+
+
+Strength = Annotated[float, Field(ge=0, le=2)]
+Delay = Annotated[float, Field(ge=0, le=0.2)]
+
+
 class Sim(Schema):
     robot: Path | None
-    foot_friction: Positive | None
+    training_model: bool
+    start: Start
     sensor_noise: Annotated[float, Field(ge=0, le=20)]
+    payload_kg: Annotated[float, Field(ge=0, le=50)]
+    motor_strength: Annotated[dict[Literal["FR", "FL", "RR", "RL"], Strength], BeforeValidator(_for_each_leg)]
+    command_delay_s: Delay
+    state_delay_s: Delay
+    packet_loss: Share
+    foot_friction: Positive | None
+    foot_torsion_m: Share | None
+    foot_rolling_m: Share | None
+    joint_friction_nm: NonNegative | None
+    time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
+    contact_cone: Literal["elliptic", "pyramidal"] | None
 
 
 class Lidar(Schema):
@@ -58,10 +87,15 @@ class Lidar(Schema):
     outage_every_s: Positive
     range_noise_m: Annotated[Range, _within(0, 0.5)]
     drift_per_m: Share
+    right_half_invalid: bool
+    height_offset_m: Annotated[float, Field(ge=-1, le=1)]
+    frozen_after_m: NonNegative | None
+    lost_after_m: NonNegative | None
 
     def fields(self) -> dict[str, Any]:
         """For `_sim.L1Settings`."""
-        return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in self}
+        given = {name: value for name, value in self if value is not None}
+        return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
 class Settings(Schema):
@@ -81,7 +115,9 @@ def load_settings(path: Path | None = None, robot: Path | None = None) -> Settin
     if path:
         # A section whose keys are all commented out changes nothing.
         changes = files.read_yaml(path)
-        settings = settings.changed({k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path)
+        settings = settings.changed(
+            {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
+        )
         if settings.sim.robot and not robot:
             robot = path.parent / settings.sim.robot.expanduser()
     return settings.changed({"sim": {"robot": robot}}) if robot else settings

@@ -17,12 +17,10 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 inline constexpr py::ssize_t kAny = -1;
 
-inline void require_shape(const py::array& array, std::initializer_list<py::ssize_t> shape,
-                          const char* name) {
+inline void require_shape(const py::array& array, std::initializer_list<py::ssize_t> shape, const char* name) {
   bool matches = array.ndim() == static_cast<py::ssize_t>(shape.size());
   py::ssize_t axis = 0;
-  for (const py::ssize_t size : shape)
-    matches = matches && (size == kAny || array.shape(axis) == size) && ++axis > 0;
+  for (const py::ssize_t size : shape) matches = matches && (size == kAny || array.shape(axis) == size) && ++axis > 0;
   if (!matches) throw py::value_error(std::string(name) + " has the wrong shape");
 }
 

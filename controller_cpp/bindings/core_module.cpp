@@ -53,15 +53,20 @@ struct SportModeReader {
 void bind_udp(py::module_& module) {
   module.def("controller_port", &controller_port, py::arg("domain"));
   module.def("simulator_port", &simulator_port, py::arg("domain"));
+  module.def("map_port", &map_port, py::arg("domain"));
   py::class_<Endpoint>(module, "Endpoint")
       .def(py::init<uint16_t>(), py::arg("port") = 0)
       .def("send", &Endpoint::send, py::arg("port"), py::arg("message"))
-      .def("publish", [](Endpoint& self, const Message& message) { self.publish(monotonic_s(), message); }, py::arg("message"))
+      .def(
+          "publish", [](Endpoint& self, const Message& message) { self.publish(monotonic_s(), message); },
+          py::arg("message"))
       .def("receive",
            [](Endpoint& self) {
              const Message* message = self.receive(monotonic_s());
              return message != nullptr ? std::optional(*message) : std::nullopt;
            })
+      .def("sender_port", &Endpoint::sender_port)
+      .def("sender_boot_id", &Endpoint::sender_boot_id)
       .def("fileno", &Endpoint::descriptor)
       .def_property_readonly("counts", &Endpoint::counts);
 }
@@ -78,8 +83,10 @@ void bind_dds(py::module_& module) {
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("take", &SportModeReader::take);
   py::class_<LiveLoop>(module, "LiveLoop")
-      .def(py::init<const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&, const std::string&>(),
-           py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"))
+      .def(py::init<const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&, const std::string&,
+                    StepLog*>(),
+           py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"),
+           py::arg("log").none(true), py::keep_alive<1, 6>())
       .def("wind_down", &LiveLoop::wind_down)
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
       .def("telemetry", &LiveLoop::telemetry)
@@ -104,8 +111,10 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(system_error_as_os_error);
   bind_types(module);
   bind_policy(module);
+  bind_recording(module);
   bind_udp(module);
   bind_dds(module);
+  module.attr("LIDAR_MOUNTING") = go2::lidar_mounting();
   module.attr("STEP_S") = go2::kStepS;
   module.attr("IMU_POSITION_M") = py::make_tuple(go2::kImuPositionM.x, go2::kImuPositionM.y, go2::kImuPositionM.z);
 }

@@ -49,8 +49,10 @@ void bind_policy(py::module_& module) {
       .def(py::init<const PolicySpec&>(), py::arg("policy"))
       .def(
           "observe",
-          [](Observer& observer, const Status& status, double gait_time_s, const Joints& last_action, const Grid& grid) {
-            Situation situation = situation_of(status, {&grid, grid.age_s, status.odometry.pose, status.odometry.ground_z});
+          [](Observer& observer, const Status& status, double gait_time_s, const Joints& last_action,
+             const Grid& grid) {
+            Situation situation =
+                situation_of(status, {&grid, grid.age_s, status.odometry.pose, status.odometry.ground_z});
             situation.gait_time_s = gait_time_s;
             situation.last_action = last_action;
             return to_array(observer.observe(situation));

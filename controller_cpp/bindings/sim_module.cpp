@@ -9,12 +9,11 @@ namespace go2 {
 #define F GO2_FIELD
 GO2_FIELDS(RobotParts, F(base_body) F(accelerometer) F(joints) F(foot_geoms) F(torque_limit_nm))
 GO2_FIELDS(L1Settings, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share) F(outage_s)
-                       F(outage_every_s) F(range_noise_m) F(drift_per_m))
+                       F(outage_every_s) F(range_noise_m) F(drift_per_m) F(right_half_invalid) F(height_offset_m)
+                       F(frozen_after_m) F(lost_after_m))
 GO2_FIELDS(L1Emulator::Traits, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share)
                                F(range_noise_m) F(drift_per_m))
-GO2_FIELDS(Tally, F(time_s) F(path_m) F(max_tilt_rad) F(kicks) F(body_contact_s) F(slip_m) F(work_j)
-                  F(saturated_s) F(tracking_error2) F(yaw_rate_error2) F(estimator_error2) F(torque2)
-                  F(max_joint_speed) F(map_age_s2) F(map_coverage_s) F(mapped_s) F(degraded_s))
+GO2_FIELDS(Flaws, F(sensor_noise) F(motor_strength) F(command_delay_s) F(state_delay_s) F(packet_loss))
 #undef F
 // clang-format on
 
@@ -24,23 +23,25 @@ namespace {
 /// The C struct inside one of MuJoCo's own Python objects.
 template <class T>
 T* unwrap(const py::object& object, const char* type) {
-  if (!py::isinstance(object, py::module_::import("mujoco").attr(type))) throw py::type_error(std::string("expected an ") + type);
+  if (!py::isinstance(object, py::module_::import("mujoco").attr(type)))
+    throw py::type_error(std::string("expected an ") + type);
   return reinterpret_cast<T*>(object.attr("_address").cast<uintptr_t>());  // NOLINT(performance-no-int-to-ptr)
 }
 
 void bind_plant(py::module_& module) {
   bind_record<RobotParts>(module, "RobotParts");
+  bind_record<Flaws>(module, "Flaws");
   py::class_<Plant>(module, "Plant")
-      .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, double sensor_noise, uint64_t seed) {
-             return Plant(unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"), parts, sensor_noise, seed);
+      .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
+                       uint64_t seed) {
+             return Plant(unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"), parts, flaws, seed);
            }),
-           py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("sensor_noise"), py::arg("seed"),
+           py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("flaws"), py::arg("seed"),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("step", &Plant::step, py::arg("command"))
       .def("sense", &Plant::sense)
       .def("truth", &Plant::truth)
       .def("push", &Plant::push, py::arg("velocity_change"))
-      .def("weaken", &Plant::weaken, py::arg("strength"))
       .def("pose", &Plant::pose, py::arg("base"), py::arg("q"))
       .def("mass_kg", &Plant::mass_kg)
       .def("diverged", &Plant::diverged);
@@ -64,22 +65,28 @@ void bind_lidar(py::module_& module) {
             return grid != nullptr ? std::optional(*grid) : std::nullopt;
           },
           py::arg("now_s"))
+      .def("cloud", &L1Emulator::cloud)
       .def_property_readonly("traits", &L1Emulator::traits);
 }
 
 void bind_lockstep(py::module_& module) {
-  bind_record<Tally>(module, "Tally");
+  py::class_<Scorer>(module, "Scorer")
+      .def(py::init())
+      .def("add", &Scorer::add, py::arg("plant"), py::arg("status"), py::arg("torque_limit_nm"))
+      .def("tally", &Scorer::tally);
   py::class_<Lockstep>(module, "Lockstep")
-      .def(py::init<Plant&, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, const L1Settings&, uint64_t>(),
+      .def(py::init<Plant&, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, const L1Settings&,
+                    uint64_t, StepLog*>(),
            py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("lidar"),
-           py::arg("seed"), py::keep_alive<1, 2>())
+           py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("request", &Lockstep::request, py::arg("request"))
       .def("advance", &Lockstep::advance, py::arg("duration_s"))
       .def("status", &Lockstep::status)
       .def("motors", &Lockstep::motors)
       .def("observation", &Lockstep::observation)
-      .def_readwrite("tally", &Lockstep::tally)
+      .def("grid", &Lockstep::grid)
+      .def_readwrite("scorer", &Lockstep::scorer)
       .def_readwrite("map_connected", &Lockstep::map_connected);
 }
 

@@ -146,7 +146,8 @@ void bind_training(py::module_& module) {
   py::class_<LidarBatch>(module, "LidarBatch")
       .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))
       .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("seed"), py::arg("working"))
-      .def("step", &LidarBatch::step, py::arg("terrain"), py::arg("poses"), py::arg("q"), py::arg("legs"), py::arg("threads"))
+      .def("step", &LidarBatch::step, py::arg("terrain"), py::arg("poses"), py::arg("q"), py::arg("legs"),
+           py::arg("threads"))
       .def("grid", &LidarBatch::grid, py::arg("robot"));
 }
 

@@ -1,6 +1,7 @@
 // The enums and records that Python exchanges with the core.
 #include <pybind11/native_enum.h>
 
+#include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 
@@ -23,14 +24,29 @@ void bind_enums(py::module_& module) {
   bind_enum(module, "Limit", kLast<Limit>,
             {"none", "accelerating", "clamped", "degraded", "timed_out", "map_lost", "halted", "not_walking"});
   bind_enum(module, "Trip", kLast<Trip>,
-            {"none", "operator_stop", "stale_state", "invalid_state", "tilt", "joint_limit", "torque", "invalid_action", "late_inference"});
+            {"none", "operator_stop", "stale_state", "invalid_state", "tilt", "joint_limit", "torque", "invalid_action",
+             "late_inference"});
   bind_enum(module, "Mode", kLast<Mode>, {"passive", "standing_up", "standing", "walking", "lying_down", "emergency"});
-  bind_enum(module, "Request", kLast<Request>, {"stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset"});
-  bind_enum(module, "Verdict", kLast<Verdict>, {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground"});
+  bind_enum(module, "Request", kLast<Request>,
+            {"stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset"});
+  bind_enum(module, "Verdict", kLast<Verdict>,
+            {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground"});
   bind_enum(module, "MapState", kLast<MapState>, {"unused", "good", "stale", "unseen"});
+  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score"});
   bind_enum(module, "Layer", Layer::filled, {"mean", "top", "unknown", "upper_bound", "age", "filled"});
   bind_enum(module, "Term", Term::map,
-            {"base_lin_vel", "base_ang_vel", "projected_gravity", "velocity_command", "joint_pos", "joint_vel", "last_action", "gait_phase", "swing_height", "map"});
+            {"base_lin_vel", "base_ang_vel", "projected_gravity", "velocity_command", "joint_pos", "joint_vel",
+             "last_action", "gait_phase", "swing_height", "map"});
+}
+
+/// (mean, top, bound) by (y, x), in metres; NaN where unknown.
+Array<float> grid_heights(const Grid& grid) {
+  Array<float> heights({3, Grid::kSide, Grid::kSide});
+  float* next = heights.mutable_data();
+  for (const auto layer : {&GridCell::mean_mm, &GridCell::top_mm, &GridCell::bound_mm})
+    for (const GridCell& cell : grid.cells)
+      *next++ = cell.*layer == GridCell::kUnknown ? NAN : static_cast<float>(grid.height(cell.*layer));
+  return heights;
 }
 
 }  // namespace
@@ -42,10 +58,13 @@ void bind_types(py::module_& module) {
       .def("yaw", &Quat::yaw)
       .def("tilt", &Quat::tilt)
       .def("rotate", &Quat::rotate, py::arg("vector"))
-      .def("unrotate", &Quat::unrotate, py::arg("vector"));
+      .def("unrotate", &Quat::unrotate, py::arg("vector"))
+      .def("inverse", &Quat::inverse)
+      .def("__mul__", &Quat::operator*, py::arg("other"));
   bind_record<Pose>(module, "Pose");
   bind_record<Interval>(module, "Interval");
   bind_record<Twist>(module, "Twist");
+  bind_record<Health>(module, "Health");
   bind_record<RobotState>(module, "RobotState");
   bind_record<MotorCommand>(module, "MotorCommand");
   bind_record<Odometry>(module, "Odometry");
@@ -56,7 +75,9 @@ void bind_types(py::module_& module) {
   bind_record<GridCell>(module, "GridCell").def("measured", &GridCell::measured).def("informed", &GridCell::informed);
   bind_record<Grid>(module, "Grid")
       .def("at", &Grid::at, py::arg("x"), py::arg("y"))
-      .def("height", &Grid::height, py::arg("millimetres"));
+      .def("height", &Grid::height, py::arg("millimetres"))
+      .def("heights", &grid_heights)
+      .attr("CELL_M") = Grid::kCellM;
   bind_record<Subscribe>(module, "Subscribe");
   bind_record<ModeRequest>(module, "ModeRequest");
   bind_record<ModeAnswer>(module, "ModeAnswer");
@@ -65,6 +86,12 @@ void bind_types(py::module_& module) {
   bind_record<Telemetry>(module, "Telemetry");
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
+  bind_record<Cloud>(module, "Cloud").def("points", [](const Cloud& cloud) {
+    return Array<float>({static_cast<py::ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), py::ssize_t{3}},
+                        cloud.xyz.data());
+  });
+  bind_record<SimRequest>(module, "SimRequest");
+  bind_record<Tally>(module, "Tally");
 }
 
 }  // namespace go2::bindings

@@ -14,8 +14,7 @@ double fitting(double value, const Interval& range) {
 }  // namespace
 
 Twist CommandRanges::clamp(const Twist& twist) const {
-  const Twist t =
-      scaled(twist, std::min({fitting(twist.vx, vx), fitting(twist.vy, vy), fitting(twist.wz, wz)}));
+  const Twist t = scaled(twist, std::min({fitting(twist.vx, vx), fitting(twist.vy, vy), fitting(twist.wz, wz)}));
   return {vx.clamp(t.vx), vy.clamp(t.vy), wz.clamp(t.wz)};
 }
 
@@ -26,8 +25,8 @@ CommandFilter::CommandFilter(const CoreSettings& settings, const CommandRanges& 
 
 void CommandFilter::receive(double now_s, const VelocityCommand& command) {
   if (!command.valid()) return;
-  slots_[static_cast<size_t>(command.source)] = {
-      command, now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
+  slots_[static_cast<size_t>(command.source)] = {command,
+                                                 now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
 }
 
 void CommandFilter::update(double now_s, double dt_s, Limit imposed) {
@@ -42,9 +41,8 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed) {
     limit = Limit::timed_out;
   } else {
     applied_.source = chosen->source;
-    applied_.swing_height_m = chosen->swing_height_m > 0
-                                  ? ranges_.swing_height_m.clamp(chosen->swing_height_m)
-                                  : ranges_.default_swing_height_m;
+    applied_.swing_height_m = chosen->swing_height_m > 0 ? ranges_.swing_height_m.clamp(chosen->swing_height_m)
+                                                         : ranges_.default_swing_height_m;
   }
   if (imposed > Limit::degraded) {
     goal = {};

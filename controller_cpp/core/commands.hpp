@@ -26,9 +26,7 @@ struct VelocityCommand {
   double swing_height_m = 0;  ///< Zero asks for the policy's default.
   Source source = Source::navigation;
 
-  bool valid() const {
-    return all_finite(std::array{twist.vx, twist.vy, twist.wz, lifetime_s, swing_height_m});
-  }
+  bool valid() const { return all_finite(std::array{twist.vx, twist.vy, twist.wz, lifetime_s, swing_height_m}); }
 };
 
 struct CommandRanges {

@@ -49,7 +49,7 @@ struct Outputs {
   MotorCommand motors;
   Status status;
   std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
-  std::optional<Inference> inference;  ///< Its tensors stay valid until it is answered.
+  std::optional<Inference> inference;            ///< Its tensors stay valid until it is answered.
 };
 
 class Core {

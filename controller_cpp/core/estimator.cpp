@@ -24,8 +24,7 @@ void Estimator::update(double dt_s, const RobotState& state) {
   if (!started_) imu_position_ = rotation.rotate(kImuPositionM);
   started_ = true;
 
-  imu_velocity_ +=
-      (rotation.rotate(state.accelerometer - accelerometer_bias_) - Vec3{0, 0, kGravity}) * dt_s;
+  imu_velocity_ += (rotation.rotate(state.accelerometer - accelerometer_bias_) - Vec3{0, 0, kGravity}) * dt_s;
 
   Vec3 correction;
   double total_trust = 0;

@@ -8,8 +8,8 @@ namespace go2 {
 /// In the odometry frame: z up, with its origin and heading where the base was at the first state.
 struct Odometry {
   Pose pose;
-  Vec3 velocity;         ///< Of the base's origin, in the base frame.
-  double ground_z = 0;   ///< The mean height of the soles when they last bore weight.
+  Vec3 velocity;            ///< Of the base's origin, in the base frame.
+  double ground_z = 0;      ///< The mean height of the soles when they last bore weight.
   double unevenness_m = 0;  ///< The highest sole above the lowest, now.
 };
 

@@ -20,8 +20,7 @@ LegKinematics::LegKinematics(int leg, const Joints& q) {
   shoulder = hip + pitch_axis * (left * kShoulderM);
   knee = shoulder + (roll * Quat::about({0, 1, 0}, angles.y)).rotate(kThighM);
   foot = knee + (roll * Quat::about({0, 1, 0}, angles.y + angles.z)).rotate(kCalfM);
-  jacobian = {cross({1, 0, 0}, foot - hip), cross(pitch_axis, foot - shoulder),
-              cross(pitch_axis, foot - knee)};
+  jacobian = {cross({1, 0, 0}, foot - hip), cross(pitch_axis, foot - shoulder), cross(pitch_axis, foot - knee)};
 }
 
 Vec3 LegKinematics::foot_velocity(int leg, const Joints& dq) const {

@@ -82,11 +82,10 @@ struct Pose {
   Quat orientation;
 
   constexpr Vec3 apply(const Vec3& point) const { return position + orientation.rotate(point); }
+  constexpr Vec3 unapply(const Vec3& point) const { return orientation.unrotate(point - position); }
 };
 
-inline bool finite(const Pose& pose) {
-  return finite(pose.position) && std::abs(pose.orientation.length() - 1) < 0.1;
-}
+inline bool finite(const Pose& pose) { return finite(pose.position) && std::abs(pose.orientation.length() - 1) < 0.1; }
 
 struct Interval {
   double low = -HUGE_VAL, high = HUGE_VAL;

@@ -11,7 +11,7 @@ enum class Request : uint8_t {
   stand,
   walk,
   lie_down,
-  halt,    ///< Zero velocity with the policy still balancing, until `resume`.
+  halt,  ///< Zero velocity with the policy still balancing, until `resume`.
   resume,
   emergency_stop,  ///< Damping, until `reset`.
   reset,

@@ -82,7 +82,8 @@ std::span<const float> Observer::observe(const Situation& situation) {
       sample_window(term.map, situation.map, frame);
     } else {
       const Joints raw = raw_values(term, situation);
-      for (size_t i = 0; i < frame.size(); ++i) frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
+      for (size_t i = 0; i < frame.size(); ++i)
+        frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
     }
     if (tick_ == 0 && !history.start_zero)
       for (size_t older = 1; older < history.depth; ++older) std::ranges::copy(frame, history.frame(older).begin());

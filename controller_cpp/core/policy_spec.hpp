@@ -28,8 +28,8 @@ struct TermSpec {
   /// One for each value, applied in this order. A map has none: its channels do the same.
   std::vector<double> scale;
   std::vector<Interval> clip;
-  std::vector<int> ages{0};  ///< The frames to output, in order; 0 is the newest.
-  Vec3 point_m;              ///< base_lin_vel: where on the base it is measured.
+  std::vector<int> ages{0};              ///< The frames to output, in order; 0 is the newest.
+  Vec3 point_m;                          ///< base_lin_vel: where on the base it is measured.
   double period_s = 1, still_below = 0;  ///< gait_phase: zero under this norm of the command.
   MapLayout map;
 
@@ -58,7 +58,7 @@ struct ModelSpec {
 size_t total_size(const std::vector<TensorSpec>& tensors);
 
 struct JointSpec {
-  int motor = 0;  ///< SDK2's index.
+  int motor = 0;                 ///< SDK2's index.
   double default_rad = 0;        ///< `joint_pos` is measured from here.
   double action_offset_rad = 0;  ///< The target at zero action.
   double action_scale = 0, kp = 0, kd = 0, torque_limit_nm = 0;

@@ -26,6 +26,9 @@ inline constexpr Joints kMotorTorqueNm = each_leg(23.7, 23.7, 45.43);
 inline constexpr Vec3 kImuPositionM{-0.02557, 0, 0.04232};
 inline constexpr double kFootRadiusM = 0.022;
 
+/// The URDF's `radar_joint`: under the chin, looking down and 15 degrees forward.
+inline Pose lidar_mounting() { return {{0.28945, 0, -0.046825}, Quat::about({0, 1, 0}, 2.8782)}; }
+
 constexpr Interval joint_range_rad(int joint) {
   if (joint % 3 == 0) return {-1.0472, 1.0472};
   if (joint % 3 == 2) return {-2.7227, -0.83776};
@@ -34,6 +37,13 @@ constexpr Interval joint_range_rad(int joint) {
 
 enum class Checksum : uint8_t { absent, good, bad };
 
+/// Simulators leave all of this at zero, which means "not reported".
+struct Health {
+  std::array<int8_t, kJoints> temperature_c{};
+  double battery_v = 0, battery_a = 0;  ///< The current is negative while discharging.
+  uint8_t battery_percent = 0;
+};
+
 struct RobotState {
   Joints q{}, dq{}, torque{};
   Quat orientation;
@@ -41,6 +51,7 @@ struct RobotState {
   std::array<double, kLegs> foot_force{};  ///< Reported, never relied on: the robot's is uncalibrated.
   uint32_t tick_ms = 0;
   Checksum checksum = Checksum::absent;
+  Health health;
 };
 
 /// Each motor applies `torque + kp (q - measured q) + kd (dq - measured dq)`.

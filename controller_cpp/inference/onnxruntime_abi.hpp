@@ -24,21 +24,24 @@ struct ApiBase {
 };
 
 // Each X(slot, result, name, parameters) is a member of OrtApi.
-#define GO2_ORT_FUNCTIONS(X)                                                                          \
-  X(2, const char*, GetErrorMessage, (const Status*))                                                 \
-  X(3, Status*, CreateEnv, (int, const char*, Env**))                                                 \
-  X(6, Status*, DisableTelemetryEvents, (const Env*))                                                 \
-  X(8, Status*, CreateSessionFromArray, (const Env*, const void*, size_t, const SessionOptions*, Session**)) \
-  X(9, Status*, Run, (Session*, const RunOptions*, const char* const*, const Value* const*, size_t, const char* const*, size_t, Value**)) \
-  X(10, Status*, CreateSessionOptions, (SessionOptions**))                                            \
-  X(24, Status*, SetIntraOpNumThreads, (SessionOptions*, int))                                        \
-  X(49, Status*, CreateTensorWithDataAsOrtValue, (const MemoryInfo*, void*, size_t, const int64_t*, size_t, int, Value**)) \
-  X(69, Status*, CreateCpuMemoryInfo, (int, int, MemoryInfo**))                                       \
-  X(92, void, ReleaseEnv, (Env*))                                                                     \
-  X(93, void, ReleaseStatus, (Status*))                                                               \
-  X(94, void, ReleaseMemoryInfo, (MemoryInfo*))                                                       \
-  X(95, void, ReleaseSession, (Session*))                                                             \
-  X(96, void, ReleaseValue, (Value*))                                                                 \
+#define GO2_ORT_FUNCTIONS(X)                                                                                   \
+  X(2, const char*, GetErrorMessage, (const Status*))                                                          \
+  X(3, Status*, CreateEnv, (int, const char*, Env**))                                                          \
+  X(6, Status*, DisableTelemetryEvents, (const Env*))                                                          \
+  X(8, Status*, CreateSessionFromArray, (const Env*, const void*, size_t, const SessionOptions*, Session**))   \
+  X(9, Status*, Run,                                                                                           \
+    (Session*, const RunOptions*, const char* const*, const Value* const*, size_t, const char* const*, size_t, \
+     Value**))                                                                                                 \
+  X(10, Status*, CreateSessionOptions, (SessionOptions**))                                                     \
+  X(24, Status*, SetIntraOpNumThreads, (SessionOptions*, int))                                                 \
+  X(49, Status*, CreateTensorWithDataAsOrtValue,                                                               \
+    (const MemoryInfo*, void*, size_t, const int64_t*, size_t, int, Value**))                                  \
+  X(69, Status*, CreateCpuMemoryInfo, (int, int, MemoryInfo**))                                                \
+  X(92, void, ReleaseEnv, (Env*))                                                                              \
+  X(93, void, ReleaseStatus, (Status*))                                                                        \
+  X(94, void, ReleaseMemoryInfo, (MemoryInfo*))                                                                \
+  X(95, void, ReleaseSession, (Session*))                                                                      \
+  X(96, void, ReleaseValue, (Value*))                                                                          \
   X(100, void, ReleaseSessionOptions, (SessionOptions*))
 
 struct Api {

@@ -13,9 +13,11 @@ constexpr int kFinalDampingTicks = 50;
 }  // namespace
 
 LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-                   const std::string& onnxruntime_library)
+                   const std::string& onnxruntime_library, StepLog* log)
     : damping_kd_(settings.damping_kd),
       ranges_(policies.at(0).commands),
+      torque_limit_nm_(policies[0].torque_limit_nm()),
+      log_(log),
       core_(settings, policies),
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
@@ -74,6 +76,7 @@ void LiveLoop::tick(double now_s) {
   owning_ = owning_ || outputs.status.has_state;
   if (owning_) commands_.write(sdk2::encode(outputs.motors));
 
+  if (log_ != nullptr) log_->add(now_s, inputs, outputs);
   if (outputs.inference) unsent_ = outputs.inference;
   if (unsent_ && inference_.submit(*unsent_)) unsent_.reset();
   mailbox_.answer(outputs);
@@ -83,7 +86,13 @@ void LiveLoop::tick(double now_s) {
 void LiveLoop::report(double now_s) {
   reported_s_ = now_s;
   Endpoint& endpoint = mailbox_.endpoint();
-  Telemetry telemetry{endpoint.boot_id(), core_.status(), ranges_, ticker_.stats(), endpoint.counts()};
+  Telemetry telemetry{endpoint.boot_id(),
+                      core_.status(),
+                      ranges_,
+                      ticker_.stats(),
+                      endpoint.counts(),
+                      torque_limit_nm_,
+                      mailbox_.command_arrived_unix_s()};
   telemetry.loop.allocations = allocations_in_this_thread();
   endpoint.publish(now_s, telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;

@@ -6,6 +6,7 @@
 #include "live/inference_thread.hpp"
 #include "live/mailbox.hpp"
 #include "live/ticker.hpp"
+#include "recording/step_log.hpp"
 #include "transport/dds.hpp"
 
 namespace go2 {
@@ -13,8 +14,9 @@ namespace go2 {
 /// Sends nothing until it has heard the robot. From then on, every way out ends in damping.
 class LiveLoop {
  public:
+  /// `log` may be null.
   LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-           const std::string& onnxruntime_library);
+           const std::string& onnxruntime_library, StepLog* log);
   ~LiveLoop() { stop(); }
   LiveLoop(const LiveLoop&) = delete;
   LiveLoop& operator=(const LiveLoop&) = delete;
@@ -37,6 +39,8 @@ class LiveLoop {
 
   double damping_kd_;
   CommandRanges ranges_;
+  Joints torque_limit_nm_;
+  StepLog* log_;
   Core core_;
   Mailbox mailbox_;
   InferenceThread inference_;

@@ -24,6 +24,12 @@ void Mailbox::take(const ModeRequest& request) {
   }
 }
 
+void Mailbox::take(const VelocityCommand& velocity) {
+  velocities_.push_back(velocity);
+  if (velocity.twist != last_twist_) command_arrived_unix_s_ = endpoint_.arrival_unix_s();
+  last_twist_ = velocity.twist;
+}
+
 Inputs Mailbox::collect(double now_s, std::optional<Request> own) {
   velocities_.clear();
   requests_.clear();
@@ -32,9 +38,10 @@ Inputs Mailbox::collect(double now_s, std::optional<Request> own) {
   for (size_t i = 0; i < kMaxMessagesPerStep && requests_.size() + 1 < Outputs::kMaxRequests; ++i) {
     const Message* message = endpoint_.receive(now_s);
     if (message == nullptr) break;
-    if (const auto* velocity = std::get_if<VelocityCommand>(message)) velocities_.push_back(*velocity);
+    if (const auto* velocity = std::get_if<VelocityCommand>(message)) take(*velocity);
     if (const auto* request = std::get_if<ModeRequest>(message)) take(*request);
-    if (const auto* map = std::get_if<MapUpdate>(message); map != nullptr && map->odometry_frame == endpoint_.boot_id()) {
+    if (const auto* map = std::get_if<MapUpdate>(message);
+        map != nullptr && map->odometry_frame == endpoint_.boot_id()) {
       grid_ = map->grid;
       grid = &grid_;
     }

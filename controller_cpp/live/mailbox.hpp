@@ -14,6 +14,7 @@ class Mailbox {
   /// What has arrived, with `own` after the other requests. Valid until the next call.
   Inputs collect(double now_s, std::optional<Request> own);
   void answer(const Outputs& outputs);
+  double command_arrived_unix_s() const { return command_arrived_unix_s_; }
   Endpoint& endpoint() { return endpoint_; }
 
  private:
@@ -23,6 +24,7 @@ class Mailbox {
     ModeAnswer answer;
   };
   void take(const ModeRequest& request);
+  void take(const VelocityCommand& velocity);
 
   Endpoint endpoint_;
   std::vector<VelocityCommand> velocities_;
@@ -32,6 +34,8 @@ class Mailbox {
   std::array<Asker, 32> answered_{};
   size_t answers_ = 0;
   Grid grid_;
+  Twist last_twist_;
+  double command_arrived_unix_s_ = 0;
 };
 
 }  // namespace go2

@@ -14,7 +14,7 @@ struct GridCell {
 
   // Millimetres above the grid's origin.
   int16_t mean_mm = kUnknown, top_mm = kUnknown;
-  int16_t bound_mm = kUnknown;  ///< Where nothing was hit: the lowest ray that passed over.
+  int16_t bound_mm = kUnknown;                             ///< Where nothing was hit: the lowest ray that passed over.
   uint16_t age_ms = std::numeric_limits<uint16_t>::max();  ///< Before the grid's newest measurement.
 
   bool measured() const { return mean_mm != kUnknown; }
@@ -26,7 +26,7 @@ struct Grid {
   static constexpr int kSide = 64;
   static constexpr double kCellM = 0.05;
 
-  Vec3 origin;  ///< The corner with the least x and y.
+  Vec3 origin;       ///< The corner with the least x and y.
   double age_s = 0;  ///< Of the newest measurement, when the grid was handed over.
   std::array<GridCell, static_cast<size_t>(kSide) * kSide> cells{};  ///< x varies fastest.
 

@@ -30,8 +30,7 @@ double guess_height(const MapView& view, const GridCell& cell, double x, double 
   return cell.informed() ? std::min(guess, grid.height(cell.bound_mm)) : guess;
 }
 
-float channel_value(const MapChannel& channel, const MapView& view, const GridCell& cell, double x,
-                    double y) {
+float channel_value(const MapChannel& channel, const MapView& view, const GridCell& cell, double x, double y) {
   const auto shaped = [&](double raw) {
     return static_cast<float>(channel.clip.clamp(channel.scale * raw + channel.offset));
   };

@@ -23,8 +23,7 @@ double hit_capsule(const Capsule& capsule, const Vec3& origin, const Vec3& direc
   const double along_origin = dot(axis, from_a);
   const double a = length2 - along_direction * along_direction;
   const double b = length2 * dot(from_a, direction) - along_origin * along_direction;
-  const double c =
-      length2 * (dot(from_a, from_a) - capsule.radius * capsule.radius) - along_origin * along_origin;
+  const double c = length2 * (dot(from_a, from_a) - capsule.radius * capsule.radius) - along_origin * along_origin;
   const double h = b * b - a * c;
   if (h < 0) return kMiss;
   const double t = (-b - std::sqrt(h)) / std::max(a, 1e-12);
@@ -37,8 +36,7 @@ double hit_capsule(const Capsule& capsule, const Vec3& origin, const Vec3& direc
 
 double BoxTerrain::Entry::distance(const Vec3& point) const {
   const Vec3 p = to_local(point - box.pose.position);
-  return norm({std::max(std::abs(p.x) - box.half_size.x, 0.0),
-               std::max(std::abs(p.y) - box.half_size.y, 0.0),
+  return norm({std::max(std::abs(p.x) - box.half_size.x, 0.0), std::max(std::abs(p.y) - box.half_size.y, 0.0),
                std::max(std::abs(p.z) - box.half_size.z, 0.0)});
 }
 
@@ -77,8 +75,7 @@ void BoxTerrain::heights(std::span<const double> xy, std::span<double> out) cons
     if (!entry.box.solid) continue;
     for (size_t i = 0; i < out.size(); ++i) {
       const Vec3 sky{xy[2 * i], xy[2 * i + 1], kSkyHeightM};
-      if (std::abs(sky.x - centre.x) > entry.reach.x || std::abs(sky.y - centre.y) > entry.reach.y)
-        continue;
+      if (std::abs(sky.x - centre.x) > entry.reach.x || std::abs(sky.y - centre.y) > entry.reach.y) continue;
       out[i] = std::max(out[i], kSkyHeightM - entry.hit(sky, {0, 0, -1}));
     }
   }
@@ -119,9 +116,8 @@ void BoxTerrain::nearest(std::span<const Capsule> capsules, std::span<const Box*
   }
 }
 
-void BoxTerrain::cast(const Vec3& origin, std::span<const Vec3> directions,
-                      std::span<const Capsule> robot, double max_range_m,
-                      std::span<double> ranges) const {
+void BoxTerrain::cast(const Vec3& origin, std::span<const Vec3> directions, std::span<const Capsule> robot,
+                      double max_range_m, std::span<double> ranges) const {
   // Nearest first, so that a ray stops looking once it has a hit closer than the next box.
   std::vector<std::pair<double, const Entry*>> in_range;
   for (const Entry& entry : entries_)
@@ -130,8 +126,7 @@ void BoxTerrain::cast(const Vec3& origin, std::span<const Vec3> directions,
   for (size_t i = 0; i < directions.size(); ++i) {
     const Vec3& direction = directions[i];
     double range = direction.z < 0 ? -origin.z / direction.z : kMiss;
-    for (const Capsule& capsule : robot)
-      range = std::min(range, hit_capsule(capsule, origin, direction));
+    for (const Capsule& capsule : robot) range = std::min(range, hit_capsule(capsule, origin, direction));
     for (const auto& [distance, entry] : in_range) {
       if (distance >= range) break;
       range = std::min(range, entry->hit(origin, direction));

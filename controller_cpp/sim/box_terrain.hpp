@@ -31,12 +31,11 @@ class BoxTerrain {
 
   /// Picks the solid boxes nearest to the capsules. Bit k of a capsule's mask says that it
   /// overlaps `chosen[k]`; unused slots are null.
-  void nearest(std::span<const Capsule> capsules, std::span<const Box*> chosen,
-               std::span<int32_t> masks) const;
+  void nearest(std::span<const Capsule> capsules, std::span<const Box*> chosen, std::span<int32_t> masks) const;
 
   /// The distance along each unit direction to the terrain or to `robot`; -1 beyond `max_range_m`.
-  void cast(const Vec3& origin, std::span<const Vec3> directions, std::span<const Capsule> robot,
-            double max_range_m, std::span<double> ranges) const;
+  void cast(const Vec3& origin, std::span<const Vec3> directions, std::span<const Capsule> robot, double max_range_m,
+            std::span<double> ranges) const;
 
  private:
   struct Entry {

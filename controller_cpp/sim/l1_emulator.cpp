@@ -10,9 +10,6 @@ constexpr double kTurnsPerS = 11;
 constexpr double kFirstAngleRad = radians(0.18), kAngleStepRad = radians(1.5);
 constexpr double kMinRangeM = 0.05;
 
-/// The URDF's `radar_joint`: under the chin, looking down and 15 degrees forward.
-Pose mounting() { return {{0.28945, 0, -0.046825}, Quat::about({0, 1, 0}, 2.8782)}; }
-
 /// One line's directions in the sensor's frame, at zero azimuth.
 const std::array<Vec3, kPointsPerLine>& line_pattern() {
   static const auto pattern = [] {
@@ -31,15 +28,16 @@ const std::array<Vec3, kPointsPerLine>& line_pattern() {
 L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
     : settings_(settings),
       random_(seed),
-      traits_{random_.uniform(settings.point_share),
-              random_.uniform(settings.frame_rate_hz),
-              random_.uniform(settings.latency_s),
-              random_.uniform(settings.dropped_share),
-              random_.uniform(settings.range_noise_m),
-              Vec3{random_.uniform({-1, 1}), random_.uniform({-1, 1}), random_.uniform({-1, 1})} * settings.drift_per_m},
+      traits_{
+          random_.uniform(settings.point_share),
+          random_.uniform(settings.frame_rate_hz),
+          random_.uniform(settings.latency_s),
+          random_.uniform(settings.dropped_share),
+          random_.uniform(settings.range_noise_m),
+          Vec3{random_.uniform({-1, 1}), random_.uniform({-1, 1}), random_.uniform({-1, 1})} * settings.drift_per_m},
       azimuth_rad_(random_.uniform({0, 2 * kPi})) {}
 
-Vec3 L1Emulator::ray_origin() { return mounting().apply({0, 0, 0.0445}); }
+Vec3 L1Emulator::ray_origin() { return lidar_mounting().apply({0, 0, 0.0445}); }
 
 void L1Emulator::aim(double now_s, const Quat& orientation) {
   if (!started_ || now_s > outage_s_.high) {
@@ -51,7 +49,7 @@ void L1Emulator::aim(double now_s, const Quat& orientation) {
   lines_owed_ += kLinesPerS * kSweepS;
   for (; lines_owed_ >= 1; lines_owed_ -= 1) {
     azimuth_rad_ += 2 * kPi * kTurnsPerS / kLinesPerS;
-    const Quat line = mounting().orientation * Quat::from_yaw(azimuth_rad_);
+    const Quat line = lidar_mounting().orientation * Quat::from_yaw(azimuth_rad_);
     for (const Vec3& direction : line_pattern()) {
       if (!random_.chance(traits_.point_share)) continue;
       directions_.push_back(line.rotate(direction));
@@ -62,10 +60,11 @@ void L1Emulator::aim(double now_s, const Quat& orientation) {
 }
 
 void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints& q) {
-  if (!started_) last_position_ = estimated_base.position;
+  if (!started_) first_position_ = last_position_ = estimated_base.position;
   started_ = true;
   drift_ += traits_.drift_per_m * norm(estimated_base.position - last_position_);
   last_position_ = estimated_base.position;
+  farthest_m_ = std::max(farthest_m_, norm(last_position_ - first_position_));
 
   Sweep sweep{now_s, {estimated_base.position + drift_, estimated_base.orientation}, q, ray_origin(), {}};
   sweep.points.reserve(ranges_.size());
@@ -83,16 +82,50 @@ void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints&
   frame_ = {};
 }
 
+void L1Emulator::spoil(const Pose& base) {
+  grid_.origin.z += settings_.height_offset_m;
+  if (!settings_.right_half_invalid) return;
+  const Vec3 left = Quat::from_yaw(base.orientation.yaw()).rotate({0, 1, 0});
+  for (int row = 0; row < Grid::kSide; ++row) {
+    for (int column = 0; column < Grid::kSide; ++column) {
+      const Vec3 centre = grid_.origin + Vec3{column + 0.5, row + 0.5, 0} * Grid::kCellM;
+      if (dot(centre - base.position, left) < 0) grid_.cells[row * Grid::kSide + column] = {};
+    }
+  }
+}
+
 const Grid* L1Emulator::deliver(double now_s) {
-  const Grid* delivered = nullptr;
+  bool arrived = false;
   for (; !in_transit_.empty() && in_transit_.front().due_s <= now_s; in_transit_.pop_front()) {
-    for (const Sweep& sweep : in_transit_.front().sweeps) mapper_.integrate(sweep);
+    delivered_ = std::move(in_transit_.front());
+    for (const Sweep& sweep : delivered_.sweeps) mapper_.integrate(sweep);
+    arrived = true;
+  }
+  if (!arrived || farthest_m_ >= settings_.lost_after_m) return nullptr;
+  if (farthest_m_ < settings_.frozen_after_m) {
     mapper_.fill(now_s, grid_);
     // Drift displaces old cells against new ones; the newest are where the core believes.
-    grid_.origin = grid_.origin - in_transit_.front().drift;
-    delivered = &grid_;
+    grid_.origin = grid_.origin - delivered_.drift;
+    spoil({last_position_, delivered_.sweeps.back().base.orientation});
   }
-  return delivered;
+  return &grid_;
+}
+
+Cloud L1Emulator::cloud() const {
+  Cloud cloud;
+  if (delivered_.sweeps.empty()) return cloud;
+  const Sweep& newest = delivered_.sweeps.back();
+  const Pose mounting = lidar_mounting();
+  cloud.time_s = newest.time_s;
+  for (const Sweep& sweep : delivered_.sweeps) {
+    for (const Vec3& point : sweep.points) {
+      if (cloud.count == Cloud::kCapacity) return cloud;
+      const Vec3 seen = mounting.unapply(newest.base.unapply(sweep.base.apply(point)));
+      for (int axis = 0; axis < 3; ++axis) cloud.xyz[3 * cloud.count + axis] = static_cast<float>(seen[axis]);
+      ++cloud.count;
+    }
+  }
+  return cloud;
 }
 
 }  // namespace go2

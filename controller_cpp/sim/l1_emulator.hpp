@@ -7,6 +7,7 @@
 
 #include "mapping/mapper.hpp"
 #include "sim/random.hpp"
+#include "transport/messages.hpp"
 
 namespace go2 {
 
@@ -20,6 +21,12 @@ struct L1Settings {
   double outage_every_s = 10;
   Interval range_noise_m{0.005, 0.015};
   double drift_per_m = 0.015;  ///< The most on each axis, on top of the estimator's own drift.
+
+  // Faults. The last two begin once the robot is this far from where it started.
+  bool right_half_invalid = false;
+  double height_offset_m = 0;
+  double frozen_after_m = HUGE_VAL;  ///< The same grid goes on being sent, as if it were new.
+  double lost_after_m = HUGE_VAL;
 };
 
 class L1Emulator {
@@ -50,6 +57,9 @@ class L1Emulator {
 
   /// Fuses the frames whose latency has passed. Returns the new grid, or null if there was none.
   const Grid* deliver(double now_s);
+  /// What `deliver` last gave, and the points of the newest frame in it.
+  const Grid& grid() const { return grid_; }
+  Cloud cloud() const;
   const Traits& traits() const { return traits_; }
 
  private:
@@ -59,6 +69,7 @@ class L1Emulator {
     double due_s = 0;
   };
 
+  void spoil(const Pose& base);
   void aim(double now_s, const Quat& orientation);
   void measure(double now_s, const Pose& estimated_base, const Joints& q);
 
@@ -71,8 +82,9 @@ class L1Emulator {
   Interval outage_s_;
   std::vector<Vec3> directions_, world_directions_;
   std::vector<double> ranges_;
-  Vec3 drift_, last_position_;
-  Frame frame_;
+  Vec3 drift_, first_position_, last_position_;
+  double farthest_m_ = 0;
+  Frame frame_, delivered_;
   std::deque<Frame> in_transit_;
   Mapper mapper_;
   Grid grid_;

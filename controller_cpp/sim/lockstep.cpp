@@ -7,8 +7,9 @@
 namespace go2 {
 
 Lockstep::Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
-                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed)
+                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log)
     : plant_(plant),
+      log_(log),
       core_(settings, policies),
       models_(onnxruntime_library, policies),
       lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
@@ -24,23 +25,27 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   const Truth truth = plant_.truth();
   const double now_s = truth.sim_time_s;
   // Both directions go through SDK2's messages, so that even the rounding is the same as live.
-  const RobotState state = sdk2::decode(sdk2::encode(plant_.sense()));
+  std::optional<RobotState> state = plant_.sense();
+  if (state) state = sdk2::decode(sdk2::encode(*state));
   const Grid* grid = lidar_ ? lidar_->deliver(now_s) : nullptr;
-  const Outputs& outputs =
-      core_.step(now_s, {&state, map_connected ? grid : nullptr, std::exchange(result_, nullptr), velocities_, requests});
+  const Inputs inputs{state ? &*state : nullptr, map_connected ? grid : nullptr, std::exchange(result_, nullptr),
+                      velocities_, requests};
+  const Outputs& outputs = core_.step(now_s, inputs);
+  if (log_ != nullptr) log_->add(now_s, inputs, outputs);
   velocities_.clear();
   if (outputs.inference) {
     observation_.assign(outputs.inference->tensors[0].begin(), outputs.inference->tensors[0].end());
     models_.load(*outputs.inference);
     result_ = &models_.run();
   }
-  if (lidar_ && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
+  if (lidar_ && outputs.status.has_state && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
     swept_s_ = now_s;
-    lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, state.q, [this](auto... rays) { plant_.cast(rays...); });
+    lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, outputs.status.state.q,
+                  [this](auto... rays) { plant_.cast(rays...); });
   }
   motors_ = sdk2::decode(sdk2::encode(outputs.motors)).value_or(motors_);
   plant_.step(motors_);
-  tally.add(plant_, outputs.status, torque_limit_nm_);
+  scorer.add(plant_, outputs.status, torque_limit_nm_);
   return outputs;
 }
 

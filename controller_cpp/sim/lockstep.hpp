@@ -2,15 +2,17 @@
 #pragma once
 
 #include "inference/model.hpp"
+#include "recording/step_log.hpp"
 #include "sim/l1_emulator.hpp"
-#include "sim/tally.hpp"
+#include "sim/scorer.hpp"
 
 namespace go2 {
 
 class Lockstep {
  public:
+  /// `log` may be null.
   Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
-           const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed);
+           const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log);
 
   void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
   /// Takes one step.
@@ -22,13 +24,17 @@ class Lockstep {
   /// The main policy's inputs at its latest tick.
   const std::vector<float>& observation() const { return observation_; }
 
-  Tally tally;
+  /// The latest that the core was given.
+  Grid grid() const { return lidar_ ? lidar_->grid() : Grid{}; }
+
+  Scorer scorer;
   bool map_connected = true;
 
  private:
   const Outputs& step(std::span<const Request> requests);
 
   Plant& plant_;
+  StepLog* log_;
   Core core_;
   Models models_;
   std::unique_ptr<L1Emulator> lidar_;

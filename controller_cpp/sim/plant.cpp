@@ -20,30 +20,33 @@ Quat small_rotation(const Vec3& angles_rad) {
 
 }  // namespace
 
-Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, double sensor_noise, uint64_t seed)
+Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws, uint64_t seed)
     : model_(model),
       data_(data),
       parts_(parts),
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
       base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
-      substeps_(static_cast<int>(std::max(1L, std::lround(kStepS / model->opt.timestep)))),
-      noise_(sensor_noise),
+      noise_(flaws.sensor_noise),
       random_(seed),
       gyro_bias_(random_.normal3(kGyroBias * noise_)),
       accelerometer_bias_(random_.normal3(kAccelerometerBias * noise_)),
-      mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))) {}
+      mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))),
+      command_link_(flaws.command_delay_s, flaws.packet_loss, ~seed),
+      state_link_(flaws.state_delay_s, flaws.packet_loss, ~seed - 1),
+      strength_(flaws.motor_strength) {}
 
 void Plant::step(const MotorCommand& command) {
-  for (int substep = 0; substep < substeps_; ++substep) {
+  command_ = command_link_.pass(command).value_or(command_);
+  const double until_s = static_cast<double>(++steps_) * kStepS - kTimeSlackS;
+  for (; static_cast<double>(physics_steps_) * model_->opt.timestep < until_s; ++physics_steps_) {
     for (int j = 0; j < kJoints; ++j) {
-      const double wanted_nm = command.torque[j] + command.kp[j] * (command.q[j] - position(j)) +
-                               command.kd[j] * (command.dq[j] - data_->qvel[dof(j)]);
+      const double wanted_nm = command_.torque[j] + command_.kp[j] * (command_.q[j] - position(j)) +
+                               command_.kd[j] * (command_.dq[j] - data_->qvel[dof(j)]);
       torque_nm_[j] = strength_[j] * std::clamp(wanted_nm, -parts_.torque_limit_nm[j], parts_.torque_limit_nm[j]);
       data_->qfrc_applied[dof(j)] = torque_nm_[j];
     }
     mj_step(model_, data_);
   }
-  ++steps_;
   read_touches();
 }
 
@@ -84,7 +87,7 @@ Joints Plant::joint_speeds() const {
   return speeds;
 }
 
-RobotState Plant::sense() {
+std::optional<RobotState> Plant::sense() {
   const Truth now = truth();
   const Vec3 acceleration = vec3_at(data_->sensordata + model_->sensor_adr[parts_.accelerometer]);
   RobotState state{.orientation = now.base.orientation * mounting_error_,
@@ -97,7 +100,7 @@ RobotState Plant::sense() {
     state.dq[j] = data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_);
     state.torque[j] = torque_nm_[j] + random_.normal(kTorqueNoise * noise_);
   }
-  return state;
+  return state_link_.pass(state);
 }
 
 Truth Plant::truth() const {

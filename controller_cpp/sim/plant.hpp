@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/random.hpp"
+#include "sim/link.hpp"
 #include "transport/messages.hpp"
 
 namespace go2 {
@@ -19,26 +19,31 @@ struct RobotParts {
   Joints torque_limit_nm{};
 };
 
+/// How the simulated robot falls short of an ideal one.
+struct Flaws {
+  double sensor_noise = 0;                ///< 1 is about the real robot's noise and bias.
+  Joints motor_strength = all_joints(1);  ///< Scales what each motor delivers.
+  double command_delay_s = 0, state_delay_s = 0, packet_loss = 0;
+};
+
 /// What touched the terrain during the last step.
 struct Touches {
   std::array<double, kLegs> foot_normal_n{};
-  std::array<double, kLegs> face_n{};          ///< The part that came from a steep face.
-  std::array<double, kLegs> slip_speed{};      ///< Of a loaded sole over the ground, m/s.
-  double other_n = 0;                          ///< On anything but a foot.
+  std::array<double, kLegs> face_n{};      ///< The part that came from a steep face.
+  std::array<double, kLegs> slip_speed{};  ///< Of a loaded sole over the ground, m/s.
+  double other_n = 0;                      ///< On anything but a foot.
 };
 
 class Plant {
  public:
-  /// `sensor_noise` scales noise and bias of about the real robot's size; 0 gives ideal sensors.
-  Plant(const mjModel* model, mjData* data, const RobotParts& parts, double sensor_noise, uint64_t seed);
+  Plant(const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws, uint64_t seed);
 
   /// Advances 2 ms, evaluating the motors' PD at every physics step.
   void step(const MotorCommand& command);
-  RobotState sense();
+  /// Call once a step. Nothing, if this step's LowState is lost or still on its way.
+  std::optional<RobotState> sense();
   Truth truth() const;
   void push(const Vec3& velocity_change);
-  /// Scales what each motor delivers.
-  void weaken(const Joints& strength) { strength_ = strength; }
 
   /// Lidar rays against everything solid but the trunk, which holds the sensor.
   void cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges);
@@ -47,6 +52,8 @@ class Plant {
 
   const Touches& touches() const { return touches_; }
   const Joints& torque_nm() const { return torque_nm_; }
+  const MotorCommand& command() const { return command_; }
+  double foot_z(int leg) const { return data_->geom_xpos[3 * parts_.foot_geoms[leg] + 2]; }
   Joints joint_speeds() const;
   double mass_kg() const { return model_->body_subtreemass[parts_.base_body]; }
   bool diverged() const { return data_->warning[mjWARN_BADQACC].number > 0; }
@@ -62,14 +69,16 @@ class Plant {
   mjData* data_;
   RobotParts parts_;
   mjtNum *base_position_, *base_velocity_;
-  int substeps_;
   double noise_;
   Random random_;
   Vec3 gyro_bias_, accelerometer_bias_;
   Quat mounting_error_;
-  Joints strength_ = all_joints(1), torque_nm_{};
+  Link<MotorCommand> command_link_;
+  Link<RobotState> state_link_;
+  MotorCommand command_;
+  Joints strength_, torque_nm_{};
   Touches touches_;
-  uint64_t steps_ = 0;
+  uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;
 };
 

@@ -36,15 +36,15 @@ struct SampleInfo {
 };
 
 // Each X(result, name, parameters) is the function dds_<name>.
-#define GO2_CYCLONE_FUNCTIONS(X)                                                                  \
-  X(Entity, create_domain, (uint32_t, const char*))                                               \
-  X(Entity, create_participant, (uint32_t, const Qos*, const Listener*))                          \
+#define GO2_CYCLONE_FUNCTIONS(X)                                                                      \
+  X(Entity, create_domain, (uint32_t, const char*))                                                   \
+  X(Entity, create_participant, (uint32_t, const Qos*, const Listener*))                              \
   X(Entity, create_topic, (Entity, const TopicDescriptor*, const char*, const Qos*, const Listener*)) \
-  X(Entity, create_reader, (Entity, Entity, const Qos*, const Listener*))                         \
-  X(Entity, create_writer, (Entity, Entity, const Qos*, const Listener*))                         \
-  X(int32_t, write, (Entity, const void*))                                                        \
-  X(int32_t, take, (Entity, void**, SampleInfo*, size_t, uint32_t))                               \
-  X(int32_t, delete, (Entity))                                                                    \
+  X(Entity, create_reader, (Entity, Entity, const Qos*, const Listener*))                             \
+  X(Entity, create_writer, (Entity, Entity, const Qos*, const Listener*))                             \
+  X(int32_t, write, (Entity, const void*))                                                            \
+  X(int32_t, take, (Entity, void**, SampleInfo*, size_t, uint32_t))                                   \
+  X(int32_t, delete, (Entity))                                                                        \
   X(const char*, strretcode, (int32_t))
 
 struct Api {

@@ -1,9 +1,6 @@
 #include "transport/datagram.hpp"
 
-#include <bit>
-#include <cstring>
-
-#include "transport/fields.hpp"
+#include "transport/wire.hpp"
 
 namespace go2 {
 
@@ -11,45 +8,11 @@ GO2_FIELDS(DatagramHeader, GO2_FIELD(magic) GO2_FIELD(version) GO2_FIELD(kind) G
 
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
+using wire::Reader;
+using wire::walk;
+using wire::Writer;
+
 static_assert(sizeof(DatagramHeader) + sizeof(Message) <= kMaxDatagramBytes);
-
-/// Calls `leaf` on every number, flag and enum in `value`, in wire order.
-template <class T, class Leaf>
-void walk(T& value, Leaf& leaf) {
-  if constexpr (std::is_scalar_v<T>) {
-    leaf(value);
-  } else if constexpr (std::ranges::range<T>) {
-    for (auto& element : value) walk(element, leaf);
-  } else {
-    Fields<std::remove_const_t<T>>::each([&](const char*, auto member) { walk(value.*member, leaf); });
-  }
-}
-
-struct Writer {
-  std::span<std::byte> rest;
-
-  template <class T>
-  void operator()(const T& value) {
-    std::memcpy(rest.data(), &value, sizeof value);
-    rest = rest.subspan(sizeof value);
-  }
-};
-
-struct Reader {
-  std::span<const std::byte> rest;
-  bool ok = true;
-
-  template <class T>
-  void operator()(T& value) {
-    ok = ok && rest.size() >= sizeof value;
-    if (!ok) return;
-    if constexpr (std::is_enum_v<T>) ok = rest[0] <= static_cast<std::byte>(kLast<T>);
-    if constexpr (std::is_same_v<T, bool>) ok = rest[0] <= std::byte{1};
-    if (ok) std::memcpy(&value, rest.data(), sizeof value);
-    rest = rest.subspan(sizeof value);
-  }
-};
 
 template <size_t kKind = 0>
 bool read_message(size_t kind, Reader& reader, Message& message) {
@@ -84,10 +47,12 @@ bool DatagramFilter::accept(std::span<const std::byte> bytes, Message& message) 
   DatagramHeader header;
   walk(header, reader);
   if (!reader.ok) return drop(counts_.malformed);
-  if (header.magic != DatagramHeader::kMagic || header.version != DatagramHeader::kVersion) return drop(counts_.foreign);
+  if (header.magic != DatagramHeader::kMagic || header.version != DatagramHeader::kVersion)
+    return drop(counts_.foreign);
   if (!read_message(header.kind, reader, message)) return drop(counts_.malformed);
 
-  auto* known = std::ranges::find_if(senders_, [&](const Sender& s) { return s.heard_at != 0 && s.boot_id == header.boot_id; });
+  auto* known =
+      std::ranges::find_if(senders_, [&](const Sender& s) { return s.heard_at != 0 && s.boot_id == header.boot_id; });
   if (known == senders_.end()) {
     known = std::ranges::min_element(senders_, {}, &Sender::heard_at);
   } else if (header.sequence <= known->sequence) {

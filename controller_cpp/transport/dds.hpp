@@ -60,7 +60,8 @@ class Participant {
   static const cyclone::TopicDescriptor& descriptor() {
     using Table = sdk2::TypeTable<Message>;
     static constexpr cyclone::TopicDescriptor kDescriptor{
-        sizeof(Message), alignof(Message), Table::kFlags, 0, Table::kName, nullptr, Table::kInstructions, Table::kOps, ""};
+        sizeof(Message), alignof(Message),     Table::kFlags, 0, Table::kName,
+        nullptr,         Table::kInstructions, Table::kOps,   ""};
     return kDescriptor;
   }
 

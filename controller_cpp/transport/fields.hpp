@@ -12,14 +12,24 @@ struct Fields;
 /// The highest value of each enum that a message may hold.
 template <class Enum>
 inline constexpr Enum kLast = Enum::missing_specialisation;
-template <> inline constexpr Checksum kLast<Checksum> = Checksum::bad;
-template <> inline constexpr Source kLast<Source> = Source::remote;
-template <> inline constexpr Limit kLast<Limit> = Limit::not_walking;
-template <> inline constexpr Trip kLast<Trip> = Trip::late_inference;
-template <> inline constexpr Mode kLast<Mode> = Mode::emergency;
-template <> inline constexpr Request kLast<Request> = Request::reset;
-template <> inline constexpr Verdict kLast<Verdict> = Verdict::uneven_ground;
-template <> inline constexpr MapState kLast<MapState> = MapState::unseen;
+template <>
+inline constexpr Checksum kLast<Checksum> = Checksum::bad;
+template <>
+inline constexpr Source kLast<Source> = Source::remote;
+template <>
+inline constexpr Limit kLast<Limit> = Limit::not_walking;
+template <>
+inline constexpr Trip kLast<Trip> = Trip::late_inference;
+template <>
+inline constexpr Mode kLast<Mode> = Mode::emergency;
+template <>
+inline constexpr Request kLast<Request> = Request::reset;
+template <>
+inline constexpr Verdict kLast<Verdict> = Verdict::uneven_ground;
+template <>
+inline constexpr SimAction kLast<SimAction> = SimAction::score;
+template <>
+inline constexpr MapState kLast<MapState> = MapState::unseen;
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -37,8 +47,9 @@ GO2_FIELDS(Quat, F(w) F(x) F(y) F(z))
 GO2_FIELDS(Pose, F(position) F(orientation))
 GO2_FIELDS(Interval, F(low) F(high))
 GO2_FIELDS(Twist, F(vx) F(vy) F(wz))
+GO2_FIELDS(Health, F(temperature_c) F(battery_v) F(battery_a) F(battery_percent))
 GO2_FIELDS(RobotState, F(q) F(dq) F(torque) F(orientation) F(gyro) F(accelerometer) F(foot_force)
-                       F(tick_ms) F(checksum))
+                       F(tick_ms) F(checksum) F(health))
 GO2_FIELDS(MotorCommand, F(q) F(dq) F(torque) F(kp) F(kd))
 GO2_FIELDS(Odometry, F(pose) F(velocity) F(ground_z) F(unevenness_m))
 GO2_FIELDS(VelocityCommand, F(twist) F(lifetime_s) F(swing_height_m) F(source))
@@ -54,9 +65,15 @@ GO2_FIELDS(ModeRequest, F(id) F(request))
 GO2_FIELDS(ModeAnswer, F(id) F(verdict))
 GO2_FIELDS(DatagramCounts, F(accepted) F(malformed) F(foreign) F(repeated) F(out_of_order))
 GO2_FIELDS(LoopStats, F(ticks) F(late_ticks) F(worst_lateness_s) F(allocations))
-GO2_FIELDS(Telemetry, F(odometry_frame) F(status) F(ranges) F(loop) F(datagrams))
+GO2_FIELDS(Telemetry, F(odometry_frame) F(status) F(ranges) F(loop) F(datagrams) F(torque_limit_nm)
+                      F(command_arrived_unix_s))
 GO2_FIELDS(MapUpdate, F(odometry_frame) F(grid))
 GO2_FIELDS(Truth, F(time_s) F(sim_time_s) F(base) F(velocity) F(gyro) F(rejected_commands))
+GO2_FIELDS(Cloud, F(time_s) F(count) F(xyz))
+GO2_FIELDS(SimRequest, F(id) F(action) F(velocity_change))
+GO2_FIELDS(Tally, F(time_s) F(path_m) F(max_tilt_rad) F(kicks) F(footsteps) F(lift_m) F(body_contact_s) F(slip_m)
+                  F(work_j) F(saturated_s) F(tracking_error2) F(yaw_rate_error2) F(estimator_error2) F(torque2)
+                  F(target_change2) F(max_joint_speed) F(map_age_s2) F(map_coverage_s) F(mapped_s) F(degraded_s))
 
 #undef F
 // clang-format on

@@ -41,11 +41,24 @@ struct Telemetry {
   CommandRanges ranges;
   LoopStats loop;
   DatagramCounts datagrams;
+  Joints torque_limit_nm{};
+  double command_arrived_unix_s = 0;  ///< When the latest change of velocity reached the socket.
 };
 
 struct MapUpdate {
   uint64_t odometry_frame = 0;  ///< The one that the grid was built in.
   Grid grid;
+};
+
+/// One lidar frame, from the map process. Points are in the lidar's frame as it was at `time_s`.
+struct Cloud {
+  static constexpr size_t kCapacity = 2600;
+
+  double time_s = 0;
+  uint32_t count = 0;
+  std::array<float, 3 * kCapacity> xyz{};
+
+  bool valid() const { return count <= kCapacity; }
 };
 
 /// The simulator's stream. The controller neither asks for it nor reads it.
@@ -64,7 +77,42 @@ struct Truth {
   }
 };
 
+enum class SimAction : uint8_t {
+  reset,  ///< Back to the start, lying down.
+  push,
+  score,  ///< Starts a new tally, which joins the simulator's stream.
+};
+
+/// Sent again, under the same id, until a `ModeAnswer` comes.
+struct SimRequest {
+  uint32_t id = 0;
+  SimAction action = SimAction::reset;
+  Vec3 velocity_change;  ///< Of a push, in the world frame.
+
+  bool valid() const { return finite(velocity_change); }
+};
+
+/// Running totals of what a trial is judged on, taken from the forces at every 2 ms step.
+struct Tally {
+  double time_s = 0, path_m = 0;
+  double max_tilt_rad = 0;
+  uint32_t kicks = 0;  ///< Times that a foot struck a steep face.
+  uint32_t footsteps = 0;
+  double lift_m = 0;          ///< The sum of each footstep's greatest height over where it began.
+  double body_contact_s = 0;  ///< With more than 1 N on anything but a foot.
+  double slip_m = 0;
+  double work_j = 0;  ///< Positive mechanical work of the motors.
+  Joints saturated_s{};
+  // Integrals over time of squares.
+  double tracking_error2 = 0, yaw_rate_error2 = 0, estimator_error2 = 0, torque2 = 0;
+  double target_change2 = 0;  ///< The sum of the squared changes of the joint targets, per joint.
+  double max_joint_speed = 0;
+  double map_age_s2 = 0, map_coverage_s = 0;  ///< Integrals over the time in which there was a map.
+  double mapped_s = 0, degraded_s = 0;
+};
+
 /// A message's place in this list is its kind on the wire: only append.
-using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth>;
+using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
+                             SimRequest, Tally>;
 
 }  // namespace go2

@@ -98,8 +98,12 @@ LowState_ encode(const RobotState& state) {
     message.motor_state[j] = {.mode = kMotorActive,
                               .q = static_cast<float>(state.q[j]),
                               .dq = static_cast<float>(state.dq[j]),
-                              .tau_est = static_cast<float>(state.torque[j])};
+                              .tau_est = static_cast<float>(state.torque[j]),
+                              .temperature = static_cast<uint8_t>(state.health.temperature_c[j])};
   }
+  message.power_v = static_cast<float>(state.health.battery_v);
+  message.bms_state = {.soc = state.health.battery_percent,
+                       .current = static_cast<int32_t>(std::lround(state.health.battery_a * 1e3))};
   for (int leg = 0; leg < kLegs; ++leg)
     message.foot_force[leg] = static_cast<int16_t>(std::lround(std::clamp(state.foot_force[leg], 0.0, 4095.0)));
   message.crc = crc(message);
@@ -110,11 +114,15 @@ RobotState decode(const LowState_& message) {
   RobotState state{.orientation = quat_at(message.imu_state.quaternion),
                    .gyro = vec3_at(message.imu_state.gyroscope),
                    .accelerometer = vec3_at(message.imu_state.accelerometer),
-                   .tick_ms = message.tick};
+                   .tick_ms = message.tick,
+                   .health = {.battery_v = message.power_v,
+                              .battery_a = message.bms_state.current * 1e-3,
+                              .battery_percent = message.bms_state.soc}};
   for (int j = 0; j < kJoints; ++j) {
     state.q[j] = message.motor_state[j].q;
     state.dq[j] = message.motor_state[j].dq;
     state.torque[j] = message.motor_state[j].tau_est;
+    state.health.temperature_c[j] = static_cast<int8_t>(message.motor_state[j].temperature);
   }
   std::ranges::copy(message.foot_force, state.foot_force.begin());
   if (message.crc != 0) state.checksum = message.crc == crc(message) ? Checksum::good : Checksum::bad;

@@ -1,6 +1,8 @@
 #include "transport/udp.hpp"
 
+#include <linux/sockios.h>
 #include <netinet/in.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -49,6 +51,12 @@ void Endpoint::publish(double now_s, const Message& message) {
     if (now_s < subscriber.expires_s) send(subscriber.port, message);
 }
 
+double Endpoint::arrival_unix_s() const {
+  timespec stamp{};
+  ioctl(socket_, SIOCGSTAMPNS, &stamp);
+  return static_cast<double>(stamp.tv_sec) + static_cast<double>(stamp.tv_nsec) * 1e-9;
+}
+
 void Endpoint::subscribe(double now_s) {
   auto* slot = std::ranges::find(subscribers_, sender_port_, &Subscriber::port);
   if (slot == subscribers_.end()) slot = std::ranges::min_element(subscribers_, {}, &Subscriber::expires_s);
@@ -59,7 +67,8 @@ const Message* Endpoint::receive(double now_s) {
   for (int attempt = 0; attempt < kMaxDropsPerCall; ++attempt) {
     sockaddr_in from{};
     socklen_t length = sizeof from;
-    const ssize_t size = recvfrom(socket_, buffer_.data(), buffer_.size(), 0, reinterpret_cast<sockaddr*>(&from), &length);
+    const ssize_t size =
+        recvfrom(socket_, buffer_.data(), buffer_.size(), 0, reinterpret_cast<sockaddr*>(&from), &length);
     if (size < 0) break;
     if (!filter_.accept(std::span(buffer_).first(size), message_)) continue;
     sender_port_ = ntohs(from.sin_port);

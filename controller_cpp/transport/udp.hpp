@@ -8,6 +8,7 @@ namespace go2 {
 /// RTPS leaves offsets 2 to 9 of each domain's block of ports unused.
 constexpr uint16_t controller_port(uint32_t domain) { return 7400 + 250 * domain + 4; }
 constexpr uint16_t simulator_port(uint32_t domain) { return 7400 + 250 * domain + 5; }
+constexpr uint16_t map_port(uint32_t domain) { return 7400 + 250 * domain + 6; }
 
 class Endpoint {
  public:
@@ -23,6 +24,8 @@ class Endpoint {
   /// The next good message, or null. It is valid until the next call. Subscriptions are kept here.
   const Message* receive(double now_s);
 
+  /// When the kernel took in the last datagram.
+  double arrival_unix_s() const;
   uint16_t sender_port() const { return sender_port_; }
   uint64_t sender_boot_id() const { return filter_.sender(); }
   uint64_t boot_id() const { return boot_id_; }

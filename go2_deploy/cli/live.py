@@ -1,10 +1,7 @@
 """`go2 up` and `go2 demo`: the whole stack."""
 
-import contextlib
 import os
 import time
-from collections.abc import Callable
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -13,7 +10,7 @@ from go2_deploy import _core
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.control.explain import condition
-from go2_deploy.errors import Go2Error, InputError
+from go2_deploy.errors import Go2Error
 from go2_deploy.libraries import LOOPBACK
 from go2_deploy.stack.stack import VITAL, Plan, Stack, running
 
@@ -47,8 +44,11 @@ def _follow(stack: Stack, line: StatusLine) -> None:
 
 
 def up(
+    context: typer.Context,
     policy: options.Policy = "student",
-    scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help=options.SCENE_HELP, show_default="flat")] = None,
+    scene: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help=options.SCENE_HELP, show_default="flat")
+    ] = None,
     robot: options.Robot = None,
     config: options.Config = None,
     domain: options.Domain = 1,
@@ -56,22 +56,39 @@ def up(
     seed: options.Seed = 0,
     no_ros: options.NoRos = False,
     external_sim: options.ExternalSim = False,
+    record: options.Record = None,
+    namespace: options.Namespace = "",
     as_json: options.Json = False,
 ) -> None:
-    """Start the whole stack, stand up, and follow /cmd_vel until interrupted."""
-    plan = Plan(policy, scene, config, robot, domain, interface, seed, not no_ros, external_sim)
-    with StatusLine() as line:
-        with running(plan, line.show) as stack:
-            if not stack.stop:
-                ros = f"Following /cmd_vel on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
-                messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
-            _follow(stack, line)
+    """Start the whole stack, stand up, and follow /cmd_vel until interrupted.
+
+    Anything from --ros-args on goes to the bridge.
+    """
+    plan = Plan(
+        policy,
+        scene,
+        config,
+        robot,
+        domain,
+        interface,
+        seed,
+        not no_ros,
+        external_sim,
+        record,
+        namespace,
+        options.ros_args(context),
+    )
+    with StatusLine() as line, running(plan, line.show) as stack:
+        if not stack.stop:
+            ros = f"Following /cmd_vel on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+            messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
+        _follow(stack, line)
     if as_json:
         print_json(stack.summaries())
 
 
 def _print_demo(result: dict[str, Any]) -> None:
-    loop, rest_s = result["processes"]["controller"], result["time_to_rest_s"]
+    loop, rest_s = result["processes"]["controller"], result.get("time_to_rest_s")
     lateness, usage = loop["lateness_us"], result["usage"].values()
     rows = {
         "Outcome": result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else ""),
@@ -97,33 +114,19 @@ def demo(
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
     no_ros: options.NoRos = False,
+    record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:
     """Start the whole stack, drive to the scene's goal over /cmd_vel, report, and stop."""
-    from go2_deploy.settings import load_settings
-    from go2_deploy.sim.scene import load_scene
-    from go2_deploy.stack.drive import drive
-    from go2_deploy.stack.usage import Meter
-    from go2_deploy.trials.lane import Lane
+    from go2_deploy.stack.demo import run_demo
 
-    if vx < 0:
-        raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
-    lane = Lane(load_scene(scene, load_settings(config, robot).sim.robot).goal_m(), vx)
-    plan = Plan(policy, scene, config, robot, domain, interface, seed, ros=not no_ros)
-    with StatusLine() as line, running(plan, line.show) as stack, contextlib.ExitStack() as ros:
-        publish: Callable[[_core.Twist], None] = lambda twist: stack.controller.send(_core.VelocityCommand(twist))  # noqa: E731
-        if plan.ros:
-            from go2_deploy.ros.pilot import cmd_vel_publisher
+    def show(telemetry: _core.Telemetry, distance_m: float, length_m: float) -> None:
+        line.show(f"{condition(telemetry.status)} | {int(distance_m)} of {length_m:.1f} m", _details(telemetry))
 
-            publish = ros.enter_context(cmd_vel_publisher())
-
-        def show(telemetry: _core.Telemetry, distance_m: float) -> None:
-            line.show(f"{condition(telemetry.status)} | {int(distance_m)} of {lane.length_m:.1f} m", _details(telemetry))
-
-        meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
-        result = drive(stack, domain, lane, publish, show)
-        result["usage"] = {name: asdict(usage) for name, usage in meter.read().items()}
-    result |= {"format": 1, "policy": policy, "scene": scene, "vx": vx, "processes": stack.summaries()}
+    with StatusLine() as line:
+        result = run_demo(
+            Plan(policy, scene, config, robot, domain, interface, seed, not no_ros, record=record), vx, line.show, show
+        )
     if as_json:
         print_json(result)
     else:

@@ -13,6 +13,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from go2_deploy import __version__
 from go2_deploy.cli import live, processes, train, trial
 from go2_deploy.cli.console import messages, results
+from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -25,18 +26,21 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def _go2(_: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False) -> None:
+def _go2(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """Run learned locomotion on a Unitree Go2, in simulation and in trials."""
 
 
 app.command()(live.demo)
-app.command()(live.up)
+app.command(context_settings=WITH_ROS_ARGS)(live.up)
 app.command()(trial.trial)
+app.command()(trial.replay)
 app.command()(train.train)
 app.command()(processes.sim)
 app.command()(processes.controller)
 app.command("map")(processes.map_)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(processes.bridge)
+app.command(context_settings=WITH_ROS_ARGS)(processes.bridge)
 
 
 def main() -> None:

@@ -15,6 +15,15 @@ def _walking_speed(vx: float) -> float:
     return vx
 
 
+def ros_args(context: typer.Context) -> tuple[str, ...]:
+    if context.args and context.args[0] != "--ros-args":
+        raise InputError(
+            f"{context.command_path}: no such option: {context.args[0]}. See `{context.command_path} --help`."
+        )
+    return tuple(context.args)
+
+
+WITH_ROS_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 SCENE_HELP = "A shipped scene's name, terrain parameters in YAML, or an MJCF file."
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
@@ -25,6 +34,12 @@ Domain = Annotated[int, typer.Option(min=0, max=231, help="SDK2's DDS domain. It
 Interface = Annotated[str, typer.Option(metavar="NAME", help="SDK2's network interface.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Fixes everything that is drawn at random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Record = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Record every step as MCAP, for Foxglove and `go2 replay`.")
+]
+Namespace = Annotated[str, typer.Option(metavar="NAME", help="The ROS namespace of the bridge's topics and services.")]
 NoRos = Annotated[bool, typer.Option("--no-ros", help="Run without the ROS 2 bridge.")]
-ExternalSim = Annotated[bool, typer.Option("--external-sim", help="The robot is another simulator's, such as unitree_mujoco.")]
+ExternalSim = Annotated[
+    bool, typer.Option("--external-sim", help="The robot is another simulator's, such as unitree_mujoco.")
+]
 Vx = Annotated[float, typer.Option(callback=_walking_speed, help="Commanded speed in m/s; negative walks backward.")]

@@ -6,7 +6,6 @@ import typer
 
 from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
-from go2_deploy.errors import InputError
 from go2_deploy.libraries import LOOPBACK, require_loopback
 from go2_deploy.settings import load_settings
 
@@ -25,7 +24,7 @@ def sim(
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
-    summary = server.run(load_scene(scene, settings.sim.robot), settings, domain, interface, seed)
+    summary = server.run(load_scene(scene, settings.sim), settings, domain, interface, seed)
     if as_json:
         print_json(summary)
 
@@ -36,6 +35,7 @@ def controller(
     domain: options.Domain = 1,
     interface: options.Interface = LOOPBACK,
     stand: Annotated[bool, typer.Option("--stand", help="Stand up and follow velocities, unasked.")] = False,
+    record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
@@ -44,7 +44,7 @@ def controller(
 
     settings = load_settings(config)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
-    summary = service.run(policies, settings, domain, interface, stand)
+    summary = service.run(policies, settings, domain, interface, stand, record)
     if as_json:
         print_json(summary)
 
@@ -64,7 +64,7 @@ def map_(
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
-    summary = emulator.run(load_scene(scene, settings.sim.robot), settings, domain, interface, seed, external_sim)
+    summary = emulator.run(load_scene(scene, settings.sim), settings, domain, interface, seed, external_sim)
     if as_json:
         print_json(summary)
 
@@ -72,11 +72,13 @@ def map_(
 def bridge(
     context: typer.Context,
     policy: Annotated[
-        str | None, typer.Option(metavar="NAME|DIR", help="Clamp to this policy's range.", show_default="the controller's")
+        str | None,
+        typer.Option(metavar="NAME|DIR", help="Clamp to this policy's range.", show_default="the controller's"),
     ] = None,
     config: options.Config = None,
     domain: options.Domain = 1,
     interface: options.Interface = LOOPBACK,
+    namespace: options.Namespace = "",
     as_json: options.Json = False,
 ) -> None:
     """Pass /cmd_vel to the controller. Anything from --ros-args on goes to ROS."""
@@ -84,14 +86,13 @@ def bridge(
     from go2_deploy.policy.spec import command_ranges
     from go2_deploy.ros import environment
 
-    if context.args and context.args[0] != "--ros-args":
-        raise InputError(f"go2 bridge: no such option: {context.args[0]}. See `go2 bridge --help`.")
+    ros_args = options.ros_args(context)
     require_loopback(interface)
     timeout_s = load_settings(config).controller.command_timeout_s
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
     environment.prepare()
     from go2_deploy.ros import bridge as node
 
-    summary = node.run(domain, timeout_s, ranges, context.args)
+    summary = node.run(domain, timeout_s, ranges, namespace, ros_args)
     if as_json:
         print_json(summary)

@@ -30,7 +30,9 @@ def train(
     try:
         from go2_deploy.train import export, run
     except ModuleNotFoundError as error:
-        raise SetupError(f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra.") from None
+        raise SetupError(
+            f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra."
+        ) from None
     stages = [s for s in plan.stages if not stage or s.name in stage]
     for each in stages:
         run.saved_state(plan, each, folder)

@@ -1,5 +1,6 @@
-"""`go2 trial`."""
+"""`go2 trial` and `go2 replay`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,18 +18,25 @@ def trial(
     seed: options.Seed = 0,
     robot: options.Robot = None,
     config: options.Config = None,
+    record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:
     """Cross from the origin to the scene's goal, in lockstep. Exits 1 unless every run crosses."""
+    from go2_deploy.recording.writer import require_new
     from go2_deploy.trials.trial import run_trial
 
+    seeds = range(seed, seed + runs)
+    recordings = {s: record.with_stem(f"{record.stem}-{s}") if runs > 1 else record for s in seeds if record}
+    for path in recordings.values():
+        require_new(path)
     report = run_trial(
         scene,
         policy,
         vx,
-        track(range(seed, seed + runs), "Crossing", console=messages, transient=True, disable=not messages.is_terminal),
+        track(seeds, "Crossing", console=messages, transient=True, disable=not messages.is_terminal),
         config,
         robot,
+        recordings.get,
     )
     if as_json:
         print_json(report)
@@ -36,10 +44,44 @@ def trial(
         print_table(
             ["seed", "outcome", "m/s", "max tilt", "kicks", "body contact", "guard"],
             (
-                [r["seed"], r["outcome"], f"{r['mean_speed']:.2f}", f"{r['max_tilt_deg']:.0f}°", r["kicks"], f"{r['body_contact_share']:.1%}", r["guard"] or ""]
+                [
+                    r["seed"],
+                    r["outcome"],
+                    f"{r['mean_speed']:.2f}",
+                    f"{r['max_tilt_deg']:.0f}°",
+                    r["kicks"],
+                    f"{r['body_contact_share']:.1%}",
+                    r["guard"] or "",
+                ]
                 for r in report["runs"]
             ),
         )
         results.print(f"{policy} crossed {scene} {report['crossed']} times of {runs} at {vx:g} m/s.")
     if report["crossed"] < runs:
+        raise typer.Exit(1)
+
+
+def replay(
+    recording: Annotated[Path, typer.Argument(help="An MCAP file from --record.")],
+    policy: Annotated[
+        str | None, typer.Option(metavar="NAME|DIR", help="Another policy to try.", show_default="the recorded one")
+    ] = None,
+    tolerance: Annotated[float, typer.Option(min=0, help="The difference in a motor command that is let pass.")] = 0.0,
+    as_json: options.Json = False,
+) -> None:
+    """Feed a recording through the core. Exits 1 at the first step that differs."""
+    from go2_deploy.recording import replay as player
+
+    report = player.replay(recording, policy, tolerance)
+    difference = report["first_difference"]
+    if as_json:
+        print_json(report)
+    elif difference:
+        results.print(
+            "Step {step}, at {time_s:.3f} s, differs: {what} was {recorded} and is now {replayed}.".format(**difference)
+        )
+    else:
+        cut_short = " The recording was cut short after them." if report["cut_short"] else ""
+        results.print(f"All {report['matching_steps']} steps match, with {report['policy']}.{cut_short}")
+    if difference:
         raise typer.Exit(1)

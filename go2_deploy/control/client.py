@@ -56,31 +56,53 @@ class Stream(Generic[T]):
         return None
 
 
-def truth_stream(domain: int) -> Stream[_core.Truth]:
-    return Stream(_core.simulator_port(domain), _core.Truth)
+class Server(Stream[T]):
+    """A process that also answers requests."""
 
-
-class Controller(Stream[_core.Telemetry]):
-    def __init__(self, domain: int) -> None:
-        super().__init__(_core.controller_port(domain), _core.Telemetry)
-        self._domain, self._request_id = domain, 0
+    def __init__(self, port: int, kind: type[T], name: str) -> None:
+        super().__init__(port, kind)
+        self._name, self._request_id = name, 0
         self._verdict: _core.Verdict | None = None
 
     def _other(self, message: object) -> None:
         if isinstance(message, _core.ModeAnswer) and message.id == self._request_id:
             self._verdict = message.verdict
 
+    def _ask(self, request: _core.ModeRequest | _core.SimRequest, what: str, timeout_s: float) -> _core.Verdict:
+        """Asks again and again until there is an answer."""
+        request.id = self._request_id = self._request_id + 1
+        self._verdict = None
+        deadline_s = time.monotonic() + timeout_s
+        while time.monotonic() < deadline_s:
+            self.endpoint.send(self.port, request)
+            self.poll(_RETRY_S)
+            if self._verdict is not None:
+                return self._verdict
+        raise SetupError(f"No {self._name} answered '{what}' within {timeout_s:g} s")
+
+
+class Controller(Server[_core.Telemetry]):
+    def __init__(self, domain: int) -> None:
+        super().__init__(_core.controller_port(domain), _core.Telemetry, f"controller on domain {domain}")
+
     def send(self, message: _core.VelocityCommand | _core.MapUpdate) -> None:
         self.endpoint.send(self.port, message)
 
     def request(self, request: _core.Request, timeout_s: float = 2.0) -> _core.Verdict:
-        """Asks again and again until the controller answers."""
-        self._request_id += 1
-        self._verdict = None
-        deadline_s = time.monotonic() + timeout_s
-        while time.monotonic() < deadline_s:
-            self.endpoint.send(self.port, _core.ModeRequest(self._request_id, request))
-            self.poll(_RETRY_S)
-            if self._verdict is not None:
-                return self._verdict
-        raise SetupError(f"No controller on domain {self._domain} answered '{request.name}' within {timeout_s:g} s")
+        return self._ask(_core.ModeRequest(request=request), request.name, timeout_s)
+
+
+class Simulator(Server[_core.Truth]):
+    """`go2 sim`'s ground truth. Nothing from here may go to the controller."""
+
+    def __init__(self, domain: int) -> None:
+        super().__init__(_core.simulator_port(domain), _core.Truth, f"`go2 sim` on domain {domain}")
+        self.tally = _core.Tally()
+
+    def _other(self, message: object) -> None:
+        super()._other(message)
+        if isinstance(message, _core.Tally):
+            self.tally = message
+
+    def request(self, action: _core.SimAction, push: _core.Vec3 | None = None, timeout_s: float = 2.0) -> None:
+        self._ask(_core.SimRequest(action=action, velocity_change=push or _core.Vec3()), action.name, timeout_s)

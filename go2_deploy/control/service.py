@@ -2,6 +2,7 @@
 
 import logging
 import time
+from pathlib import Path
 from typing import Any
 
 from go2_deploy import _core, process
@@ -11,6 +12,8 @@ from go2_deploy.control.explain import condition
 from go2_deploy.errors import SetupError
 from go2_deploy.libraries import dds_settings, onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.background import BackgroundRecording
+from go2_deploy.recording.writer import Recorder
 from go2_deploy.settings import Settings
 
 log = logging.getLogger("controller")
@@ -23,7 +26,11 @@ def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: flo
     deadline_s = time.monotonic() + timeout_s
     while not stop and not (status := loop.telemetry().status).has_state:
         if time.monotonic() > deadline_s:
-            unsound = f" ({status.rejected_states} came with a wrong CRC or impossible values)" if status.rejected_states else ""
+            unsound = (
+                f" ({status.rejected_states} came with a wrong CRC or impossible values)"
+                if status.rejected_states
+                else ""
+            )
             raise SetupError(
                 f"No LowState on {where} within {timeout_s:g} s{unsound}. "
                 "Start `go2 sim`, or give the --interface and --domain that your simulator uses."
@@ -64,7 +71,9 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
     return {
         "ticks": telemetry.loop.ticks,
         "late_ticks": telemetry.loop.late_ticks,
-        "lateness_us": {name: loop.lateness_quantile_s(q) * 1e6 for name, q in (("p50", 0.5), ("p99", 0.99), ("worst", 1.0))},
+        "lateness_us": {
+            name: loop.lateness_quantile_s(q) * 1e6 for name, q in (("p50", 0.5), ("p99", 0.99), ("worst", 1.0))
+        },
         "late_results": telemetry.status.late_results,
         "rejected_states": telemetry.status.rejected_states,
         "allocations": telemetry.loop.allocations,
@@ -72,11 +81,25 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
     }
 
 
-def run(policies: list[Bundle], settings: Settings, domain: int, interface: str, stand: bool) -> dict[str, Any]:
-    dds, stop, where = dds_settings(domain, interface), process.StopSignals(), f"interface '{interface}', domain {domain}"
+def run(
+    policies: list[Bundle], settings: Settings, domain: int, interface: str, stand: bool, record: Path | None
+) -> dict[str, Any]:
+    dds, stop, where = (
+        dds_settings(domain, interface),
+        process.StopSignals(),
+        f"interface '{interface}', domain {domain}",
+    )
+    recorder = Recorder(record, policies, settings) if record else None
     realtime = process.try_realtime(settings.realtime_priority)
     with process.claiming("controller", domain):
-        loop = _core.LiveLoop(settings.controller.core(), [p.spec for p in policies], dds, onnxruntime_library())
+        loop = _core.LiveLoop(
+            settings.controller.core(),
+            [p.spec for p in policies],
+            dds,
+            onnxruntime_library(),
+            recorder.log if recorder else None,
+        )
+    recording = BackgroundRecording(recorder, loop) if recorder else None
     try:
         names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)
         log.info("Running %s on %s, %s real-time priority", names, where, "with" if realtime else "without")
@@ -88,6 +111,13 @@ def run(policies: list[Bundle], settings: Settings, domain: int, interface: str,
         _lie_down(loop, stop, settings.controller.shutdown_timeout_s)
     finally:
         loop.stop()
+        if recording:
+            recording.finish()
     summary, dropped = _summary(loop), process.describe_drops(loop.telemetry().datagrams)
-    log.info("Stopped, with %d late ticks of %d%s", summary["late_ticks"], summary["ticks"], dropped and f". Ignored datagrams: {dropped}")
-    return summary
+    log.info(
+        "Stopped, with %d late ticks of %d%s",
+        summary["late_ticks"],
+        summary["ticks"],
+        dropped and f". Ignored datagrams: {dropped}",
+    )
+    return summary | ({"recording_complete": recording.complete} if recording else {})

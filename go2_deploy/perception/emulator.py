@@ -20,10 +20,10 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
-        controller = Controller(domain)
-    puppet = _sim.Plant(scene.model, scene.start(), scene.parts, 0.0, 0)
+        controller, viewers = Controller(domain), _core.Endpoint(_core.map_port(domain))
+    puppet = _sim.Plant(scene.model, scene.start(), scene.parts, _sim.Flaws(), 0)
     lidar_settings = _sim.L1Settings(**settings.lidar.fields())
-    lidar, frame, grids = _sim.L1Emulator(lidar_settings, seed), None, 0
+    lidar, epoch, grids = _sim.L1Emulator(lidar_settings, seed), (0, 0), 0
     traits = lidar.traits
     log.info(
         "Emulating an L1 in %s: %.0f points/s, %.1f Hz, %.0f ms late",
@@ -37,17 +37,24 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
         if telemetry is None or not telemetry.status.has_state:
             continue
         status, now_s = telemetry.status, time.monotonic()
-        if frame != telemetry.odometry_frame:  # a restarted controller has a new origin
-            lidar, frame = _sim.L1Emulator(lidar_settings, seed), telemetry.odometry_frame
+        # A restarted controller has a new origin, and a robot that was moved has new surroundings.
+        if epoch != (telemetry.odometry_frame, true_pose.resets):
+            lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (telemetry.odometry_frame, true_pose.resets)
         if pose := true_pose.at(status):
             unplaced_since_s = None
             puppet.pose(pose, status.state.q)
             lidar.sweep(status.state_time_s, puppet, status.odometry.pose, status.state.q)
         elif now_s - (unplaced_since_s := unplaced_since_s or now_s) > settings.controller.connect_timeout_s:
-            raise SetupError(f"No true pose on interface '{interface}', domain {domain}. It should come from {true_pose.source}.")
+            raise SetupError(
+                f"No true pose on interface '{interface}', domain {domain}. It should come from {true_pose.source}."
+            )
         if grid := lidar.deliver(now_s):
-            controller.send(_core.MapUpdate(frame, grid))
+            controller.send(update := _core.MapUpdate(telemetry.odometry_frame, grid))
+            viewers.receive()  # takes in subscriptions
+            viewers.publish(update)
+            viewers.publish(lidar.cloud())
             grids += 1
+        if grids or settings.lidar.lost_after_m == 0:
             process.announce(process.Phase.ready)
     log.info("Stopped after %d grids", grids)
     return {"grids": grids}

@@ -24,6 +24,9 @@ class Bundle:
     model: ModelFile
     spec: _core.PolicySpec
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return assemble, (self.folder.resolve(), self.description, self.model)
+
     @property
     def name(self) -> str:
         return self.folder.resolve().name
@@ -65,7 +68,9 @@ def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
     if choice == "bundle":
         choice, known = bundle.description.fallback or "none", resources.shipped("policies")
         if choice not in (*known, "none"):
-            raise InputError(f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. {choices_hint(choice, known)}")
+            raise InputError(
+                f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. {choices_hint(choice, known)}"
+            )
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]
     fallback = load_bundle(choice)

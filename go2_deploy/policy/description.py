@@ -85,7 +85,9 @@ class Term(Schema):
     clip: Range | None = None
     clip_first: bool = False
     history: Annotated[int, Field(ge=1, le=MAX_HISTORY)] = 1
-    ages: Annotated[list[Annotated[int, Field(ge=0, lt=MAX_HISTORY)]], Field(min_length=1, max_length=MAX_HISTORY)] | None = None
+    ages: (
+        Annotated[list[Annotated[int, Field(ge=0, lt=MAX_HISTORY)]], Field(min_length=1, max_length=MAX_HISTORY)] | None
+    ) = None
     point_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
     period_s: Positive | None = None
     still_below: NonNegative = 0.0

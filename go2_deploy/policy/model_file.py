@@ -44,7 +44,7 @@ def _plain(error: Exception) -> str:
 
 
 def read_model(path: Path, content: bytes | None = None) -> ModelFile:
-    import onnxruntime  # noqa: PLC0415 (tens of megabytes that only loading a policy needs)
+    import onnxruntime
 
     content = read_model_bytes(path) if content is None else content
     options = onnxruntime.SessionOptions()
@@ -88,7 +88,13 @@ def _fitted(shape: Shape, size: int) -> list[int] | None:
 
 def model_spec(model: ModelFile, description: Description, where: Path) -> _core.ModelSpec:
     memory = description.memory
-    _account(where, "input", [i.name for i in description.inputs] + [m.input for m in memory], model.inputs, "'inputs' or 'memory'")
+    _account(
+        where,
+        "input",
+        [i.name for i in description.inputs] + [m.input for m in memory],
+        model.inputs,
+        "'inputs' or 'memory'",
+    )
     used = [description.action_output, *(m.output for m in memory), *description.ignored_outputs]
     _account(where, "output", used, model.outputs, "'memory' or 'ignored_outputs'")
 
@@ -110,5 +116,7 @@ def model_spec(model: ModelFile, description: Description, where: Path) -> _core
     try:
         _core.Model(onnxruntime_library(), spec)
     except RuntimeError as error:
-        raise InputError(f"{model.path}: the model does not run as {where.name} describes it. {_plain(error)}") from None
+        raise InputError(
+            f"{model.path}: the model does not run as {where.name} describes it. {_plain(error)}"
+        ) from None
     return spec

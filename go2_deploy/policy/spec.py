@@ -24,7 +24,9 @@ def map_layout(layout: MapLayout) -> _core.MapLayout:
         *layout.centre_m,
         x_fastest=layout.fastest == "x",
         channels_last=layout.channels_last,
-        channels=[_core.MapChannel(_core.Layer[c.layer], c.scale, c.offset, _interval(c.clip)) for c in layout.channels],
+        channels=[
+            _core.MapChannel(_core.Layer[c.layer], c.scale, c.offset, _interval(c.clip)) for c in layout.channels
+        ],
     )
 
 

@@ -23,7 +23,9 @@ NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class Bridge:
-    def __init__(self, node: Node, controller: Controller, timeout_s: float, ranges: _core.CommandRanges | None) -> None:
+    def __init__(
+        self, node: Node, controller: Controller, timeout_s: float, ranges: _core.CommandRanges | None
+    ) -> None:
         """Without `ranges`, it clamps to those of the policy that the controller says it runs."""
         self._controller, self._timeout_s, self._ranges = controller, timeout_s, ranges
         self._twist, self._expires_s, self._swing_height_m = _core.Twist(), -math.inf, 0.0
@@ -48,7 +50,9 @@ class Bridge:
             return
         twist = self._twist = ranges.clamp(_core.Twist(linear.x, linear.y, angular.z))
         if (twist.vx, twist.vy, twist.wz) != (linear.x, linear.y, angular.z):
-            limits = ", ".join(f"{axis} {getattr(ranges, axis).low:g} to {getattr(ranges, axis).high:g}" for axis in ("vx", "vy", "wz"))
+            limits = ", ".join(
+                f"{axis} {getattr(ranges, axis).low:g} to {getattr(ranges, axis).high:g}" for axis in ("vx", "vy", "wz")
+            )
             self._count("clamped", f"Clamping commands to the policy's range: {limits}")
         # The monotonic clock, so that no jump in ROS time or wall time can move the deadline.
         self._expires_s, self._driving = time.monotonic() + self._timeout_s, True
@@ -60,7 +64,9 @@ class Bridge:
 
     def _send(self) -> None:
         lifetime_s = self._expires_s - time.monotonic()
-        self._controller.send(_core.VelocityCommand(self._twist, lifetime_s, self._swing_height_m, _core.Source.navigation))
+        self._controller.send(
+            _core.VelocityCommand(self._twist, lifetime_s, self._swing_height_m, _core.Source.navigation)
+        )
 
     def tick(self) -> None:
         """Repeats the command with what is left of its life, in case a datagram was lost."""
@@ -73,10 +79,16 @@ class Bridge:
                 log.info("No command for %g s: halting", self._timeout_s)
 
 
-def run(domain: int, timeout_s: float, ranges: _core.CommandRanges | None, ros_args: list[str]) -> dict[str, Any]:
+def run(
+    domain: int, timeout_s: float, ranges: _core.CommandRanges | None, namespace: str, ros_args: tuple[str, ...]
+) -> dict[str, Any]:
     stop = process.StopSignals()
     with session(ros_args):
-        node, controller, executor = Node("go2_bridge"), Controller(domain), SingleThreadedExecutor()
+        node, controller, executor = (
+            Node("go2_bridge", namespace=namespace),
+            Controller(domain),
+            SingleThreadedExecutor(),
+        )
         bridge = Bridge(node, controller, timeout_s, ranges)
         executor.add_node(node)
         log.info("Following %s for the controller on SDK2 domain %d", node.resolve_topic_name("cmd_vel"), domain)

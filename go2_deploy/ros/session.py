@@ -10,9 +10,9 @@ from go2_deploy.errors import InputError, SetupError
 
 
 @contextmanager
-def session(ros_args: list[str] | None = None) -> Iterator[None]:
+def session(ros_args: tuple[str, ...] = ()) -> Iterator[None]:
     try:
-        rclpy.init(args=["go2", *(ros_args or [])], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=["go2", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise (InputError if ros_args else SetupError)(f"ROS 2 did not start: {error}") from None
     try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
+from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, MOTOR_TORQUE_NM
 
 Triple = tuple[float, float, float]
@@ -17,7 +18,6 @@ BASE = "base_link"
 COLLISION_GROUP = 3
 FOOT_FRICTION = (0.8, 0.02, 0.01)
 """Sliding, then torsional and rolling in metres."""
-IMU_POSITION_M = (-0.02557, 0.0, 0.04232)
 FOOT_POSITION_M = (-0.002, 0.0, -0.213)
 
 
@@ -33,10 +33,30 @@ class Link:
 
 
 LINKS = {
-    "base": Link((0.0, 0.0, 0.445), 6.921, (0.021112, 0.0, -0.005366), (0.02448, 0.09808, 0.107), (0.000122, 0.00148, -3.12e-05)),
-    "hip": Link((0.1934, 0.0465, 0.0), 0.678, (-0.0054, 0.00194, -0.000105), (0.00048, 0.000884, 0.000596), (-3.01e-06, 1.11e-06, -1.42e-06)),
-    "thigh": Link((0.0, 0.0955, 0.0), 1.152, (-0.00374, -0.0223, -0.0327), (0.00584, 0.0058, 0.00103), (8.72e-05, -0.000289, 0.000808)),
-    "calf": Link((0.0, 0.0, -0.213), 0.241352, (0.0062959, -0.00062212, -0.14142), (0.001464, 0.00149, 5.327e-05), (2.18e-07, 5.97e-06, 1.22e-05)),
+    "base": Link(
+        (0.0, 0.0, 0.445), 6.921, (0.021112, 0.0, -0.005366), (0.02448, 0.09808, 0.107), (0.000122, 0.00148, -3.12e-05)
+    ),
+    "hip": Link(
+        (0.1934, 0.0465, 0.0),
+        0.678,
+        (-0.0054, 0.00194, -0.000105),
+        (0.00048, 0.000884, 0.000596),
+        (-3.01e-06, 1.11e-06, -1.42e-06),
+    ),
+    "thigh": Link(
+        (0.0, 0.0955, 0.0),
+        1.152,
+        (-0.00374, -0.0223, -0.0327),
+        (0.00584, 0.0058, 0.00103),
+        (8.72e-05, -0.000289, 0.000808),
+    ),
+    "calf": Link(
+        (0.0, 0.0, -0.213),
+        0.241352,
+        (0.0062959, -0.00062212, -0.14142),
+        (0.001464, 0.00149, 5.327e-05),
+        (2.18e-07, 5.97e-06, 1.22e-05),
+    ),
 }
 
 
@@ -118,4 +138,29 @@ def go2_spec() -> mujoco.MjSpec:
             trntype=mujoco.mjtTrn.mjTRN_JOINT,
             ctrlrange=[-torque_nm, torque_nm],
         )
+    return spec
+
+
+def simplified_spec() -> mujoco.MjSpec:
+    """For training: capsules, which collide several times faster, no self-collision, and a coarse solver."""
+    spec = go2_spec()
+    option = spec.option
+    option.timestep, option.iterations, option.ls_iterations, option.impratio = 0.005, 4, 6, 1
+    option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
+    option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    for geom in list(spec.geoms):
+        if geom.name not in LEGS:
+            spec.delete(geom)
+    capsules = [(BASE, 0.057, [-0.2, 0, 0, 0.28, 0, 0.005])]
+    for leg in LEGS:
+        capsules += [
+            (f"{leg}_thigh", 0.019, [0, 0, -0.03, 0, 0, -0.208]),
+            (f"{leg}_calf", 0.013, [0.002, 0, -0.02, 0.022, 0, -0.12]),
+            (f"{leg}_calf", 0.011, [0.019, 0, -0.12, 0.021, 0, -0.172]),
+        ]
+    for body, radius, ends in capsules:
+        add_shape(spec.body(body), Geom.mjGEOM_CAPSULE, [radius], fromto=ends)
+    add_shape(spec.body(BASE), Geom.mjGEOM_SPHERE, [0.047], pos=[0.293, 0, -0.06])
+    for geom in spec.geoms:
+        geom.contype = 0
     return spec

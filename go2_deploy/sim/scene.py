@@ -1,29 +1,42 @@
 """A robot and its terrain as one MuJoCo model, from a shipped name, a terrain YAML or an MJCF."""
 
-import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from go2_deploy import _core, files, resources
-from go2_deploy.sim import _sim
 from go2_deploy.errors import InputError
 from go2_deploy.robot import JOINTS, LEGS, MOTOR_TORQUE_NM
-from go2_deploy.sim.go2_model import go2_spec
+from go2_deploy.settings import Sim
+from go2_deploy.sim import _sim
+from go2_deploy.sim.go2_model import go2_spec, simplified_spec
 from go2_deploy.sim.terrain import Terrain
 
 LYING_POSE_RAD = (0.0, 1.36, -2.65) * 4
 _LYING_HEIGHT_M = 0.125
 _HEADROOM_M = 0.5
+_LONGEST_TIME_STEP_S = 0.005
 _PREFIX = "go2/"
 """Keeps the robot's names apart from the terrain's."""
 _TERRAIN_GROUP, _INTANGIBLE_GROUP, _ROBOT_GROUP = 0, 2, 3
-_SOLVER_OPTIONS = ("timestep", "cone", "impratio", "integrator", "solver", "iterations", "ls_iterations", "noslip_iterations")
+_TERRAIN = (np.arange(6) == _TERRAIN_GROUP).astype(np.uint8)
+_SOLVER_OPTIONS = (
+    "timestep",
+    "cone",
+    "impratio",
+    "integrator",
+    "solver",
+    "iterations",
+    "ls_iterations",
+    "noslip_iterations",
+)
 
 
 @dataclass(frozen=True)
@@ -32,30 +45,38 @@ class Scene:
     model: mujoco.MjModel
     parts: _sim.RobotParts
 
-    def goal_m(self) -> tuple[float, float]:
-        site = mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_SITE, "goal")
-        if site < 0:
-            raise InputError(f'{self.source}: a crossing needs a goal. Add <site name="goal" pos="X Y Z"/> to its worldbody.')
+    def __reduce__(self) -> tuple[object, ...]:
+        parts = [getattr(self.parts, name) for name in self.parts.__match_args__]
+        return _rebuild, (self.source, self.model, parts)
+
+    def route_m(self) -> list[tuple[float, float]]:
+        """The sites `waypoint_1`, `waypoint_2` and so on, if it has them, and then `goal`."""
         data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, data)
-        x, y, _ = data.site_xpos[site]
-        if math.hypot(x, y) < 0.3:
-            raise InputError(f"{self.source}: the site 'goal' is at the start")
-        return float(x), float(y)
+        sites = {self.model.site(i).name: (float(x), float(y)) for i, (x, y, _) in enumerate(data.site_xpos)}
+        if "goal" not in sites:
+            raise InputError(
+                f'{self.source}: a crossing needs a goal. Add <site name="goal" pos="X Y Z"/> to its worldbody.'
+            )
+        names = [*takewhile(sites.__contains__, (f"waypoint_{i}" for i in count(1))), "goal"]
+        route = [sites[name] for name in names]
+        for name, before, after in zip(names, [(0.0, 0.0), *route], route, strict=False):
+            if math.dist(before, after) < 0.3:
+                raise InputError(f"{self.source}: the site '{name}' is within 0.3 m of the point before it")
+        return route
 
-    def with_foot_friction(self, friction: float | None) -> "Scene":
-        """A copy. The feet take priority, so that the terrain's own friction does not matter."""
-        model = copy.copy(self.model)
-        if friction is not None:
-            model.geom_friction[self.parts.foot_geoms, 0] = friction
-            model.geom_priority[self.parts.foot_geoms] = model.geom_priority.max() + 1
-        return Scene(self.source, model, self.parts)
+    def ground_under(self, points: Iterable[Sequence[float]]) -> list[float | None]:
+        """The height of the first surface below each point."""
+        data = mujoco.MjData(self.model)
+        mujoco.mj_forward(self.model, data)
+        drops = ((p[2], mujoco.mj_ray(self.model, data, p, [0, 0, -1], _TERRAIN, True, -1, None)) for p in points)
+        return [z - drop if drop >= 0 else None for z, drop in drops]
 
     def ground_z(self, data: mujoco.MjData, x: float, y: float) -> float:
         """Of the surfaces at (x, y) that have room for the robot, the one nearest to z = 0."""
-        group, normal = (np.arange(6) == _TERRAIN_GROUP).astype(np.uint8), np.zeros(3)
+        normal = np.zeros(3)
         z, ceiling_z, depth, floors = 1e3, math.inf, 0, []
-        while (drop := mujoco.mj_ray(self.model, data, [x, y, z], [0, 0, -1], group, True, -1, None, normal)) >= 0:
+        while (drop := mujoco.mj_ray(self.model, data, [x, y, z], [0, 0, -1], _TERRAIN, True, -1, None, normal)) >= 0:
             z -= drop + 1e-6
             if normal[2] <= 0:
                 depth, ceiling_z = max(depth - 1, 0), z
@@ -71,12 +92,19 @@ class Scene:
         """The robot lying on its belly, just above the ground."""
         model, data = self.model, mujoco.MjData(self.model)
         mujoco.mj_forward(model, data)
-        under = [self.ground_z(data, x + along * math.cos(yaw_rad), y + along * math.sin(yaw_rad)) for along in (-0.25, 0, 0.3)]
+        under = [
+            self.ground_z(data, x + along * math.cos(yaw_rad), y + along * math.sin(yaw_rad))
+            for along in (-0.25, 0, 0.3)
+        ]
         base = data.joint(model.body_jntadr[self.parts.base_body])
         base.qpos = [x, y, max(under) + _LYING_HEIGHT_M, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
         data.qpos[model.jnt_qposadr[self.parts.joints]] = LYING_POSE_RAD
         mujoco.mj_forward(model, data)
         return data
+
+
+def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any]) -> Scene:
+    return Scene(source, model, _sim.RobotParts(*parts))
 
 
 @contextmanager
@@ -115,13 +143,20 @@ def _prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> None:
     if not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in base.joints):
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
     base.add_site(name="sdk2_imu", pos=_core.IMU_POSITION_M)
-    spec.add_sensor(name="sdk2_imu", type=mujoco.mjtSensor.mjSENS_ACCELEROMETER, objtype=mujoco.mjtObj.mjOBJ_SITE, objname="sdk2_imu")
+    spec.add_sensor(
+        name="sdk2_imu",
+        type=mujoco.mjtSensor.mjSENS_ACCELEROMETER,
+        objtype=mujoco.mjtObj.mjOBJ_SITE,
+        objname="sdk2_imu",
+    )
 
 
 def _foot_geom(model: mujoco.MjModel, calf_joint: int, leg: str, source: Path | str) -> int:
     calf = model.jnt_bodyid[calf_joint]
     on_calf = model.body_weldid[model.geom_bodyid] == calf
-    spheres = np.flatnonzero(on_calf & (model.geom_type == mujoco.mjtGeom.mjGEOM_SPHERE) & (model.geom_group == _ROBOT_GROUP))
+    spheres = np.flatnonzero(
+        on_calf & (model.geom_type == mujoco.mjtGeom.mjGEOM_SPHERE) & (model.geom_group == _ROBOT_GROUP)
+    )
     if not len(spheres):
         raise InputError(f"{source}: the {leg} calf has no colliding sphere to be its foot")
     data = mujoco.MjData(model)
@@ -142,7 +177,7 @@ def _torque_limit_nm(model: mujoco.MjModel, joint: int, motor_nm: float) -> floa
 
 def _finish(model: mujoco.MjModel, prefix: str, source: Path | str) -> _sim.RobotParts:
     """Fits the model to the plant, and finds the robot's parts in it."""
-    model.opt.timestep = _core.STEP_S / math.ceil(_core.STEP_S / model.opt.timestep - 1e-6)
+    model.opt.timestep = min(model.opt.timestep, _LONGEST_TIME_STEP_S)
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_ACTUATION
     joints = [model.joint(prefix + name).id for name in JOINTS]
     base = int(model.body_rootid[model.jnt_bodyid[joints[0]]])
@@ -160,16 +195,18 @@ def _finish(model: mujoco.MjModel, prefix: str, source: Path | str) -> _sim.Robo
     )
 
 
-def build_scene(spec: mujoco.MjSpec, source: Path, robot_file: Path | None = None) -> Scene:
-    """Puts the robot into `spec`, unless it has one already."""
+def build_scene(spec: mujoco.MjSpec, source: Path, sim: Sim | None = None) -> Scene:
+    """Puts the robot that `sim` chooses into `spec`, unless it has one already."""
+    robot_file, simplified = (sim.robot, sim.training_model) if sim else (None, False)
     if _has_robot(spec):
-        if robot_file:
-            raise InputError(f"{source}: this scene includes a robot, so {robot_file} cannot be used with it")
+        if robot_file or simplified:
+            other = robot_file or "the training model"
+            raise InputError(f"{source}: this scene includes a robot, so {other} cannot be used with it")
         prefix, robot_source = "", source
         _prepare_robot(spec, source)
     else:
         prefix, robot_source = _PREFIX, robot_file or source
-        robot = _read_mjcf(robot_file) if robot_file else go2_spec()
+        robot = simplified_spec() if simplified else _read_mjcf(robot_file) if robot_file else go2_spec()
         _prepare_robot(robot, robot_source)
         for name in _SOLVER_OPTIONS:
             setattr(spec.option, name, getattr(robot.option, name))
@@ -183,7 +220,7 @@ def build_scene(spec: mujoco.MjSpec, source: Path, robot_file: Path | None = Non
     return scene
 
 
-def load_scene(name_or_path: str, robot_file: Path | None = None) -> Scene:
+def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:
     path = resources.find("scene", name_or_path, "scenes")
     is_terrain = path.suffix.lower() in (".yaml", ".yml")
-    return build_scene(files.load(Terrain, path).spec() if is_terrain else _read_mjcf(path), path, robot_file)
+    return build_scene(files.load(Terrain, path).spec() if is_terrain else _read_mjcf(path), path, sim)

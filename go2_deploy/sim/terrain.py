@@ -1,14 +1,13 @@
 """Terrain generated from parameters: a row of segments along +x that ends at the site `goal`."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import mujoco
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from go2_deploy.files import Schema
+from go2_deploy.files import ANY_CASE_TYPE, BY_TYPE, Schema
 
 Length = Annotated[float, Field(gt=0, le=200)]
 Height = Annotated[float, Field(ge=-1, le=1)]
@@ -16,21 +15,19 @@ Height = Annotated[float, Field(ge=-1, le=1)]
 _APRON_M = 2.0
 """Level ground behind the start and beyond the goal."""
 _DEPTH_M = 0.3
+_TREAD_THICKNESS_M = 0.04
+_DECK_MASS_KG = 1e5
 
 
-@dataclass
 class _Site:
-    """Where building has got to."""
+    """Where building has got to. `x` runs along the present leg of the route, in `frame`."""
 
-    spec: mujoco.MjSpec
-    half_width_m: float
-    x: float = 0.0
-    z: float = 0.0
-    lowest_z: float = 0.0
-
-    def __post_init__(self) -> None:
-        self.blocks: list[tuple[float, float, float]] = []
-        """Start, end and top of what stands on the floor, whose height is known only at the end."""
+    def __init__(self, spec: mujoco.MjSpec, body: mujoco.MjsBody, half_width_m: float) -> None:
+        self.spec, self.body, self.half_width_m = spec, body, half_width_m
+        self.frame, self._yaw_rad = body.add_frame(), 0.0
+        self.x, self.z, self.lowest_z, self._turns = -_APRON_M, 0.0, 0.0, 0
+        self.blocks: list[tuple[mujoco.MjsFrame, float, float, float]] = []
+        """Frame, start, end and top of what stands on the floor, whose height is known only at the end."""
 
     def move(self, length_m: float, rise_m: float = 0.0) -> None:
         self.x += length_m
@@ -40,14 +37,25 @@ class _Site:
     def level(self, length_m: float, step_m: float = 0.0) -> None:
         self.move(0, step_m)
         start_x = self.x
-        if self.blocks and self.blocks[-1][1:] == (self.x, self.z):
-            start_x = self.blocks.pop()[0]
+        if self.blocks and self.blocks[-1][0] is self.frame and self.blocks[-1][2:] == (self.x, self.z):
+            start_x = self.blocks.pop()[1]
         self.move(length_m)
-        self.blocks.append((start_x, self.x, self.z))
+        self.blocks.append((self.frame, start_x, self.x, self.z))
 
-    def box(self, x0: float, x1: float, z0: float, z1: float) -> None:
+    def box(self, frame: mujoco.MjsFrame, x0: float, x1: float, z0: float, z1: float) -> None:
         size = [(x1 - x0) / 2, self.half_width_m, (z1 - z0) / 2]
-        self.spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=size, pos=[(x0 + x1) / 2, 0, (z0 + z1) / 2])
+        frame.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=size, pos=[(x0 + x1) / 2, 0, (z0 + z1) / 2])
+
+    def board(self, x0: float, x1: float, top_z: float) -> None:
+        self.box(self.frame, x0, x1, top_z - _TREAD_THICKNESS_M, top_z)
+
+    def turn(self, angle_rad: float) -> None:
+        self._turns += 1
+        self.frame.add_site(name=f"waypoint_{self._turns}", pos=[self.x, 0, self.z])
+        corner = self.frame.pos + self.x * np.array([math.cos(self._yaw_rad), math.sin(self._yaw_rad), 0])
+        self._yaw_rad += angle_rad
+        quat = [math.cos(self._yaw_rad / 2), 0, 0, math.sin(self._yaw_rad / 2)]
+        self.frame, self.x = self.body.add_frame(pos=corner, quat=quat), 0.0
 
 
 class Flat(Schema):
@@ -66,11 +74,37 @@ class Stairs(Schema):
     rise_m: Height = 0.15
     """Negative to go down."""
     tread_m: Length = 0.25
+    nosing_m: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    open_risers: bool = False
+    uneven_m: Annotated[float, Field(ge=0, le=0.05)] = 0.0
+    """Each rise and tread differs by up to this much."""
+    seed: Annotated[int, Field(ge=0)] = 0
 
     def build(self, site: _Site) -> None:
-        for _ in range(self.steps - 1):
-            site.level(self.tread_m, self.rise_m)
-        site.move(0, self.rise_m)
+        errors_m = np.random.default_rng(self.seed).uniform(-self.uneven_m, self.uneven_m, (self.steps, 2))
+        for step, (rise_m, tread_m) in enumerate(errors_m + np.array([self.rise_m, self.tread_m]), start=1):
+            if self.nosing_m:
+                site.board(site.x - self.nosing_m, site.x + self.nosing_m, site.z + max(rise_m, 0))
+            site.move(0, rise_m)
+            if step < self.steps and self.open_risers:
+                site.board(site.x, site.x + tread_m, site.z)
+                site.move(tread_m)
+            elif step < self.steps:
+                site.level(max(tread_m, 0.01))
+
+
+class Turn(Schema):
+    """A square landing, with a waypoint in its middle."""
+
+    type: Literal["turn"] = "turn"
+    angle_deg: Annotated[float, Field(ge=-90, le=90)] = 90.0
+    """Positive to the left."""
+
+    def build(self, site: _Site) -> None:
+        site.level(2 * site.half_width_m)
+        site.move(-site.half_width_m)
+        site.turn(math.radians(self.angle_deg))
+        site.level(site.half_width_m)
 
 
 class Bar(Schema):
@@ -95,10 +129,14 @@ class Ramp(Schema):
     def build(self, site: _Site) -> None:
         angle, half_depth = math.radians(self.angle_deg), 0.1
         rise_m = self.length_m * math.tan(angle)
-        site.spec.worldbody.add_geom(
+        site.frame.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX,
             size=[math.hypot(self.length_m, rise_m) / 2, site.half_width_m, half_depth],
-            pos=[site.x + self.length_m / 2 + half_depth * math.sin(angle), 0, site.z + rise_m / 2 - half_depth * math.cos(angle)],
+            pos=[
+                site.x + self.length_m / 2 + half_depth * math.sin(angle),
+                0,
+                site.z + rise_m / 2 - half_depth * math.cos(angle),
+            ],
             quat=[math.cos(angle / 2), 0, -math.sin(angle / 2), 0],
         )
         site.move(self.length_m, rise_m)
@@ -120,33 +158,50 @@ class Rough(Schema):
         size = [self.length_m / 2, site.half_width_m, 2 * self.amplitude_m, _DEPTH_M]
         site.spec.add_hfield(name=name, size=size, nrow=rows, ncol=columns, userdata=heights.ravel())
         position = [site.x + self.length_m / 2, 0, site.z - self.amplitude_m]
-        site.spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname=name, pos=position)
+        site.frame.add_geom(type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname=name, pos=position)
         site.lowest_z = min(site.lowest_z, site.z - self.amplitude_m - 0.01)
         site.move(self.length_m)
 
 
-def _lower_type(segment: object) -> object:
-    return segment | {"type": str(segment["type"]).lower()} if isinstance(segment, dict) and "type" in segment else segment
+Segment = Annotated[Flat | Stairs | Turn | Bar | Ramp | Rough, BY_TYPE, ANY_CASE_TYPE]
 
 
-Segment = Annotated[Flat | Stairs | Bar | Ramp | Rough, Field(discriminator="type"), BeforeValidator(_lower_type)]
+class Deck(Schema):
+    """Makes the whole terrain sway sideways and roll, as a heavy body on springs."""
+
+    sway_m: Annotated[float, Field(ge=0, le=2)] = 0.2
+    roll_deg: Annotated[float, Field(ge=0, le=20)] = 5.0
+    period_s: Annotated[float, Field(ge=0.5, le=60)] = 5.0
+
+    def add_body(self, spec: mujoco.MjSpec) -> mujoco.MjsBody:
+        inertial = {"mass": _DECK_MASS_KG, "inertia": [_DECK_MASS_KG] * 3, "ipos": [0, 0, 0], "explicitinertial": True}
+        body = spec.worldbody.add_body(name="deck", euler=[-self.roll_deg, 0, 0], **inertial)
+        stiffness, roll_rad = _DECK_MASS_KG * (math.tau / self.period_s) ** 2, math.radians(self.roll_deg)
+        level = [0, math.cos(roll_rad), math.sin(roll_rad)]
+        body.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=level, stiffness=stiffness, springref=self.sway_m)
+        body.add_joint(axis=[1, 0, 0], stiffness=stiffness, springref=self.roll_deg)
+        return body
 
 
 class Terrain(Schema):
     format: Literal[1] = 1
     width_m: Annotated[float, Field(ge=0.4, le=50)] = 3.0
+    approach_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
+    """Moves the goal to the left, so that the way to it meets each edge askew."""
+    deck: Deck | None = None
     segments: Annotated[list[Segment], Field(min_length=1, max_length=200)]
 
     def spec(self) -> mujoco.MjSpec:
-        site = _Site(mujoco.MjSpec(), self.width_m / 2, x=-_APRON_M)
+        spec = mujoco.MjSpec()
+        site = _Site(spec, self.deck.add_body(spec) if self.deck else spec.worldbody, self.width_m / 2)
         site.level(_APRON_M)
         for segment in self.segments:
             segment.build(site)
-        world = site.spec.worldbody
-        world.add_site(name="goal", pos=[site.x, 0, site.z])
+        site.frame.add_site(name="goal", pos=[site.x, site.x * math.tan(math.radians(self.approach_deg)), site.z])
         site.level(_APRON_M)
-        world.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.05], pos=[0, 0, site.lowest_z])
-        for x0, x1, top_z in site.blocks:
-            if top_z > site.lowest_z + 1e-6:
-                site.box(x0, x1, site.lowest_z - _DEPTH_M, top_z)
-        return site.spec
+        floor_z = site.lowest_z - (self.width_m if self.deck else 0)
+        spec.worldbody.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.05], pos=[0, 0, floor_z])
+        for frame, x0, x1, top_z in site.blocks:
+            if top_z > floor_z + 1e-6:
+                site.box(frame, x0, x1, site.lowest_z - _DEPTH_M, top_z)
+        return spec

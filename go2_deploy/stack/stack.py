@@ -34,6 +34,10 @@ class Plan:
     seed: int = 0
     ros: bool = True
     external_sim: bool = False
+    record: Path | None = None
+    namespace: str = ""
+    ros_args: tuple[str, ...] = ()
+    """For the bridge, from `--ros-args` on."""
 
     def commands(self) -> tuple[list[list[str]], list[str]]:
         """The processes that may start at once, and the controller, which waits for the robot."""
@@ -47,16 +51,26 @@ class Plan:
             )
         if self.ros:
             environment.prepare()
-        shared = [f"--domain={self.domain}", f"--interface={self.interface}", *([f"--config={self.config}"] if self.config else [])]
-        world = [f"--scene={self.scene or 'flat'}", f"--seed={self.seed}", *([f"--robot={self.robot}"] if self.robot else [])]
+        shared = [
+            f"--domain={self.domain}",
+            f"--interface={self.interface}",
+            *([f"--config={self.config}"] if self.config else []),
+        ]
+        world = [
+            f"--scene={self.scene or 'flat'}",
+            f"--seed={self.seed}",
+            *([f"--robot={self.robot}"] if self.robot else []),
+        ]
         others = [] if self.external_sim else [["sim", *shared, *world]]
         others += [["map", *shared, *world, *(["--external-sim"] if self.external_sim else [])]] if needs_map else []
-        others += [["bridge", *shared]] if self.ros else []
-        return others, ["controller", *shared, f"--policy={self.policy}"]
+        others += [["bridge", *shared, f"--namespace={self.namespace}", *self.ros_args]] if self.ros else []
+        record = [f"--record={self.record}"] if self.record else []
+        return others, ["controller", *shared, f"--policy={self.policy}", *record]
 
 
 @dataclass
 class Stack:
+    plan: Plan
     supervisor: Supervisor
     controller: Controller
     stop: process.StopSignals
@@ -82,7 +96,7 @@ def running(plan: Plan, tell: Callable[[str], None] = lambda _: None) -> Iterato
         if not stop:
             supervisor.start(controller)
         supervisor.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
-        stack = Stack(supervisor, Controller(plan.domain), stop)
+        stack = Stack(plan, supervisor, Controller(plan.domain), stop)
         tell("standing up")
         bring_up(stack.controller, lambda: supervisor.check() or stop)
         yield stack

@@ -27,7 +27,7 @@ class Child:
         variables = {process.READY_FD_VARIABLE: str(writing_end), process.PARENT_VARIABLE: str(os.getpid())}
         with self.log.open("w") as log, self.log.with_suffix(".json").open("w") as summary:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "go2_deploy", *arguments, "--json"],
+                [sys.executable, "-m", "go2_deploy", self.name, "--json", *arguments[1:]],
                 stdin=subprocess.DEVNULL,
                 stdout=summary,
                 stderr=log,
@@ -94,7 +94,9 @@ class Supervisor:
         while not self._stop and (waiting := [child for child in self.children.values() if child.phase() < phase]):
             self.check()
             if time.monotonic() > deadline_s:
-                raise SetupError(f"The process '{waiting[0].name}' was not ready within {timeout_s:g} s.{waiting[0].last_words()}")
+                raise SetupError(
+                    f"The process '{waiting[0].name}' was not ready within {timeout_s:g} s.{waiting[0].last_words()}"
+                )
             time.sleep(0.02)
 
     def close(self, order: tuple[str, ...]) -> None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from go2_deploy.sim import _sim
-from go2_deploy.robot import FOOT_RADIUS_M, Bools, Floats, Indices
 from go2_deploy.policy.spec import map_layout
+from go2_deploy.robot import FOOT_RADIUS_M, Bools, Floats, Indices
 from go2_deploy.settings import load_settings
+from go2_deploy.sim import _sim
 from go2_deploy.train import contract, courses, layout, rewards
 from go2_deploy.train.driver import Driver
 from go2_deploy.train.physics import Contacts, Robots
@@ -117,7 +117,14 @@ class Env:
         self.time_s[ids] = rng.uniform(0, contract.GAIT_PERIOD_S, count)
         self._steps_left[ids] = round(self.world.episode_s / contract.PERIOD_S)
         self._actions[:, ids] = self._residuals[:, ids] = 0
-        for values in (self._wanted_m, self._covered_m, self._mean_error, self._foot_force_n, self._kicked, self._other_contacts):
+        for values in (
+            self._wanted_m,
+            self._covered_m,
+            self._mean_error,
+            self._foot_force_n,
+            self._kicked,
+            self._other_contacts,
+        ):
             values[ids] = 0
         self.fresh[ids] = True
 
@@ -193,7 +200,9 @@ class Env:
                 height_m=height_m,
                 joint_pos=robots.joint_pos,
                 joint_vel=robots.joint_vel,
-                joint_margin_rad=np.minimum(robots.joint_pos - robots.joint_range[:, 0], robots.joint_range[:, 1] - robots.joint_pos),
+                joint_margin_rad=np.minimum(
+                    robots.joint_pos - robots.joint_range[:, 0], robots.joint_range[:, 1] - robots.joint_pos
+                ),
                 torque=robots.torque,
                 residuals=self._residuals,
                 foot_force_n=self._foot_force_n,
@@ -249,7 +258,13 @@ class Env:
             self._kicked,
             np.clip(scan_m, -0.45, 0.45).reshape(self.count, -1) * 6,
         ]
-        extra = [self._dynamics, self._extra_delay, self._mean_error * 4, np.minimum(self._other_contacts, 2), self._difficulty]
+        extra = [
+            self._dynamics,
+            self._extra_delay,
+            self._mean_error * 4,
+            np.minimum(self._other_contacts, 2),
+            self._difficulty,
+        ]
         observation: Observation = {
             "proprio": proprio,
             "privileged": np.column_stack(privileged).astype(np.float32),

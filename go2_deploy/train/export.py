@@ -33,7 +33,9 @@ def describe(kind: ActorKind, about: str = "") -> Description:
     clock = {"period_s": contract.GAIT_PERIOD_S, "still_below": contract.STILL_BELOW}
     history = 1 if kind == "student" else contract.HISTORY
     terms = [
-        Term.model_validate({"term": name, "scale": scale, "history": history} | (clock if name == "gait_phase" else {}))
+        Term.model_validate(
+            {"term": name, "scale": scale, "history": history} | (clock if name == "gait_phase" else {})
+        )
         for name, (_, scale) in contract.PROPRIO_TERMS.items()
     ]
     if kind == "student":
@@ -58,7 +60,13 @@ def describe(kind: ActorKind, about: str = "") -> Description:
             )
             for name, default, limit in zip(JOINTS, contract.DEFAULT_POSE_RAD, contract.TORQUE_LIMIT_NM, strict=True)
         ],
-        commands=Commands(vx=vx, vy=vy, wz=wz, swing_height_m=contract.SWING_HEIGHT_M, default_swing_height_m=contract.DEFAULT_SWING_HEIGHT_M),
+        commands=Commands(
+            vx=vx,
+            vy=vy,
+            wz=wz,
+            swing_height_m=contract.SWING_HEIGHT_M,
+            default_swing_height_m=contract.DEFAULT_SWING_HEIGHT_M,
+        ),
         inputs=inputs,
         action_output="action",
         memory=[Memory(input="memory_in", output="memory_out")] if kind == "student" else [],

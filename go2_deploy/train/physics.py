@@ -6,13 +6,11 @@ import mujoco
 import numpy as np
 from mjbatch import Batch
 
-from go2_deploy.sim import _sim
 from go2_deploy.robot import JOINTS, LEGS, Bools, Floats, Indices
-from go2_deploy.sim import go2_model
+from go2_deploy.sim import _sim, go2_model
 from go2_deploy.train import contract
 from go2_deploy.train.recipe import Randomisation
 
-TIME_STEP_S = 0.005
 BOX_SLOTS = 6
 """Collisions set the speed, so only this many of a robot's boxes are in its model at a time."""
 _FLOOR_BIT = 1 << BOX_SLOTS
@@ -21,37 +19,21 @@ _FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
 _CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
 
 
-def _simplify(spec: mujoco.MjSpec) -> None:
-    """Swaps boxes and cylinders for capsules, which collide several times faster."""
-    for geom in list(spec.geoms):
-        if geom.name not in LEGS:
-            spec.delete(geom)
-    capsules = [(go2_model.BASE, 0.057, [-0.2, 0, 0, 0.28, 0, 0.005])]
-    for leg in LEGS:
-        capsules += [
-            (f"{leg}_thigh", 0.019, [0, 0, -0.03, 0, 0, -0.208]),
-            (f"{leg}_calf", 0.013, [0.002, 0, -0.02, 0.022, 0, -0.12]),
-            (f"{leg}_calf", 0.011, [0.019, 0, -0.12, 0.021, 0, -0.172]),
-        ]
-    for body, radius, ends in capsules:
-        go2_model.add_shape(spec.body(body), mujoco.mjtGeom.mjGEOM_CAPSULE, [radius], fromto=ends)
-    go2_model.add_shape(spec.body(go2_model.BASE), mujoco.mjtGeom.mjGEOM_SPHERE, [0.047], pos=[0.293, 0, -0.06])
+def training_model() -> mujoco.MjModel:
+    spec = go2_model.simplified_spec()
+    option = spec.option
     for geom in spec.geoms:
         geom.contype, geom.conaffinity = 0, 2 * _FLOOR_BIT - 1
-
-
-def training_model() -> mujoco.MjModel:
-    spec = go2_model.go2_spec()
-    _simplify(spec)
-    option = spec.option
-    option.timestep, option.iterations, option.ls_iterations, option.impratio = TIME_STEP_S, 4, 6, 1
-    option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
-    option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     # The boxes move, so bounds made at compile time would be wrong.
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE | mujoco.mjtDisableBit.mjDSBL_ISLAND
     for slot in range(BOX_SLOTS):
         spec.worldbody.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_BOX, size=[9, 9, 9], pos=[0, 0, -20], euler=[0, 0, 1], contype=1 << slot, conaffinity=0
+            type=mujoco.mjtGeom.mjGEOM_BOX,
+            size=[9, 9, 9],
+            pos=[0, 0, -20],
+            euler=[0, 0, 1],
+            contype=1 << slot,
+            conaffinity=0,
         )
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=_FLOOR_BIT, conaffinity=0)
     for actuator, limit_nm in zip(spec.actuators, contract.TORQUE_LIMIT_NM, strict=True):
@@ -59,7 +41,9 @@ def training_model() -> mujoco.MjModel:
         actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
     contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
     for leg in LEGS:
-        spec.add_sensor(type=contact, objtype=kinds.mjOBJ_GEOM, objname=leg, intprm=[_CONTACT_FOUND | _CONTACT_FORCE, _NET_FORCE, 1])
+        spec.add_sensor(
+            type=contact, objtype=kinds.mjOBJ_GEOM, objname=leg, intprm=[_CONTACT_FOUND | _CONTACT_FORCE, _NET_FORCE, 1]
+        )
     spec.add_sensor(type=contact, intprm=[_CONTACT_FOUND, 0, 1])
     return spec.compile()
 

@@ -71,7 +71,9 @@ def _earlier(folder: Path, stage: Stage, name: str) -> Checkpoint:
     return Checkpoint.load(path)
 
 
-def _prepare(recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None) -> tuple[Learner, Teacher | None, Checkpoint]:
+def _prepare(
+    recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None
+) -> tuple[Learner, Teacher | None, Checkpoint]:
     actor, critic, teacher = ACTORS[stage.actor](), Critic(), None
     levels: dict[str, list[float]] = {}
     if stage.teacher:

@@ -1,73 +1,48 @@
-"""Steers along the straight line from the origin to a goal, from the true pose."""
+"""Steers along straight legs from the origin to a goal, from the true pose."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 from go2_deploy import _core
-
-COMMAND_PERIOD_S = 0.05
-"""Nav2's default rate."""
-FALLEN_TILT_RAD = math.radians(70)
-STUCK_FACTOR = 3.0
-"""A crossing may take this many times its commanded duration."""
 
 
 def _clipped(value: float, limit: float) -> float:
     return max(-limit, min(limit, value))
 
 
-@dataclass(frozen=True)
 class Lane:
-    goal_m: tuple[float, float]
-    vx: float
-    """Negative to walk backward, facing away from the goal."""
+    def __init__(self, route_m: list[tuple[float, float]], facing_rad: float = 0.0) -> None:
+        """`facing_rad` is the robot's heading against the lane's: pi to walk backward."""
+        self._legs, self._leg, self._facing_rad = list(pairwise([(0.0, 0.0), *route_m])), 0, facing_rad
+        self._lengths_m = [math.dist(*leg) for leg in self._legs]
+        self.length_m = sum(self._lengths_m)
 
     @property
-    def length_m(self) -> float:
-        return math.hypot(*self.goal_m)
-
-    @property
-    def bearing_rad(self) -> float:
-        return math.atan2(self.goal_m[1], self.goal_m[0])
+    def _bearing_rad(self) -> float:
+        (x0, y0), (x1, y1) = self._legs[self._leg]
+        return math.atan2(y1 - y0, x1 - x0)
 
     @property
     def heading_rad(self) -> float:
-        return self.bearing_rad + (math.pi if self.vx < 0 else 0.0)
+        return self._bearing_rad + self._facing_rad
+
+    def _along_and_left_m(self, pose: _core.Pose) -> tuple[float, float]:
+        (x0, y0), _ = self._legs[self._leg]
+        x, y, bearing_rad = pose.position.x - x0, pose.position.y - y0, self._bearing_rad
+        return x * math.cos(bearing_rad) + y * math.sin(bearing_rad), y * math.cos(bearing_rad) - x * math.sin(
+            bearing_rad
+        )
 
     def progress_m(self, pose: _core.Pose) -> float:
-        return (pose.position.x * self.goal_m[0] + pose.position.y * self.goal_m[1]) / self.length_m
+        """Also takes up the next leg, once this one is done."""
+        if self._leg + 1 < len(self._legs) and self._along_and_left_m(pose)[0] >= self._lengths_m[self._leg]:
+            self._leg += 1
+        return sum(self._lengths_m[: self._leg]) + self._along_and_left_m(pose)[0]
 
-    def steer(self, pose: _core.Pose) -> _core.Twist:
-        left_m = pose.position.y * math.cos(self.heading_rad) - pose.position.x * math.sin(self.heading_rad)
+    def steer(self, pose: _core.Pose, speed: float) -> _core.Twist:
         askew_rad = math.remainder(pose.orientation.yaw() - self.heading_rad, math.tau)
-        return _core.Twist(self.vx, _clipped(-left_m, 0.3), _clipped(-2 * askew_rad, 0.8))
-
-
-class Referee:
-    """Judges one crossing, in lockstep or live."""
-
-    def __init__(self, lane: Lane, start: _core.Truth) -> None:
-        self._lane, self._start_s, self._start_m = lane, start.sim_time_s, lane.progress_m(start.base)
-        self._allowed_s = STUCK_FACTOR * (lane.length_m - self._start_m) / abs(lane.vx)
-        self.duration_s = self.distance_m = 0.0
-
-    def result(self, outcome: str, status: _core.Status) -> dict[str, Any]:
-        return {
-            "outcome": outcome,
-            "mean_speed": self.distance_m / self.duration_s if self.duration_s else 0.0,
-            "distance_m": self.distance_m,
-            "duration_s": self.duration_s,
-            "guard": None if status.trip == _core.Trip.none else status.trip.name,
-        }
-
-    def outcome(self, truth: _core.Truth, status: _core.Status) -> str | None:
-        """None while the crossing goes on."""
-        progress_m = self._lane.progress_m(truth.base)
-        self.duration_s = truth.sim_time_s - self._start_s
-        self.distance_m = min(progress_m, self._lane.length_m) - self._start_m
-        if status.mode == _core.Mode.emergency or truth.base.orientation.tilt() > FALLEN_TILT_RAD:
-            return "fell"
-        if progress_m >= self._lane.length_m:
-            return "crossed"
-        return "stuck" if self.duration_s > self._allowed_s else None
+        along, across = speed, _clipped(-self._along_and_left_m(pose)[1], 0.3)
+        if self._leg:  # after a corner, turn before walking on
+            along, across = (value * max(math.cos(askew_rad), 0) ** 4 for value in (along, across))
+        cos, sin = round(math.cos(self._facing_rad), 12), round(math.sin(self._facing_rad), 12)
+        return _core.Twist(cos * along + sin * across, cos * across - sin * along, _clipped(-2 * askew_rad, 0.8))

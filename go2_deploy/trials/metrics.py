@@ -3,11 +3,13 @@
 import math
 from typing import Any
 
-from go2_deploy.sim import _sim
+from go2_deploy import _core
 from go2_deploy.robot import JOINTS
 
+_JITTER_PERIOD_S = 0.02
 
-def figures(tally: _sim.Tally, mass_kg: float) -> dict[str, Any]:
+
+def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
     time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
     return {
         "max_tilt_deg": math.degrees(tally.max_tilt_rad),
@@ -16,10 +18,13 @@ def figures(tally: _sim.Tally, mass_kg: float) -> dict[str, Any]:
         "estimator_error": math.sqrt(tally.estimator_error2 / time_s),
         "kicks": tally.kicks,
         "kicks_per_m": tally.kicks / path_m,
+        "footsteps": tally.footsteps,
+        "foot_lift_m": tally.lift_m / tally.footsteps if tally.footsteps else None,
         "body_contact_share": tally.body_contact_s / time_s,
         "slip_per_m": tally.slip_m / path_m,
         "cost_of_transport": tally.work_j / (mass_kg * 9.81 * path_m),
         "torque_rms_nm": math.sqrt(tally.torque2 / time_s),
+        "action_jitter_rad": math.sqrt(tally.target_change2 * _JITTER_PERIOD_S / time_s),
         "max_joint_speed": tally.max_joint_speed,
         "saturated_share": {joint: s / time_s for joint, s in zip(JOINTS, tally.saturated_s, strict=True)},
         "map_age_s": tally.map_age_s2 / tally.mapped_s if tally.mapped_s else None,

@@ -1,14 +1,16 @@
 """A trial: the same crossing on several seeds, with all that it takes to repeat it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from go2_deploy import files
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.provenance import provenance
 from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.crossing import cross
+from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.tasks import Cross
 
 
 def run_trial(
@@ -18,12 +20,14 @@ def run_trial(
     seeds: Iterable[int] = range(5),
     config: Path | None = None,
     robot: Path | None = None,
+    record: Callable[[int], Path | None] = lambda _: None,
 ) -> dict[str, Any]:
-    """What `go2 trial --json` prints."""
+    """What `go2 trial --json` prints. `record` names the file, if any, to record a seed's run in."""
     settings = load_settings(config, robot)
-    world = load_scene(scene, settings.sim.robot)
+    world = load_scene(scene, settings.sim)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
-    runs = [cross(world, policies, vx, seed, settings) for seed in seeds]
+    task = files.validate(Cross, {"vx": vx}, "trial")
+    runs = [Attempt(world, policies, task, settings, seed).in_lockstep(record(seed))[0] for seed in seeds]
     return {
         "format": 1,
         "runs": runs,

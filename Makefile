@@ -1,0 +1,69 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet -c requirements/lock.txt
+CPP := $(shell find controller_cpp -name '*.[ch]pp')
+JOBS ?= $(shell nproc)
+export PATH := $(abspath $(BIN)):$(PATH)
+
+.PHONY: demo test install install-train bench lint format test-cpp sdk2-peer lock clean
+
+demo: install
+	$(BIN)/go2 demo
+
+test: install-train $(VENV)/.test $(VENV)/.cluster
+	$(BIN)/python -m pytest -n 3 $(ARGS)
+
+install: $(VENV)/.built $(VENV)/.ros
+install-train: install $(VENV)/.train
+
+bench: install sdk2-peer
+	$(BIN)/go2 bench --sdk2-python .venv-sdk2/bin/python
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.%: requirements/%.in requirements/lock.txt | $(BIN)/python
+	$(PIP) -r $<
+	@touch $@
+
+# A sourced ROS 2 comes first, through its PYTHONPATH.
+$(VENV)/.ros: requirements/ros.in requirements/lock.txt | $(VENV)/.base
+	@if $(BIN)/python -c 'import rclpy' 2>/dev/null && [ ! -e $@ ]; then echo 'Using the sourced ROS 2'; \
+	elif $(PIP) -r $<; then touch $@; \
+	else echo 'No rclpy wheels for this Python. Source a ROS 2 installation, or run go2 with --no-ros.'; fi
+
+$(VENV)/.built: $(VENV)/.base $(VENV)/.build setup.py controller_cpp/CMakeLists.txt $(CPP)
+	@echo 'Building the controller (a minute or two)'
+	$(PIP) --no-build-isolation --no-deps --editable .
+	@touch $@
+
+sdk2-peer: .venv-sdk2/.ready
+.venv-sdk2/.ready: requirements/sdk2-peer.txt
+	PYTHON=$(PYTHON) test/peers/install.sh .venv-sdk2
+	@touch $@
+
+test-cpp: $(VENV)/.build
+	cmake -S controller_cpp -B build/cpp-tests -DGO2_PYTHON=OFF -DGO2_TESTS=ON --log-level=WARNING
+	cmake --build build/cpp-tests --parallel $(JOBS)
+	build/cpp-tests/controller_tests
+
+lint: install-train $(VENV)/.lint $(VENV)/.cluster
+	ruff format --check .
+	ruff check .
+	clang-format --dry-run --Werror $(CPP)
+	pybind11-stubgen go2_deploy._core -o . && pybind11-stubgen go2_deploy.sim._sim -o .
+	mypy
+	lint-imports
+
+format: $(VENV)/.lint
+	ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)
+
+# PyTorch is left out, since what it pulls in depends on the machine.
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	grep -hv '^torch' requirements/*.in | uv pip compile - --universal --python-version 3.10 \
+	  --no-header --no-annotate --quiet -o requirements/lock.txt
+
+clean:
+	rm -rf build $(VENV) .venv-sdk2 go2_deploy/*.so go2_deploy/sim/*.so

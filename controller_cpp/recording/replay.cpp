@@ -1,0 +1,38 @@
+#include "recording/replay.hpp"
+
+namespace go2 {
+
+Replay::Replay(const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+               const std::string& onnxruntime_library, double tolerance)
+    : core_(settings, policies), models_(onnxruntime_library, policies), tolerance_(tolerance) {}
+
+bool Replay::matches(const Outputs& outputs) const {
+  const auto near = [&](double a, double b) { return std::abs(a - b) <= tolerance_; };
+  for (const auto field :
+       {&MotorCommand::q, &MotorCommand::dq, &MotorCommand::torque, &MotorCommand::kp, &MotorCommand::kd})
+    if (!std::ranges::equal(outputs.motors.*field, stored_.motors.*field, near)) return false;
+  return outputs.status.mode == stored_.mode && outputs.status.trip == stored_.trip;
+}
+
+std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    stored_.read(bytes);
+    if (steps_ == 0) first_s_ = stored_.now_s;
+    const bool answered = result_ != nullptr && result_->id == stored_.result_id;
+    const Outputs& outputs =
+        core_.step(stored_.now_s, {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
+                                   answered ? result_ : nullptr, stored_.velocities, stored_.requests});
+    if (!matches(outputs)) {
+      return Difference{steps_,       stored_.now_s - first_s_, stored_.motors, outputs.motors,
+                        stored_.mode, outputs.status.mode,      stored_.trip,   outputs.status.trip};
+    }
+    ++steps_;
+    if (outputs.inference) {
+      models_.load(*outputs.inference);
+      result_ = &models_.run();
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace go2

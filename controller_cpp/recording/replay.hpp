@@ -1,0 +1,38 @@
+// Feeds stored steps through a new core, and compares what comes out.
+#pragma once
+
+#include "inference/model.hpp"
+#include "recording/step_log.hpp"
+
+namespace go2 {
+
+/// A step whose outputs were not the stored ones.
+struct Difference {
+  uint64_t step = 0;
+  double time_s = 0;  ///< Since the first step.
+  MotorCommand stored_motors, motors;
+  Mode stored_mode = Mode::passive, mode = Mode::passive;
+  Trip stored_trip = Trip::none, trip = Trip::none;
+};
+
+class Replay {
+ public:
+  Replay(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const std::string& onnxruntime_library,
+         double tolerance);
+
+  /// Takes whole steps, and stops at the first that differs.
+  std::optional<Difference> feed(std::span<const std::byte> bytes);
+  uint64_t steps() const { return steps_; }
+
+ private:
+  bool matches(const Outputs& outputs) const;
+
+  Core core_;
+  Models models_;
+  double tolerance_, first_s_ = 0;
+  const Inference* result_ = nullptr;
+  StoredStep stored_;
+  uint64_t steps_ = 0;
+};
+
+}  // namespace go2

@@ -1,0 +1,74 @@
+#include "sim/scorer.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kTouchN = 1;
+/// A foot that bounces or scrapes along a face has kicked it once.
+constexpr double kSameKickS = 0.1;
+/// Less is a foot that only unloads.
+constexpr double kFootstepM = 0.01;
+constexpr double kSaturatedShare = 0.98;
+
+double square(double value) { return value * value; }
+
+}  // namespace
+
+void Scorer::add_foot(const Plant& plant, int leg) {
+  const Touches& touches = plant.touches();
+  Foot& foot = feet_[leg];
+  tally_.slip_m += touches.slip_speed[leg] * kStepS;
+  if (touches.face_n[leg] > kTouchN) {
+    tally_.kicks += tally_.time_s - foot.kicked_at_s > kSameKickS ? 1 : 0;
+    foot.kicked_at_s = tally_.time_s;
+  }
+  foot.lift_m = std::max(foot.lift_m, plant.foot_z(leg) - foot.ground_z);
+  if (touches.foot_normal_n[leg] - touches.face_n[leg] <= kTouchN) return;
+  if (foot.lift_m > kFootstepM) {
+    ++tally_.footsteps;
+    tally_.lift_m += foot.lift_m;
+  }
+  foot.ground_z = plant.foot_z(leg);
+  foot.lift_m = 0;
+}
+
+void Scorer::add_motors(const Plant& plant, const Joints& torque_limit_nm) {
+  const Joints speeds = plant.joint_speeds();
+  const Joints& targets_rad = plant.command().q;
+  const Joints before_rad = targets_rad_.value_or(targets_rad);
+  targets_rad_ = targets_rad;
+  for (int j = 0; j < kJoints; ++j) {
+    const double torque_nm = plant.torque_nm()[j];
+    tally_.work_j += std::max(torque_nm * speeds[j], 0.0) * kStepS;
+    tally_.torque2 += square(torque_nm) / kJoints * kStepS;
+    tally_.target_change2 += square(targets_rad[j] - before_rad[j]) / kJoints;
+    tally_.saturated_s[j] += std::abs(torque_nm) >= kSaturatedShare * torque_limit_nm[j] ? kStepS : 0;
+    tally_.max_joint_speed = std::max(tally_.max_joint_speed, std::abs(speeds[j]));
+  }
+}
+
+void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_limit_nm) {
+  const Truth truth = plant.truth();
+  const Quat& orientation = truth.base.orientation;
+  tally_.time_s += kStepS;
+  tally_.path_m += std::hypot(truth.velocity.x, truth.velocity.y) * kStepS;
+  tally_.max_tilt_rad = std::max(tally_.max_tilt_rad, orientation.tilt());
+  tally_.body_contact_s += plant.touches().other_n > kTouchN ? kStepS : 0;
+  for (int leg = 0; leg < kLegs; ++leg) add_foot(plant, leg);
+  add_motors(plant, torque_limit_nm);
+
+  const Vec3 velocity = Quat::from_yaw(orientation.yaw()).unrotate(truth.velocity);
+  const Twist& asked = status.command.requested;
+  tally_.tracking_error2 += (square(velocity.x - asked.vx) + square(velocity.y - asked.vy)) * kStepS;
+  tally_.yaw_rate_error2 += square(orientation.rotate(truth.gyro).z - asked.wz) * kStepS;
+  tally_.estimator_error2 += square(norm(status.odometry.velocity - orientation.unrotate(truth.velocity))) * kStepS;
+
+  tally_.degraded_s += status.degraded ? kStepS : 0;
+  if (status.map != MapState::unused && std::isfinite(status.map_age_s)) {
+    tally_.mapped_s += kStepS;
+    tally_.map_age_s2 += status.map_age_s * kStepS;
+    tally_.map_coverage_s += status.map_coverage * kStepS;
+  }
+}
+
+}  // namespace go2
