@@ -18,6 +18,12 @@ _PR_SET_PDEATHSIG = 1
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
+def die_with(parent: int, number: signal.Signals) -> bool:
+    """Asks for a signal when the parent dies. False if it is already dead."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, number)
+    return os.getppid() == parent
+
+
 class StopSignals:
     """Counts requests to stop, instead of dying of them. The supervisor's death is one too."""
 
@@ -27,8 +33,7 @@ class StopSignals:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
                 signal.signal(number, self._note)
         if parent := os.environ.pop(PARENT_VARIABLE, None):
-            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-            self.count += os.getppid() != int(parent)
+            self.count += not die_with(int(parent), signal.SIGTERM)
 
     def _note(self, *_: object) -> None:
         self.count += 1

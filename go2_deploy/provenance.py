@@ -1,5 +1,6 @@
 """What made a result: the command, the commit and the packages."""
 
+import functools
 import shlex
 import subprocess
 import sys
@@ -21,10 +22,15 @@ def commit() -> str | None:
         return None
 
 
+@functools.cache
+def versions(*more_packages: str) -> dict[str, str]:
+    packages = ("mujoco", "onnxruntime", "numpy", *more_packages)
+    return {"go2_deploy": __version__} | {name: metadata.version(name) for name in packages}
+
+
 def provenance(*more_packages: str) -> dict[str, Any]:
-    versions = {name: metadata.version(name) for name in ("mujoco", "onnxruntime", "numpy", *more_packages)}
     return {
         "command": shlex.join(["go2", *sys.argv[1:]]),
         "commit": commit(),
-        "versions": {"go2_deploy": __version__} | versions,
+        "versions": versions(*more_packages),
     }

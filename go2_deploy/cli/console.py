@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rich.console import Console
 from rich.live import Live
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -17,10 +17,13 @@ def print_json(document: object) -> None:
 
 
 def print_table(header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    table = Table(*header, box=None, pad_edge=False, show_header=any(header))
+    table = Table(*(Column(Text(name)) for name in header), box=None, pad_edge=False, show_header=any(header))
+    for column in table.columns:
+        column.overflow = "fold"
     for row in rows:
         table.add_row(*(Text(str(cell)) for cell in row))
-    results.print(table, soft_wrap=False, width=None if results.is_terminal else 1000)
+    for line in Console(width=results.width if results.is_terminal else 1000).render_lines(table, pad=False):
+        results.print("".join(segment.text for segment in line).rstrip())
 
 
 class StatusLine:

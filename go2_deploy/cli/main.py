@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import live, processes, train, trial
+from go2_deploy.cli import live, processes, suite, train, trial
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -35,6 +35,7 @@ def _go2(
 app.command()(live.demo)
 app.command(context_settings=WITH_ROS_ARGS)(live.up)
 app.command()(trial.trial)
+app.command()(suite.suite)
 app.command()(trial.replay)
 app.command()(train.train)
 app.command()(processes.sim)

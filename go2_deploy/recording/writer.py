@@ -78,7 +78,7 @@ class Recorder:
         require_new(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("xb", buffering=0)
+            self._file = path.open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
         self.log, self._started_ns = _core.StepLog(_LOG_BYTES), time.time_ns()
@@ -112,6 +112,7 @@ class Recorder:
             messages[STEPS_TOPIC] = STEPS_PREFIX.pack(b"\0\1\0\0", len(steps)) + steps
         for topic, data in messages.items():
             self._mcap.add_message(self._channels[topic], time_ns, data, time_ns)
+        self._file.flush()
 
     def close(self) -> None:
         with self._file:

@@ -87,6 +87,7 @@ class _OneStep(nn.Module):
         return (action[0], memory) if self.actor.memory_size else (action[0],)
 
 
+@torch.no_grad()
 def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():

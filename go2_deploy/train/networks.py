@@ -122,7 +122,10 @@ class Student(Actor):
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         proprio = observation["proprio"]
-        terrain = self.eyes(observation["map"].flatten(0, 1)).reshape(*proprio.shape[:2], -1)
+        maps = observation["map"].flatten(0, 1)
+        if torch.is_grad_enabled():  # a third faster on a CPU
+            maps = maps.contiguous(memory_format=torch.channels_last)
+        terrain = self.eyes(maps).reshape(*proprio.shape[:2], -1)
         seen = torch.cat([proprio, terrain], -1)
         memories = []
         for now, first in zip(seen.unbind(), fresh.unbind(), strict=True):

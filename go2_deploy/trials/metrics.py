@@ -27,7 +27,16 @@ def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
         "action_jitter_rad": math.sqrt(tally.target_change2 * _JITTER_PERIOD_S / time_s),
         "max_joint_speed": tally.max_joint_speed,
         "saturated_share": {joint: s / time_s for joint, s in zip(JOINTS, tally.saturated_s, strict=True)},
+        "max_saturated_share": max(tally.saturated_s) / time_s,
         "map_age_s": tally.map_age_s2 / tally.mapped_s if tally.mapped_s else None,
         "map_coverage": tally.map_coverage_s / tally.mapped_s if tally.mapped_s else None,
         "degraded_share": tally.degraded_s / time_s,
     }
+
+
+_OF_TASKS = (
+    *("mean_speed", "speed_share", "distance_m", "duration_s", "vx", "vy", "wz", "yaw_rate_share"),
+    *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps"),
+)
+METRICS = (*_OF_TASKS, *(name for name in figures(_core.Tally(), 1.0) if name != "saturated_share"))
+"""A run's numeric figures. docs/trials.md defines each."""

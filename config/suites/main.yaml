@@ -1,0 +1,7 @@
+format: 1
+about: The 13 main conditions.
+seeds: 5
+cases:
+  - {scenes: [stairs_up, stairs_down, kerb, ramp, rough, thresholds], commands: [0.5]}
+  - {scenes: [stairs_up, stairs_down, kerb, ramp], commands: [-0.5]}
+  - {scenes: [stairs_up, stairs_down, rough], commands: [1.0]}

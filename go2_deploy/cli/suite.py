@@ -1,0 +1,119 @@
+"""`go2 suite`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from go2_deploy import resources
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_table, results
+
+
+def _print_summary(report: dict[str, Any]) -> None:
+    from go2_deploy.suites import columns
+
+    summary = report["summary"]
+    shown = columns.columns(summary["by_condition"])
+    for policy, total in summary["by_policy"].items():
+        rows = [row for row in summary["by_condition"] if row["policy"] == policy] + [total | {"condition": "all"}]
+        print_table(
+            [policy, "passed", "95 %", *shown.values(), ""],
+            (
+                [
+                    row["condition"],
+                    columns.passes(row),
+                    columns.interval(row),
+                    *(columns.cell(row, name) for name in shown),
+                    "" if row["met"] else "FAILED",
+                ]
+                for row in rows
+            ),
+        )
+        for ladder, top in total["ladders"].items():
+            results.print(f"Highest on the ladder {ladder}: {top or 'none'}")
+        if total["ranking"]:
+            changes = (
+                [row["fault"], *(f"{100 * row[key]:+.1f}" for key in ("pass_rate", "speed_share", "yaw_rate_share"))]
+                for row in total["ranking"]
+            )
+            print_table(["Effect, in points", "pass rate", "speed", "turning"], changes)
+        results.print()
+    for line in report["regressions"] or []:
+        results.print(f"Regression: {line}")
+
+
+def suite(
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME|FILE", help=f"A YAML file, or one of: {', '.join(resources.shipped('suites'))}."),
+    ] = "main",
+    policy: Annotated[
+        list[str] | None, typer.Option(metavar="NAME|DIR", help="In place of the suite's own; repeatable.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Only conditions with this in their name; repeatable.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**32 - 10**5, help="The first seed.", show_default="the suite's")
+    ] = None,
+    runs: Annotated[int | None, typer.Option(min=1, help="Runs of each condition.", show_default="the suite's")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The results' folder.", show_default="results/NAME")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the results in --out.")] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Fail on a regression against this results.json.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, show_default="all cores; 1 when live")] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Run through the real processes, DDS, UDP and /cmd_vel.")
+    ] = False,
+    record: Annotated[bool, typer.Option("--record", help="Record each run as MCAP, in the results' folder.")] = False,
+    robot: options.Robot = None,
+    config: options.Config = None,
+    domain: options.Domain = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Run a suite of trials, and write its results and report. The same command resumes it."""
+    from go2_deploy.suites import store
+    from go2_deploy.suites.plan import Request, load_plan
+    from go2_deploy.suites.runner import run_suite
+
+    plan = load_plan(Request(name, tuple(policy or ()), tuple(only or ()), seed, runs, config, robot, live))
+    workers = min(workers or (1 if live else len(os.sched_getaffinity(0))), plan.size)
+    with Progress(
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=messages,
+        transient=True,
+        disable=not messages.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=plan.size)
+
+        def progress(done: int, run: dict[str, Any] | None) -> None:
+            bar.update(task, completed=done)
+            if run is None:
+                messages.print(f"{plan.name}: {plan.size} runs" + (f", resuming after {done}" if done else ""))
+                return
+            notes = [f"repeated, since {stall}" for stall in run.get("spoiled_tries", [])]
+            for note in notes + run["failures"] * (run["outcome"] == "error"):
+                messages.print(f"{run['policy']}, {run['condition']}, seed {run['seed']}: {note}")
+
+        report, folder = run_suite(plan, out, workers, cluster, baseline, force, record, domain, progress)
+    if as_json:
+        with (folder / store.RESULTS).open(encoding="utf-8") as file:
+            shutil.copyfileobj(file, sys.stdout)
+    else:
+        _print_summary(report)
+    messages.print(f"{'Passed' if report['passed'] else 'Failed'}. The report is {folder / store.REPORT}")
+    if not report["passed"]:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Suites: many trials from one YAML file, with their results and reports. See docs/trials.md."""

@@ -1,0 +1,113 @@
+"""One run, with all that it needs, so that any process on any machine can do it."""
+
+import functools
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from go2_deploy.errors import Go2Error
+from go2_deploy.provenance import versions
+from go2_deploy.settings import Settings
+from go2_deploy.sim.scene import Scene
+from go2_deploy.suites.definition import Require, SceneEntry
+from go2_deploy.suites.live import attempt_live
+from go2_deploy.suites.plan import SuitePlan
+from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.run import Run
+from go2_deploy.trials.tasks import Task
+
+RunKey = tuple[str, str, int]
+"""Policy, condition and seed."""
+
+_MAX_TRACE_POINTS = 400
+
+_unpickled = functools.lru_cache(maxsize=4)(pickle.loads)
+
+
+def key_of(run: dict[str, Any]) -> RunKey:
+    return run["policy"], run["condition"], run["seed"]
+
+
+def _trace(run: Run, scene: Scene) -> list[list[float | None]]:
+    """The run's trace, thinned from its end, with the ground's height as a last column."""
+    rows = run.trace[:: -(len(run.trace) // _MAX_TRACE_POINTS + 1)][::-1]
+    grounds = scene.ground_under(row[1:4] for row in rows)
+    return [
+        [None if v is None else round(v, 3) for v in (*row, ground)] for row, ground in zip(rows, grounds, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Job:
+    key: RunKey
+    policies: bytes
+    scene: bytes
+    """Both are pickled once, and a worker keeps the last few unpickled."""
+    entry: SceneEntry
+    task: Task
+    settings: Settings
+    require: Require
+    versions: dict[str, str]
+    repeat: str
+    traced: bool
+    """A run that fails is traced in any case."""
+    live: bool
+    record: Path | None
+
+    def _labelled(self, result: dict[str, Any], failures: list[str]) -> dict[str, Any]:
+        policy, condition, seed = self.key
+        label = {"policy": policy, "condition": condition, "seed": seed, "passed": not failures, "failures": failures}
+        return label | result | {"repeat": self.repeat}
+
+    def error(self, cause: str) -> dict[str, Any]:
+        return self._labelled({"outcome": "error"}, [cause])
+
+    def _attempt(self, domain: int) -> dict[str, Any]:
+        if versions() != self.versions:
+            raise Go2Error(f"the worker has {versions()}, but the suite was started with {self.versions}")
+        attempt = Attempt(_unpickled(self.scene), _unpickled(self.policies), self.task, self.settings, self.key[2])
+        if self.record:
+            self.record.unlink(missing_ok=True)  # of this same run, interrupted
+        result, run = (
+            attempt_live(attempt, self.entry, domain, self.record) if self.live else attempt.in_lockstep(self.record)
+        )
+        if result["outcome"] in ("fell", "stuck"):
+            failures = [result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else "")]
+        else:
+            breaches = {name: limit.breach(result.get(name)) for name, limit in self.require.limits.items()}
+            failures = [f"{name} {breach}" for name, breach in breaches.items() if breach]
+        return self._labelled(result, failures) | (
+            {"trace": _trace(run, attempt.scene)} if failures or self.traced else {}
+        )
+
+    def run(self, domain: int) -> dict[str, Any]:
+        """`domain` is the SDK2 domain that a live run may use."""
+        try:
+            return self._attempt(domain)
+        except Exception as error:  # one run's failure, of whatever kind, must not lose the others
+            return self.error(str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}")
+
+
+def jobs(plan: SuitePlan, done: set[RunKey], recordings: Path | None) -> Iterator[Job]:
+    packed, own_versions = {key: pickle.dumps(policies) for key, policies in plan.running.items()}, versions()
+    for c, condition in enumerate(plan.conditions):
+        scene = pickle.dumps(condition.scene)
+        for p, policy in enumerate(plan.policies):
+            for seed in plan.seeds:
+                if (key := (policy, condition.name, seed)) not in done:
+                    yield Job(
+                        key=key,
+                        policies=packed[policy, condition.settings.controller.fallback],
+                        scene=scene,
+                        entry=condition.entry,
+                        task=condition.task,
+                        settings=condition.settings,
+                        require=condition.require,
+                        versions=own_versions,
+                        repeat=plan.request.repeating(*key),
+                        traced=seed == plan.seeds.start,
+                        live=plan.request.live,
+                        record=recordings / f"condition{c}-policy{p}-seed{seed}.mcap" if recordings else None,
+                    )

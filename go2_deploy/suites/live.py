@@ -1,0 +1,50 @@
+"""A suite's run on a live stack of its own."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from go2_deploy.errors import Go2Error
+from go2_deploy.stack.live_rig import live_rig
+from go2_deploy.stack.stack import Plan, running
+from go2_deploy.suites.definition import SceneEntry
+from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.run import Run
+
+TRIES = 3
+
+
+def attempt_live(attempt: Attempt, entry: SceneEntry, domain: int, record: Path | None) -> tuple[dict[str, Any], Run]:
+    """A run that the machine held up is repeated, never scored."""
+    stalls: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="go2-") as folder:
+        config, scene = Path(folder, "config.yaml"), attempt.scene.source
+        settings = attempt.seeded_settings().changed({"controller": {"shutdown_timeout_s": 0}}).model_dump(mode="json")
+        if attempt.settings.sim.robot:
+            settings["sim"]["robot"] = str(attempt.settings.sim.robot.resolve())
+        config.write_text(yaml.safe_dump(settings))
+        if entry.segments:
+            scene = Path(folder, "scene.yaml")
+            scene.write_text(yaml.safe_dump(entry.model_dump(mode="json", exclude={"name"})))
+        # In a namespace of its own, so that it neither hears nor drives any other robot.
+        plan = Plan(
+            str(attempt.policies[0].folder),
+            str(scene),
+            config,
+            domain=domain,
+            seed=attempt.seed,
+            record=record,
+            namespace=f"go2_trial_{os.getpid()}",
+        )
+        while len(stalls) < TRIES:
+            with running(plan) as stack, live_rig(stack) as rig:
+                result = attempt.perform(run := Run(rig))
+            if not rig.stall:
+                return result | {"spoiled_tries": stalls}, run
+            stalls.append(rig.stall)
+            if record:
+                record.unlink(missing_ok=True)
+    raise Go2Error(f"the machine stalled in all {TRIES} tries: {'; '.join(stalls)}")
