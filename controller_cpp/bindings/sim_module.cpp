@@ -81,7 +81,7 @@ void bind_lockstep(py::module_& module) {
            py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("request", &Lockstep::request, py::arg("request"))
-      .def("advance", &Lockstep::advance, py::arg("duration_s"))
+      .def("advance", &Lockstep::advance, py::arg("duration_s"), py::call_guard<py::gil_scoped_release>())
       .def("status", &Lockstep::status)
       .def("motors", &Lockstep::motors)
       .def("observation", &Lockstep::observation)

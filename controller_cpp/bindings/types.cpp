@@ -62,7 +62,7 @@ void bind_types(py::module_& module) {
       .def("inverse", &Quat::inverse)
       .def("__mul__", &Quat::operator*, py::arg("other"));
   bind_record<Pose>(module, "Pose");
-  bind_record<Interval>(module, "Interval");
+  bind_record<Interval>(module, "Interval").def("clamp", &Interval::clamp, py::arg("value"));
   bind_record<Twist>(module, "Twist");
   bind_record<Health>(module, "Health");
   bind_record<RobotState>(module, "RobotState");

@@ -54,10 +54,7 @@ Trip PolicyRunner::advance(double now_s, const Inference* result) {
     late_ = true;
     return waited_s > delay_s_ + timeout_s_ ? Trip::late_inference : Trip::none;
   }
-  for (int j = 0; j < kJoints; ++j) {
-    const JointSpec& joint = joints_[j];
-    targets_rad_[joint.motor] = joint.target_clip_rad.clamp(joint.action_offset_rad + joint.action_scale * action_[j]);
-  }
+  for (int j = 0; j < kJoints; ++j) targets_rad_[joints_[j].motor] = joints_[j].target_rad(action_[j]);
   asked_s_.reset();
   return Trip::none;
 }

@@ -63,6 +63,8 @@ struct JointSpec {
   double action_offset_rad = 0;  ///< The target at zero action.
   double action_scale = 0, kp = 0, kd = 0, torque_limit_nm = 0;
   Interval action_clip, target_clip_rad;
+
+  double target_rad(double action) const { return target_clip_rad.clamp(action_offset_rad + action_scale * action); }
 };
 
 struct PolicySpec {

@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import live, processes, suite, train, trial
+from go2_deploy.cli import live, policy, processes, suite, train, trial
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -37,6 +37,7 @@ app.command(context_settings=WITH_ROS_ARGS)(live.up)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
+app.add_typer(policy.app, name="policy")
 app.command()(train.train)
 app.command()(processes.sim)
 app.command()(processes.controller)

@@ -38,8 +38,8 @@ class Bundle:
         return hashlib.sha256(self.model.content + meaning.encode()).hexdigest()
 
 
-def assemble(folder: Path, description: Description, model: ModelFile) -> Bundle:
-    spec = policy_spec(description, model_spec(model, description, folder / DESCRIPTION_FILE))
+def assemble(folder: Path, description: Description, model: ModelFile, described_by: Path | None = None) -> Bundle:
+    spec = policy_spec(description, model_spec(model, description, described_by or folder / DESCRIPTION_FILE))
     return Bundle(folder, description, model, spec)
 
 

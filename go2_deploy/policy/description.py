@@ -132,6 +132,15 @@ class Input(Schema):
     def ages_of(self, term: Term) -> list[int]:
         return term.ages or sorted(range(term.history), reverse=self.history_order == "oldest_first")
 
+    def pieces(self) -> list[tuple[Term, int]]:
+        """Each frame of each term, with its age, in the order of the vector."""
+        frames = [[(term, age) for age in self.ages_of(term)] for term in self.terms]
+        return [
+            piece
+            for row in (zip(*frames, strict=True) if self.history_grouping == "frame" else frames)
+            for piece in row
+        ]
+
     @model_validator(mode="after")
     def _whole_frames(self) -> "Input":
         if self.history_grouping == "frame" and len({term.frames for term in self.terms}) > 1:

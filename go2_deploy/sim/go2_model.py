@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy._core import IMU_POSITION_M
-from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, MOTOR_TORQUE_NM
+from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, MOTOR_TORQUE_NM, joint_range_rad
 
 Triple = tuple[float, float, float]
 Geom = mujoco.mjtGeom
@@ -60,11 +60,6 @@ LINKS = {
 }
 
 
-def _joint_range_rad(part: str, front: bool) -> tuple[float, float]:
-    thigh = (-1.5708, 3.4907) if front else (-0.5236, 4.5379)
-    return {"hip": (-1.0472, 1.0472), "thigh": thigh, "calf": (-2.7227, -0.83776)}[part]
-
-
 def _add_link(parent: mujoco.MjsBody, name: str, link: Link, x: float = 1, y: float = 1) -> mujoco.MjsBody:
     """Adds `link`, mirrored along each axis whose sign is negative."""
     mirror = np.array([x, y, 1.0])
@@ -101,7 +96,7 @@ def _add_leg(base: mujoco.MjsBody, leg: str) -> None:
         body.add_joint(
             name=f"{leg}_{part}_joint",
             axis=axis,
-            range=_joint_range_rad(part, front),
+            range=joint_range_rad(f"{leg}_{part}"),
             damping=0.1,
             armature=0.01,
             frictionloss=0.2,

@@ -52,6 +52,23 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
     return True
 
 
+def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, float, float]:
+    """Drives with `twist`, and returns what the robot made of it."""
+    began_s, ahead_m, left_m, turned_rad = run.time_s, 0.0, 0.0, 0.0
+    while run.time_s - began_s < duration_s - 1e-6:
+        before = run.truth.base
+        run.drive(twist)
+        after = run.truth.base
+        turn_rad = math.remainder(after.orientation.yaw() - before.orientation.yaw(), math.tau)
+        yaw_rad = before.orientation.yaw() + turn_rad / 2
+        x_m, y_m = after.position.x - before.position.x, after.position.y - before.position.y
+        ahead_m += x_m * math.cos(yaw_rad) + y_m * math.sin(yaw_rad)
+        left_m += y_m * math.cos(yaw_rad) - x_m * math.sin(yaw_rad)
+        turned_rad += turn_rad
+    elapsed_s = run.time_s - began_s
+    return ahead_m / elapsed_s, left_m / elapsed_s, turned_rad / elapsed_s
+
+
 class Cross(Schema):
     """From the origin to the goal."""
 
@@ -101,18 +118,7 @@ class Track(Schema):
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
         twist = _core.Twist(self.vx, self.vy, self.wz)
         run.drive(twist, _RAMP_S)
-        began_s, ahead_m, left_m, turned_rad = run.time_s, 0.0, 0.0, 0.0
-        while run.time_s - began_s < self.for_s - 1e-6:
-            before = run.truth.base
-            run.drive(twist)
-            after = run.truth.base
-            turn_rad = math.remainder(after.orientation.yaw() - before.orientation.yaw(), math.tau)
-            yaw_rad = before.orientation.yaw() + turn_rad / 2
-            x_m, y_m = after.position.x - before.position.x, after.position.y - before.position.y
-            ahead_m += x_m * math.cos(yaw_rad) + y_m * math.sin(yaw_rad)
-            left_m += y_m * math.cos(yaw_rad) - x_m * math.sin(yaw_rad)
-            turned_rad += turn_rad
-        vx, vy, wz = (total / (run.time_s - began_s) for total in (ahead_m, left_m, turned_rad))
+        vx, vy, wz = mean_twist(run, twist, self.for_s)
         run.figures |= {"vx": vx, "vy": vy, "wz": wz, "mean_speed": math.hypot(vx, vy)}
         if self.vx or self.vy:
             run.figures["speed_share"] = (vx * self.vx + vy * self.vy) / (self.vx**2 + self.vy**2)

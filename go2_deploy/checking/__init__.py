@@ -1,0 +1,1 @@
+"""`go2 policy check`: whether a bundle is right and, if not, what is wrong with it."""

@@ -1,0 +1,140 @@
+"""The checks, in order, and the search for a correction when the policy does not walk."""
+
+import os
+import shutil
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from go2_deploy import _core, files, resources
+from go2_deploy.checking.mistakes import Correction, corrections
+from go2_deploy.checking.probe import Probe, probe
+from go2_deploy.errors import InputError
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, member
+from go2_deploy.policy.spec import policy_spec
+from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
+from go2_deploy.robot import joint_range_rad
+from go2_deploy.settings import Settings
+from go2_deploy.sim.scene import Scene, load_scene
+from go2_deploy.trials.attempt import FOOT_FRICTION
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    findings: list[Finding]
+    tried: int
+    remedies: list[tuple[Correction, Probe]]
+    """The best correction of each mistake that makes it walk, best first."""
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.passed for finding in self.findings)
+
+
+def _ranges(bundle: Bundle) -> Finding:
+    faults = []
+    for joint in bundle.description.joints:
+        low, high = joint_range_rad(joint.name)
+        if not low <= joint.default_rad <= high:
+            faults.append(f"the default of {joint.name}, {joint.default_rad:g}, is outside {low:g} to {high:g}")
+        if not 0 < abs(joint.action_scale) <= 5:
+            faults.append(f"the action scale of {joint.name} is {joint.action_scale:g}")
+    return Finding(
+        "ranges", not faults, "; ".join(faults[:3]) or "the default pose and the action scales suit the joints"
+    )
+
+
+def _timing(bundle: Bundle) -> Finding:
+    model, description = _core.Model(onnxruntime_library(), bundle.spec.model), bundle.description
+    inputs, times_s = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * 12, _core.Grid()), []
+    while len(times_s) < 5 or (len(times_s) < 200 and sum(times_s) < 1):
+        started_s = time.thread_time()
+        model.run(inputs)
+        times_s.append(time.thread_time() - started_s)
+    taken_s, allowed_s = statistics.median(times_s), description.action_delay_s
+    detail = f"{taken_s * 1e3:.2f} ms, of the {allowed_s * 1e3:g} ms action delay in a {description.period_s * 1e3:g} ms period"
+    return Finding("inference", taken_s < allowed_s, detail)
+
+
+def _trace(bundle: Bundle) -> Finding:
+    if not (bundle.folder / TRACE_FILE).exists():
+        return Finding("trace", True, "the bundle has none")
+    trace = read_trace(member(bundle.folder, TRACE_FILE))
+    difference = first_difference(bundle, trace)
+    return Finding("trace", difference is None, difference or f"all {len(trace.steps)} steps match")
+
+
+def describe(walk: Probe) -> str:
+    shares = [
+        f"{walk.figures[name]:.0%} of the commanded {what}"
+        for name, what in (("speed_share", "speed"), ("yaw_rate_share", "turn"))
+        if name in walk.figures
+    ]
+    return (
+        f"it {'; '.join(walk.faults)}" if walk.faults else f"it stands and walks, at {' and '.join(shares) or 'zero'}"
+    )
+
+
+def _remedies(
+    bundle: Bundle,
+    scene: Scene,
+    settings: Settings,
+    candidates: list[Correction],
+    track: Callable[[Iterable[Probe], int], Iterable[Probe]],
+) -> list[tuple[Correction, Probe]]:
+    def attempt(correction: Correction) -> Probe:
+        spec = policy_spec(correction.description, bundle.spec.model)
+        return probe(Bundle(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        walks = list(track(pool.map(attempt, candidates), len(candidates)))
+    best: dict[str, tuple[Correction, Probe]] = {}
+    for correction, walk in sorted(zip(candidates, walks, strict=True), key=lambda pair: pair[1].cost):
+        if not walk.faults:
+            best.setdefault(correction.mistake, (correction, walk))
+    return list(best.values())
+
+
+def check(
+    bundle: Bundle,
+    settings: Settings,
+    track: Callable[[Iterable[Probe], int], Iterable[Probe]] = lambda walks, _: walks,
+) -> Verdict:
+    """A bundle that has loaded has passed the check of its shapes."""
+    settings = settings.changed({"sim": {"foot_friction": settings.sim.foot_friction or FOOT_FRICTION}})
+    scene = load_scene("flat", settings.sim)
+    tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
+    findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
+    walk = probe(bundle, scene, settings)
+    findings.append(Finding("trial", not walk.faults, describe(walk)))
+    candidates = corrections(bundle.description) if walk.faults else []
+    return Verdict(findings, len(candidates), _remedies(bundle, scene, settings, candidates, track))
+
+
+def apply(bundle: Bundle, correction: Correction) -> Path:
+    """Rewrites the bundle's description, and returns where the old one is kept."""
+    if bundle.folder.resolve().is_relative_to(resources.CONFIG_DIR.resolve()):
+        raise InputError(f"{bundle.folder}: a shipped policy is never changed. Copy it first.")
+    path = bundle.folder / DESCRIPTION_FILE
+    kept = next(
+        each for each in (path.with_name(f"deploy.before-{n}.yaml") for n in count(1)) if not os.path.lexists(each)
+    )
+    try:
+        shutil.copyfile(path, kept)
+        with files.replacing(path) as partial:
+            partial.write_text(description_text(correction.description), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    return kept

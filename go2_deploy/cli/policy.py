@@ -1,0 +1,240 @@
+"""`go2 policy list`, `import` and `check`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.progress import track
+
+from go2_deploy import resources
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_json, print_table, results
+from go2_deploy.errors import InputError
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, load_bundle
+from go2_deploy.policy.description import Term
+from go2_deploy.settings import load_settings
+
+app = typer.Typer(no_args_is_help=True, help="List, import and check policy bundles.")
+
+PerJoint = Annotated[str | None, typer.Option(metavar="X[,X...]", help="One value, or 12 in the policy's order.")]
+
+
+def _summary(bundle: Bundle) -> dict[str, Any]:
+    description = bundle.description
+    return {
+        "name": bundle.name,
+        "path": str(bundle.folder),
+        "sha256": bundle.sha256,
+        "needs_map": bundle.spec.needs_map(),
+        "recurrent": bool(description.memory),
+        "rate_hz": 1 / description.period_s,
+        "commands": description.commands.model_dump(),
+        "about": description.about,
+    }
+
+
+@app.command("list")
+def list_(
+    folders: Annotated[list[Path] | None, typer.Argument(help="Also list the bundles in these folders.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the shipped policies, and your own."""
+    names = list(resources.shipped("policies"))
+    for folder in folders or []:
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+        names += [
+            str(each.absolute())
+            for each in [folder, *sorted(folder.iterdir())]
+            if (each / MODEL_FILE).exists() and (each / DESCRIPTION_FILE).exists()
+        ]
+    rows, errors = [], []
+    for name in names:
+        try:
+            rows.append(_summary(load_bundle(name)))
+        except InputError as error:
+            errors.append(str(error))
+    if as_json:
+        print_json({"format": 1, "policies": rows})
+    else:
+        print_table(
+            ["name", "sha256", "senses", "Hz", "vx, m/s", "about"],
+            (
+                [
+                    r["name"],
+                    r["sha256"][:12],
+                    "map" if r["needs_map"] else "blind",
+                    f"{r['rate_hz']:g}",
+                    "{:g} to {:g}".format(*r["commands"]["vx"]),
+                    r["about"],
+                ]
+                for r in rows
+            ),
+        )
+    if errors:
+        raise InputError("\n".join(errors))
+
+
+def _shape_of(term: Term) -> str:
+    if layout := term.layout:
+        return f"{layout.cells_x} x {layout.cells_y} cells of {layout.cell_m:g} m, {layout.fastest} fastest"
+    clip = (
+        f", clipped to {term.clip[0]:g} and {term.clip[1]:g} {'before' if term.clip_first else 'after'}"
+        if term.clip
+        else ""
+    )
+    return (
+        "x "
+        + ", ".join(f"{scale:g}" for scale in term.scale)
+        + clip
+        + (f", period {term.period_s:g} s" if term.period_s else "")
+    )
+
+
+def _print_understanding(bundle: Bundle) -> None:
+    description = bundle.description
+    rows = (
+        [
+            j.name,
+            *(f"{v:g}" for v in (j.default_rad, j.kp, j.kd, j.action_scale)),
+            f"{j.torque_limit_nm:g}" if j.torque_limit_nm else "the motor's",
+        ]
+        for j in description.joints
+    )
+    print_table(["joint, in order", "default", "kp", "kd", "action scale", "torque limit"], rows)
+    for each in description.inputs:
+        history = f", history by {each.history_grouping}" if any(term.frames > 1 for term in each.terms) else ""
+        results.print(f"\nInput '{each.name}', {each.size} values{history}:")
+        print_table(
+            ["term", "values", "frames, by age", "scale"],
+            ([t.term, t.size, " ".join(map(str, each.ages_of(t))), _shape_of(t)] for t in each.terms),
+        )
+    outputs = [
+        f"'{description.action_output}' is the action",
+        *(f"'{m.output}' feeds '{m.input}'" for m in description.memory),
+        *(f"'{name}' is ignored" for name in description.ignored_outputs),
+    ]
+    ranges = ", ".join(
+        "{} {:g} to {:g}".format(axis, *getattr(description.commands, axis)) for axis in ("vx", "vy", "wz")
+    )
+    results.print(
+        f"\nOutputs: {', '.join(outputs)}.\nIt runs at {1 / description.period_s:g} Hz, with commands {ranges}."
+    )
+
+
+@app.command("import")
+def import_(
+    source: Annotated[
+        Path, typer.Argument(help="A training run's folder, or a model file. TorchScript must be trusted.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The bundle to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace a bundle in --out.")] = False,
+    model: Annotated[Path | None, typer.Option(metavar="FILE", help="The model, if the folder has several.")] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="legged_gym, legged_gym_rough, unitree_rl_gym or playground.")
+    ] = None,
+    joint_order: Annotated[
+        str | None, typer.Option(metavar="ORDER", help="sdk, urdf, isaac, or 12 names with commas.")
+    ] = None,
+    default_pose: PerJoint = None,
+    kp: PerJoint = None,
+    kd: PerJoint = None,
+    action_scale: PerJoint = None,
+    period: Annotated[float | None, typer.Option(min=0.004, metavar="S", help="The control period.")] = None,
+    gait_period: Annotated[float | None, typer.Option(min=0.01, metavar="S", help="The gait clock's period.")] = None,
+    max_command: Annotated[str | None, typer.Option(metavar="VX,VY,WZ", help="The trained range, either way.")] = None,
+    action_output: Annotated[str | None, typer.Option(metavar="NAME", help="The output that is the action.")] = None,
+    memory: Annotated[
+        list[str] | None, typer.Option(metavar="INPUT=OUTPUT", help="Recurrent state; repeatable.")
+    ] = None,
+    assume_go2: Annotated[bool, typer.Option("--assume-go2", help="The robot is a Go2, whatever its name.")] = False,
+    trace: Annotated[Path | None, typer.Option(metavar="FILE", help="A reference trace to keep in the bundle.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a bundle from another trainer's export, and say what was understood."""
+    from go2_deploy.policy.importers.draft import Flags
+    from go2_deploy.policy.importers.importing import import_policy
+
+    flags = Flags(
+        model,
+        preset,
+        joint_order,
+        default_pose,
+        kp,
+        kd,
+        action_scale,
+        period,
+        gait_period,
+        max_command,
+        action_output,
+        tuple(memory or ()),
+        assume_go2,
+        trace,
+    )
+    bundle, notes = import_policy(source.expanduser(), out.expanduser(), flags, force)
+    if as_json:
+        print_json(
+            {"format": 1, "notes": notes, "description": bundle.description.model_dump(mode="json")} | _summary(bundle)
+        )
+        return
+    _print_understanding(bundle)
+    results.print("\n".join([*notes, f"Wrote {out}. Next: go2 policy check {out}"]))
+
+
+@app.command()
+def check(
+    name: Annotated[str | None, typer.Argument(metavar="NAME|DIR", help="The policy; --policy does the same.")] = None,
+    policy: options.Policy = "student",
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Make the best correction, keeping the old deploy.yaml.")
+    ] = False,
+    robot: options.Robot = None,
+    config: options.Config = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check a bundle and walk it. If it fails, look for the mistake. Exits 1 if it is left failing."""
+    from go2_deploy.checking import check as checks
+
+    bundle, settings = load_bundle(name or policy), load_settings(config, robot)
+    verdict = checks.check(
+        bundle,
+        settings,
+        lambda walks, total: track(
+            walks, "Trying corrections", total, console=messages, transient=True, disable=not messages.is_terminal
+        ),
+    )
+    remedies = [
+        {"mistake": c.mistake, "change": c.change, "result": checks.describe(walk)} for c, walk in verdict.remedies
+    ]
+    kept = checks.apply(bundle, verdict.remedies[0][0]) if apply and remedies else None
+    passed = checks.check(load_bundle(name or policy), settings).passed if kept else verdict.passed
+    if as_json:
+        findings = [asdict(finding) for finding in verdict.findings]
+        print_json(
+            {
+                "format": 1,
+                "passed": passed,
+                "findings": findings,
+                "tried": verdict.tried,
+                "remedies": remedies,
+                "applied": bool(kept),
+            }
+        )
+    else:
+        print_table(["", "", ""], ([f.check, "ok" if f.passed else "FAILED", f.detail] for f in verdict.findings))
+        for rank, remedy in enumerate(remedies):
+            results.print(
+                ("\nThe likely mistake is the" if rank == 0 else "Less likely, the")
+                + " {mistake}: {change}. Then {result}.".format(**remedy)
+            )
+        if kept:
+            results.print(f"Applied the first. The old description is {kept}.")
+        elif remedies:
+            results.print("Nothing was changed. Confirm it against your training code; --apply makes the first change.")
+        elif verdict.tried:
+            results.print(
+                f"\nNone of {verdict.tried} corrections of the usual mistakes makes it walk. There may be two mistakes, or the policy itself may not work. A reference trace tells which."
+            )
+    if not passed:
+        raise typer.Exit(1)

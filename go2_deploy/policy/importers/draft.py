@@ -1,0 +1,107 @@
+"""What an importer has understood of a source, and the flags that fill its gaps."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.robot import JOINT_ORDERS, JOINTS
+
+Section = dict[str, Any]
+"""Part of a `deploy.yaml`, before validation."""
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Each one overrides the source."""
+
+    model: Path | None = None
+    preset: str | None = None
+    joint_order: str | None = None
+    default_pose: str | None = None
+    kp: str | None = None
+    kd: str | None = None
+    action_scale: str | None = None
+    period: float | None = None
+    gait_period: float | None = None
+    max_command: str | None = None
+    action_output: str | None = None
+    memory: tuple[str, ...] = ()
+    assume_go2: bool = False
+    trace: Path | None = None
+
+
+@dataclass
+class Draft:
+    source: Path
+    kind: str
+    names: list[str] | None
+    """The joints, in the policy's order."""
+    columns: dict[str, list[Any]]
+    """A value for each of them, by the key that it has in a bundle's `joints`."""
+    inputs: list[Section]
+    period_s: float | None = None
+    commands: Section | None = None
+    notes: list[str] = field(default_factory=list)
+    """What was assumed."""
+
+
+def per_joint(value: Any, what: str, source: Path | str) -> list[Any]:
+    """From one value for all, or twelve."""
+    values = value if isinstance(value, list) else [value]
+    if len(values) not in (1, len(JOINTS)):
+        raise InputError(
+            f"{source}: {what} has {len(values)} values, and the Go2 has 12 joints. Is it for another robot?"
+        )
+    return values * (len(JOINTS) // len(values))
+
+
+def numbers(text: str, what: str) -> list[float]:
+    try:
+        return [float(part) for part in text.strip("[]() ").split(",")]
+    except ValueError:
+        raise InputError(f"{what}: expected numbers with commas between them, not '{text}'") from None
+
+
+def names_by_motor(motors: Any, what: str, source: Path) -> list[str]:
+    """From a list of each policy joint's SDK index."""
+    if isinstance(motors, list) and len(motors) != len(JOINTS):
+        raise InputError(f"{source}: {what} has {len(motors)} joints, and the Go2 has 12. It is for another robot.")
+    if not isinstance(motors, list) or set(motors) != set(range(len(JOINTS))):
+        raise InputError(f"{source}: {what} must be a permutation of 0 to 11, and it is {motors}")
+    return [JOINTS[int(motor)] for motor in motors]
+
+
+def joint_order(text: str) -> list[str]:
+    if "," in text:
+        return [name.strip() for name in text.split(",")]
+    if text.lower() not in JOINT_ORDERS:
+        raise InputError(
+            f"--joint-order: '{text}' is not known. {choices_hint(text, JOINT_ORDERS)}, or the 12 names with commas"
+        )
+    return list(JOINT_ORDERS[text.lower()])
+
+
+def known_term(name: str, spellings: dict[str, str], source: Path) -> str:
+    if name not in spellings:
+        raise InputError(
+            f"{source}: the observation term '{name}' is not one that the controller has. {choices_hint(name, spellings)}"
+        )
+    return spellings[name]
+
+
+def command_ranges(ranges: Section) -> Section:
+    """From Isaac Lab's names. A range is widened to zero, since the robot must be able to halt."""
+    axes = {"vx": "lin_vel_x", "vy": "lin_vel_y", "wz": "ang_vel_z"}
+    return {axis: [min(ranges[name][0], 0.0), max(ranges[name][1], 0.0)] for axis, name in axes.items()}
+
+
+def height_scan(layout: Section, offset_m: float, clip: list[float] | None, scale: float) -> Section:
+    """The term for `scale * clip(base z - ground z - offset_m)`."""
+    channel = {
+        "layer": "filled",
+        "scale": -scale,
+        "offset": -scale * offset_m,
+        "clip": clip and sorted(scale * end for end in clip),
+    }
+    return {"term": "map", "layout": layout | {"channels": [channel]}}

@@ -1,0 +1,29 @@
+"""Reads the YAML that trainers dump from Python objects. Its tags become plain data, and nothing runs."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from go2_deploy import files
+
+
+class _TagsAsData(files.StrictLoader):
+    pass
+
+
+def _plain(loader: _TagsAsData, tag: str, node: yaml.Node) -> Any:
+    if tag.endswith("builtins.slice"):  # Isaac Lab's way to say "all of them"
+        return None
+    if isinstance(node, yaml.SequenceNode):
+        return loader.construct_sequence(node, deep=True)
+    if isinstance(node, yaml.MappingNode):
+        return loader.construct_mapping(node, deep=True)
+    return node.value or tag
+
+
+_TagsAsData.add_multi_constructor("tag:yaml.org,2002:python/", _plain)
+
+
+def read_tagged(path: Path) -> dict[str, Any]:
+    return files.read_yaml(path, _TagsAsData)

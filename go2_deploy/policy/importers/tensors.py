@@ -1,0 +1,44 @@
+"""Decides what each of a model's tensors is for, from its name or a flag."""
+
+from go2_deploy.errors import InputError
+from go2_deploy.policy.importers.draft import Flags, Section
+from go2_deploy.policy.model_file import ModelFile
+
+_ACTION_NAMES = ("actions", "action", "continuous_actions")
+
+
+def _memory(model: ModelFile, flags: Flags) -> dict[str, str]:
+    pairs = {}
+    for name in model.inputs:
+        stem = name.removesuffix("_in").removeprefix("in_")
+        spellings = (f"{stem}_out", f"out_{stem}", f"next_{stem}", f"{stem}_next", f"new_{stem}")
+        pairs |= {name: output for output in spellings if output in model.outputs}
+    for pair in flags.memory:
+        if pair.count("=") != 1:
+            raise InputError(f"--memory {pair}: expected INPUT=OUTPUT")
+        pairs.update([pair.split("=")])
+    return pairs
+
+
+def assign(model: ModelFile, inputs: list[Section], flags: Flags) -> Section:
+    """The keys of a `deploy.yaml` that name tensors."""
+    memory = _memory(model, flags)
+    observed = [name for name in model.inputs if name not in memory]
+    if len(observed) > len(inputs):
+        raise InputError(
+            f"{model.path}: the source describes {len(inputs)} of the inputs {observed}. "
+            f"If one is recurrent state, give --memory INPUT=OUTPUT; the outputs are {list(model.outputs)}."
+        )
+    if len(inputs) == len(observed) == 1:
+        inputs = [inputs[0] | {"name": observed[0]}]
+    outputs = [name for name in model.outputs if name not in memory.values()]
+    candidates = [name for name in outputs if name in _ACTION_NAMES] or outputs
+    if not flags.action_output and len(candidates) != 1:
+        raise InputError(f"{model.path}: which of the outputs {outputs} is the action? Give --action-output.")
+    action = flags.action_output or candidates[0]
+    return {
+        "inputs": inputs,
+        "action_output": action,
+        "memory": [{"input": name, "output": output} for name, output in memory.items()],
+        "ignored_outputs": [name for name in outputs if name != action],
+    }

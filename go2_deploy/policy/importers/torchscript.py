@@ -1,0 +1,94 @@
+"""Converts TorchScript to ONNX. Loading it can run code, so the file must be trusted."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from torch import Tensor, nn
+
+from go2_deploy.errors import InputError
+
+OPSET = 17
+_PARITY_STEPS, _MAX_RELATIVE_DIFFERENCE = 50, 1e-4
+
+
+class _Stateless(nn.Module):
+    """legged_gym's and Isaac Lab's recurrent exports keep their state in buffers. ONNX needs it in the open."""
+
+    def __init__(self, script: torch.jit.ScriptModule, stored: torch.jit.ScriptModule) -> None:
+        super().__init__()
+        weights = stored.state_dict()
+        kind = nn.LSTM if stored.original_name == "LSTM" else nn.GRU
+        layers = sum(name.startswith("weight_ih") for name in weights)
+        self.rnn = kind(weights["weight_ih_l0"].shape[1], weights["weight_hh_l0"].shape[1], layers)
+        self.rnn.load_state_dict(weights)
+        self.normalizer, self.actor = getattr(script, "normalizer", nn.Identity()), script.actor
+        self.states = ["h", "c"] if kind is nn.LSTM else ["h"]
+
+    def forward(self, observation: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
+        features, after = self.rnn(self.normalizer(observation)[None], state if len(state) > 1 else state[0])
+        return self.actor(features[0]), *(after if len(state) > 1 else [after])
+
+
+def _export(script: torch.jit.ScriptModule, size: int) -> tuple[bytes, dict[str, Tensor]]:
+    """The model, and its initial state by name."""
+    stored = next((child for child in script.children() if child.original_name in ("LSTM", "GRU")), None)
+    example, state, buffer = torch.zeros(1, size), {}, io.BytesIO()
+    module: nn.Module = script
+    if stored is not None:
+        stateless = _Stateless(script, stored).eval()
+        state = {name: torch.zeros(stateless.rnn.num_layers, 1, stateless.rnn.hidden_size) for name in stateless.states}
+        module = torch.jit.trace(stateless, (example, *state.values()))
+    torch.onnx.export(
+        module,
+        (example, *state.values()),
+        buffer,  # type: ignore[arg-type]
+        input_names=["obs", *(f"{name}_in" for name in state)],
+        output_names=["actions", *(f"{name}_out" for name in state)],
+        opset_version=OPSET,
+        dynamo=False,
+    )
+    return buffer.getvalue(), state
+
+
+def _largest_difference(script: torch.jit.ScriptModule, onnx: bytes, state: dict[str, Tensor], size: int) -> float:
+    """Over a sequence, against the untouched original, and relative to actions beyond 1."""
+    session = onnxruntime.InferenceSession(onnx, providers=["CPUExecutionProvider"])
+    memory, worst = {f"{name}_in": value.numpy() for name, value in state.items()}, 0.0
+    for observation in np.random.default_rng(0).normal(0, 0.5, (_PARITY_STEPS, 1, size)).astype(np.float32):
+        expected = script(torch.from_numpy(observation)).numpy()
+        actions, *after = session.run(None, {"obs": observation} | memory)
+        memory = dict(zip(memory, after, strict=True))
+        worst = max(
+            worst, float(np.nan_to_num(np.abs(actions - expected) / np.maximum(np.abs(expected), 1), nan=np.inf).max())
+        )
+    return worst
+
+
+@torch.no_grad()
+def convert(path: Path, content: bytes, size: int) -> tuple[bytes, float]:
+    """The ONNX model for an observation of `size` values, and how far it is from the original."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # TorchScript and its exporter are deprecated
+        try:
+            script, original = (torch.jit.load(io.BytesIO(content), map_location="cpu").eval() for _ in range(2))
+        except RuntimeError:
+            raise InputError(
+                f"{path}: not TorchScript. It may be truncated, or a training checkpoint: export the policy first."
+            ) from None
+        try:
+            onnx, state = _export(script, size)
+            difference = _largest_difference(original, onnx, state, size)
+        except Exception as error:  # PyTorch and ONNX Runtime share no other base class
+            cause = str(error).strip().splitlines()[-1]
+            raise InputError(
+                f"{path}: it does not convert with the {size} observation values described: {cause}"
+            ) from None
+    if difference > _MAX_RELATIVE_DIFFERENCE:
+        raise InputError(
+            f"{path}: its ONNX conversion differs by {difference:.2g}. It may keep state inside; export ONNX from the trainer."
+        )
+    return onnx, difference

@@ -1,0 +1,120 @@
+"""A reference trace: what a policy saw and did in its own trainer, to hold the controller against."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import pydantic
+from pydantic import Field, model_validator
+
+from go2_deploy import _core, files
+from go2_deploy.errors import InputError
+from go2_deploy.files import Schema
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.description import Description
+from go2_deploy.robot import JOINTS, Floats
+
+TRACE_FILE = "trace.json"
+MAX_TRACE_BYTES = 64 * 2**20
+_TOLERANCE = 2e-3
+"""Unitree's exporter rounds to three digits."""
+
+Triple = tuple[float, float, float]
+PerJoint = Annotated[list[float], Field(min_length=12, max_length=12)]
+
+
+class Step(Schema):
+    joint_pos: PerJoint
+    joint_vel: PerJoint
+    quaternion_wxyz: tuple[float, float, float, float]
+    gyro: Triple
+    base_lin_vel: Triple = (0.0, 0.0, 0.0)
+    command: Triple
+    swing_height_m: float = 0.0
+    inputs: dict[str, list[float]]
+    action: PerJoint
+    targets: PerJoint | None = None
+
+
+class Trace(Schema):
+    format: Literal[1] = 1
+    joint_names: list[str]
+    """The order of `joint_pos`, `joint_vel` and `targets`."""
+    steps: Annotated[list[Step], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _fits_the_robot(self) -> "Trace":
+        if sorted(self.joint_names) != sorted(JOINTS):
+            raise ValueError(f"joint_names must be these, in any order: {', '.join(JOINTS)}")
+        return self
+
+
+def read_trace(path: Path) -> Trace:
+    try:
+        document = pydantic.TypeAdapter(object).validate_json(files.read_text(path, MAX_TRACE_BYTES))
+    except pydantic.ValidationError as error:
+        raise InputError(f"{path}: {error.errors()[0]['msg']}") from None
+    return files.validate(Trace, document, path)
+
+
+def _status(trace: Trace, step: Step) -> _core.Status:
+    q, dq = ([values[trace.joint_names.index(name)] for name in JOINTS] for values in (step.joint_pos, step.joint_vel))
+    return _core.Status(
+        state=_core.RobotState(q=q, dq=dq, orientation=_core.Quat(*step.quaternion_wxyz), gyro=_core.Vec3(*step.gyro)),
+        odometry=_core.Odometry(velocity=_core.Vec3(*step.base_lin_vel)),
+        command=_core.AppliedCommand(twist=_core.Twist(*step.command), swing_height_m=step.swing_height_m),
+    )
+
+
+def _labels(description: Description) -> list[str | None]:
+    """A name for each observed value. A trace has no terrain, so a map's values have none."""
+    labels: list[str | None] = []
+    for each in description.inputs:
+        for term, age in each.pieces():
+            parts = (
+                [f" of {joint.name}" for joint in description.joints]
+                if term.size == len(JOINTS)
+                else [f"[{i}]" for i in range(term.size)]
+            )
+            labels += [
+                None if term.layout else f"{term.term}{part}" + (f", {age} steps old," if age else "") for part in parts
+            ]
+    return labels
+
+
+def _mismatch(labels: list[str | None], ours: Floats, theirs: Floats) -> str | None:
+    for i in np.flatnonzero(~np.isclose(ours, theirs, rtol=_TOLERANCE, atol=_TOLERANCE)):
+        if labels[i]:
+            return f"{labels[i]} is {ours[i]:.4g} here and {theirs[i]:.4g} in the trace"
+    return None
+
+
+def first_difference(bundle: Bundle, trace: Trace) -> str | None:
+    """Replays the trace through the core's observer and the model."""
+    description, joints = bundle.description, bundle.description.joints
+    observer, model = _core.Observer(bundle.spec), _core.Model(onnxruntime_library(), bundle.spec.model)
+    labels, action, memory = _labels(description), [0.0] * len(JOINTS), None
+    for tick, step in enumerate(trace.steps):
+        for each in description.inputs:
+            if (size := len(step.inputs.get(each.name, []))) != each.size:
+                return f"step {tick}: the input '{each.name}' has {each.size} values here and {size} in the trace"
+        theirs = np.concatenate([step.inputs[each.name] for each in description.inputs])
+        ours = observer.observe(_status(trace, step), tick * description.period_s, action, _core.Grid())
+        outputs = model.run(np.concatenate([theirs, ours[len(theirs) :] if memory is None else memory]))
+        memory = outputs[len(JOINTS) :]
+        action = [joint.action_clip.clamp(value) for joint, value in zip(bundle.spec.joints, step.action, strict=True)]
+        comparisons = [
+            (labels, ours[: len(theirs)], theirs),
+            ([f"the action of {j.name}" for j in joints], outputs[: len(JOINTS)], np.array(step.action)),
+        ]
+        if step.targets:
+            targets = np.array(
+                [joint.target_rad(value) for joint, value in zip(bundle.spec.joints, action, strict=True)]
+            )
+            recorded = np.array([step.targets[trace.joint_names.index(joint.name)] for joint in joints])
+            comparisons.append(([f"the target of {joint.name}" for joint in joints], targets, recorded))
+        for comparison in comparisons:
+            if difference := _mismatch(*comparison):
+                return f"step {tick}: {difference}"
+    return None
