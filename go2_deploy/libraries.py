@@ -12,7 +12,7 @@ TESTED_CYCLONEDDS = ("11.0.1",)
 LOOPBACK = "lo"
 
 # Stock Cyclone 0.10 discovers on loopback by unicast and 11 by multicast, so use both.
-_LOOPBACK_XML = (
+LOOPBACK_XML = (
     '<CycloneDDS><Domain Id="any"><General><AllowMulticast>spdp</AllowMulticast>'
     f'<Interfaces><NetworkInterface name="{LOOPBACK}" multicast="true"/></Interfaces></General>'
     '<Discovery><Peers><Peer address="127.0.0.1"/></Peers><ParticipantIndex>auto</ParticipantIndex>'
@@ -47,4 +47,4 @@ def dds_settings(domain: int, interface: str) -> _core.DdsSettings:
     library = _shipped_library("cyclonedds", "cyclonedds.libs/libddsc*")
     if (version := metadata.version("cyclonedds")) not in TESTED_CYCLONEDDS:
         raise SetupError(f"cyclonedds {version} is untested. Install cyclonedds=={TESTED_CYCLONEDDS[-1]}.")
-    return _core.DdsSettings(library, domain, _LOOPBACK_XML)
+    return _core.DdsSettings(library, domain, LOOPBACK_XML)

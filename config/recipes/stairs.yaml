@@ -25,12 +25,12 @@ stages:
       rewards: {alive: 0.3, mean_velocity: 0.8, progress: 0.75, clearance_excess: -1, stance: -2, joint_speed: 0,
                 body_contact: -0.5, kick: -0.7, torque: -1.5e-4, joint_limit: -2, overspeed: -0.02, impact: -0.001}
   # Then a gait fit for a real robot: low steps where the ground allows, and feet under the hips.
-  - {name: teacher-gait, method: ppo, actor: teacher, start_from: teacher, transitions: 9_000_000,
+  - {name: teacher-gait, method: ppo, actor: teacher, start_from: teacher, transitions: 7_000_000,
      learning_rate: 3e-4, entropy: 0.002, world: &faithful {randomise: {elliptic_cone_share: 0.2}}}
-  - {name: student, method: distil, actor: student, teacher: teacher-gait, transitions: 2_200_000, export: student,
+  - {name: student, method: distil, actor: student, teacher: teacher-gait, transitions: 2_000_000, export: student,
      robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3, world: *faithful}
   - {name: blind-imitation, method: distil, actor: blind, teacher: teacher-gait, transitions: 1_000_000,
      robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3}
   # The teacher sees each step coming, so feeling for one has to be learned by trial.
-  - {name: blind, method: ppo, actor: blind, start_from: blind-imitation, teacher: teacher-gait, transitions: 4_000_000,
+  - {name: blind, method: ppo, actor: blind, start_from: blind-imitation, teacher: teacher-gait, transitions: 3_000_000,
      export: blind, epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}

@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from go2_deploy import _core, files, resources
-from go2_deploy.checking.mistakes import Correction, corrections
+from go2_deploy.checking.mistakes import Correction, corrections, other_hip_sign
 from go2_deploy.checking.probe import Probe, probe
 from go2_deploy.errors import InputError
 from go2_deploy.libraries import onnxruntime_library
@@ -22,6 +23,11 @@ from go2_deploy.robot import joint_range_rad
 from go2_deploy.settings import Settings
 from go2_deploy.sim.scene import Scene, load_scene
 from go2_deploy.trials.attempt import FOOT_FRICTION
+
+Track = Callable[[Iterable[Probe], int], Iterable[Probe]]
+"""Shows the progress of so many walks."""
+
+_NARROW_RAD, _CLEARLY_BETTER = 0.08, 0.85
 
 
 @dataclass(frozen=True)
@@ -87,17 +93,14 @@ def describe(walk: Probe) -> str:
     )
 
 
-def _remedies(
-    bundle: Bundle,
-    scene: Scene,
-    settings: Settings,
-    candidates: list[Correction],
-    track: Callable[[Iterable[Probe], int], Iterable[Probe]],
-) -> list[tuple[Correction, Probe]]:
-    def attempt(correction: Correction) -> Probe:
-        spec = policy_spec(correction.description, bundle.spec.model)
-        return probe(Bundle(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
+def _try(correction: Correction, bundle: Bundle, scene: Scene, settings: Settings) -> Probe:
+    spec = policy_spec(correction.description, bundle.spec.model)
+    return probe(Bundle(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
 
+
+def _remedies(
+    candidates: list[Correction], attempt: Callable[[Correction], Probe], track: Track
+) -> list[tuple[Correction, Probe]]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         walks = list(track(pool.map(attempt, candidates), len(candidates)))
     best: dict[str, tuple[Correction, Probe]] = {}
@@ -107,20 +110,22 @@ def _remedies(
     return list(best.values())
 
 
-def check(
-    bundle: Bundle,
-    settings: Settings,
-    track: Callable[[Iterable[Probe], int], Iterable[Probe]] = lambda walks, _: walks,
-) -> Verdict:
+def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
     settings = settings.changed({"sim": {"foot_friction": settings.sim.foot_friction or FOOT_FRICTION}})
     scene = load_scene("flat", settings.sim)
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
-    walk = probe(bundle, scene, settings)
+    walk, attempt = probe(bundle, scene, settings), partial(_try, bundle=bundle, scene=scene, settings=settings)
+    # Most policies survive the wrong hip sign, and some walk narrow by nature. Only the other sign tells.
+    if not walk.faults and (inward_rad := walk.figures["hips_inward_rad"]) > _NARROW_RAD:
+        other = attempt(flipped := other_hip_sign(bundle.description))
+        if not other.faults and other.cost < _CLEARLY_BETTER * walk.cost:
+            detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
+            return Verdict([*findings, Finding("trial", False, detail)], 1, [(flipped, other)])
     findings.append(Finding("trial", not walk.faults, describe(walk)))
     candidates = corrections(bundle.description) if walk.faults else []
-    return Verdict(findings, len(candidates), _remedies(bundle, scene, settings, candidates, track))
+    return Verdict(findings, len(candidates), _remedies(candidates, attempt, track))
 
 
 def apply(bundle: Bundle, correction: Correction) -> Path:
@@ -133,8 +138,8 @@ def apply(bundle: Bundle, correction: Correction) -> Path:
     )
     try:
         shutil.copyfile(path, kept)
-        with files.replacing(path) as partial:
-            partial.write_text(description_text(correction.description), encoding="utf-8")
+        with files.replacing(path) as unfinished:
+            unfinished.write_text(description_text(correction.description), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return kept

@@ -72,14 +72,19 @@ def _joint_orders(description: Description) -> Iterator[tuple[str, Description]]
     yield "apply the joint map the other way round", _with_joints(description, [{"name": each} for each in inverse])
 
 
-def _poses(description: Description) -> Iterator[tuple[str, Description]]:
-    def posed(angles: list[float]) -> Description:
-        return _with_joints(description, [{"default_rad": angle, "action_offset_rad": None} for angle in angles])
+def _posed(description: Description, angles: list[float]) -> Description:
+    return _with_joints(description, [{"default_rad": angle, "action_offset_rad": None} for angle in angles])
 
-    yield (
-        "change the sign of the hips' default angles",
-        posed([-j.default_rad if "hip" in j.name else j.default_rad for j in description.joints]),
-    )
+
+def other_hip_sign(description: Description) -> Correction:
+    angles = [-joint.default_rad if "hip" in joint.name else joint.default_rad for joint in description.joints]
+    return Correction("default pose", "change the sign of the hips' default angles", _posed(description, angles))
+
+
+def _poses(description: Description) -> Iterator[tuple[str, Description]]:
+
+    flipped = other_hip_sign(description)
+    yield flipped.change, flipped.description
     for name, (hip, front, rear, calf) in _POSES.items():
         angles = {
             f"{leg}_{part}_joint": angle
@@ -90,7 +95,7 @@ def _poses(description: Description) -> Iterator[tuple[str, Description]]:
         }
         yield (
             f"use {name} default pose (left hip {hip:g}, thighs {front:g} and {rear:g}, calf {calf:g})",
-            posed([angles[j.name] for j in description.joints]),
+            _posed(description, [angles[j.name] for j in description.joints]),
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 import typer
@@ -33,6 +34,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
     while not stack.stop:
         stack.supervisor.check(*VITAL)
         for name, child in stack.supervisor.children.items():
+            for warning in child.new_warnings():
+                messages.print(warning)
             if name not in (*lost, *VITAL) and (death := child.death()):
                 lost.append(name)
                 messages.print(f"{death}\nThe robot stays up. To start it again: go2 {child.command_line}")
@@ -58,6 +61,9 @@ def up(
     external_sim: options.ExternalSim = False,
     record: options.Record = None,
     namespace: options.Namespace = "",
+    publish_map: Annotated[
+        bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Start the whole stack, stand up, and follow /cmd_vel until interrupted.
@@ -76,11 +82,12 @@ def up(
         external_sim,
         record,
         namespace,
+        publish_map,
         options.ros_args(context),
     )
     with StatusLine() as line, running(plan, line.show) as stack:
         if not stack.stop:
-            ros = f"Following /cmd_vel on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+            ros = f"Following {PurePosixPath('/', namespace, 'cmd_vel')} on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
             messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
         _follow(stack, line)
     if as_json:

@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import live, policy, processes, suite, train, trial
+from go2_deploy.cli import live, operate, policy, processes, suite, train, trial
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -34,6 +34,9 @@ def _go2(
 
 app.command()(live.demo)
 app.command(context_settings=WITH_ROS_ARGS)(live.up)
+app.command()(operate.teleop)
+app.command()(operate.mode)
+app.command()(operate.health)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
@@ -46,7 +49,9 @@ app.command(context_settings=WITH_ROS_ARGS)(processes.bridge)
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s", datefmt="%H:%M:%S")
+    logging.basicConfig(
+        level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", datefmt="%H:%M:%S"
+    )
     try:
         app(prog_name="go2")
     except Go2Error as error:

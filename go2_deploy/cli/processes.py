@@ -79,9 +79,13 @@ def bridge(
     domain: options.Domain = 1,
     interface: options.Interface = LOOPBACK,
     namespace: options.Namespace = "",
+    scene: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="Publish this scene as /map, with map -> odom from `go2 sim`."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Pass /cmd_vel to the controller. Anything from --ros-args on goes to ROS."""
+    """Pass /cmd_vel to the controller, and publish the robot's state. Anything from --ros-args on goes to ROS."""
     from go2_deploy.policy.bundle import read_description
     from go2_deploy.policy.spec import command_ranges
     from go2_deploy.ros import environment
@@ -93,6 +97,6 @@ def bridge(
     environment.prepare()
     from go2_deploy.ros import bridge as node
 
-    summary = node.run(domain, timeout_s, ranges, namespace, ros_args)
+    summary = node.run(domain, timeout_s, ranges, namespace, scene, ros_args)
     if as_json:
         print_json(summary)

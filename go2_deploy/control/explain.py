@@ -24,6 +24,18 @@ VERDICTS = {
 }
 
 
+LIMITS = {
+    Limit.none: "as requested",
+    Limit.accelerating: "limited by the acceleration",
+    Limit.clamped: "clamped to the allowed range",
+    Limit.degraded: "slowed, since the map is not trusted",
+    Limit.timed_out: "no recent command",
+    Limit.map_lost: "halted, since the map is lost",
+    Limit.halted: "halted by an operator",
+    Limit.not_walking: "the policy is not running",
+}
+
+
 def condition(status: Status) -> str:
     """The mode, and whatever about it an operator should know."""
     if status.mode == Mode.emergency:

@@ -1,106 +1,91 @@
-"""`go2 bridge`: passes `/cmd_vel` to the controller, clamped and under a watchdog."""
+"""`go2 bridge`: the Go2 as a ROS 2 mobile base."""
 
 import logging
-import math
+import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from geometry_msgs.msg import Twist
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from std_msgs.msg import Float32
 
 from go2_deploy import _core, process
 from go2_deploy.control.client import Controller
-from go2_deploy.ros.session import session
+from go2_deploy.ros.commands import Commands
+from go2_deploy.ros.diagnostics import diagnostics
+from go2_deploy.ros.ground_truth import GroundTruth
+from go2_deploy.ros.messages import Topic
+from go2_deploy.ros.parameters import Parameters
+from go2_deploy.ros.services import serving
+from go2_deploy.ros.session import running_node
+from go2_deploy.ros.state import State
+from go2_deploy.ros.terrain import Terrain
 
 log = logging.getLogger("bridge")
 
-_PERIOD_S = 0.05
-NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""A best-effort subscriber hears reliable publishers too."""
+_REPEAT_S, _SLOW_S = 0.05, 0.5
+_GIL_TURN_S = 2e-4
+"""How long a command may wait for the publishing thread."""
 
 
-class Bridge:
-    def __init__(
-        self, node: Node, controller: Controller, timeout_s: float, ranges: _core.CommandRanges | None
-    ) -> None:
-        """Without `ranges`, it clamps to those of the policy that the controller says it runs."""
-        self._controller, self._timeout_s, self._ranges = controller, timeout_s, ranges
-        self._twist, self._expires_s, self._swing_height_m = _core.Twist(), -math.inf, 0.0
-        self._driving = False
-        self.counts = {"received": 0, "clamped": 0, "not_finite": 0, "timeouts": 0}
-        node.create_subscription(Twist, "cmd_vel", self._on_velocity, NEWEST_ONLY)
-        node.create_subscription(Float32, "cmd_swing_height", self._on_swing_height, NEWEST_ONLY)
+class _Outputs:
+    """Publishes at the pace of the controller's reports, on a thread apart from the commands."""
 
-    def _count(self, event: str, first_time: str) -> None:
-        self.counts[event] += 1
-        if self.counts[event] == 1:
-            log.warning(first_time)
+    def __init__(self, node: Node, parameters: Parameters, commands: Commands, domain: int, scene: str | None) -> None:
+        self._node, self._commands = node, commands
+        self._state, self._terrain = State(node, parameters, commands), Terrain(node, parameters, domain)
+        self._truth = GroundTruth(node, parameters, self._state.transforms, domain, scene)
+        self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
 
-    def _on_velocity(self, message: Twist) -> None:
-        self.counts["received"] += 1
-        linear, angular = message.linear, message.angular
-        if not all(map(math.isfinite, (linear.x, linear.y, linear.z, angular.x, angular.y, angular.z))):
-            self._count("not_finite", "Dropping commands that are not finite. They do not feed the watchdog.")
-            return
-        telemetry = self._controller.latest
-        if (ranges := self._ranges or (telemetry and telemetry.ranges)) is None:
-            return
-        twist = self._twist = ranges.clamp(_core.Twist(linear.x, linear.y, angular.z))
-        if (twist.vx, twist.vy, twist.wz) != (linear.x, linear.y, angular.z):
-            limits = ", ".join(
-                f"{axis} {getattr(ranges, axis).low:g} to {getattr(ranges, axis).high:g}" for axis in ("vx", "vy", "wz")
-            )
-            self._count("clamped", f"Clamping commands to the policy's range: {limits}")
-        # The monotonic clock, so that no jump in ROS time or wall time can move the deadline.
-        self._expires_s, self._driving = time.monotonic() + self._timeout_s, True
-        self._send()
-
-    def _on_swing_height(self, message: Float32) -> None:
-        if math.isfinite(message.data):
-            self._swing_height_m = message.data
-
-    def _send(self) -> None:
-        lifetime_s = self._expires_s - time.monotonic()
-        self._controller.send(
-            _core.VelocityCommand(self._twist, lifetime_s, self._swing_height_m, _core.Source.navigation)
-        )
-
-    def tick(self) -> None:
-        """Repeats the command with what is left of its life, in case a datagram was lost."""
-        self._controller.poll()
-        if self._driving:
-            self._send()
-            self._driving = time.monotonic() < self._expires_s
-            if not self._driving:
-                self.counts["timeouts"] += 1
-                log.info("No command for %g s: halting", self._timeout_s)
+    def run(self, controller: Controller, done: threading.Event) -> None:
+        repeat_s = slow_s = 0.0
+        while not done.is_set():
+            if telemetry := controller.poll(_REPEAT_S):
+                process.announce(process.Phase.ready)
+                self._state.publish(telemetry.status)
+                self._truth.publish(telemetry.status)
+                self._terrain.publish(telemetry)
+            if (now_s := time.monotonic()) >= repeat_s:
+                repeat_s = now_s + _REPEAT_S
+                self._commands.repeat()
+            if now_s >= slow_s:
+                slow_s, recent = now_s + _SLOW_S, controller.latest if controller.silent_s < _SLOW_S else None
+                self._diagnostics.offer(
+                    diagnostics, self._node, recent, self._commands.problems(), self._commands.counts
+                )
+                if recent:
+                    self._state.publish_slowly(recent.status)
 
 
 def run(
-    domain: int, timeout_s: float, ranges: _core.CommandRanges | None, namespace: str, ros_args: tuple[str, ...]
+    domain: int,
+    timeout_s: float,
+    ranges: _core.CommandRanges | None,
+    namespace: str,
+    scene: str | None,
+    ros_args: tuple[str, ...],
 ) -> dict[str, Any]:
-    stop = process.StopSignals()
-    with session(ros_args):
-        node, controller, executor = (
-            Node("go2_bridge", namespace=namespace),
-            Controller(domain),
-            SingleThreadedExecutor(),
-        )
-        bridge = Bridge(node, controller, timeout_s, ranges)
-        executor.add_node(node)
-        log.info("Following %s for the controller on SDK2 domain %d", node.resolve_topic_name("cmd_vel"), domain)
-        process.announce(process.Phase.checked)
-        tick_s = 0.0
-        while not stop:
-            executor.spin_once(timeout_sec=max(tick_s - time.monotonic(), 0.0))
-            if time.monotonic() >= tick_s:
-                tick_s = time.monotonic() + _PERIOD_S
-                bridge.tick()
-                if controller.latest:
-                    process.announce(process.Phase.ready)
-        executor.shutdown()
-        node.destroy_node()
-    return bridge.counts
+    """With a `scene`, it also publishes that as a map, and the robot's place on it."""
+    stop, done = process.StopSignals(), threading.Event()
+    sys.setswitchinterval(_GIL_TURN_S)
+    with (
+        running_node("go2_bridge", namespace, ros_args) as node,
+        serving(node, domain),
+        ThreadPoolExecutor(1) as thread,
+    ):
+        parameters, controller, executor = Parameters(node, timeout_s), Controller(domain), SingleThreadedExecutor()
+        commands = Commands(node, parameters, controller, ranges)
+        publishing = thread.submit(_Outputs(node, parameters, commands, domain, scene).run, controller, done)
+        try:
+            executor.add_node(node)
+            log.info("Following %s for the controller on SDK2 domain %d", node.resolve_topic_name("cmd_vel"), domain)
+            process.announce(process.Phase.checked)
+            while not stop and not publishing.done():
+                executor.spin_once(timeout_sec=0.2)
+        finally:
+            done.set()
+            executor.shutdown()
+        publishing.result()
+    return commands.counts

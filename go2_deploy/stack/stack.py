@@ -36,6 +36,7 @@ class Plan:
     external_sim: bool = False
     record: Path | None = None
     namespace: str = ""
+    publish_map: bool = False
     ros_args: tuple[str, ...] = ()
     """For the bridge, from `--ros-args` on."""
 
@@ -49,6 +50,10 @@ class Plan:
                 f"The policy '{self.policy}' needs a map, so --external-sim needs --scene: "
                 "the file that your simulator has loaded. Or use --policy blind."
             )
+        if self.publish_map and (self.external_sim or not self.ros):
+            raise InputError("--publish-map needs the ROS bridge, and the ground truth of `go2 sim`")
+        # A blind policy needs no map, but navigation wants its scan.
+        mapped = needs_map or (self.ros and not (self.external_sim and self.scene is None))
         if self.ros:
             environment.prepare()
         shared = [
@@ -62,8 +67,20 @@ class Plan:
             *([f"--robot={self.robot}"] if self.robot else []),
         ]
         others = [] if self.external_sim else [["sim", *shared, *world]]
-        others += [["map", *shared, *world, *(["--external-sim"] if self.external_sim else [])]] if needs_map else []
-        others += [["bridge", *shared, f"--namespace={self.namespace}", *self.ros_args]] if self.ros else []
+        others += [["map", *shared, *world, *(["--external-sim"] if self.external_sim else [])]] if mapped else []
+        others += (
+            [
+                [
+                    "bridge",
+                    *shared,
+                    f"--namespace={self.namespace}",
+                    *(world[:1] if self.publish_map else []),
+                    *self.ros_args,
+                ]
+            ]
+            if self.ros
+            else []
+        )
         record = [f"--record={self.record}"] if self.record else []
         return others, ["controller", *shared, f"--policy={self.policy}", *record]
 

@@ -23,7 +23,7 @@ class Child:
         self.name, self.command_line = arguments[0], shlex.join(arguments)
         self.log = log_folder / f"{self.name}.log"
         self._ready_pipe, writing_end = os.pipe()
-        self._phase = process.Phase.started
+        self._phase, self._log_offset = process.Phase.started, 0
         variables = {process.READY_FD_VARIABLE: str(writing_end), process.PARENT_VARIABLE: str(os.getpid())}
         with self.log.open("w") as log, self.log.with_suffix(".json").open("w") as summary:
             self.process = subprocess.Popen(
@@ -42,6 +42,15 @@ class Child:
         if select.select([self._ready_pipe], [], [], 0)[0]:
             self._phase = process.Phase(max([self._phase, *os.read(self._ready_pipe, 16)]))
         return self._phase
+
+    def new_warnings(self) -> list[str]:
+        with self.log.open("rb") as log:
+            log.seek(self._log_offset)
+            lines = [line for line in log if line.endswith(b"\n")]
+        self._log_offset += sum(map(len, lines))
+        return [
+            line.decode(errors="replace").partition(" WARNING ")[2].rstrip() for line in lines if b" WARNING " in line
+        ]
 
     def last_words(self) -> str:
         return "".join(f"\n  {line}" for line in self.log.read_text(errors="replace").splitlines()[-_LAST_LINES:])

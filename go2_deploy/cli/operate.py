@@ -1,0 +1,71 @@
+"""`go2 teleop`, `go2 mode` and `go2 health`: for a stack that is running."""
+
+from typing import Annotated
+
+import typer
+
+from go2_deploy import _core
+from go2_deploy.cli import options
+from go2_deploy.cli.console import StatusLine, messages, results
+from go2_deploy.control.client import Controller, Simulator, Stream
+from go2_deploy.errors import Go2Error, InputError, choices_hint
+
+_MODES = [name.replace("_", "-") for name in _core.Request.__members__] + ["reset-simulation"]
+_PROCESSES = ("sim", "controller", "map", "bridge")
+
+
+def _choice(given: str, valid: list[str] | tuple[str, ...]) -> str:
+    if (name := given.lower().replace("_", "-")) not in valid:
+        raise InputError(f"'{given}' is not known. {choices_hint(given, valid)}")
+    return name
+
+
+def teleop(
+    speed: Annotated[float, typer.Option(min=0.1, max=2, help="To begin with, in m/s.")] = 0.4,
+    domain: options.Domain = 1,
+) -> None:
+    """Drive by keyboard. While a key is down, it outranks /cmd_vel."""
+    from go2_deploy.control import teleop as keyboard
+
+    messages.print(keyboard.HELP)
+    with StatusLine() as line:
+        keyboard.run(domain, speed, line.show)
+
+
+def mode(
+    request: Annotated[str, typer.Argument(help=f"One of: {', '.join(_MODES)}.")], domain: options.Domain = 1
+) -> None:
+    """Ask the controller for a change of mode, and wait for it. Exits 1 if it does not come about."""
+    from go2_deploy.control.operate import carry_out, restart_simulation
+
+    name = _choice(request, _MODES).replace("-", "_")
+    results.print(restart_simulation(domain) if name == "reset_simulation" else carry_out(domain, _core.Request[name]))
+
+
+def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object:
+    if name == "sim":
+        return Simulator(domain).wait_for(bool, timeout_s)
+    if name == "controller":
+        return Controller(domain).wait_for(
+            lambda t: t.status.has_state and t.status.mode != _core.Mode.emergency, timeout_s
+        )
+    if name == "map":
+        return Stream(_core.map_port(domain), _core.MapUpdate).wait_for(bool, timeout_s)
+    from go2_deploy.ros import environment
+
+    environment.prepare()
+    from go2_deploy.ros.health import odometry_arrives
+
+    return odometry_arrives(namespace, timeout_s)
+
+
+def health(
+    process: Annotated[str, typer.Argument(help=f"One of: {', '.join(_PROCESSES)}.")],
+    timeout: Annotated[float, typer.Option(min=0.1, metavar="S")] = 5.0,
+    domain: options.Domain = 1,
+    namespace: options.Namespace = "",
+) -> None:
+    """Wait for a real message from one process. Exits 1 if none comes, or the controller is in emergency."""
+    if not _healthy(_choice(process, _PROCESSES), domain, namespace, timeout):
+        raise Go2Error(f"{process}: no sign of health on domain {domain} within {timeout:g} s")
+    results.print(f"{process}: healthy")

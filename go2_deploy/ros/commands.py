@@ -1,0 +1,133 @@
+"""Velocities from ROS to the controller, clamped and under a watchdog."""
+
+import logging
+import math
+import threading
+import time
+from dataclasses import dataclass, field
+from functools import partial
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_msgs.msg import Float32
+
+from go2_deploy import _core
+from go2_deploy.control.client import Controller
+from go2_deploy.ros.parameters import Parameters
+
+log = logging.getLogger("bridge")
+
+NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""A best-effort subscriber hears reliable publishers too."""
+_TOPICS = {"cmd_vel": _core.Source.navigation, "cmd_vel_teleop": _core.Source.teleop}
+_AXES = ("vx", "vy", "wz")
+_SLOW_GAP_S, _PAUSE_S, _SLOW_IN_A_ROW = 0.115, 3.0, 3
+
+
+@dataclass
+class _Input:
+    """Its times are monotonic, so that no jump in ROS time or wall time can move a deadline."""
+
+    topic: str
+    source: _core.Source
+    twist: _core.Twist = field(default_factory=_core.Twist)
+    heard_s: float = -math.inf
+    expires_s: float | None = None
+    clamped: bool = False
+    slow_gaps: int = 0
+
+
+class Commands:
+    def __init__(
+        self, node: Node, parameters: Parameters, controller: Controller, ranges: _core.CommandRanges | None
+    ) -> None:
+        """Without `ranges`, it clamps to those of the policy that the controller says it runs."""
+        self._node, self._parameters, self._controller, self._ranges = node, parameters, controller, ranges
+        self._type = TwistStamped if parameters["enable_stamped_cmd_vel"] else Twist
+        self._inputs = {source: _Input(node.resolve_topic_name(topic), source) for topic, source in _TOPICS.items()}
+        self._swing_height_m, self._told = 0.0, set[str]()
+        self._sending = threading.Lock()  # a repeat must not overtake a newer command
+        self.counts = {"received": 0, "clamped": 0, "not_finite": 0, "timeouts": 0}
+        for topic, source in _TOPICS.items():
+            node.create_subscription(self._type, topic, partial(self._on_velocity, self._inputs[source]), NEWEST_ONLY)
+        node.create_subscription(Float32, "cmd_swing_height", self._on_swing_height, NEWEST_ONLY)
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            log.warning(message)
+
+    def _clamp(self, twist: _core.Twist, policy: _core.CommandRanges) -> _core.Twist:
+        limits = zip(
+            (getattr(policy, axis) for axis in _AXES),
+            self._parameters["min_velocity"],
+            self._parameters["max_velocity"],
+            strict=True,
+        )
+        allowed = [_core.Interval(max(own.low, low), min(own.high, high)) for own, low, high in limits]
+        clamped = _core.CommandRanges(*allowed).clamp(twist)
+        if (clamped.vx, clamped.vy, clamped.wz) == (twist.vx, twist.vy, twist.wz):
+            return twist
+        self.counts["clamped"] += 1
+        self._warn_once(
+            "Clamping commands to "
+            + ", ".join(f"{axis} {each.low:g} to {each.high:g}" for axis, each in zip(_AXES, allowed, strict=True))
+        )
+        return clamped
+
+    def _on_velocity(self, channel: _Input, message: Twist | TwistStamped) -> None:
+        self.counts["received"] += 1
+        body = getattr(message, "twist", message)
+        linear, angular, telemetry = body.linear, body.angular, self._controller.latest
+        if not all(map(math.isfinite, (linear.x, linear.y, linear.z, angular.x, angular.y, angular.z))):
+            self.counts["not_finite"] += 1
+            self._warn_once("Dropping commands that are not finite. They do not feed the watchdog.")
+            return
+        if (ranges := self._ranges or (telemetry.ranges if telemetry else None)) is None:
+            return
+        asked, now_s = _core.Twist(linear.x, linear.y, angular.z), time.monotonic()
+        with self._sending:
+            channel.twist, channel.expires_s = self._clamp(asked, ranges), now_s + self._parameters["velocity_timeout"]
+            self._send(channel, channel.expires_s - now_s)
+        channel.clamped = channel.twist is not asked
+        channel.slow_gaps = channel.slow_gaps + 1 if _SLOW_GAP_S < now_s - channel.heard_s < _PAUSE_S else 0
+        channel.heard_s = now_s
+
+    def _on_swing_height(self, message: Float32) -> None:
+        if math.isfinite(message.data):
+            self._swing_height_m = message.data
+
+    def _send(self, channel: _Input, lifetime_s: float) -> None:
+        self._controller.send(_core.VelocityCommand(channel.twist, lifetime_s, self._swing_height_m, channel.source))
+
+    def repeat(self) -> None:
+        """Sends each command again with what is left of its life, in case a datagram was lost."""
+        with self._sending:
+            for channel in self._inputs.values():
+                if channel.expires_s is not None:
+                    self._send(channel, lifetime_s := channel.expires_s - time.monotonic())
+                    if lifetime_s <= 0:
+                        channel.expires_s = None
+                        self.counts["timeouts"] += 1
+
+    def was_clamped(self, source: _core.Source) -> bool:
+        return source in self._inputs and self._inputs[source].clamped
+
+    def problems(self) -> list[str]:
+        """What is wrong with the publishers now. Each problem is also logged, once."""
+        found = []
+        for channel in self._inputs.values():
+            for kind in {
+                each.topic_type.rpartition("/")[2] for each in self._node.get_publishers_info_by_topic(channel.topic)
+            } - {self._type.__name__}:
+                found.append(
+                    f"A publisher sends {kind} on {channel.topic}, which takes {self._type.__name__}. See the parameter enable_stamped_cmd_vel."
+                )
+            if channel.slow_gaps >= _SLOW_IN_A_ROW and time.monotonic() - channel.heard_s < _PAUSE_S:
+                found.append(
+                    f"Commands on {channel.topic} come at under 10 Hz. Publish at 20 Hz, or the robot will walk in jerks."
+                )
+        for problem in found:
+            self._warn_once(problem)
+        return found

@@ -1,0 +1,67 @@
+"""`diagnostics`: how the controller, the map, the motors and the publishers of commands are doing."""
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from go2_deploy._core import MapState, Mode, Telemetry
+from go2_deploy.control.explain import condition
+from go2_deploy.robot import JOINTS
+
+OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
+_HOT_C = 75
+
+
+def _entry(name: str, level: bytes, message: str, **values: object) -> DiagnosticStatus:
+    pairs = [
+        KeyValue(key=key, value=f"{value:.3f}" if isinstance(value, float) else str(value))
+        for key, value in values.items()
+    ]
+    return DiagnosticStatus(level=level, name=f"go2: {name}", message=message, hardware_id="go2", values=pairs)
+
+
+def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
+    status, loop = telemetry.status, telemetry.loop
+    failed, troubled = (
+        status.mode == Mode.emergency or not status.has_state,
+        status.holding_on_uneven_ground or status.degraded,
+    )
+    temperatures = dict(zip(JOINTS, status.state.health.temperature_c, strict=True))
+    hottest = max(temperatures, key=temperatures.__getitem__)
+    heat = (
+        f"{hottest} is the hottest, at {temperatures[hottest]} C"
+        if temperatures[hottest]
+        else "no temperatures reported"
+    )
+    return [
+        _entry(
+            "controller",
+            ERROR if failed else WARN if troubled else OK,
+            condition(status),
+            mode=status.mode.name,
+            guard=status.trip.name,
+            degraded=status.degraded,
+            late_ticks=loop.late_ticks,
+            worst_lateness_s=loop.worst_lateness_s,
+            late_results=status.late_results,
+            rejected_states=status.rejected_states,
+        ),
+        _entry(
+            "map",
+            OK if status.map in (MapState.good, MapState.unused) else WARN,
+            status.map.name,
+            map_age_s=status.map_age_s,
+            coverage=status.map_coverage,
+        ),
+        _entry("motors", WARN if temperatures[hottest] >= _HOT_C else OK, heat, **temperatures),
+    ]
+
+
+def diagnostics(
+    node: Node, telemetry: Telemetry | None, problems: list[str], counts: dict[str, int]
+) -> DiagnosticArray:
+    entries = _of_controller(telemetry) if telemetry else [_entry("controller", STALE, "not answering")]
+    message = DiagnosticArray(
+        status=[*entries, _entry("commands", WARN if problems else OK, " ".join(problems) or "ok", **counts)]
+    )
+    message.header.stamp = node.get_clock().now().to_msg()
+    return message

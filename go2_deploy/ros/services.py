@@ -1,0 +1,60 @@
+"""The mode services. They have a node and threads of their own, so that a stop never waits behind a stand."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.executors import MultiThreadedExecutor
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from go2_deploy._core import Request
+from go2_deploy.control.operate import carry_out, restart_simulation
+from go2_deploy.errors import Go2Error
+
+
+def _answer(action: Callable[[], str], _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    try:
+        response.success, response.message = True, action()
+    except Go2Error as error:
+        response.success, response.message = False, str(error)
+    return response
+
+
+@contextmanager
+def serving(bridge: Node, domain: int) -> Iterator[None]:
+    actions: dict[str, Callable[[], str]] = {
+        name: partial(carry_out, domain, request) for name, request in Request.__members__.items()
+    }
+    actions["reset_simulation"] = partial(restart_simulation, domain)
+    node = Node(
+        f"{bridge.get_name()}_modes",
+        namespace=bridge.get_namespace(),
+        use_global_arguments=False,
+        start_parameter_services=False,
+    )
+    for name, action in actions.items():
+        node.create_service(
+            Trigger,
+            bridge.resolve_service_name(name),
+            partial(_answer, action),
+            callback_group=MutuallyExclusiveCallbackGroup(),
+        )
+    executor, done = MultiThreadedExecutor(len(actions)), threading.Event()
+    executor.add_node(node)
+
+    def spin() -> None:
+        while not done.is_set():
+            executor.spin_once()
+
+    thread = threading.Thread(target=spin)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        executor.shutdown()
+        thread.join()
+        node.destroy_node()

@@ -1,0 +1,73 @@
+"""`tf2_msgs/TFMessage` on plain DDS, under ROS's wire names, since the rclpy wheels lack that package."""
+
+import os
+from dataclasses import dataclass
+
+from cyclonedds.domain import Domain, DomainParticipant
+from cyclonedds.idl import IdlStruct, types
+from cyclonedds.pub import DataWriter
+from cyclonedds.qos import Policy, Qos
+from cyclonedds.topic import Topic
+from geometry_msgs.msg import TransformStamped
+
+from go2_deploy.libraries import LOOPBACK_XML
+from go2_deploy.ros.environment import OPT_IN_VARIABLE
+
+
+@dataclass
+class WireTransform(IdlStruct, typename="geometry_msgs::msg::dds_::TransformStamped_"):  # type: ignore[call-arg]
+    """Flattened, which serialises to the same bytes as ROS's nested structs."""
+
+    sec: types.int32
+    nanosec: types.uint32
+    frame_id: str
+    child_frame_id: str
+    translation: types.array[types.float64, 3]
+    rotation_xyzw: types.array[types.float64, 4]
+
+
+@dataclass
+class WireMessage(IdlStruct, typename="tf2_msgs::msg::dds_::TFMessage_"):  # type: ignore[call-arg]
+    transforms: types.sequence[WireTransform]
+
+
+def tf_message(transforms: list[TransformStamped]) -> WireMessage:
+    flat = []
+    for each in transforms:
+        stamp, t, r = each.header.stamp, each.transform.translation, each.transform.rotation
+        flat.append(
+            WireTransform(
+                stamp.sec,
+                stamp.nanosec,
+                each.header.frame_id,
+                each.child_frame_id,
+                [t.x, t.y, t.z],
+                [r.x, r.y, r.z, r.w],
+            )
+        )
+    return WireMessage(flat)
+
+
+class Publisher(DataWriter):
+    """With the two calls of rclpy's publisher that we use."""
+
+    def publish(self, message: WireMessage) -> None:
+        self.write(message)
+
+    def get_subscription_count(self) -> int:
+        return self.get_publication_matched_status().current_count
+
+
+class Participant:
+    def __init__(self, domain_id: int) -> None:
+        self._domain = Domain(domain_id, None if os.environ.get(OPT_IN_VARIABLE) == "1" else LOOPBACK_XML)
+        self._participant = DomainParticipant(domain_id)
+
+    def publisher(self, topic: str, latched: bool) -> Publisher:
+        qos = Qos(
+            Policy.Durability.TransientLocal if latched else Policy.Durability.Volatile,
+            Policy.DataRepresentation(use_cdrv0_representation=True),
+        )
+        publisher = Publisher(self._participant, Topic(self._participant, f"rt{topic}", WireMessage), qos)
+        publisher.owner = self  # the domain must outlive it
+        return publisher
