@@ -6,7 +6,7 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test install install-train bench lint format test-cpp sdk2-peer lock clean
+.PHONY: demo test install install-train bench lint tidy format test-cpp sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
@@ -55,6 +55,12 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster
 	pybind11-stubgen go2_deploy._core -o . && pybind11-stubgen go2_deploy.sim._sim -o .
 	mypy
 	lint-imports
+
+# After `make install` and `make test-cpp`, which leave the compiler's flags for it.
+tidy: $(VENV)/.lint
+	{ git ls-files 'controller_cpp/*.cpp' | grep -v /tests/ | sed "s|^|-p $$(ls -d build/cmake-*) |"; \
+	  git ls-files 'controller_cpp/tests/*.cpp' | sed 's|^|-p build/cpp-tests |'; } \
+	  | xargs -P $(JOBS) -L 1 clang-tidy --quiet $(TIDY_FLAGS)
 
 format: $(VENV)/.lint
 	ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)

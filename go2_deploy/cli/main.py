@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import live, operate, policy, processes, suite, train, trial
+from go2_deploy.cli import bench, live, operate, policy, processes, suite, train, trial
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -40,6 +40,7 @@ app.command()(operate.health)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
+app.command()(bench.bench)
 app.add_typer(policy.app, name="policy")
 app.command()(train.train)
 app.command()(processes.sim)

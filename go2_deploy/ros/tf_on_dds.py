@@ -1,5 +1,6 @@
 """`tf2_msgs/TFMessage` on plain DDS, under ROS's wire names, since the rclpy wheels lack that package."""
 
+import functools
 import os
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from cyclonedds.domain import Domain, DomainParticipant
 from cyclonedds.idl import IdlStruct, types
 from cyclonedds.pub import DataWriter
 from cyclonedds.qos import Policy, Qos
+from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 from geometry_msgs.msg import TransformStamped
 
@@ -63,11 +65,21 @@ class Participant:
         self._domain = Domain(domain_id, None if os.environ.get(OPT_IN_VARIABLE) == "1" else LOOPBACK_XML)
         self._participant = DomainParticipant(domain_id)
 
-    def publisher(self, topic: str, latched: bool) -> Publisher:
+    def _endpoint(self, topic: str, latched: bool) -> tuple[DomainParticipant, Topic, Qos]:
         qos = Qos(
+            Policy.Reliability.Reliable(0),
             Policy.Durability.TransientLocal if latched else Policy.Durability.Volatile,
+            Policy.History.KeepLast(100),
             Policy.DataRepresentation(use_cdrv0_representation=True),
         )
-        publisher = Publisher(self._participant, Topic(self._participant, f"rt{topic}", WireMessage), qos)
-        publisher.owner = self  # the domain must outlive it
-        return publisher
+        return self._participant, Topic(self._participant, f"rt{topic}", WireMessage), qos
+
+    def publisher(self, topic: str, latched: bool) -> Publisher:
+        return Publisher(*self._endpoint(topic, latched))
+
+    def reader(self, topic: str, latched: bool) -> DataReader:
+        return DataReader(*self._endpoint(topic, latched))
+
+
+participant = functools.cache(Participant)
+"""A process can have one for each ROS domain."""

@@ -26,7 +26,7 @@ class Transforms:
         else:
             from go2_deploy.ros import tf_on_dds
 
-            self._message, participant = tf_on_dds.tf_message, tf_on_dds.Participant(node.context.get_domain_id())
+            self._message, participant = tf_on_dds.tf_message, tf_on_dds.participant(node.context.get_domain_id())
             self._moving, self._fixed = (
                 participant.publisher(node.resolve_topic_name(name), name == "tf_static")
                 for name in ("tf", "tf_static")

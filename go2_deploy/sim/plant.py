@@ -39,6 +39,10 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
 
 def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
     """Lying at the settings' start."""
+    return plant_and_data(scene, sim, seed)[0]
+
+
+def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:
     scene = tuned(scene, sim)
     flaws = _sim.Flaws(
         sensor_noise=sim.sensor_noise,
@@ -48,4 +52,4 @@ def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
         packet_loss=sim.packet_loss,
     )
     data = scene.start(sim.start.x_m, sim.start.y_m, math.radians(sim.start.yaw_deg))
-    return _sim.Plant(scene.model, data, scene.parts, flaws, seed)
+    return _sim.Plant(scene.model, data, scene.parts, flaws, seed), data

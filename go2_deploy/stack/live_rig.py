@@ -97,9 +97,9 @@ def live_rig(stack: Stack) -> Iterator[LiveRig]:
     with ExitStack() as ros:
         publish: Callable[[_core.VelocityCommand], None] = stack.controller.send
         if stack.plan.ros:
-            from go2_deploy.ros.pilot import cmd_vel_publisher
+            from go2_deploy.ros.pilot import piloting
 
-            publish = ros.enter_context(cmd_vel_publisher(stack.plan.namespace))
+            publish = ros.enter_context(piloting(stack.plan.namespace)).publish
         rig = LiveRig(stack, publish)
         rig.bring_up()
         yield rig

@@ -1,0 +1,118 @@
+# Nav2 on Humble, for a Go2: ros2 launch nav2_bringup navigation_launch.py params_file:=THIS_FILE
+# It needs /map and map -> odom: from `go2 up --publish-map` in simulation, or from your own SLAM.
+bt_navigator:
+  ros__parameters:
+    use_sim_time: false
+    global_frame: map
+    robot_base_frame: base_link
+    odom_topic: odom
+
+controller_server:
+  ros__parameters:
+    use_sim_time: false
+    controller_frequency: 20.0
+    min_x_velocity_threshold: 0.03    # the gait sways the odometry this much
+    min_y_velocity_threshold: 0.03
+    min_theta_velocity_threshold: 0.05
+    progress_checker_plugin: progress_checker
+    goal_checker_plugins: [goal_checker]
+    controller_plugins: [FollowPath]
+    progress_checker:
+      plugin: nav2_controller::SimpleProgressChecker
+      required_movement_radius: 0.3
+      movement_time_allowance: 15.0
+    goal_checker:
+      plugin: nav2_controller::SimpleGoalChecker
+      xy_goal_tolerance: 0.2
+      yaw_goal_tolerance: 0.2
+    # It turns before it walks, and never backs up, so the lidar always faces the way ahead.
+    FollowPath:
+      plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
+      desired_linear_vel: 0.5
+      lookahead_dist: 0.7
+      use_rotate_to_heading: true
+      rotate_to_heading_angular_vel: 0.8
+      max_angular_accel: 4.0
+      min_approach_linear_velocity: 0.1
+      allow_reversing: false
+      transform_tolerance: 0.2
+
+local_costmap:
+  local_costmap:
+    ros__parameters:
+      use_sim_time: false
+      global_frame: odom
+      robot_base_frame: base_link
+      update_frequency: 10.0
+      publish_frequency: 2.0
+      rolling_window: true
+      width: 4
+      height: 4
+      resolution: 0.05
+      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      plugins: [obstacle_layer, inflation_layer]
+      obstacle_layer:
+        plugin: nav2_costmap_2d::ObstacleLayer
+        max_obstacle_height: 100.0    # the scan climbs with the robot, and has judged heights itself
+        observation_sources: scan
+        scan:
+          topic: /scan
+          data_type: LaserScan
+          marking: true
+          clearing: true
+          inf_is_valid: true
+          min_obstacle_height: -100.0
+          max_obstacle_height: 100.0
+          obstacle_max_range: 1.55
+          raytrace_max_range: 1.6
+      inflation_layer:
+        plugin: nav2_costmap_2d::InflationLayer
+        inflation_radius: 0.55
+        cost_scaling_factor: 3.0
+
+global_costmap:
+  global_costmap:
+    ros__parameters:
+      use_sim_time: false
+      global_frame: map
+      robot_base_frame: base_link
+      update_frequency: 1.0
+      publish_frequency: 1.0
+      resolution: 0.05
+      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      plugins: [static_layer, inflation_layer]
+      static_layer:
+        plugin: nav2_costmap_2d::StaticLayer
+        map_subscribe_transient_local: true
+      inflation_layer:
+        plugin: nav2_costmap_2d::InflationLayer
+        inflation_radius: 0.7
+        cost_scaling_factor: 2.0
+
+planner_server:
+  ros__parameters:
+    use_sim_time: false
+    planner_plugins: [GridBased]
+    GridBased:
+      plugin: nav2_navfn_planner/NavfnPlanner
+      tolerance: 0.3
+
+behavior_server:
+  ros__parameters:
+    use_sim_time: false
+    global_frame: odom
+    robot_base_frame: base_link
+    max_rotational_vel: 0.8
+    min_rotational_vel: 0.3
+    rotational_acc_lim: 4.0
+
+velocity_smoother:
+  ros__parameters:
+    use_sim_time: false
+    smoothing_frequency: 20.0
+    scale_velocities: true
+    max_velocity: [0.8, 0.4, 1.0]
+    min_velocity: [-0.4, -0.4, -1.0]
+    max_accel: [2.0, 2.0, 4.0]
+    max_decel: [-2.0, -2.0, -4.0]
+    velocity_timeout: 0.5

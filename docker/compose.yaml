@@ -1,0 +1,70 @@
+# `docker compose up` gives a simulated robot that stands and waits for /cmd_vel.
+# `docker compose run --rm trial` runs a live suite. See docs/docker.md.
+name: go2
+
+x-go2: &go2
+  image: go2_deploy
+  pull_policy: never
+  init: true
+  ulimits: {rtprio: 30}
+  environment:
+    ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
+  volumes:
+    - {type: bind, source: "${GO2_FILES:-.}", target: /files, read_only: true}
+
+x-build: &build
+  context: ..
+  dockerfile: docker/Dockerfile
+
+x-health: &health
+  interval: 30s
+  timeout: 20s
+  start_period: 60s
+
+# One network namespace, the simulator's, so that everything stays on its loopback.
+x-joined: &joined
+  <<: *go2
+  network_mode: service:sim
+
+services:
+  sim:
+    <<: *go2
+    build: *build
+    network_mode: ${GO2_NETWORK:-none}
+    command: [go2, sim, "--scene=${GO2_SCENE:-building}"]
+    healthcheck: {<<: *health, test: [CMD, go2, health, sim]}
+
+  # It stops before the simulator, which it depends on, and so has time to lie the robot down.
+  controller:
+    <<: *joined
+    command: [go2, controller, --stand, "--policy=${GO2_POLICY:-student}"]
+    stop_grace_period: 15s
+    depends_on: {sim: {condition: service_healthy}}
+    healthcheck: {<<: *health, test: [CMD, go2, health, controller]}
+
+  map:
+    <<: *joined
+    command: [go2, map, "--scene=${GO2_SCENE:-building}"]
+    restart: on-failure
+    depends_on: [controller]
+    healthcheck: {<<: *health, test: [CMD, go2, health, map]}
+
+  bridge:
+    <<: *joined
+    command: [go2, bridge, "--scene=${GO2_SCENE:-building}"]
+    restart: on-failure
+    depends_on: [controller]
+    healthcheck: {<<: *health, test: [CMD, /ros_entrypoint.sh, go2, health, bridge]}
+
+  trial:
+    <<: *go2
+    build: *build
+    profiles: [trial]
+    network_mode: none
+    user: ${GO2_USER:-1000:1000}
+    environment: {ROS_HOME: /tmp/ros}
+    working_dir: /out
+    command: [go2, suite, "${GO2_SUITE:-main}", --live, "--policy=${GO2_POLICY:-student}", "--runs=${GO2_RUNS:-1}"]
+    volumes:
+      - {type: bind, source: "${GO2_FILES:-.}", target: /files, read_only: true}
+      - {type: bind, source: "${GO2_OUT:-.}", target: /out}

@@ -1,0 +1,1 @@
+"""`go2 bench`: speeds, each beside its reference from the same run. See docs/results.md."""

@@ -1,0 +1,20 @@
+"""A policy tick through the core, against the inference in it."""
+
+from go2_deploy import _core
+from go2_deploy.bench.figure import Figure
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+
+_TICKS = 3000
+
+
+def measure(policy: str) -> list[Figure]:
+    specs = [each.spec for each in with_fallback(load_bundle(policy))]
+    times = _core.time_policy_ticks(specs, onnxruntime_library(), _TICKS)
+    return [
+        Figure("bare ONNX Runtime, with any fallback", times.bare_inference_s * 1e6, "us"),
+        Figure("the step that builds the observation", times.observation_s * 1e6, "us"),
+        Figure("policy tick", times.policy_tick_s * 1e6, "us"),
+        Figure("policy tick / bare", times.policy_tick_s / times.bare_inference_s, at_most=1.2),
+        Figure("allocations in all the ticks", times.allocations, at_most=0),
+    ]

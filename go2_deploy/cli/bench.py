@@ -1,0 +1,75 @@
+"""`go2 bench`."""
+
+import os
+import platform
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from go2_deploy.bench.figure import Figure
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_json, print_table
+from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.provenance import provenance
+from go2_deploy.stack.stack import Plan
+
+_PARTS = ("tick", "live", "bridge", "lockstep", "scaling", "memory")
+_SLOW = ("scaling", "memory")
+
+
+def bench(
+    parts: Annotated[
+        list[str] | None,
+        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="all but the last two, which take minutes"),
+    ] = None,
+    policy: options.Policy = "student",
+    sdk2_python: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A Python with the stock unitree_sdk2py.", show_default=".venv-sdk2's"),
+    ] = None,
+    seconds: Annotated[float, typer.Option(min=1, help="The length of each live measurement.")] = 15.0,
+    domain: options.Domain = 1,
+    no_ros: options.NoRos = False,
+    as_json: options.Json = False,
+) -> None:
+    """Measure speeds side by side, on an otherwise idle machine. Exits 1 if a target is missed."""
+    for part in parts or []:
+        if part not in _PARTS:
+            raise InputError(f"No benchmark '{part}'. {choices_hint(part, _PARTS)}")
+    parts = parts or [part for part in _PARTS if part not in _SLOW and not (no_ros and part == "bridge")]
+    if sdk2_python is None and Path(".venv-sdk2/bin/python").exists():
+        sdk2_python = Path(".venv-sdk2/bin/python")
+    if sdk2_python is None and "live" in parts:
+        messages.print(
+            "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
+        )
+    from go2_deploy.bench import bridge, live, tick, trials
+
+    plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
+    measures: dict[str, Callable[[], list[Figure]]] = {
+        "tick": lambda: tick.measure(policy),
+        "live": lambda: live.measure(plan, seconds, sdk2_python),
+        "bridge": lambda: bridge.measure(replace(plan, ros=True), seconds),
+        "lockstep": trials.lockstep,
+        "scaling": trials.scaling,
+        "memory": trials.memory,
+    }
+    figures = []
+    for part in parts:
+        messages.print(f"Measuring: {part}")
+        figures += measures[part]()
+    if as_json:
+        machine = {"machine": platform.machine(), "cores": len(os.sched_getaffinity(0))}
+        print_json(
+            {"format": 1, "figures": [asdict(each) | {"met": each.met} for each in figures]} | machine | provenance()
+        )
+    else:
+        print_table(
+            ["", "measured", "target", ""],
+            ([f.name, f"{float(f'{f.value:.3g}'):g} {f.unit}", f.target, "" if f.met else "MISSED"] for f in figures),
+        )
+    if not all(each.met for each in figures):
+        raise typer.Exit(1)

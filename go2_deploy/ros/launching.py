@@ -1,0 +1,60 @@
+"""What the launch files share. They are thin: `go2 up` does the work."""
+
+import sys
+
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+from go2_deploy.resources import CONFIG_DIR
+from launch import LaunchContext, LaunchDescription
+
+_ARGUMENTS = {
+    "policy": ("student", "A shipped policy's name, or a bundle's folder"),
+    "scene": ("", "A shipped scene's name, or a YAML or MJCF file"),
+    "namespace": ("", "The namespace of all topics and services"),
+    "domain": ("", "SDK2's DDS domain; each robot needs its own"),
+    "interface": ("", "SDK2's network interface"),
+    "config": ("", "Settings that differ from the defaults"),
+    "params_file": ("", "ROS parameters for the bridge"),
+    "publish_map": ("false", "Publish the scene as a map, and map -> odom"),
+    "robot_state_publisher": ("true", "Publish the legs' transforms"),
+    "rviz": ("false", "Start RViz"),
+}
+_LIE_DOWN_S = "15"
+
+
+def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
+    given = {name: context.launch_configurations[name] for name in _ARGUMENTS}
+    on = {name for name, value in given.items() if value.lower() == "true"}
+    command = [sys.executable, "-m", "go2_deploy", "up", *flags, *["--publish-map"] * ("publish_map" in on)]
+    command += [
+        f"--{name}={given[name]}"
+        for name in ("policy", "scene", "namespace", "domain", "interface", "config")
+        if given[name]
+    ]
+    command += ["--ros-args", "--params-file", given["params_file"]] if given["params_file"] else []
+    actions = [
+        ExecuteProcess(cmd=command, name="go2", output="screen", sigterm_timeout=_LIE_DOWN_S, on_exit=Shutdown())
+    ]
+    shared = {"namespace": given["namespace"], "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
+    if "robot_state_publisher" in on:
+        description = {"robot_description": (CONFIG_DIR / "go2.urdf").read_text()}
+        actions.append(
+            Node(
+                package="robot_state_publisher", executable="robot_state_publisher", parameters=[description], **shared
+            )
+        )
+    if "rviz" in on:
+        actions.append(
+            Node(package="rviz2", executable="rviz2", arguments=["-d", str(CONFIG_DIR / "go2.rviz")], **shared)
+        )
+    return actions
+
+
+def describe(*flags: str, **defaults: str | None) -> LaunchDescription:
+    """Runs `go2 up` with `flags`. An argument whose default is None must be given."""
+    arguments = [
+        DeclareLaunchArgument(name, default_value=defaults.get(name, default), description=text)
+        for name, (default, text) in _ARGUMENTS.items()
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=_actions, args=[flags])])
