@@ -68,3 +68,14 @@ services:
     volumes:
       - {type: bind, source: "${GO2_FILES:-.}", target: /files, read_only: true}
       - {type: bind, source: "${GO2_OUT:-.}", target: /out}
+
+  # Only by name, on the host's network. `go2 up` refuses --hardware until it can take a robot over safely.
+  robot:
+    <<: *go2
+    build: *build
+    profiles: [hardware]
+    network_mode: host
+    stdin_open: true
+    tty: true
+    stop_grace_period: 15s
+    command: [go2, up, --hardware, "--interface=${GO2_INTERFACE:-}", "--policy=${GO2_POLICY:-student}"]

@@ -30,29 +30,47 @@ double guess_height(const MapView& view, const GridCell& cell, double x, double 
   return cell.informed() ? std::min(guess, grid.height(cell.bound_mm)) : guess;
 }
 
-float channel_value(const MapChannel& channel, const MapView& view, const GridCell& cell, double x, double y) {
+/// A stretch of one row of the window. Each layer then takes a tight loop of its own.
+struct Stretch {
+  static constexpr int kCapacity = 32;
+
+  int count = 0;
+  std::array<double, kCapacity> x, y;
+  std::array<GridCell, kCapacity> cells;
+};
+
+void fill_channel(const MapChannel channel, const MapView& view, const Stretch& stretch, float* out, size_t stride) {
   const auto shaped = [&](double raw) {
     return static_cast<float>(channel.clip.clamp(channel.scale * raw + channel.offset));
   };
+  const double origin_over_base_m = view.grid->origin.z - view.base.position.z;
   const auto height = [&](int16_t mm) {
-    return mm == GridCell::kUnknown ? 0.0F : shaped(view.grid->height(mm) - view.base.position.z);
+    return mm == GridCell::kUnknown ? 0.0F : shaped(origin_over_base_m + mm * 1e-3);
+  };
+  const auto each = [&](auto value) {
+    for (int i = 0; i < stretch.count; ++i) out[i * stride] = value(stretch.cells[i], i);
   };
   switch (channel.layer) {
     case Layer::mean:
-      return height(cell.mean_mm);
+      return each([&](const GridCell& cell, int) { return height(cell.mean_mm); });
     case Layer::top:
-      return height(cell.top_mm);
+      return each([&](const GridCell& cell, int) { return height(cell.top_mm); });
     case Layer::unknown:
-      return shaped(cell.measured() ? 0 : 1);
+      return each([known = shaped(0), unknown = shaped(1)](const GridCell& cell, int) {
+        return cell.measured() ? known : unknown;
+      });
     case Layer::upper_bound:
-      return height(cell.measured() ? cell.mean_mm : cell.bound_mm);
+      return each([&](const GridCell& cell, int) { return height(cell.measured() ? cell.mean_mm : cell.bound_mm); });
     case Layer::age:
-      return shaped(cell.informed() ? view.age_s + cell.age_ms * 1e-3 : kNeverS);
+      return each([&](const GridCell& cell, int) {
+        return shaped(cell.informed() ? view.age_s + cell.age_ms * 1e-3 : kNeverS);
+      });
     case Layer::filled:
-      if (cell.measured()) return height(cell.mean_mm);
-      return shaped(guess_height(view, cell, x, y) - view.base.position.z);
+      return each([&](const GridCell& cell, int i) {
+        if (cell.measured()) return height(cell.mean_mm);
+        return shaped(guess_height(view, cell, stretch.x[i], stretch.y[i]) - view.base.position.z);
+      });
   }
-  return 0;
 }
 
 }  // namespace
@@ -64,16 +82,22 @@ void sample_window(const MapLayout& layout, const MapView& view, std::span<float
   const size_t channels = layout.channels.size();
   const size_t channel_stride = layout.channels_last ? 1 : layout.size() / channels;
   const size_t cell_stride = layout.channels_last ? channels : 1;
+  const size_t x_stride = cell_stride * (layout.x_fastest ? 1 : layout.cells_y);
+  const size_t y_stride = cell_stride * (layout.x_fastest ? layout.cells_x : 1);
+  Stretch stretch;
   for (int iy = 0; iy < layout.cells_y; ++iy) {
     const double left = layout.centre_y_m + (iy - (layout.cells_y - 1) / 2.0) * layout.cell_m;
-    for (int ix = 0; ix < layout.cells_x; ++ix) {
-      const double ahead = layout.centre_x_m + (ix - (layout.cells_x - 1) / 2.0) * layout.cell_m;
-      const double x = view.base.position.x + cos * ahead - sin * left;
-      const double y = view.base.position.y + sin * ahead + cos * left;
-      const GridCell cell = view.grid->at(x, y);
-      const size_t index = layout.x_fastest ? iy * layout.cells_x + ix : ix * layout.cells_y + iy;
+    for (int first = 0; first < layout.cells_x; first += Stretch::kCapacity) {
+      stretch.count = std::min(Stretch::kCapacity, layout.cells_x - first);
+      for (int i = 0; i < stretch.count; ++i) {
+        const double ahead = layout.centre_x_m + (first + i - (layout.cells_x - 1) / 2.0) * layout.cell_m;
+        stretch.x[i] = view.base.position.x + cos * ahead - sin * left;
+        stretch.y[i] = view.base.position.y + sin * ahead + cos * left;
+        stretch.cells[i] = view.grid->at(stretch.x[i], stretch.y[i]);
+      }
       for (size_t c = 0; c < channels; ++c)
-        out[index * cell_stride + c * channel_stride] = channel_value(layout.channels[c], view, cell, x, y);
+        fill_channel(layout.channels[c], view, stretch, &out[iy * y_stride + first * x_stride + c * channel_stride],
+                     x_stride);
     }
   }
 }

@@ -24,17 +24,26 @@ constexpr auto kCrcTables = [] {
   return tables;
 }();
 
+/// A message's bytes. GCC's `__builtin_clear_padding` is no help here: version 12 clears the wrong ones.
 template <class Message>
-uint32_t crc_of_image(Message message) {
-  std::array<uint32_t, sizeof(Message) / 4 - 1> words{};
-#if __has_builtin(__builtin_clear_padding)
-  __builtin_clear_padding(&message);
-#elif !defined(__clang_analyzer__)
-#error "The checksum needs __builtin_clear_padding: build with GCC 11 or later."
-#endif
-  std::memcpy(words.data(), &message, sizeof words);
-  return crc(words);
-}
+class Image {
+ public:
+  explicit Image(const Message& message) : start_(reinterpret_cast<const char*>(&message)) {
+    std::memcpy(words_.data(), &message, sizeof words_);
+  }
+
+  /// Zeroes what follows each of the message's `fields` in its word.
+  template <class... Field>
+  void clear_padding_after(const Field&... fields) {
+    for (const ptrdiff_t end : {reinterpret_cast<const char*>(&fields + 1) - start_...})
+      words_[end / 4] &= (1U << (end % 4 * 8U)) - 1;
+  }
+  std::span<const uint32_t> words() const { return words_; }
+
+ private:
+  const char* start_;
+  std::array<uint32_t, sizeof(Message) / 4 - 1> words_;
+};
 
 void put(std::span<float> out, std::initializer_list<double> values) {
   std::ranges::transform(values, out.begin(), [](double v) { return static_cast<float>(v); });
@@ -52,8 +61,20 @@ uint32_t crc(std::span<const uint32_t> words) {
   return remainder;
 }
 
-uint32_t crc(const LowCmd_& message) { return crc_of_image(message); }
-uint32_t crc(const LowState_& message) { return crc_of_image(message); }
+uint32_t crc(const LowCmd_& message) {
+  Image image(message);
+  image.clear_padding_after(message.bandwidth, message.gpio);
+  for (const MotorCmd_& motor : message.motor_cmd) image.clear_padding_after(motor.mode);
+  return crc(image.words());
+}
+
+uint32_t crc(const LowState_& message) {
+  Image image(message);
+  image.clear_padding_after(message.bandwidth, message.imu_state.temperature, message.bit_flag,
+                            message.temperature_ntc2);
+  for (const MotorState_& motor : message.motor_state) image.clear_padding_after(motor.mode, motor.temperature);
+  return crc(image.words());
+}
 
 LowCmd_ encode(const MotorCommand& command) {
   // Everything else stays zero: `gpio` can cut the motors' power, and `bms_cmd` the battery.

@@ -61,6 +61,7 @@ def up(
     external_sim: options.ExternalSim = False,
     record: options.Record = None,
     namespace: options.Namespace = "",
+    hardware: Annotated[bool, typer.Option("--hardware", help="Drive a real Go2. This release refuses.")] = False,
     publish_map: Annotated[
         bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
     ] = False,
@@ -70,6 +71,10 @@ def up(
 
     Anything from --ros-args on goes to the bridge.
     """
+    if hardware:
+        raise InputError(
+            "--hardware: this release cannot take a real Go2 over from its own controller, so it will not try."
+        )
     plan = Plan(
         policy,
         scene,

@@ -11,6 +11,7 @@ MIN_RANGE_M, MAX_RANGE_M = 0.2, 1.6
 _RANGES_M = np.arange(MIN_RANGE_M, MAX_RANGE_M, _core.Grid.CELL_M / 2)
 _STAIRS_SLOPE = 0.7
 """Ground that is hidden may rise or fall this steeply and still be stairs."""
+_HIND_FEET_M = -0.2
 _EDGE_SAMPLES = 4
 """Cells on an edge mix the heights on both sides, so a step is measured across them."""
 
@@ -30,7 +31,7 @@ def scan_ranges(grid: _core.Grid, odometry: _core.Odometry, max_step_m: float, m
     last = np.maximum.accumulate(np.where(measured, samples, -1), axis=1)
     last = np.pad(last, ((0, 0), (_EDGE_SAMPLES, 0)), constant_values=-1)[:, :-_EDGE_SAMPLES]
     ground = np.where(last >= 0, np.take_along_axis(mean, last, axis=1), odometry.ground_z)
-    ground_range_m = np.where(last >= 0, _RANGES_M[last], 0.0)
+    ground_range_m = np.where(last >= 0, _RANGES_M[last], _HIND_FEET_M)
     hidden_m = _RANGES_M - ground_range_m - _EDGE_SAMPLES * (_RANGES_M[1] - _RANGES_M[0])
 
     wall = top - ground > max_step_m + _STAIRS_SLOPE * hidden_m

@@ -1,0 +1,58 @@
+#include "tests/bench.hpp"
+
+namespace go2::testing {
+
+TEST_CASE("a command is clamped with its curvature kept, and reached at the acceleration limit") {
+  Bench bench;
+  bench.walk();
+  bench.velocities = {{{4, 0, 2}, 0.5, 1.0}};
+  bench.run(0.25);
+  CHECK(bench.status().command.twist.vx == doctest::Approx(0.5));
+  bench.run(0.5);
+  CHECK(bench.status().command.twist == Twist{1, 0, 0.5});
+  CHECK(bench.status().command.limit == Limit::clamped);
+  CHECK(bench.status().command.swing_height_m == 0.15);
+}
+
+TEST_CASE("the watchdog halts after 0.5 s, and the policy keeps running") {
+  Bench bench;
+  bench.walk();
+  bench.velocities = {{{0.5, 0, 0}, 60}};
+  bench.run(1);
+  SUBCASE("in silence") { bench.velocities.clear(); }
+  SUBCASE("under commands that are not finite") { bench.velocities[0].twist.vy = NAN; }
+  bench.run(0.49);
+  CHECK(bench.status().command.twist.vx == 0.5);
+  bench.run(0.02);
+  CHECK(bench.status().command.limit == Limit::timed_out);
+  bench.run(0.25);
+  CHECK(bench.status().command.twist == Twist{});
+  CHECK(bench.status().mode == Mode::walking);
+}
+
+TEST_CASE("a command lives only for what is left of its lifetime") {
+  Bench bench;
+  bench.walk();
+  bench.velocities = {{{0.5, 0, 0}, 0.1}};
+  bench.step();
+  bench.velocities.clear();
+  bench.run(0.11);
+  CHECK(bench.status().command.limit == Limit::timed_out);
+}
+
+TEST_CASE("teleoperation outranks navigation, and a halt outranks both") {
+  Bench bench;
+  bench.walk();
+  bench.velocities = {{{-0.3, 0, 0}, 0.5, 0, Source::teleop}, {{0.5, 0, 0}}};
+  bench.run(1);
+  CHECK(bench.status().command.twist.vx == -0.3);
+  bench.request(Request::halt);
+  bench.run(1);
+  CHECK(bench.status().command.twist == Twist{});
+  bench.request(Request::resume);
+  bench.velocities.erase(bench.velocities.begin());
+  bench.run(1);
+  CHECK(bench.status().command.twist.vx == 0.5);
+}
+
+}  // namespace go2::testing

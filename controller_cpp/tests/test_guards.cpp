@@ -1,0 +1,112 @@
+#include <tuple>
+
+#include "live/allocations.hpp"
+#include "sim/random.hpp"
+#include "tests/bench.hpp"
+
+namespace go2::testing {
+
+TEST_CASE("each guard damps the motors, and says why") {
+  Bench bench;
+  bench.state.tick_ms = 2;
+  bench.state.checksum = Checksum::good;
+  bench.walk();
+  Trip expected = Trip::stale_state;
+  double within_s = 0.104;
+  SUBCASE("silence") { bench.silent = true; }
+  SUBCASE("a frozen tick") { bench.frozen = true; }
+  SUBCASE("a wrong CRC") { bench.state.checksum = Checksum::bad; }
+  SUBCASE("a CRC that has gone") { bench.state.checksum = Checksum::absent; }
+  SUBCASE("a state that is not finite") {
+    bench.state.dq[4] = NAN;
+    std::tie(expected, within_s) = std::pair(Trip::invalid_state, kStepS);
+  }
+  SUBCASE("tilt") {
+    bench.state.orientation = Quat::about({1, 0, 0}, radians(61));
+    std::tie(expected, within_s) = std::pair(Trip::tilt, kStepS);
+  }
+  SUBCASE("a joint beyond its range") {
+    bench.state.q[0] = 1.2;
+    std::tie(expected, within_s) = std::pair(Trip::joint_limit, 0.204);
+  }
+  SUBCASE("a straining motor") {
+    bench.state.torque[7] = -19;
+    std::tie(expected, within_s) = std::pair(Trip::torque, 1.004);
+  }
+  SUBCASE("an action that is not finite") {
+    bench.answers[0][3] = INFINITY;
+    std::tie(expected, within_s) = std::pair(Trip::invalid_action, kStepS);
+  }
+  SUBCASE("no answer from the model") {
+    bench.answering = false;
+    std::tie(expected, within_s) = std::pair(Trip::late_inference, 0.214);
+  }
+  bench.run(within_s - std::min(within_s, 0.01));
+  CHECK(bench.status().mode == Mode::walking);
+  bench.run(std::min(within_s, 0.01));
+  CHECK(bench.status().trip == expected);
+  CHECK(bench.damped());
+}
+
+TEST_CASE("brief excesses, as every gait has, trip nothing") {
+  Bench bench;
+  bench.walk();
+  for (int stride = 0; stride < 20; ++stride) {
+    bench.state.q[0] = 1.2;
+    bench.state.torque[0] = 20;
+    bench.run(0.1);
+    bench.state.q[0] = bench.state.torque[0] = 0;
+    bench.run(0.15);
+  }
+  CHECK(bench.status().mode == Mode::walking);
+}
+
+TEST_CASE("whatever comes in, commands are finite and within the torque limit, and nothing is allocated") {
+  Random random(7);
+  const Grid floor = level_floor();
+  const auto wild = [&](double size) { return random.chance(1e-4) ? NAN : random.normal(size); };
+  Bench bench({tiny_policy(true), tiny_policy()});
+  bench.velocities.resize(1);
+  int walked = 0;
+  int faults = 0;
+  const uint64_t allocations = allocations_in_this_thread();
+  for (int i = 0; i < 30000; ++i) {
+    const auto joint = static_cast<int>(random.uniform() * kJoints);
+    if (bench.status().mode == Mode::walking) {
+      ++walked;
+      bench.state.q[joint] = kStanding[joint] + wild(0.1);
+      bench.state.dq[joint] = wild(10);
+      bench.answers[0][joint] = static_cast<float>(wild(50));
+    } else {
+      bench.state = {.q = kStanding};
+      bench.answers = {};
+    }
+    bench.velocities[0] = {{wild(5), wild(5), wild(5)}, wild(1)};
+    bench.grid = random.chance(0.002) ? &floor : nullptr;
+    bench.silent = random.chance(0.1);
+    auto request = static_cast<Request>(random.uniform() * 7);
+    if (request == Request::emergency_stop || request == Request::lie_down)
+      request = random.chance(0.02) ? request : Request::walk;
+    const bool asks = random.chance(0.02);
+    const Outputs& out = bench.step({&request, asks ? 1U : 0U});
+    for (int j = 0; j < kJoints; ++j) {
+      const double torque_nm =
+          out.motors.kp[j] * (out.motors.q[j] - out.status.state.q[j]) - out.motors.kd[j] * out.status.state.dq[j];
+      faults += std::isfinite(torque_nm) && (out.motors.kp[j] == 0 || std::abs(torque_nm) < 20 + 1e-6) ? 0 : 1;
+    }
+    faults += out.status.command.twist.vx <= 1 && out.status.command.twist.vx >= -0.5 ? 0 : 1;
+    faults += asks && request == Request::emergency_stop && !bench.damped() ? 1 : 0;
+  }
+  const uint64_t allocated = allocations_in_this_thread() - allocations;
+  CHECK(faults == 0);
+  CHECK(allocated == 0);
+  CHECK(walked > 3000);
+}
+
+TEST_CASE("the allocation counter does count") {
+  const uint64_t before = allocations_in_this_thread();
+  const Bench bench;
+  CHECK(allocations_in_this_thread() > before);
+}
+
+}  // namespace go2::testing

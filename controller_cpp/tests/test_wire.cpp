@@ -1,0 +1,103 @@
+#include "recording/step_log.hpp"
+#include "sim/random.hpp"
+#include "tests/bench.hpp"
+#include "transport/datagram.hpp"
+
+namespace go2::testing {
+
+namespace {
+
+std::vector<std::byte> datagram(uint64_t boot_id, uint64_t sequence, const Message& message) {
+  std::array<std::byte, kMaxDatagramBytes> buffer{};
+  const auto bytes = encode_datagram(boot_id, sequence, message, buffer);
+  return {bytes.begin(), bytes.end()};
+}
+
+std::vector<std::byte> damaged(std::vector<std::byte> bytes, Random& random) {
+  for (int i = 0; i < 3; ++i)
+    bytes[static_cast<size_t>(std::pow(random.uniform(), 3) * bytes.size())] =
+        static_cast<std::byte>(random.uniform() * 256);
+  if (random.chance(0.3)) bytes.resize(static_cast<size_t>(random.uniform() * bytes.size()));
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("short, foreign, repeated and out-of-order datagrams are counted and ignored") {
+  DatagramFilter filter;
+  Message message;
+  const VelocityCommand command{{0.5, 0, 0}};
+  CHECK(filter.accept(datagram(1, 5, command), message));
+  CHECK(std::get<VelocityCommand>(message).twist.vx == 0.5);
+  CHECK_FALSE(filter.accept(datagram(1, 5, command), message));
+  CHECK_FALSE(filter.accept(datagram(1, 4, command), message));
+  CHECK_FALSE(filter.accept(datagram(1, 6, VelocityCommand{{NAN, 0, 0}}), message));
+  std::vector<std::byte> bytes = datagram(1, 7, command);
+  CHECK_FALSE(filter.accept(std::span(bytes).first(bytes.size() - 1), message));
+  bytes[0] = std::byte{0};
+  CHECK_FALSE(filter.accept(bytes, message));
+  CHECK(filter.accept(datagram(2, 1, command), message));  // a sender that has restarted
+  const DatagramCounts& n = filter.counts();
+  CHECK(std::array{n.accepted, n.repeated, n.out_of_order, n.malformed, n.foreign} == std::array{2U, 1U, 1U, 2U, 1U});
+}
+
+TEST_CASE("damaged datagrams are either refused or safe to use") {
+  Random random(1);
+  DatagramFilter filter;
+  Message message;
+  Bench bench({tiny_policy(true)});
+  bench.walk();
+  const std::vector<Message> samples{VelocityCommand{}, ModeRequest{}, Telemetry{}, MapUpdate{0, level_floor()},
+                                     SimRequest{}};
+  constexpr uint32_t kTries = 1500;
+  for (uint32_t i = 0; i < kTries; ++i) {
+    if (!filter.accept(damaged(datagram(i, 1, samples[i % samples.size()]), random), message)) continue;
+    const auto* map = std::get_if<MapUpdate>(&message);
+    bench.grid = map != nullptr ? &map->grid : nullptr;
+    if (const auto* velocity = std::get_if<VelocityCommand>(&message)) bench.velocities = {*velocity};
+    bench.run(0.02);
+    REQUIRE(all_finite(bench.outputs->motors.q));
+  }
+  CHECK(filter.counts().accepted > 30);
+  CHECK(filter.counts().malformed > 300);
+}
+
+TEST_CASE("logged steps come back whole, across the end of the ring") {
+  const RobotState state{.q = kStanding, .tick_ms = 9};
+  const std::array requests{Request::halt};
+  StepLog log(2500);
+  StoredStep stored;
+  for (int i = 0; i < 10; ++i) {
+    log.add(i, {.state = &state, .requests = requests}, {.motors = MotorCommand::damping(i)});
+    const std::vector<std::byte> bytes = log.drain();
+    std::span<const std::byte> rest = bytes;
+    stored.read(rest);
+    CHECK((rest.empty() && stored.now_s == i && stored.motors.kd[11] == i && !stored.grid));
+    CHECK(stored.state.value_or(RobotState{}).q == kStanding);
+    CHECK(stored.requests == std::vector{Request::halt});
+  }
+  for (int i = 0; i < 10; ++i) log.add(i, {.state = &state}, {});
+  CHECK(log.overflowed());
+}
+
+TEST_CASE("a damaged step is refused or read, and never overruns") {
+  Random random(2);
+  const RobotState state;
+  StepLog log(4096);
+  log.add(0, {.state = &state}, {});
+  const std::vector<std::byte> whole = log.drain();
+  StoredStep stored;
+  int refused = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const std::vector<std::byte> bytes = damaged(whole, random);
+    std::span<const std::byte> rest = bytes;
+    try {
+      stored.read(rest);
+    } catch (const std::invalid_argument&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 300);
+}
+
+}  // namespace go2::testing

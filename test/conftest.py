@@ -1,0 +1,68 @@
+import os
+import warnings
+
+import pytest
+from isolation import isolate
+
+# CI sets this, so that a missing dependency fails instead of passing unseen.
+STRICT = bool(os.environ.get("GO2_NO_SKIPS"))
+
+if not isolate():
+    assert not STRICT, "no network namespace could be made"
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        warnings.warn("No network namespace: the tests rely on go2's own loopback settings", stacklevel=1)
+os.environ.pop("GO2_ROS_NETWORK", None)
+os.environ |= {
+    "OPENBLAS_NUM_THREADS": "1",
+    "ROS_DOMAIN_ID": str(70 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])),
+}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if STRICT and report.skipped:
+        report.outcome, report.longrepr = "failed", f"skipped under GO2_NO_SKIPS: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def go2(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, in an empty folder."""
+    from support import Ended
+
+    from go2_deploy.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["go2", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return Ended(exit_.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def ros():
+    pytest.importorskip("rclpy")
+    from ros_client import Client
+
+    from go2_deploy.ros import environment, session
+
+    environment.prepare()
+    with session.running_node("test") as node:
+        client = Client(node)
+        yield client
+        client.close()
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts real processes, and ends those that are left."""
+    from support import Processes
+
+    processes = Processes(tmp_path)
+    yield processes
+    processes.close()

@@ -1,0 +1,117 @@
+import shutil
+import sys
+
+import pytest
+import yaml
+
+from go2_deploy import _core, resources
+from go2_deploy.settings import load_settings
+
+
+def test_the_defaults_are_the_cores_own():
+    ours, cores = load_settings().controller.core(), _core.CoreSettings()
+    assert {n: getattr(ours, n) for n in cores.__match_args__} == {n: getattr(cores, n) for n in cores.__match_args__}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_works_as_editors_save_it(tmp_path, encoding):
+    text = "# 5 \u00b0 more\r\nlidar:\r\nsim:\r\n  time_step_s: 1e-3\r\n  contact_cone: Pyramidal\r\n"
+    (tmp_path / "c.yaml").write_bytes(text.encode(encoding))
+    sim = load_settings(tmp_path / "c.yaml").sim
+    assert (sim.time_step_s, sim.contact_cone) == (0.001, "pyramidal")
+
+
+@pytest.mark.parametrize(
+    ("text", "causes"),
+    [
+        ("controller: {max_tilt: 3}", ["controller.max_tilt", "Did you mean 'max_tilt_deg'"]),
+        ("sim: {payload_kg: 1, payload_kg: 2}", ["line 1", "repeated"]),
+        ("sim: {payload_kg: heavy}", ["sim.payload_kg", "heavy"]),
+        ("sim: {payload_kg: yes}", ["payload_kg", "number"]),
+        ("controller: {command_timeout_s: .nan}", ["command_timeout_s"]),
+        ("lidar: {latency_s: [2, 1]}", ["lower bound"]),
+        ("sim: [", ["not valid YAML"]),
+        ("format: 2", ["format"]),
+        ("a: &a [*a]", ["limits"]),
+        ("\0\1", ["not a text file"]),
+    ],
+)
+def test_a_bad_config_is_refused(go2, tmp_path, text, causes):
+    (tmp_path / "c.yaml").write_text(text)
+    go2("trial", "--config", "c.yaml").refused("c.yaml", *causes)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("s.xml", "<mujoco><worldbody>", "MuJoCo cannot load it"),
+        ("s.xml", "<mujoco/>", "no ground"),
+        ("s.xml", '<mujoco><worldbody><geom type="plane" size="0 0 1"/></worldbody></mujoco>', "needs a goal"),
+        ("s.yaml", "segments: [{type: stair}]", "Did you mean 'stairs'"),
+        ("s.yaml", "segments: [{type: stairs, rise: 1}]", "Did you mean 'rise_m'"),
+        ("s.stl", "solid", "expected MJCF"),
+    ],
+)
+def test_a_bad_scene_is_refused(go2, tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    go2("trial", "--scene", name).refused(name, cause)
+
+
+@pytest.mark.parametrize("command", ["trial", "demo", "up", "controller"])
+def test_an_unknown_policy_gets_the_valid_ones(go2, command):
+    go2(command, "--policy", "studnet").refused("Did you mean 'student'", "blind")
+
+
+@pytest.mark.parametrize("command", ["sim", "controller", "map", "bridge", "up", "demo"])
+def test_only_loopback_is_allowed(go2, command):
+    go2(command, "--interface", "nonesuch0").refused("nonesuch0", "--hardware")
+
+
+def test_hardware_is_refused(go2):
+    go2("up", "--hardware").refused("--hardware", "real Go2")
+
+
+def test_an_external_simulator_needs_a_scene_for_the_map(go2):
+    go2("up", "--external-sim").refused("--scene", "blind")
+
+
+def test_missing_ros_says_what_to_do(go2, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rclpy", None)
+    go2("up").refused("rclpy is not installed", "--no-ros", status=3)
+
+
+def _edit(change):
+    def apply(folder):
+        description = yaml.safe_load((folder / "deploy.yaml").read_text())
+        change(description)
+        (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
+
+    return apply
+
+
+def _link_out(folder):
+    (folder / "policy.onnx").rename(folder.parent / "outside.onnx")
+    (folder / "policy.onnx").symlink_to("../outside.onnx")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda folder: (folder / "policy.onnx").unlink(), "missing"),
+        (
+            lambda folder: (folder / "policy.onnx").write_bytes((folder / "policy.onnx").read_bytes()[:9999]),
+            "truncated",
+        ),
+        (lambda folder: (folder / "policy.onnx").write_text("version https://git-lfs.github.com/spec/v1"), "Git LFS"),
+        (_link_out, "out of the bundle"),
+        (_edit(lambda d: d["inputs"][0]["terms"].pop()), "its terms"),
+        (_edit(lambda d: d["inputs"][0]["terms"][0].update(term="gyro")), "base_ang_vel"),
+        (_edit(lambda d: d.pop("memory")), "not accounted for"),
+        (_edit(lambda d: d["joints"][0].update(name="FL_hip_joint")), "must be listed once"),
+        (_edit(lambda d: d["commands"].update(vx=[0.2, 1])), "could not halt"),
+        (_edit(lambda d: d.update(fallback="../elsewhere")), "not a shipped policy"),
+    ],
+)
+def test_a_bad_bundle_is_refused(go2, tmp_path, spoil, cause):
+    spoil(shutil.copytree(resources.CONFIG_DIR / "policies/student", tmp_path / "mine"))
+    go2("controller", "--policy", "mine").refused("mine", cause)

@@ -1,0 +1,43 @@
+"""The scan leaves out what the robot can climb, and marks walls and brinks."""
+
+import numpy as np
+import pytest
+from support import ready_rig
+
+from go2_deploy import _core
+from go2_deploy.perception.obstacles import BEARINGS_RAD, scan_ranges
+
+
+def ranges_ahead(tmp_path, segment, stop_at_m):
+    """Straight ahead, at each moment of walking up to `stop_at_m`, on the real lidar and mapper."""
+    (tmp_path / "s.yaml").write_text(
+        f"segments: [{{type: flat, length_m: 1.5}}, {segment}, {{type: flat, length_m: 1}}]"
+    )
+    rig, seen = ready_rig("student", tmp_path / "s.yaml", lidar={"outage_s": [0, 0]}), []
+    while (x := rig.truth().base.position.x) < stop_at_m:
+        rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
+        seen.append(x + scan_ranges(rig.lockstep.grid(), rig.status().odometry, 0.25, 0.28)[np.abs(BEARINGS_RAD) < 0.2])
+    return np.array(seen)
+
+
+@pytest.mark.parametrize(
+    "segment",
+    [
+        "{type: stairs}",
+        "{type: stairs, rise_m: -0.18, tread_m: 0.28}",
+        "{type: ramp}",
+        "{type: bar, height_m: 0.2, length_m: 1}",
+    ],
+)
+def test_what_it_can_take_is_clear(tmp_path, segment):
+    assert np.isinf(ranges_ahead(tmp_path, segment, 2.2)).mean() > 0.99
+
+
+@pytest.mark.parametrize(
+    ("segment", "from_m"),
+    [("{type: bar, height_m: 0.5, length_m: 1}", 0.6), ("{type: stairs, steps: 1, rise_m: -0.8}", 1.05)],
+)
+def test_a_wall_and_a_brink_are_marked_where_they_are(tmp_path, segment, from_m):
+    beams = ranges_ahead(tmp_path, segment, from_m)[-1]
+    assert np.isfinite(beams).mean() > 0.8
+    assert beams[np.isfinite(beams)] == pytest.approx(1.5, abs=0.15)

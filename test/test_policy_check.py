@@ -1,0 +1,118 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+from support import SHARED, needs_shared, ready_rig, xyz
+
+from go2_deploy import _core, resources
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.importers.importing import import_policy
+from go2_deploy.robot import JOINTS
+
+
+def term(description, name):
+    return next(each for each in description["inputs"][0]["terms"] if each["term"] == name)
+
+
+def each_joint(change):
+    return lambda description: [change(index, joint) for index, joint in enumerate(description["joints"])]
+
+
+MISTAKES = {
+    "joint order": each_joint(lambda index, joint: joint.update(name=JOINTS[index])),
+    "default pose": each_joint(
+        lambda _, joint: "hip" in joint["name"] and joint.update(default_rad=-joint["default_rad"])
+    ),
+    "observation scale": lambda description: term(description, "joint_vel").update(scale=1),
+    "history order": lambda description: description["inputs"][0].update(history_order="newest_first"),
+    "action scale": each_joint(lambda _, joint: joint.update(action_scale=2.5 * joint["action_scale"])),
+    "gains": each_joint(lambda _, joint: joint.update(kp=8)),
+}
+
+
+def planted(name, mistake, folder):
+    if name in resources.shipped("policies"):
+        shutil.copytree(resources.shipped("policies")[name], folder)
+    else:
+        import_policy(SHARED / "policies" / name, folder)
+    description = yaml.safe_load((folder / "deploy.yaml").read_text())
+    if mistake:
+        MISTAKES[mistake](description)
+    (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
+    return folder
+
+
+@needs_shared
+@pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.parametrize("name", ["moe_cts_history", "rl_lab_velocity"])
+def test_each_planted_mistake_is_named(go2, tmp_path, name, mistake):
+    if (name, mistake) == ("rl_lab_velocity", "history order"):
+        name = "blind"  # the other has no history
+    folder = planted(name, mistake, tmp_path / "mine")
+    before = (folder / "deploy.yaml").read_text()
+    ended = go2("policy", "check", folder, "--json")
+    assert (ended.status, ended.json["remedies"][0]["mistake"]) == (1, mistake)
+    assert (folder / "deploy.yaml").read_text() == before
+
+
+def test_a_correction_is_applied_when_asked_and_the_old_file_kept(go2, tmp_path):
+    folder = planted("blind", "history order", tmp_path / "mine")
+    before = (folder / "deploy.yaml").read_text()
+    assert go2("policy", "check", folder, "--apply").status == 0
+    assert load_bundle(str(folder)).sha256 == load_bundle("blind").sha256
+    assert (folder / "deploy.before-1.yaml").read_text() == before
+
+
+@pytest.mark.parametrize("name", ["student", "blind"])
+def test_the_shipped_policies_pass_and_are_listed(go2, name):
+    assert go2("policy", "check", name).status == 0
+    assert load_bundle(name).sha256[:12] in go2("policy", "list").out
+
+
+def test_a_trace_names_the_first_term_that_differs(go2, tmp_path):
+    folder = planted("blind", None, tmp_path / "mine")
+    bundle, rig, steps = load_bundle("blind"), ready_rig(), []
+    model = _core.Model(onnxruntime_library(), bundle.spec.model)
+    rig.lockstep.request(_core.Request.stand)
+    rig.wait(1.5)
+    rig.lockstep.request(_core.Request.walk)
+    for _ in range(20):
+        state, command, inputs = rig.status().state, rig.status().command, rig.lockstep.observation()
+        action = model.run(np.array(inputs))
+        targets = [
+            joint.default_rad + 0.3 * value
+            for joint, value in zip(bundle.description.joints, action.tolist(), strict=True)
+        ]
+        measured = {
+            "joint_pos": state.q[::-1],
+            "joint_vel": state.dq[::-1],
+            "quaternion_wxyz": [state.orientation.w, *xyz(state.orientation)],
+            "gyro": xyz(state.gyro),
+        }
+        steps.append(
+            measured
+            | {
+                "command": [command.twist.vx, 0, 0],
+                "swing_height_m": 0.08,
+                "inputs": {"history": inputs},
+                "action": action.tolist(),
+                "targets": targets[::-1],
+            }
+        )
+        rig.lockstep.command(_core.VelocityCommand(_core.Twist(0.5)))
+        rig.lockstep.advance(0.02)
+    (folder / "trace.json").write_text(json.dumps({"joint_names": JOINTS[::-1], "steps": steps}))
+    assert "all 20 steps match" in go2("policy", "check", folder).out
+
+    right = (folder / "deploy.yaml").read_text()
+    for change, named in (
+        (lambda description: term(description, "joint_pos").update(scale=2.2), "joint_pos of FR_"),
+        (lambda description: description["joints"][4].update(action_scale=0.33), "the target of FL_thigh_joint"),
+    ):
+        change(description := yaml.safe_load(right))
+        (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
+        ended = go2("policy", "check", folder)
+        assert ended.status == 1 and named in ended.out

@@ -1,0 +1,133 @@
+"""The real processes, on real DDS and UDP."""
+
+import os
+import pty
+import signal
+import socket
+import sys
+
+import psutil
+import pytest
+from support import DOMAIN, alive, awaited, eventually, needs_ros, walking
+
+from go2_deploy import _core
+from go2_deploy.control.client import Controller, Simulator
+from go2_deploy.control.teleop import Keyboard
+from go2_deploy.libraries import LOOPBACK, dds_settings
+
+
+@needs_ros
+def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2):
+    ended = spawn("demo", "--scene=stairs_up", "--record=run.mcap", "--json").end()
+    result = ended.json
+    assert (ended.status, result["outcome"]) == (0, "crossed")
+    assert result["climbed_m"] == pytest.approx(1.2, abs=0.15)
+    assert set(result["processes"]) == {"sim", "map", "bridge", "controller"}
+    assert result["processes"]["bridge"]["received"] > 50 and result["processes"]["bridge"]["timeouts"] > 0
+    assert result["processes"]["sim"]["rejected_commands"] == result["processes"]["controller"]["allocations"] == 0
+    replayed = go2("replay", "run.mcap", "--json").json
+    assert replayed["first_difference"] is None and not replayed["cut_short"]
+    assert replayed["matching_steps"] > 2000
+
+
+def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):
+    stack = spawn("up", "--no-ros", "--policy=blind")
+    controller, simulator = walking(), Simulator(DOMAIN)
+    children = psutil.Process(stack.pid).children()
+    stack.send_signal(signal.SIGINT)
+    awaited(controller, lambda telemetry: telemetry.status.mode == _core.Mode.lying_down)
+    awaited(simulator, lambda truth: truth.base.position.z < 0.2)
+    assert stack.end().status == 0
+    assert len(children) == 2 and not any(map(alive, children))
+
+
+def test_the_supervisors_death_leaves_nothing(spawn):
+    stack = spawn("up", "--no-ros", config=None)
+    awaited(Controller(DOMAIN))
+    children = psutil.Process(stack.pid).children()
+    stack.kill()
+    eventually(lambda: not any(map(alive, children)), "the children's end")
+    assert len(children) == 3
+
+
+def test_a_dead_mapper_is_survived_and_a_dead_simulator_is_named(spawn):
+    stack = spawn("up", "--no-ros", "--scene=flat")
+    stack.says("Ready")
+    controller = walking()
+    awaited(controller, lambda telemetry: telemetry.status.map == _core.MapState.good)
+    stack.child("map").kill()
+    assert awaited(controller, lambda telemetry: telemetry.status.degraded).status.mode == _core.Mode.walking
+    stack.says("'map' was killed by SIGKILL")
+    spawn("map")
+    assert awaited(controller, lambda telemetry: not telemetry.status.degraded).status.mode == _core.Mode.walking
+    stack.child("sim").kill()
+    stack.end().refused("'sim' was killed by SIGKILL", status=3)
+
+
+def test_bad_input_stops_the_stack_before_the_controller_starts(spawn, tmp_path):
+    (tmp_path / "broken.xml").write_text("<mujoco>")
+    ended = spawn("up", "--no-ros", "--scene=broken.xml").end()
+    ended.refused("broken.xml", "MuJoCo cannot load it")
+    assert "standing up" not in ended.err
+
+
+def test_with_no_lowstate_the_controller_names_where_it_looked(spawn, tmp_path):
+    (tmp_path / "c.yaml").write_text("controller: {connect_timeout_s: 0.3}")
+    spawn("controller", config="c.yaml").end().refused("No LowState", f"interface 'lo', domain {DOMAIN}", status=3)
+
+
+def test_the_controller_counts_bad_datagrams_and_ends_in_damping(spawn):
+    robot, process = _core.RobotEnd(dds_settings(DOMAIN, LOOPBACK)), spawn("controller", "--policy=blind", "--json")
+    controller, standing = Controller(DOMAIN), _core.RobotState(q=[0, 0.8, -1.5] * 4)
+
+    def stepped(condition):
+        return eventually(lambda: robot.publish(standing) or condition())
+
+    stepped(lambda: (telemetry := controller.poll()) and telemetry.status.has_state)
+    spawn("controller", "--policy=blind").end().refused("Another controller", status=3)
+    with socket.socket(type=socket.SOCK_DGRAM) as relay:
+        relay.bind(("127.0.0.1", 0))
+        sender = _core.Endpoint()
+        for _ in range(2):
+            sender.send(relay.getsockname()[1], _core.VelocityCommand())
+        first, second = relay.recv(999), relay.recv(999)
+        for datagram in (second, second, first, first[:5], b"x" * len(first)):
+            relay.sendto(datagram, ("127.0.0.1", controller.port))
+    stepped(lambda: controller.request(_core.Request.stand, 60) == _core.Verdict.accepted)
+    stepped(lambda: min(robot.command().kp) > 0)
+    eventually(lambda: process.terminate() or robot.publish(standing) or process.poll() is not None)
+    eventually(lambda: (robot.command().kp, robot.command().kd) == ([0] * 12, [3] * 12), "damping")
+    counts = process.end().json["datagrams"]
+    assert [counts[kind] for kind in ("repeated", "out_of_order", "malformed", "foreign")] == [1] * 4
+    assert robot.rejected == 0
+
+
+def test_a_held_key_drives_until_its_repeats_stop():
+    keyboard = Keyboard(0.4)
+    keyboard.type("+\x1b[A", 0.0)
+    assert keyboard.command(0.5).twist.vx == 0.5
+    keyboard.type("W", 0.5)
+    assert keyboard.command(0.6).lifetime_s == pytest.approx(0.05)
+    assert keyboard.command(0.7) is None
+    assert keyboard.type("e x", 1.0) == [_core.Request.halt, _core.Request.emergency_stop]
+    assert keyboard.command(1.0) is None
+
+
+def test_teleop_drives_and_stops_from_a_terminal(spawn, go2):
+    spawn("up", "--no-ros", "--policy=blind")
+    keys, terminal = pty.openpty()
+    controller, teleop = (
+        walking(),
+        spawn.command(sys.executable, "-m", "go2_deploy", "teleop", f"--domain={DOMAIN}", stdin=terminal),
+    )
+    teleop.says("walking")
+    command = awaited(controller, lambda t: os.write(keys, b"w") and t.status.command.twist.vx == 0.4).status.command
+    assert command.source == _core.Source.teleop
+    awaited(controller, lambda telemetry: telemetry.status.command.twist.vx == 0)
+    os.write(keys, b"x")
+    awaited(controller, lambda telemetry: telemetry.status.trip == _core.Trip.operator_stop)
+    assert teleop.stop().status == 0
+    go2("mode", "stand", "--domain", DOMAIN).refused("reset it first", status=1)
+    go2("health", "controller", "--domain", DOMAIN, "--timeout", 0.2).refused("no sign of health", status=1)
+    assert go2("mode", "reset", "--domain", DOMAIN).out == "passive\n"
+    go2("teleop").refused("needs a terminal")

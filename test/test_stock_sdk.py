@@ -1,0 +1,44 @@
+"""Unitree's own Python SDK, on the robot's own Cyclone DDS 0.10, at the other end."""
+
+import json
+
+import numpy as np
+import pytest
+from support import SHARED, awaited, needs_sdk2, needs_shared, walking
+
+from go2_deploy import _core
+
+pytestmark = needs_sdk2
+
+
+def test_a_stock_client_stands_the_simulator_up(spawn):
+    simulator = spawn("sim", "--json")
+    ended = spawn.peer("client.py").end()
+    wrong, right = json.loads(ended.out.splitlines()[-1]).values()  # the SDK prints too
+    assert wrong["calf"] < -2.4
+    assert right["calf"] == pytest.approx(-1.3, abs=0.15)
+    assert sum(right["foot_force"]) == pytest.approx(150, abs=6)
+    assert right["crc_good"]
+    summary = simulator.stop().json
+    assert summary["rejected_commands"] > 0 and summary["accepted_commands"] > 0
+
+
+@needs_shared
+@pytest.mark.parametrize("flags", [["--policy=blind"], ["--policy=student", "--scene=flat"]], ids=["blind", "student"])
+def test_the_stack_walks_a_stock_robot(spawn, flags):
+    robot = spawn.peer("robot.py", SHARED / "unitree_go2/go2.xml")
+    stack = spawn("up", "--external-sim", "--no-ros", *flags)
+    controller = walking()
+
+    def drive_until_3_m(telemetry):
+        controller.send(_core.VelocityCommand(_core.Twist(0.5)))
+        return telemetry.status.odometry.pose.position.x > 3
+
+    assert not awaited(controller, drive_until_3_m).status.degraded
+    assert stack.stop().status == 0
+    seen = robot.stop().json
+    time_s, x, _, z = np.array(seen["path"]).T
+    assert time_s[z > 0.25][0] - seen["first_command_s"] < 12
+    assert 0.4 < 1.5 / (time_s[x > 2.3][0] - time_s[x > 0.8][0]) < 0.6
+    assert seen["checks"] and all(seen["checks"])
+    assert (seen["last_kp"], seen["last_kd"]) == ([0] * 12, [3] * 12)
