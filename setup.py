@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from glob import glob
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
@@ -55,7 +54,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/launch", glob("launch/*.launch.py")),
+        (f"share/{NAME}/launch", [f"launch/{path.name}" for path in ROOT.glob("launch/*.launch.py")]),
     ],
     install_requires=requirements("base"),
     extras_require={extra: requirements(extra) for extra in ("ros", "train", "cluster")},

@@ -130,12 +130,15 @@ cases:
   - scenes: [kerb.xml]
   - scenes: [flat]
     commands: [{type: hold, for_s: 1}]
-    faults: [{name: sound}, {name: overloaded, sim: {payload_kg: 25}, controller: {torque_time_s: 100}}]
+    faults:
+      - {name: sound}
+      - {name: heavy, sim: {payload_kg: 25}, controller: {torque_time_s: 99}}
 """)
     (
         tmp_path / "kerb.xml"
     ).write_text("""<mujoco><worldbody><geom type="plane" size="0 0 1"/><site name="goal" pos="1 0 0"/>
-      <body pos="5 5 5"><joint type="slide" stiffness="1e12" springref="1"/><geom size=".1"/></body></worldbody></mujoco>""")
+      <body pos="5 5 5"><joint type="slide" stiffness="1e12" springref="1"/><geom size=".1"/></body>
+      </worldbody></mujoco>""")
     ended = go2("suite", "s.yaml", "--policy=blind", "--json", "--out=out")
     blown, sound, kneeling = ended.json["runs"]
     assert (blown["outcome"], sound["passed"], kneeling["outcome"], ended.status) == ("error", True, "done", 1)

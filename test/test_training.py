@@ -23,8 +23,8 @@ world:
   tasks: [{terrain: stairs, drive: forward, share: 1}]
 stages:
   - {name: teacher, method: ppo, actor: teacher, transitions: 256, robots: 8, steps: 8, minibatches: 2}
-  - {name: student, method: distil, actor: student, teacher: teacher, transitions: 128, robots: 8, steps: 8, minibatches: 2,
-     export: mine}
+  - {name: student, method: distil, actor: student, teacher: teacher, transitions: 128, robots: 8, steps: 8,
+     minibatches: 2, export: mine}
 """
 
 
@@ -106,7 +106,8 @@ def test_a_tiny_recipe_trains_resumes_exports_and_runs(go2, tmp_path):
 def test_learning_improves_the_return(tmp_path):
     (tmp_path / "r.yaml").write_text("""
 world: {tasks: [{terrain: flat, drive: free, share: 1, max_level: 0}], episode_s: 2}
-stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robots: 64, steps: 16, minibatches: 2, action_std: 0.4}]
+stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robots: 64, steps: 16,
+          minibatches: 2, action_std: 0.4}]
 """)
     recipe = load_recipe(str(tmp_path / "r.yaml"))
 

@@ -5,7 +5,9 @@ import time
 from pathlib import Path
 
 import mujoco
+import numpy as np
 import psutil
+from mujoco import rollout
 
 from go2_deploy import _core
 from go2_deploy.bench.figure import Figure
@@ -15,28 +17,41 @@ from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.suites.plan import Request, load_plan
 from go2_deploy.suites.runner import run_suite
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.tasks import Cross
+from go2_deploy.trials.rig import COMMAND_PERIOD_S, LockstepRig
 
-_WALK_S, _BURST_STEPS = 8.0, 10
+_BURSTS, _BURST_S = 16, 0.5
+_STATE, _TORQUES = mujoco.mjtState.mjSTATE_FULLPHYSICS, mujoco.mjtState.mjSTATE_QFRC_APPLIED
+
+
+def _standing(policy: str) -> tuple[LockstepRig, mujoco.MjData]:
+    settings = load_settings()
+    plant, data = plant_and_data(load_scene("stairs_up"), settings.sim, 0)
+    rig = LockstepRig(plant, with_fallback(load_bundle(policy)), settings, 0)
+    rig.bring_up()
+    return rig, data
 
 
 def _speeds(policy: str) -> tuple[float, float]:
-    """Times real time, of lockstep and of `mj_step` alone from the same states, in alternating bursts."""
-    settings, scene = load_settings(), load_scene("stairs_up")
-    plant, data = plant_and_data(scene, settings.sim, 0)
-    rig, lane = LockstepRig(plant, with_fallback(load_bundle(policy)), settings, 0), Cross().lane(scene)
-    rig.bring_up()
-    twin, lockstep_s, bare_s = mujoco.MjData(data.model), 0.0, 0.0
-    for _ in range(round(_WALK_S / _core.STEP_S / _BURST_STEPS)):
-        mujoco.mj_copyData(twin, data.model, data)
-        started_s = time.thread_time()
-        rig.lockstep.command(_core.VelocityCommand(lane.steer(plant.truth().base, 0.5)))
-        rig.lockstep.advance(_BURST_STEPS * _core.STEP_S)
+    """Times real time, of lockstep and of `mj_step` alone along the very same trajectory, in alternating bursts."""
+    (timed, _), (twin, data) = _standing(policy), _standing(policy)
+    model, command = data.model, _core.VelocityCommand(_core.Twist(0.5))
+    scratch, state = mujoco.MjData(model), np.empty(mujoco.mj_stateSize(model, _STATE))
+    lockstep_s = bare_s = 0.0
+    for _ in range(_BURSTS):
+        mujoco.mj_getState(model, data, state, _STATE)
+        torques = []
+        for step in range(round(_BURST_S / _core.STEP_S)):
+            if step % round(COMMAND_PERIOD_S / _core.STEP_S) == 0:
+                twin.lockstep.command(command)
+            twin.lockstep.advance(_core.STEP_S)
+            torques.append(data.qfrc_applied.copy())
+        control, started_s = np.array(torques), time.thread_time()
+        rollout.rollout(model, scratch, state, control, control_spec=_TORQUES)
         between_s = time.thread_time()
-        mujoco.mj_step(data.model, twin, _BURST_STEPS)
-        lockstep_s, bare_s = lockstep_s + between_s - started_s, bare_s + time.thread_time() - between_s
-    return _WALK_S / lockstep_s, _WALK_S / bare_s
+        for _ in range(round(_BURST_S / COMMAND_PERIOD_S)):
+            timed.drive(command)
+        bare_s, lockstep_s = bare_s + between_s - started_s, lockstep_s + time.thread_time() - between_s
+    return _BURSTS * _BURST_S / lockstep_s, _BURSTS * _BURST_S / bare_s
 
 
 def lockstep() -> list[Figure]:

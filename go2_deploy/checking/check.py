@@ -64,13 +64,15 @@ def _ranges(bundle: Bundle) -> Finding:
 
 def _timing(bundle: Bundle) -> Finding:
     model, description = _core.Model(onnxruntime_library(), bundle.spec.model), bundle.description
-    inputs, times_s = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * 12, _core.Grid()), []
+    inputs = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * 12, _core.Grid())
+    times_s: list[float] = []
     while len(times_s) < 5 or (len(times_s) < 200 and sum(times_s) < 1):
         started_s = time.thread_time()
         model.run(inputs)
         times_s.append(time.thread_time() - started_s)
     taken_s, allowed_s = statistics.median(times_s), description.action_delay_s
-    detail = f"{taken_s * 1e3:.2f} ms, of the {allowed_s * 1e3:g} ms action delay in a {description.period_s * 1e3:g} ms period"
+    allowed = f"the {allowed_s * 1e3:g} ms action delay in a {description.period_s * 1e3:g} ms period"
+    detail = f"{taken_s * 1e3:.2f} ms, of {allowed}"
     return Finding("inference", taken_s < allowed_s, detail)
 
 

@@ -11,7 +11,7 @@ from go2_deploy import _core
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.control.explain import condition
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.libraries import LOOPBACK
 from go2_deploy.stack.stack import VITAL, Plan, Stack, running
 
@@ -92,7 +92,8 @@ def up(
     )
     with StatusLine() as line, running(plan, line.show) as stack:
         if not stack.stop:
-            ros = f"Following {PurePosixPath('/', namespace, 'cmd_vel')} on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+            topic = PurePosixPath("/", namespace, "cmd_vel")
+            ros = f"Following {topic} on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
             messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
         _follow(stack, line)
     if as_json:
@@ -104,13 +105,14 @@ def _print_demo(result: dict[str, Any]) -> None:
     lateness, usage = loop["lateness_us"], result["usage"].values()
     rows = {
         "Outcome": result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else ""),
-        "Route": f"{result['distance_m']:.1f} m in {result['duration_s']:.1f} s, {result['climbed_m']:.2f} m up at its highest",
+        "Route": "{distance_m:.1f} m in {duration_s:.1f} s, {climbed_m:.2f} m up at its highest".format(**result),
         "Mean speed": f"{result['mean_speed']:.2f} m/s, commanded {abs(result['vx']):.2f}",
         "Greatest tilt": f"{result['max_tilt_deg']:.0f} degrees",
         "On the fallback": f"{result['degraded_share']:.0%} of the time",
         "Watchdog": "not at rest" if rest_s is None else f"at rest {rest_s:.2f} s after the last command",
         "Real-time factor": f"{result['real_time_factor']:.3f}",
-        "Loop lateness": f"{lateness['p50']:.0f} us median, {lateness['p99']:.0f} us p99; {loop['late_ticks']} late ticks of {loop['ticks']}",
+        "Loop lateness": f"{lateness['p50']:.0f} us median, {lateness['p99']:.0f} us p99",
+        "Late ticks": f"{loop['late_ticks']} of {loop['ticks']}",
         "Cost": f"{sum(u['cores'] for u in usage):.2f} cores, {sum(u['resident_mb'] for u in usage):.0f} MB",
     }
     print_table(["", ""], rows.items())

@@ -234,7 +234,8 @@ def check(
             results.print("Nothing was changed. Confirm it against your training code; --apply makes the first change.")
         elif verdict.tried:
             results.print(
-                f"\nNone of {verdict.tried} corrections of the usual mistakes makes it walk. There may be two mistakes, or the policy itself may not work. A reference trace tells which."
+                f"\nNone of {verdict.tried} corrections of the usual mistakes makes it walk. "
+                "There may be two mistakes, or the policy itself may not work. A reference trace tells which."
             )
     if not passed:
         raise typer.Exit(1)

@@ -97,7 +97,7 @@ def run(
             [p.spec for p in policies],
             dds,
             onnxruntime_library(),
-            recorder.log if recorder else None,
+            recorder.log if recorder else None,  # type: ignore[arg-type]  # the stub omits None
         )
     recording = BackgroundRecording(recorder, loop) if recorder else None
     try:

@@ -69,7 +69,8 @@ def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
         choice, known = bundle.description.fallback or "none", resources.shipped("policies")
         if choice not in (*known, "none"):
             raise InputError(
-                f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. {choices_hint(choice, known)}"
+                f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. "
+                f"{choices_hint(choice, known)}"
             )
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]

@@ -1,5 +1,6 @@
 """A reference trace: what a policy saw and did in its own trainer, to hold the controller against."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -83,7 +84,7 @@ def _labels(description: Description) -> list[str | None]:
     return labels
 
 
-def _mismatch(labels: list[str | None], ours: Floats, theirs: Floats) -> str | None:
+def _mismatch(labels: Sequence[str | None], ours: Floats, theirs: Floats) -> str | None:
     for i in np.flatnonzero(~np.isclose(ours, theirs, rtol=_TOLERANCE, atol=_TOLERANCE)):
         if labels[i]:
             return f"{labels[i]} is {ours[i]:.4g} here and {theirs[i]:.4g} in the trace"
@@ -104,7 +105,7 @@ def first_difference(bundle: Bundle, trace: Trace) -> str | None:
         outputs = model.run(np.concatenate([theirs, ours[len(theirs) :] if memory is None else memory]))
         memory = outputs[len(JOINTS) :]
         action = [joint.action_clip.clamp(value) for joint, value in zip(bundle.spec.joints, step.action, strict=True)]
-        comparisons = [
+        comparisons: list[tuple[Sequence[str | None], Floats, Floats]] = [
             (labels, ours[: len(theirs)], theirs),
             ([f"the action of {j.name}" for j in joints], outputs[: len(JOINTS)], np.array(step.action)),
         ]

@@ -122,11 +122,13 @@ class Commands:
                 each.topic_type.rpartition("/")[2] for each in self._node.get_publishers_info_by_topic(channel.topic)
             } - {self._type.__name__}:
                 found.append(
-                    f"A publisher sends {kind} on {channel.topic}, which takes {self._type.__name__}. See the parameter enable_stamped_cmd_vel."
+                    f"A publisher sends {kind} on {channel.topic}, which takes {self._type.__name__}. "
+                    "See the parameter enable_stamped_cmd_vel."
                 )
             if channel.slow_gaps >= _SLOW_IN_A_ROW and time.monotonic() - channel.heard_s < _PAUSE_S:
                 found.append(
-                    f"Commands on {channel.topic} come at under 10 Hz. Publish at 20 Hz, or the robot will walk in jerks."
+                    f"Commands on {channel.topic} come at under 10 Hz. Publish at 20 Hz, "
+                    "or the robot will walk in jerks."
                 )
         for problem in found:
             self._warn_once(problem)

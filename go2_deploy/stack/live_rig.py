@@ -83,8 +83,7 @@ class LiveRig:
             self._publish(command)
         self._due_s = max(self._due_s + COMMAND_PERIOD_S, time.monotonic())
         time.sleep(max(self._due_s - time.monotonic(), 0))
-        self._stack.supervisor.check()
-        if self._stack.stop:
+        if self._stack.interrupted():
             raise Go2Error("Interrupted")
         self._check_for_stalls()
 

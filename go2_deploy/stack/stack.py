@@ -92,6 +92,11 @@ class Stack:
     controller: Controller
     stop: process.StopSignals
 
+    def interrupted(self) -> bool:
+        """Also raises if a process has died."""
+        self.supervisor.check()
+        return bool(self.stop)
+
     def summaries(self) -> dict[str, Any]:
         """Each process's own figures, once the stack has stopped."""
         return {name: json.loads(text) for name, text in self.supervisor.summaries.items() if text}
@@ -115,7 +120,7 @@ def running(plan: Plan, tell: Callable[[str], None] = lambda _: None) -> Iterato
         supervisor.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
         stack = Stack(plan, supervisor, Controller(plan.domain), stop)
         tell("standing up")
-        bring_up(stack.controller, lambda: supervisor.check() or stop)
+        bring_up(stack.controller, stack.interrupted)
         yield stack
         tell("lying down")
     finally:

@@ -72,7 +72,7 @@ def _charts(trace: list[list[float]]) -> list[Chart]:
 def _plotted(runs: Iterable[Row]) -> Iterator[tuple[str, list[Row]]]:
     """For each condition, its first runs and its failures."""
     for condition, group in groupby(runs, key=lambda run: run["condition"]):
-        shown = []
+        shown: list[Row] = []
         for run in group:
             plot = run.get("trace") and sum(bool(each["charts"]) for each in shown) < MAX_PLOTS_PER_CONDITION
             shown.append(run | {"trace": None, "charts": _charts(run["trace"]) if plot else []})

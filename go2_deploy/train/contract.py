@@ -6,7 +6,7 @@ Training builds its observations from these figures, and the exported bundle sta
 import numpy as np
 
 from go2_deploy.policy.description import MapLayout
-from go2_deploy.robot import Floats
+from go2_deploy.robot import Bools, Floats
 
 PERIOD_S = 0.02
 ACTION_DELAY_S = 0.01
@@ -63,7 +63,7 @@ LIFT_RAD_PER_M = np.array([0.0, 3.5, -7.0])
 """The feed-forward fold of a swinging leg, per metre of commanded swing height."""
 
 
-def is_moving(command: Floats) -> np.ndarray:
+def is_moving(command: Floats) -> Bools:
     return np.asarray(np.linalg.norm(command, axis=-1) >= STILL_BELOW)
 
 

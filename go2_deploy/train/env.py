@@ -166,7 +166,7 @@ class Env:
 
     def step(self, action: Floats, lift: Floats) -> Transition:
         robots, command = self.robots, self.driver.command
-        self._actions, self._residuals = np.roll(self._actions, 1, axis=0), np.roll(self._residuals, 1, axis=0)
+        self._actions[1:], self._residuals[1:] = self._actions[:-1].copy(), self._residuals[:-1].copy()
         self._actions[0] = np.clip(action, -contract.ACTION_CLIP, contract.ACTION_CLIP)
         self._residuals[0] = self._actions[0] - lift
         self._push()
@@ -181,7 +181,7 @@ class Env:
         sideways_n = np.linalg.norm(forces[..., :2], axis=-1)
         self._kicked = (sideways_n > 1.3 * np.abs(forces[..., 2]) + 2).any(axis=0)
         self._foot_force_n = np.linalg.norm(forces, axis=-1).mean(axis=0)
-        self._other_contacts = (halves[0].other + halves[1].other) / 2
+        self._other_contacts[:] = (halves[0].other + halves[1].other) / 2
         yaw, gravity = _yaw_rad(robots.quaternion), gravity_in_body(robots.quaternion)
         yaw_rate = ((yaw - yaw_before + np.pi) % (2 * np.pi) - np.pi) / contract.PERIOD_S
         twist = np.column_stack([_turned(robots.velocity[:, :2], -yaw), yaw_rate])

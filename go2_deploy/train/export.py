@@ -16,7 +16,7 @@ from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy import bundle
 from go2_deploy.policy.description import Commands, Description, Input, Joint, Memory, Term
 from go2_deploy.policy.model_file import read_model
-from go2_deploy.robot import JOINTS
+from go2_deploy.robot import JOINTS, Floats
 from go2_deploy.train import contract
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
@@ -110,7 +110,8 @@ def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> b
 def _largest_difference(actor: Actor, model: _core.ModelSpec, sequence: list[list[Tensor]]) -> float:
     """Each side feeds its own memory back, so that any error can build up."""
     runtime, step = _core.Model(onnxruntime_library(), model), _OneStep(actor)
-    memory, runtime_memory, worst = torch.zeros(1, actor.memory_size), np.zeros(actor.memory_size, np.float32), 0.0
+    memory, worst = torch.zeros(1, actor.memory_size), 0.0
+    runtime_memory: Floats = np.zeros(actor.memory_size, np.float32)
     for inputs in sequence:
         expected = torch.cat(step(*inputs, memory), dim=1)
         got = runtime.run(np.concatenate([*(tensor.numpy().ravel() for tensor in inputs), runtime_memory]))

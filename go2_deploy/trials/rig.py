@@ -43,7 +43,7 @@ class LockstepRig:
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
             seed,
-            recorder.log if recorder else None,
+            recorder.log if recorder else None,  # type: ignore[arg-type]  # the stub omits None
         )
 
     def wait(self, duration_s: float) -> None:

@@ -47,7 +47,7 @@ class Run:
         self, twist: _core.Twist | None, duration_s: float = COMMAND_PERIOD_S, swing_height_m: float = 0.0
     ) -> None:
         """With no twist, nothing is sent."""
-        command = twist and _core.VelocityCommand(twist, swing_height_m=swing_height_m)
+        command = _core.VelocityCommand(twist, swing_height_m=swing_height_m) if twist else None
         commanded = math.hypot(twist.vx, twist.vy) if twist else 0.0
         for _ in range(round(duration_s / COMMAND_PERIOD_S)):
             self.rig.drive(command)

@@ -85,7 +85,8 @@ def joint_order(text: str) -> list[str]:
 def known_term(name: str, spellings: dict[str, str], source: Path) -> str:
     if name not in spellings:
         raise InputError(
-            f"{source}: the observation term '{name}' is not one that the controller has. {choices_hint(name, spellings)}"
+            f"{source}: the observation term '{name}' is not one that the controller has. "
+            f"{choices_hint(name, spellings)}"
         )
     return spellings[name]
 

@@ -109,7 +109,8 @@ def _convert(model: ModelFile, inputs: list[Section], draft: Draft) -> ModelFile
         from go2_deploy.policy.importers.torchscript import convert
     except ModuleNotFoundError:
         raise SetupError(
-            f"{model.path}: converting TorchScript needs PyTorch. Run `make install-train`, or install the 'train' extra."
+            f"{model.path}: converting TorchScript needs PyTorch. Run `make install-train`, "
+            "or install the 'train' extra."
         ) from None
     size = files.validate(Input, inputs[0] | {"name": "obs"}, draft.source).size
     onnx, difference = convert(model.path, model.content, size)

@@ -97,13 +97,15 @@ def _actuator_value(robot: Section, name: str, *keys: str) -> Any:
 def read(path: Path, document: Section, flags: Flags) -> Draft:
     if list(document) == sorted(document):
         raise InputError(
-            f"{path}: its keys have been sorted, so the order of the observation is lost. Use the file as Isaac Lab wrote it."
+            f"{path}: its keys have been sorted, so the order of the observation is lost. "
+            "Use the file as Isaac Lab wrote it."
         )
     robot = document["scene"]["robot"]
     asset = robot["spawn"].get("usd_path") or robot["spawn"].get("asset_path") or ""
     if "go2" not in asset.lower() and not flags.assume_go2:
         raise InputError(
-            f"{path}: its robot is '{Path(asset).name}', which looks like another robot. If it is a Go2, add --assume-go2."
+            f"{path}: its robot is '{Path(asset).name}', which looks like another robot. If it is a Go2, "
+            "add --assume-go2."
         )
     actions = [each for each in document["actions"].values() if each]
     if len(actions) != 1 or not actions[0]["class_type"].endswith(":JointPositionAction"):

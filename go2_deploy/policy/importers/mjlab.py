@@ -41,7 +41,8 @@ def read(model: ModelFile, flags: Flags) -> Draft:
         kinds = [name.partition("_")[2] for name in names]
         if len(set(zip(kinds, columns[gain], strict=True))) > len(set(kinds)) and not getattr(flags, gain):
             raise InputError(
-                f"{path}: its {_COLUMNS[gain]} differs between legs, so it may be in an older exporter's actuator order. Give --{gain}."
+                f"{path}: its {_COLUMNS[gain]} differs between legs, "
+                f"so it may be in an older exporter's actuator order. Give --{gain}."
             )
     terms = [{"term": known_term(name, _TERMS, path)} for name in model.metadata["observation_names"].split(",")]
     clock = {"period_s": None, "still_below": STILL_BELOW}

@@ -58,7 +58,8 @@ def _playground(path: Path) -> Draft:
     }
     commands = {"vx": [-1.5, 1.5], "vy": [-0.8, 0.8], "wz": [-1.2, 1.2]}
     notes = [
-        "These are the stock settings of Playground's Go1 joystick task. Give a flag for each one that your port changed."
+        "These are the stock settings of Playground's Go1 joystick task. "
+        "Give a flag for each one that your port changed."
     ]
     return Draft(path, "MuJoCo Playground preset", None, columns, [{"terms": terms}], 0.02, commands, notes)
 

@@ -56,5 +56,6 @@ def find_model(source: Path, description: Section | None) -> Path:
         if found:
             return found[0]
     raise InputError(
-        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/). Export one, or give --model."
+        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/). Export one, "
+        "or give --model."
     )

@@ -8,15 +8,17 @@ _ACTION_NAMES = ("actions", "action", "continuous_actions")
 
 
 def _memory(model: ModelFile, flags: Flags) -> dict[str, str]:
-    pairs = {}
+    pairs: dict[str, str] = {}
     for name in model.inputs:
         stem = name.removesuffix("_in").removeprefix("in_")
         spellings = (f"{stem}_out", f"out_{stem}", f"next_{stem}", f"{stem}_next", f"new_{stem}")
-        pairs |= {name: output for output in spellings if output in model.outputs}
+        if found := [output for output in spellings if output in model.outputs]:
+            pairs[name] = found[0]
     for pair in flags.memory:
         if pair.count("=") != 1:
             raise InputError(f"--memory {pair}: expected INPUT=OUTPUT")
-        pairs.update([pair.split("=")])
+        name, output = pair.split("=")
+        pairs[name] = output
     return pairs
 
 

@@ -18,7 +18,7 @@ _PARITY_STEPS, _MAX_RELATIVE_DIFFERENCE = 50, 1e-4
 class _Stateless(nn.Module):
     """legged_gym's and Isaac Lab's recurrent exports keep their state in buffers. ONNX needs it in the open."""
 
-    def __init__(self, script: torch.jit.ScriptModule, stored: torch.jit.ScriptModule) -> None:
+    def __init__(self, script: torch.jit.ScriptModule, stored: nn.Module) -> None:
         super().__init__()
         weights = stored.state_dict()
         kind = nn.LSTM if stored.original_name == "LSTM" else nn.GRU
@@ -89,6 +89,7 @@ def convert(path: Path, content: bytes, size: int) -> tuple[bytes, float]:
             ) from None
     if difference > _MAX_RELATIVE_DIFFERENCE:
         raise InputError(
-            f"{path}: its ONNX conversion differs by {difference:.2g}. It may keep state inside; export ONNX from the trainer."
+            f"{path}: its ONNX conversion differs by {difference:.2g}. It may keep state inside; "
+            "export ONNX from the trainer."
         )
     return onnx, difference

@@ -47,7 +47,8 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
     from_mjlab = mjlab.describes_itself(model)
     if from_mjlab and mjlab.joint_names(model) != names:
         raise InputError(
-            f"{path}: joint_ids_map gives the order {names}, but {model.path.name} was trained with {mjlab.joint_names(model)}"
+            f"{path}: joint_ids_map gives the order {names}, "
+            f"but {model.path.name} was trained with {mjlab.joint_names(model)}"
         )
     if list(document["actions"]) != ["JointPositionAction"]:
         raise InputError(
