@@ -27,10 +27,19 @@ stages:
   # Then a gait fit for a real robot: low steps where the ground allows, and feet under the hips.
   - {name: teacher-gait, method: ppo, actor: teacher, start_from: teacher, transitions: 7_000_000,
      learning_rate: 3e-4, entropy: 0.002, world: &faithful {randomise: {elliptic_cone_share: 0.2}}}
-  - {name: student, method: distil, actor: student, teacher: teacher-gait, transitions: 2_000_000, export: student,
+  - {name: student, method: distil, actor: student, teacher: teacher-gait, transitions: 2_000_000,
      robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3, world: *faithful}
   - {name: blind-imitation, method: distil, actor: blind, teacher: teacher-gait, transitions: 1_000_000,
      robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3}
   # The teacher sees each step coming, so feeling for one has to be learned by trial.
   - {name: blind, method: ppo, actor: blind, start_from: blind-imitation, teacher: teacher-gait, transitions: 3_000_000,
-     export: blind, epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}
+     epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}
+  # Last, keep the shins off the edges of the steps, with less noise so that care can pay.
+  - {name: teacher-careful, method: ppo, actor: teacher, start_from: teacher-gait, transitions: 3_000_000,
+     epochs: 3, learning_rate: 3e-4, entropy: 0.0005, action_std: 0.28,
+     world: &careful {randomise: {elliptic_cone_share: 0.3}, rewards: {body_contact: -3.5, kick: -2, height: -8}}}
+  - {name: student-careful, method: distil, actor: student, start_from: student, teacher: teacher-careful,
+     transitions: 1_000_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *careful,
+     export: student}
+  - {name: blind-careful, method: ppo, actor: blind, start_from: blind, transitions: 4_000_000,
+     epochs: 3, learning_rate: 2e-4, entropy: 0.0005, world: *careful, export: blind}
