@@ -4,6 +4,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -18,9 +19,8 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 inline constexpr py::ssize_t kAny = -1;
 
 inline void require_shape(const py::array& array, std::initializer_list<py::ssize_t> shape, const char* name) {
-  bool matches = array.ndim() == static_cast<py::ssize_t>(shape.size());
-  py::ssize_t axis = 0;
-  for (const py::ssize_t size : shape) matches = matches && (size == kAny || array.shape(axis) == size) && ++axis > 0;
+  const auto fits = [](py::ssize_t wanted, py::ssize_t size) { return wanted == kAny || wanted == size; };
+  const bool matches = std::ranges::equal(shape, std::span(array.shape(), array.ndim()), fits);
   if (!matches) throw py::value_error(std::string(name) + " has the wrong shape");
 }
 

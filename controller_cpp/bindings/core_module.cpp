@@ -94,9 +94,9 @@ void bind_dds(py::module_& module) {
       .def("lateness_quantile_s", &LiveLoop::lateness_quantile_s, py::arg("quantile"));
 }
 
-void system_error_as_os_error(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+void system_error_as_os_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const std::system_error& error) {
     py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.what()));
   }

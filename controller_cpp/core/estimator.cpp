@@ -15,8 +15,27 @@ constexpr double kBiasGain = 0.6;     // 1/s
 constexpr double kMaxBias = 1.0;      // m/s^2
 /// No jump lasts this long, so the robot is lying or hung, and the accelerometer only drifts.
 constexpr double kLongestFlightS = 0.4;
+/// Over about this distance, height follows the ground's slope instead of the legs' speed.
+constexpr double kSlopeTrustM = 1.5;
+constexpr double kMinStanceAreaM2 = 0.05;
 
 }  // namespace
+
+Vec3 Estimator::ground_slope() const {
+  const Vec3 a = footholds_[0] - footholds_[3];
+  const Vec3 b = footholds_[1] - footholds_[2];
+  const Vec3 normal = cross(a, b);
+  return std::abs(normal.z) > kMinStanceAreaM2 ? Vec3{normal.x, normal.y, 0} * (-1 / normal.z) : Vec3{};
+}
+
+/// Feet sink and spring back at every step, which costs several centimetres of height for each
+/// metre. Diagonal feet stand at the same time, so the slope between them is free of that.
+void Estimator::cancel_height_drift(const Vec3& travel_m) {
+  const double ground_z = (footholds_[0].z + footholds_[1].z + footholds_[2].z + footholds_[3].z) / kLegs;
+  climbed_z_ = airborne_s_ > kLongestFlightS ? ground_z : climbed_z_ + dot(ground_slope(), travel_m);
+  imu_position_.z += (climbed_z_ - ground_z) * std::hypot(travel_m.x, travel_m.y) / kSlopeTrustM;
+  odometry_.ground_z = ground_z;
+}
 
 void Estimator::update(double dt_s, const RobotState& state) {
   if (!started_) imu_to_odometry_ = Quat::from_yaw(-state.orientation.normalized().yaw());
@@ -33,12 +52,12 @@ void Estimator::update(double dt_s, const RobotState& state) {
   for (int leg = 0; leg < kLegs; ++leg) {
     const LegKinematics limb(leg, state.q);
     const double load_n = rotation.rotate(limb.ground_force(leg, state.torque)).z;
-    const double sole_z = imu_position_.z + rotation.rotate(limb.foot - kImuPositionM).z - kFootRadiusM;
-    soles = {std::min(soles.low, sole_z), std::max(soles.high, sole_z)};
+    const Vec3 sole = imu_position_ + rotation.rotate(limb.foot - kImuPositionM) - Vec3{0, 0, kFootRadiusM};
+    soles = {std::min(soles.low, sole.z), std::max(soles.high, sole.z)};
     loaded_s_[leg] = load_n > kLightLoadN ? loaded_s_[leg] + dt_s : 0;
     const double contact = std::clamp((load_n - kLightLoadN) / (kFullLoadN - kLightLoadN), 0.0, 1.0) *
                            std::clamp(loaded_s_[leg] / kSettleS - 0.5, 0.0, 1.0);
-    if (contact > 0 || airborne_s_ > kLongestFlightS) sole_z_[leg] = sole_z;
+    if (contact > 0 || airborne_s_ > kLongestFlightS) footholds_[leg] = sole;
     // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
     const Vec3 spin = rotation.rotate(state.gyro + limb.calf_spin(leg, state.dq));
     const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
@@ -56,10 +75,10 @@ void Estimator::update(double dt_s, const RobotState& state) {
   airborne_s_ = support > 0 ? 0 : airborne_s_ + dt_s;
   if (airborne_s_ > kLongestFlightS) imu_velocity_ = {};
   imu_position_ += imu_velocity_ * dt_s;
+  cancel_height_drift(imu_velocity_ * dt_s);
 
   odometry_.pose = {imu_position_ - rotation.rotate(kImuPositionM), rotation};
   odometry_.velocity = rotation.unrotate(imu_velocity_) - cross(state.gyro, kImuPositionM);
-  odometry_.ground_z = (sole_z_[0] + sole_z_[1] + sole_z_[2] + sole_z_[3]) / kLegs;
   odometry_.unevenness_m = soles.high - soles.low;
 }
 

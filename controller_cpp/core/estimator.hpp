@@ -19,11 +19,17 @@ class Estimator {
   const Odometry& odometry() const { return odometry_; }
 
  private:
+  /// Of the plane through the last footholds: the rise for each metre along x and y.
+  Vec3 ground_slope() const;
+  void cancel_height_drift(const Vec3& travel_m);
+
   Odometry odometry_;
   bool started_ = false;
   Quat imu_to_odometry_;
   Vec3 imu_position_, imu_velocity_, accelerometer_bias_;
-  std::array<double, kLegs> loaded_s_{}, sole_z_{};
+  std::array<double, kLegs> loaded_s_{};
+  std::array<Vec3, kLegs> footholds_{};
+  double climbed_z_ = 0;  ///< The ground's height by its slope alone.
   double airborne_s_ = 1;
 };
 

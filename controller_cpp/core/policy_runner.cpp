@@ -43,11 +43,11 @@ bool PolicyRunner::accept(const Inference& result) {
 
 Trip PolicyRunner::advance(double now_s, const Inference* result) {
   if (!asked_s_) return Trip::none;
+  const double waited_s = now_s - *asked_s_;
   if (result != nullptr && result->id == id_ && !answered_) {
     if (!accept(*result)) return Trip::invalid_action;
     answered_ = true;
   }
-  const double waited_s = now_s - *asked_s_;
   if (waited_s + kTimeSlackS < delay_s_) return Trip::none;
   if (!answered_) {
     late_results_ += late_ ? 0 : 1;

@@ -21,7 +21,7 @@ size_t TermSpec::size() const {
   }
 }
 
-size_t TensorSpec::size() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>()); }
+size_t TensorSpec::size() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()); }
 
 size_t total_size(const std::vector<TensorSpec>& tensors) {
   size_t total = 0;

@@ -45,6 +45,7 @@ struct ApiBase {
   X(100, void, ReleaseSessionOptions, (SessionOptions*))
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define GO2_MEMBER(slot, result, name, parameters) result(*name) parameters = nullptr;
   GO2_ORT_FUNCTIONS(GO2_MEMBER)
 #undef GO2_MEMBER

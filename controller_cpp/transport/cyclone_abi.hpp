@@ -48,6 +48,7 @@ struct SampleInfo {
   X(const char*, strretcode, (int32_t))
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define GO2_MEMBER(result, name, parameters) result(*dds_##name) parameters = nullptr;
   GO2_CYCLONE_FUNCTIONS(GO2_MEMBER)
 #undef GO2_MEMBER
