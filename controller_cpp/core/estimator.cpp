@@ -57,13 +57,13 @@ void Estimator::update(double dt_s, const RobotState& state) {
     loaded_s_[leg] = load_n > kLightLoadN ? loaded_s_[leg] + dt_s : 0;
     const double contact = std::clamp((load_n - kLightLoadN) / (kFullLoadN - kLightLoadN), 0.0, 1.0) *
                            std::clamp(loaded_s_[leg] / kSettleS - 0.5, 0.0, 1.0);
-    if (contact > 0 || airborne_s_ > kLongestFlightS) footholds_[leg] = sole;
     // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
     const Vec3 spin = rotation.rotate(state.gyro + limb.calf_spin(leg, state.dq));
     const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
     const Vec3 error = cross(spin, {0, 0, kFootRadiusM}) - rotation.rotate(centre) - imu_velocity_;
     const double trust = contact / (1 + norm(error) / kSlipSpeed);
     const double steady = std::clamp(loaded_s_[leg] / kReboundS * 3 - 2, 0.0, 1.0) * contact;
+    if (steady > 0.5 || airborne_s_ > kLongestFlightS) footholds_[leg] = sole;
     correction += Vec3{error.x, error.y, error.z * steady} * trust;
     total_trust += trust;
     support += contact;
