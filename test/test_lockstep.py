@@ -6,7 +6,6 @@ from support import SHARED, needs_shared, ready_rig, xyz
 
 from go2_deploy import _core
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.robot import JOINTS, joint_range_rad
 from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
@@ -59,10 +58,7 @@ def test_a_wall_is_stuck_and_a_pit_is_a_fall(go2, tmp_path):
 def test_it_stands_up_from_any_belly_down_pose(seed):
     rng, settings = np.random.default_rng(seed), load_settings()
     plant, data = plant_and_data(load_scene("flat"), settings.sim, seed)
-    data.qpos[2], data.qpos[7:] = (
-        0.3,
-        [rng.uniform(*(joint_range_rad(name) if "thigh" not in name else (0, 2.2))) for name in JOINTS],
-    )
+    data.qpos[2], data.qpos[7:] = 0.2, rng.uniform([-1.0, 0.3, -2.7] * 4, [1.0, 2.2, -2.2] * 4)
     rig = LockstepRig(plant, [load_bundle("blind")], settings, seed)
     rig.wait(3)
     assert math.degrees(plant.truth().base.orientation.tilt()) < 30

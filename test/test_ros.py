@@ -6,10 +6,10 @@ import time
 
 import numpy as np
 import pytest
-from go2_deploy._core import Limit
 from support import DOMAIN, ROOT, alive, awaited, eventually, walking, xyz
 
 from go2_deploy import _core
+from go2_deploy._core import Limit
 from go2_deploy.control.client import Controller, Simulator
 from go2_deploy.robot import JOINTS
 
@@ -54,7 +54,7 @@ def stand_ins():
 
 def test_commands_are_clamped_expire_and_must_be_finite(spawn, ros, stand_ins):
     controller, bridge = (
-        StandIn(),
+        stand_ins[0],
         spawn("bridge", "--policy=student", "--json", "--ros-args", "-p", "use_sim_time:=true"),
     )
     sent = controller.after(lambda: ros.publish("cmd_vel", twist(2.4, 1.0), qos_profile_sensor_data), bool)

@@ -149,7 +149,8 @@ def test_a_bad_recipe_is_refused_before_any_work(go2, tmp_path, old, new, cause)
 @pytest.mark.parametrize("name", ["student", "blind"])
 def test_the_shipped_policies_are_their_checkpoints(name):
     actor, bundle = ACTORS[name](), load_bundle(name)
-    actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/stairs/{name}.pt").actor)
+    stage = json.loads((bundle.folder / "training.json").read_text())["stages"][-1]["stage"]["name"]
+    actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/stairs/{stage}.pt").actor)
     torch.set_float32_matmul_precision("highest")
     torch.manual_seed(0)
     inputs = {

@@ -50,6 +50,15 @@ class TerrainBatch {
     return out;
   }
 
+  Array<double> gaps(const Array<double>& capsules, double most_m) const {
+    require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
+    Array<double> out({size(), capsules.shape(1)});
+    for (py::ssize_t robot = 0; robot < size(); ++robot)
+      std::ranges::transform(capsules_of(capsules, robot), out.mutable_data(robot),
+                             [&](const Capsule& capsule) { return terrains_[robot].gap(capsule, most_m); });
+    return out;
+  }
+
   py::tuple nearest(const Array<double>& capsules, py::ssize_t slots) const {
     require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
     const Box unused{{{0, 0, -10}, {}}, {0.1, 0.1, 0.1}};
@@ -142,6 +151,7 @@ void bind_training(py::module_& module) {
       .def(py::init<size_t>(), py::arg("robots"))
       .def("assign", &TerrainBatch::assign, py::arg("robot"), py::arg("boxes"))
       .def("heights", &TerrainBatch::heights, py::arg("xy"))
+      .def("gaps", &TerrainBatch::gaps, py::arg("capsules"), py::arg("most_m"))
       .def("nearest", &TerrainBatch::nearest, py::arg("capsules"), py::arg("slots"));
   py::class_<LidarBatch>(module, "LidarBatch")
       .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))

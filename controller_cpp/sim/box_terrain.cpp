@@ -40,6 +40,15 @@ double BoxTerrain::Entry::distance(const Vec3& point) const {
                std::max(std::abs(p.z) - box.half_size.z, 0.0)});
 }
 
+double BoxTerrain::Entry::gap(const Capsule& capsule) const {
+  // Points along the axis, no further apart than the radius, stand for the capsule.
+  const int pieces = static_cast<int>(std::ceil(norm(capsule.b - capsule.a) / capsule.radius));
+  double least = distance(capsule.a);
+  for (int i = 1; i <= pieces; ++i)
+    least = std::min(least, distance(capsule.a + (capsule.b - capsule.a) * (static_cast<double>(i) / pieces)));
+  return least - capsule.radius;
+}
+
 double BoxTerrain::Entry::hit(const Vec3& origin, const Vec3& direction) const {
   const Vec3 p = to_local(origin - box.pose.position);
   const Vec3 d = to_local(direction);
@@ -81,6 +90,17 @@ void BoxTerrain::heights(std::span<const double> xy, std::span<double> out) cons
   }
 }
 
+double BoxTerrain::gap(const Capsule& capsule, double most_m) const {
+  const Vec3 centre = (capsule.a + capsule.b) * 0.5;
+  const double reach = norm(capsule.b - centre) + capsule.radius;
+  double least = std::min(most_m, std::min(capsule.a.z, capsule.b.z) - capsule.radius);
+  for (const Entry& entry : entries_) {
+    if (!entry.box.solid || std::abs(centre.x - entry.box.pose.position.x) > entry.reach.x + reach + least) continue;
+    if (entry.distance(centre) < reach + least) least = std::min(least, entry.gap(capsule));
+  }
+  return least;
+}
+
 void BoxTerrain::nearest(std::span<const Capsule> capsules, std::span<const Box*> chosen,
                          std::span<int32_t> masks) const {
   constexpr double kRobotReachM = 0.9;
@@ -94,15 +114,9 @@ void BoxTerrain::nearest(std::span<const Capsule> capsules, std::span<const Box*
     if (!entry.box.solid || entry.distance(capsules[0].a) > kRobotReachM) continue;
     Candidate candidate{kMiss, &entry.box, 0};
     for (size_t g = 0; g < capsules.size(); ++g) {
-      const Capsule& capsule = capsules[g];
-      // Points along the axis, no further apart than the radius, stand for the capsule.
-      const int pieces = static_cast<int>(std::ceil(norm(capsule.b - capsule.a) / capsule.radius));
-      for (int i = 0; i <= pieces; ++i) {
-        const Vec3 point = capsule.a + (capsule.b - capsule.a) * (i / std::max(1.0, 1.0 * pieces));
-        const double gap = entry.distance(point) - capsule.radius;
-        candidate.gap = std::min(candidate.gap, gap);
-        if (gap < 0) candidate.touched |= 1U << g;
-      }
+      const double gap = entry.gap(capsules[g]);
+      candidate.gap = std::min(candidate.gap, gap);
+      if (gap < 0) candidate.touched |= 1U << g;
     }
     if (candidate.touched != 0) candidates.push_back(candidate);
   }

@@ -29,6 +29,9 @@ class BoxTerrain {
   /// The height of the solid ground under each (x, y) pair.
   void heights(std::span<const double> xy, std::span<double> out) const;
 
+  /// How far the capsule is from the solid ground, up to `most_m`.
+  double gap(const Capsule& capsule, double most_m) const;
+
   /// Picks the solid boxes nearest to the capsules. Bit k of a capsule's mask says that it
   /// overlaps `chosen[k]`; unused slots are null.
   void nearest(std::span<const Capsule> capsules, std::span<const Box*> chosen, std::span<int32_t> masks) const;
@@ -45,6 +48,7 @@ class BoxTerrain {
 
     Vec3 to_local(const Vec3& v) const { return {dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)}; }
     double distance(const Vec3& point) const;
+    double gap(const Capsule& capsule) const;
     double hit(const Vec3& origin, const Vec3& direction) const;
   };
   std::vector<Entry> entries_;

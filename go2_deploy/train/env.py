@@ -212,6 +212,7 @@ class Env:
                 foot_offset_m=_turned(robots.foot_position[:, :, :2] - robots.position[:, None, :2], -yaw[:, None]),
                 kicked=self._kicked,
                 other_contacts=self._other_contacts,
+                body_gaps_m=robots.body_gaps_m(rewards.BODY_MARGIN_M),
             )
         )
         diverged = robots.diverged()

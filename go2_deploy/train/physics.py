@@ -73,6 +73,7 @@ class Robots:
         self._warnings = batch.bind("warning")
         self._feet = [model.geom(leg).id for leg in LEGS]
         self._shapes = np.flatnonzero(model.geom_bodyid > 0)
+        self._is_foot = np.isin(self._shapes, self._feet)
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
 
     @property
@@ -86,6 +87,10 @@ class Robots:
         half = self._geom_matrix.reshape(len(centre), -1, 9)[:, self._shapes, 2::3] * size[:, 1:2]
         radius = np.broadcast_to(size[:, :1], (*centre.shape[:2], 1))
         return np.concatenate([centre - half, centre + half, radius], axis=2)
+
+    def body_gaps_m(self, most_m: float) -> Floats:
+        """How far each shape but the feet is from the ground, up to `most_m`."""
+        return self.terrain.gaps(self.capsules()[:, ~self._is_foot], most_m)
 
     def randomise(self, ids: Indices, ranges: Randomisation, rng: np.random.Generator) -> Floats:
         """Draws new dynamics, and returns them at about unit size, for the critic."""
@@ -125,7 +130,7 @@ class Robots:
     def fetch_terrain(self) -> None:
         """Puts the boxes that each robot could touch in the next period into its model."""
         capsules, field = self.capsules(), self._batch.expand
-        capsules[:, :, 6] += np.where(np.isin(self._shapes, self._feet), _FOOT_MARGIN_M, _LIMB_MARGIN_M)
+        capsules[:, :, 6] += np.where(self._is_foot, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
         boxes, masks = self.terrain.nearest(capsules, BOX_SLOTS)
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
         field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]

@@ -60,12 +60,14 @@ class Rewards(Schema):
     stance: float = -4.0
     joint_speed: float = -2e-4
     body_contact: float = -0.9
+    body_near: float = 0.0
     kick: float = -1.2
     vertical_speed: float = -0.5
     rocking: float = -0.03
     roll: float = -2.0
     pitch: float = -0.3
     height: float = -15.0
+    crouch: float = 0.0
     torque: float = -2.5e-4
     action_change: float = -0.012
     action_jerk: float = -0.003

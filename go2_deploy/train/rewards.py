@@ -8,6 +8,8 @@ from go2_deploy.robot import Bools, Floats
 from go2_deploy.train import contract
 
 STANDING_HEIGHT_M = 0.31
+BODY_MARGIN_M = 0.04
+"""Nearer to the ground than this, a shin is warned before it touches."""
 _NOMINAL_FEET_M = np.array([[0.19, -0.16], [0.19, 0.16], [-0.22, -0.16], [-0.22, 0.16]])
 _LEG_LAG_S = 0.035
 """How long a leg takes to follow the clock."""
@@ -45,6 +47,7 @@ class Motion:
     """Level distance along the heading and across it, from the base."""
     kicked: Bools
     other_contacts: Floats
+    body_gaps_m: Floats
 
 
 def _squares(values: Floats) -> Floats:
@@ -75,12 +78,14 @@ def terms(m: Motion) -> dict[str, Floats]:
         "stance": _squares(m.foot_offset_m - _NOMINAL_FEET_M).sum(axis=1),
         "joint_speed": _squares(m.joint_vel),
         "body_contact": np.minimum(m.other_contacts, 3),
+        "body_near": _squares(1 - np.maximum(m.body_gaps_m, 0) / BODY_MARGIN_M),
         "kick": m.kicked.sum(axis=1),
         "vertical_speed": np.square(m.vertical_speed),
         "rocking": _squares(m.gyro[:, :2]),
         "roll": np.square(m.gravity[:, 1]),
         "pitch": np.square(m.gravity[:, 0]),
         "height": np.square(m.height_m - STANDING_HEIGHT_M),
+        "crouch": np.square(np.minimum(m.height_m - STANDING_HEIGHT_M, 0)),
         "torque": _squares(m.torque),
         "action_change": _squares(newest - previous),
         "action_jerk": _squares(newest - 2 * previous + oldest),
