@@ -51,7 +51,7 @@ test-cpp: $(VENV)/.build
 lint: install-train $(VENV)/.lint $(VENV)/.cluster
 	ruff format --check .
 	ruff check .
-	clang-format --dry-run --Werror $(CPP)
+	@clang-format --dry-run --Werror $(CPP)
 	pybind11-stubgen go2_deploy._core -o . && pybind11-stubgen go2_deploy.sim._sim -o .
 	mypy
 	lint-imports
@@ -63,7 +63,7 @@ tidy: $(VENV)/.lint
 	  | xargs -P $(JOBS) -L 1 clang-tidy --quiet $(TIDY_FLAGS)
 
 format: $(VENV)/.lint
-	ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)
+	@ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)
 
 # PyTorch is left out, since what it pulls in depends on the machine.
 lock: | $(BIN)/python

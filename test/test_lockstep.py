@@ -54,17 +54,28 @@ def test_a_wall_is_stuck_and_a_pit_is_a_fall(go2, tmp_path):
     assert run["events"][-1]["event"] == f"guard {run['guard']}"
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_it_stands_up_from_any_belly_down_pose(seed):
-    rng, settings = np.random.default_rng(seed), load_settings()
-    plant, data = plant_and_data(load_scene("flat"), settings.sim, seed)
+def dropped(rng):
+    """A passive robot that has settled from a drop with its legs anyhow, and its tilt in degrees."""
+    settings = load_settings()
+    plant, data = plant_and_data(load_scene("flat"), settings.sim, 0)
     data.qpos[2], data.qpos[7:] = 0.2, rng.uniform([-1.0, 0.3, -2.7] * 4, [1.0, 2.2, -2.2] * 4)
-    rig = LockstepRig(plant, [load_bundle("blind")], settings, seed)
+    rig = LockstepRig(plant, [load_bundle("blind")], settings, 0)
     rig.wait(3)
-    assert math.degrees(plant.truth().base.orientation.tilt()) < 30
-    rig.bring_up()
-    assert rig.status().mode == _core.Mode.walking
-    assert plant.truth().base.position.z > 0.25
+    return rig, math.degrees(rig.truth().base.orientation.tilt())
+
+
+def test_it_stands_up_from_any_belly_down_pose_but_not_propped_on_its_side():
+    rng, stood, refused = np.random.default_rng(0), 0, 0
+    while stood < 8 or refused < 1:
+        rig, tilt_deg = dropped(rng)
+        if tilt_deg < 28:
+            rig.bring_up()
+            assert rig.status().mode == _core.Mode.walking
+            assert rig.truth().base.position.z > 0.25
+            stood += 1
+        elif tilt_deg > 32:
+            assert rig.lockstep.request(_core.Request.stand) == _core.Verdict.tilted
+            refused += 1
 
 
 @pytest.mark.parametrize("policy", ["student", "blind"])

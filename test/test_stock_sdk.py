@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from support import SHARED, awaited, needs_sdk2, needs_shared, walking
+from support import SHARED, awaited, eventually, needs_sdk2, needs_shared, walking
 
 from go2_deploy import _core
 
@@ -23,21 +23,29 @@ def test_a_stock_client_stands_the_simulator_up(spawn):
     assert summary["rejected_commands"] > 0 and summary["accepted_commands"] > 0
 
 
-@needs_shared
-@pytest.mark.parametrize("flags", [["--policy=blind"], ["--policy=student", "--scene=flat"]], ids=["blind", "student"])
-def test_the_stack_walks_a_stock_robot(spawn, flags):
+def walk_a_stock_robot(spawn, flags):
+    """What the robot saw, unless the machine held it up."""
     robot = spawn.peer("robot.py", SHARED / "unitree_go2/go2.xml")
     stack = spawn("up", "--external-sim", "--no-ros", *flags)
     controller = walking()
 
     def drive_until_3_m(telemetry):
         controller.send(_core.VelocityCommand(_core.Twist(0.5)))
-        return telemetry.status.odometry.pose.position.x > 3
+        return telemetry.status.odometry.pose.position.x > 3 or telemetry.status.mode != _core.Mode.walking
 
-    assert not awaited(controller, drive_until_3_m).status.degraded
+    status = awaited(controller, drive_until_3_m).status
     assert stack.stop().status == 0
-    seen = robot.stop().json
-    time_s, x, _, z = np.array(seen["path"]).T
+    seen = robot.stop().json | {"status": status}
+    time_s, wall_s, x, _ = np.array(seen["path"]).T
+    return seen if np.ptp((wall_s - time_s)[(x > 0.5) & (x < 2.5)]) < 0.15 else None
+
+
+@needs_shared
+@pytest.mark.parametrize("flags", [["--policy=blind"], ["--policy=student", "--scene=flat"]], ids=["blind", "student"])
+def test_the_stack_walks_a_stock_robot(spawn, flags):
+    seen = eventually(lambda: walk_a_stock_robot(spawn, flags), "a run in real time", timeout_s=400)
+    assert seen["status"].mode == _core.Mode.walking and not seen["status"].degraded
+    time_s, _, x, z = np.array(seen["path"]).T
     assert time_s[z > 0.25][0] - seen["first_command_s"] < 12
     assert 0.4 < 1.5 / (time_s[x > 2.3][0] - time_s[x > 0.8][0]) < 0.6
     assert seen["checks"] and all(seen["checks"])

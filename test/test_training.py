@@ -79,6 +79,13 @@ def test_training_terrain_has_mujocos_heights(kind):
     assert terrain.heights(points[None])[0] == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_shins_gap_is_to_the_nearest_edge_or_the_floor():
+    terrain = _sim.TerrainBatch(1)
+    terrain.assign(0, np.array([[-1, 0, 0.075, 1, 0, 0, 0, 1, 1, 0.075, 1]]))  # a step, whose edge is at x = 0
+    over_the_edge, near_the_floor, far = ([x, -0.1, z, x, 0.1, z, 0.01] for x, z in ((0.03, 0.19), (1, 0.03), (1, 1)))
+    assert terrain.gaps(np.array([[over_the_edge, near_the_floor, far]]), 0.1)[0] == pytest.approx([0.04, 0.02, 0.1])
+
+
 def test_a_tiny_recipe_trains_resumes_exports_and_runs(go2, tmp_path):
     (tmp_path / "tiny.yaml").write_text(TINY)
     go2("train", "tiny.yaml", "--stage=student").refused("Train the stage 'teacher' first")

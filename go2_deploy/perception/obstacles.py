@@ -12,6 +12,8 @@ _RANGES_M = np.arange(MIN_RANGE_M, MAX_RANGE_M, _core.Grid.CELL_M / 2)
 _STAIRS_SLOPE = 0.7
 """Ground that is hidden may rise or fall this steeply and still be stairs."""
 _HIND_FEET_M = -0.2
+_BRINK_BEAMS = 4
+"""Few points land below a brink, so each one speaks for this many beams on either side."""
 _EDGE_SAMPLES = 4
 """Cells on an edge mix the heights on both sides, so a step is measured across them."""
 
@@ -36,5 +38,7 @@ def scan_ranges(grid: _core.Grid, odometry: _core.Odometry, max_step_m: float, m
 
     wall = top - ground > max_step_m + _STAIRS_SLOPE * hidden_m
     brink = ground - np.fmin(mean, bound) > max_drop_m + _STAIRS_SLOPE * hidden_m
-    nearest = np.where(brink, np.maximum(ground_range_m, MIN_RANGE_M), np.where(wall, _RANGES_M, np.inf)).min(axis=1)
+    brink_m = np.where(brink, np.maximum(ground_range_m, MIN_RANGE_M), np.inf).min(axis=1)
+    beside = [np.roll(brink_m, shift) for shift in range(-_BRINK_BEAMS, _BRINK_BEAMS + 1)]
+    nearest = np.min([np.where(wall, _RANGES_M, np.inf).min(axis=1), *beside], axis=0)
     return np.where(measured.any(axis=1) | np.isfinite(nearest), nearest, np.nan)

@@ -65,7 +65,7 @@ class Env:
         self._joint_bias, self._gravity_bias = np.zeros((count, 12)), np.zeros((count, 3))
         self._foot_force_n, self._kicked = np.zeros((count, 4)), np.zeros((count, 4), dtype=bool)
         self._other_contacts = np.zeros(count)
-        self._history = np.zeros((count, contract.HISTORY, contract.PROPRIO_SIZE), dtype=np.float32)
+        self._history: Floats = np.zeros((count, contract.HISTORY, contract.PROPRIO_SIZE), dtype=np.float32)
         self.fresh = np.ones(count, dtype=bool)
         """Robots whose next observation is the first of an episode."""
         self._log: dict[str, list[float]] = defaultdict(list)

@@ -4,7 +4,9 @@ LowState goes out at 250 Hz with no tick and no CRC, and the robot starts lying 
 what it saw. Arguments: DOMAIN ROBOT_XML.
 """
 
+import contextlib
 import json
+import os
 import signal
 import sys
 import time
@@ -23,6 +25,9 @@ data = mujoco.MjData(model)
 data.qpos[2], data.qpos[7:] = 0.13, [0, 1.36, -2.65] * 4
 sensors = data.sensordata
 
+# With no tick to follow, the controller takes this robot to live in real time.
+with contextlib.suppress(PermissionError):
+    os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))
 ChannelFactoryInitialize(int(sys.argv[1]), "lo")
 states, places = ChannelPublisher("rt/lowstate", LowState_), ChannelPublisher("rt/sportmodestate", SportModeState_)
 commands = ChannelSubscriber("rt/lowcmd", LowCmd_)
@@ -56,7 +61,7 @@ while not stop:
     if (cycle := cycle + 1) % 3 == 0:
         place.position, place.velocity = sensors[46:49].tolist(), sensors[49:52].tolist()
         places.Write(place)
-        path.append([data.time, *data.qpos[:3]])
+        path.append([data.time, time.monotonic(), data.qpos[0], data.qpos[2]])
     due_s = max(due_s + 0.004, time.monotonic() - 0.02)
     time.sleep(max(due_s - time.monotonic(), 0))
 print(

@@ -67,7 +67,7 @@ def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
 
 def _tidy(term: Section, flags: Flags, missing: list[str]) -> Section:
     scale = term.get("scale")
-    if isinstance(scale, list) and len(scale) in (3, 12) and scale == scale[:1] * len(scale):
+    if isinstance(scale, list) and len(scale) in (2, 3, 12) and scale == scale[:1] * len(scale):
         term = term | {"scale": scale[0]}
     if term["term"] == "gait_phase":
         term = term | {"period_s": flags.gait_period or term["period_s"]}
