@@ -34,17 +34,17 @@ stages:
   # The teacher sees each step coming, so feeling for one has to be learned by trial.
   - {name: blind, method: ppo, actor: blind, start_from: blind-imitation, teacher: teacher-gait, transitions: 3_000_000,
      export: blind, epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}
-  # Last, keep the shins off the edges of the steps: on stairs as they are built, free to walk tall, and with less noise.
+  # Keep the shins off the edges of the steps: on stairs as they are built, free to walk tall, and with less noise.
   - name: teacher-careful
     method: ppo
     actor: teacher
     start_from: teacher-gait
-    transitions: 7_000_000
+    transitions: 4_595_712
     epochs: 3
     learning_rate: 3e-4
     entropy: 0.001
     action_std: 0.3
-    world: &careful
+    world:
       randomise: {elliptic_cone_share: 0.2}
       rewards: {alive: 1.5, body_contact: -2, body_near: -1.5, kick: -1.5, height: -3, crouch: -15, stance: -2, pitch: -0.1}
       tasks:
@@ -61,6 +61,33 @@ stages:
         - {terrain: rough, drive: forward, share: 0.04}
         - {terrain: flat, drive: free, share: 0.06}
         - {terrain: flat, drive: free, share: 0.07, max_push_m_s: 3.6}
-  - {name: student-careful, method: distil, actor: student, start_from: student, teacher: teacher-careful,
-     transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *careful,
+  # Facing downhill, the knees point at the steps. Only upright shins clear them.
+  - name: teacher-tall
+    method: ppo
+    actor: teacher
+    start_from: teacher-careful
+    transitions: 6_000_000
+    epochs: 3
+    learning_rate: 3e-4
+    entropy: 0.001
+    world: &tall
+      randomise: {elliptic_cone_share: 0.2}
+      rewards: {alive: 3, body_contact: -3, body_near: -1.5, shin_lean: -2.5, kick: -1.5, height: -2, crouch: -15, stance: -1.5,
+                pitch: -0.05, mean_velocity: 1.3}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.30, max_level: 0.66}
+        - {terrain: stairs, drive: forward, share: 0.07}
+        - {terrain: stairs, drive: backward, share: 0.28, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.03, max_level: 0.6}
+        - {terrain: stairs, drive: free, share: 0.03, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.06}
+        - {terrain: obstacles, drive: backward, share: 0.02, max_level: 0.8}
+        - {terrain: ramps, drive: forward, share: 0.02}
+        - {terrain: ramps, drive: backward, share: 0.01}
+        - {terrain: ramps, drive: free, share: 0.01}
+        - {terrain: rough, drive: forward, share: 0.04}
+        - {terrain: flat, drive: free, share: 0.06}
+        - {terrain: flat, drive: free, share: 0.07, max_push_m_s: 3.6}
+  - {name: student-tall, method: distil, actor: student, start_from: student, teacher: teacher-tall,
+     transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *tall,
      export: student}

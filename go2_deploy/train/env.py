@@ -209,6 +209,7 @@ class Env:
                 foot_velocity=(robots.foot_position - feet_before) / contract.PERIOD_S,
                 foot_clearance_m=scan_m[:, :, layout.FOOT_SCAN_NEAR].min(axis=2),
                 foot_excess_m=scan_m[:, :, layout.FOOT_SCAN_STEP].min(axis=2),
+                step_behind_m=-scan_m[:, :, layout.FOOT_SCAN_BEHIND].min(axis=2),
                 foot_offset_m=_turned(robots.foot_position[:, :, :2] - robots.position[:, None, :2], -yaw[:, None]),
                 kicked=self._kicked,
                 other_contacts=self._other_contacts,

@@ -10,6 +10,7 @@ FOOT_SCAN_M = np.array(
 )
 """Where the teacher reads the ground around each foot, in the heading's frame."""
 FOOT_SCAN_NEAR = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.06
+FOOT_SCAN_BEHIND = FOOT_SCAN_M[:, 0] < -0.06
 FOOT_SCAN_STEP = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.26
 
 # A mirror lists, for each value, the value that takes its place, counted from 1 and signed.

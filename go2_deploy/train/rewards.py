@@ -43,6 +43,8 @@ class Motion:
     foot_clearance_m: Floats
     foot_excess_m: Floats
     """Height above the highest ground within a step of the foot."""
+    step_behind_m: Floats
+    """How high the ground under the knee is, above the sole."""
     foot_offset_m: Floats
     """Level distance along the heading and across it, from the base."""
     kicked: Bools
@@ -65,6 +67,7 @@ def terms(m: Motion) -> dict[str, Floats]:
     shortfall_m = np.maximum(m.swing_height_m[:, None] * swing - m.foot_clearance_m, 0) * (swing > 0)
     newest, previous, oldest = m.residuals
     mean_error_m_s = np.linalg.norm(m.mean_twist_error[:, :2], axis=1)
+    shin_lean_rad = -(m.joint_pos[:, 1::3] + m.joint_pos[:, 2::3] + np.arcsin(np.clip(m.gravity[:, :1], -1, 1)))
     return {
         "alive": np.ones_like(speed),
         "velocity": np.exp(-_squares(error[:, :2]) / 0.15),
@@ -79,6 +82,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "joint_speed": _squares(m.joint_vel),
         "body_contact": np.minimum(m.other_contacts, 3),
         "body_near": _squares(1 - np.maximum(m.body_gaps_m, 0) / BODY_MARGIN_M),
+        "shin_lean": (np.maximum(shin_lean_rad - 0.3, 0) * touching * (m.step_behind_m > 0.06)).sum(axis=1),
         "kick": m.kicked.sum(axis=1),
         "vertical_speed": np.square(m.vertical_speed),
         "rocking": _squares(m.gyro[:, :2]),
