@@ -6,7 +6,7 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test install install-train bench lint tidy format test-cpp sdk2-peer lock clean
+.PHONY: demo test install install-train bench lint tidy format test-cpp test-threads test-arm sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
@@ -43,10 +43,24 @@ sdk2-peer: .venv-sdk2/.ready
 	PYTHON=$(PYTHON) test/peers/install.sh .venv-sdk2
 	@touch $@
 
+# Arguments: a folder under build/, a target, and CMake's flags.
+define build_tests
+	cmake -S controller_cpp -B build/$1 -DGO2_PYTHON=OFF -DGO2_TESTS=ON --log-level=WARNING $3
+	cmake --build build/$1 --parallel $(JOBS) --target $2
+endef
+
 test-cpp: $(VENV)/.build
-	cmake -S controller_cpp -B build/cpp-tests -DGO2_PYTHON=OFF -DGO2_TESTS=ON --log-level=WARNING
-	cmake --build build/cpp-tests --parallel $(JOBS)
+	$(call build_tests,cpp-tests,controller_tests)
 	build/cpp-tests/controller_tests
+
+test-threads: install
+	$(call build_tests,threads,live_threads,-DGO2_SANITIZE=thread)
+	$(BIN)/python test/live_threads.py build/threads/live_threads
+
+test-arm: $(VENV)/.build
+	$(call build_tests,arm,controller_tests,-DGO2_SANITIZE=undefined -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -Ddoctest_DIR=/usr/lib/cmake/doctest)
+	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/controller_tests
 
 lint: install-train $(VENV)/.lint $(VENV)/.cluster
 	ruff format --check .

@@ -8,6 +8,7 @@ controller:
   command_timeout_s: 0.5        # halt after this long without a velocity
   max_acceleration: 2.0         # m/s^2
   max_yaw_acceleration: 4.0     # rad/s^2
+  max_speed: 10                 # m/s on each axis, and twice that in rad/s; the policy's own range also holds
 
   # Each of these guards ends in an emergency stop.
   state_timeout_s: 0.1          # without a new, sound LowState
@@ -18,6 +19,16 @@ controller:
   torque_time_s: 1.0            # above 90 % of a joint's torque limit
 
   max_stand_up_tilt_deg: 30     # standing up is refused beyond this
+  guardian_timeout_s: 0.06      # the guardian damps the motors once the controller has been silent this long
+
+  # The first of each pair warns. At the second, the robot lies down where the ground allows.
+  warm_c: 75
+  hot_c: 85
+  low_battery_percent: 20
+  empty_battery_percent: 10
+
+  remote_timeout_s: 0.3         # a remote that was there and is gone halts the robot
+  require_remote: false         # so does one that never was
 
   # The perception gate, for policies that use the map.
   map_timeout_s: 1.5            # the L1's ordinary outages and latency add up to 1.35 s
@@ -31,6 +42,22 @@ controller:
 
   connect_timeout_s: 10         # for the first LowState
   shutdown_timeout_s: 5         # to come to rest and lie down, before damping
+
+# With --hardware. See docs/hardware.md.
+hardware:
+  # These three replace the controller's.
+  max_speed: 0.3
+  state_timeout_s: 0.04
+  require_remote: true
+
+  max_lateness_s: 0.005         # the doctor's limit for this computer's loop and for LowState, 99 times in 100
+  mounting: a                   # of the lidar: a or b. `go2 doctor` says which
+  cloud_latency_s: 0.003        # the least time from a cloud's last point to its arrival
+  pose_topic: null              # a LIO's nav_msgs/Odometry, in place of the core's estimator
+  pose_of: base                 # or lidar: whose pose that is
+  gridmap_topic: null           # a grid_map_msgs/GridMap, in place of our own mapper
+  flight_folder: null           # null is go2/flights in $XDG_STATE_HOME, or in ~/.local/state
+  flight_limit_mb: 500
 
 sim:
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
@@ -51,6 +78,10 @@ sim:
   time_step_s: null
   contact_cone: null            # elliptic or pyramidal
 
+  # For `go2 sim`.
+  hung: false                   # in a harness, with the feet off the ground
+  faults: []                    # with --like-hardware, each as {fault: motor_lost, at_s: 20, duration_s: 5}; no duration is for good
+
 # The L1 emulator. Each seed draws one value from each range.
 lidar:
   point_share: [0.5, 1.0]       # of 21,600 points a second
@@ -60,6 +91,7 @@ lidar:
   outage_s: [0.3, 1.0]          # drawn for each outage
   outage_every_s: 10
   range_noise_m: [0.005, 0.015] # standard deviation
+  mounting: a                   # a or b
   drift_per_m: 0.015            # the most on each axis, on top of the estimator's own drift
 
   # Faults.

@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(go2_controller LANGUAGES CXX)
 
 option(GO2_PYTHON "Build the extension modules" ON)
-option(GO2_TESTS "Build the C++ tests, under ASan and UBSan" OFF)
+option(GO2_TESTS "Build the C++ tests" OFF)
+set(GO2_SANITIZE "address,undefined,float-cast-overflow" CACHE STRING "The tests' sanitizers")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,8 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Without fused multiply-adds, x86 and Arm round alike.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 if(GO2_TESTS)
-  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Werror)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-fsanitize=${GO2_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -Werror -Wno-psabi)
+  add_link_options(-fsanitize=${GO2_SANITIZE})
 endif()
 find_package(Threads REQUIRED)
 
@@ -39,7 +40,8 @@ if(GO2_PYTHON)
   set(pybind11_DIR ${pybind11_folder}/share/cmake/pybind11)
   find_package(pybind11 CONFIG REQUIRED)
 
-  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp)
+  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp
+                    bindings/robot_ends.cpp bindings/real_map.cpp)
   pybind11_add_module(_core NO_EXTRAS ${core_bindings})
   target_link_libraries(_core PRIVATE controller)
   # These only convert arguments, and optimising them would double the build's time.
@@ -60,4 +62,6 @@ if(GO2_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)
   add_executable(controller_tests tests/main.cpp ${test_sources})
   target_link_libraries(controller_tests PRIVATE controller doctest::doctest)
+  add_executable(live_threads tests/live_threads.cpp)
+  target_link_libraries(live_threads PRIVATE controller)
 endif()

@@ -34,12 +34,19 @@ services:
     command: [go2, sim, "--scene=${GO2_SCENE:-building}"]
     healthcheck: {<<: *health, test: [CMD, go2, health, sim]}
 
+  guardian:
+    <<: *joined
+    command: [go2, guardian]
+    restart: on-failure
+    depends_on: {sim: {condition: service_healthy}}
+    healthcheck: {<<: *health, test: [CMD, go2, health, guardian]}
+
   # It stops before the simulator, which it depends on, and so has time to lie the robot down.
   controller:
     <<: *joined
     command: [go2, controller, --stand, "--policy=${GO2_POLICY:-student}"]
     stop_grace_period: 15s
-    depends_on: {sim: {condition: service_healthy}}
+    depends_on: {sim: {condition: service_healthy}, guardian: {condition: service_started}}
     healthcheck: {<<: *health, test: [CMD, go2, health, controller]}
 
   map:
@@ -65,11 +72,11 @@ services:
     environment: {ROS_HOME: /tmp/ros}
     working_dir: /out
     command: [go2, suite, "${GO2_SUITE:-main}", --live, "--policy=${GO2_POLICY:-student}", "--runs=${GO2_RUNS:-1}"]
-    volumes:
+    volumes: &with-results
       - {type: bind, source: "${GO2_FILES:-.}", target: /files, read_only: true}
       - {type: bind, source: "${GO2_OUT:-.}", target: /out}
 
-  # Only by name, on the host's network. `go2 up` refuses --hardware until it can take a robot over safely.
+  # Only by name, on the host's network. See docs/hardware.md.
   robot:
     <<: *go2
     build: *build
@@ -77,5 +84,8 @@ services:
     network_mode: host
     stdin_open: true
     tty: true
+    user: ${GO2_USER:-1000:1000}
+    environment: {ROS_DOMAIN_ID: "${ROS_DOMAIN_ID:-42}", ROS_HOME: /tmp/ros, XDG_STATE_HOME: /out/results}
+    volumes: *with-results
     stop_grace_period: 15s
     command: [go2, up, --hardware, "--interface=${GO2_INTERFACE:-}", "--policy=${GO2_POLICY:-student}"]

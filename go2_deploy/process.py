@@ -10,7 +10,7 @@ import signal
 from collections.abc import Iterator
 
 from go2_deploy import _core
-from go2_deploy.errors import SetupError
+from go2_deploy.errors import Go2Error, SetupError
 
 READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
@@ -28,7 +28,7 @@ class StopSignals:
     """Counts requests to stop, instead of dying of them. The supervisor's death is one too."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count, self._raising = 0, False
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
                 signal.signal(number, self._note)
@@ -37,6 +37,17 @@ class StopSignals:
 
     def _note(self, *_: object) -> None:
         self.count += 1
+        if self._raising:
+            raise Go2Error("Interrupted")
+
+    @contextlib.contextmanager
+    def interrupting(self) -> Iterator[None]:
+        """Meanwhile a signal raises, for work that must not go on after one."""
+        self._raising = True
+        try:
+            yield
+        finally:
+            self._raising = False
 
     def __bool__(self) -> bool:
         return self.count > 0
@@ -56,6 +67,10 @@ def announce(phase: Phase) -> None:
     if descriptor := os.environ.get(READY_FD_VARIABLE):
         with contextlib.suppress(OSError):
             os.write(int(descriptor), bytes([phase]))
+
+
+def supervised() -> bool:
+    return READY_FD_VARIABLE in os.environ
 
 
 def try_realtime(priority: int) -> bool:

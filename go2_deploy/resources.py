@@ -1,5 +1,6 @@
 """Where the shipped files are, in a checkout or an installed wheel."""
 
+import os
 from pathlib import Path
 
 from go2_deploy.errors import InputError, choices_hint
@@ -22,3 +23,8 @@ def find(kind: str, name_or_path: str, folder: str) -> Path:
     if name_or_path and path.exists():
         return path
     raise InputError(f"{name_or_path}: no such {kind}, by name or path. {choices_hint(name_or_path, known)}")
+
+
+def state_folder() -> Path:
+    """For what outlasts a run. It may not exist yet."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "go2")

@@ -1,7 +1,7 @@
 """The `--config` file. `config/defaults.yaml` explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -25,17 +25,31 @@ def _for_each_leg(given: object) -> object:
     return dict.fromkeys(LEGS, given)
 
 
+Speed = Annotated[float, Field(ge=0.05, le=10)]
+StateTimeout = Annotated[float, Field(ge=0.01, le=5)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+Mounting = Literal["a", "b"]
+
+
 class Controller(Schema):
     command_timeout_s: Annotated[float, Field(gt=0, le=2)]
     max_acceleration: Positive
     max_yaw_acceleration: Positive
-    state_timeout_s: Annotated[float, Field(ge=0.01, le=5)]
+    max_speed: Speed
+    state_timeout_s: StateTimeout
+    guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5)]
     inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
     max_tilt_deg: Annotated[float, Field(gt=0, le=90)]
     max_stand_up_tilt_deg: Annotated[float, Field(gt=0, le=45)]
     joint_limit_margin_rad: NonNegative
     joint_limit_time_s: Positive
     torque_time_s: Positive
+    warm_c: Positive
+    hot_c: Positive
+    low_battery_percent: Percent
+    empty_battery_percent: Percent
+    remote_timeout_s: Annotated[float, Field(gt=0, le=5)]
+    require_remote: bool
     map_timeout_s: Positive
     min_map_coverage: Annotated[float, Field(ge=0, le=0.5)]
     degraded_speed: Positive
@@ -48,6 +62,35 @@ class Controller(Schema):
 
     def core(self) -> _core.CoreSettings:
         return _core.CoreSettings(**self.model_dump(include=set(_core.CoreSettings.__match_args__)))
+
+
+class Hardware(Schema):
+    max_speed: Speed
+    state_timeout_s: StateTimeout
+    require_remote: bool
+    max_lateness_s: Positive
+    mounting: Mounting
+    cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
+    pose_topic: str | None
+    pose_of: Literal["base", "lidar"]
+    gridmap_topic: str | None
+    flight_folder: Path | None
+    flight_limit_mb: Annotated[float, Field(ge=50)]
+
+
+Fault = Literal[
+    "stale_state", "frozen_state", "frozen_sensors", "bad_crc", "invalid_state", "tilt", "joint_limit", "torque",
+    "motor_error", "motor_lost", "warm", "hot", "low_battery", "empty_battery", "second_writer", "remote_stop",
+    "remote_lost", "remote_forward", "lidar_lost", "switcher_silent", "switcher_stuck",
+]  # fmt: skip
+FAULTS: tuple[str, ...] = get_args(Fault)
+"""A fault's place is its number on the wire: only append."""
+
+
+class ScheduledFault(Schema):
+    fault: Fault
+    at_s: NonNegative = 0
+    duration_s: Positive | None = None
 
 
 class Start(Schema):
@@ -76,6 +119,8 @@ class Sim(Schema):
     joint_friction_nm: NonNegative | None
     time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
     contact_cone: Literal["elliptic", "pyramidal"] | None
+    hung: bool
+    faults: list[ScheduledFault]
 
 
 class Lidar(Schema):
@@ -86,6 +131,7 @@ class Lidar(Schema):
     outage_s: Annotated[Range, _within(0, 3600)]
     outage_every_s: Positive
     range_noise_m: Annotated[Range, _within(0, 0.5)]
+    mounting: Mounting
     drift_per_m: Share
     right_half_invalid: bool
     height_offset_m: Annotated[float, Field(ge=-1, le=1)]
@@ -94,7 +140,7 @@ class Lidar(Schema):
 
     def fields(self) -> dict[str, Any]:
         """For `_sim.L1Settings`."""
-        given = {name: value for name, value in self if value is not None}
+        given = {name: value for name, value in self if value is not None} | {"mounting": _core.Mounting[self.mounting]}
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
@@ -102,11 +148,16 @@ class Settings(Schema):
     format: Literal[1]
     realtime_priority: Annotated[int, Field(ge=0, le=90)]
     controller: Controller
+    hardware: Hardware
     sim: Sim
     lidar: Lidar
 
     def changed(self, changes: dict[str, Any], source: Path | str = "settings") -> "Settings":
         return files.validate(Settings, files.merged(self.model_dump(), changes), source)
+
+    def on_hardware(self) -> "Settings":
+        stricter = self.hardware.model_dump(include=set(Controller.model_fields))
+        return self.changed({"controller": stricter})
 
 
 def load_settings(path: Path | None = None, robot: Path | None = None) -> Settings:
@@ -118,6 +169,8 @@ def load_settings(path: Path | None = None, robot: Path | None = None) -> Settin
         settings = settings.changed(
             {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
         )
+        if folder := settings.hardware.flight_folder:
+            settings = settings.changed({"hardware": {"flight_folder": path.parent / folder.expanduser()}})
         if settings.sim.robot and not robot:
             robot = path.parent / settings.sim.robot.expanduser()
     return settings.changed({"sim": {"robot": robot}}) if robot else settings

@@ -1,8 +1,8 @@
-"""The stack on a real Go2. `go2 up` refuses --hardware until it can take a robot over safely."""
+"""The stack on a real Go2. A launch has no terminal to ask at, so it needs `confirmed:=true`."""
 
 from go2_deploy.ros.launching import describe
 from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe("--hardware", interface=None)
+    return describe("--hardware", interface=None, confirmed=None)

@@ -26,6 +26,11 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def state_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 @pytest.fixture
 def go2(capsys, monkeypatch, tmp_path):
     """Runs the command line in this process, in an empty folder."""

@@ -62,13 +62,20 @@ def test_an_unknown_policy_gets_the_valid_ones(go2, command):
     go2(command, "--policy", "studnet").refused("Did you mean 'student'", "blind")
 
 
-@pytest.mark.parametrize("command", ["sim", "controller", "map", "bridge", "up", "demo"])
-def test_only_loopback_is_allowed(go2, command):
+@pytest.mark.parametrize(
+    "command", ["sim", "controller", "guardian", "map", "bridge", "up", "demo", "doctor", "hand-back"]
+)
+def test_any_interface_but_loopback_needs_the_hardware_flag(go2, command):
     go2(command, "--interface", "nonesuch0").refused("nonesuch0", "--hardware")
 
 
-def test_hardware_is_refused(go2):
-    go2("up", "--hardware").refused("--hardware", "real Go2")
+def test_doubtful_hardware_flags_are_refused(go2, monkeypatch):
+    go2("up", "--hardware", "--interface=nonesuch0").refused("nonesuch0", "Valid choices: lo")
+    go2("up", "--hardware", "--scene=flat").refused("no simulator")
+    go2("up", "--shadow").refused("--hardware")
+    go2("controller", "--hardware", "--stand").refused("a step of its own")
+    monkeypatch.delenv("ROS_DOMAIN_ID")
+    go2("bridge", "--hardware").refused("domain 0", "--share-domain")
 
 
 def test_an_external_simulator_needs_a_scene_for_the_map(go2):

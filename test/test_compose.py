@@ -49,7 +49,7 @@ def test_the_services_become_healthy_drive_and_stop_lying_down(spawn, ros, image
     ros.drive(
         controller, Twist(linear=Vector3(x=0.5)), lambda _: (truth := simulator.poll()) and truth.base.position.x > 0.5
     )
-    assert [running[name].stop().status for name in ("bridge", "map", "controller")] == [0] * 3
+    assert [running[name].stop().status for name in ("bridge", "map", "controller", "guardian")] == [0] * 4
     assert controller.poll().status.mode != _core.Mode.emergency
     awaited(simulator, lambda truth: truth.base.position.z < 0.15)
     assert running["sim"].stop().status == 0

@@ -22,7 +22,7 @@ def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2):
     result = ended.json
     assert (ended.status, result["outcome"]) == (0, "crossed")
     assert result["climbed_m"] == pytest.approx(1.2, abs=0.15)
-    assert set(result["processes"]) == {"sim", "map", "bridge", "controller"}
+    assert set(result["processes"]) == {"sim", "guardian", "map", "bridge", "controller"}
     assert result["processes"]["bridge"]["received"] > 50 and result["processes"]["bridge"]["timeouts"] > 0
     assert result["processes"]["sim"]["rejected_commands"] == result["processes"]["controller"]["allocations"] == 0
     replayed = go2("replay", "run.mcap", "--json").json
@@ -38,7 +38,7 @@ def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):
     awaited(controller, lambda telemetry: telemetry.status.mode == _core.Mode.lying_down)
     awaited(simulator, lambda truth: truth.base.position.z < 0.2)
     assert stack.end().status == 0
-    assert len(children) == 2 and not any(map(alive, children))
+    assert len(children) == 3 and not any(map(alive, children))
 
 
 def test_the_supervisors_death_leaves_nothing(spawn):
@@ -47,7 +47,7 @@ def test_the_supervisors_death_leaves_nothing(spawn):
     children = psutil.Process(stack.pid).children()
     stack.kill()
     eventually(lambda: not any(map(alive, children)), "the children's end")
-    assert len(children) == 3
+    assert len(children) == 4
 
 
 def test_a_dead_mapper_is_survived_and_a_dead_simulator_is_named(spawn):

@@ -50,3 +50,14 @@ def test_the_stack_walks_a_stock_robot(spawn, flags):
     assert 0.4 < 1.5 / (time_s[x > 2.3][0] - time_s[x > 0.8][0]) < 0.6
     assert seen["checks"] and all(seen["checks"])
     assert (seen["last_kp"], seen["last_kd"]) == ([0] * 12, [3] * 12)
+
+
+def test_stock_clients_find_a_robot_like_the_real_one(spawn):
+    spawn("sim", "--like-hardware")
+    seen = json.loads(spawn.peer("switcher.py").end().out.splitlines()[-1])
+    assert seen["mode"] == [0, {"form": "0", "name": "mcf"}] and seen["released"][1]["name"] == ""
+    assert [seen[call] for call in ("stand_up", "release", "unknown", "select")] == [0, 0, 7004, 0]
+    assert seen["still_sent"] == [False, False]
+    assert seen["battery"] == 90 and any(seen["remote"])
+    assert seen["fields"] == {"x": 0, "y": 4, "z": 8, "intensity": 16, "ring": 20, "time": 24}
+    assert seen["cloud_days_behind"] == pytest.approx(274, abs=0.1)

@@ -13,7 +13,7 @@ GO2_FIELDS(Difference, F(step) F(time_s) F(stored_motors) F(motors) F(stored_mod
 
 void bindings::bind_recording(py::module_& module) {
   py::class_<StepLog>(module, "StepLog")
-      .def(py::init<size_t>(), py::arg("capacity_bytes"))
+      .def(py::init<size_t, double>(), py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
       .def("drain",
            [](StepLog& log) {
              const std::vector<std::byte> bytes = log.drain();

@@ -10,7 +10,7 @@ namespace go2 {
 GO2_FIELDS(RobotParts, F(base_body) F(accelerometer) F(joints) F(foot_geoms) F(torque_limit_nm))
 GO2_FIELDS(L1Settings, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share) F(outage_s)
                        F(outage_every_s) F(range_noise_m) F(drift_per_m) F(right_half_invalid) F(height_offset_m)
-                       F(frozen_after_m) F(lost_after_m))
+                       F(frozen_after_m) F(lost_after_m) F(mounting) F(sweep_s))
 GO2_FIELDS(L1Emulator::Traits, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share)
                                F(range_noise_m) F(drift_per_m))
 GO2_FIELDS(Flaws, F(sensor_noise) F(motor_strength) F(command_delay_s) F(state_delay_s) F(packet_loss))
@@ -65,6 +65,7 @@ void bind_lidar(py::module_& module) {
             return grid != nullptr ? std::optional(*grid) : std::nullopt;
           },
           py::arg("now_s"))
+      .def("deliver_raw", &L1Emulator::deliver_raw, py::arg("now_s"))
       .def("cloud", &L1Emulator::cloud)
       .def_property_readonly("traits", &L1Emulator::traits);
 }

@@ -4,6 +4,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "live/guardian.hpp"
 
 namespace go2::bindings {
 namespace {
@@ -21,18 +22,25 @@ void bind_enum(py::module_& module, const char* name, Enum last, std::initialize
 void bind_enums(py::module_& module) {
   bind_enum(module, "Checksum", kLast<Checksum>, {"absent", "good", "bad"});
   bind_enum(module, "Source", kLast<Source>, {"navigation", "teleop", "remote"});
-  bind_enum(module, "Limit", kLast<Limit>,
-            {"none", "accelerating", "clamped", "degraded", "timed_out", "map_lost", "halted", "not_walking"});
+  bind_enum(
+      module, "Limit", kLast<Limit>,
+      {"none", "accelerating", "clamped", "degraded", "timed_out", "map_lost", "remote_lost", "halted", "not_walking"});
   bind_enum(module, "Trip", kLast<Trip>,
             {"none", "operator_stop", "stale_state", "invalid_state", "tilt", "joint_limit", "torque", "invalid_action",
-             "late_inference"});
-  bind_enum(module, "Mode", kLast<Mode>, {"passive", "standing_up", "standing", "walking", "lying_down", "emergency"});
+             "late_inference", "motor_error", "motor_lost", "second_writer", "guardian"});
+  bind_enum(module, "Mode", kLast<Mode>,
+            {"passive", "standing_up", "standing", "walking", "lying_down", "emergency", "checking_joints"});
   bind_enum(module, "Request", kLast<Request>,
-            {"stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset"});
+            {"stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset", "check_joints"});
   bind_enum(module, "Verdict", kLast<Verdict>,
-            {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground"});
+            {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground", "not_owner", "unfit"});
   bind_enum(module, "MapState", kLast<MapState>, {"unused", "good", "stale", "unseen"});
-  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score"});
+  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score", "fault"});
+  bind_enum(module, "Ownership", kLast<Ownership>,
+            {"owned", "waiting", "shadow", "unguarded", "second_writer", "guardian"});
+  bind_enum(module, "Concern", kLast<Concern>, {"none", "warning", "must_rest"});
+  bind_enum(module, "Mounting", Mounting::b, {"a", "b"});
+  bind_enum(module, "Watch", Watch::yielded, {"idle", "armed", "damping", "yielded"});
   bind_enum(module, "Layer", Layer::filled, {"mean", "top", "unknown", "upper_bound", "age", "filled"});
   bind_enum(module, "Term", Term::map,
             {"base_lin_vel", "base_ang_vel", "projected_gravity", "velocity_command", "joint_pos", "joint_vel",
@@ -61,10 +69,11 @@ void bind_types(py::module_& module) {
       .def("unrotate", &Quat::unrotate, py::arg("vector"))
       .def("inverse", &Quat::inverse)
       .def("__mul__", &Quat::operator*, py::arg("other"));
-  bind_record<Pose>(module, "Pose");
+  bind_record<Pose>(module, "Pose").def("apply", &Pose::apply, py::arg("point"));
   bind_record<Interval>(module, "Interval").def("clamp", &Interval::clamp, py::arg("value"));
   bind_record<Twist>(module, "Twist");
-  bind_record<Health>(module, "Health");
+  bind_record<Health>(module, "Health").def("reported", &Health::reported);
+  bind_record<Remote>(module, "Remote");
   bind_record<RobotState>(module, "RobotState");
   bind_record<MotorCommand>(module, "MotorCommand");
   bind_record<Odometry>(module, "Odometry");
@@ -84,6 +93,8 @@ void bind_types(py::module_& module) {
   bind_record<DatagramCounts>(module, "DatagramCounts");
   bind_record<LoopStats>(module, "LoopStats");
   bind_record<Telemetry>(module, "Telemetry");
+  bind_record<Heartbeat>(module, "Heartbeat");
+  bind_record<GuardianAnswer>(module, "GuardianAnswer");
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
   bind_record<Cloud>(module, "Cloud").def("points", [](const Cloud& cloud) {

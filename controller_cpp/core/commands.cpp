@@ -18,8 +18,15 @@ Twist CommandRanges::clamp(const Twist& twist) const {
   return {vx.clamp(t.vx), vy.clamp(t.vy), wz.clamp(t.wz)};
 }
 
+CommandRanges CommandRanges::within(double speed) const {
+  const auto cut = [](const Interval& range, double most) {
+    return Interval{std::clamp(range.low, -most, most), std::clamp(range.high, -most, most)};
+  };
+  return {cut(vx, speed), cut(vy, speed), cut(wz, 2 * speed), swing_height_m, default_swing_height_m};
+}
+
 CommandFilter::CommandFilter(const CoreSettings& settings, const CommandRanges& ranges)
-    : settings_(settings), ranges_(ranges) {
+    : settings_(settings), ranges_(ranges.within(settings.max_speed)) {
   applied_.swing_height_m = ranges.default_swing_height_m;
 }
 

@@ -36,10 +36,22 @@ struct CommandRanges {
 
   /// Scales all axes together, so that the path keeps its curvature.
   Twist clamp(const Twist& twist) const;
+  /// With no axis beyond `speed`, and turning at twice that in rad/s.
+  CommandRanges within(double speed) const;
 };
 
 /// Why the applied command differs from the requested one.
-enum class Limit : uint8_t { none, accelerating, clamped, degraded, timed_out, map_lost, halted, not_walking };
+enum class Limit : uint8_t {
+  none,
+  accelerating,
+  clamped,
+  degraded,
+  timed_out,
+  map_lost,
+  remote_lost,
+  halted,
+  not_walking
+};
 
 struct AppliedCommand {
   Twist requested, twist;
@@ -57,6 +69,11 @@ class CommandFilter {
   /// `imposed` is the core's own reason to slow down or stop, if it has one.
   void update(double now_s, double dt_s, Limit imposed);
   const AppliedCommand& applied() const { return applied_; }
+  const CommandRanges& ranges() const { return ranges_; }
+  void each_state(auto& visit) {
+    for (Slot& slot : slots_) visit(slot.command, slot.expires_s);
+    visit(applied_);
+  }
 
  private:
   struct Slot {

@@ -13,6 +13,12 @@ constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 constexpr double kLevelSolesM = 0.08;
 
+constexpr double kUnfoldedCalfRad = -2.0, kUnfoldS = 0.9;
+constexpr Joints kCheckPoseRad = each_leg(0, 0.8, -1.4);
+/// Too weak to hurt a hand that is in the way.
+constexpr double kCheckKp = 20, kCheckKd = 1, kCheckTorqueNm = 4;
+constexpr Joints kCheckTravelRad = each_leg(0.25, 0.25, -0.25);
+
 Joints blend(const Joints& from, const Joints& to, double progress) {
   const double t = std::clamp(progress, 0.0, 1.0);
   Joints pose;
@@ -29,6 +35,8 @@ Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies
       torque_limit_nm_(policies[0].torque_limit_nm()),
       monitor_(settings),
       guards_(settings),
+      health_(settings),
+      remote_(settings),
       commands_(settings, policies[0].commands),
       gate_(settings),
       runner_(settings, policies) {
@@ -46,18 +54,13 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   const bool still = commands_.applied().twist == Twist{} && norm(estimator_.odometry().velocity) < kRestSpeed;
   still_s_ = still ? still_s_ + dt_s : 0;
 
-  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
-  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
-    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
-    follow_mode_change(now_s);
-  }
-  // A stop wins over a reset in the same step, whichever came first.
-  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
+  handle(now_s, inputs);
   modes_.update(now_s, conditions());
   follow_mode_change(now_s);
 
   if (modes_.powered()) {
     modes_.trip(now_s, monitor_.fault());
+    modes_.trip(now_s, health_.fault());
     modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
   }
   if (modes_.mode() == Mode::walking) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
@@ -72,8 +75,23 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   return outputs_;
 }
 
+void Core::handle(double now_s, const Inputs& inputs) {
+  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
+  if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
+  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
+    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
+    follow_mode_change(now_s);
+  }
+  if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
+  // A stop wins over a reset in the same step, whichever came first.
+  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
+  if (inputs.ownership == Ownership::second_writer) modes_.trip(now_s, Trip::second_writer);
+  if (inputs.ownership == Ownership::guardian) modes_.trip(now_s, Trip::guardian);
+}
+
 void Core::sense(double now_s, const Inputs& inputs) {
   Status& status = outputs_.status;
+  status.ownership = inputs.ownership;
   if (monitor_.accept(inputs.state)) {
     // The robot's own tick is free of the network's jitter.
     const uint32_t ticks_ms = inputs.state->tick_ms - status.state.tick_ms;
@@ -81,6 +99,10 @@ void Core::sense(double now_s, const Inputs& inputs) {
     status.state = *inputs.state;
     status.state_time_s = now_s;
     estimator_.update(std::clamp(elapsed_s, 0.0, kLongestStepS), status.state);
+  }
+  if (monitor_.fault() == Trip::none) {
+    health_.update(status.state.health);
+    remote_.update(status.state.remote);
   }
   if (inputs.grid != nullptr && inputs.grid->valid()) {
     grid_ = *inputs.grid;
@@ -98,10 +120,16 @@ MapView Core::map_view(double now_s) const {
 
 ModeMachine::Conditions Core::conditions() const {
   const Odometry& odometry = estimator_.odometry();
+  const Joints& q = status().state.q;
+  const bool level = odometry.unevenness_m < kLevelSolesM;
   return {.has_state = monitor_.fault() == Trip::none,
           .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
-          .level = odometry.unevenness_m < kLevelSolesM,
-          .at_rest = still_s_ >= kRestTimeS};
+          .level = level,
+          .at_rest = still_s_ >= kRestTimeS,
+          .unfolded = std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad,
+          .owner = status().ownership == Ownership::owned || status().ownership == Ownership::shadow,
+          .faulty = health_.fault() != Trip::none,
+          .must_rest = health_.must_rest() || status().ownership == Ownership::unguarded};
 }
 
 void Core::follow_mode_change(double now_s) {
@@ -117,6 +145,7 @@ void Core::follow_mode_change(double now_s) {
 Limit Core::imposed_limit() const {
   if (modes_.mode() != Mode::walking) return Limit::not_walking;
   if (modes_.halted()) return Limit::halted;
+  if (remote_.lost()) return Limit::remote_lost;
   if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
   if (has_fallback_) return Limit::degraded;
   // The L1 sees little behind the robot, and halting would not show it more.
@@ -126,8 +155,9 @@ Limit Core::imposed_limit() const {
 void Core::drive(double now_s) {
   const double elapsed_s = now_s - modes_.entered_s();
   const auto pose = [&](const Joints& from, const Joints& to, double progress) {
-    servo(blend(from, to, progress), all_joints(settings_.pose_kp), all_joints(settings_.pose_kd));
+    servo(blend(from, to, progress), all_joints(settings_.pose_kp), all_joints(settings_.pose_kd), torque_limit_nm_);
   };
+  outputs_.status.checked_joint = -1;
   switch (modes_.mode()) {
     case Mode::passive:
     case Mode::emergency:
@@ -147,18 +177,30 @@ void Core::drive(double now_s) {
       pose(entry_pose_rad_, kCrouchRad, elapsed_s / ModeMachine::kLieDownS);
       break;
     case Mode::walking:
-      servo(runner_.targets_rad(), policy_kp_, policy_kd_);
+      servo(runner_.targets_rad(), policy_kp_, policy_kd_, torque_limit_nm_);
+      break;
+    case Mode::checking_joints:
+      check_joints(elapsed_s);
       break;
   }
 }
 
+void Core::check_joints(double elapsed_s) {
+  const double turns = std::fmin(std::fmax(elapsed_s / ModeMachine::kJointCheckS, 0), kJoints + 0.999);
+  const int joint = static_cast<int>(turns) - 1;
+  Joints targets_rad = blend(entry_pose_rad_, kCheckPoseRad, elapsed_s / kUnfoldS);
+  if (joint >= 0) targets_rad[joint] += kCheckTravelRad[joint] * std::pow(std::sin(kPi * turns), 2);
+  servo(targets_rad, all_joints(kCheckKp), all_joints(kCheckKd), all_joints(kCheckTorqueNm));
+  outputs_.status.checked_joint = static_cast<int8_t>(joint);
+}
+
 /// Moves each target just so far that its motor stays within the torque limit, as in training.
-void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd) {
+void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm) {
   const RobotState& state = status().state;
   outputs_.motors = {.kp = kp, .kd = kd};
   for (int j = 0; j < kJoints; ++j) {
     const double neutral_rad = state.q[j] + kd[j] * state.dq[j] / kp[j];
-    const double reach_rad = torque_limit_nm_[j] / kp[j];
+    const double reach_rad = limit_nm[j] / kp[j];
     outputs_.motors.q[j] = std::clamp(targets_rad[j], neutral_rad - reach_rad, neutral_rad + reach_rad);
   }
 }
@@ -178,6 +220,9 @@ void Core::report(double now_s) {
   status.odometry = estimator_.odometry();
   status.late_results = runner_.late_results();
   status.rejected_states = monitor_.rejected();
+  status.heat = health_.heat();
+  status.battery = health_.battery();
+  status.remote_lost = remote_.lost();
 }
 
 }  // namespace go2

@@ -5,11 +5,22 @@
 #include <optional>
 
 #include "core/estimator.hpp"
-#include "core/modes.hpp"
+#include "core/health_guards.hpp"
 #include "core/perception_gate.hpp"
 #include "core/policy_runner.hpp"
+#include "core/remote_pilot.hpp"
 
 namespace go2 {
+
+/// Whether the core's commands reach the motors.
+enum class Ownership : uint8_t {
+  owned,
+  waiting,  ///< For LowState, a silent `rt/lowcmd`, and the guardian if one is required.
+  shadow,
+  unguarded,  ///< Owned, but the guardian that is required does not answer.
+  second_writer,
+  guardian,
+};
 
 /// What has arrived since the last step.
 struct Inputs {
@@ -18,6 +29,7 @@ struct Inputs {
   const Inference* result = nullptr;
   std::span<const VelocityCommand> velocities;
   std::span<const Request> requests;
+  Ownership ownership = Ownership::owned;
 };
 
 struct Status {
@@ -32,6 +44,10 @@ struct Status {
   double state_time_s = 0;
   Odometry odometry;
   uint32_t late_results = 0, rejected_states = 0;
+  Ownership ownership = Ownership::waiting;
+  Concern heat = Concern::none, battery = Concern::none;
+  bool remote_lost = false;
+  int8_t checked_joint = -1;  ///< The one that the joint check is moving.
 };
 
 /// What the observation terms get to see of a status.
@@ -60,14 +76,27 @@ class Core {
   /// Call every 2 ms. Never allocates or throws.
   const Outputs& step(double now_s, const Inputs& inputs);
   const Status& status() const { return outputs_.status; }
+  const CommandRanges& ranges() const { return commands_.ranges(); }
+
+  /// Between steps, while this is false, `each_state` holds all that later steps depend on.
+  bool awaiting_result() const { return modes_.mode() == Mode::walking && runner_.awaiting_result(); }
+  /// A change here, or in the parts' own lists, needs a new recording format.
+  void each_state(auto& visit) {
+    const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
+    parts(monitor_, guards_, health_, remote_, estimator_, commands_, gate_, runner_, modes_);
+    visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, followed_mode_, entry_pose_rad_, outputs_.motors,
+          outputs_.status);
+  }
 
  private:
   void sense(double now_s, const Inputs& inputs);
   ModeMachine::Conditions conditions() const;
   void follow_mode_change(double now_s);
   Limit imposed_limit() const;
+  void handle(double now_s, const Inputs& inputs);
   void drive(double now_s);
-  void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd);
+  void check_joints(double elapsed_s);
+  void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
   void report(double now_s);
   MapView map_view(double now_s) const;
 
@@ -77,6 +106,8 @@ class Core {
 
   StateMonitor monitor_;
   BodyGuards guards_;
+  HealthGuards health_;
+  RemotePilot remote_;
   Estimator estimator_;
   CommandFilter commands_;
   PerceptionGate gate_;

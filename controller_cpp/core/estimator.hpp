@@ -17,6 +17,10 @@ class Estimator {
  public:
   void update(double dt_s, const RobotState& state);
   const Odometry& odometry() const { return odometry_; }
+  void each_state(auto& visit) {
+    visit(odometry_, started_, imu_to_odometry_, imu_position_, imu_velocity_, accelerometer_bias_, loaded_s_,
+          footholds_, climbed_z_, airborne_s_);
+  }
 
  private:
   /// Of the plane through the last footholds: the rise for each metre along x and y.

@@ -12,7 +12,7 @@ bool plausible(const RobotState& state) {
     return std::ranges::all_of(values, [](double v) { return std::abs(v) < kAbsurd; });
   };
   return sane(state.q) && sane(state.dq) && sane(state.torque) && norm(state.gyro) < kAbsurd &&
-         norm(state.accelerometer) < kAbsurd && finite(Pose{{}, state.orientation});
+         norm(state.accelerometer) < kAbsurd && finite(Pose{{}, state.orientation}) && all_finite(state.foot_force);
 }
 
 /// Time in violation, which drains again while all is well.
@@ -39,7 +39,11 @@ bool StateMonitor::accept(const RobotState* state) {
     ++rejected_;
     return false;
   }
-  silent_s_ = 0;
+  // A real robot's sensors never read exactly the same for long, whatever its tick does.
+  const bool frozen = state->health.reported() && state->q == q_ && norm(state->gyro - gyro_) == 0;
+  q_ = state->q;
+  gyro_ = state->gyro;
+  if (!frozen) silent_s_ = 0;
   return true;
 }
 

@@ -17,6 +17,10 @@ enum class Trip : uint8_t {
   torque,
   invalid_action,
   late_inference,
+  motor_error,
+  motor_lost,
+  second_writer,  ///< This and the next end our say for good: nothing more is sent.
+  guardian,
 };
 
 class StateMonitor {
@@ -27,6 +31,7 @@ class StateMonitor {
   bool accept(const RobotState* state);
   Trip fault() const;
   uint32_t rejected() const { return rejected_; }
+  void each_state(auto& visit) { visit(silent_s_, has_checksum_, has_tick_, tick_ms_, rejected_, invalid_, q_, gyro_); }
 
  private:
   double timeout_s_;
@@ -35,6 +40,8 @@ class StateMonitor {
   bool has_checksum_ = false, has_tick_ = false;
   uint32_t tick_ms_ = 0, rejected_ = 0;
   bool invalid_ = false;
+  Joints q_{};
+  Vec3 gyro_;
 };
 
 /// Learned gaits touch their limits all the time, so joints and torques trip only when sustained.
@@ -44,6 +51,7 @@ class BodyGuards {
 
   Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm);
   void reset() { beyond_s_ = straining_s_ = {}; }
+  void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
 
  private:
   CoreSettings settings_;

@@ -1,6 +1,12 @@
 #include "core/modes.hpp"
 
 namespace go2 {
+namespace {
+
+/// After a `resume`, a robot that must rest follows commands for this long, to get off the stairs.
+constexpr double kExcusedS = 10;
+
+}  // namespace
 
 void ModeMachine::enter(double now_s, Mode mode) {
   mode_ = goal_ = mode;
@@ -9,7 +15,7 @@ void ModeMachine::enter(double now_s, Mode mode) {
 }
 
 void ModeMachine::trip(double now_s, Trip cause) {
-  if (cause == Trip::none || mode_ == Mode::emergency) return;
+  if (cause == Trip::none || (mode_ == Mode::emergency && cause < Trip::second_writer)) return;
   cause_ = cause;
   enter(now_s, Mode::emergency);
 }
@@ -19,19 +25,31 @@ Verdict ModeMachine::leave_walking(Mode goal, const Conditions& conditions) {
   return conditions.at_rest && !conditions.level ? Verdict::uneven_ground : Verdict::accepted;
 }
 
-Verdict ModeMachine::stand(double now_s, const Conditions& conditions) {
-  if (mode_ == Mode::walking) return leave_walking(Mode::standing, conditions);
-  if (mode_ == Mode::lying_down) return Verdict::wrong_mode;
-  if (mode_ == Mode::passive) {
-    if (!conditions.has_state) return Verdict::no_state;
-    if (!conditions.upright) return Verdict::tilted;
-    enter(now_s, Mode::standing_up);
-  }
+Verdict ModeMachine::power_up(double now_s, Mode mode, const Conditions& conditions) {
+  if (!conditions.has_state) return Verdict::no_state;
+  if (!conditions.owner) return Verdict::not_owner;
+  if (conditions.faulty || conditions.must_rest) return Verdict::unfit;
+  if (!conditions.upright) return Verdict::tilted;
+  enter(now_s, mode);
   return Verdict::accepted;
 }
 
+Verdict ModeMachine::lie_down(double now_s, const Conditions& conditions) {
+  if (mode_ == Mode::walking) return leave_walking(Mode::lying_down, conditions);
+  if (mode_ == Mode::standing || mode_ == Mode::standing_up) enter(now_s, Mode::lying_down);
+  if (mode_ == Mode::checking_joints) enter(now_s, Mode::passive);
+  return Verdict::accepted;
+}
+
+Verdict ModeMachine::stand(double now_s, const Conditions& conditions) {
+  if (mode_ == Mode::walking) return leave_walking(Mode::standing, conditions);
+  if (mode_ == Mode::lying_down || mode_ == Mode::checking_joints) return Verdict::wrong_mode;
+  return mode_ == Mode::passive ? power_up(now_s, Mode::standing_up, conditions) : Verdict::accepted;
+}
+
 Verdict ModeMachine::handle(double now_s, Request request, const Conditions& conditions) {
-  const bool moves = request == Request::stand || request == Request::walk || request == Request::lie_down;
+  const bool moves = request == Request::stand || request == Request::walk || request == Request::lie_down ||
+                     request == Request::check_joints;
   if (moves && mode_ == Mode::emergency) return Verdict::in_emergency;
   switch (request) {
     case Request::stand:
@@ -43,13 +61,14 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
       alarm_ = false;
       break;
     case Request::lie_down:
-      if (mode_ == Mode::walking) return leave_walking(Mode::lying_down, conditions);
-      if (mode_ == Mode::standing || mode_ == Mode::standing_up) enter(now_s, Mode::lying_down);
-      break;
+      return lie_down(now_s, conditions);
+    case Request::check_joints:
+      return mode_ == Mode::passive ? power_up(now_s, Mode::checking_joints, conditions) : Verdict::wrong_mode;
     case Request::halt:
       halted_ = true;
       break;
     case Request::resume:
+      if (alarm_) excused_until_s_ = now_s + kExcusedS;
       halted_ = alarm_ = false;
       goal_ = mode_;
       break;
@@ -58,6 +77,7 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
       break;
     case Request::reset:
       if (mode_ != Mode::emergency) return mode_ == Mode::passive ? Verdict::accepted : Verdict::wrong_mode;
+      if (cause_ >= Trip::second_writer) return Verdict::not_owner;
       cause_ = Trip::none;
       enter(now_s, Mode::passive);
       break;
@@ -66,7 +86,11 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
 }
 
 void ModeMachine::update(double now_s, const Conditions& conditions) {
+  if (conditions.must_rest && now_s > excused_until_s_) lie_down(now_s, conditions);
   const double elapsed_s = now_s - entered_s_;
+  // The check is too weak to lift a robot, so only a hung one can unfold its legs.
+  if (mode_ == Mode::checking_joints && elapsed_s >= (conditions.unfolded ? kJoints + 1 : 1) * kJointCheckS)
+    enter(now_s, Mode::passive);
   if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) enter(now_s, Mode::standing);
   if (mode_ == Mode::lying_down && elapsed_s >= kLieDownS) enter(now_s, Mode::passive);
   if (goal_ != mode_ && conditions.at_rest) {

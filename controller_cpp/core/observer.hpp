@@ -28,6 +28,10 @@ class Observer {
   std::span<const float> observe(const Situation& situation);
   /// Keeps the model's recurrent outputs for its next input.
   void remember(std::span<const float> outputs);
+  void each_state(auto& visit) {
+    for (History& history : histories_) visit(history.frames);
+    visit(input_, tick_);
+  }
 
  private:
   struct History {

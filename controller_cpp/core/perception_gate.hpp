@@ -16,6 +16,7 @@ class PerceptionGate {
   void update(double now_s, const MapView& view, const Twist& wish);
   MapState state() const { return state_; }
   double coverage() const { return coverage_; }
+  void each_state(auto& visit) { visit(state_, coverage_, bearing_rad_, doubted_s_); }
 
  private:
   CoreSettings settings_;

@@ -24,7 +24,7 @@ PolicyRunner::PolicyRunner(const CoreSettings& settings, const std::vector<Polic
 void PolicyRunner::start(double now_s, const Joints& pose) {
   for (Observer& observer : observers_) observer.reset();
   started_s_ = next_request_s_ = now_s;
-  asked_s_.reset();
+  asked_ = false;
   fallback_share_ = 0;
   action_ = {};
   targets_rad_ = pose;
@@ -42,8 +42,8 @@ bool PolicyRunner::accept(const Inference& result) {
 }
 
 Trip PolicyRunner::advance(double now_s, const Inference* result) {
-  if (!asked_s_) return Trip::none;
-  const double waited_s = now_s - *asked_s_;
+  if (!asked_) return Trip::none;
+  const double waited_s = now_s - asked_s_;
   if (result != nullptr && result->id == id_ && !answered_) {
     if (!accept(*result)) return Trip::invalid_action;
     answered_ = true;
@@ -55,7 +55,7 @@ Trip PolicyRunner::advance(double now_s, const Inference* result) {
     return waited_s > delay_s_ + timeout_s_ ? Trip::late_inference : Trip::none;
   }
   for (int j = 0; j < kJoints; ++j) targets_rad_[joints_[j].motor] = joints_[j].target_rad(action_[j]);
-  asked_s_.reset();
+  asked_ = false;
   return Trip::none;
 }
 
@@ -64,6 +64,7 @@ Inference PolicyRunner::request(double now_s, Situation situation, bool prefer_f
   const double periods = std::floor((now_s - started_s_ + kTimeSlackS) / period_s_);
   next_request_s_ = started_s_ + (periods + 1) * period_s_;
   asked_s_ = now_s;
+  asked_ = true;
   answered_ = late_ = false;
   fallback_share_ = std::clamp(fallback_share_ + (prefer_fallback ? 1 : -1) * period_s_ / kHandOverS, 0.0, 1.0);
   situation.gait_time_s = periods * period_s_;

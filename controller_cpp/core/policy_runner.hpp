@@ -1,8 +1,6 @@
 // Asks for inference every policy period, and turns the answers into joint targets on time.
 #pragma once
 
-#include <optional>
-
 #include "core/guards.hpp"
 #include "core/observer.hpp"
 
@@ -26,12 +24,18 @@ class PolicyRunner {
   void start(double now_s, const Joints& pose);
   /// Takes a result, if one came, and applies the waiting action once its delay has passed.
   Trip advance(double now_s, const Inference* result);
-  bool due(double now_s) const { return !asked_s_ && now_s + kTimeSlackS >= next_request_s_; }
+  bool due(double now_s) const { return !asked_ && now_s + kTimeSlackS >= next_request_s_; }
   /// `situation` needs neither its gait time nor its last action: they are kept here.
   Inference request(double now_s, Situation situation, bool prefer_fallback);
 
   const Joints& targets_rad() const { return targets_rad_; }
   uint32_t late_results() const { return late_results_; }
+  bool awaiting_result() const { return asked_ && !answered_; }
+  void each_state(auto& visit) {
+    for (Observer& observer : observers_) observer.each_state(visit);
+    visit(started_s_, next_request_s_, asked_s_, asked_, answered_, late_, id_, late_results_, fallback_share_, action_,
+          targets_rad_);
+  }
 
  private:
   bool accept(const Inference& result);
@@ -40,8 +44,8 @@ class PolicyRunner {
   std::array<JointSpec, kJoints> joints_;
   std::vector<Observer> observers_;
   std::vector<size_t> output_sizes_;
-  double started_s_ = 0, next_request_s_ = 0;
-  std::optional<double> asked_s_;  ///< Set from a request until its action applies.
+  double started_s_ = 0, next_request_s_ = 0, asked_s_ = 0;
+  bool asked_ = false;  ///< From a request until its action applies.
   bool answered_ = false, late_ = false;
   uint64_t id_ = 0;
   uint32_t late_results_ = 0;

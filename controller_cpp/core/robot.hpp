@@ -26,8 +26,19 @@ inline constexpr Joints kMotorTorqueNm = each_leg(23.7, 23.7, 45.43);
 inline constexpr Vec3 kImuPositionM{-0.02557, 0, 0.04232};
 inline constexpr double kFootRadiusM = 0.022;
 
-/// The URDF's `radar_joint`: under the chin, looking down and 15 degrees forward.
-inline Pose lidar_mounting() { return {{0.28945, 0, -0.046825}, Quat::about({0, 1, 0}, 2.8782)}; }
+/// Both are under the chin, looking down and 15 degrees forward. They differ by 123 degrees about that axis.
+enum class Mounting : uint8_t {
+  a,  ///< The URDF's `radar_joint`.
+  b,  ///< Fitted between `cloud` and `cloud_base` on some robots.
+};
+
+inline Pose lidar_mounting(Mounting mounting = Mounting::a) {
+  if (mounting == Mounting::a) return {{0.28945, 0, -0.046825}, Quat::about({0, 1, 0}, 2.8782)};
+  return {{0.28216, 0, 0}, Quat::about({0, 1, 0}, 2.88) * Quat::from_yaw(radians(-123))};
+}
+
+/// Where the lidar's rays start, in its own frame.
+inline constexpr Vec3 kRayOriginM{0, 0, 0.0445};
 
 constexpr Interval joint_range_rad(int joint) {
   if (joint % 3 == 0) return {-1.0472, 1.0472};
@@ -42,6 +53,23 @@ struct Health {
   std::array<int8_t, kJoints> temperature_c{};
   double battery_v = 0, battery_a = 0;  ///< The current is negative while discharging.
   uint8_t battery_percent = 0;
+  std::array<uint32_t, kJoints> motor_errors{};
+  std::array<uint32_t, kJoints> lost_frames{};  ///< A running count; a healthy motor loses a few.
+  bool motor_timeout = false, command_timeout = false;
+
+  bool reported() const { return battery_v > 0 || battery_percent > 0; }
+};
+
+/// The hand-held remote. Sticks run from -1 to 1, and forward and right are positive.
+struct Remote {
+  static constexpr uint16_t kL1 = 1U << 1U, kStart = 1U << 2U, kSelect = 1U << 3U, kL2 = 1U << 5U, kB = 1U << 9U,
+                            kX = 1U << 10U;
+
+  bool connected = false;
+  uint16_t keys = 0;
+  double left_x = 0, left_y = 0, right_x = 0;
+
+  bool holds(uint16_t chord) const { return (keys & chord) == chord; }
 };
 
 struct RobotState {
@@ -52,6 +80,7 @@ struct RobotState {
   uint32_t tick_ms = 0;
   Checksum checksum = Checksum::absent;
   Health health;
+  Remote remote;
 };
 
 /// Each motor applies `torque + kp (q - measured q) + kd (dq - measured dq)`.

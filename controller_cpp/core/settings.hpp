@@ -7,6 +7,7 @@ struct CoreSettings {
   double command_timeout_s = 0.5;
   double max_acceleration = 2.0;      ///< m/s^2
   double max_yaw_acceleration = 4.0;  ///< rad/s^2
+  double max_speed = 10;              ///< m/s
 
   double state_timeout_s = 0.1;
   double inference_timeout_s = 0.2;
@@ -15,6 +16,11 @@ struct CoreSettings {
   double joint_limit_margin_rad = 0.1;
   double joint_limit_time_s = 0.2;
   double torque_time_s = 1.0;
+
+  double warm_c = 75, hot_c = 85;
+  double low_battery_percent = 20, empty_battery_percent = 10;
+  double remote_timeout_s = 0.3;
+  bool require_remote = false;
 
   double map_timeout_s = 1.5;  ///< The L1's own outages and latency add up to 1.35 s.
   double min_map_coverage = 0.25;

@@ -1,6 +1,7 @@
 #include "live/live_loop.hpp"
 
 #include "live/allocations.hpp"
+#include "recording/snapshot.hpp"
 #include "transport/sdk2.hpp"
 
 namespace go2 {
@@ -13,17 +14,17 @@ constexpr int kFinalDampingTicks = 50;
 }  // namespace
 
 LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-                   const std::string& onnxruntime_library, StepLog* log)
+                   const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
     : damping_kd_(settings.damping_kd),
-      ranges_(policies.at(0).commands),
-      torque_limit_nm_(policies[0].torque_limit_nm()),
+      torque_limit_nm_(policies.at(0).torque_limit_nm()),
       log_(log),
       core_(settings, policies),
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
       participant_(dds),
       states_(participant_, sdk2::kLowStateTopic),
-      commands_(participant_, sdk2::kLowCmdTopic),
+      link_(participant_, dds.domain, link),
+      snapshot_(snapshot_bytes(core_)),
       thread_([this] { run(); }) {}
 
 void LiveLoop::stop() {
@@ -54,16 +55,25 @@ void LiveLoop::run() {
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  const sdk2::LowCmd_ damping = sdk2::encode(MotorCommand::damping(damping_kd_));
-  for (int i = 0; owning_ && i < kFinalDampingTicks; ++i) {
-    commands_.write(damping);
+  for (int i = 0; link_.owning() && i < kFinalDampingTicks; ++i) {
+    link_.update(true);
+    link_.send(MotorCommand::damping(damping_kd_));
     ticker_.wait();
   }
+  link_.release();
   const std::scoped_lock lock(shared_);
   failure_ = failure;
 }
 
+std::span<const std::byte> LiveLoop::snapshot_if_due(double now_s) {
+  if (log_ == nullptr || !(now_s - snapshot_s_ > log_->snapshot_period_s()) || core_.awaiting_result()) return {};
+  snapshot_s_ = now_s;
+  take_snapshot(core_, snapshot_);
+  return snapshot_;
+}
+
 void LiveLoop::tick(double now_s) {
+  const std::span<const std::byte> snapshot = snapshot_if_due(now_s);
   Inputs inputs = mailbox_.collect(now_s, winding_down_ ? std::optional(Request::lie_down) : std::nullopt);
   RobotState state;
   if (const sdk2::LowState_* message = states_.take()) {
@@ -71,28 +81,32 @@ void LiveLoop::tick(double now_s) {
     inputs.state = &state;
   }
   inputs.result = inference_.take();
+  link_.update(core_.status().has_state);
+  inputs.ownership = link_.ownership();
 
   const Outputs& outputs = core_.step(now_s, inputs);
-  owning_ = owning_ || outputs.status.has_state;
-  if (owning_) commands_.write(sdk2::encode(outputs.motors));
+  link_.send(outputs.motors);
 
-  if (log_ != nullptr) log_->add(now_s, inputs, outputs);
+  if (log_ != nullptr) log_->add(now_s, inputs, outputs, snapshot);
   if (outputs.inference) unsent_ = outputs.inference;
   if (unsent_ && inference_.submit(*unsent_)) unsent_.reset();
   mailbox_.answer(outputs);
-  if (now_s + kTimeSlackS >= reported_s_ + kReportPeriodS) report(now_s);
+  if (now_s + kTimeSlackS >= reported_s_ + kReportPeriodS) report(now_s, outputs);
 }
 
-void LiveLoop::report(double now_s) {
+void LiveLoop::report(double now_s, const Outputs& outputs) {
   reported_s_ = now_s;
   Endpoint& endpoint = mailbox_.endpoint();
   Telemetry telemetry{endpoint.boot_id(),
                       core_.status(),
-                      ranges_,
+                      core_.ranges(),
                       ticker_.stats(),
                       endpoint.counts(),
                       torque_limit_nm_,
-                      mailbox_.command_arrived_unix_s()};
+                      mailbox_.command_arrived_unix_s(),
+                      link_.guarded(),
+                      outputs.motors.q};
+  telemetry.loop.worst_gap_s = link_.worst_gap_s();
   telemetry.loop.allocations = allocations_in_this_thread();
   endpoint.publish(now_s, telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;

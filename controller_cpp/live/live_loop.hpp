@@ -5,18 +5,18 @@
 
 #include "live/inference_thread.hpp"
 #include "live/mailbox.hpp"
+#include "live/motor_link.hpp"
 #include "live/ticker.hpp"
 #include "recording/step_log.hpp"
-#include "transport/dds.hpp"
 
 namespace go2 {
 
-/// Sends nothing until it has heard the robot. From then on, every way out ends in damping.
+/// While it owns `rt/lowcmd`, every way out ends in damping. At other times it sends nothing.
 class LiveLoop {
  public:
   /// `log` may be null.
   LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-           const std::string& onnxruntime_library, StepLog* log);
+           const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log);
   ~LiveLoop() { stop(); }
   LiveLoop(const LiveLoop&) = delete;
   LiveLoop& operator=(const LiveLoop&) = delete;
@@ -35,10 +35,10 @@ class LiveLoop {
  private:
   void run();
   void tick(double now_s);
-  void report(double now_s);
+  std::span<const std::byte> snapshot_if_due(double now_s);
+  void report(double now_s, const Outputs& outputs);
 
   double damping_kd_;
-  CommandRanges ranges_;
   Joints torque_limit_nm_;
   StepLog* log_;
   Core core_;
@@ -46,11 +46,11 @@ class LiveLoop {
   InferenceThread inference_;
   Participant participant_;
   Participant::Reader<sdk2::LowState_> states_;
-  Participant::Writer<sdk2::LowCmd_> commands_;
+  MotorLink link_;
   Ticker ticker_;
   std::optional<Inference> unsent_;
-  bool owning_ = false;
-  double reported_s_ = 0;
+  std::vector<std::byte> snapshot_;
+  double reported_s_ = 0, snapshot_s_ = -HUGE_VAL;
 
   std::atomic<bool> winding_down_ = false, stopping_ = false;
   mutable std::mutex shared_;  ///< Guards the next two. The running loop never waits for it.

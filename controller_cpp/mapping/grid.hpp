@@ -9,6 +9,10 @@
 
 namespace go2 {
 
+inline int16_t millimetres(double metres) {
+  return static_cast<int16_t>(std::lround(std::clamp(metres * 1e3, -30000.0, 30000.0)));
+}
+
 struct GridCell {
   static constexpr int16_t kUnknown = std::numeric_limits<int16_t>::min();
 

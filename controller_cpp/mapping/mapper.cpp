@@ -27,10 +27,6 @@ bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b) {
   return dot(gap, gap) < kLegClearanceM * kLegClearanceM;
 }
 
-int16_t millimetres(double metres) {
-  return static_cast<int16_t>(std::lround(std::clamp(metres * 1e3, -30000.0, 30000.0)));
-}
-
 }  // namespace
 
 Mapper::Cell& Mapper::claim(const Vec3& point) {

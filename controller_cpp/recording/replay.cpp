@@ -1,5 +1,7 @@
 #include "recording/replay.hpp"
 
+#include "recording/snapshot.hpp"
+
 namespace go2 {
 
 Replay::Replay(const CoreSettings& settings, const std::vector<PolicySpec>& policies,
@@ -17,11 +19,12 @@ bool Replay::matches(const Outputs& outputs) const {
 std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     stored_.read(bytes);
+    if (!stored_.snapshot.empty()) restore_snapshot(core_, stored_.snapshot);
     if (steps_ == 0) first_s_ = stored_.now_s;
     const bool answered = result_ != nullptr && result_->id == stored_.result_id;
-    const Outputs& outputs =
-        core_.step(stored_.now_s, {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
-                                   answered ? result_ : nullptr, stored_.velocities, stored_.requests});
+    const Outputs& outputs = core_.step(
+        stored_.now_s, {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
+                        answered ? result_ : nullptr, stored_.velocities, stored_.requests, stored_.ownership});
     if (!matches(outputs)) {
       return Difference{steps_,       stored_.now_s - first_s_, stored_.motors, outputs.motors,
                         stored_.mode, outputs.status.mode,      stored_.trip,   outputs.status.trip};

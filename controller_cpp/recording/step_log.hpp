@@ -10,12 +10,14 @@ namespace go2 {
 
 /// One step, as it is stored. A change here, or to the types in it, needs a new recording format.
 struct StoredStep {
+  std::span<const std::byte> snapshot;  ///< Of the core before this step; usually empty.
   double now_s = 0;
   std::optional<RobotState> state;
   std::optional<Grid> grid;
   uint64_t result_id = 0;  ///< Of the inference that came back, or 0. Replay runs the model itself.
   std::vector<VelocityCommand> velocities;
   std::vector<Request> requests;
+  Ownership ownership = Ownership::owned;
   MotorCommand motors;
   Mode mode = Mode::passive;
   Trip trip = Trip::none;
@@ -27,15 +29,21 @@ struct StoredStep {
 /// A ring for one writer and one reader, neither of which ever waits.
 class StepLog {
  public:
-  explicit StepLog(size_t capacity_bytes);
+  explicit StepLog(size_t capacity_bytes, double snapshot_period_s = HUGE_VAL);
 
-  /// Never allocates. Once a step has not fitted, no more are kept, since none could be replayed.
-  void add(double now_s, const Inputs& inputs, const Outputs& outputs);
-  /// All the whole steps since the last call.
+  /// Never allocates. Once a step has not fitted, none is kept until the next snapshot.
+  void add(double now_s, const Inputs& inputs, const Outputs& outputs, std::span<const std::byte> snapshot = {});
+  /// The whole steps since the last call. It stops before a snapshot, so that the next call starts with it.
   std::vector<std::byte> drain();
   bool overflowed() const { return overflowed_; }
+  double snapshot_period_s() const { return snapshot_period_s_; }
 
  private:
+  void put(size_t& at, std::span<const std::byte> bytes);
+  void get(size_t at, std::span<std::byte> bytes) const;
+
+  double snapshot_period_s_;
+  bool broken_ = false;
   std::vector<std::byte> ring_, scratch_;
   std::atomic<size_t> written_ = 0, read_ = 0;
   std::atomic<bool> overflowed_ = false;

@@ -27,6 +27,7 @@ const std::array<Vec3, kPointsPerLine>& line_pattern() {
 
 L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
     : settings_(settings),
+      mounting_(lidar_mounting(settings.mounting)),
       random_(seed),
       traits_{
           random_.uniform(settings.point_share),
@@ -37,8 +38,6 @@ L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
           Vec3{random_.uniform({-1, 1}), random_.uniform({-1, 1}), random_.uniform({-1, 1})} * settings.drift_per_m},
       azimuth_rad_(random_.uniform({0, 2 * kPi})) {}
 
-Vec3 L1Emulator::ray_origin() { return lidar_mounting().apply({0, 0, 0.0445}); }
-
 void L1Emulator::aim(double now_s, const Quat& orientation) {
   if (!started_ || now_s > outage_s_.high) {
     const double start_s = now_s + settings_.outage_every_s * random_.uniform({started_ ? 0.5 : 0, 1.4});
@@ -46,10 +45,10 @@ void L1Emulator::aim(double now_s, const Quat& orientation) {
   }
   directions_.clear();
   world_directions_.clear();
-  lines_owed_ += kLinesPerS * kSweepS;
+  lines_owed_ += kLinesPerS * settings_.sweep_s;
   for (; lines_owed_ >= 1; lines_owed_ -= 1) {
     azimuth_rad_ += 2 * kPi * kTurnsPerS / kLinesPerS;
-    const Quat line = lidar_mounting().orientation * Quat::from_yaw(azimuth_rad_);
+    const Quat line = mounting_.orientation * Quat::from_yaw(azimuth_rad_);
     for (const Vec3& direction : line_pattern()) {
       if (!random_.chance(traits_.point_share)) continue;
       directions_.push_back(line.rotate(direction));
@@ -74,7 +73,7 @@ void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints&
   frame_.sweeps.push_back(std::move(sweep));
 
   if (now_s < frame_ends_s_) return;
-  frame_ends_s_ = std::max(frame_ends_s_ + 1 / traits_.frame_rate_hz, now_s + kSweepS);
+  frame_ends_s_ = std::max(frame_ends_s_ + 1 / traits_.frame_rate_hz, now_s + settings_.sweep_s);
   frame_.drift = drift_;
   frame_.due_s = now_s + traits_.latency_s;
   const bool in_outage = now_s >= outage_s_.low && now_s < outage_s_.high;
@@ -111,20 +110,13 @@ const Grid* L1Emulator::deliver(double now_s) {
   return &grid_;
 }
 
-Cloud L1Emulator::cloud() const {
-  Cloud cloud;
-  if (delivered_.sweeps.empty()) return cloud;
-  const Sweep& newest = delivered_.sweeps.back();
-  const Pose mounting = lidar_mounting();
-  cloud.time_s = newest.time_s;
-  for (const Sweep& sweep : delivered_.sweeps) {
-    for (const Vec3& point : sweep.points) {
-      if (cloud.count == Cloud::kCapacity) return cloud;
-      const Vec3 seen = mounting.unapply(newest.base.unapply(sweep.base.apply(point)));
-      for (int axis = 0; axis < 3; ++axis) cloud.xyz[3 * cloud.count + axis] = static_cast<float>(seen[axis]);
-      ++cloud.count;
-    }
-  }
+std::optional<RawCloud> L1Emulator::deliver_raw(double now_s) {
+  if (in_transit_.empty() || in_transit_.front().due_s > now_s) return std::nullopt;
+  RawCloud cloud{in_transit_.front().sweeps.front().time_s, {}};
+  for (const Sweep& sweep : in_transit_.front().sweeps)
+    for (const Vec3& point : sweep.points)
+      cloud.points.push_back({mounting_.unapply(point), sweep.time_s - cloud.stamp_s});
+  in_transit_.pop_front();
   return cloud;
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "mapping/mapper.hpp"
+#include "mapping/measurements.hpp"
 #include "sim/random.hpp"
 #include "transport/messages.hpp"
 
@@ -27,11 +29,14 @@ struct L1Settings {
   double height_offset_m = 0;
   double frozen_after_m = HUGE_VAL;  ///< The same grid goes on being sent, as if it were new.
   double lost_after_m = HUGE_VAL;
+
+  Mounting mounting = Mounting::a;
+  double sweep_s = 0.02;  ///< Points within one sweep are cast from one pose.
 };
 
 class L1Emulator {
  public:
-  static constexpr double kSweepS = 0.02;
+  static constexpr double kSweepS = L1Settings{}.sweep_s;
   static constexpr double kMaxRangeM = 4.0;
 
   /// What the seed drew.
@@ -43,9 +48,9 @@ class L1Emulator {
   L1Emulator(const L1Settings& settings, uint64_t seed);
 
   /// Where the rays start, in the base frame.
-  static Vec3 ray_origin();
+  Vec3 ray_origin() const { return mounting_.apply(kRayOriginM); }
 
-  /// Scans for `kSweepS`, from the robot's `true_base`; the points are placed with
+  /// Scans for `sweep_s`, from the robot's `true_base`; the points are placed with
   /// `estimated_base`. `cast(origin, directions, ranges)` works in the world frame, and gives a
   /// negative range for a miss.
   template <class Cast>
@@ -57,9 +62,11 @@ class L1Emulator {
 
   /// Fuses the frames whose latency has passed. Returns the new grid, or null if there was none.
   const Grid* deliver(double now_s);
+  /// Instead of `deliver`: the next such frame as the sensor itself would send it, stamped with the sweeps' time.
+  std::optional<RawCloud> deliver_raw(double now_s);
   /// What `deliver` last gave, and the points of the newest frame in it.
   const Grid& grid() const { return grid_; }
-  Cloud cloud() const;
+  Cloud cloud() const { return Cloud::of(delivered_.sweeps); }
   const Traits& traits() const { return traits_; }
 
  private:
@@ -74,6 +81,7 @@ class L1Emulator {
   void measure(double now_s, const Pose& estimated_base, const Joints& q);
 
   L1Settings settings_;
+  Pose mounting_;
   Random random_;
   Traits traits_;
   bool started_ = false;

@@ -48,6 +48,9 @@ GO2_DESCRIPTOR(data_representations, restrict_data_representation)
 GO2_SAME_FIELD(cyclone::SampleInfo, valid_data, dds_sample_info_t, valid_data)
 GO2_SAME_FIELD(cyclone::SampleInfo, publication_handle, dds_sample_info_t, publication_handle)
 static_assert(sizeof(cyclone::TopicDescriptor) == sizeof(dds_topic_descriptor_t));
+static_assert(cyclone::kKeepLast == DDS_HISTORY_KEEP_LAST && cyclone::kReliable == DDS_RELIABILITY_RELIABLE);
+static_assert(cyclone::kIgnoreOwnParticipant == DDS_IGNORELOCAL_PARTICIPANT &&
+              cyclone::kFreeContents == DDS_FREE_CONTENTS);
 static_assert(sizeof(cyclone::SampleInfo) == sizeof(dds_sample_info_t));
 
 #define GO2_CHECK_ORT(slot, result, name, parameters) \

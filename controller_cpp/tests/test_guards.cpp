@@ -37,6 +37,23 @@ TEST_CASE("each guard damps the motors, and says why") {
     bench.answers[0][3] = INFINITY;
     std::tie(expected, within_s) = std::pair(Trip::invalid_action, kStepS);
   }
+  SUBCASE("sensors that stand still on a real robot") { bench.state.health.battery_percent = 80; }
+  SUBCASE("a motor's error") {
+    bench.state.health.motor_errors[5] = 1;
+    std::tie(expected, within_s) = std::pair(Trip::motor_error, kStepS);
+  }
+  SUBCASE("a motor that loses its frames") {
+    bench.state.health.lost_frames[5] = 20;
+    std::tie(expected, within_s) = std::pair(Trip::motor_lost, kStepS);
+  }
+  SUBCASE("the remote's stop keys") {
+    bench.state.remote = {.connected = true, .keys = Remote::kL2 | Remote::kB};
+    std::tie(expected, within_s) = std::pair(Trip::operator_stop, kStepS);
+  }
+  SUBCASE("a second writer") {
+    bench.ownership = Ownership::second_writer;
+    std::tie(expected, within_s) = std::pair(Trip::second_writer, kStepS);
+  }
   SUBCASE("no answer from the model") {
     bench.answering = false;
     std::tie(expected, within_s) = std::pair(Trip::late_inference, 0.214);
@@ -61,7 +78,7 @@ TEST_CASE("brief excesses, as every gait has, trip nothing") {
   CHECK(bench.status().mode == Mode::walking);
 }
 
-TEST_CASE("whatever comes in, commands are finite and within the torque limit, and nothing is allocated") {
+TEST_CASE("whatever comes in, commands are finite and within limits, a stop latches, and nothing is allocated") {
   Random random(7);
   const Grid floor = level_floor();
   const auto wild = [&](double size) { return random.chance(1e-4) ? NAN : random.normal(size); };
@@ -84,10 +101,17 @@ TEST_CASE("whatever comes in, commands are finite and within the torque limit, a
     bench.velocities[0] = {{wild(5), wild(5), wild(5)}, wild(1)};
     bench.grid = random.chance(0.002) ? &floor : nullptr;
     bench.silent = random.chance(0.1);
-    auto request = static_cast<Request>(random.uniform() * 7);
+    auto request = static_cast<Request>(random.uniform() * 8);
     if (request == Request::emergency_stop || request == Request::lie_down)
       request = random.chance(0.02) ? request : Request::walk;
+    if (request == Request::check_joints && !random.chance(0.02)) request = Request::stand;
+    bench.state.remote = {random.chance(0.9),
+                          random.chance(0.001) ? static_cast<uint16_t>(random.uniform() * 65536) : uint16_t{0},
+                          random.normal(1), random.normal(1), random.normal(1)};
+    bench.state.health.temperature_c[joint] = static_cast<int8_t>(random.uniform({-128, 127}));
+    bench.state.health.motor_errors[joint] = random.chance(1e-4) ? 1 : 0;
     const bool asks = random.chance(0.02);
+    const bool latched = bench.status().mode == Mode::emergency && !(asks && request == Request::reset);
     const Outputs& out = bench.step({&request, asks ? 1U : 0U});
     for (int j = 0; j < kJoints; ++j) {
       const double torque_nm =
@@ -96,6 +120,7 @@ TEST_CASE("whatever comes in, commands are finite and within the torque limit, a
     }
     faults += out.status.command.twist.vx <= 1 && out.status.command.twist.vx >= -0.5 ? 0 : 1;
     faults += asks && request == Request::emergency_stop && !bench.damped() ? 1 : 0;
+    faults += latched && !bench.damped() ? 1 : 0;
   }
   const uint64_t allocated = allocations_in_this_thread() - allocations;
   CHECK(faults == 0);

@@ -1,6 +1,7 @@
+#include "recording/snapshot.hpp"
 #include "recording/step_log.hpp"
-#include "sim/random.hpp"
 #include "tests/bench.hpp"
+#include "tests/damage.hpp"
 #include "transport/datagram.hpp"
 
 namespace go2::testing {
@@ -11,14 +12,6 @@ std::vector<std::byte> datagram(uint64_t boot_id, uint64_t sequence, const Messa
   std::array<std::byte, kMaxDatagramBytes> buffer{};
   const auto bytes = encode_datagram(boot_id, sequence, message, buffer);
   return {bytes.begin(), bytes.end()};
-}
-
-std::vector<std::byte> damaged(std::vector<std::byte> bytes, Random& random) {
-  for (int i = 0; i < 3; ++i)
-    bytes[static_cast<size_t>(std::pow(random.uniform(), 3) * bytes.size())] =
-        static_cast<std::byte>(random.uniform() * 256);
-  if (random.chance(0.3)) bytes.resize(static_cast<size_t>(random.uniform() * bytes.size()));
-  return bytes;
 }
 
 }  // namespace
@@ -42,7 +35,7 @@ TEST_CASE("short, foreign, repeated and out-of-order datagrams are counted and i
 }
 
 TEST_CASE("damaged datagrams are either refused or safe to use") {
-  Random random(1);
+  Random random = fuzz_random(1);
   DatagramFilter filter;
   Message message;
   Bench bench({tiny_policy(true)});
@@ -81,7 +74,7 @@ TEST_CASE("logged steps come back whole, across the end of the ring") {
 }
 
 TEST_CASE("a damaged step is refused or read, and never overruns") {
-  Random random(2);
+  Random random = fuzz_random(2);
   const RobotState state;
   StepLog log(4096);
   log.add(0, {.state = &state}, {});
@@ -98,6 +91,42 @@ TEST_CASE("a damaged step is refused or read, and never overruns") {
     }
   }
   CHECK(refused > 300);
+}
+
+TEST_CASE("a core restored from a snapshot goes on exactly as the original, and a damaged one is harmless") {
+  const Grid floor = level_floor();
+  const std::vector policies{tiny_policy(true), tiny_policy()};
+  Bench original(policies);
+  original.grid = &floor;
+  original.velocities = {{{0.7, 0, 0.2}}};
+  original.answers[0].fill(0.3F);
+  original.walk();
+  original.run(0.7);
+  while (original.core.awaiting_result()) original.step();
+  std::vector<std::byte> snapshot(snapshot_bytes(original.core));
+  take_snapshot(original.core, snapshot);
+
+  Bench copy(policies);
+  copy.now_s = original.now_s;
+  copy.answers = original.answers;
+  restore_snapshot(copy.core, snapshot);
+  original.grid = nullptr;
+  original.velocities.clear();
+  for (int i = 0; i < 1000; ++i) REQUIRE(original.step().motors.q == copy.step().motors.q);
+  CHECK(copy.status().mode == Mode::walking);
+
+  Random random = fuzz_random(3);
+  int used = 0;
+  for (int i = 0; i < 300; ++i) {
+    try {
+      restore_snapshot(copy.core, damaged(snapshot, random));
+      copy.run(0.03);
+      ++used;
+    } catch (const std::invalid_argument&) {
+      continue;
+    }
+  }
+  CHECK((used > 30 && used < 300));
 }
 
 }  // namespace go2::testing

@@ -11,6 +11,8 @@ using Entity = int32_t;  ///< Negative for an error.
 struct Qos;
 struct Listener;
 
+inline constexpr uint32_t kKeepLast = 0, kReliable = 1, kIgnoreOwnParticipant = 1, kFreeContents = 3;
+
 struct TopicDescriptor {
   struct Blob {
     const unsigned char* data = nullptr;
@@ -44,6 +46,12 @@ struct SampleInfo {
   X(Entity, create_writer, (Entity, Entity, const Qos*, const Listener*))                             \
   X(int32_t, write, (Entity, const void*))                                                            \
   X(int32_t, take, (Entity, void**, SampleInfo*, size_t, uint32_t))                                   \
+  X(void, sample_free, (void*, const TopicDescriptor*, uint32_t))                                     \
+  X(Qos*, create_qos, ())                                                                             \
+  X(void, delete_qos, (Qos*))                                                                         \
+  X(void, qset_history, (Qos*, uint32_t, int32_t))                                                    \
+  X(void, qset_reliability, (Qos*, uint32_t, int64_t))                                                \
+  X(void, qset_ignorelocal, (Qos*, uint32_t))                                                         \
   X(int32_t, delete, (Entity))                                                                        \
   X(const char*, strretcode, (int32_t))
 

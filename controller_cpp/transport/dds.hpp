@@ -1,7 +1,8 @@
-// Typed readers and writers on one DDS domain, with DDS's default QoS, as SDK2 has it: a reliable
-// writer, a best-effort reader, and only the newest sample kept.
+// Typed readers and writers on one DDS domain. Unless told otherwise they have DDS's default QoS, as
+// SDK2 does: a reliable writer, a best-effort reader, and only the newest sample kept.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "transport/cyclone_abi.hpp"
@@ -15,7 +16,12 @@ struct DdsSettings {
   std::string config_xml;
 };
 
-/// Owns its readers and writers. A process can have one for each domain.
+struct Delivery {
+  int depth = 1;
+  bool reliable = false;  ///< For a reader.
+};
+
+/// Its readers never hear its own writers. Those of one process share a domain, with the first one's configuration.
 class Participant {
  public:
   explicit Participant(const DdsSettings& settings);
@@ -26,27 +32,37 @@ class Participant {
   template <class Message>
   class Reader {
    public:
-    Reader(Participant& owner, const char* topic)
-        : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_reader, descriptor<Message>(), topic)) {}
+    Reader(Participant& owner, const std::string& topic, const Delivery& delivery = {})
+        : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_reader, descriptor<Message>(), topic, delivery)) {}
+    ~Reader() {
+      api_.dds_delete(entity_);
+      api_.dds_sample_free(&sample_, &descriptor<Message>(), cyclone::kFreeContents);
+    }
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
 
-    /// The newest sample, if one came since the last call.
+    /// The oldest sample that is kept, or null. It is valid until the next call.
     const Message* take() {
       void* buffer = &sample_;
-      cyclone::SampleInfo info{};
-      return api_.dds_take(entity_, &buffer, &info, 1, 1) == 1 && info.valid_data ? &sample_ : nullptr;
+      while (api_.dds_take(entity_, &buffer, &info_, 1, 1) == 1)
+        if (info_.valid_data) return &sample_;
+      return nullptr;
     }
+    /// Tells the writers of the samples apart.
+    uint64_t writer() const { return info_.publication_handle; }
 
    private:
     const cyclone::Api& api_;
     cyclone::Entity entity_;
     Message sample_{};
+    cyclone::SampleInfo info_{};
   };
 
   template <class Message>
   class Writer {
    public:
-    Writer(Participant& owner, const char* topic)
-        : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_writer, descriptor<Message>(), topic)) {}
+    Writer(Participant& owner, const std::string& topic, const Delivery& delivery = {})
+        : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_writer, descriptor<Message>(), topic, delivery)) {}
 
     bool write(const Message& message) const { return api_.dds_write(entity_, &message) == 0; }
 
@@ -56,6 +72,8 @@ class Participant {
   };
 
  private:
+  struct Domain;
+
   template <class Message>
   static const cyclone::TopicDescriptor& descriptor() {
     using Table = sdk2::TypeTable<Message>;
@@ -66,11 +84,12 @@ class Participant {
   }
 
   cyclone::Entity endpoint(decltype(cyclone::Api::dds_create_reader) create, const cyclone::TopicDescriptor& type,
-                           const char* topic) const;
+                           const std::string& topic, const Delivery& delivery) const;
   cyclone::Entity checked(cyclone::Entity entity, const std::string& what) const;
 
   cyclone::Api api_;
-  cyclone::Entity domain_ = 0, participant_ = 0;
+  std::shared_ptr<Domain> domain_;
+  cyclone::Entity participant_ = 0;
 };
 
 }  // namespace go2

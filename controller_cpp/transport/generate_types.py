@@ -11,8 +11,13 @@ import tempfile
 from pathlib import Path
 
 IDL = Path(__file__).with_name("unitree_go.idl").resolve()
-PREFIX = "unitree_go_msg_dds__"
-TOPICS = ("LowCmd_", "LowState_", "SportModeState_")
+TOPICS = {
+    "unitree_go": ("LowCmd_", "LowState_", "SportModeState_"),
+    "unitree_api": ("Request_", "Response_"),
+    "sensor_msgs": ("PointCloud2_",),
+    "nav_msgs": ("Odometry_",),
+    "grid_map_msgs": ("GridMap_",),
+}
 
 DUMP = r"""
 #include <stdio.h>
@@ -32,14 +37,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         subprocess.run(["idlc", "-t", IDL], cwd=folder, check=True)
-        calls = "".join(f'dump("{t}", &{PREFIX}{t}_desc, sizeof {PREFIX}{t}_ops / 4);' for t in TOPICS)
+        types = {name: f"{package}_msg_dds__{name}" for package, names in TOPICS.items() for name in names}
+        calls = "".join(f'dump("{name}", &{full}_desc, sizeof {full}_ops / 4);' for name, full in types.items())
         (folder / "dump.c").write_text(f"{DUMP}int main(void) {{ {calls} }}")
         subprocess.run(["gcc", "dump.c", "-o", "dump"], cwd=folder, check=True)
         tables = subprocess.check_output([folder / "dump"], text=True)
-        header = (folder / "unitree_go.h").read_text().replace(PREFIX, "")
+        header = re.sub(f"({'|'.join(TOPICS)})_msg_dds__", "", (folder / "unitree_go.h").read_text())
     print("// Made from unitree_go.idl by generate_types.py. Do not edit.")
     print("// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n#include <cstdint>\n\nnamespace go2::sdk2 {\n")
-    for name, members in re.findall(r"typedef struct (\w+)\n\{(.*?)\}", header, re.DOTALL):
+    for name, members in dict(re.findall(r"typedef struct (\w+)\n\{(.*?)\}", header, re.DOTALL)).items():
         print(f"struct {name} {{{members.replace('struct ', '')}}};\n")
     print(f"template <class Message>\nstruct TypeTable;\n{tables}\n}}  // namespace go2::sdk2\n// NOLINTEND")
 

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/core.hpp"
+#include "mapping/mapper.hpp"
 
 namespace go2 {
 
@@ -32,6 +33,7 @@ struct LoopStats {
   uint64_t ticks = 0, late_ticks = 0;
   double worst_lateness_s = 0;
   uint64_t allocations = 0;  ///< By our code, in the loop's thread.
+  double worst_gap_s = 0;    ///< Between two LowCmds.
 };
 
 /// The controller's stream.
@@ -43,6 +45,17 @@ struct Telemetry {
   DatagramCounts datagrams;
   Joints torque_limit_nm{};
   double command_arrived_unix_s = 0;  ///< When the latest change of velocity reached the socket.
+  bool guarded = false;               ///< A guardian answers.
+  Joints targets_rad{};
+};
+
+/// From the controller to its guardian, which answers each one.
+struct Heartbeat {
+  bool owning = false;
+};
+
+struct GuardianAnswer {
+  bool taken_over = false;
 };
 
 struct MapUpdate {
@@ -50,7 +63,7 @@ struct MapUpdate {
   Grid grid;
 };
 
-/// One lidar frame, from the map process. Points are in the lidar's frame as it was at `time_s`.
+/// One lidar frame, from the map process. Points are in the frame of mounting A, as it was at `time_s`.
 struct Cloud {
   static constexpr size_t kCapacity = 2600;
 
@@ -59,6 +72,8 @@ struct Cloud {
   std::array<float, 3 * kCapacity> xyz{};
 
   bool valid() const { return count <= kCapacity; }
+  /// As many of the points as fit, seen from the last sweep's pose.
+  static Cloud of(std::span<const Sweep> sweeps);
 };
 
 /// The simulator's stream. The controller neither asks for it nor reads it.
@@ -81,6 +96,7 @@ enum class SimAction : uint8_t {
   reset,  ///< Back to the start, lying down.
   push,
   score,  ///< Starts a new tally, which joins the simulator's stream.
+  fault,
 };
 
 /// Sent again, under the same id, until a `ModeAnswer` comes.
@@ -88,8 +104,10 @@ struct SimRequest {
   uint32_t id = 0;
   SimAction action = SimAction::reset;
   Vec3 velocity_change;  ///< Of a push, in the world frame.
+  uint8_t fault = 0;     ///< Its place in the list of `settings.py`.
+  double duration_s = 0;
 
-  bool valid() const { return finite(velocity_change); }
+  bool valid() const { return finite(velocity_change) && duration_s >= 0; }
 };
 
 /// Running totals of what a trial is judged on, taken from the forces at every 2 ms step.
@@ -113,6 +131,6 @@ struct Tally {
 
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
-                             SimRequest, Tally>;
+                             SimRequest, Tally, Heartbeat, GuardianAnswer>;
 
 }  // namespace go2

@@ -1,5 +1,6 @@
 #include "transport/sdk2.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace go2::sdk2 {
@@ -10,6 +11,35 @@ static_assert(sizeof(LowCmd_) == 812 && sizeof(LowState_) == 1180);
 constexpr uint8_t kMotorActive = 0x01, kLowLevel = 0xFF;
 /// As `q` and `dq`, these switch the position and the velocity term off.
 constexpr float kPositionStop = 2.146e9F, kVelocityStop = 16000.0F;
+
+// In LowState's `bit_flag`. A healthy robot is not charging, so that flag is normally set.
+constexpr uint8_t kCommandTimeout = 0x01, kNotCharging = 0x04, kRemoteTimeout = 0x20, kMotorTimeout = 0x80;
+constexpr uint8_t kDischarging = 8;
+
+struct RemoteBlock {
+  std::array<uint8_t, 2> head;
+  uint16_t keys;
+  float lx, rx, ry, l2, ly;
+  std::array<uint8_t, 16> unused;
+};
+static_assert(sizeof(RemoteBlock) == sizeof(LowState_::wireless_remote));
+
+void put(const Remote& remote, LowState_& message) {
+  const RemoteBlock block{.head = {0x55, 0x51},
+                          .keys = remote.keys,
+                          .lx = static_cast<float>(remote.left_x),
+                          .rx = static_cast<float>(remote.right_x),
+                          .ly = static_cast<float>(remote.left_y)};
+  std::memcpy(message.wireless_remote, &block, sizeof block);
+}
+
+Remote remote_of(const LowState_& message) {
+  const auto block = std::bit_cast<RemoteBlock>(message.wireless_remote);
+  const bool blank = std::ranges::all_of(message.wireless_remote, [](uint8_t byte) { return byte == 0; });
+  const auto stick = [](float value) { return std::abs(value) <= 1.5F ? value : 0.0; };
+  return {!blank && (message.bit_flag & kRemoteTimeout) == 0, block.keys, stick(block.lx), stick(block.ly),
+          stick(block.rx)};
+}
 
 /// Table b holds the remainder of each value in byte b of a word.
 constexpr auto kCrcTables = [] {
@@ -120,14 +150,23 @@ LowState_ encode(const RobotState& state) {
                               .q = static_cast<float>(state.q[j]),
                               .dq = static_cast<float>(state.dq[j]),
                               .tau_est = static_cast<float>(state.torque[j]),
-                              .temperature = static_cast<uint8_t>(state.health.temperature_c[j])};
+                              .temperature = static_cast<uint8_t>(state.health.temperature_c[j]),
+                              .lost = state.health.lost_frames[j],
+                              .reserve = {state.health.motor_errors[j]}};
   }
   message.power_v = static_cast<float>(state.health.battery_v);
   message.bms_state = {.soc = state.health.battery_percent,
                        .current = static_cast<int32_t>(std::lround(state.health.battery_a * 1e3))};
+  if (state.remote.connected) put(state.remote, message);
+  if (state.health.reported()) {
+    message.bms_state.status = kDischarging;
+    message.bit_flag = kNotCharging | (state.remote.connected ? 0 : kRemoteTimeout) |
+                       (state.health.motor_timeout ? kMotorTimeout : 0) |
+                       (state.health.command_timeout ? kCommandTimeout : 0);
+  }
   for (int leg = 0; leg < kLegs; ++leg)
     message.foot_force[leg] = static_cast<int16_t>(std::lround(std::clamp(state.foot_force[leg], 0.0, 4095.0)));
-  message.crc = crc(message);
+  message.crc = crc(message) ^ (state.checksum == Checksum::bad ? 1U : 0U);
   return message;
 }
 
@@ -138,12 +177,17 @@ RobotState decode(const LowState_& message) {
                    .tick_ms = message.tick,
                    .health = {.battery_v = message.power_v,
                               .battery_a = message.bms_state.current * 1e-3,
-                              .battery_percent = message.bms_state.soc}};
+                              .battery_percent = message.bms_state.soc,
+                              .motor_timeout = (message.bit_flag & kMotorTimeout) != 0,
+                              .command_timeout = (message.bit_flag & kCommandTimeout) != 0},
+                   .remote = remote_of(message)};
   for (int j = 0; j < kJoints; ++j) {
     state.q[j] = message.motor_state[j].q;
     state.dq[j] = message.motor_state[j].dq;
     state.torque[j] = message.motor_state[j].tau_est;
     state.health.temperature_c[j] = static_cast<int8_t>(message.motor_state[j].temperature);
+    state.health.motor_errors[j] = message.motor_state[j].reserve[0];
+    state.health.lost_frames[j] = message.motor_state[j].lost;
   }
   std::ranges::copy(message.foot_force, state.foot_force.begin());
   if (message.crc != 0) state.checksum = message.crc == crc(message) ? Checksum::good : Checksum::bad;

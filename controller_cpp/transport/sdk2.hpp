@@ -19,6 +19,7 @@ uint32_t crc(const LowCmd_& message);
 uint32_t crc(const LowState_& message);
 
 LowCmd_ encode(const MotorCommand& command);
+/// With a wrong checksum, if the state says that it has one.
 LowState_ encode(const RobotState& state);
 /// Nothing if the checksum is wrong or a number is not finite.
 std::optional<MotorCommand> decode(const LowCmd_& message);

@@ -9,6 +9,7 @@ namespace go2 {
 constexpr uint16_t controller_port(uint32_t domain) { return 7400 + 250 * domain + 4; }
 constexpr uint16_t simulator_port(uint32_t domain) { return 7400 + 250 * domain + 5; }
 constexpr uint16_t map_port(uint32_t domain) { return 7400 + 250 * domain + 6; }
+constexpr uint16_t guardian_port(uint32_t domain) { return 7400 + 250 * domain + 7; }
 
 class Endpoint {
  public:

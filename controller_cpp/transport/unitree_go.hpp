@@ -132,6 +132,127 @@ struct SportModeState_ {
   PathPoint_ path_point[10];
 };
 
+struct dds_sequence_octet {
+  uint32_t _maximum;
+  uint32_t _length;
+  uint8_t *_buffer;
+  bool _release;
+};
+
+struct Request_ {
+  int64_t id;
+  int64_t api_id;
+  int64_t lease;
+  int32_t priority;
+  bool noreply;
+  char * parameter;
+  dds_sequence_octet binary;
+};
+
+struct Response_ {
+  int64_t id;
+  int64_t api_id;
+  int32_t code;
+  char * data;
+  dds_sequence_octet binary;
+};
+
+struct PointField_ {
+  char * name;
+  uint32_t offset;
+  uint8_t datatype;
+  uint32_t count;
+};
+
+struct dds_sequence_PointField_ {
+  uint32_t _maximum;
+  uint32_t _length;
+  PointField_ *_buffer;
+  bool _release;
+};
+
+struct PointCloud2_ {
+  int32_t sec;
+  uint32_t nanosec;
+  char * frame_id;
+  uint32_t height;
+  uint32_t width;
+  dds_sequence_PointField_ fields;
+  bool is_bigendian;
+  uint32_t point_step;
+  uint32_t row_step;
+  dds_sequence_octet data;
+  bool is_dense;
+};
+
+struct Odometry_ {
+  int32_t sec;
+  uint32_t nanosec;
+  char * frame_id;
+  char * child_frame_id;
+  double position[3];
+  double orientation_xyzw[4];
+  double pose_covariance[36];
+  double twist[6];
+  double twist_covariance[36];
+};
+
+struct Dimension_ {
+  char * label;
+  uint32_t size;
+  uint32_t stride;
+};
+
+struct dds_sequence_Dimension_ {
+  uint32_t _maximum;
+  uint32_t _length;
+  Dimension_ *_buffer;
+  bool _release;
+};
+
+struct dds_sequence_float {
+  uint32_t _maximum;
+  uint32_t _length;
+  float *_buffer;
+  bool _release;
+};
+
+struct Layer_ {
+  dds_sequence_Dimension_ dim;
+  uint32_t data_offset;
+  dds_sequence_float data;
+};
+
+struct dds_sequence_string {
+  uint32_t _maximum;
+  uint32_t _length;
+  char **_buffer;
+  bool _release;
+};
+
+struct dds_sequence_Layer_ {
+  uint32_t _maximum;
+  uint32_t _length;
+  Layer_ *_buffer;
+  bool _release;
+};
+
+struct GridMap_ {
+  int32_t sec;
+  uint32_t nanosec;
+  char * frame_id;
+  double resolution;
+  double length_x;
+  double length_y;
+  double position[3];
+  double orientation_xyzw[4];
+  dds_sequence_string layers;
+  dds_sequence_string basic_layers;
+  dds_sequence_Layer_ data;
+  uint16_t outer_start_index;
+  uint16_t inner_start_index;
+};
+
 template <class Message>
 struct TypeTable;
 
@@ -183,6 +304,62 @@ struct TypeTable<SportModeState_> {
       0x0, 0x4, 0x1080302, 0x10, 0x3, 0x1080302, 0x1c, 0x3, 0x1080302, 0x28,
       0x3, 0x1010000, 0x34, 0x0, 0x1030002, 0x0, 0x1030002, 0x4, 0x1030002, 0x8,
       0x1030002, 0xc, 0x1030002, 0x10, 0x1030002, 0x14, 0x1030002, 0x18, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<Request_> {
+  static constexpr const char* kName = "unitree_api::msg::dds_::Request_";
+  static constexpr uint32_t kFlags = 0, kInstructions = 8;
+  static constexpr uint32_t kOps[] = {
+      0x1040004, 0x0, 0x1040004, 0x8, 0x1040004, 0x10, 0x1030004, 0x18, 0x10e0000, 0x1c,
+      0x1050000, 0x20, 0x1070100, 0x28, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<Response_> {
+  static constexpr const char* kName = "unitree_api::msg::dds_::Response_";
+  static constexpr uint32_t kFlags = 0, kInstructions = 6;
+  static constexpr uint32_t kOps[] = {
+      0x1040004, 0x0, 0x1040004, 0x8, 0x1030004, 0x10, 0x1050000, 0x18, 0x1070100, 0x20,
+      0x0,
+  };
+};
+
+template <>
+struct TypeTable<PointCloud2_> {
+  static constexpr const char* kName = "sensor_msgs::msg::dds_::PointCloud2_";
+  static constexpr uint32_t kFlags = 0, kInstructions = 17;
+  static constexpr uint32_t kOps[] = {
+      0x1030004, 0x0, 0x1030000, 0x4, 0x1050000, 0x8, 0x1030000, 0x10, 0x1030000, 0x14,
+      0x1070a00, 0x18, 0x18, 0x4000f, 0x10e0000, 0x30, 0x1030000, 0x34, 0x1030000, 0x38,
+      0x1070100, 0x40, 0x10e0000, 0x58, 0x0, 0x1050000, 0x0, 0x1030000, 0x8, 0x1010000,
+      0xc, 0x1030000, 0x10, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<Odometry_> {
+  static constexpr const char* kName = "nav_msgs::msg::dds_::Odometry_";
+  static constexpr uint32_t kFlags = 0, kInstructions = 10;
+  static constexpr uint32_t kOps[] = {
+      0x1030004, 0x0, 0x1030000, 0x4, 0x1050000, 0x8, 0x1050000, 0x10, 0x1080402, 0x18,
+      0x3, 0x1080402, 0x30, 0x4, 0x1080402, 0x50, 0x24, 0x1080402, 0x170, 0x6,
+      0x1080402, 0x1a0, 0x24, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<GridMap_> {
+  static constexpr const char* kName = "grid_map_msgs::msg::dds_::GridMap_";
+  static constexpr uint32_t kFlags = 0, kInstructions = 22;
+  static constexpr uint32_t kOps[] = {
+      0x1030004, 0x0, 0x1030000, 0x4, 0x1050000, 0x8, 0x1040002, 0x10, 0x1040002, 0x18,
+      0x1040002, 0x20, 0x1080402, 0x28, 0x3, 0x1080402, 0x40, 0x4, 0x1070500, 0x60,
+      0x1070500, 0x78, 0x1070a00, 0x90, 0x38, 0x40009, 0x1020000, 0xa8, 0x1020000, 0xaa,
+      0x0, 0x1070a00, 0x0, 0x10, 0x40009, 0x1030000, 0x18, 0x1070302, 0x20, 0x0,
+      0x1050000, 0x0, 0x1030000, 0x8, 0x1030000, 0xc, 0x0,
   };
 };
 

@@ -16,14 +16,14 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.provenance import provenance
 from go2_deploy.stack.stack import Plan
 
-_PARTS = ("tick", "live", "bridge", "lockstep", "scaling", "memory")
-_SLOW = ("scaling", "memory")
+_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", "scaling", "memory", "faults", "soak")
+_SLOW = _PARTS[-4:]
 
 
 def bench(
     parts: Annotated[
         list[str] | None,
-        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="all but the last two, which take minutes"),
+        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="all but the last four, which take minutes"),
     ] = None,
     policy: options.Policy = "student",
     sdk2_python: Annotated[
@@ -31,6 +31,7 @@ def bench(
         typer.Option(metavar="FILE", help="A Python with the stock unitree_sdk2py.", show_default=".venv-sdk2's"),
     ] = None,
     seconds: Annotated[float, typer.Option(min=1, help="The length of each live measurement.")] = 15.0,
+    soak_seconds: Annotated[float, typer.Option(min=10, help="The length of the soak.")] = 1800.0,
     domain: options.Domain = 1,
     no_ros: options.NoRos = False,
     as_json: options.Json = False,
@@ -46,7 +47,7 @@ def bench(
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, live, tick, trials
+    from go2_deploy.bench import bridge, live, mapper, rehearsal, tick, trials
 
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
@@ -54,6 +55,9 @@ def bench(
         "live": lambda: live.measure(plan, seconds, sdk2_python),
         "bridge": lambda: bridge.measure(replace(plan, ros=True), seconds),
         "lockstep": trials.lockstep,
+        "mapper": lambda: mapper.measure(domain),
+        "faults": lambda: rehearsal.faults(plan),
+        "soak": lambda: rehearsal.soak(plan, soak_seconds),
         "scaling": trials.scaling,
         "memory": trials.memory,
     }

@@ -1,7 +1,8 @@
 """Results go to standard output and everything else to standard error, with users' text kept as text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.live import Live
@@ -39,6 +40,13 @@ class StatusLine:
 
     def __exit__(self, *_: object) -> None:
         self._live.stop()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leaves the terminal to a dialogue."""
+        self._live.stop()
+        yield
+        self.__enter__()
 
     def show(self, gist: str, details: str = "") -> None:
         line = f"{gist} | {details}" if details else gist

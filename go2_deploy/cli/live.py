@@ -1,6 +1,5 @@
 """`go2 up` and `go2 demo`: the whole stack."""
 
-import os
 import time
 from pathlib import PurePosixPath
 from typing import Annotated, Any
@@ -10,9 +9,12 @@ import typer
 from go2_deploy import _core
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
+from go2_deploy.cli.hardware import take_over
 from go2_deploy.control.explain import condition
-from go2_deploy.errors import Go2Error, InputError
-from go2_deploy.libraries import LOOPBACK
+from go2_deploy.errors import Go2Error
+from go2_deploy.libraries import LOOPBACK, ros_domain
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.settings import load_settings
 from go2_deploy.stack.stack import VITAL, Plan, Stack, running
 
 _REFRESH_S = 0.2
@@ -23,6 +25,9 @@ def _details(telemetry: _core.Telemetry) -> str:
     parts = [f"cmd {asked.vx:+.2f} {asked.vy:+.2f} {asked.wz:+.2f}", f"vx {status.odometry.velocity.x:+.2f}"]
     if status.command.limit in (_core.Limit.timed_out, _core.Limit.clamped):
         parts[0] += " (none received)" if status.command.limit == _core.Limit.timed_out else " (clamped)"
+    if status.ownership == _core.Ownership.shadow:
+        gap_rad = max(abs(target - q) for target, q in zip(telemetry.targets_rad, status.state.q, strict=True))
+        parts.append(f"targets within {gap_rad:.2f} rad of the joints")
     if status.map != _core.MapState.unused:
         parts.append(f"map {status.map_age_s:.2f} s old")
     return " | ".join([*parts, f"{telemetry.loop.late_ticks} late ticks"])
@@ -38,7 +43,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
                 messages.print(warning)
             if name not in (*lost, *VITAL) and (death := child.death()):
                 lost.append(name)
-                messages.print(f"{death}\nThe robot stays up. To start it again: go2 {child.command_line}")
+                outcome = "The robot lies down" if name == "guardian" and stack.plan.hardware else "The robot stays up"
+                messages.print(f"{death}\n{outcome}. To start it again: go2 {child.command_line}")
         stack.controller.poll()
         if telemetry := stack.controller.latest:
             gist = "controller not answering" if stack.controller.silent_s > 1 else condition(telemetry.status)
@@ -54,14 +60,17 @@ def up(
     ] = None,
     robot: options.Robot = None,
     config: options.Config = None,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
     no_ros: options.NoRos = False,
     external_sim: options.ExternalSim = False,
     record: options.Record = None,
     namespace: options.Namespace = "",
-    hardware: Annotated[bool, typer.Option("--hardware", help="Drive a real Go2. This release refuses.")] = False,
+    hardware: options.Hardware = False,
+    shadow: options.Shadow = False,
+    share_domain: options.ShareDomain = False,
+    confirmed: options.Confirmed = False,
     publish_map: Annotated[
         bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
     ] = False,
@@ -69,12 +78,10 @@ def up(
 ) -> None:
     """Start the whole stack, stand up, and follow /cmd_vel until interrupted.
 
+    With --hardware it checks the robot, takes it over once you confirm, and leaves it lying.
     Anything from --ros-args on goes to the bridge.
     """
-    if hardware:
-        raise InputError(
-            "--hardware: this release cannot take a real Go2 over from its own controller, so it will not try."
-        )
+    domain = options.domain_for(domain, hardware)
     plan = Plan(
         policy,
         scene,
@@ -89,12 +96,27 @@ def up(
         namespace,
         publish_map,
         options.ros_args(context),
+        hardware,
+        shadow,
+        share_domain,
     )
-    with StatusLine() as line, running(plan, line.show) as stack:
+
+    def before_the_controller() -> None:
+        if hardware:
+            settings = load_settings(config).on_hardware()
+            policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+            with line.paused():
+                take_over(policies, settings, plan.domain, interface, shadow, confirmed)
+
+    with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
         if not stack.stop:
             topic = PurePosixPath("/", namespace, "cmd_vel")
-            ros = f"Following {topic} on ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+            ros = f"Following {topic} on ROS domain {ros_domain()}"
             messages.print(f"Ready on SDK2 domain {domain}. {'No ROS bridge' if no_ros else ros}. Ctrl-C stops.")
+            if hardware and not shadow:
+                messages.print(
+                    f"The robot is damped. In another terminal: `go2 mode stand --domain {domain}`, then `walk`."
+                )
         _follow(stack, line)
     if as_json:
         print_json(stack.summaries())

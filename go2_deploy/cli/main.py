@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import bench, live, operate, policy, processes, suite, train, trial
+from go2_deploy.cli import bench, hardware, live, operate, policy, processes, suite, train, trial
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -29,7 +29,7 @@ def _print_version(asked: bool) -> None:
 def _go2(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Run learned locomotion on a Unitree Go2, in simulation and in trials."""
+    """Run learned locomotion on a Unitree Go2, in simulation, in trials and on the robot."""
 
 
 app.command()(live.demo)
@@ -37,6 +37,11 @@ app.command(context_settings=WITH_ROS_ARGS)(live.up)
 app.command()(operate.teleop)
 app.command()(operate.mode)
 app.command()(operate.health)
+app.command()(operate.relay)
+app.command()(hardware.doctor)
+app.command()(hardware.check_joints)
+app.command()(hardware.hand_back)
+app.command()(hardware.fault)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
@@ -45,6 +50,7 @@ app.add_typer(policy.app, name="policy")
 app.command()(train.train)
 app.command()(processes.sim)
 app.command()(processes.controller)
+app.command()(processes.guardian)
 app.command("map")(processes.map_)
 app.command(context_settings=WITH_ROS_ARGS)(processes.bridge)
 

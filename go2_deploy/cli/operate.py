@@ -1,17 +1,20 @@
-"""`go2 teleop`, `go2 mode` and `go2 health`: for a stack that is running."""
+"""`go2 teleop`, `go2 mode`, `go2 health` and `go2 relay`: for a stack that is running."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from go2_deploy import _core
 from go2_deploy.cli import options
-from go2_deploy.cli.console import StatusLine, messages, results
+from go2_deploy.cli.console import StatusLine, messages, print_json, results
+from go2_deploy.control import guardian
 from go2_deploy.control.client import Controller, Simulator, Stream
+from go2_deploy.control.operate import REQUESTS, carry_out, restart_simulation
 from go2_deploy.errors import Go2Error, InputError, choices_hint
 
-_MODES = [name.replace("_", "-") for name in _core.Request.__members__] + ["reset-simulation"]
-_PROCESSES = ("sim", "controller", "map", "bridge")
+_MODES = [request.name.replace("_", "-") for request in REQUESTS] + ["reset-simulation"]
+_PROCESSES = ("sim", "controller", "guardian", "map", "bridge")
 
 
 def _choice(given: str, valid: list[str] | tuple[str, ...]) -> str:
@@ -22,22 +25,24 @@ def _choice(given: str, valid: list[str] | tuple[str, ...]) -> str:
 
 def teleop(
     speed: Annotated[float, typer.Option(min=0.1, max=2, help="To begin with, in m/s.")] = 0.4,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
+    hardware: options.Hardware = False,
 ) -> None:
     """Drive by keyboard. While a key is down, it outranks /cmd_vel."""
     from go2_deploy.control import teleop as keyboard
 
     messages.print(keyboard.HELP)
     with StatusLine() as line:
-        keyboard.run(domain, speed, line.show)
+        keyboard.run(options.domain_for(domain, hardware), speed, line.show)
 
 
 def mode(
-    request: Annotated[str, typer.Argument(help=f"One of: {', '.join(_MODES)}.")], domain: options.Domain = 1
+    request: Annotated[str, typer.Argument(help=f"One of: {', '.join(_MODES)}.")],
+    domain: options.RobotDomain = None,
+    hardware: options.Hardware = False,
 ) -> None:
     """Ask the controller for a change of mode, and wait for it. Exits 1 if it does not come about."""
-    from go2_deploy.control.operate import carry_out, restart_simulation
-
+    domain = options.domain_for(domain, hardware)
     name = _choice(request, _MODES).replace("-", "_")
     results.print(restart_simulation(domain) if name == "reset_simulation" else carry_out(domain, _core.Request[name]))
 
@@ -49,6 +54,8 @@ def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object
         return Controller(domain).wait_for(
             lambda t: t.status.has_state and t.status.mode != _core.Mode.emergency, timeout_s
         )
+    if name == "guardian":
+        return guardian.answers(domain, timeout_s)
     if name == "map":
         return Stream(_core.map_port(domain), _core.MapUpdate).wait_for(bool, timeout_s)
     from go2_deploy.ros import environment
@@ -62,10 +69,32 @@ def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object
 def health(
     process: Annotated[str, typer.Argument(help=f"One of: {', '.join(_PROCESSES)}.")],
     timeout: Annotated[float, typer.Option(min=0.1, metavar="S")] = 5.0,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
+    hardware: options.Hardware = False,
     namespace: options.Namespace = "",
 ) -> None:
     """Wait for a real message from one process. Exits 1 if none comes, or the controller is in emergency."""
+    domain = options.domain_for(domain, hardware)
     if not _healthy(_choice(process, _PROCESSES), domain, namespace, timeout):
         raise Go2Error(f"{process}: no sign of health on domain {domain} within {timeout:g} s")
     results.print(f"{process}: healthy")
+
+
+def relay(
+    key_file: Annotated[Path, typer.Option(metavar="FILE", help="A secret that both computers have.")],
+    listen: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="On the controller's computer.")] = None,
+    to: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="On the other one.")] = None,
+    domain: options.RobotDomain = None,
+    hardware: options.Hardware = False,
+    as_json: options.Json = False,
+) -> None:
+    """Let `go2 teleop`, `go2 mode` and `go2 bridge` on another computer reach the controller."""
+    from go2_deploy.control.relay import parse_address, read_key, run
+
+    if bool(listen) == bool(to):
+        raise InputError("Give --listen on the controller's computer, or --to on the other one")
+    counts = run(
+        read_key(key_file), parse_address(listen or to or ""), bool(listen), options.domain_for(domain, hardware)
+    )
+    if as_json:
+        print_json(counts)

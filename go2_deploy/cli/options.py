@@ -23,14 +23,27 @@ def ros_args(context: typer.Context) -> tuple[str, ...]:
     return tuple(context.args)
 
 
+def domain_for(given: int | None, hardware: bool) -> int:
+    return given if given is not None else 0 if hardware else 1
+
+
 WITH_ROS_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+_DOMAIN_HELP = "SDK2's DDS domain. It also sets our UDP ports."
 SCENE_HELP = "A shipped scene's name, terrain parameters in YAML, or an MJCF file."
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
 Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
 Robot = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own robot MJCF, in place of the built-in Go2.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings that differ from the defaults.")]
-Domain = Annotated[int, typer.Option(min=0, max=231, help="SDK2's DDS domain. It also sets our UDP ports.")]
+Domain = Annotated[int, typer.Option(min=0, max=231, help=_DOMAIN_HELP)]
+RobotDomain = Annotated[
+    int | None,
+    typer.Option("--domain", min=0, max=231, help=_DOMAIN_HELP, show_default="1, or 0 with --hardware"),
+]
+Hardware = Annotated[bool, typer.Option("--hardware", help="The robot is a real Go2. See docs/hardware.md.")]
+Shadow = Annotated[bool, typer.Option("--shadow", help="With --hardware: run the policy, and send nothing.")]
+ShareDomain = Annotated[bool, typer.Option("--share-domain", help="With --hardware: let ROS use the robot's domain.")]
+Confirmed = Annotated[bool, typer.Option("--confirmed", help="You have seen that the robot is clear, so do not ask.")]
 Interface = Annotated[str, typer.Option(metavar="NAME", help="SDK2's network interface.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Fixes everything that is drawn at random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -1,12 +1,15 @@
-"""`go2 sim`, `go2 controller`, `go2 map` and `go2 bridge`: one process each."""
+"""`go2 sim`, `go2 controller`, `go2 guardian`, `go2 map` and `go2 bridge`: one process each."""
 
 from typing import Annotated
 
 import typer
 
+from go2_deploy import process
 from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
-from go2_deploy.libraries import LOOPBACK, require_loopback
+from go2_deploy.cli.hardware import take_over
+from go2_deploy.errors import InputError, SetupError
+from go2_deploy.libraries import LOOPBACK, check_interface, check_ros_apart, dds_settings
 from go2_deploy.settings import load_settings
 
 
@@ -14,9 +17,14 @@ def sim(
     scene: options.Scene = "flat",
     robot: options.Robot = None,
     config: options.Config = None,
-    domain: options.Domain = 1,
+    domain: Annotated[
+        int | None, typer.Option(min=0, max=231, help="SDK2's DDS domain.", show_default="1, or 0 with --like-hardware")
+    ] = None,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
+    like_hardware: Annotated[
+        bool, typer.Option("--like-hardware", help="Behave as a real Go2 does, to rehearse --hardware on loopback.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Stand in for the robot: MuJoCo behind rt/lowcmd and rt/lowstate, in real time."""
@@ -24,7 +32,8 @@ def sim(
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
-    summary = server.run(load_scene(scene, settings.sim), settings, domain, interface, seed)
+    domain = options.domain_for(domain, like_hardware)
+    summary = server.run(load_scene(scene, settings.sim), settings, domain, interface, seed, like_hardware)
     if as_json:
         print_json(summary)
 
@@ -32,19 +41,51 @@ def sim(
 def controller(
     policy: options.Policy = "student",
     config: options.Config = None,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     stand: Annotated[bool, typer.Option("--stand", help="Stand up and follow velocities, unasked.")] = False,
     record: options.Record = None,
+    hardware: options.Hardware = False,
+    shadow: options.Shadow = False,
+    confirmed: options.Confirmed = False,
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
+    from go2_deploy.control import guardian as guarding
     from go2_deploy.control import service
+    from go2_deploy.hardware.handover import Handover
     from go2_deploy.policy.bundle import load_bundle, with_fallback
 
-    settings = load_settings(config)
+    if stand and hardware:
+        raise InputError("--stand is refused with --hardware, where `go2 mode stand` is a step of its own")
+    domain = options.domain_for(domain, hardware)
+    dds, settings = dds_settings(domain, interface, hardware), load_settings(config)
+    settings = settings.on_hardware() if hardware else settings
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
-    summary = service.run(policies, settings, domain, interface, stand, record)
+    if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
+        raise SetupError(
+            f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
+        )
+    if hardware and not process.supervised():
+        take_over(policies, settings, domain, interface, shadow, confirmed)
+    if hardware and not shadow:
+        Handover(dds, settings.controller.connect_timeout_s).require_released()
+    summary = service.run(policies, settings, service.Job(domain, interface, stand, record, hardware, shadow))
+    if as_json:
+        print_json(summary)
+
+
+def guardian(
+    config: options.Config = None,
+    domain: options.RobotDomain = None,
+    interface: options.Interface = LOOPBACK,
+    hardware: options.Hardware = False,
+    as_json: options.Json = False,
+) -> None:
+    """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
+    from go2_deploy.control.guardian import run
+
+    summary = run(dds_settings(options.domain_for(domain, hardware), interface, hardware), load_settings(config))
     if as_json:
         print_json(summary)
 
@@ -53,18 +94,24 @@ def map_(
     scene: options.Scene = "flat",
     robot: options.Robot = None,
     config: options.Config = None,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
     external_sim: options.ExternalSim = False,
+    hardware: options.Hardware = False,
     as_json: options.Json = False,
 ) -> None:
-    """Emulate the L1 lidar in the simulator's scene, and send elevation grids to the controller."""
-    from go2_deploy.perception import emulator
-    from go2_deploy.sim.scene import load_scene
+    """Send elevation grids to the controller: from an L1 emulated in the scene, or with --hardware the real one."""
+    settings, domain = load_settings(config, robot), options.domain_for(domain, hardware)
+    if hardware:
+        from go2_deploy.perception import real
 
-    settings = load_settings(config, robot)
-    summary = emulator.run(load_scene(scene, settings.sim), settings, domain, interface, seed, external_sim)
+        summary = real.run(dds_settings(domain, interface, hardware), settings.hardware)
+    else:
+        from go2_deploy.perception import emulator
+        from go2_deploy.sim.scene import load_scene
+
+        summary = emulator.run(load_scene(scene, settings.sim), settings, domain, interface, seed, external_sim)
     if as_json:
         print_json(summary)
 
@@ -76,13 +123,15 @@ def bridge(
         typer.Option(metavar="NAME|DIR", help="Clamp to this policy's range.", show_default="the controller's"),
     ] = None,
     config: options.Config = None,
-    domain: options.Domain = 1,
+    domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     namespace: options.Namespace = "",
     scene: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help="Publish this scene as /map, with map -> odom from `go2 sim`."),
     ] = None,
+    hardware: options.Hardware = False,
+    share_domain: options.ShareDomain = False,
     as_json: options.Json = False,
 ) -> None:
     """Pass /cmd_vel to the controller, and publish the robot's state. Anything from --ros-args on goes to ROS."""
@@ -91,7 +140,10 @@ def bridge(
     from go2_deploy.ros import environment
 
     ros_args = options.ros_args(context)
-    require_loopback(interface)
+    check_interface(interface, hardware)
+    domain = options.domain_for(domain, hardware)
+    if hardware:
+        check_ros_apart(domain, share_domain)
     timeout_s = load_settings(config).controller.command_timeout_s
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
     environment.prepare()

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from go2_deploy import _core
-from go2_deploy.errors import SetupError
+from go2_deploy.errors import Go2Error, SetupError
+from go2_deploy.settings import FAULTS
 
 T = TypeVar("T")
 
@@ -103,6 +104,12 @@ class Simulator(Server[_core.Truth]):
         super()._other(message)
         if isinstance(message, _core.Tally):
             self.tally = message
+
+    def inject(self, fault: str, duration_s: float, timeout_s: float = 2.0) -> None:
+        """A duration of zero ends the fault."""
+        request = _core.SimRequest(action=_core.SimAction.fault, fault=FAULTS.index(fault), duration_s=duration_s)
+        if self._ask(request, fault, timeout_s) != _core.Verdict.accepted:
+            raise Go2Error("Faults need `go2 sim --like-hardware`")
 
     def request(self, action: _core.SimAction, push: _core.Vec3 | None = None, timeout_s: float = 2.0) -> None:
         self._ask(_core.SimRequest(action=action, velocity_change=push or _core.Vec3()), action.name, timeout_s)

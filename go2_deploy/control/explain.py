@@ -1,6 +1,6 @@
 """The core's states and refusals, in words."""
 
-from go2_deploy._core import Limit, MapState, Mode, Status, Trip, Verdict
+from go2_deploy._core import Concern, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
 
 TRIPS = {
     Trip.none: "no guard has tripped",
@@ -12,6 +12,10 @@ TRIPS = {
     Trip.torque: "a joint stayed at its torque limit",
     Trip.invalid_action: "the policy gave a value that is not finite",
     Trip.late_inference: "the policy gave no answer in time",
+    Trip.motor_error: "a motor reports an error",
+    Trip.motor_lost: "a motor has dropped off its bus",
+    Trip.second_writer: "another program writes rt/lowcmd, so this one has gone silent until it is restarted",
+    Trip.guardian: "the controller stalled, so the guardian damps the motors until it is restarted",
 }
 
 VERDICTS = {
@@ -21,6 +25,8 @@ VERDICTS = {
     Verdict.no_state: "there is no LowState from the robot",
     Verdict.tilted: "the robot is tilted too far to stand up",
     Verdict.uneven_ground: "the ground is not level, so the policy keeps balancing",
+    Verdict.not_owner: "this controller does not own rt/lowcmd",
+    Verdict.unfit: "a motor is faulty or too hot, the battery is too low, or the guardian is gone",
 }
 
 
@@ -31,9 +37,24 @@ LIMITS = {
     Limit.degraded: "slowed, since the map is not trusted",
     Limit.timed_out: "no recent command",
     Limit.map_lost: "halted, since the map is lost",
+    Limit.remote_lost: "halted, since the remote is lost",
     Limit.halted: "halted by an operator",
     Limit.not_walking: "the policy is not running",
 }
+
+
+def concerns(status: Status) -> list[str]:
+    """What will stop the robot if nothing is done, or is stopping it."""
+    health, notes = status.state.health, []
+    for concern, note in (
+        (status.heat, f"a motor is at {max(health.temperature_c)} C"),
+        (status.battery, f"the battery is at {health.battery_percent} %"),
+    ):
+        if concern != Concern.none:
+            notes.append(f"must rest: {note}" if concern == Concern.must_rest else note)
+    if status.ownership == Ownership.unguarded:
+        notes.append("must rest: the guardian is gone")
+    return notes + ["the remote is lost"] * status.remote_lost
 
 
 def condition(status: Status) -> str:
@@ -41,6 +62,8 @@ def condition(status: Status) -> str:
     if status.mode == Mode.emergency:
         return f"EMERGENCY STOP: {TRIPS[status.trip]}"
     notes = [status.mode.name.replace("_", " ")]
+    if status.ownership == Ownership.shadow:
+        notes.insert(0, "SHADOW")
     if not status.has_state:
         notes.append("no LowState")
     if status.holding_on_uneven_ground:
@@ -51,4 +74,4 @@ def condition(status: Status) -> str:
         cause = "the map is stale" if status.map == MapState.stale else "the way is not mapped"
         action = "blind" if status.degraded else "halted" if status.command.limit == Limit.map_lost else "slow"
         notes.append(f"{action}, since {cause}")
-    return ", ".join(notes)
+    return ", ".join(notes + concerns(status))

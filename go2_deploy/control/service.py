@@ -1,7 +1,9 @@
 """`go2 controller`: starts the C++ loop, watches it, and ends it safely."""
 
 import logging
+import math
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,8 @@ from go2_deploy.errors import SetupError
 from go2_deploy.libraries import dds_settings, onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.background import BackgroundRecording
-from go2_deploy.recording.writer import Recorder
+from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder, flight_folder
+from go2_deploy.recording.writer import Recorder, new_log
 from go2_deploy.settings import Settings
 
 log = logging.getLogger("controller")
@@ -22,19 +25,42 @@ _WATCH_S = 0.05
 _LATE_REPORT_S = 10.0
 
 
-def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, where: str) -> None:
+@dataclass(frozen=True)
+class Job:
+    domain: int
+    interface: str
+    stand: bool = False
+    record: Path | None = None
+    hardware: bool = False
+    shadow: bool = False
+
+
+def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
+    status, where = telemetry.status, f"interface '{job.interface}', domain {job.domain}"
+    if not status.has_state:
+        unsound = f" ({status.rejected_states} came with a wrong CRC or impossible values)" * bool(
+            status.rejected_states
+        )
+        return (
+            f"No LowState on {where} within {timeout_s:g} s{unsound}. "
+            "Start `go2 sim`, or give the --interface and --domain that your simulator uses."
+        )
+    if job.hardware and not telemetry.guarded:
+        return f"No guardian answers on domain {job.domain}, so nothing was sent. Start `go2 guardian --hardware`."
+    return (
+        f"Another program writes rt/lowcmd on {where}, so nothing was sent. Stop it. "
+        "If it is the robot's own sport controller, --hardware takes over from it."
+    )
+
+
+def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, job: Job) -> None:
     deadline_s = time.monotonic() + timeout_s
-    while not stop and not (status := loop.telemetry().status).has_state:
+    while not stop:
+        telemetry = loop.telemetry()
+        if telemetry.status.has_state and telemetry.status.ownership != _core.Ownership.waiting:
+            return
         if time.monotonic() > deadline_s:
-            unsound = (
-                f" ({status.rejected_states} came with a wrong CRC or impossible values)"
-                if status.rejected_states
-                else ""
-            )
-            raise SetupError(
-                f"No LowState on {where} within {timeout_s:g} s{unsound}. "
-                "Start `go2 sim`, or give the --interface and --domain that your simulator uses."
-            )
+            raise SetupError(_why_waiting(telemetry, job, timeout_s))
         time.sleep(_WATCH_S)
 
 
@@ -52,17 +78,20 @@ def _watch(loop: _core.LiveLoop, stop: process.StopSignals) -> None:
         time.sleep(_WATCH_S)
 
 
-def _lie_down(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float) -> None:
-    """A second signal cuts this short."""
+def _lie_down(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, hardware: bool) -> None:
+    """A second signal cuts this short. A real robot is never dropped on the stairs without one."""
     loop.wind_down()
     deadline_s, alarmed = time.monotonic() + timeout_s, False
-    while time.monotonic() < deadline_s and stop.count < 2:
+    while time.monotonic() < deadline_s and stop.count < 2 and not loop.failure():
         status = loop.telemetry().status
         if status.mode in (_core.Mode.passive, _core.Mode.emergency):
             return
         if status.holding_on_uneven_ground and not alarmed:
-            alarmed = True
-            log.warning("The ground is not level, so the robot cannot lie down. It will be damped where it stands.")
+            alarmed, deadline_s = True, math.inf if hardware else deadline_s
+            then = (
+                "Take hold of it, and interrupt again to damp it." if hardware else "It will be damped where it stands."
+            )
+            log.warning("The ground is not level, so the robot cannot lie down. %s", then)
         time.sleep(_WATCH_S)
 
 
@@ -74,6 +103,7 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
         "lateness_us": {
             name: loop.lateness_quantile_s(q) * 1e6 for name, q in (("p50", 0.5), ("p99", 0.99), ("worst", 1.0))
         },
+        "worst_gap_ms": telemetry.loop.worst_gap_s * 1e3,
         "late_results": telemetry.status.late_results,
         "rejected_states": telemetry.status.rejected_states,
         "allocations": telemetry.loop.allocations,
@@ -81,34 +111,37 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
     }
 
 
-def run(
-    policies: list[Bundle], settings: Settings, domain: int, interface: str, stand: bool, record: Path | None
-) -> dict[str, Any]:
-    dds, stop, where = (
-        dds_settings(domain, interface),
-        process.StopSignals(),
-        f"interface '{interface}', domain {domain}",
-    )
-    recorder = Recorder(record, policies, settings) if record else None
+def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
+    dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
+    whole = Recorder(job.record, policies, settings) if job.record else None
+    flight = FlightRecorder(policies, settings) if job.hardware else None
+    steps = new_log(SNAPSHOT_PERIOD_S) if flight else new_log() if whole else None
     realtime = process.try_realtime(settings.realtime_priority)
-    with process.claiming("controller", domain):
+    with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
             settings.controller.core(),
             [p.spec for p in policies],
             dds,
             onnxruntime_library(),
-            recorder.log if recorder else None,  # type: ignore[arg-type]  # the stub omits None
+            _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
+            steps,  # type: ignore[arg-type]  # the stub omits None
         )
-    recording = BackgroundRecording(recorder, loop) if recorder else None
+    recording = BackgroundRecording(steps, loop, whole, flight) if steps else None
     try:
         names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)
-        log.info("Running %s on %s, %s real-time priority", names, where, "with" if realtime else "without")
-        _await_robot(loop, stop, settings.controller.connect_timeout_s, where)
+        priority = "with" if realtime else "without"
+        log.info(
+            "Running %s on interface '%s', domain %d, %s real-time priority", names, job.interface, job.domain, priority
+        )
+        if flight:
+            log.info("The flight recorder writes to %s", flight_folder(settings))
+        _await_robot(loop, stop, settings.controller.connect_timeout_s, job)
         process.announce(process.Phase.ready)
-        if stand:
-            bring_up(Controller(domain), lambda: stop)
+        if job.stand or job.shadow:
+            bring_up(Controller(job.domain), lambda: stop)
         _watch(loop, stop)
-        _lie_down(loop, stop, settings.controller.shutdown_timeout_s)
+        if not job.shadow:
+            _lie_down(loop, stop, settings.controller.shutdown_timeout_s, job.hardware)
     finally:
         loop.stop()
         if recording:
@@ -120,4 +153,4 @@ def run(
         summary["ticks"],
         dropped and f". Ignored datagrams: {dropped}",
     )
-    return summary | ({"recording_complete": recording.complete} if recording else {})
+    return summary | ({"recording_complete": recording.complete} if recording and whole else {})

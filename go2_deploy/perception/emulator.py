@@ -8,6 +8,7 @@ from go2_deploy import _core, process
 from go2_deploy.control.client import Controller
 from go2_deploy.errors import SetupError
 from go2_deploy.libraries import dds_settings
+from go2_deploy.perception.outlet import Outlet
 from go2_deploy.perception.true_pose import FromOurSimulator, FromSportModeState, TruePose
 from go2_deploy.settings import Settings
 from go2_deploy.sim import _sim
@@ -20,10 +21,10 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
-        controller, viewers = Controller(domain), _core.Endpoint(_core.map_port(domain))
+        outlet = Outlet(controller := Controller(domain), domain)
     puppet = _sim.Plant(scene.model, scene.start(), scene.parts, _sim.Flaws(), 0)
     lidar_settings = _sim.L1Settings(**settings.lidar.fields())
-    lidar, epoch, grids = _sim.L1Emulator(lidar_settings, seed), (0, 0), 0
+    lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
     traits = lidar.traits
     log.info(
         "Emulating an L1 in %s: %.0f points/s, %.1f Hz, %.0f ms late",
@@ -49,12 +50,8 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
                 f"No true pose on interface '{interface}', domain {domain}. It should come from {true_pose.source}."
             )
         if grid := lidar.deliver(now_s):
-            controller.send(update := _core.MapUpdate(telemetry.odometry_frame, grid))
-            viewers.receive()  # takes in subscriptions
-            viewers.publish(update)
-            viewers.publish(lidar.cloud())
-            grids += 1
-        if grids or settings.lidar.lost_after_m == 0:
+            outlet.send(_core.MapUpdate(telemetry.odometry_frame, grid), lidar.cloud())
+        if outlet.grids or settings.lidar.lost_after_m == 0:
             process.announce(process.Phase.ready)
-    log.info("Stopped after %d grids", grids)
-    return {"grids": grids}
+    log.info("Stopped after %d grids", outlet.grids)
+    return {"grids": outlet.grids}

@@ -71,9 +71,17 @@ def require_new(path: Path) -> None:
         raise InputError(f"{path}: it exists, and a recording never replaces a file. Choose another name.")
 
 
-class Recorder:
-    """Give `log` to the loop, and call `flush` every so often from any other thread."""
+def new_log(snapshot_period_s: float = math.inf) -> _core.StepLog:
+    """For the loop to fill, and one other thread to drain."""
+    return _core.StepLog(_LOG_BYTES, snapshot_period_s)
 
+
+def begins_with_snapshot(steps: bytes) -> bool:
+    """A replay can start from such steps."""
+    return any(steps[:4])
+
+
+class Recorder:
     def __init__(self, path: Path, policies: list[Bundle], settings: Settings) -> None:
         require_new(path)
         try:
@@ -81,7 +89,7 @@ class Recorder:
             self._file = path.open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        self.log, self._started_ns = _core.StepLog(_LOG_BYTES), time.time_ns()
+        self.path, self._started_ns = path, time.time_ns()
         self._mcap = mcap = Writer(self._file, chunk_size=2**19)
         mcap.start(library="go2_deploy")
         header = {
@@ -105,8 +113,8 @@ class Recorder:
             schema = mcap.register_schema(name, "jsonschema", json.dumps(_json_schema(example)).encode())
             self._channels[topic] = mcap.register_channel(topic, "json", schema)
 
-    def flush(self, status: _core.Status, elapsed_s: float) -> None:
-        time_ns, steps = self._started_ns + round(elapsed_s * 1e9), self.log.drain()
+    def write(self, steps: bytes, status: _core.Status, elapsed_s: float) -> None:
+        time_ns = self._started_ns + round(elapsed_s * 1e9)
         messages = {topic: json.dumps(view).encode() for topic, view in _views(status, time_ns).items()}
         if steps:
             messages[STEPS_TOPIC] = STEPS_PREFIX.pack(b"\0\1\0\0", len(steps)) + steps

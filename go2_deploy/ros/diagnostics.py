@@ -3,12 +3,11 @@
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from go2_deploy._core import MapState, Mode, Telemetry
-from go2_deploy.control.explain import condition
+from go2_deploy._core import Concern, MapState, Mode, Telemetry
+from go2_deploy.control.explain import concerns, condition
 from go2_deploy.robot import JOINTS
 
 OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
-_HOT_C = 75
 
 
 def _entry(name: str, level: bytes, message: str, **values: object) -> DiagnosticStatus:
@@ -23,7 +22,7 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
     status, loop = telemetry.status, telemetry.loop
     failed, troubled = (
         status.mode == Mode.emergency or not status.has_state,
-        status.holding_on_uneven_ground or status.degraded,
+        status.holding_on_uneven_ground or status.degraded or concerns(status),
     )
     temperatures = dict(zip(JOINTS, status.state.health.temperature_c, strict=True))
     hottest = max(temperatures, key=temperatures.__getitem__)
@@ -52,7 +51,7 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
             map_age_s=status.map_age_s,
             coverage=status.map_coverage,
         ),
-        _entry("motors", WARN if temperatures[hottest] >= _HOT_C else OK, heat, **temperatures),
+        _entry("motors", OK if status.heat == Concern.none else WARN, heat, **temperatures),
     ]
 
 

@@ -17,6 +17,8 @@ _ARGUMENTS = {
     "config": ("", "Settings that differ from the defaults"),
     "params_file": ("", "ROS parameters for the bridge"),
     "publish_map": ("false", "Publish the scene as a map, and map -> odom"),
+    "confirmed": ("false", "On hardware: you have seen that the robot is clear, and it may be taken over"),
+    "shadow": ("false", "On hardware: run the policy, and send nothing"),
     "robot_state_publisher": ("true", "Publish the legs' transforms"),
     "rviz": ("false", "Start RViz"),
 }
@@ -26,7 +28,8 @@ _LIE_DOWN_S = "15"
 def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     given = {name: context.launch_configurations[name] for name in _ARGUMENTS}
     on = {name for name, value in given.items() if value.lower() == "true"}
-    command = [sys.executable, "-m", "go2_deploy", "up", *flags, *["--publish-map"] * ("publish_map" in on)]
+    command = [sys.executable, "-m", "go2_deploy", "up", *flags]
+    command += [f"--{name.replace('_', '-')}" for name in ("publish_map", "confirmed", "shadow") if name in on]
     command += [
         f"--{name}={given[name]}"
         for name in ("policy", "scene", "namespace", "domain", "interface", "config")

@@ -10,8 +10,7 @@ from rclpy.executors import MultiThreadedExecutor
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from go2_deploy._core import Request
-from go2_deploy.control.operate import carry_out, restart_simulation
+from go2_deploy.control.operate import REQUESTS, carry_out, restart_simulation
 from go2_deploy.errors import Go2Error
 
 
@@ -25,9 +24,7 @@ def _answer(action: Callable[[], str], _: Trigger.Request, response: Trigger.Res
 
 @contextmanager
 def serving(bridge: Node, domain: int) -> Iterator[None]:
-    actions: dict[str, Callable[[], str]] = {
-        name: partial(carry_out, domain, request) for name, request in Request.__members__.items()
-    }
+    actions: dict[str, Callable[[], str]] = {request.name: partial(carry_out, domain, request) for request in REQUESTS}
     actions["reset_simulation"] = partial(restart_simulation, domain)
     node = Node(
         f"{bridge.get_name()}_modes",

@@ -8,11 +8,12 @@ from typing import Any
 
 from go2_deploy import _core, process
 from go2_deploy.control.client import Controller
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.libraries import dds_settings
-from go2_deploy.settings import Settings
+from go2_deploy.settings import FAULTS, Settings
 from go2_deploy.sim import _sim
-from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.like_hardware import LikeHardware, hold_in_harness
+from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 
 log = logging.getLogger("sim")
@@ -26,48 +27,67 @@ _MAX_BACKLOG_S = 0.02
 class _Session:
     """The robot, and what others have asked of the simulation."""
 
-    def __init__(self, scene: Scene, settings: Settings, domain: int, seed: int) -> None:
-        self._new_plant = functools.partial(make_plant, scene, settings.sim, seed)
-        self.plant, self._domain = self._new_plant(), domain
-        self._channel = _core.Endpoint(_core.simulator_port(domain))
+    def __init__(
+        self, scene: Scene, settings: Settings, dds: _core.DdsSettings, seed: int, like_hardware: bool
+    ) -> None:
+        self._new_plant = functools.partial(plant_and_data, scene, settings.sim, seed)
+        (self.plant, self._data), self._domain = self._new_plant(), dds.domain
+        self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
+        self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
+        self._harness = (
+            (scene.parts.base_body, -self.plant.mass_kg() * scene.model.opt.gravity[2]) if settings.sim.hung else None
+        )
         self._scoring: tuple[_sim.Scorer, Controller] | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
 
     def step(self, command: _core.MotorCommand) -> _core.RobotState | None:
+        self._listen()
+        if self._harness:
+            hold_in_harness(self._data, *self._harness)
         self.plant.step(command)
         if self._scoring and (telemetry := self._scoring[1].latest):
             self._scoring[0].add(self.plant, telemetry.status, telemetry.torque_limit_nm)
-        return self.plant.sense()
+        return self._hardware.step(self.plant, self.plant.sense()) if self._hardware else self.plant.sense()
 
     def _do(self, request: _core.SimRequest) -> None:
         if request.action == _core.SimAction.reset:
-            self.plant = self._new_plant()
+            self.plant, self._data = self._new_plant()
         elif request.action == _core.SimAction.push:
             self.plant.push(request.velocity_change)
-        else:
+        elif request.action == _core.SimAction.score:
             self._scoring = _sim.Scorer(), Controller(self._domain)
+        elif self._hardware and request.fault < len(FAULTS):
+            self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
-    def converse(self, rejected_commands: int) -> None:
+    def _listen(self) -> None:
         channel = self._channel
         while (request := channel.receive()) is not None:
             if isinstance(request, _core.SimRequest):
                 if (key := (channel.sender_boot_id(), request.id)) not in self._done:
                     self._done.append(key)
                     self._do(request)
-                channel.send(channel.sender_port(), _core.ModeAnswer(request.id))
+                able = self._hardware or request.action != _core.SimAction.fault
+                verdict = _core.Verdict.accepted if able else _core.Verdict.wrong_mode
+                channel.send(channel.sender_port(), _core.ModeAnswer(request.id, verdict))
+
+    def report(self, rejected_commands: int) -> None:
         if self._scoring:
             self._scoring[1].poll()
-            channel.publish(self._scoring[0].tally())
+            self._channel.publish(self._scoring[0].tally())
         truth = self.plant.truth()
         truth.time_s, truth.rejected_commands = time.monotonic(), rejected_commands
-        channel.publish(truth)
+        self._channel.publish(truth)
 
 
-def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int) -> dict[str, Any]:
+def run(
+    scene: Scene, settings: Settings, domain: int, interface: str, seed: int, like_hardware: bool
+) -> dict[str, Any]:
+    if settings.sim.faults and not like_hardware:
+        raise InputError("sim.faults needs `go2 sim --like-hardware`")
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     process.try_realtime(settings.realtime_priority)
     with process.claiming("simulator", domain):
-        session, robot = _Session(scene, settings, domain, seed), _core.RobotEnd(dds)
+        session, robot = _Session(scene, settings, dds, seed, like_hardware), _core.RobotEnd(dds)
     log.info("Simulating %s on interface '%s', domain %d", scene.source.stem, interface, domain)
     process.announce(process.Phase.ready)
 
@@ -80,7 +100,7 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
         if steps % _TRUTH_EVERY_STEPS == 0:
             if session.plant.diverged():
                 raise Go2Error(f"{scene.source}: the simulation blew up. Check the gains in LowCmd, and the scene.")
-            session.converse(robot.rejected)
+            session.report(robot.rejected)
             if robot.rejected and not warned:
                 warned = True
                 log.warning("Ignoring LowCmd with a wrong CRC or a value that is not finite")

@@ -1,6 +1,7 @@
 """The whole stack: which processes a run needs, and in what order they come and go."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,16 +12,25 @@ from go2_deploy import process
 from go2_deploy.control.bring_up import bring_up
 from go2_deploy.control.client import Controller
 from go2_deploy.errors import InputError
-from go2_deploy.libraries import LOOPBACK, dds_settings
+from go2_deploy.libraries import LOOPBACK, check_ros_apart, dds_settings
 from go2_deploy.policy.bundle import read_description
+from go2_deploy.recording.writer import require_new
 from go2_deploy.ros import environment
 from go2_deploy.settings import load_settings
 from go2_deploy.stack.supervisor import Supervisor
 
 VITAL = ("sim", "controller")
 """Without the others the controller halts or goes blind, and the robot stays up."""
-_STOP_ORDER = ("controller", "bridge", "map", "sim")
+_STOP_ORDER = ("controller", "guardian", "bridge", "map", "sim")
 _START_TIMEOUT_S = 60.0
+
+
+def _flags(**values: object) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in values.items()
+        if value is not None and value is not False
+    ]
 
 
 @dataclass(frozen=True)
@@ -39,50 +49,50 @@ class Plan:
     publish_map: bool = False
     ros_args: tuple[str, ...] = ()
     """For the bridge, from `--ros-args` on."""
+    hardware: bool = False
+    shadow: bool = False
+    share_domain: bool = False
 
-    def commands(self) -> tuple[list[list[str]], list[str]]:
-        """The processes that may start at once, and the controller, which waits for the robot."""
-        dds_settings(self.domain, self.interface)
-        _, description = read_description(self.policy)
-        needs_map = any(term.layout for each in description.inputs for term in each.terms)
-        if needs_map and self.external_sim and self.scene is None:
+    def _needs_map(self) -> bool:
+        return any(term.layout for each in read_description(self.policy)[1].inputs for term in each.terms)
+
+    def _check(self) -> None:
+        dds_settings(self.domain, self.interface, self.hardware)
+        if self.hardware and (self.scene or self.robot or self.external_sim or self.publish_map):
+            raise InputError(
+                "--hardware has no simulator, so it takes no --scene, --robot, --external-sim or --publish-map"
+            )
+        if self.shadow and not self.hardware:
+            raise InputError("--shadow runs beside a robot's own controller, so it needs --hardware")
+        if self._needs_map() and self.external_sim and self.scene is None:
             raise InputError(
                 f"The policy '{self.policy}' needs a map, so --external-sim needs --scene: "
                 "the file that your simulator has loaded. Or use --policy blind."
             )
         if self.publish_map and (self.external_sim or not self.ros):
             raise InputError("--publish-map needs the ROS bridge, and the ground truth of `go2 sim`")
-        # A blind policy needs no map, but navigation wants its scan.
-        mapped = needs_map or (self.ros and not (self.external_sim and self.scene is None))
+        if self.record:
+            require_new(self.record)
         if self.ros:
             environment.prepare()
-        shared = [
-            f"--domain={self.domain}",
-            f"--interface={self.interface}",
-            *([f"--config={self.config}"] if self.config else []),
-        ]
-        world = [
-            f"--scene={self.scene or 'flat'}",
-            f"--seed={self.seed}",
-            *([f"--robot={self.robot}"] if self.robot else []),
-        ]
-        others = [] if self.external_sim else [["sim", *shared, *world]]
-        others += [["map", *shared, *world, *(["--external-sim"] if self.external_sim else [])]] if mapped else []
-        others += (
-            [
-                [
-                    "bridge",
-                    *shared,
-                    f"--namespace={self.namespace}",
-                    *(world[:1] if self.publish_map else []),
-                    *self.ros_args,
-                ]
-            ]
-            if self.ros
-            else []
-        )
-        record = [f"--record={self.record}"] if self.record else []
-        return others, ["controller", *shared, f"--policy={self.policy}", *record]
+            if self.hardware:
+                check_ros_apart(self.domain, self.share_domain)
+
+    def commands(self) -> tuple[list[list[str]], list[str]]:
+        """The processes that may start at once, and the controller, which waits for the robot."""
+        self._check()
+        shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
+        world = [] if self.hardware else _flags(scene=self.scene or "flat", seed=self.seed, robot=self.robot)
+        others = [] if self.external_sim or self.hardware else [["sim", *shared, *world]]
+        if not self.shadow:
+            others.append(["guardian", *shared])
+        # A blind policy needs no map, but navigation wants its scan.
+        if self._needs_map() or (self.ros and not (self.external_sim and self.scene is None)):
+            others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
+        if self.ros:
+            own = _flags(namespace=self.namespace, share_domain=self.share_domain)
+            others.append(["bridge", *shared, *own, *(world[:1] if self.publish_map else []), *self.ros_args])
+        return others, ["controller", *shared, *_flags(policy=self.policy, record=self.record, shadow=self.shadow)]
 
 
 @dataclass
@@ -103,12 +113,17 @@ class Stack:
 
 
 @contextmanager
-def running(plan: Plan, tell: Callable[[str], None] = lambda _: None) -> Iterator[Stack]:
-    """A stack whose robot is up and following velocities, unless a signal came first."""
+def running(
+    plan: Plan, tell: Callable[[str], None] = lambda _: None, take_over: Callable[[], None] = lambda: None
+) -> Iterator[Stack]:
+    """A stack whose robot is up and following velocities, unless a signal came first. A real one is left lying.
+
+    `take_over` comes last before the controller starts.
+    """
     settings = load_settings(plan.config, plan.robot)
     others, controller = plan.commands()
     stop = process.StopSignals()
-    supervisor = Supervisor(stop, settings.controller.shutdown_timeout_s + 5)
+    supervisor = Supervisor(stop, math.inf if plan.hardware else settings.controller.shutdown_timeout_s + 5)
     try:
         tell(f"starting {', '.join(arguments[0] for arguments in [*others, controller])}")
         for arguments in others:
@@ -116,11 +131,15 @@ def running(plan: Plan, tell: Callable[[str], None] = lambda _: None) -> Iterato
         # The controller starts only once every other process has accepted its input.
         supervisor.wait_until(process.Phase.checked, _START_TIMEOUT_S)
         if not stop:
+            with stop.interrupting():
+                take_over()
+            supervisor.check()
             supervisor.start(controller)
         supervisor.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
         stack = Stack(plan, supervisor, Controller(plan.domain), stop)
-        tell("standing up")
-        bring_up(stack.controller, stack.interrupted)
+        if not plan.hardware:
+            tell("standing up")
+            bring_up(stack.controller, stack.interrupted)
         yield stack
         tell("lying down")
     finally:

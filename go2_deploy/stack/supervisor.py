@@ -1,5 +1,6 @@
 """Starts child processes, knows when they are ready and why they died, and leaves none behind."""
 
+import logging
 import os
 import select
 import shlex
@@ -13,6 +14,8 @@ from pathlib import Path
 from go2_deploy import process
 from go2_deploy.errors import Go2Error, InputError, SetupError
 
+log = logging.getLogger("go2")
+
 _LAST_LINES = 6
 
 
@@ -25,12 +28,12 @@ class Child:
         self._ready_pipe, writing_end = os.pipe()
         self._phase, self._log_offset = process.Phase.started, 0
         variables = {process.READY_FD_VARIABLE: str(writing_end), process.PARENT_VARIABLE: str(os.getpid())}
-        with self.log.open("w") as log, self.log.with_suffix(".json").open("w") as summary:
+        with self.log.open("w") as errors, self.log.with_suffix(".json").open("w") as summary:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "go2_deploy", self.name, "--json", *arguments[1:]],
                 stdin=subprocess.DEVNULL,
                 stdout=summary,
-                stderr=log,
+                stderr=errors,
                 env=os.environ | variables,
                 pass_fds=[writing_end],
                 # Ctrl-C must reach only us, so that the robot lies down before its simulator ends.
@@ -44,9 +47,9 @@ class Child:
         return self._phase
 
     def new_warnings(self) -> list[str]:
-        with self.log.open("rb") as log:
-            log.seek(self._log_offset)
-            lines = [line for line in log if line.endswith(b"\n")]
+        with self.log.open("rb") as file:
+            file.seek(self._log_offset)
+            lines = [line for line in file if line.endswith(b"\n")]
         self._log_offset += sum(map(len, lines))
         return [
             line.decode(errors="replace").partition(" WARNING ")[2].rstrip() for line in lines if b" WARNING " in line
@@ -64,7 +67,7 @@ class Child:
         return kind(f"The process '{self.name}' {how}.{self.last_words()}")
 
     def stop(self, patience_s: float, stop: process.StopSignals) -> None:
-        """Each further signal to us is passed on, which makes a controller damp at once."""
+        """Each further signal to us is passed on, which makes a controller damp at once. A fourth kills."""
         deadline_s, passed_on = time.monotonic() + patience_s, max(stop.count, 1)
         self.process.terminate()
         self.process.send_signal(signal.SIGCONT)
@@ -72,8 +75,10 @@ class Child:
             if stop.count > passed_on:
                 passed_on = stop.count
                 self.process.terminate()
-            if time.monotonic() > deadline_s:
+            if time.monotonic() > deadline_s or stop.count > 3:
                 self.process.kill()
+            for warning in self.new_warnings():
+                log.warning(warning)
             time.sleep(0.01)
         os.close(self._ready_pipe)
 

@@ -5,7 +5,7 @@ from typing import Protocol
 from go2_deploy import _core
 from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
-from go2_deploy.recording.writer import Recorder
+from go2_deploy.recording.writer import Recorder, new_log
 from go2_deploy.settings import Settings
 from go2_deploy.sim import _sim
 
@@ -35,7 +35,7 @@ class LockstepRig:
     def __init__(
         self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None
     ) -> None:
-        self._plant, self._recorder = plant, recorder
+        self._plant, self._recording = plant, (recorder, new_log()) if recorder else None
         self.lockstep = _sim.Lockstep(
             plant,
             settings.controller.core(),
@@ -43,7 +43,7 @@ class LockstepRig:
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
             seed,
-            recorder.log if recorder else None,  # type: ignore[arg-type]  # the stub omits None
+            self._recording[1] if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
         )
 
     def wait(self, duration_s: float) -> None:
@@ -73,8 +73,9 @@ class LockstepRig:
         if command:
             self.lockstep.command(command)
         self.lockstep.advance(COMMAND_PERIOD_S)
-        if self._recorder:
-            self._recorder.flush(self.status(), self.truth().sim_time_s)
+        if self._recording:
+            recorder, log = self._recording
+            recorder.write(log.drain(), self.status(), self.truth().sim_time_s)
 
     def push(self, velocity_change: _core.Vec3) -> None:
         self._plant.push(velocity_change)

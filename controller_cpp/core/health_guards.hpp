@@ -1,0 +1,36 @@
+// Watches what the robot says of itself: its motors' faults and heat, and its battery.
+#pragma once
+
+#include "core/guards.hpp"
+
+namespace go2 {
+
+enum class Concern : uint8_t {
+  none,
+  warning,
+  must_rest,  ///< Until the reading is back under the warning's level.
+};
+
+class HealthGuards {
+ public:
+  explicit HealthGuards(const CoreSettings& settings) : settings_(settings) {}
+
+  /// Call at every step, with the latest health.
+  void update(const Health& health);
+  Trip fault() const { return fault_; }
+  Concern heat() const { return heat_; }
+  Concern battery() const { return battery_; }
+  bool must_rest() const { return std::max(heat_, battery_) == Concern::must_rest; }
+  void each_state(auto& visit) { visit(fault_, heat_, battery_, hot_s_, empty_s_, counting_, lost_frames_, losses_); }
+
+ private:
+  CoreSettings settings_;
+  Trip fault_ = Trip::none;
+  Concern heat_ = Concern::none, battery_ = Concern::none;
+  double hot_s_ = 0, empty_s_ = 0;
+  bool counting_ = false;
+  std::array<uint32_t, kJoints> lost_frames_{};
+  Joints losses_{};
+};
+
+}  // namespace go2

@@ -1,0 +1,14 @@
+// The core's whole state as bytes, so that a recording can begin in the middle of a run.
+#pragma once
+
+#include "core/core.hpp"
+
+namespace go2 {
+
+size_t snapshot_bytes(Core& core);
+/// Never allocates. `bytes` must have that size.
+void take_snapshot(Core& core, std::span<std::byte> bytes);
+/// Throws `std::invalid_argument` if it is damaged, or of a core with other policies.
+void restore_snapshot(Core& core, std::span<const std::byte> bytes);
+
+}  // namespace go2

@@ -1,0 +1,115 @@
+"""`go2 doctor`, `go2 check-joints`, `go2 hand-back` and `go2 fault`, and the dialogue of a take-over."""
+
+import math
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_json, print_table, results
+from go2_deploy.control.client import Simulator
+from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
+from go2_deploy.hardware.doctor import Doctor, Finding
+from go2_deploy.hardware.handover import Handover, Operator
+from go2_deploy.libraries import LOOPBACK, dds_settings
+from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
+from go2_deploy.settings import FAULTS, Settings, load_settings
+
+
+def _operator(confirmed: bool) -> Operator:
+    def confirm(warning: str, word: str) -> None:
+        messages.print(warning if confirmed else f"{warning}\nType '{word}' to go on:")
+        if not confirmed and (not sys.stdin or sys.stdin.readline().strip().lower() != word):
+            raise Go2Error("Not confirmed, so nothing was done")
+
+    return Operator(messages.print, confirm)
+
+
+def _lines(findings: list[Finding]) -> str:
+    marks = {"ok": "ok", "warning": "warning", "failed": "FAILED"}
+    return "\n".join(
+        f"{marks[each.level]:8} {each.check:19} {each.seen}" + (f"\n{'':28} {each.advice}" if each.advice else "")
+        for each in findings
+    )
+
+
+def _require_health(findings: list[Finding]) -> None:
+    if failed := [each.check for each in findings if each.level == "failed"]:
+        raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
+
+
+def take_over(
+    policies: list[Bundle], settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool
+) -> None:
+    """Returns only if the controller may start."""
+    dds = dds_settings(domain, interface, hardware=True)
+    messages.print(_lines(findings := Doctor(settings, policies, hardware=True).examine(dds, interface)))
+    _require_health(findings)
+    if not shadow:
+        Handover(dds, settings.controller.connect_timeout_s).take_over(_operator(confirmed))
+
+
+def doctor(
+    policy: options.Policy = "student",
+    config: options.Config = None,
+    domain: options.RobotDomain = None,
+    interface: options.Interface = LOOPBACK,
+    hardware: options.Hardware = False,
+    as_json: options.Json = False,
+) -> None:
+    """Check the robot, the network and this computer. It moves nothing. Exits 1 on a failure, 3 with no robot."""
+    dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), load_settings(config)
+    settings = settings.on_hardware() if hardware else settings
+    policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+    findings = Doctor(settings, policies, hardware).examine(dds, interface)
+    if as_json:
+        print_json({"format": 1, "findings": [asdict(each) for each in findings]})
+    else:
+        results.print(_lines(findings))
+    _require_health(findings)
+
+
+def check_joints(
+    domain: options.RobotDomain = None, hardware: options.Hardware = False, as_json: options.Json = False
+) -> None:
+    """Move each joint of a hung, passive robot a little, in turn. Watch that the named one moves."""
+    from go2_deploy.hardware import joint_check
+
+    joints = joint_check.check_joints(options.domain_for(domain, hardware), messages.print)
+    if as_json:
+        print_json({"format": 1, "joints": [asdict(each) for each in joints]})
+    else:
+        rows = ([j.joint, f"{j.asked_rad:+.2f}", f"{j.moved_rad:+.2f}", j.problem or "ok"] for j in joints)
+        print_table(["joint", "asked, rad", "moved, rad", ""], rows)
+    if failed := [each.joint for each in joints if each.problem]:
+        raise Go2Error(f"Do not stand this robot up. Check {', '.join(failed)}.")
+
+
+def hand_back(
+    config: options.Config = None,
+    domain: options.RobotDomain = None,
+    interface: options.Interface = LOOPBACK,
+    hardware: options.Hardware = False,
+    confirmed: options.Confirmed = False,
+) -> None:
+    """Start the robot's own sport controller again, once `go2 up` has ended."""
+    dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
+    mode = Handover(dds, load_settings(config).controller.connect_timeout_s).hand_back(_operator(confirmed))
+    results.print(f"The sport controller is running, in mode {mode!r}")
+
+
+def fault(
+    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(FAULTS)}.")],
+    seconds: Annotated[
+        float, typer.Option(min=0, help="How long it lasts; 0 ends it.", show_default="for good")
+    ] = math.inf,
+    domain: options.Domain = 0,
+) -> None:
+    """Give the robot of `go2 sim --like-hardware` a fault."""
+    if (known := name.lower().replace("-", "_")) not in FAULTS:
+        raise InputError(f"'{name}' is not known. {choices_hint(name, FAULTS)}")
+    if math.isnan(seconds):
+        raise InputError("--seconds must be a number")
+    Simulator(domain).inject(known, seconds)

@@ -1,0 +1,108 @@
+"""The flight recorder: the last seconds are always on disk, and those around a trip are kept.
+
+Two recordings overlap, each begun at a snapshot of the core. So one of them always reaches well back, even if the
+process is killed.
+"""
+
+import contextlib
+import logging
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from go2_deploy import _core, resources
+from go2_deploy.errors import InputError
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.writer import Recorder, begins_with_snapshot
+from go2_deploy.settings import Settings
+
+log = logging.getLogger("recorder")
+
+SNAPSHOT_PERIOD_S = 10.0
+AFTER_TRIP_S = 3.0
+_ENDINGS = ("recent", "trip")
+"""In the order in which they give way."""
+
+
+@dataclass
+class _Reel:
+    recorder: Recorder
+    started_s: float
+    trip: str = ""
+    ends_s: float = 0.0
+
+
+def flight_folder(settings: Settings) -> Path:
+    return settings.hardware.flight_folder or resources.state_folder() / "flights"
+
+
+class FlightRecorder:
+    """It never raises. After a disk error it tries again from the next snapshot."""
+
+    def __init__(self, policies: list[Bundle], settings: Settings) -> None:
+        self._policies, self._settings, self._folder = policies, settings, flight_folder(settings)
+        self._rolling: list[_Reel] = []
+        self._kept: list[_Reel] = []
+        self._trip, self._failing, self._count = _core.Trip.none, False, 0
+
+    def _prune(self) -> None:
+        in_use = {reel.recorder.path for reel in self._rolling + self._kept}
+        ours = [path for kind in _ENDINGS for path in sorted(self._folder.glob(f"{kind}-*.mcap"), key=os.path.getmtime)]
+        total = sum(path.stat().st_size for path in ours)
+        for path in ours:
+            if total > self._settings.hardware.flight_limit_mb * 1e6 and path not in in_use:
+                total -= path.stat().st_size
+                path.unlink()
+
+    def _close(self, reel: _Reel, keep: bool = True) -> None:
+        path = reel.recorder.path
+        with contextlib.suppress(OSError):
+            reel.recorder.close()
+        with contextlib.suppress(OSError):
+            if reel.trip:
+                name = f"trip{path.stem.removeprefix('recent')}-{reel.trip}.mcap"
+                log.warning("The seconds around the trip are in %s", path.rename(path.with_name(name)))
+            elif not keep:
+                path.unlink()
+
+    def _begin(self, elapsed_s: float) -> None:
+        if len(self._rolling) == 2:
+            self._close(self._rolling.pop(0), keep=False)
+        self._prune()
+        self._count += 1
+        path = self._folder / f"recent-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{self._count}.mcap"
+        self._rolling.append(_Reel(Recorder(path, self._policies, self._settings), elapsed_s))
+
+    def _note(self, trip: _core.Trip, elapsed_s: float) -> None:
+        if trip not in (self._trip, _core.Trip.none):
+            if self._rolling:
+                self._kept.append(self._rolling.pop(0))
+            if self._kept:
+                self._kept[-1].trip = self._kept[-1].trip or trip.name
+                self._kept[-1].ends_s = elapsed_s + AFTER_TRIP_S
+        self._trip = trip
+        # One that has no successor yet goes on until it has, so that a second trip is not missed.
+        while self._kept and elapsed_s > self._kept[0].ends_s and len(self._kept) + len(self._rolling) > 1:
+            self._close(self._kept.pop(0))
+
+    def write(self, steps: bytes, status: _core.Status, elapsed_s: float) -> None:
+        try:
+            if begins_with_snapshot(steps):
+                self._begin(elapsed_s)
+            for reel in self._kept + self._rolling:
+                reel.recorder.write(steps, status, elapsed_s - reel.started_s)
+            self._note(status.trip, elapsed_s)
+        except (OSError, InputError) as error:
+            if not self._failing:
+                log.warning("The flight recorder cannot write, and will keep trying: %s", error)
+            self._failing = True
+            self.close()
+
+    def close(self) -> None:
+        """The longer of the two stays."""
+        for reel in self._kept:
+            self._close(reel)
+        for index, reel in enumerate(self._rolling):
+            self._close(reel, keep=index == 0)
+        self._kept, self._rolling = [], []
