@@ -42,6 +42,8 @@ def test_faults_in_lowstate_reach_their_guards_and_the_flight_recorder(spawn, go
     assert (lost.mode, lost.command.limit) == (Mode.walking, Limit.remote_lost)
     for fault in ("remote_forward", "remote_lost"):
         robot.inject(fault, 0)
+    # The next recording has begun by then, in mid-stride.
+    robot.drive(0.3, lambda _: any((tmp_path / "state/go2/flights").glob("trip-*")))
     robot.inject("low_battery")
     assert robot.until(lambda status: status.battery == Concern.warning).mode == Mode.walking
     robot.inject("hot")

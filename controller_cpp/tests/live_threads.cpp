@@ -16,7 +16,7 @@ using namespace go2;
 bool walk(std::span<char*> arguments) {
   const DdsSettings dds{arguments[1], 9, arguments[2]};
   PolicySpec policy = testing::tiny_policy(true);
-  policy.model.onnx = (std::ostringstream() << std::ifstream(arguments[4], std::ios::binary).rdbuf()).str();
+  policy.model.bytes = (std::ostringstream() << std::ifstream(arguments[4], std::ios::binary).rdbuf()).str();
   policy.model.outputs[1].name = "next_memory";
 
   Participant robot(dds);

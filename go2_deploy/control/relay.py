@@ -86,7 +86,7 @@ class _Relay:
 
     def _deliver(self, client: int, payload: bytes) -> None:
         if self._at_robot:
-            self._inner[client] = self._inner.pop(client, None) or _bound((_LOOPBACK, 0))
+            self._inner[client] = self._inner.pop(client) if client in self._inner else _bound((_LOOPBACK, 0))
             if len(self._inner) > _MOST_CLIENTS:
                 self._inner.pop(next(iter(self._inner))).close()
             self._inner[client].sendto(payload, self._controller)

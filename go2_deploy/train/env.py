@@ -159,9 +159,10 @@ class Env:
         feet = robots.foot_position
         offsets = _turned(layout.FOOT_SCAN_M, _yaw_rad(robots.quaternion)[:, None])
         points = feet[:, :, None, :2] + offsets[:, None]
-        ground = robots.terrain.heights(points.reshape(self.count, -1, 2)).reshape(self.count, 4, -1)
+        heights = robots.terrain.heights(points.reshape(self.count, -1, 2))
         soles = feet[:, :, 2:] - FOOT_RADIUS_M
-        ground = np.maximum(ground, soles - 0.5)  # a drop beside the course is not the ground
+        # A drop beside the course is not the ground.
+        ground = np.maximum(heights.reshape(self.count, 4, -1), soles - 0.5)
         return robots.position[:, 2] - ground[:, :, :7].mean(axis=(1, 2)), soles - ground
 
     def step(self, action: Floats, lift: Floats) -> Transition:
