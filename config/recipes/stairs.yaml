@@ -91,3 +91,30 @@ stages:
   - {name: student-tall, method: distil, actor: student, start_from: student, teacher: teacher-tall,
      transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *tall,
      export: student}
+  # Backing up a flight is where the rear knees still touch.
+  - name: teacher-clear
+    method: ppo
+    actor: teacher
+    start_from: teacher-tall
+    transitions: 4_500_000
+    epochs: 3
+    learning_rate: 3e-4
+    entropy: 0.001
+    world: &clear
+      randomise: {elliptic_cone_share: 0.2}
+      rewards: {alive: 6, body_contact: -6, body_near: -2.5, shin_lean: -3, kick: -3, height: -1.5, crouch: -15, stance: -1.5,
+                pitch: -0.05, mean_velocity: 1.8, progress: 0.9, mean_yaw_rate: 0.8}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.20, max_level: 0.66}
+        - {terrain: stairs, drive: forward, share: 0.07}
+        - {terrain: stairs, drive: backward, share: 0.38, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.03, max_level: 0.6}
+        - {terrain: stairs, drive: free, share: 0.03, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.06}
+        - {terrain: obstacles, drive: backward, share: 0.02, max_level: 0.8}
+        - {terrain: ramps, drive: forward, share: 0.02}
+        - {terrain: ramps, drive: backward, share: 0.01}
+        - {terrain: ramps, drive: free, share: 0.01}
+        - {terrain: rough, drive: forward, share: 0.04}
+        - {terrain: flat, drive: free, share: 0.06}
+        - {terrain: flat, drive: free, share: 0.07, max_push_m_s: 3.6}
