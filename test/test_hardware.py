@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from go2_deploy._core import MapState, Mode, Ownership
 from rehearsal import Rehearsal
 from support import DOMAIN, ROOT, awaited, eventually
 
 from go2_deploy import _core
+from go2_deploy._core import MapState, Mode, Ownership
 from go2_deploy.control.client import Stream
 from go2_deploy.errors import SetupError
 from go2_deploy.hardware.joint_check import judge

@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from go2_deploy._core import Concern, Limit, Mode, Request, Source, Trip, Verdict
 from rehearsal import Rehearsal
 from support import DOMAIN, alive, awaited, eventually
 
 from go2_deploy import _core
+from go2_deploy._core import Concern, Limit, Mode, Request, Source, Trip, Verdict
 from go2_deploy.libraries import LOOPBACK, dds_settings
 
 DAMPING = ([0] * 12, [3] * 12)

@@ -6,10 +6,10 @@ import time
 
 import numpy as np
 import pytest
-from go2_deploy._core import Limit
 from support import DOMAIN, ROOT, alive, awaited, eventually, walking, xyz
 
 from go2_deploy import _core
+from go2_deploy._core import Limit
 from go2_deploy.control.client import Controller, Simulator
 from go2_deploy.robot import JOINTS
 

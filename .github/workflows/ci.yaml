@@ -12,6 +12,13 @@ jobs:
       - run: make demo
       - run: make test
 
+  arm:
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get update && sudo apt-get install -y doctest-dev g++-aarch64-linux-gnu qemu-user
+      - run: make test-arm
+
   compose:
     runs-on: ubuntu-22.04
     defaults: {run: {working-directory: docker}}

@@ -60,9 +60,11 @@ def _rehearsing(plan: Plan, scene: str) -> Iterator[Stack]:
                 try:
                     yield stack
                 finally:
-                    stack.controller.endpoint.send(
-                        stack.controller.port, _core.ModeRequest(0, _core.Request.emergency_stop)
-                    )
+                    # It may be on the stairs, where it would otherwise wait to be taken hold of.
+                    stop = _core.ModeRequest(0, _core.Request.emergency_stop)
+                    stack.controller.endpoint.send(stack.controller.port, stop)
+                    for child in stack.supervisor.children.values():
+                        child.new_warnings()  # of the faults that we gave it
         finally:
             simulator.close(("sim",))
 
