@@ -6,7 +6,7 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test install install-train bench lint tidy format test-cpp test-threads test-arm sdk2-peer lock clean
+.PHONY: demo test install install-train bench lint tidy format test-cpp test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
@@ -62,6 +62,31 @@ test-arm: $(VENV)/.build
 	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -Ddoctest_DIR=/usr/lib/cmake/doctest)
 	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/controller_tests
 
+# The playground, in web/dist. It needs Node 20 and Emscripten.
+WASM_SOURCES := $(wildcard controller_cpp/core/*.cpp) $(addprefix controller_cpp/,web/module.cpp mapping/mapper.cpp \
+  mapping/window.cpp sim/l1_emulator.cpp recording/step_log.cpp)
+EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
+
+web: web/node_modules/.ready web/generated/core.mjs install
+	$(BIN)/python -m go2_deploy.viewer.playground web/public/data
+	cd web && npm run --silent build
+
+test-web: web
+	$(BIN)/python -m go2_deploy.viewer.playground --trace web/generated/trace.bin
+	cd web && npm run --silent lint && npm run --silent test
+
+web/node_modules/.ready: web/package-lock.json
+	cd web && npm ci --silent
+	@touch $@
+
+build/wasm/%.o: %.cpp $(filter %.hpp,$(CPP))
+	@mkdir -p $(@D)
+	@$(EMXX) -std=c++20 -Icontroller_cpp -include web/ranges.hpp -c $< -o $@
+
+web/generated/core.mjs: $(WASM_SOURCES:%.cpp=build/wasm/%.o)
+	@mkdir -p $(@D)
+	@$(EMXX) --bind -sENVIRONMENT=web -sALLOW_MEMORY_GROWTH -sEXPORT_ES6 -sMODULARIZE -sFILESYSTEM=0 $^ -o $@
+
 lint: install-train $(VENV)/.lint $(VENV)/.cluster
 	ruff format --check .
 	ruff check .
@@ -72,7 +97,7 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster
 
 # After `make install` and `make test-cpp`, which leave the compiler's flags for it.
 tidy: $(VENV)/.lint
-	{ git ls-files 'controller_cpp/*.cpp' | grep -v /tests/ | sed "s|^|-p $$(ls -d build/cmake-*) |"; \
+	{ git ls-files 'controller_cpp/*.cpp' | grep -v '/tests/\|/web/' | sed "s|^|-p $$(ls -d build/cmake-*) |"; \
 	  git ls-files 'controller_cpp/tests/*.cpp' | sed 's|^|-p build/cpp-tests |'; } \
 	  | xargs -P $(JOBS) -L 1 clang-tidy --quiet $(TIDY_FLAGS)
 

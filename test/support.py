@@ -110,9 +110,10 @@ class Processes:
         self._started.append(Process(command, self._folder / f"process{len(self._started)}", **options))
         return self._started[-1]
 
-    def __call__(self, name, *arguments, domain=DOMAIN, config=PATIENT, **options):
+    def __call__(self, name, *arguments, domain=DOMAIN, config=PATIENT, viewer=False, **options):
         """`go2 NAME` on this test's own domain, with guards that a busy machine does not trip."""
         shared = [f"--domain={domain}", *([f"--config={config}"] if config else [])]
+        shared += ["--no-viewer"] * (name == "up" and not viewer)
         return self.command(sys.executable, "-m", "go2_deploy", name, *shared, *arguments, **options)
 
     def peer(self, script, *arguments):

@@ -110,6 +110,7 @@ def test_a_full_disk_disturbs_nothing_and_a_lost_guardian_lays_the_robot_down(sp
         "--hardware",
         "--confirmed",
         "--no-ros",
+        "--no-viewer",
         "--policy=blind",
         f"--domain={DOMAIN}",
         f"--config={robot.config}",

@@ -33,7 +33,7 @@ stages:
      robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3}
   # The teacher sees each step coming, so feeling for one has to be learned by trial.
   - {name: blind, method: ppo, actor: blind, start_from: blind-imitation, teacher: teacher-gait, transitions: 3_000_000,
-     export: blind, epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}
+     epochs: 3, learning_rate: 2e-4, entropy: 0.001, action_std: 0.25, world: *faithful}
   # Keep the shins off the edges of the steps: on stairs as they are built, free to walk tall, and with less noise.
   - name: teacher-careful
     method: ppo
@@ -91,16 +91,20 @@ stages:
   - {name: student-tall, method: distil, actor: student, start_from: student, teacher: teacher-tall,
      transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *tall,
      export: student}
-  # Backing up a flight is where the rear knees still touch.
-  - name: teacher-clear
+  # The L1 sees little behind the robot, so it is the blind policy that must back up a flight without its knees.
+  - name: blind-clear
     method: ppo
-    actor: teacher
-    start_from: teacher-tall
-    transitions: 4_500_000
+    actor: blind
+    start_from: blind
+    teacher: teacher-tall
+    imitation: 0.1
+    action_std: 0.25
+    export: blind
+    transitions: 5_000_000
     epochs: 3
     learning_rate: 3e-4
     entropy: 0.001
-    world: &clear
+    world:
       randomise: {elliptic_cone_share: 0.2}
       rewards: {alive: 6, body_contact: -6, body_near: -2.5, shin_lean: -3, kick: -3, height: -1.5, crouch: -15, stance: -1.5,
                 pitch: -0.05, mean_velocity: 1.8, progress: 0.9, mean_yaw_rate: 0.8}

@@ -3,26 +3,12 @@
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "live/tick_benchmark.hpp"
+#include "transport/spec_fields.hpp"
 
 namespace go2 {
 
 // clang-format off
 #define F GO2_FIELD
-GO2_FIELDS(CoreSettings, F(command_timeout_s) F(max_acceleration) F(max_yaw_acceleration)
-                         F(state_timeout_s) F(inference_timeout_s) F(max_tilt_deg)
-                         F(max_stand_up_tilt_deg) F(joint_limit_margin_rad) F(joint_limit_time_s)
-                         F(torque_time_s) F(map_timeout_s) F(min_map_coverage) F(degraded_speed)
-                         F(pose_kp) F(pose_kd) F(damping_kd) F(max_speed) F(warm_c) F(hot_c)
-                         F(low_battery_percent) F(empty_battery_percent) F(remote_timeout_s) F(require_remote))
-GO2_FIELDS(MapChannel, F(layer) F(scale) F(offset) F(clip))
-GO2_FIELDS(MapLayout, F(cells_x) F(cells_y) F(cell_m) F(centre_x_m) F(centre_y_m) F(x_fastest)
-                      F(channels_last) F(channels))
-GO2_FIELDS(TermSpec, F(term) F(scale) F(clip) F(ages) F(point_m) F(period_s) F(still_below) F(map))
-GO2_FIELDS(InputSpec, F(terms) F(by_frame) F(start_zero))
-GO2_FIELDS(TensorSpec, F(name) F(shape))
-GO2_FIELDS(JointSpec, F(motor) F(default_rad) F(action_offset_rad) F(action_scale) F(kp) F(kd)
-                      F(torque_limit_nm) F(action_clip) F(target_clip_rad))
-GO2_FIELDS(PolicySpec, F(period_s) F(action_delay_s) F(joints) F(commands) F(inputs) F(model))
 GO2_FIELDS(TickTimes, F(bare_inference_s) F(policy_tick_s) F(observation_s) F(allocations))
 #undef F
 // clang-format on
@@ -68,6 +54,14 @@ void bind_policy(py::module_& module) {
             return to_array(model.run());
           },
           py::arg("inputs"));
+  module.def(
+      "sample_window",
+      [](const MapLayout& layout, const Grid& grid, const Status& status) {
+        std::vector<float> values(layout.size());
+        sample_window(layout, {&grid, status.map_age_s, status.odometry.pose, status.odometry.ground_z}, values);
+        return to_array(std::span<const float>(values));
+      },
+      py::arg("layout"), py::arg("grid"), py::arg("status"));
   bind_record<TickTimes>(module, "TickTimes");
   module.def("time_policy_ticks", &time_policy_ticks, py::arg("policies"), py::arg("library"), py::arg("ticks"));
 }

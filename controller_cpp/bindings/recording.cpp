@@ -30,6 +30,9 @@ void bindings::bind_recording(py::module_& module) {
             return replay.feed(std::as_bytes(std::span(std::string_view(steps))));
           },
           py::arg("steps"))
+      .def("status", [](const Replay& replay) { return replay.core().status(); })
+      .def("grid", [](const Replay& replay) { return replay.core().grid(); })
+      .def("elapsed_s", &Replay::elapsed_s)
       .def("steps", &Replay::steps);
 }
 

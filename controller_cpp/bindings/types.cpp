@@ -35,7 +35,7 @@ void bind_enums(py::module_& module) {
   bind_enum(module, "Verdict", kLast<Verdict>,
             {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground", "not_owner", "unfit"});
   bind_enum(module, "MapState", kLast<MapState>, {"unused", "good", "stale", "unseen"});
-  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score", "fault"});
+  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score", "fault", "delay_map"});
   bind_enum(module, "Ownership", kLast<Ownership>,
             {"owned", "waiting", "shadow", "unguarded", "second_writer", "guardian"});
   bind_enum(module, "Concern", kLast<Concern>, {"none", "warning", "must_rest"});

@@ -76,6 +76,8 @@ class Core {
   /// Call every 2 ms. Never allocates or throws.
   const Outputs& step(double now_s, const Inputs& inputs);
   const Status& status() const { return outputs_.status; }
+  const Grid& grid() const { return grid_; }
+  MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
@@ -98,7 +100,6 @@ class Core {
   void check_joints(double elapsed_s);
   void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
   void report(double now_s);
-  MapView map_view(double now_s) const;
 
   CoreSettings settings_;
   bool needs_map_, has_fallback_;

@@ -27,7 +27,7 @@ inline constexpr Request kLast<Request> = Request::check_joints;
 template <>
 inline constexpr Verdict kLast<Verdict> = Verdict::unfit;
 template <>
-inline constexpr SimAction kLast<SimAction> = SimAction::fault;
+inline constexpr SimAction kLast<SimAction> = SimAction::delay_map;
 template <>
 inline constexpr MapState kLast<MapState> = MapState::unseen;
 template <>

@@ -97,6 +97,7 @@ enum class SimAction : uint8_t {
   push,
   score,  ///< Starts a new tally, which joins the simulator's stream.
   fault,
+  delay_map,  ///< For the map emulator: by `duration_s`, which may be for ever.
 };
 
 /// Sent again, under the same id, until a `ModeAnswer` comes.

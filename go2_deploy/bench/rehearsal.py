@@ -1,6 +1,7 @@
 """`--hardware` against `go2 sim --like-hardware`: how soon each fault is answered, and a long walk under load."""
 
 import contextlib
+import json
 import math
 import os
 import signal
@@ -43,11 +44,14 @@ _WARM_SHARE = 0.1
 
 
 @contextlib.contextmanager
-def _rehearsing(plan: Plan, scene: str) -> Iterator[Stack]:
-    """Up and walking, with the hardware's settings, but at the speed of the trials."""
+def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iterator[Stack]:
+    """Up and walking, with the hardware's settings, but at the speed of the trials.
+
+    With a relative `flights`, the recordings go when it ends.
+    """
     simulator, dds = Supervisor(process.StopSignals(), 5), dds_settings(plan.domain, LOOPBACK)
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
-        (config := Path(folder, "config.yaml")).write_text("hardware: {max_speed: 0.5, flight_folder: flights}")
+        (config := Path(folder, "config.yaml")).write_text(json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}}))
 
         def take_over() -> None:
             Handover(dds, _PATIENCE_S).take_over(Operator(lambda _: None, lambda *_: None))
@@ -139,7 +143,7 @@ def soak(plan: Plan, seconds: float) -> list[Figure]:
     """Up the stairs and backward down them, over `/cmd_vel`, beside a process that takes all the CPU it can."""
     spin = f"import os\nos.nice(19)\nwhile os.getppid() == {os.getpid()}: pass"
     with (
-        _rehearsing(plan, "stairs_up") as stack,
+        _rehearsing(plan, "stairs_up", Path("results/soak").resolve()) as stack,
         live_rig(stack) as rig,
         subprocess.Popen([sys.executable, "-c", spin]) as load,
     ):

@@ -71,6 +71,10 @@ def up(
     shadow: options.Shadow = False,
     share_domain: options.ShareDomain = False,
     confirmed: options.Confirmed = False,
+    no_viewer: Annotated[bool, typer.Option("--no-viewer", help="Run without the page for a browser.")] = False,
+    viewer_drive: Annotated[
+        bool, typer.Option("--viewer-drive", help="With --hardware: let the viewer drive.")
+    ] = False,
     publish_map: Annotated[
         bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
     ] = False,
@@ -117,6 +121,8 @@ def up(
                 messages.print(
                     f"The robot is damped. In another terminal: `go2 mode stand --domain {domain}`, then `walk`."
                 )
+            if not no_viewer:
+                stack.supervisor.start(plan.viewer_command(viewer_drive))
         _follow(stack, line)
     if as_json:
         print_json(stack.summaries())

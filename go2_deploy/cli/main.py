@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import bench, hardware, live, operate, policy, processes, suite, train, trial
+from go2_deploy.cli import bench, hardware, live, operate, policy, processes, suite, train, trial, view
 from go2_deploy.cli.console import messages, results
 from go2_deploy.cli.options import WITH_ROS_ARGS
 from go2_deploy.errors import Go2Error
@@ -34,6 +34,7 @@ def _go2(
 
 app.command()(live.demo)
 app.command(context_settings=WITH_ROS_ARGS)(live.up)
+app.command()(view.view)
 app.command()(operate.teleop)
 app.command()(operate.mode)
 app.command()(operate.health)
@@ -45,6 +46,7 @@ app.command()(hardware.fault)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
+app.command()(view.render)
 app.command()(bench.bench)
 app.add_typer(policy.app, name="policy")
 app.command()(train.train)

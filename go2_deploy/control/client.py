@@ -113,3 +113,18 @@ class Simulator(Server[_core.Truth]):
 
     def request(self, action: _core.SimAction, push: _core.Vec3 | None = None, timeout_s: float = 2.0) -> None:
         self._ask(_core.SimRequest(action=action, velocity_change=push or _core.Vec3()), action.name, timeout_s)
+
+
+class Mapper(Server[_core.MapUpdate]):
+    def __init__(self, domain: int) -> None:
+        super().__init__(_core.map_port(domain), _core.MapUpdate, f"map emulator on domain {domain}")
+        self.cloud: _core.Cloud | None = None
+
+    def _other(self, message: object) -> None:
+        super()._other(message)
+        if isinstance(message, _core.Cloud):
+            self.cloud = message
+
+    def delay(self, delay_s: float, timeout_s: float = 2.0) -> None:
+        """An endless delay cuts the map off."""
+        self._ask(_core.SimRequest(action=_core.SimAction.delay_map, duration_s=delay_s), "delay_map", timeout_s)

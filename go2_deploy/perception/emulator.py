@@ -21,7 +21,7 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
-        outlet = Outlet(controller := Controller(domain), domain)
+        outlet = Outlet(controller := Controller(domain), domain, simulated=True)
     puppet = _sim.Plant(scene.model, scene.start(), scene.parts, _sim.Flaws(), 0)
     lidar_settings = _sim.L1Settings(**settings.lidar.fields())
     lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
@@ -35,6 +35,7 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
     while not stop:
         # One sweep for each report, which the controller sends at the sweeps' own rate.
         telemetry = controller.poll(0.05)
+        outlet.listen()
         if telemetry is None or not telemetry.status.has_state:
             continue
         status, now_s = telemetry.status, time.monotonic()

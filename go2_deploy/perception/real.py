@@ -101,7 +101,7 @@ def run(dds: _core.DdsSettings, settings: Hardware) -> dict[str, Any]:
     stop, topics = process.StopSignals(), [settings.gridmap_topic or _core.CLOUD_TOPIC, settings.pose_topic]
     with process.claiming("mapper", dds.domain):
         sources, controller = _Sources(dds, settings), Controller(dds.domain)
-        outlet = Outlet(controller, dds.domain)
+        outlet = Outlet(controller, dds.domain, simulated=False)
     log.info("Mapping from %s", named := " and ".join(filter(None, topics)))
     process.announce(process.Phase.ready)
     frame, sent_s = 0, time.monotonic()

@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -67,6 +68,19 @@ class Recording:
                 yield record.data[STEPS_PREFIX.size :]
 
 
+@contextmanager
+def opened(path: Path) -> Iterator[Recording]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    with file:
+        try:
+            yield Recording(path, file)
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
+
+
 def _describe(difference: _core.Difference) -> dict[str, Any]:
     where = {"step": difference.step, "time_s": difference.time_s}
     for what in ("trip", "mode"):
@@ -86,12 +100,7 @@ def _describe(difference: _core.Difference) -> dict[str, Any]:
 
 def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dict[str, Any]:
     """With the recording's own policy and settings, unless `policy` names another."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    with file:
-        recording = Recording(path, file)
+    with opened(path) as recording:
         controller = recording.settings.controller
         policies = with_fallback(load_bundle(policy), controller.fallback) if policy else recording.policies
         core = _core.Replay(controller.core(), [each.spec for each in policies], onnxruntime_library(), tolerance)

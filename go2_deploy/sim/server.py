@@ -56,7 +56,7 @@ class _Session:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:
             self._scoring = _sim.Scorer(), Controller(self._domain)
-        elif self._hardware and request.fault < len(FAULTS):
+        elif self._hardware and request.action == _core.SimAction.fault and request.fault < len(FAULTS):
             self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
     def _listen(self) -> None:

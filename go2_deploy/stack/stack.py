@@ -21,7 +21,7 @@ from go2_deploy.stack.supervisor import Supervisor
 
 VITAL = ("sim", "controller")
 """Without the others the controller halts or goes blind, and the robot stays up."""
-_STOP_ORDER = ("controller", "guardian", "bridge", "map", "sim")
+_STOP_ORDER = ("controller", "guardian", "view", "bridge", "map", "sim")
 _START_TIMEOUT_S = 60.0
 
 
@@ -77,6 +77,11 @@ class Plan:
             environment.prepare()
             if self.hardware:
                 check_ros_apart(self.domain, self.share_domain)
+
+    def viewer_command(self, drive: bool) -> list[str]:
+        scene = None if self.hardware or self.external_sim else self.scene or "flat"
+        shown = _flags(domain=self.domain, config=self.config, policy=self.policy, scene=scene)
+        return ["view", *shown, *_flags(hardware=self.hardware, drive=drive or not self.hardware)]
 
     def commands(self) -> tuple[list[list[str]], list[str]]:
         """The processes that may start at once, and the controller, which waits for the robot."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import select
 import shlex
 import signal
@@ -17,6 +18,7 @@ from go2_deploy.errors import Go2Error, InputError, SetupError
 log = logging.getLogger("go2")
 
 _LAST_LINES = 6
+_FOR_THE_USER = re.compile(r"(?:\S+ WARNING |(?=Viewer: ))(.*)")
 
 
 class Child:
@@ -47,13 +49,12 @@ class Child:
         return self._phase
 
     def new_warnings(self) -> list[str]:
+        """And the viewer's address."""
         with self.log.open("rb") as file:
             file.seek(self._log_offset)
             lines = [line for line in file if line.endswith(b"\n")]
         self._log_offset += sum(map(len, lines))
-        return [
-            line.decode(errors="replace").partition(" WARNING ")[2].rstrip() for line in lines if b" WARNING " in line
-        ]
+        return [found[1] for line in lines if (found := _FOR_THE_USER.match(line.decode(errors="replace")))]
 
     def last_words(self) -> str:
         return "".join(f"\n  {line}" for line in self.log.read_text(errors="replace").splitlines()[-_LAST_LINES:])

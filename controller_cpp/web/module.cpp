@@ -1,0 +1,158 @@
+// The core, the L1 emulator and the mapper as a WebAssembly module. The page brings the physics and runs the models.
+#include <emscripten/bind.h>
+
+#include "recording/step_log.hpp"
+#include "sim/l1_emulator.hpp"
+#include "transport/spec_fields.hpp"
+
+namespace go2 {
+namespace {
+
+using emscripten::val;
+
+template <class T>
+void assign(T& out, const val& from) {
+  if constexpr (std::is_enum_v<T>) {
+    out = static_cast<T>(from.as<int>());
+  } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
+    out = from.as<T>();
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    out = static_cast<T>(from.as<double>());
+  } else if constexpr (std::ranges::range<T>) {
+    if constexpr (requires { out.resize(0); }) out.resize(from["length"].as<size_t>());
+    for (size_t i = 0; i < out.size(); ++i) assign(out[i], from[i]);
+  } else {
+    Fields<T>::each([&](const char* name, auto member) { assign(out.*member, from[name]); });
+  }
+}
+
+template <class T>
+T converted(const val& from) {
+  T out{};
+  assign(out, from);
+  return out;
+}
+
+/// It is valid until the next call into this module.
+template <class T>
+val view(const T* values, size_t count) {
+  return val(emscripten::typed_memory_view(count, values));
+}
+
+class Controller {
+ public:
+  Controller(const val& settings, const val& policies, unsigned seed)
+      : policies_(converted<std::vector<PolicySpec>>(policies)),
+        core_(converted<CoreSettings>(settings), policies_),
+        lidar_({}, seed) {
+    for (size_t p = 0; p < policies_.size(); ++p) answers_[p].resize(total_size(policies_[p].model.outputs));
+  }
+
+  /// For the page to fill before each step: q, dq and torque, the quaternion, the gyroscope and the accelerometer.
+  val sensors() const { return view(sensors_.data(), sensors_.size()); }
+  /// q, dq, torque, kp and kd.
+  val motors() const { return view(outputs_->motors.q.data(), 5 * size_t{kJoints}); }
+  val question(size_t policy) const {
+    const std::span<const float> inputs = outputs_->inference.value_or(Inference{}).tensors.at(policy);
+    return view(inputs.data(), inputs.size());
+  }
+  val answer(size_t policy) const { return view(answers_.at(policy).data(), answers_[policy].size()); }
+
+  void command(double vx, double vy, double wz) { velocities_ = {{.twist = {vx, vy, wz}, .source = Source::teleop}}; }
+  void request(int request) { requests_.push_back(static_cast<Request>(request)); }
+
+  /// True if the models must answer their questions before the next step.
+  bool step(double now_s) {
+    now_s_ = now_s;
+    const double* next = sensors_.data();
+    RobotState state;
+    for (Joints* joints : {&state.q, &state.dq, &state.torque})
+      for (double& value : *joints) value = *next++;
+    state.orientation = quat_at(next);
+    state.gyro = vec3_at(next + 4);
+    state.accelerometer = vec3_at(next + 7);
+    advance({&state, lidar_.deliver(now_s), nullptr, velocities_, requests_});
+    velocities_.clear();
+    requests_.clear();
+    return outputs_->inference.has_value();
+  }
+
+  /// `cast(origin, directions)` returns the ranges.
+  void sweep(const val& true_base, const val& cast) {
+    const Status& status = core_.status();
+    lidar_.sweep(now_s_, converted<Pose>(true_base), status.odometry.pose, status.state.q,
+                 [&](const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges) {
+                   if (directions.empty()) return;
+                   const val found = cast(view(&origin.x, 3), view(&directions[0].x, 3 * directions.size()));
+                   view(ranges.data(), ranges.size()).call<void>("set", found);
+                 });
+  }
+
+  val window(const val& layout) {
+    const auto chosen = converted<MapLayout>(layout);
+    window_.resize(chosen.size());
+    sample_window(chosen, core_.map_view(now_s_), window_);
+    return view(window_.data(), window_.size());
+  }
+  int mode() const { return static_cast<int>(core_.status().mode); }
+  bool degraded() const { return core_.status().degraded; }
+
+  /// For holding this build to a native one: the steps of a recording.
+  void load(const std::string& steps) { rest_ = std::as_bytes(std::span(recording_ = steps)); }
+  /// The largest difference from the recorded joint targets, or -1 after the last step.
+  double replay() {
+    if (rest_.empty()) return -1;
+    stored_.read(rest_);
+    now_s_ = stored_.now_s;
+    advance({stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr, nullptr,
+             stored_.velocities, stored_.requests});
+    double worst_rad = 0;
+    for (int j = 0; j < kJoints; ++j)
+      worst_rad = std::max(worst_rad, std::abs(outputs_->motors.q[j] - stored_.motors.q[j]));
+    return worst_rad;
+  }
+
+ private:
+  void advance(Inputs inputs) {
+    const Inference result{outputs_->inference.value_or(Inference{}).id, {answers_[0], answers_[1]}};
+    inputs.result = outputs_->inference ? &result : nullptr;
+    outputs_ = &core_.step(now_s_, inputs);
+  }
+
+  std::vector<PolicySpec> policies_;
+  Core core_;
+  L1Emulator lidar_;
+  Outputs none_;
+  const Outputs* outputs_ = &none_;
+  double now_s_ = 0;
+  std::array<double, 3 * kJoints + 10> sensors_{};
+  std::array<std::vector<float>, kMaxPolicies> answers_;
+  std::vector<VelocityCommand> velocities_;
+  std::vector<Request> requests_;
+  std::vector<float> window_;
+  std::string recording_;
+  std::span<const std::byte> rest_;
+  StoredStep stored_;
+};
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(go2) {
+  emscripten::class_<Controller>("Controller")
+      .constructor<const val&, const val&, unsigned>()
+      .function("sensors", &Controller::sensors)
+      .function("motors", &Controller::motors)
+      .function("question", &Controller::question)
+      .function("answer", &Controller::answer)
+      .function("command", &Controller::command)
+      .function("request", &Controller::request)
+      .function("step", &Controller::step)
+      .function("sweep", &Controller::sweep)
+      .function("window", &Controller::window)
+      .function("mode", &Controller::mode)
+      .function("degraded", &Controller::degraded)
+      .function("load", &Controller::load)
+      .function("replay", &Controller::replay);
+}
+
+}  // namespace go2

@@ -1,0 +1,37 @@
+// The few range algorithms that the core uses. The libc++ of Debian 12's Emscripten has none of them.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 16000
+namespace std::ranges {
+
+template <class T>
+concept range = requires(T& values) { std::begin(values); };
+
+bool all_of(const auto& values, auto test) { return std::all_of(values.begin(), values.end(), test); }
+bool any_of(const auto& values, auto test) { return std::any_of(values.begin(), values.end(), test); }
+bool none_of(const auto& values, auto test) { return !any_of(values, test); }
+auto count(const auto& values, const auto& value) { return std::count(values.begin(), values.end(), value); }
+void fill(auto& values, const auto& value) { std::fill(values.begin(), values.end(), value); }
+auto min(const auto& values) { return *std::min_element(values.begin(), values.end()); }
+
+template <class Key = std::identity>
+auto max(const auto& values, std::less<> less = {}, Key key = {}) {
+  return *std::max_element(values.begin(), values.end(), [&](const auto& a, const auto& b) {
+    return less(std::invoke(key, a), std::invoke(key, b));
+  });
+}
+
+template <class Out>
+auto copy(const auto& values, Out out) {
+  struct Result {
+    Out out;
+  };
+  return Result{std::copy(values.begin(), values.end(), out)};
+}
+
+}  // namespace std::ranges
+#endif

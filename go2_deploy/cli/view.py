@@ -1,0 +1,101 @@
+"""`go2 view` and `go2 render`."""
+
+import ctypes.util
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import track
+
+from go2_deploy import files
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_json
+from go2_deploy.errors import Go2Error, InputError, SetupError
+from go2_deploy.policy.bundle import load_bundle, read_description, with_fallback
+from go2_deploy.settings import load_settings
+
+Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
+
+
+def view(
+    recording: Recording = None,
+    scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The one that `go2 sim` runs.")] = None,
+    policy: options.Policy = "student",
+    config: options.Config = None,
+    domain: options.RobotDomain = None,
+    hardware: options.Hardware = False,
+    drive: Annotated[bool, typer.Option("--drive", help="Allow driving with --hardware or another --host.")] = False,
+    host: Annotated[str, typer.Option(help="Anyone who can reach this address can use the page.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=64000, help="If it is busy, the next free one is taken.")] = 8080,
+    as_json: options.Json = False,
+) -> None:
+    """Show a running stack, or a recording, in a browser. `go2 up` starts this for you."""
+    from go2_deploy.sim.scene import load_scene
+    from go2_deploy.viewer import frame, live, playback
+
+    if scene and (recording or hardware):
+        raise InputError("--scene is for `go2 sim`. A recording or a real robot is shown on the ground that it mapped.")
+    if recording:
+        playback.run((host, port), recording, messages.print)
+    else:
+        world = load_scene(scene, load_settings(config).sim) if scene else None
+        window, domain = frame.window_of(read_description(policy)[1]), options.domain_for(domain, hardware)
+        # Domain 0 is a real robot's, whatever the flags say.
+        harmless = not hardware and domain != 0 and host in _LOOPBACK_HOSTS
+        live.run((host, port), domain, world, window, hardware, drive or harmless, messages.print)
+    if as_json:
+        print_json({})
+
+
+def _choose_opengl() -> None:
+    """MuJoCo chooses as it is imported."""
+    if "MUJOCO_GL" not in os.environ:
+        found = [name.lower() for name in ("OSMesa", "EGL") if ctypes.util.find_library(name)]
+        if not found:
+            raise SetupError("Rendering needs OpenGL without a window. Install libosmesa6.")
+        os.environ["MUJOCO_GL"] = found[0]
+
+
+def render(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .gif or .mp4.")],
+    recording: Recording = None,
+    scene: options.Scene = "stairs_up",
+    policy: options.Policy = "student",
+    vx: options.Vx = 0.5,
+    seed: options.Seed = 0,
+    config: options.Config = None,
+    width: Annotated[int, typer.Option(min=160, max=3840, help="In pixels.")] = 640,
+) -> None:
+    """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
+    _choose_opengl()
+    from go2_deploy.sim.scene import load_scene
+    from go2_deploy.trials.attempt import Attempt
+    from go2_deploy.trials.tasks import Cross
+    from go2_deploy.viewer import film, frame, sources
+
+    film.check_output(out)
+    if recording:
+        world, (frames, window) = None, sources.recorded_frames(recording)
+    else:
+        settings = load_settings(config)
+        world, policies = (
+            load_scene(scene, settings.sim),
+            with_fallback(load_bundle(policy), settings.controller.fallback),
+        )
+        frames, outcome = sources.trial_frames(
+            Attempt(world, policies, files.validate(Cross, {"vx": vx}, "--vx"), settings, seed)
+        )
+        window = frame.window_of(policies[0].description)
+        if not frames:
+            raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")
+        messages.print(f"Outcome: {outcome}")
+    film.write_film(
+        out,
+        track(frames, "Filming", console=messages, transient=True, disable=not messages.is_terminal),
+        world,
+        window,
+        width,
+    )
+    messages.print(f"Wrote {out}")

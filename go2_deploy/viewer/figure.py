@@ -1,0 +1,70 @@
+"""A robot that looks like a Go2, from simple shapes on the built-in model's links. It is only ever drawn."""
+
+import mujoco
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, Floats
+from go2_deploy.sim.go2_model import BASE, FOOT_POSITION_M, Geom, go2_spec
+
+_SHELL, _METAL, _BLACK = (0.80, 0.82, 0.85, 1), (0.42, 0.44, 0.48, 1), (0.07, 0.07, 0.08, 1)
+
+
+def _rod(body: mujoco.MjsBody, radius: float, ends: list[float], rgba: tuple[float, ...], flat: bool = False) -> None:
+    body.add_geom(
+        type=Geom.mjGEOM_CYLINDER if flat else Geom.mjGEOM_CAPSULE, size=[radius, 0, 0], fromto=ends, rgba=rgba
+    )
+
+
+def _blob(
+    body: mujoco.MjsBody, size: list[float], position: list[float], rgba: tuple[float, ...], pitch: float = 0
+) -> None:
+    body.add_geom(type=Geom.mjGEOM_ELLIPSOID, size=size, pos=position, euler=[0, pitch, 0], rgba=rgba)
+
+
+def _dress_trunk(base: mujoco.MjsBody) -> None:
+    base.add_geom(type=Geom.mjGEOM_BOX, size=[0.115, 0.058, 0.066], pos=[0, 0, -0.004], rgba=_SHELL)
+    for side in (-1, 1):
+        for z in (-0.032, 0.024):
+            _rod(base, 0.038, [-0.115, side * 0.058, z, 0.115, side * 0.058, z], _SHELL)
+        base.add_geom(type=Geom.mjGEOM_BOX, size=[0.085, 0.004, 0.022], pos=[0, side * 0.093, -0.004], rgba=_METAL)
+        _rod(base, 0.04, [-0.235, side * 0.016, 0.02, 0.29, side * 0.016, 0.026], _SHELL)
+    _blob(base, [0.062, 0.056, 0.062], [0.285, 0, 0.008], _SHELL, 0.3)
+    _blob(base, [0.02, 0.034, 0.04], [0.329, 0, 0.014], _BLACK, -0.15)
+    _rod(base, 0.04, [0.287, 0, -0.04, 0.292, 0, -0.058], _METAL, flat=True)
+    _blob(base, [0.036] * 3, [0.295, 0, -0.068], _BLACK)
+
+
+def _dress_leg(spec: mujoco.MjSpec, leg: str) -> None:
+    hip, thigh, calf = (spec.body(f"{leg}_{part}") for part in ("hip", "thigh", "calf"))
+    side = 1 if leg[1] == "L" else -1
+    _rod(hip, 0.046, [0, side * 0.005, 0, 0, side * 0.05, 0], _METAL, flat=True)
+    _rod(thigh, 0.049, [0, -side * 0.042, 0, 0, side * 0.004, 0], _SHELL, flat=True)
+    _blob(thigh, [0.049, 0.022, 0.049], [0, side * 0.004, 0], _SHELL)
+    _blob(thigh, [0.036, 0.019, 0.12], [-0.006, side * 0.002, -0.075], _SHELL, 0.04)
+    _rod(thigh, 0.018, [-0.006, 0, -0.1, 0, 0, -0.21], _SHELL)
+    _rod(calf, 0.013, [-0.004, 0, 0.012, 0.022, 0, -0.12], _METAL)
+    _rod(calf, 0.011, [0.022, 0, -0.12, 0.006, 0, -0.2], _METAL)
+    calf.add_geom(name=leg, size=[FOOT_RADIUS_M, 0, 0], pos=FOOT_POSITION_M, rgba=_BLACK)
+
+
+class Figure:
+    def __init__(self) -> None:
+        spec = go2_spec()
+        for geom in list(spec.geoms):
+            spec.delete(geom)
+        _dress_trunk(spec.body(BASE))
+        for leg in LEGS:
+            _dress_leg(spec, leg)
+        self.model = spec.compile()
+        self.data = mujoco.MjData(self.model)
+        self._joints = [self.model.joint(name).qposadr[0] for name in JOINTS]
+
+    def pose(self, base: _core.Pose, q: list[float]) -> None:
+        position, turn = base.position, base.orientation
+        self.data.qpos[:7] = position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z
+        self.data.qpos[self._joints] = q
+        mujoco.mj_kinematics(self.model, self.data)
+
+    def feet(self) -> Floats:
+        return np.array([self.data.geom(leg).xpos for leg in LEGS])

@@ -1,0 +1,124 @@
+"""`go2 render`: frames as a GIF or an MP4, with no window."""
+
+import contextlib
+import copy
+import itertools
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from PIL import Image, ImageDraw
+
+from go2_deploy import _core, files
+from go2_deploy.errors import InputError, SetupError
+from go2_deploy.robot import Floats
+from go2_deploy.sim.go2_model import Geom
+from go2_deploy.sim.scene import Scene
+from go2_deploy.viewer.figure import Figure
+from go2_deploy.viewer.frame import Frame
+from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
+from go2_deploy.viewer.sources import PERIOD_S
+
+_HIDDEN_GROUP, _MOST_SHAPES = 5, 20000
+_BANNERS = {"ok": (30, 34, 40), "warning": (170, 90, 0), "stopped": (200, 20, 20)}
+
+
+def check_output(path: Path) -> None:
+    if path.suffix.lower() not in (".gif", ".mp4"):
+        raise InputError(f"{path}: a film's name ends in .gif or .mp4")
+    if path.exists():
+        raise InputError(f"{path}: it exists, and a film never replaces a file. Choose another name.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path}: its folder does not exist, or cannot be written")
+    if path.suffix.lower() == ".mp4" and not shutil.which("ffmpeg"):
+        raise SetupError("An MP4 needs ffmpeg. Install it, or name a .gif.")
+
+
+class _Camera:
+    def __init__(self, scene: Scene | None, width: int) -> None:
+        self._figure, self._has_scene = Figure(), scene is not None
+        self._model = model = copy.copy(scene.model) if scene else mujoco.MjSpec().compile()
+        if scene:
+            model.geom_group[:] = _HIDDEN_GROUP * (model.body_rootid[model.geom_bodyid] == scene.parts.base_body)
+            model.geom_rgba[:, :3] = np.array([colour_of(model, geom) for geom in range(model.ngeom)]) / 255
+            model.geom_matid[:], model.site_group[:] = -1, _HIDDEN_GROUP
+        self._data, height = scene.start() if scene else mujoco.MjData(model), width * 9 // 32 * 2
+        model.vis.global_.offwidth, model.vis.global_.offheight = width, height
+        model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.45] * 3, [0.6] * 3
+        self.renderer = mujoco.Renderer(model, height, width, _MOST_SHAPES)
+        self._view = mujoco.MjvCamera()
+        self._view.distance, self._view.azimuth, self._view.elevation = 1.7, 62, -22
+
+    def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
+        scene = self.renderer.scene
+        scene.ngeom += 1
+        mujoco.mjv_initGeom(shape := scene.geoms[scene.ngeom - 1], kind, size, position, turn, np.float32([*rgb, 1]))
+        return shape
+
+    def shoot(self, frame: Frame, window: _core.MapLayout, first: bool) -> Image.Image:
+        self._view.lookat += (frame.position + np.array([0.15, 0, -0.05]) - self._view.lookat) * (1 if first else 0.3)
+        self.renderer.update_scene(self._data, self._view)
+        self._figure.pose(frame.base, frame.status.state.q)
+        model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()
+        for g in range(model.ngeom):
+            self._add(
+                model.geom_type[g], model.geom_size[g], data.geom_xpos[g], data.geom_xmat[g], model.geom_rgba[g, :3]
+            )
+        for point in () if self._has_scene else frame.ground():
+            self._add(Geom.mjGEOM_BOX, np.array([0.025, 0.025, 0.002]), point, level, np.array(TERRAIN_COLOUR) / 255)
+        for point, colour in zip(*frame.window(window, "height"), strict=True):
+            self._add(Geom.mjGEOM_BOX, np.array([0.3, 0.3, 0.04]) * window.cell_m, point, level, colour / 255)
+        for start, end in frame.forces(self._figure.feet()):
+            if end[2] - start[2] > 0.01:
+                line = self._add(Geom.mjGEOM_CAPSULE, np.zeros(3), start, level, np.array([1, 0.45, 0]))
+                mujoco.mjv_connector(line, Geom.mjGEOM_CAPSULE, 0.006, start, end)
+        pixels = self.renderer.render()
+        pixels[~pixels.any(axis=2)] = FLOOR_COLOUR
+        image, (level_name, banner) = Image.fromarray(pixels), frame.banner()
+        text = f"{banner}   {frame.status.odometry.velocity.x:+.1f} m/s, commanded {frame.status.command.twist.vx:+.1f}"
+        ImageDraw.Draw(image).text((8, 6), text, _BANNERS[level_name], font_size=max(image.width // 40, 10))
+        return image
+
+
+def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate_hz: float) -> None:
+    source = [
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-s",
+        f"{first.width}x{first.height}",
+        "-r",
+        str(rate_hz),
+        "-i",
+        "-",
+    ]
+    command = ["ffmpeg", "-loglevel", "error", "-y", *source, "-pix_fmt", "yuv420p", "-f", "mp4", f"file:{path}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as ffmpeg, contextlib.suppress(BrokenPipeError):
+        assert ffmpeg.stdin
+        for image in itertools.chain([first], rest):
+            ffmpeg.stdin.write(image.tobytes())
+    if ffmpeg.returncode:
+        raise SetupError("ffmpeg could not write the film")
+
+
+def write_film(path: Path, frames: Iterable[Frame], scene: Scene | None, window: _core.MapLayout, width: int) -> None:
+    try:
+        camera = _Camera(scene, width // 2 * 2)
+    except (mujoco.FatalError, RuntimeError, AttributeError) as error:
+        raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
+    every = 2 if path.suffix.lower() == ".gif" else 1
+    with camera.renderer, files.replacing(path) as partial:
+        images = (camera.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)
+        first = next(images)
+        if every == 1:
+            _write_mp4(partial, first, images, 1 / PERIOD_S)
+        else:
+            fewer = (image.quantize(64, dither=Image.Dither.NONE) for image in itertools.chain([first], images))
+            next(fewer).save(
+                partial, "GIF", save_all=True, append_images=fewer, duration=every * PERIOD_S * 1e3, loop=0
+            )

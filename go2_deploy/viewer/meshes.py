@@ -1,0 +1,93 @@
+"""A MuJoCo model's shapes as triangles, for the two browser views."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+import trimesh
+
+from go2_deploy.robot import Floats, Indices
+from go2_deploy.sim.go2_model import Geom
+from go2_deploy.sim.scene import Scene
+
+Colour = tuple[int, int, int]
+
+FLOOR_COLOUR, TERRAIN_COLOUR = (226, 229, 233), (176, 168, 156)
+_PLAIN_GREY, _ENDLESS_M = 0.5, 100.0
+
+
+@dataclass(frozen=True)
+class Mesh:
+    body: int
+    colour: Colour
+    vertices: Floats
+    """In the body's frame."""
+    faces: Indices
+
+
+def _height_field(model: mujoco.MjModel, index: int) -> trimesh.Trimesh:
+    field = model.hfield(index)
+    (rows, columns), (half_x, half_y, top, _) = field.data.shape, field.size
+    x, y = np.meshgrid(np.linspace(-half_x, half_x, columns), np.linspace(-half_y, half_y, rows))
+    corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
+    faces = (corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    return trimesh.Trimesh(np.column_stack([x.ravel(), y.ravel(), field.data.ravel() * top]), faces)
+
+
+def _shape(model: mujoco.MjModel, geom: int) -> trimesh.Trimesh:
+    kind, size, asset, make = model.geom_type[geom], model.geom_size[geom], model.geom_dataid[geom], trimesh.creation
+    if kind == Geom.mjGEOM_PLANE:
+        return make.box([*(2 * (half or _ENDLESS_M) for half in size[:2]), 0.02]).apply_translation([0, 0, -0.012])
+    if kind == Geom.mjGEOM_HFIELD:
+        return _height_field(model, asset)
+    if kind in (Geom.mjGEOM_MESH, Geom.mjGEOM_SDF):
+        vertices = model.mesh_vert[model.mesh_vertadr[asset] :][: model.mesh_vertnum[asset]]
+        return trimesh.Trimesh(vertices, model.mesh_face[model.mesh_faceadr[asset] :][: model.mesh_facenum[asset]])
+    if kind == Geom.mjGEOM_BOX:
+        return make.box(2 * size)
+    if kind == Geom.mjGEOM_CYLINDER:
+        return make.cylinder(size[0], 2 * size[1], sections=24)
+    if kind == Geom.mjGEOM_CAPSULE:
+        return make.capsule(2 * size[1], size[0], count=[8, 8])
+    return make.icosphere(2).apply_scale(size if kind == Geom.mjGEOM_ELLIPSOID else size[0])
+
+
+def colour_of(model: mujoco.MjModel, geom: int) -> Colour:
+    rgb = (model.mat_rgba[model.geom_matid[geom]] if model.geom_matid[geom] >= 0 else model.geom_rgba[geom])[:3]
+    if model.geom_type[geom] == Geom.mjGEOM_PLANE:
+        return FLOOR_COLOUR
+    red, green, blue = (round(255 * float(each)) for each in rgb)
+    return TERRAIN_COLOUR if (rgb == _PLAIN_GREY).all() else (red, green, blue)
+
+
+def _merged(model: mujoco.MjModel, placed: Iterable[tuple[int, int, Floats, Floats]]) -> list[Mesh]:
+    groups = defaultdict(list)
+    for geom, body, position, quaternion in placed:
+        transform = trimesh.transformations.quaternion_matrix(quaternion)
+        transform[:3, 3] = position
+        shape = _shape(model, geom).apply_transform(transform)
+        groups[body, colour_of(model, geom)].append(shape)
+    wholes = {key: trimesh.util.concatenate(shapes) for key, shapes in groups.items()}
+    return [
+        Mesh(*key, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32)) for key, whole in wholes.items()
+    ]
+
+
+def link_meshes(model: mujoco.MjModel) -> list[Mesh]:
+    return _merged(
+        model, ((g, int(model.geom_bodyid[g]), model.geom_pos[g], model.geom_quat[g]) for g in range(model.ngeom))
+    )
+
+
+def terrain_meshes(scene: Scene) -> list[Mesh]:
+    """In the world's frame, as it is at the start."""
+    model, data = scene.model, scene.start()
+    geoms = np.flatnonzero(
+        (model.body_rootid[model.geom_bodyid] != scene.parts.base_body) & (model.geom_rgba[:, 3] > 0)
+    )
+    turns = np.zeros((model.ngeom, 4))
+    for geom in geoms:
+        mujoco.mju_mat2Quat(turns[geom], data.geom_xmat[geom])
+    return _merged(model, ((int(g), 0, data.geom_xpos[g], turns[g]) for g in geoms))

@@ -1,0 +1,100 @@
+"""Writes what the playground in `web/` loads: the shipped policies, the scenes and the robot's looks."""
+
+import base64
+import enum
+import json
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from go2_deploy import _core, files, resources
+from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.recording.writer import new_log
+from go2_deploy.settings import load_settings
+from go2_deploy.sim import _sim
+from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.scene import build_scene, load_scene
+from go2_deploy.sim.terrain import Terrain
+from go2_deploy.viewer import frame
+from go2_deploy.viewer.figure import Figure
+from go2_deploy.viewer.meshes import Mesh, link_meshes, terrain_meshes
+
+SCENES = ("demo", "stairs_up", "stairs_down", "flat", "kerb", "ramp", "rough", "thresholds", "route")
+POLICIES = ("student", "blind")
+_ARENA_BYTES = 4 * 2**20
+
+
+def _plain(value: Any) -> Any:
+    """The core's records, as `controller_cpp/web/module.cpp` reads them. JSON has no infinity."""
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if isinstance(value, Mesh):
+        arrays = {name: base64.b64encode(getattr(value, name).tobytes()).decode() for name in ("vertices", "faces")}
+        return {"body": value.body, "colour": value.colour} | arrays
+    if names := ("inputs", "outputs") if isinstance(value, _core.ModelSpec) else getattr(value, "__match_args__", None):
+        return {name: _plain(getattr(value, name)) for name in names}
+    return math.copysign(1e300, value) if value in (math.inf, -math.inf) else value
+
+
+def _scene(name: str) -> dict[str, Any]:
+    path = resources.find("scene", name, "scenes")
+    spec = files.load(Terrain, path).spec()
+    spec.memory = _ARENA_BYTES
+    scene = build_scene(spec, path)
+    return {
+        "xml": spec.to_xml(),
+        "start": scene.start().qpos.tolist(),
+        "parts": _plain(scene.parts),
+        "meshes": _plain(terrain_meshes(scene)),
+    }
+
+
+def export(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    bundles = {name: load_bundle(name) for name in POLICIES}
+    for name, bundle in bundles.items():
+        (folder / f"{name}.onnx").write_bytes(bundle.model.content)
+    for name in SCENES:
+        (folder / f"{name}.json").write_text(json.dumps(_scene(name)))
+    index = {
+        "settings": _plain(load_settings().controller.core()),
+        "scenes": SCENES,
+        "policies": {
+            name: {"spec": _plain(each.spec), "fallback": each.description.fallback, "mapped": each.spec.needs_map()}
+            for name, each in bundles.items()
+        },
+        "window": _plain(frame.window_of(bundles[POLICIES[0]].description)),
+        "colours": {"ramp": frame.RAMP, "heights_m": frame.HEIGHTS_M},
+        "modes": list(_core.Mode.__members__),
+        "requests": list(_core.Request.__members__),
+        "robot": _plain(link_meshes(Figure().model)),
+    }
+    (folder / "index.json").write_text(json.dumps(index))
+
+
+def write_trace(path: Path) -> None:
+    """The native core's steps, as `student` stands up and climbs the stairs."""
+    settings, log, specs = load_settings(), new_log(), [each.spec for each in with_fallback(load_bundle("student"))]
+    plant = make_plant(load_scene("stairs_up"), settings.sim, 0)
+    run = _sim.Lockstep(plant, settings.controller.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log)
+    run.advance(0.3)
+    for request, duration_s in ((_core.Request.stand, 2.3), (_core.Request.walk, 0.5)):
+        run.request(request)
+        run.advance(duration_s)
+    for _ in range(70):
+        run.command(_core.VelocityCommand(_core.Twist(0.5)))
+        run.advance(0.1)
+    path.write_bytes(log.drain())
+
+
+def _main(out: Path, trace: Annotated[bool, typer.Option(help="Write the tests' trace instead.")] = False) -> None:
+    (write_trace if trace else export)(out)
+
+
+if __name__ == "__main__":
+    typer.run(_main)

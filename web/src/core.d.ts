@@ -1,0 +1,24 @@
+/** controller_cpp/web/module.cpp. Each array is a view of its memory, valid until the next call. */
+declare module "go2-core" {
+  export interface Controller {
+    sensors(): Float64Array;
+    motors(): Float64Array;
+    question(policy: number): Float32Array;
+    answer(policy: number): Float32Array;
+    command(vx: number, vy: number, wz: number): void;
+    request(request: number): void;
+    step(nowS: number): boolean;
+    sweep(trueBase: object, cast: (origin: Float64Array, directions: Float64Array) => Float64Array): void;
+    window(layout: object): Float32Array;
+    mode(): number;
+    degraded(): boolean;
+    load(steps: Uint8Array): void;
+    replay(): number;
+    delete(): void;
+  }
+  export interface CoreModule {
+    Controller: new (settings: object, policies: object[], seed: number) => Controller;
+    HEAP8: Int8Array;
+  }
+  export default function load(): Promise<CoreModule>;
+}

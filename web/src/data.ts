@@ -1,0 +1,41 @@
+/** What go2_deploy/viewer/playground.py writes. */
+
+export type Rgb = [number, number, number];
+
+export interface MeshData {
+  body: number;
+  colour: Rgb;
+  vertices: string;
+  faces: string;
+}
+export interface TensorSpec {
+  name: string;
+  shape: number[];
+}
+export interface PolicyData {
+  spec: { model: { inputs: TensorSpec[]; outputs: TensorSpec[] }; joints: { action_scale: number }[] };
+  fallback: string | null;
+  mapped: boolean;
+}
+export interface SceneData {
+  xml: string;
+  start: number[];
+  parts: { base_body: number; accelerometer: number; joints: number[]; torque_limit_nm: number[] };
+  meshes: MeshData[];
+}
+export interface Index {
+  settings: object;
+  scenes: string[];
+  policies: Record<string, PolicyData>;
+  window: { cells_x: number; cells_y: number; cell_m: number; centre_x_m: number; centre_y_m: number };
+  colours: { ramp: Rgb[]; heights_m: [number, number] };
+  modes: string[];
+  requests: string[];
+  robot: MeshData[];
+}
+
+export async function fetchData(name: string): Promise<Response> {
+  const response = await fetch(`data/${name}`);
+  if (!response.ok) throw new Error(`${name} could not be loaded (${response.status})`);
+  return response;
+}

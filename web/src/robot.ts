@@ -1,0 +1,160 @@
+/** A simulated Go2 under the real controller: motors, sensors and lidar rays around MuJoCo. */
+import type { MjData, MjModel } from "@mujoco/mujoco";
+import type { Controller } from "go2-core";
+import type { SceneData } from "./data";
+import type { Runtime } from "./runtime";
+
+export const STEP_S = 0.002;
+const STEPS_PER_TICK = 10;
+const JOINTS = 12;
+const ALL_GROUPS = [1, 1, 1, 1, 1, 1];
+
+export class Robot {
+  /** Forward, left and turning. */
+  command = [0, 0, 0];
+  powered = true;
+  distanceM = 0;
+  private steps = 0;
+  private readonly model: MjModel;
+  private readonly data: MjData;
+  private readonly controller: Controller;
+  private readonly joints: { position: number; dof: number; limitNm: number }[];
+  private readonly accelerometer: number;
+
+  constructor(
+    private readonly runtime: Runtime,
+    readonly scene: SceneData,
+    readonly policy: string,
+    seed = 0,
+  ) {
+    const { mujoco } = runtime;
+    const model = (this.model = mujoco.MjModel.from_xml_string(scene.xml));
+    this.data = new mujoco.MjData(model);
+    this.data.qpos.set(scene.start);
+    mujoco.mj_forward(model, this.data);
+    this.joints = scene.parts.joints.map((id, j) => ({
+      position: model.jnt_qposadr[id],
+      dof: model.jnt_dofadr[id],
+      limitNm: scene.parts.torque_limit_nm[j],
+    }));
+    this.accelerometer = model.sensor_adr[scene.parts.accelerometer];
+    this.controller = runtime.controller(policy, seed);
+  }
+
+  /** None of these is garbage-collected. */
+  delete(): void {
+    for (const owned of [this.controller, this.data, this.model]) owned.delete();
+  }
+
+  get timeS(): number {
+    return this.steps * STEP_S;
+  }
+  get mode(): string {
+    return this.runtime.index.modes[this.controller.mode()];
+  }
+  get degraded(): boolean {
+    return this.controller.degraded();
+  }
+  get speed(): number {
+    return Math.hypot(this.data.qvel[0], this.data.qvel[1]);
+  }
+  get yawRad(): number {
+    const [, , , w, x, y, z] = this.data.qpos;
+    return Math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z));
+  }
+
+  /** A link's position and then its quaternion, w first. The base is link 1. */
+  pose(link: number): number[] {
+    const body = this.scene.parts.base_body + link - 1;
+    return [...this.data.xpos.subarray(3 * body, 3 * body + 3), ...this.data.xquat.subarray(4 * body, 4 * body + 4)];
+  }
+
+  /** Heights from the base, and then whether each cell is unknown. Null for a policy with no map. */
+  window(): Float32Array | null {
+    const { index } = this.runtime;
+    return index.policies[this.policy].mapped ? this.controller.window(index.window).slice() : null;
+  }
+
+  shove(speed: number, bearingRad: number): void {
+    this.data.qvel[0] += speed * Math.cos(this.yawRad + bearingRad);
+    this.data.qvel[1] += speed * Math.sin(this.yawRad + bearingRad);
+  }
+
+  private sense(): void {
+    // Fetched afresh, since a view goes empty when its heap grows.
+    const { qpos, qvel, qfrc_applied, sensordata } = this.data;
+    const sensors = this.controller.sensors();
+    this.joints.forEach(({ position, dof }, j) => {
+      sensors[j] = qpos[position];
+      sensors[JOINTS + j] = qvel[dof];
+      sensors[2 * JOINTS + j] = qfrc_applied[dof];
+    });
+    sensors.set(qpos.subarray(3, 7), 3 * JOINTS);
+    sensors.set(qvel.subarray(3, 6), 3 * JOINTS + 4);
+    sensors.set(sensordata.subarray(this.accelerometer, this.accelerometer + 3), 3 * JOINTS + 7);
+  }
+
+  private actuate(): void {
+    const { qpos, qvel, qfrc_applied } = this.data;
+    const motors = this.controller.motors();
+    this.joints.forEach(({ position, dof, limitNm }, j) => {
+      const wantedNm =
+        motors[2 * JOINTS + j] +
+        motors[3 * JOINTS + j] * (motors[j] - qpos[position]) +
+        motors[4 * JOINTS + j] * (motors[JOINTS + j] - qvel[dof]);
+      qfrc_applied[dof] = this.powered ? Math.min(Math.max(wantedNm, -limitNm), limitNm) : 0;
+    });
+  }
+
+  private scan(): void {
+    const [x, y, z, w, i, j, k] = this.data.qpos;
+    this.controller.sweep({ position: { x, y, z }, orientation: { w, x: i, y: j, z: k } }, (origin, directions) => {
+      const [{ mujoco }, count] = [this.runtime, directions.length / 3];
+      // A plain array would be left unfilled, and a buffer must have just this size.
+      const [hits, ranges] = [new mujoco.IntBuffer(count), new mujoco.DoubleBuffer(count)];
+      mujoco.mj_multiRay(
+        this.model,
+        this.data,
+        Array.from(origin),
+        Array.from(directions),
+        ALL_GROUPS,
+        true,
+        this.scene.parts.base_body,
+        hits,
+        ranges,
+        null,
+        count,
+        1e10,
+      );
+      const found = ranges.GetView().slice();
+      hits.delete();
+      ranges.delete();
+      return found;
+    });
+  }
+
+  /** Asks for what `go2 up` would. An emergency stop ends only by switching the policy off and on. */
+  private operate(): void {
+    const wanted = this.powered ? { passive: "stand", standing: "walk" }[this.mode] : "emergency_stop";
+    if (wanted) this.request(wanted);
+    const [vx, vy, wz] = this.command;
+    this.controller.command(vx, vy, wz);
+  }
+
+  request(name: string): void {
+    this.controller.request(this.runtime.index.requests.indexOf(name));
+  }
+
+  async advance(durationS: number): Promise<void> {
+    for (let left = Math.round(durationS / STEP_S); left > 0; --left, ++this.steps) {
+      const ticking = this.steps % STEPS_PER_TICK === 0;
+      if (ticking) this.operate();
+      this.sense();
+      if (this.controller.step(this.timeS)) await this.runtime.answer(this.controller, this.policy);
+      if (ticking && this.runtime.index.policies[this.policy].mapped) this.scan();
+      this.actuate();
+      this.runtime.mujoco.mj_step(this.model, this.data);
+      if (ticking) this.distanceM += this.speed > 0.05 ? this.speed * STEPS_PER_TICK * STEP_S : 0;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+/** The three WebAssembly programs: MuJoCo, our core, and ONNX Runtime with the policies' models. */
+import loadMujoco, { type MainModule } from "@mujoco/mujoco";
+import loadCore, { type Controller, type CoreModule } from "go2-core";
+import * as ort from "onnxruntime-web/wasm";
+import { fetchData, type Index } from "./data";
+
+export class Runtime {
+  private constructor(
+    readonly mujoco: MainModule,
+    readonly core: CoreModule,
+    readonly index: Index,
+    private readonly sessions: Record<string, ort.InferenceSession>,
+  ) {}
+
+  static async load(): Promise<Runtime> {
+    ort.env.wasm.numThreads = 1; // more would need special HTTP headers
+    const [mujoco, core, index] = await Promise.all([
+      loadMujoco(),
+      loadCore(),
+      fetchData("index.json").then((r): Promise<Index> => r.json()),
+    ]);
+    const sessions: Record<string, ort.InferenceSession> = {};
+    for (const name of Object.keys(index.policies))
+      sessions[name] = await ort.InferenceSession.create(await (await fetchData(`${name}.onnx`)).arrayBuffer());
+    return new Runtime(mujoco, core, index, sessions);
+  }
+
+  private withFallback(policy: string): string[] {
+    const { fallback } = this.index.policies[policy];
+    return fallback ? [policy, fallback] : [policy];
+  }
+
+  /** The caller deletes it. */
+  controller(policy: string, seed: number): Controller {
+    return new this.core.Controller(
+      this.index.settings,
+      this.withFallback(policy).map((name) => this.index.policies[name].spec),
+      seed,
+    );
+  }
+
+  /** Runs the models on what the controller's last step asked, if it asked. */
+  async answer(controller: Controller, policy: string): Promise<void> {
+    for (const [slot, name] of this.withFallback(policy).entries()) {
+      const { inputs, outputs } = this.index.policies[name].spec.model;
+      const question = controller.question(slot).slice();
+      if (!question.length) return;
+      const feeds: Record<string, ort.Tensor> = {};
+      let at = 0;
+      for (const input of inputs) {
+        const size = input.shape.reduce((a, b) => a * b, 1);
+        feeds[input.name] = new ort.Tensor(question.subarray(at, (at += size)), input.shape);
+      }
+      const results = await this.sessions[name].run(feeds);
+      at = 0;
+      for (const output of outputs) {
+        controller.answer(slot).set(results[output.name].data as Float32Array, at);
+        at += results[output.name].size;
+      }
+    }
+  }
+}
