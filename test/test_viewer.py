@@ -46,12 +46,13 @@ def address(process):
 
 def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):
     stack = spawn("up", "--no-ros", viewer=True)
-    page.goto(f"http://{address(stack)}")
+    page.goto(f"http://{address(stack)}/?fixedDpr=0.1")  # drawn in software, on a busy machine
     controller, simulator = walking(), Simulator(DOMAIN)
     page.get_by_role("button", name="Halt").click()
     page.locator(".go2-banner.warning", has_text="halted").wait_for()
     page.get_by_role("button", name="Resume").click()
     awaited(controller, lambda telemetry: not telemetry.status.halted)
+    page.get_by_text("Simulation").click()
     page.get_by_label("Map", exact=True).first.click()
     page.get_by_role("option", name="cut").click()
     page.locator(".go2-banner.warning", has_text="blind, since the map is stale").wait_for()
@@ -70,7 +71,10 @@ def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even
         host = address(robot.start("view", f"--port={busy.getsockname()[1]}"))
         assert host != f"localhost:{busy.getsockname()[1]}"
     port = int(host.partition(":")[2])
-    for name, origin in ((host, "http://elsewhere.example"), (f"rebound.example:{port}", f"http://rebound.example:{port}")):
+    for name, origin in (
+        (host, "http://elsewhere.example"),
+        (f"rebound.example:{port}", f"http://rebound.example:{port}"),
+    ):
         for path in ("/", "/go2/socket"):
             with socket.create_connection(("127.0.0.1", port)) as ours, pytest.raises(InvalidStatus, match="403"):
                 connect(f"ws://{name}{path}", sock=ours, origin=origin)
@@ -85,9 +89,9 @@ def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even
 def test_a_recording_opens_with_a_time_slider(spawn, go2, page):
     go2("trial", "--scene=kerb", "--runs=1", "--record=run.mcap")
     go2("view", "nonesuch.mcap").refused("nonesuch.mcap")
-    page.goto(f"http://{address(spawn('view', 'run.mcap', '--port=0', config=None))}")
+    page.goto(f"http://{address(spawn('view', 'run.mcap', '--port=0', config=None))}/?fixedDpr=0.1")
     page.locator(".go2-banner", has_text="passive").wait_for()
-    page.get_by_label("Time, s").last.fill("5")
+    page.locator(".mantine-NumberInput-input").fill("5")
     page.locator(".go2-readout", has_text=re.compile(r"achieved +\+0\.[3-6]")).wait_for()
 
 

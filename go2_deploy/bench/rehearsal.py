@@ -51,7 +51,9 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
     """
     simulator, dds = Supervisor(process.StopSignals(), 5), dds_settings(plan.domain, LOOPBACK)
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
-        (config := Path(folder, "config.yaml")).write_text(json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}}))
+        (config := Path(folder, "config.yaml")).write_text(
+            json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}})
+        )
 
         def take_over() -> None:
             Handover(dds, _PATIENCE_S).take_over(Operator(lambda _: None, lambda *_: None))

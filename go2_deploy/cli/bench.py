@@ -16,14 +16,14 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.provenance import provenance
 from go2_deploy.stack.stack import Plan
 
-_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", "scaling", "memory", "faults", "soak")
-_SLOW = _PARTS[-4:]
+_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", "scaling", "memory", "viewer", "faults", "soak")
+_SLOW = _PARTS[-5:]
 
 
 def bench(
     parts: Annotated[
         list[str] | None,
-        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="all but the last four, which take minutes"),
+        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="all but the last five, which take minutes"),
     ] = None,
     policy: options.Policy = "student",
     sdk2_python: Annotated[
@@ -47,7 +47,7 @@ def bench(
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, live, mapper, rehearsal, tick, trials
+    from go2_deploy.bench import bridge, live, mapper, rehearsal, tick, trials, viewer
 
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
@@ -56,6 +56,7 @@ def bench(
         "bridge": lambda: bridge.measure(replace(plan, ros=True), seconds),
         "lockstep": trials.lockstep,
         "mapper": lambda: mapper.measure(domain),
+        "viewer": lambda: viewer.measure(plan, seconds),
         "faults": lambda: rehearsal.faults(plan),
         "soak": lambda: rehearsal.soak(plan, soak_seconds),
         "scaling": trials.scaling,

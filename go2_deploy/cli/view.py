@@ -1,6 +1,7 @@
 """`go2 view` and `go2 render`."""
 
 import ctypes.util
+import logging
 import os
 from pathlib import Path
 from typing import Annotated
@@ -51,6 +52,7 @@ def view(
 
 def _choose_opengl() -> None:
     """MuJoCo chooses as it is imported."""
+    logging.getLogger("OpenGL").setLevel(logging.WARNING)
     if "MUJOCO_GL" not in os.environ:
         found = [name.lower() for name in ("OSMesa", "EGL") if ctypes.util.find_library(name)]
         if not found:

@@ -48,10 +48,10 @@ class _Camera:
             model.geom_matid[:], model.site_group[:] = -1, _HIDDEN_GROUP
         self._data, height = scene.start() if scene else mujoco.MjData(model), width * 9 // 32 * 2
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
-        model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.45] * 3, [0.6] * 3
+        model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
         self.renderer = mujoco.Renderer(model, height, width, _MOST_SHAPES)
         self._view = mujoco.MjvCamera()
-        self._view.distance, self._view.azimuth, self._view.elevation = 1.7, 62, -22
+        self._view.distance, self._view.azimuth, self._view.elevation = 1.7, 72, -24
 
     def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
         scene = self.renderer.scene

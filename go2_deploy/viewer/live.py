@@ -60,7 +60,7 @@ class _Controls:
             sideways = _core.Vec3(-math.sin(yaw_rad) * strength.value, math.cos(yaw_rad) * strength.value, 0)
             self.attempt(partial(simulator.request, _core.SimAction.push, sideways))
 
-        with gui.add_folder("Simulation"):
+        with gui.add_folder("Simulation", expand_by_default=False):
             if own_simulator:
                 strength = gui.add_slider("Push, m/s", 0.5, 3.0, 0.5, 1.0)
                 gui.add_button("Push").on_click(push)
@@ -91,6 +91,7 @@ def run(
         controls.add_simulation(server.gui, scene is not None)
     controller, mapper, simulator = Controller(domain), Mapper(domain), Simulator(domain)
     drawn: deque[Frame] = deque(maxlen=50)
+    shown_s = 0.0
     tell(f"Viewer: {url}")
     while not stop:
         time.sleep(_PERIOD_S if server.get_clients() else _IDLE_S)
@@ -107,9 +108,11 @@ def run(
         (overlay.level, overlay.banner), overlay.readout = frame.banner(), frame.readout()
         if time.monotonic() - controls.refused_s < _NOTICE_S:
             overlay.level, overlay.banner = "warning" if overlay.level == "ok" else overlay.level, controls.refusal
-        if server.get_clients():
-            stage.show(frame)
-            drawn.append(frame)
+        drawn.append(frame)
+        # A page that lags gets less to draw, so that it can still drive.
+        if server.get_clients() and time.monotonic() - shown_s > 3 * overlay.lag_s:
+            stage.show(frame, jump=overlay.lag_s > _PERIOD_S)
+            shown_s = time.monotonic()
             if cloud := mapper.cloud:
                 gaps_s = [abs(each.time_s - cloud.time_s) for each in drawn]
                 stage.show_cloud(cloud, drawn[gaps_s.index(min(gaps_s))].base)

@@ -10,7 +10,7 @@ from go2_deploy.robot import Floats
 from go2_deploy.sim.scene import Scene
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import Colouring, Frame
-from go2_deploy.viewer.meshes import TERRAIN_COLOUR, link_meshes, terrain_meshes
+from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, link_meshes, terrain_meshes
 
 _NO_POINTS, _FOLLOW_SHARE = np.zeros((0, 3)), 0.3
 
@@ -26,6 +26,7 @@ class Stage:
     def __init__(self, server: viser.ViserServer, scene: Scene | None, window: _core.MapLayout) -> None:
         self._server, self._window, self._figure, self._has_scene = server, window, Figure(), scene is not None
         add = server.scene
+        add.configure_default_lights(cast_shadow=False)
         server.initial_camera.position, server.initial_camera.look_at = (-0.9, -1.5, 0.8), (0.25, 0, -0.1)
         self._world = add.add_frame("/world", show_axes=False)
         self._links = {
@@ -34,22 +35,22 @@ class Stage:
         for index, mesh in enumerate(link_meshes(self._figure.model)):
             add.add_mesh_simple(f"/world/{mesh.body}/{index}", mesh.vertices, mesh.faces, color=mesh.colour)
         for index, mesh in enumerate(terrain_meshes(scene) if scene else []):
-            add.add_mesh_simple(
-                f"/world/terrain{index}", mesh.vertices, mesh.faces, color=mesh.colour, flat_shading=True
-            )
-        if scene:
-            add.add_grid("/world/grid", 100, 100, position=(0, 0, scene.model.geom_pos[0, 2]), cell_size=0.5)
+            name = f"/world/terrain{index}"
+            if mesh.colour == FLOOR_COLOUR and np.ptp(mesh.vertices[:, 2]) < 0.03:
+                add.add_grid(name, 80, 80, position=(0, 0, mesh.vertices[:, 2].max()), cell_size=0.5, shadow_opacity=0)
+            else:
+                add.add_mesh_simple(name, mesh.vertices, mesh.faces, color=mesh.colour, flat_shading=True)
         self._ground = add.add_point_cloud(
-            "/world/ground", _NO_POINTS, TERRAIN_COLOUR, point_size=0.035, precision="float32"
+            "/world/ground", _NO_POINTS, TERRAIN_COLOUR, point_size=0.02, precision="float32"
         )
         self._cells = add.add_point_cloud(
-            "/world/map", _NO_POINTS, (0, 0, 0), point_size=window.cell_m / 2, precision="float32"
+            "/world/map", _NO_POINTS, (0, 0, 0), point_size=window.cell_m / 3, precision="float32"
         )
-        self._points = add.add_point_cloud("/world/lidar", _NO_POINTS, (220, 40, 40), point_size=0.008)
+        self._points = add.add_point_cloud("/world/lidar", _NO_POINTS, (220, 40, 40), point_size=0.005)
         self._forces = add.add_line_segments("/world/forces", np.zeros((4, 2, 3)), (255, 120, 0), line_width=5)
         pair = np.array([[[20, 90, 230]] * 2, [[20, 170, 70]] * 2], np.uint8)
         self._velocities = add.add_line_segments("/world/velocities", np.zeros((2, 2, 3)), pair, line_width=5)
-        with server.gui.add_folder("View", order=10):
+        with server.gui.add_folder("View", order=10, expand_by_default=False):
             self._colouring = server.gui.add_dropdown("Map colour", typing.get_args(Colouring))
             self._lidar = server.gui.add_checkbox("Lidar points", True)
             server.gui.add_markdown("Blue: commanded velocity. Green: achieved. Orange: foot forces.")

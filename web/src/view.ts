@@ -81,6 +81,7 @@ export class View {
     }
     this.terrain = meshes.map((data) => part(data, true));
     this.world.add(...this.terrain);
+    this.grid.position.z = Math.min(...this.terrain.map((mesh) => new THREE.Box3().setFromObject(mesh).max.z)) + 0.003;
     this.grid.position.z = new THREE.Box3().setFromObject(this.terrain[0]).max.z + 0.003; // the floor comes first
   }
 

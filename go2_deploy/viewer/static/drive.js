@@ -54,9 +54,12 @@ export class Drive {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const typing = event.target instanceof HTMLInputElement && event.target.type === "text" && !event.target.readOnly;
+    const editing =
+      event.code.startsWith("Arrow") &&
+      event.target instanceof Element &&
+      event.target.matches("input, select, [role=slider]");
     if (event.ctrlKey || event.metaKey || event.altKey) return this.#letGo();
-    if (typing || !(event.code in KEYS)) return;
+    if (editing || !(event.code in KEYS)) return;
     this.#held.add(event.code);
     event.preventDefault();
     event.stopPropagation();

@@ -54,7 +54,7 @@ stops.title = "A halted robot keeps balancing. After an emergency stop it drops.
 
 setInterval(() => {
   const shares = drive?.shares();
-  if (shares || wasDriving) send({ drive: shares ?? [0, 0, 0] });
+  send(shares || wasDriving ? { drive: shares ?? [0, 0, 0] } : {});
   wasDriving = Boolean(shares);
   if (performance.now() - heardMs > SILENT_MS)
     [banner.className, banner.textContent] = ["go2-banner stopped", "no connection: these controls do nothing"];
