@@ -12,7 +12,7 @@ demo: install
 	$(BIN)/go2 demo
 
 test: install-train $(VENV)/.test $(VENV)/.cluster
-	$(BIN)/python -m pytest -n 3 $(ARGS)
+	$(BIN)/python -m pytest -n 4 $(ARGS)
 
 install: $(VENV)/.built $(VENV)/.ros
 install-train: install $(VENV)/.train

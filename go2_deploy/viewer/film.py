@@ -56,7 +56,9 @@ class _Camera:
     def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
         scene = self.renderer.scene
         scene.ngeom += 1
-        mujoco.mjv_initGeom(shape := scene.geoms[scene.ngeom - 1], kind, size, position, turn, np.float32([*rgb, 1]))
+        mujoco.mjv_initGeom(
+            shape := scene.geoms[scene.ngeom - 1], kind, size, position, turn, np.array([*rgb, 1], np.float32)
+        )
         return shape
 
     def shoot(self, frame: Frame, window: _core.MapLayout, first: bool) -> Image.Image:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 
 import mujoco
 import numpy as np
@@ -69,7 +70,7 @@ def _merged(model: mujoco.MjModel, placed: Iterable[tuple[int, int, Floats, Floa
         transform[:3, 3] = position
         shape = _shape(model, geom).apply_transform(transform)
         groups[body, colour_of(model, geom)].append(shape)
-    wholes = {key: trimesh.util.concatenate(shapes) for key, shapes in groups.items()}
+    wholes = {key: cast(trimesh.Trimesh, trimesh.util.concatenate(shapes)) for key, shapes in groups.items()}
     return [
         Mesh(*key, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32)) for key, whole in wholes.items()
     ]

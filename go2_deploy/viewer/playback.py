@@ -23,7 +23,8 @@ def run(address: tuple[str, int], path: Path, tell: Callable[[str], None]) -> No
     while not stop:
         time.sleep(PERIOD_S)
         if playing.value:
-            slider.value = round(slider.value + PERIOD_S, 2) if slider.value < times_s[-1] else 0.0
+            next_s = round(slider.value + PERIOD_S, 2) if slider.value < times_s[-1] else 0.0
+            slider.value = next_s  # type: ignore[misc]  # viser has a setter
         frame = frames[min(bisect.bisect_left(times_s, slider.value - PERIOD_S / 2), len(frames) - 1)]
         (overlay.level, overlay.banner), overlay.readout = frame.banner(), frame.readout()
         if server.get_clients():

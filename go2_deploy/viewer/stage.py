@@ -47,9 +47,9 @@ class Stage:
             "/world/map", _NO_POINTS, (0, 0, 0), point_size=window.cell_m / 3, precision="float32"
         )
         self._points = add.add_point_cloud("/world/lidar", _NO_POINTS, (220, 40, 40), point_size=0.005)
-        self._forces = add.add_line_segments("/world/forces", np.zeros((4, 2, 3)), (255, 120, 0), line_width=5)
+        self._forces = add.add_line_segments("/world/forces", np.zeros((4, 2, 3)), (255, 120, 0), thickness=0.012)
         pair = np.array([[[20, 90, 230]] * 2, [[20, 170, 70]] * 2], np.uint8)
-        self._velocities = add.add_line_segments("/world/velocities", np.zeros((2, 2, 3)), pair, line_width=5)
+        self._velocities = add.add_line_segments("/world/velocities", np.zeros((2, 2, 3)), pair, thickness=0.012)
         with server.gui.add_folder("View", order=10, expand_by_default=False):
             self._colouring = server.gui.add_dropdown("Map colour", typing.get_args(Colouring))
             self._lidar = server.gui.add_checkbox("Lidar points", True)
