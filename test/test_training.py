@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import mujoco
 import numpy as np
@@ -172,3 +173,24 @@ def test_the_shipped_policies_are_their_checkpoints(name):
         expected.numpy(), abs=1e-5
     )
     assert sum(path.stat().st_size for path in bundle.folder.iterdir()) < 3e6
+
+
+def test_a_shipped_policy_is_tuned_on_a_users_scene_and_scored_through_the_controller(go2, tmp_path):
+    (tmp_path / "runs/r").mkdir(parents=True)
+    shutil.copy(ROOT / "checkpoints/stairs/blind.pt", tmp_path / "runs/r")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/steps.yaml").write_text("segments: [{type: flat, length_m: 0.5}, {type: stairs, rise_m: -0.1}]")
+    (tmp_path / "site/r.yaml").write_text("""
+world: {tasks: [{terrain: steps.yaml, drive: forward, share: 1}]}
+stages: [{name: blind, method: ppo, actor: blind, transitions: 1},
+         {name: mine, method: ppo, actor: blind, start_from: blind, transitions: 128, robots: 8, steps: 16,
+          minibatches: 1, learning_rate: 1e-5, score_every: 128}]
+""")
+    assert "crossed 100% of its trials" in go2("train", "site/r.yaml", "--stage=mine", "--threads=1").err
+    recipe = load_recipe("site/r.yaml")
+    env = Env(recipe.world_of(recipe.stages[1]), 1, "blind", 0, 1)
+    env.start({})
+    assert env.robots.terrain.heights(np.array([[[0, 0], [0.6, 0], [9, 0]]])).ravel() == pytest.approx([0.8, 0.7, 0])
+    (tmp_path / "site/lumpy.yaml").write_text("segments: [{type: rough}]")
+    (tmp_path / "site/r.yaml").write_text((tmp_path / "site/r.yaml").read_text().replace("steps.yaml", "lumpy.yaml"))
+    go2("train", "site/r.yaml", "--out=other").refused("lumpy.yaml", "boxes")

@@ -18,7 +18,7 @@ def train(
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
 ) -> None:
     """Train policies and export their bundles. The same command resumes an interrupted run."""
-    from go2_deploy.train.recipe import Stage, load_recipe
+    from go2_deploy.train.recipe import Stage, is_scene_file, load_recipe
 
     plan, folder = load_recipe(recipe), out or Path("runs") / Path(recipe).stem
     names = [s.name for s in plan.stages]
@@ -28,7 +28,7 @@ def train(
     # Spinning threads would take the cores from the physics.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
-        from go2_deploy.train import export, run
+        from go2_deploy.train import export, own_scene, run
     except ModuleNotFoundError as error:
         raise SetupError(
             f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra."
@@ -36,6 +36,8 @@ def train(
     stages = [s for s in plan.stages if not stage or s.name in stage]
     for each in stages:
         run.saved_state(plan, each, folder)
+        for path in filter(is_scene_file, (task.terrain for task in plan.world_of(each).tasks)):
+            own_scene.scene_boxes(path)
     folder.mkdir(parents=True, exist_ok=True)
     columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[line]}"), TimeRemainingColumn()
     with Progress(*columns, console=messages, speed_estimate_period=120) as progress:
@@ -46,6 +48,8 @@ def train(
             if figures:
                 levels = [value for name, value in figures.items() if name.startswith("level/")]
                 line += f", reward {figures['train/reward']:.2f}, level {sum(levels) / len(levels):.2f}"
+            if "trial/crossed" in figures:
+                messages.print(f"{current.name}: {line}; crossed {figures['trial/crossed']:.0%} of its trials")
             progress.start_task(bars[current.name])
             progress.update(bars[current.name], completed=transitions, line=line)
             if not messages.is_terminal and transitions // (current.robots * current.steps) % 20 == 1:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from go2_deploy.robot import Floats
-from go2_deploy.train.recipe import TerrainKind
+from go2_deploy.train.own_scene import scene_boxes
+from go2_deploy.train.recipe import is_scene_file
 
 LENGTH_M = 12.0
 MAX_RISE_M = 0.26
@@ -109,7 +110,7 @@ def _obstacles(course: _Builder, level: float) -> None:
         course.x += length_m + rng.uniform(0.4, 1.1)
 
 
-_KINDS: dict[TerrainKind, Callable[[_Builder, float], None]] = {
+_KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "flat": _flat,
     "stairs": _stairs,
     "ramps": _ramps,
@@ -118,8 +119,10 @@ _KINDS: dict[TerrainKind, Callable[[_Builder, float], None]] = {
 }
 
 
-def generate(kind: TerrainKind, level: float, in_lane: bool, rng: np.random.Generator) -> tuple[Floats, float]:
+def generate(kind: str, level: float, in_lane: bool, rng: np.random.Generator) -> tuple[Floats, float]:
     """Rows for `TerrainBatch.assign`, and the height of the ground at the origin."""
+    if is_scene_file(kind):
+        return scene_boxes(kind)
     narrow = in_lane and kind in ("stairs", "ramps") and rng.random() < 0.2
     course = _Builder(rng, half_width_m=rng.uniform(0.55, 1.0) if narrow else 8.0)
     course.level(4.0 + rng.uniform(0.5, 1.2))

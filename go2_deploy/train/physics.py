@@ -62,7 +62,7 @@ class Robots:
     def __init__(self, count: int, threads: int) -> None:
         self.model = model = training_model()
         self.terrain = _sim.TerrainBatch(count)
-        self._batch = batch = Batch(model, count, threads)
+        self.batch = batch = Batch(model, count, threads)
         self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
         self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]
         self.velocity, self.gyro, self.joint_vel = qvel[:, :3], qvel[:, 3:6], qvel[:, 6:]
@@ -94,7 +94,7 @@ class Robots:
 
     def randomise(self, ids: Indices, ranges: Randomisation, rng: np.random.Generator) -> Floats:
         """Draws new dynamics, and returns them at about unit size, for the critic."""
-        count, model, field = len(ids), self.model, self._batch.expand
+        count, model, field = len(ids), self.model, self.batch.expand
         friction = rng.uniform(*ranges.friction, count)
         spin = rng.uniform(*ranges.spin_friction_scale, count) * (rng.random(count) < ranges.spin_friction_share)
         feet = np.ix_(ids, self._feet)
@@ -122,14 +122,14 @@ class Robots:
         return np.column_stack([friction * 2 - 1.6, spin, payload_kg / 3, strength * 5 - 5])
 
     def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
-        self._batch.reset(ids)
+        self.batch.reset(ids)
         self.position[ids], self.joint_pos[ids], self._targets[ids] = position, joint_pos, joint_pos
         self.quaternion[ids] = np.column_stack([np.cos(yaw_rad / 2), 0 * yaw_rad, 0 * yaw_rad, np.sin(yaw_rad / 2)])
-        self._batch.forward(ids)
+        self.batch.forward(ids)
 
     def fetch_terrain(self) -> None:
         """Puts the boxes that each robot could touch in the next period into its model."""
-        capsules, field = self.capsules(), self._batch.expand
+        capsules, field = self.capsules(), self.batch.expand
         capsules[:, :, 6] += np.where(self._is_foot, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
         boxes, masks = self.terrain.nearest(capsules, BOX_SLOTS)
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
@@ -139,7 +139,7 @@ class Robots:
 
     def step(self, targets_rad: Floats, steps: int) -> Contacts:
         self._targets[:] = targets_rad
-        self._batch.step(nstep=steps)
+        self.batch.step(nstep=steps)
         feet = self._sensors[:, :16].reshape(-1, 4, 4)
         return Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1))
 

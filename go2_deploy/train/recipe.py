@@ -1,8 +1,9 @@
 """A training recipe: the world that the robots learn in, and the stages that learn."""
 
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from go2_deploy import files, resources
 from go2_deploy.errors import choices_hint
@@ -14,10 +15,20 @@ Drive = Literal["forward", "backward", "sideways", "free"]
 ActorKind = Literal["teacher", "student", "blind"]
 
 
+def is_scene_file(terrain: str) -> bool:
+    return Path(terrain).suffix.lower() in (".xml", ".yaml", ".yml")
+
+
+def _terrain(given: str) -> str:
+    if not (is_scene_file(given) or given.lower() in get_args(TerrainKind)):
+        raise ValueError(f"'{given}' is no terrain. {choices_hint(given, get_args(TerrainKind))}, or a scene file")
+    return given if is_scene_file(given) else given.lower()
+
+
 class Task(Schema):
     """What a share of the robots practise. Each robot has a curriculum level of its own."""
 
-    terrain: TerrainKind
+    terrain: Annotated[str, AfterValidator(_terrain)]
     drive: Drive
     """How the robot faces along the course; `free` gives random commands instead."""
     share: Positive
@@ -111,6 +122,8 @@ class Stage(Schema):
     """The stage whose actor this one goes on training."""
     export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
     """The name of the bundle to write at the end."""
+    score_every: Count = 500_000
+    """Transitions between trials through the real controller. A teacher has none."""
     world: dict[str, Any] = {}
     """Changes to the recipe's world, for this stage."""
 
@@ -148,6 +161,12 @@ class Recipe(Schema):
 def load_recipe(name_or_path: str) -> Recipe:
     path = resources.find("recipe", name_or_path, "recipes")
     recipe = files.load(Recipe, path)
+    stages = []
     for stage in recipe.stages:
-        files.validate(World, files.merged(recipe.world.model_dump(), stage.world), f"{path}, stage '{stage.name}'")
-    return recipe
+        changed = files.merged(recipe.world.model_dump(), stage.world)
+        tasks = files.validate(World, changed, f"{path}, stage '{stage.name}'").model_dump()["tasks"]
+        for task in tasks:
+            if is_scene_file(task["terrain"]):
+                task["terrain"] = str((path.parent / Path(task["terrain"]).expanduser()).resolve())
+        stages.append(stage.model_copy(update={"world": stage.world | {"tasks": tasks}}))
+    return recipe.model_copy(update={"stages": stages})

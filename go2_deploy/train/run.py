@@ -1,6 +1,7 @@
 """Runs a recipe's stages in a folder, resuming whatever is already there."""
 
 import json
+import logging
 import time
 import zlib
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from go2_deploy import files
-from go2_deploy.errors import InputError
+from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.provenance import provenance
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
@@ -19,6 +20,7 @@ from go2_deploy.train.learners import LEARNERS, Learner
 from go2_deploy.train.networks import ACTORS, Critic, Teacher
 from go2_deploy.train.recipe import Recipe, Stage
 from go2_deploy.train.rollout import Collector
+from go2_deploy.train.scoring import score
 
 CHECKPOINT_EVERY_S = 60.0
 
@@ -33,7 +35,7 @@ def checkpoint_path(folder: Path, stage_name: str) -> Path:
 def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
     return {
         "seed": recipe.seed,
-        "stage": stage.model_dump(mode="json", exclude={"world", "export"}),
+        "stage": stage.model_dump(mode="json", exclude={"world", "export", "score_every"}),
         "world": recipe.world_of(stage).model_dump(mode="json"),
     }
 
@@ -108,6 +110,19 @@ def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
         partial.write_text(json.dumps({"format": 1} | state.record(), indent=1) + "\n")
 
 
+def _scored(state: Checkpoint) -> dict[str, float]:
+    """It leaves the training as it would have been, even if it fails."""
+    precision = torch.get_float32_matmul_precision()
+    try:
+        with torch.random.fork_rng():
+            return score(state)
+    except Go2Error as error:
+        logging.getLogger("train").warning("No score this time: %s", error)
+        return {}
+    finally:
+        torch.set_float32_matmul_precision(precision)
+
+
 def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report) -> Checkpoint:
     saved = saved_state(recipe, stage, folder)
     if saved and saved.transitions >= stage.transitions:
@@ -130,11 +145,14 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
             figures["train/divergences"] = env.divergences
             state.transitions += stage.robots * stage.steps
             state.cpu_s += time.process_time() - started_cpu_s
-            for name, value in figures.items():
-                curves.add_scalar(name, value, state.transitions)
-            if time.monotonic() - saved_at > CHECKPOINT_EVERY_S or state.transitions >= stage.transitions:
+            scoring = stage.actor != "teacher" and state.transitions % stage.score_every < stage.robots * stage.steps
+            if scoring or time.monotonic() - saved_at > CHECKPOINT_EVERY_S or state.transitions >= stage.transitions:
                 _save(state, learner, env, folder)
                 saved_at = time.monotonic()
+            if scoring:
+                figures |= _scored(state)
+            for name, value in figures.items():
+                curves.add_scalar(name, value, state.transitions)
             report(stage, state.transitions, figures)
     return state
 

@@ -1,0 +1,32 @@
+"""How a policy in training does through the real controller, on the full model."""
+
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.settings import load_settings
+from go2_deploy.sim.scene import load_scene
+from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.export import export
+from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.tasks import Cross
+
+_CROSSINGS = (("stairs_up", 0.5), ("stairs_down", 0.5), ("stairs_up", -0.5), ("thresholds", 1.0))
+_SEED = 1_000_000
+"""Far from the suites' own."""
+
+
+def score(state: Checkpoint) -> dict[str, float]:
+    """With no fallback, so that only this policy counts."""
+    with tempfile.TemporaryDirectory(prefix="go2-") as folder:
+        export(state, Path(folder, "bundle"), [])
+        policies, settings = [load_bundle(str(Path(folder, "bundle")))], load_settings()
+    runs = [
+        Attempt(load_scene(scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0] for scene, vx in _CROSSINGS
+    ]
+    means = {
+        f"trial/{name}": fmean(run.get(name) or 0 for run in runs)
+        for name in ("speed_share", "kicks", "body_contact_share")
+    }
+    return means | {"trial/crossed": fmean(run["outcome"] == "crossed" for run in runs)}
