@@ -46,7 +46,7 @@ class Schema(pydantic.BaseModel):
                 raise ValueError(f"'{key}' must be a number, not {str(value).lower()}")
             kinds = map(typing.get_origin, (annotation, *typing.get_args(annotation)))
             if isinstance(value, str) and typing.Literal in kinds:
-                section[key] = value.lower()
+                section[key] = int(value) if key == "format" and value.isdecimal() else value.lower()
         return section
 
 

@@ -1,5 +1,6 @@
 """Puts the subcommands together, and turns errors into exit statuses."""
 
+import io
 import logging
 import os
 import sys
@@ -61,6 +62,8 @@ def main() -> None:
     logging.basicConfig(
         level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", datefmt="%H:%M:%S"
     )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not lose a result
     try:
         app(prog_name="go2")
     except Go2Error as error:
