@@ -99,7 +99,6 @@ stages:
     teacher: teacher-tall
     imitation: 0.1
     action_std: 0.25
-    export: blind
     transitions: 5_000_000
     epochs: 3
     learning_rate: 3e-4
@@ -108,7 +107,7 @@ stages:
       randomise: {elliptic_cone_share: 0.2}
       rewards: {alive: 6, body_contact: -6, body_near: -2.5, shin_lean: -3, kick: -3, height: -1.5, crouch: -15, stance: -1.5,
                 pitch: -0.05, mean_velocity: 1.8, progress: 0.9, mean_yaw_rate: 0.8}
-      tasks:
+      tasks: &backing
         - {terrain: stairs, drive: forward, share: 0.20, max_level: 0.66}
         - {terrain: stairs, drive: forward, share: 0.07}
         - {terrain: stairs, drive: backward, share: 0.38, max_level: 0.56}
@@ -122,3 +121,19 @@ stages:
         - {terrain: rough, drive: forward, share: 0.04}
         - {terrain: flat, drive: free, share: 0.06}
         - {terrain: flat, drive: free, share: 0.07, max_push_m_s: 3.6}
+  # That made it hang back, so speed counts for more again.
+  - name: blind-brisk
+    method: ppo
+    actor: blind
+    start_from: blind-clear
+    export: blind
+    transitions: 4_000_000
+    epochs: 3
+    learning_rate: 2e-4
+    entropy: 0.0005
+    action_std: 0.2
+    world:
+      randomise: {elliptic_cone_share: 0.2}
+      rewards: {alive: 6, body_contact: -7, body_near: -2.5, shin_lean: -3, kick: -2, height: -1.5, crouch: -15, stance: -1.5,
+                pitch: -0.05, mean_velocity: 3.2, progress: 2.2, mean_yaw_rate: 1.2}
+      tasks: *backing
