@@ -6,7 +6,7 @@ x-go2: &go2
   image: go2_deploy
   pull_policy: never
   init: true
-  ulimits: {rtprio: 30}
+  ulimits: {rtprio: 30, memlock: -1}
   environment:
     ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
   volumes:

@@ -14,7 +14,7 @@ from go2_deploy.errors import Go2Error, SetupError
 
 READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
@@ -81,6 +81,11 @@ def try_realtime(priority: int) -> bool:
     except PermissionError:
         return False
     return priority > 0
+
+
+def try_locking_memory() -> None:
+    """Where the limit allows it. A page that the kernel has dropped would cost the loop a read from disk."""
+    ctypes.CDLL(None).mlockall(_MCL_CURRENT | _MCL_ONFAULT)
 
 
 @contextlib.contextmanager

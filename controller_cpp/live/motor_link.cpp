@@ -54,10 +54,10 @@ void MotorLink::update(bool has_state) {
 }
 
 void MotorLink::send(const MotorCommand& motors) {
-  if (!writer_ || !owning()) return;
+  if (!owning()) return;
   const sdk2::LowCmd_ message = sdk2::encode(motors);
   listen();  // at the last moment, in case this process has just been woken
-  if (!owning()) return;
+  if (!writer_ || !owning()) return;
   writer_->write(message);
   const double now_s = monotonic_s();
   worst_gap_s_ = std::max(worst_gap_s_, now_s - sent_s_);

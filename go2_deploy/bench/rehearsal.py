@@ -14,6 +14,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from go2_deploy import _core, process
 from go2_deploy._core import Limit, Mode, Status, Trip
 from go2_deploy.bench.figure import Figure
@@ -150,6 +152,7 @@ def soak(plan: Plan, seconds: float) -> list[Figure]:
         subprocess.Popen([sys.executable, "-c", spin]) as load,
     ):
         meter, started_s, vx, flights, warm = Meter(stack.supervisor.pids()), time.monotonic(), 0.5, 0, None
+        stolen_s = psutil.cpu_times().steal
         try:
             while (walked_s := time.monotonic() - started_s) < seconds and rig.status().mode == Mode.walking:
                 base = rig.truth().base
@@ -166,6 +169,7 @@ def soak(plan: Plan, seconds: float) -> list[Figure]:
         Figure("flights of stairs", flights),
         Figure(f"trips ({last.status.trip.name})", int(last.status.trip != Trip.none), at_most=0),
         Figure("worst gap between two LowCmds", last.loop.worst_gap_s * 1e3, "ms"),
+        Figure("CPU time that a hypervisor took away", psutil.cpu_times().steal - stolen_s, "s"),
         Figure("most that a process grew, after the first tenth", grown_mb, "MB", at_most=5),
         Figure("real mapper, CPU", usage["map"].cores, "cores"),
         Figure("controller with its flight recorder, CPU", usage["controller"].cores, "cores"),

@@ -37,6 +37,7 @@ def run(dds: _core.DdsSettings, settings: Settings) -> dict[str, Any]:
         process.try_realtime(settings.realtime_priority + 2)  # above a control loop that spins
     with process.claiming("guardian", dds.domain):
         guardian = _core.Guardian(dds, settings.controller.guardian_timeout_s, settings.controller.damping_kd)
+    process.try_locking_memory()
     log.info("Watching domain %d", dds.domain)
     process.announce(process.Phase.ready)
     watch, since_s = guardian.watch(), time.monotonic()

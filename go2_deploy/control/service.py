@@ -126,6 +126,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
             _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
             steps,  # type: ignore[arg-type]  # the stub omits None
         )
+    process.try_locking_memory()
     recording = BackgroundRecording(steps, loop, whole, flight) if steps else None
     try:
         names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)

@@ -190,7 +190,7 @@ class Doctor:
             ticker.wait()
         times = _core.time_policy_ticks([each.spec for each in self.policies], onnxruntime_library(), 200)
         os.sched_setscheduler(0, *scheduling)
-        advice = "Allow it with `ulimit -r 30` (rtprio in /etc/security/limits.conf)."
+        advice = "Allow it with `ulimit -r 30 -l unlimited` (rtprio and memlock in /etc/security/limits.conf)."
         yield _judge("real-time priority", realtime, "granted" if realtime else "not granted", advice, "warning")
         late_s, advice = (
             ticker.lateness_quantile_s(0.99),

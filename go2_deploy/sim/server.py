@@ -88,6 +88,7 @@ def run(
     process.try_realtime(settings.realtime_priority)
     with process.claiming("simulator", domain):
         session, robot = _Session(scene, settings, dds, seed, like_hardware), _core.RobotEnd(dds)
+    process.try_locking_memory()
     log.info("Simulating %s on interface '%s', domain %d", scene.source.stem, interface, domain)
     process.announce(process.Phase.ready)
 
