@@ -45,7 +45,7 @@ def address(process):
 
 
 def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):
-    stack = spawn("up", "--no-ros", viewer=True)
+    stack = spawn("up", "--no-ros", "--json", viewer=True)
     page.goto(f"http://{address(stack)}/?fixedDpr=0.1")  # drawn in software, on a busy machine
     controller, simulator = walking(), Simulator(DOMAIN)
     page.get_by_role("button", name="Halt").click()
@@ -62,6 +62,7 @@ def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):
     status = awaited(controller, lambda telemetry: telemetry.status.command.limit == _core.Limit.timed_out).status
     assert (status.mode, status.command.source) == (_core.Mode.walking, _core.Source.teleop)
     awaited(simulator, lambda truth: abs(truth.velocity.x) < 0.02)
+    assert "view" in stack.stop().json
 
 
 def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even_that(spawn, tmp_path):

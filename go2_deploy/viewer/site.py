@@ -1,7 +1,6 @@
 """viser's server behind a check of who is asking, with our overlay in its page and a socket for that."""
 
 import contextlib
-import io
 import ipaddress
 import logging
 import socket
@@ -12,6 +11,7 @@ from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
+import rich
 import viser
 import websockets.asyncio.server
 from websockets.asyncio.server import ServerConnection
@@ -80,9 +80,10 @@ def open_site(host: str, port: int, overlay: Handler) -> tuple[viser.ViserServer
             probe.bind((host, 0))
         except OSError as error:
             raise SetupError(f"The viewer cannot listen on {host}: {error.strerror}") from None
+    rich.reconfigure(quiet=True)  # viser greets on standard output, which is for results
     logging.getLogger("websockets").setLevel(logging.CRITICAL)
     guarded = mock.Mock(side_effect=_guarded_serve(overlay))
-    with mock.patch("websockets.asyncio.server.serve", guarded), contextlib.redirect_stdout(io.StringIO()):
+    with mock.patch("websockets.asyncio.server.serve", guarded):
         server = viser.ViserServer(host, port, label="go2", verbose=False)
     if not guarded.called:
         server.stop()
