@@ -53,7 +53,7 @@ test-cpp: $(VENV)/.build
 	$(call build_tests,cpp-tests,controller_tests)
 	build/cpp-tests/controller_tests
 
-test-threads: install
+test-threads: install-train
 	$(call build_tests,threads,live_threads,-DGO2_SANITIZE=thread)
 	$(BIN)/python test/live_threads.py build/threads/live_threads
 
