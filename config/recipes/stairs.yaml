@@ -21,7 +21,7 @@ stages:
     method: ppo
     actor: teacher
     transitions: 9_000_000
-    world:
+    world: &lenient
       rewards: {alive: 0.3, mean_velocity: 0.8, progress: 0.75, clearance_excess: -1, stance: -2, joint_speed: 0,
                 body_contact: -0.5, kick: -0.7, torque: -1.5e-4, joint_limit: -2, overspeed: -0.02, impact: -0.001}
   # Then a gait fit for a real robot: low steps where the ground allows, and feet under the hips.
@@ -137,3 +137,6 @@ stages:
       rewards: {alive: 6, body_contact: -7, body_near: -2.5, shin_lean: -3, kick: -2, height: -1.5, crouch: -15, stance: -1.5,
                 pitch: -0.05, mean_velocity: 3.2, progress: 2.2, mean_yaw_rate: 1.2}
       tasks: *backing
+  # The control for distillation: the student's network by PPO alone, in the worlds and the CPU time of the first three stages.
+  - {name: direct-first, method: ppo, actor: student, transitions: 3_600_000, robots: 256, epochs: 3, minibatches: 4,
+     world: *lenient}
