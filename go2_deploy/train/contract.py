@@ -6,7 +6,7 @@ Training builds its observations from these figures, and the exported bundle sta
 import numpy as np
 
 from go2_deploy.policy.description import MapLayout
-from go2_deploy.robot import Bools, Floats
+from go2_deploy.robot import Bools, Floats, Indices
 
 PERIOD_S = 0.02
 ACTION_DELAY_S = 0.01
@@ -63,13 +63,28 @@ LIFT_RAD_PER_M = np.array([0.0, 3.5, -7.0])
 """The feed-forward fold of a swinging leg, per metre of commanded swing height."""
 
 
-def is_moving(command: Floats) -> Bools:
-    return np.asarray(np.linalg.norm(command, axis=-1) >= STILL_BELOW)
+class GaitClock:
+    """The controller's `gait_phase`, for many robots."""
 
+    def __init__(self, count: int, wake_speed: float | None) -> None:
+        self._wake_speed = wake_speed
+        self.time_s, self._until_s = np.zeros((2, count))
+        self.running: Bools = np.zeros(count, dtype=bool)
 
-def gait_clock(time_s: Floats, command: Floats) -> Floats:
-    angle = 2 * np.pi * time_s / GAIT_PERIOD_S
-    return np.asarray(np.stack([np.sin(angle), np.cos(angle)], axis=-1) * is_moving(command)[..., None])
+    def reset(self, ids: Indices, time_s: Floats) -> None:
+        self.time_s[ids], self._until_s[ids] = time_s, 0
+
+    def update(self, command: Floats, speed: Floats) -> None:
+        self.running = np.linalg.norm(command, axis=-1) >= STILL_BELOW
+        if self._wake_speed is not None:
+            step_s, woken = GAIT_PERIOD_S / 2, speed > self._wake_speed
+            step_ends_s = (np.floor(self.time_s / step_s + 1e-6) + 1) * step_s
+            self._until_s = np.maximum(self._until_s, (step_ends_s + GAIT_PERIOD_S * woken) * (self.running | woken))
+            self.running = self.time_s + 1e-6 < self._until_s
+
+    def phase(self, lag_s: float = 0.0) -> Floats:
+        angle = 2 * np.pi * (self.time_s - lag_s) / GAIT_PERIOD_S
+        return np.asarray(np.stack([np.sin(angle), np.cos(angle)], axis=-1) * self.running[:, None])
 
 
 def proprioception(**terms: Floats) -> Floats:

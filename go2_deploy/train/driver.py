@@ -4,7 +4,7 @@ import numpy as np
 
 from go2_deploy.robot import Floats, Indices
 from go2_deploy.train import contract
-from go2_deploy.train.recipe import Drive
+from go2_deploy.train.recipe import Task
 
 _HEADINGS_RAD = {"forward": 0.0, "backward": np.pi, "sideways": np.pi / 2, "free": 0.0}
 _SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2, 0.5), "free": (0.0, 0.0)}
@@ -13,8 +13,9 @@ _SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2
 class Driver:
     """Keeps some robots in a lane along +x, with stops on the way, and sends the rest anywhere."""
 
-    def __init__(self, drives: list[Drive], rng: np.random.Generator) -> None:
-        count, self._rng = len(drives), rng
+    def __init__(self, tasks: list[Task], rng: np.random.Generator) -> None:
+        count, drives, self._rng = len(tasks), [task.drive for task in tasks], rng
+        self._stop_share = np.array([task.stop_share for task in tasks])
         self.in_lane = np.array([drive != "free" for drive in drives])
         self._base_heading_rad = np.array([_HEADINGS_RAD[drive] for drive in drives])
         self._speed_range = np.array([_SPEEDS_M_S[drive] for drive in drives])
@@ -44,7 +45,7 @@ class Driver:
         wish *= rng.random((count, 3)) < 0.65
         wish *= np.where(rng.random((count, 1)) < 0.2, 0.2, 1.0)  # creeping
         wish[self.in_lane[ids], 0] = rng.uniform(*self._speed_range[ids[self.in_lane[ids]]].T)
-        stop = (rng.random(count) < 0.25) & self._wish[ids].any(axis=1)
+        stop = (rng.random(count) < self._stop_share[ids]) & self._wish[ids].any(axis=1)
         self._wish[ids] = wish * ~stop[:, None]
         self._hold_s[ids] = np.where(stop, rng.uniform(1.0, 2.5, count), rng.uniform(2.0, 4.5, count))
         self._draw_swing_height(ids[rng.random(count) < 0.3])

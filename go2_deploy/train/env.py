@@ -18,6 +18,7 @@ Observation = dict[str, Floats]
 
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
+_FELT_TIME_S = 0.08
 _LEVEL_UP, _LEVEL_DOWN = 0.09, 0.07
 
 
@@ -51,12 +52,13 @@ class Env:
         shares = np.cumsum([task.share for task in world.tasks])
         self._task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
         self._tasks = [world.tasks[i] for i in self._task_index]
-        self._max_level = np.array([task.max_level for task in self._tasks])
-        self._max_push_m_s = np.array([task.max_push_m_s for task in self._tasks])
-        self.driver = Driver([task.drive for task in self._tasks], rng)
+        self._level_range = np.array([(task.min_level, task.max_level) for task in self._tasks])
+        self._push_range_m_s = np.array([(task.min_push_m_s, task.max_push_m_s) for task in self._tasks])
+        self._push_chance = contract.PERIOD_S / np.array([task.push_every_s for task in self._tasks])
+        self.driver, self.clock = Driver(self._tasks, rng), contract.GaitClock(count, world.wake_speed)
         self.lidars = self._make_lidars() if actor == "student" else None
         self.levels = np.zeros(count)
-        self.time_s = np.zeros(count)
+        self._felt_velocity = np.zeros((count, 2))
         self._steps_left = np.zeros(count, dtype=int)
         self._difficulty, self._wanted_m, self._covered_m = np.zeros((3, count))
         self._extra_delay = np.zeros(count, dtype=int)
@@ -84,7 +86,8 @@ class Env:
     def start(self, levels: dict[str, list[float]]) -> Observation:
         """Begins every robot's first episode, at levels drawn from an earlier `task_levels`."""
         for i, task in enumerate(self._tasks):
-            self.levels[i] = min(self._rng.choice(levels.get(f"{task.terrain}-{task.drive}", [0.0])), task.max_level)
+            self.levels[i] = self._rng.choice(levels.get(f"{task.terrain}-{task.drive}", [0.0]))
+        self.levels = np.clip(self.levels, *self._level_range.T)
         self._reset(np.arange(self.count))
         self._steps_left = self._rng.integers(1, self._steps_left + 1)  # so that episodes end at different times
         return self.observe()
@@ -98,7 +101,8 @@ class Env:
         rng, count, ranges = self._rng, len(ids), self.world.randomise
         # Robots that have come far also revisit the easier ground.
         revisit = (self.levels[ids] > 0.55) & (rng.random(count) < 0.55)
-        self._difficulty[ids] = self.levels[ids] * np.where(revisit, rng.uniform(0.3, 1, count), 1)
+        difficulty = self.levels[ids] * np.where(revisit, rng.uniform(0.3, 1, count), 1)
+        self._difficulty[ids] = np.maximum(difficulty, self._level_range[ids, 0])
         position = np.column_stack([rng.uniform(-0.1, 0.1, (count, 2)), np.full(count, 0.335)])
         for row, i in enumerate(ids):
             boxes, ground_z = courses.generate(self._tasks[i].terrain, self._difficulty[i], self.driver.in_lane[i], rng)
@@ -114,13 +118,14 @@ class Env:
         self._extra_delay[ids] = rng.choice(3, count, p=shares / shares.sum())
         self._joint_bias[ids] = rng.normal(0, 0.008, (count, 12))
         self._gravity_bias[ids] = rng.normal(0, 0.01, (count, 3))
-        self.time_s[ids] = rng.uniform(0, contract.GAIT_PERIOD_S, count)
+        self.clock.reset(ids, rng.uniform(0, contract.GAIT_PERIOD_S, count))
         self._steps_left[ids] = round(self.world.episode_s / contract.PERIOD_S)
         self._actions[:, ids] = self._residuals[:, ids] = 0
         for values in (
             self._wanted_m,
             self._covered_m,
             self._mean_error,
+            self._felt_velocity,
             self._foot_force_n,
             self._kicked,
             self._other_contacts,
@@ -132,14 +137,14 @@ class Env:
         judged = (self._difficulty[ids] == self.levels[ids]) & (fell[ids] | (self._wanted_m[ids] > 1))
         share = self._covered_m[ids] / np.maximum(self._wanted_m[ids], 1e-6)
         change = np.where(fell[ids] | (share < 0.55), -_LEVEL_DOWN, _LEVEL_UP * (share > 0.75))
-        self.levels[ids] = np.clip(self.levels[ids] + change * judged, 0, self._max_level[ids])
+        self.levels[ids] = np.clip(self.levels[ids] + change * judged, *self._level_range[ids].T)
         self._log["episode/falls"] += fell[ids].tolist()
         self._log["episode/distance_share"] += share[self._wanted_m[ids] > 1].tolist()
         self._reset(ids)
 
     def _push(self) -> None:
-        ids = np.flatnonzero(self._rng.random(self.count) < contract.PERIOD_S / 5)
-        speed = self._rng.random(len(ids)) * self._max_push_m_s[ids] * (0.2 + 0.8 * self._difficulty[ids])
+        ids = np.flatnonzero(self._rng.random(self.count) < self._push_chance)
+        speed = self._rng.uniform(*self._push_range_m_s[ids].T) * (0.2 + 0.8 * self._difficulty[ids])
         angle = self._rng.uniform(-np.pi, np.pi, len(ids))
         self.robots.velocity[ids, :2] += speed[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
 
@@ -173,7 +178,7 @@ class Env:
         self._push()
         feet_before, yaw_before = robots.foot_position, _yaw_rad(robots.quaternion)
         halves = self._simulate()
-        self.time_s += contract.PERIOD_S
+        self.clock.time_s += contract.PERIOD_S
         self._steps_left -= 1
         self.fresh[:] = False
 
@@ -190,7 +195,7 @@ class Env:
         height_m, scan_m = self._ground()
         terms = rewards.terms(
             rewards.Motion(
-                time_s=self.time_s,
+                clock=self.clock,
                 command=command,
                 swing_height_m=self.driver.swing_height_m,
                 twist=twist,
@@ -242,6 +247,9 @@ class Env:
         robots, driver = self.robots, self.driver
         yaw = _yaw_rad(robots.quaternion)
         driver.update(robots.position, yaw)
+        # Stands for the controller's estimate, which is late and noisy.
+        self._felt_velocity += (robots.velocity[:, :2] - self._felt_velocity) * contract.PERIOD_S / _FELT_TIME_S
+        self.clock.update(driver.command, np.linalg.norm(self._felt_velocity + self._noise(2, 0.03), axis=1))
         proprio = contract.proprioception(
             base_ang_vel=robots.gyro + self._noise(3, 0.05),
             projected_gravity=gravity_in_body(robots.quaternion) + self._noise(3, 0.01, self._gravity_bias),
@@ -249,7 +257,7 @@ class Env:
             joint_pos=robots.joint_pos - contract.DEFAULT_POSE_RAD + self._noise(12, 0.004, self._joint_bias),
             joint_vel=robots.joint_vel + self._noise(12, 0.3),
             last_action=self._actions[0],
-            gait_phase=contract.gait_clock(self.time_s, driver.command),
+            gait_phase=self.clock.phase(),
             swing_height=driver.swing_height_m[:, None],
         )
         height_m, scan_m = self._ground()

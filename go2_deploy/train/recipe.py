@@ -32,9 +32,21 @@ class Task(Schema):
     drive: Drive
     """How the robot faces along the course; `free` gives random commands instead."""
     share: Positive
+    min_level: Share = 0.0
     max_level: Share = 1.0
+    min_push_m_s: NonNegative = 0.0
     max_push_m_s: NonNegative = 0.5
-    """The hardest push, reached at level 1."""
+    """The range of the pushes at level 1. At level 0 they are a fifth of it."""
+    push_every_s: Positive = 5.0
+    stop_share: Share = 0.25
+    """Of the new commands, those that are a stop."""
+
+    @model_validator(mode="after")
+    def _ranges_rise(self) -> "Task":
+        for name in ("level", "push_m_s"):
+            if getattr(self, f"min_{name}") > getattr(self, f"max_{name}"):
+                raise ValueError(f"min_{name} is above max_{name}")
+        return self
 
 
 class Randomisation(Schema):
@@ -68,6 +80,7 @@ class Rewards(Schema):
     gait: float = 0.5
     clearance_shortfall: float = -5.0
     clearance_excess: float = -5.0
+    drag: float = 0.0
     stance: float = -4.0
     joint_speed: float = -2e-4
     body_contact: float = -0.9
@@ -94,6 +107,8 @@ class Rewards(Schema):
 class World(Schema):
     tasks: Annotated[list[Task], Field(min_length=1)]
     episode_s: Positive = 9.0
+    wake_speed: Positive | None = None
+    """The gait clock's, in training and in the bundle. Without it, a standing robot cannot step out of a push."""
     randomise: Randomisation = Randomisation()
     rewards: Rewards = Rewards()
 

@@ -21,7 +21,7 @@ _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
 class Motion:
     """The truth about one policy step, for every robot."""
 
-    time_s: Floats
+    clock: contract.GaitClock
     command: Floats
     swing_height_m: Floats
     twist: Floats
@@ -57,17 +57,19 @@ def _squares(values: Floats) -> Floats:
 
 
 def terms(m: Motion) -> dict[str, Floats]:
-    moving, touching = contract.is_moving(m.command), m.foot_force_n > 2
+    moving, touching = m.clock.running, m.foot_force_n > 2
     error = m.twist - m.command
     speed = np.linalg.norm(m.command[:, :2], axis=1)
     progress = (m.twist[:, :2] * m.command[:, :2]).sum(axis=1) / np.maximum(speed, 0.1) ** 2
-    swing = contract.gait_clock(m.time_s - _LEG_LAG_S, m.command)[:, :1] * contract.SWING_SIGN
+    swing = m.clock.phase(_LEG_LAG_S)[:, :1] * contract.SWING_SIGN
     # Around lift-off and touch-down either state is right.
     off_beat = np.where(touching, swing > 0.45, (swing < -0.3) | ~moving[:, None])
     shortfall_m = np.maximum(m.swing_height_m[:, None] * swing - m.foot_clearance_m, 0) * (swing > 0)
     newest, previous, oldest = m.residuals
     mean_error_m_s = np.linalg.norm(m.mean_twist_error[:, :2], axis=1)
     shin_lean_rad = -(m.joint_pos[:, 1::3] + m.joint_pos[:, 2::3] + np.arcsin(np.clip(m.gravity[:, :1], -1, 1)))
+    foot_speed2 = _squares(m.foot_velocity[:, :, :2])
+    lowness = np.clip(1 - m.foot_clearance_m / (0.6 * m.swing_height_m[:, None]), 0, 1)
     return {
         "alive": np.ones_like(speed),
         "velocity": np.exp(-_squares(error[:, :2]) / 0.15),
@@ -78,6 +80,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "gait": 1 - off_beat.sum(axis=1) / 2,
         "clearance_shortfall": np.minimum(shortfall_m, 0.1).sum(axis=1),
         "clearance_excess": np.clip(m.foot_excess_m - m.swing_height_m[:, None] - 0.01, 0, 0.15).sum(axis=1),
+        "drag": (np.minimum(foot_speed2, 4) * lowness).sum(axis=1),
         "stance": _squares(m.foot_offset_m - _NOMINAL_FEET_M).sum(axis=1),
         "joint_speed": _squares(m.joint_vel),
         "body_contact": np.minimum(m.other_contacts, 3),
@@ -94,7 +97,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "action_change": _squares(newest - previous),
         "action_jerk": _squares(newest - 2 * previous + oldest),
         "hip_angle": _squares((m.joint_pos - contract.DEFAULT_POSE_RAD)[:, ::3]),
-        "slip": (_squares(m.foot_velocity[:, :, :2]) * touching).sum(axis=1),
+        "slip": (foot_speed2 * touching).sum(axis=1),
         "joint_limit": np.maximum(0.1 - m.joint_margin_rad, 0).sum(axis=1),
         "overspeed": np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1),
         "impact": np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1),

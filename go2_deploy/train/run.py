@@ -46,6 +46,9 @@ def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     for key, value in saved.items():
         if isinstance(value, dict):
             changed += [f"{key}.{inner}" for inner in _differences(value, wanted.get(key, {}))]
+        elif isinstance(value, list) and key == "tasks":
+            if len(value) != len(wanted[key]) or any(map(_differences, value, wanted[key])):
+                changed.append(key)
         elif wanted.get(key) != value and key != "transitions":
             changed.append(key)
     return changed
