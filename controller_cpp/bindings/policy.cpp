@@ -19,6 +19,7 @@ void bind_policy(py::module_& module) {
   bind_record<CoreSettings>(module, "CoreSettings");
   bind_record<MapChannel>(module, "MapChannel");
   bind_record<MapLayout>(module, "MapLayout");
+  bind_record<TrimSpec>(module, "TrimSpec");
   bind_record<TermSpec>(module, "TermSpec").def("size", &TermSpec::size);
   bind_record<InputSpec>(module, "InputSpec");
   bind_record<TensorSpec>(module, "TensorSpec").def("size", &TensorSpec::size);

@@ -4,7 +4,8 @@
 
 namespace go2 {
 
-Observer::Observer(const PolicySpec& spec) : joints_(spec.joints), input_(total_size(spec.model.inputs)) {
+Observer::Observer(const PolicySpec& spec)
+    : joints_(spec.joints), ranges_(spec.commands), period_s_(spec.period_s), input_(total_size(spec.model.inputs)) {
   for (const InputSpec& input : spec.inputs) add(input);
   for (const Piece& piece : pieces_) memory_start_ += histories_[piece.history].size;
   const size_t outputs = total_size(spec.model.outputs);
@@ -36,10 +37,15 @@ void Observer::add(const InputSpec& input) {
 void Observer::reset() {
   tick_ = 0;
   std::ranges::fill(input_, 0.0F);
-  for (History& history : histories_) std::ranges::fill(history.frames, 0.0F);
+  for (History& history : histories_) {
+    std::ranges::fill(history.frames, 0.0F);
+    history.clock = {};
+    history.trim = {};
+  }
 }
 
-Joints Observer::raw_values(const TermSpec& term, const Situation& situation) const {
+Joints Observer::raw_values(History& history, const Situation& situation) const {
+  const TermSpec& term = history.spec;
   const RobotState& state = situation.state;
   const auto vector = [](const Vec3& v) { return Joints{v.x, v.y, v.z}; };
   Joints values{};
@@ -50,8 +56,10 @@ Joints Observer::raw_values(const TermSpec& term, const Situation& situation) co
       return vector(state.gyro);
     case Term::projected_gravity:
       return vector(state.orientation.normalized().unrotate({0, 0, -1}));
-    case Term::velocity_command:
-      return {situation.command.vx, situation.command.vy, situation.command.wz};
+    case Term::velocity_command: {
+      const Twist shown = history.trim.apply(term, ranges_, period_s_, situation.command, state, situation.velocity);
+      return {shown.vx, shown.vy, shown.wz};
+    }
     case Term::joint_pos:
       for (int j = 0; j < kJoints; ++j) values[j] = state.q[joints_[j].motor] - joints_[j].default_rad;
       break;
@@ -61,10 +69,8 @@ Joints Observer::raw_values(const TermSpec& term, const Situation& situation) co
     case Term::last_action:
       return situation.last_action;
     case Term::gait_phase:
-      if (situation.command.magnitude() >= term.still_below) {
-        const double angle = 2 * kPi * situation.gait_time_s / term.period_s;
-        return {std::sin(angle), std::cos(angle)};
-      }
+      std::ranges::copy(history.clock.read(term, situation.gait_time_s, situation.command, situation.velocity),
+                        values.begin());
       break;
     case Term::swing_height:
       return {situation.swing_height_m};
@@ -81,7 +87,7 @@ std::span<const float> Observer::observe(const Situation& situation) {
     if (term.term == Term::map) {
       sample_window(term.map, situation.map, frame);
     } else {
-      const Joints raw = raw_values(term, situation);
+      const Joints raw = raw_values(history, situation);
       for (size_t i = 0; i < frame.size(); ++i)
         frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
     }

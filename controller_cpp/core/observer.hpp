@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/policy_spec.hpp"
+#include "core/command_trim.hpp"
+#include "core/gait_clock.hpp"
 
 namespace go2 {
 
@@ -29,7 +30,12 @@ class Observer {
   /// Keeps the model's recurrent outputs for its next input.
   void remember(std::span<const float> outputs);
   void each_state(auto& visit) {
-    for (History& history : histories_) visit(history.frames);
+    for (History& history : histories_) {
+      visit(history.frames);
+      // Only what is in use, so that a snapshot's layout depends on the bundle alone.
+      if (history.spec.wake_speed > 0) history.clock.each_state(visit);
+      if (history.spec.trim.rate_per_s > 0) history.trim.each_state(visit);
+    }
     visit(input_, tick_);
   }
 
@@ -39,6 +45,8 @@ class Observer {
     bool start_zero;
     size_t size, depth;
     std::vector<float> frames;  ///< A ring.
+    GaitClock clock{};
+    CommandTrim trim{};
 
     std::span<float> frame(size_t tick) { return std::span(frames).subspan(tick % depth * size, size); }
   };
@@ -47,9 +55,11 @@ class Observer {
   };
 
   void add(const InputSpec& input);
-  Joints raw_values(const TermSpec& term, const Situation& situation) const;
+  Joints raw_values(History& history, const Situation& situation) const;
 
   std::array<JointSpec, kJoints> joints_;
+  CommandRanges ranges_;
+  double period_s_;
   std::vector<History> histories_;
   std::vector<Piece> pieces_;
   std::vector<float> input_;

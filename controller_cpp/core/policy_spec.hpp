@@ -23,6 +23,11 @@ enum class Term : uint8_t {
   map,
 };
 
+/// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.
+struct TrimSpec {
+  double rate_per_s = 0, margin = 0, share = 0;
+};
+
 struct TermSpec {
   Term term = Term::base_ang_vel;
   /// One for each value, applied in this order. A map has none: its channels do the same.
@@ -30,8 +35,10 @@ struct TermSpec {
   std::vector<Interval> clip;
   std::vector<int> ages{0};              ///< The frames to output, in order; 0 is the newest.
   Vec3 point_m;                          ///< base_lin_vel: where on the base it is measured.
-  double period_s = 1, still_below = 0;  ///< gait_phase: zero under this norm of the command.
+  double period_s = 1, still_below = 0;  ///< Under this norm of the command, the clock and the trim are zero.
   MapLayout map;
+  double wake_speed = 0;  ///< gait_phase: it also runs while the body is faster than this. Zero is off.
+  TrimSpec trim;          ///< velocity_command.
 
   size_t size() const;
 };

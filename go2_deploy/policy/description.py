@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from go2_deploy.errors import choices_hint
-from go2_deploy.files import NonNegative, Positive, Range, Schema
+from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.robot import JOINTS
 
 TermName = Literal[
@@ -79,6 +79,12 @@ class MapLayout(Schema):
     channels: Annotated[list[Channel], Field(min_length=1, max_length=16)]
 
 
+class Trim(Schema):
+    rate_per_s: Annotated[float, Field(gt=0, le=5)]
+    margin: Annotated[float, Field(ge=0, le=0.3)]
+    share: Share
+
+
 class Term(Schema):
     term: TermName
     scale: Numbers = [1.0]
@@ -91,6 +97,8 @@ class Term(Schema):
     point_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
     period_s: Positive | None = None
     still_below: NonNegative = 0.0
+    wake_speed: Positive | None = None
+    trim: Trim | None = None
     layout: MapLayout | None = None
 
     @property
@@ -109,6 +117,9 @@ class Term(Schema):
         for key, owner in (("period_s", "gait_phase"), ("layout", "map")):
             if (getattr(self, key) is None) == (self.term == owner):
                 raise ValueError(f"'{key}' is needed for the term {owner}, and for no other")
+        for key, owner in (("wake_speed", "gait_phase"), ("trim", "velocity_command")):
+            if getattr(self, key) and self.term != owner:
+                raise ValueError(f"'{key}' is only for the term {owner}")
         if self.layout and (self.scale != [1.0] or self.clip):
             raise ValueError("a map is scaled and clipped by its channels")
         if len(self.scale) not in (1, self.size):

@@ -42,6 +42,9 @@ def _term(term: Term, owner: Input) -> _core.TermSpec:
     else:
         spec.clip = [_interval(term.clip)] * term.size
     spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
+    spec.wake_speed = term.wake_speed or 0.0
+    if term.trim:
+        spec.trim = _core.TrimSpec(**term.trim.model_dump())
     return spec
 
 

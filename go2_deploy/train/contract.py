@@ -5,7 +5,7 @@ Training builds its observations from these figures, and the exported bundle sta
 
 import numpy as np
 
-from go2_deploy.policy.description import MapLayout
+from go2_deploy.policy.description import MapLayout, Trim
 from go2_deploy.robot import Bools, Floats, Indices
 
 PERIOD_S = 0.02
@@ -14,6 +14,8 @@ GAIT_PERIOD_S = 0.4
 STILL_BELOW = 0.03
 """The norm of the command under which the clock reads zero and the robot stands."""
 HISTORY = 5
+TRIM = Trim(rate_per_s=2.0, margin=0.1, share=0.4)
+"""Training does without it, since to the policy a trimmed command is just another command."""
 
 _HEIGHT = {"scale": 5.0, "offset": 1.5, "clip": (-3.0, 3.0)}
 """Zero for level ground under a standing robot."""

@@ -29,13 +29,15 @@ MAX_DIFFERENCE = 3e-6
 _PARITY_STEPS = 200
 
 
-def describe(kind: ActorKind, about: str = "") -> Description:
-    clock = {"period_s": contract.GAIT_PERIOD_S, "still_below": contract.STILL_BELOW}
+def describe(kind: ActorKind, about: str = "", wake_speed: float | None = None) -> Description:
+    still = {"still_below": contract.STILL_BELOW}
+    options: dict[str, dict[str, object]] = {
+        "gait_phase": {"period_s": contract.GAIT_PERIOD_S, "wake_speed": wake_speed, **still},
+        "velocity_command": {"trim": contract.TRIM, **still},
+    }
     history = 1 if kind == "student" else contract.HISTORY
     terms = [
-        Term.model_validate(
-            {"term": name, "scale": scale, "history": history} | (clock if name == "gait_phase" else {})
-        )
+        Term.model_validate({"term": name, "scale": scale, "history": history} | options.get(name, {}))
         for name, (_, scale) in contract.PROPRIO_TERMS.items()
     ]
     if kind == "student":
@@ -126,11 +128,12 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint]) -> float:
     kind: ActorKind = state.settings["stage"]["actor"]
     actor = ACTORS[kind]()
     actor.load_state_dict(state.actor)
-    env = Env(World.model_validate(state.settings["world"]), 1, kind, seed=0, threads=1)
+    world = World.model_validate(state.settings["world"])
+    env = Env(world, 1, kind, seed=0, threads=1)
     steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
     sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
 
-    description = describe(kind, f"{actor.__doc__} Made by `go2 train`.")
+    description = describe(kind, f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
     memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
     content = _to_onnx(actor, description, sequence[0] + memory)
     checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))

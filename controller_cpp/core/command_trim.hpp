@@ -1,0 +1,19 @@
+// Integral action on the `velocity_command` term: asks the policy for what the robot's own sensors say is missing.
+#pragma once
+
+#include "core/policy_spec.hpp"
+
+namespace go2 {
+
+class CommandTrim {
+ public:
+  /// The command to show the policy, within `ranges`. `velocity` is estimated, in the base frame.
+  Twist apply(const TermSpec& term, const CommandRanges& ranges, double dt_s, const Twist& command,
+              const RobotState& state, const Vec3& velocity);
+  void each_state(auto& visit) { visit(added_); }
+
+ private:
+  Twist added_;
+};
+
+}  // namespace go2
