@@ -142,7 +142,7 @@ stages:
     method: ppo
     actor: teacher
     start_from: teacher-tall
-    transitions: 9_000_000
+    transitions: 1_978_368
     epochs: 3
     learning_rate: 3e-4
     entropy: 0.001
@@ -166,6 +166,9 @@ stages:
         - {terrain: flat, drive: free, share: 0.04}
         - {terrain: flat, drive: free, share: 0.20, min_level: 1, min_push_m_s: 1.5, max_push_m_s: 3.5, push_every_s: 2,
            stop_share: 0.6}
+  # The falls' noise drowns the finer rewards, unless the horizon is short and each task is weighed by itself.
+  - {name: teacher-steady, method: ppo, actor: teacher, start_from: teacher-agile, transitions: 9_000_000, epochs: 3,
+     learning_rate: 3e-4, entropy: 0.001, discount: 0.975, trace_decay: 0.88, balance_tasks: true, world: *agile}
   # The control for distillation: the student's network by PPO alone, in the worlds and the CPU time of the first three stages.
   - {name: direct-first, method: ppo, actor: student, transitions: 3_600_000, robots: 256, epochs: 3, minibatches: 4,
      world: *lenient}

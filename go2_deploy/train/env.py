@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -26,7 +27,8 @@ _LEVEL_UP, _LEVEL_DOWN = 0.09, 0.07
 class Transition:
     reward: Floats
     fell: Bools
-    timed_out: Bools
+    cut: Bools
+    """What follows is none of the policy's doing: the episode ran out, or a push came."""
 
 
 def gravity_in_body(quaternion: Floats) -> Floats:
@@ -50,8 +52,8 @@ class Env:
         self._rng = rng = np.random.default_rng(seed)
         self.robots = Robots(count, threads)
         shares = np.cumsum([task.share for task in world.tasks])
-        self._task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
-        self._tasks = [world.tasks[i] for i in self._task_index]
+        self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
+        self._tasks = [world.tasks[i] for i in self.task_index]
         self._level_range = np.array([(task.min_level, task.max_level) for task in self._tasks])
         self._push_range_m_s = np.array([(task.min_push_m_s, task.max_push_m_s) for task in self._tasks])
         self._push_chance = contract.PERIOD_S / np.array([task.push_every_s for task in self._tasks])
@@ -142,11 +144,22 @@ class Env:
         self._log["episode/distance_share"] += share[self._wanted_m[ids] > 1].tolist()
         self._reset(ids)
 
-    def _push(self) -> None:
-        ids = np.flatnonzero(self._rng.random(self.count) < self._push_chance)
+    def _log_tasks(self, fell: Bools) -> None:
+        figures = {"falls": fell, "touching": self._other_contacts > 0, "kicking": self._kicked.any(axis=1)}
+        robots = np.bincount(self.task_index)
+        for name, values in figures.items():
+            for i, total in enumerate(np.bincount(self.task_index, values)):
+                if robots[i]:
+                    task = self.world.tasks[i]
+                    self._log[f"{name}/{i}-{Path(task.terrain).stem}-{task.drive}"].append(total / robots[i])
+
+    def _push(self) -> Bools:
+        pushed = self._rng.random(self.count) < self._push_chance
+        ids = np.flatnonzero(pushed)
         speed = self._rng.uniform(*self._push_range_m_s[ids].T) * (0.2 + 0.8 * self._difficulty[ids])
         angle = self._rng.uniform(-np.pi, np.pi, len(ids))
         self.robots.velocity[ids, :2] += speed[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+        return np.asarray(pushed)
 
     def _simulate(self) -> list[Contacts]:
         """One period in two halves, since an action takes effect a half period late, or more."""
@@ -175,7 +188,7 @@ class Env:
         self._actions[1:], self._residuals[1:] = self._actions[:-1].copy(), self._residuals[:-1].copy()
         self._actions[0] = np.clip(action, -contract.ACTION_CLIP, contract.ACTION_CLIP)
         self._residuals[0] = self._actions[0] - lift
-        self._push()
+        pushed = self._push()
         feet_before, yaw_before = robots.foot_position, _yaw_rad(robots.quaternion)
         halves = self._simulate()
         self.clock.time_s += contract.PERIOD_S
@@ -235,9 +248,10 @@ class Env:
         self._covered_m += (twist * command)[:, :2].sum(axis=1) / np.maximum(speed, 1e-6) * contract.PERIOD_S
         fell = (gravity[:, 2] > _FALLEN_GRAVITY_Z) | (height_m < 0.09) | (robots.velocity[:, 2] < -3.5) | diverged
         timed_out = (self._steps_left <= 0) & ~fell
+        self._log_tasks(fell)
         if (fell | timed_out).any():
             self._end_episodes(np.flatnonzero(fell | timed_out), fell)
-        return Transition(np.maximum(reward, 0) * ~fell, fell, timed_out)
+        return Transition(np.maximum(reward, 0) * ~fell, fell, (timed_out | pushed) & ~fell)
 
     def _noise(self, size: int, deviation: float, bias: Floats | float = 0.0) -> Floats:
         return (self._rng.normal(0, deviation, (self.count, size)) + bias) * self.world.randomise.sensor_noise

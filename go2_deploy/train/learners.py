@@ -10,9 +10,7 @@ from go2_deploy.train.networks import Actor, Critic, Tensors
 from go2_deploy.train.recipe import Stage
 from go2_deploy.train.rollout import Collector, Rollout
 
-GAMMA, LAMBDA, CLIP = 0.985, 0.95, 0.2
-_REWARD_SCALE = 1 - GAMMA
-"""Keeps values near the size of one step's reward."""
+CLIP = 0.2
 _CRITIC_WARM_UP = 0.04
 """The share of a stage in which a borrowed critic learns alone, before it may judge a new actor."""
 
@@ -45,18 +43,23 @@ class Learner:
 
 class Ppo(Learner):
     @torch.no_grad()
-    def _add_advantages(self, rollout: Rollout) -> None:
-        steps = rollout.steps
+    def _add_advantages(self, rollout: Rollout, task_index: Tensor) -> None:
+        steps, discount = rollout.steps, self.stage.discount
         values, after = self.critic(steps), self.critic(rollout.next_observation)
         advantages, running = torch.zeros_like(values), torch.zeros_like(after)
         for t in reversed(range(len(values))):
-            goes_on = ~(steps["fell"][t] | steps["timed_out"][t])
-            future = after * goes_on + values[t] * steps["timed_out"][t]
-            surprise = steps["reward"][t] * _REWARD_SCALE + GAMMA * future - values[t]
-            advantages[t] = running = surprise + GAMMA * LAMBDA * goes_on * running
+            goes_on = ~(steps["fell"][t] | steps["cut"][t])
+            future = after * goes_on + values[t] * steps["cut"][t]
+            # Scaled so that a value is about the size of one step's reward.
+            surprise = steps["reward"][t] * (1 - discount) + discount * future - values[t]
+            advantages[t] = running = surprise + discount * self.stage.trace_decay * goes_on * running
             after = values[t]
         steps["return"] = advantages + values
-        steps["advantage"] = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        advantages -= advantages.mean()
+        if self.stage.balance_tasks:
+            variance = torch.bincount(task_index, advantages.square().mean(0)) / torch.bincount(task_index)
+            advantages /= variance[task_index].sqrt().clamp(min=0.25 * float(advantages.std()) + 1e-8)
+        steps["advantage"] = advantages / (advantages.std() + 1e-8)
 
     def _improve_actor(self, batch: Tensors, memory: Tensor, old_log_std: Tensor) -> float:
         """One gradient step; returns how far the actor had already moved, as a KL divergence."""
@@ -73,7 +76,7 @@ class Ppo(Learner):
     def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
         stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
         rollout = collector.collect(stage.steps, old_log_std.exp())
-        self._add_advantages(rollout)
+        self._add_advantages(rollout, torch.from_numpy(collector.env.task_index))
         kl, value_loss = 0.0, torch.zeros(())
         for _ in range(stage.epochs):
             for batch, memory in rollout.minibatches(stage.minibatches):

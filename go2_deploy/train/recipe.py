@@ -126,6 +126,11 @@ class Stage(Schema):
     learning_rate: Positive = 1e-3
     """Where it starts. PPO adapts it to `target_kl`; distillation lets it fall."""
     target_kl: Positive = 0.02
+    discount: Annotated[float, Field(gt=0, lt=1)] = 0.985
+    trace_decay: Share = 0.95
+    """PPO's gamma and lambda. Lower ones see less far, but learn from less noise."""
+    balance_tasks: bool = False
+    """Scales each task's advantages by their own spread, so that one task's falls do not drown the others."""
     entropy: NonNegative = 0.004
     action_std: Positive | None = None
     """Sets the exploration noise at the start of the stage."""

@@ -13,7 +13,7 @@ from go2_deploy.train.networks import Actor, Tensors
 @dataclass
 class Rollout:
     steps: Tensors
-    """(time, robots, ...): the observations, and `fresh`, `mean`, `action`, `reward`, `fell`, `timed_out`."""
+    """(time, robots, ...): the observations, and `fresh`, `mean`, `action`, `reward`, `fell`, `cut`."""
     memory: Tensor
     """The actor's, before the first step."""
     next_observation: Tensors
@@ -46,7 +46,7 @@ class Collector:
             row["action"] = driving + action_std * torch.randn_like(driving)
             result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
-            row["fell"], row["timed_out"] = torch.tensor(result.fell), torch.tensor(result.timed_out)
+            row["fell"], row["cut"] = torch.tensor(result.fell), torch.tensor(result.cut)
             rows.append(row)
             self._observation = {k: torch.from_numpy(v) for k, v in env.observe().items()}
         return Rollout({k: torch.stack([row[k] for row in rows]) for k in rows[0]}, first_memory, self._observation)
