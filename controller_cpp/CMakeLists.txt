@@ -21,7 +21,9 @@ endif()
 find_package(Threads REQUIRED)
 
 file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp recording/*.cpp)
-add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp)
+add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp sim/ray_fan.cpp)
+# Lets the comparisons in its loops be vectorised.
+set_source_files_properties(sim/ray_fan.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_include_directories(controller PUBLIC .)
 target_link_libraries(controller PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # See live/allocations.cpp.

@@ -19,7 +19,11 @@ constexpr double kBoundLifeS = 2.0;
 constexpr float kSettledWeight = 2.5F, kLevelCellM = 0.025F;
 constexpr double kSameSurfaceM = 0.05, kSceptical = 30;
 
-int32_t cell_index(double metres) { return static_cast<int32_t>(std::floor(metres / Grid::kCellM)); }
+/// The offset makes the cast round down, which is several times faster than `std::floor`.
+int32_t cell_index(double metres) {
+  constexpr int32_t kOffset = 1 << 27;
+  return static_cast<int32_t>(metres * (1 / Grid::kCellM) + kOffset) - kOffset;
+}
 
 bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b) {
   const Vec3 axis = b - a;
@@ -51,8 +55,10 @@ void Mapper::add_hit(const Vec3& point, double time_s) {
 void Mapper::add_ray(const Vec3& from, const Vec3& to, double time_s) {
   const double length_m = norm({to.x - from.x, to.y - from.y, 0});
   const int steps = static_cast<int>(std::min(length_m - Grid::kCellM, kRayReachM) / Grid::kCellM);
+  const Vec3 step = (to - from) * (Grid::kCellM / std::max(length_m, Grid::kCellM));
+  Vec3 point = from;
   for (int i = 1; i <= steps; ++i) {
-    const Vec3 point = from + (to - from) * (i * Grid::kCellM / length_m);
+    point += step;
     Cell& cell = claim(point);
     if (cell.weight > 0 || (point.z > cell.bound && time_s - cell.time_s < kBoundLifeS)) continue;
     cell.bound = static_cast<float>(point.z);
@@ -81,12 +87,17 @@ void Mapper::integrate(const Sweep& sweep) {
   Pose base = sweep.base;
   base.position.z -= height_drift_m_;
   const std::array<LegKinematics, kLegs> legs{{{0, sweep.q}, {1, sweep.q}, {2, sweep.q}, {3, sweep.q}}};
+  double reach_m = 0;
+  for (const LegKinematics& leg : legs)
+    reach_m = std::max({reach_m, norm(leg.shoulder), norm(leg.knee), norm(leg.foot)});
   hits_.clear();
   for (const Vec3& point : sweep.points) {
     const auto on_leg = [&](const LegKinematics& leg) {
       return near_segment(point, leg.shoulder, leg.knee) || near_segment(point, leg.knee, leg.foot);
     };
-    if (norm(point) < kMaxPositionM && std::ranges::none_of(legs, on_leg)) hits_.push_back(base.apply(point));
+    const double range_m = norm(point);
+    if (range_m < kMaxPositionM && (range_m > reach_m + kLegClearanceM || std::ranges::none_of(legs, on_leg)))
+      hits_.push_back(base.apply(point));
   }
 
   const Vec3 correction{0, 0, height_mismatch()};

@@ -1,36 +1,12 @@
 #include "sim/box_terrain.hpp"
 
-#include <utility>
+#include "sim/ray_fan.hpp"
 
 namespace go2 {
 namespace {
 
 constexpr double kMiss = 1e9;
 constexpr double kSkyHeightM = 100;
-
-double hit_sphere(const Vec3& from_centre, const Vec3& direction, double radius) {
-  const double b = dot(from_centre, direction);
-  const double h = b * b - dot(from_centre, from_centre) + radius * radius;
-  return h < 0 || b > 0 ? kMiss : -b - std::sqrt(h);
-}
-
-double hit_capsule(const Capsule& capsule, const Vec3& origin, const Vec3& direction) {
-  const Vec3 axis = capsule.b - capsule.a;
-  const Vec3 from_a = origin - capsule.a;
-  const double length2 = dot(axis, axis);
-  if (length2 < 1e-12) return hit_sphere(from_a, direction, capsule.radius);
-  const double along_direction = dot(axis, direction);
-  const double along_origin = dot(axis, from_a);
-  const double a = length2 - along_direction * along_direction;
-  const double b = length2 * dot(from_a, direction) - along_origin * along_direction;
-  const double c = length2 * (dot(from_a, from_a) - capsule.radius * capsule.radius) - along_origin * along_origin;
-  const double h = b * b - a * c;
-  if (h < 0) return kMiss;
-  const double t = (-b - std::sqrt(h)) / std::max(a, 1e-12);
-  const double along = along_origin + t * along_direction;
-  if (along > 0 && along < length2) return t > 0 ? t : kMiss;
-  return hit_sphere(along <= 0 ? from_a : origin - capsule.b, direction, capsule.radius);
-}
 
 }  // namespace
 
@@ -79,13 +55,16 @@ void BoxTerrain::assign(std::span<const Box> boxes) {
 
 void BoxTerrain::heights(std::span<const double> xy, std::span<double> out) const {
   std::ranges::fill(out, 0.0);
+  Interval x{HUGE_VAL, -HUGE_VAL};
+  for (size_t i = 0; i < xy.size(); i += 2) x = {std::min(x.low, xy[i]), std::max(x.high, xy[i])};
   for (const Entry& entry : entries_) {
     const Vec3& centre = entry.box.pose.position;
-    if (!entry.box.solid) continue;
+    if (!entry.box.solid || centre.x + entry.reach.x < x.low || centre.x - entry.reach.x > x.high) continue;
+    const bool level = entry.axes[0].x == 1 && entry.axes[2].z == 1;
     for (size_t i = 0; i < out.size(); ++i) {
       const Vec3 sky{xy[2 * i], xy[2 * i + 1], kSkyHeightM};
       if (std::abs(sky.x - centre.x) > entry.reach.x || std::abs(sky.y - centre.y) > entry.reach.y) continue;
-      out[i] = std::max(out[i], kSkyHeightM - entry.hit(sky, {0, 0, -1}));
+      out[i] = std::max(out[i], level ? centre.z + entry.reach.z : kSkyHeightM - entry.hit(sky, {0, 0, -1}));
     }
   }
 }
@@ -114,7 +93,9 @@ void BoxTerrain::nearest(std::span<const Capsule> capsules, std::span<const Box*
     if (!entry.box.solid || entry.distance(capsules[0].a) > kRobotReachM) continue;
     Candidate candidate{kMiss, &entry.box, 0};
     for (size_t g = 0; g < capsules.size(); ++g) {
-      const double gap = entry.gap(capsules[g]);
+      const Capsule& capsule = capsules[g];
+      if (entry.distance((capsule.a + capsule.b) * 0.5) > norm(capsule.b - capsule.a) / 2 + capsule.radius) continue;
+      const double gap = entry.gap(capsule);
       candidate.gap = std::min(candidate.gap, gap);
       if (gap < 0) candidate.touched |= 1U << g;
     }
@@ -132,21 +113,11 @@ void BoxTerrain::nearest(std::span<const Capsule> capsules, std::span<const Box*
 
 void BoxTerrain::cast(const Vec3& origin, std::span<const Vec3> directions, std::span<const Capsule> robot,
                       double max_range_m, std::span<double> ranges) const {
-  // Nearest first, so that a ray stops looking once it has a hit closer than the next box.
-  std::vector<std::pair<double, const Entry*>> in_range;
+  RayFan fan(origin, directions);
+  for (const Capsule& capsule : robot) fan.stop_at_capsule(capsule.a, capsule.b, capsule.radius);
   for (const Entry& entry : entries_)
-    if (const double d = entry.distance(origin); d < max_range_m) in_range.emplace_back(d, &entry);
-  std::ranges::sort(in_range);
-  for (size_t i = 0; i < directions.size(); ++i) {
-    const Vec3& direction = directions[i];
-    double range = direction.z < 0 ? -origin.z / direction.z : kMiss;
-    for (const Capsule& capsule : robot) range = std::min(range, hit_capsule(capsule, origin, direction));
-    for (const auto& [distance, entry] : in_range) {
-      if (distance >= range) break;
-      range = std::min(range, entry->hit(origin, direction));
-    }
-    ranges[i] = range < max_range_m ? range : -1;
-  }
+    if (entry.distance(origin) < max_range_m) fan.stop_at_box(entry.box.pose.position, entry.axes, entry.box.half_size);
+  std::ranges::transform(fan.ranges(), ranges.begin(), [&](double range) { return range < max_range_m ? range : -1; });
 }
 
 }  // namespace go2

@@ -163,13 +163,8 @@ class Env:
 
     def _simulate(self) -> list[Contacts]:
         """One period in two halves, since an action takes effect a half period late, or more."""
-        self.robots.fetch_terrain()
-        halves = []
-        for half in (0, 1):
-            age = (self._extra_delay + 2 - half) // 2
-            action = self._actions[age, np.arange(self.count)]
-            halves.append(self.robots.step(contract.DEFAULT_POSE_RAD + contract.ACTION_SCALE * action, 2))
-        return halves
+        actions = [self._actions[(self._extra_delay + 2 - half) // 2, np.arange(self.count)] for half in (0, 1)]
+        return self.robots.step([contract.DEFAULT_POSE_RAD + contract.ACTION_SCALE * action for action in actions])
 
     def _ground(self) -> tuple[Floats, Floats]:
         """The base's height over the ground around the feet, and each foot's over its scan."""

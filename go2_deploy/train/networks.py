@@ -17,7 +17,7 @@ def _mlp(*sizes: int, last_gain: float = 1.0) -> nn.Sequential:
     with torch.no_grad():
         linears[-1].weight *= last_gain
         linears[-1].bias.zero_()
-    return nn.Sequential(*[part for linear in linears for part in (linear, nn.ELU())][:-1])
+    return nn.Sequential(*[part for linear in linears for part in (linear, nn.ELU(inplace=True))][:-1])
 
 
 class _Mirror(nn.Module):
@@ -107,16 +107,16 @@ class Student(Actor):
         channels, rows, columns = contract.MAP_SHAPE
         self.eyes = nn.Sequential(
             nn.Conv2d(channels, 16, 3, stride=2, padding=1),
-            nn.ELU(),
+            nn.ELU(inplace=True),
             nn.Conv2d(16, 16, 3, stride=2, padding=1),
-            nn.ELU(),
+            nn.ELU(inplace=True),
             nn.Flatten(),
             nn.Linear(rows * columns, 128),
-            nn.ELU(),
+            nn.ELU(inplace=True),
         )
         seen = 128 + contract.PROPRIO_SIZE
         self.gru = nn.GRUCell(seen, self.memory_size)
-        self.trunk = nn.Sequential(nn.Linear(seen + self.memory_size, 256), nn.ELU())
+        self.trunk = nn.Sequential(nn.Linear(seen + self.memory_size, 256), nn.ELU(inplace=True))
         self.head = _mlp(256, 128, 12, last_gain=0.1)
         self.guess = nn.Linear(256, len(layout.PRIVILEGED))
 

@@ -72,8 +72,10 @@ class Robots:
         self._sensors, self._targets = batch.bind("sensordata"), batch.bind("ctrl")
         self._warnings = batch.bind("warning")
         self._feet = [model.geom(leg).id for leg in LEGS]
-        self._shapes = np.flatnonzero(model.geom_bodyid > 0)
-        self._is_foot = np.isin(self._shapes, self._feet)
+        self._shapes = slice(BOX_SLOTS + 1, None)  # after the boxes and the floor
+        self._is_foot = np.isin(np.arange(model.ngeom), self._feet)[self._shapes]
+        self._capsules = np.zeros((count, len(self._is_foot), 7))
+        self._capsules[:, :, 6] = model.geom_size[self._shapes, 0]
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
 
     @property
@@ -82,11 +84,13 @@ class Robots:
 
     def capsules(self) -> Floats:
         """(robots, shapes, 7): both ends and the radius of every collision shape."""
-        size = self.model.geom_size[self._shapes]
-        centre = self._geom_position[:, self._shapes]
-        half = self._geom_matrix.reshape(len(centre), -1, 9)[:, self._shapes, 2::3] * size[:, 1:2]
-        radius = np.broadcast_to(size[:, :1], (*centre.shape[:2], 1))
-        return np.concatenate([centre - half, centre + half, radius], axis=2)
+        return self._capsules
+
+    def _locate_shapes(self, ids: Indices | slice) -> None:
+        centre = self._geom_position[ids, self._shapes]
+        axis = self._geom_matrix.reshape(len(self._qpos), -1, 9)[ids, self._shapes, 2::3]
+        half = axis * self.model.geom_size[self._shapes, 1:2]
+        self._capsules[ids, :, :3], self._capsules[ids, :, 3:6] = centre - half, centre + half
 
     def body_gaps_m(self, most_m: float) -> Floats:
         """How far each shape but the feet is from the ground, up to `most_m`."""
@@ -126,10 +130,11 @@ class Robots:
         self.position[ids], self.joint_pos[ids], self._targets[ids] = position, joint_pos, joint_pos
         self.quaternion[ids] = np.column_stack([np.cos(yaw_rad / 2), 0 * yaw_rad, 0 * yaw_rad, np.sin(yaw_rad / 2)])
         self.batch.forward(ids)
+        self._locate_shapes(ids)
 
-    def fetch_terrain(self) -> None:
+    def _fetch_terrain(self) -> None:
         """Puts the boxes that each robot could touch in the next period into its model."""
-        capsules, field = self.capsules(), self.batch.expand
+        capsules, field = self._capsules.copy(), self.batch.expand
         capsules[:, :, 6] += np.where(self._is_foot, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
         boxes, masks = self.terrain.nearest(capsules, BOX_SLOTS)
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
@@ -137,11 +142,17 @@ class Robots:
         field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
         field("geom_conaffinity")[:, self._shapes] = masks | _FLOOR_BIT
 
-    def step(self, targets_rad: Floats, steps: int) -> Contacts:
-        self._targets[:] = targets_rad
-        self.batch.step(nstep=steps)
-        feet = self._sensors[:, :16].reshape(-1, 4, 4)
-        return Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1))
+    def step(self, targets_rad: list[Floats]) -> list[Contacts]:
+        """One policy period, in equal parts with a target each."""
+        self._fetch_terrain()
+        parts = []
+        for targets in targets_rad:
+            self._targets[:] = targets
+            self.batch.step(nstep=round(contract.PERIOD_S / len(targets_rad) / self.model.opt.timestep))
+            feet = self._sensors[:, :16].reshape(-1, 4, 4)
+            parts.append(Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1)))
+        self._locate_shapes(slice(None))
+        return parts
 
     def diverged(self) -> Bools:
         """MuJoCo restarts a simulation that blows up, and leaves a warning behind."""
