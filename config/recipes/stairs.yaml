@@ -167,8 +167,16 @@ stages:
         - {terrain: flat, drive: free, share: 0.20, min_level: 1, min_push_m_s: 1.5, max_push_m_s: 3.5, push_every_s: 2,
            stop_share: 0.6}
   # The falls' noise drowns the finer rewards, unless the horizon is short and each task is weighed by itself.
-  - {name: teacher-steady, method: ppo, actor: teacher, start_from: teacher-agile, transitions: 9_000_000, epochs: 3,
+  - {name: teacher-steady, method: ppo, actor: teacher, start_from: teacher-agile, transitions: 1_339_392, epochs: 3,
      learning_rate: 3e-4, entropy: 0.001, discount: 0.975, trace_decay: 0.88, balance_tasks: true, world: *agile}
+  # A hard push from the side needs bolder trials, and a reward that says at once whether they helped.
+  - name: teacher-bold
+    <<: &steady {method: ppo, epochs: 3, learning_rate: 3e-4, entropy: 0.001, discount: 0.975, trace_decay: 0.88,
+                 balance_tasks: true, recovery_noise: 2.2}
+    actor: teacher
+    start_from: teacher-steady
+    transitions: 10_000_000
+    world: &bold {<<: *agile, recovery_s: 0.9}
   # The control for distillation: the student's network by PPO alone, in the worlds and the CPU time of the first three stages.
   - {name: direct-first, method: ppo, actor: student, transitions: 3_600_000, robots: 256, epochs: 3, minibatches: 4,
      world: *lenient}

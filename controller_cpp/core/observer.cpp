@@ -69,7 +69,7 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
     case Term::last_action:
       return situation.last_action;
     case Term::gait_phase:
-      std::ranges::copy(history.clock.read(term, situation.gait_time_s, situation.command, situation.velocity),
+      std::ranges::copy(history.clock.read(term, situation.gait_time_s, situation.command, state, situation.velocity),
                         values.begin());
       break;
     case Term::swing_height:

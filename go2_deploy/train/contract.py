@@ -79,9 +79,11 @@ class GaitClock:
     def update(self, command: Floats, speed: Floats) -> None:
         self.running = np.linalg.norm(command, axis=-1) >= STILL_BELOW
         if self._wake_speed is not None:
-            step_s, woken = GAIT_PERIOD_S / 2, speed > self._wake_speed
+            step_s, woken = GAIT_PERIOD_S / 2, (speed > self._wake_speed) & ~self.running
             step_ends_s = (np.floor(self.time_s / step_s + 1e-6) + 1) * step_s
-            self._until_s = np.maximum(self._until_s, (step_ends_s + GAIT_PERIOD_S * woken) * (self.running | woken))
+            self._until_s = np.maximum(
+                self._until_s, (step_ends_s + 2 * GAIT_PERIOD_S * woken) * (self.running | woken)
+            )
             self.running = self.time_s + 1e-6 < self._until_s
 
     def phase(self, lag_s: float = 0.0) -> Floats:

@@ -20,6 +20,7 @@ Observation = dict[str, Floats]
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
 _FELT_TIME_S = 0.08
+_HARD_PUSH_M_S = 1.0
 _LEVEL_UP, _LEVEL_DOWN = 0.09, 0.07
 
 
@@ -60,6 +61,7 @@ class Env:
         self.driver, self.clock = Driver(self._tasks, rng), contract.GaitClock(count, world.wake_speed)
         self.lidars = self._make_lidars() if actor == "student" else None
         self.levels = np.zeros(count)
+        self._recovery_left_s = np.zeros(count)
         self._felt_velocity = np.zeros((count, 2))
         self._steps_left = np.zeros(count, dtype=int)
         self._difficulty, self._wanted_m, self._covered_m = np.zeros((3, count))
@@ -78,6 +80,10 @@ class Env:
     def _make_lidars(self) -> _sim.LidarBatch:
         lidar = load_settings().lidar.fields() | {"drift_per_m": self.world.randomise.map_drift_per_m}
         return _sim.LidarBatch(self.count, _sim.L1Settings(**lidar), map_layout(contract.MAP))
+
+    @property
+    def recovering(self) -> Bools:
+        return self._recovery_left_s > 0
 
     def task_levels(self) -> dict[str, list[float]]:
         levels = defaultdict(list)
@@ -128,6 +134,7 @@ class Env:
             self._covered_m,
             self._mean_error,
             self._felt_velocity,
+            self._recovery_left_s,
             self._foot_force_n,
             self._kicked,
             self._other_contacts,
@@ -159,6 +166,8 @@ class Env:
         speed = self._rng.uniform(*self._push_range_m_s[ids].T) * (0.2 + 0.8 * self._difficulty[ids])
         angle = self._rng.uniform(-np.pi, np.pi, len(ids))
         self.robots.velocity[ids, :2] += speed[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+        self._recovery_left_s -= contract.PERIOD_S
+        self._recovery_left_s[ids[speed > _HARD_PUSH_M_S]] = self.world.recovery_s
         return np.asarray(pushed)
 
     def _simulate(self) -> list[Contacts]:
@@ -228,6 +237,7 @@ class Env:
                 kicked=self._kicked,
                 other_contacts=self._other_contacts,
                 body_gaps_m=robots.body_gaps_m(rewards.BODY_MARGIN_M),
+                recovering=self.recovering,
             )
         )
         diverged = robots.diverged()

@@ -64,10 +64,11 @@ class Ppo(Learner):
     def _improve_actor(self, batch: Tensors, memory: Tensor, old_log_std: Tensor) -> float:
         """One gradient step; returns how far the actor had already moved, as a KL divergence."""
         mean, _, guess = self.actor(batch, memory, batch["fresh"])
-        log_std, action, advantage = self.actor.log_std, batch["action"], batch["advantage"]
+        action, advantage = batch["action"], batch["advantage"]
+        log_std, old_log_std = self.actor.log_std + batch["noise"].log(), old_log_std + batch["noise"].log()
         ratio = (_log_probability(action, mean, log_std) - _log_probability(action, batch["mean"], old_log_std)).exp()
         loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
-        loss = loss - self.stage.entropy * log_std.sum() + 0.5 * _guess_loss(guess, batch)
+        loss = loss - self.stage.entropy * self.actor.log_std.sum() + 0.5 * _guess_loss(guess, batch)
         if self.stage.imitation:
             loss = loss + self.stage.imitation * functional.mse_loss(mean, batch["label"])
         _descend(self.actor_optimiser, self.actor, loss)
@@ -75,7 +76,7 @@ class Ppo(Learner):
 
     def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
         stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
-        rollout = collector.collect(stage.steps, old_log_std.exp())
+        rollout = collector.collect(stage.steps, old_log_std.exp(), recovery_noise=stage.recovery_noise)
         self._add_advantages(rollout, torch.from_numpy(collector.env.task_index))
         kl, value_loss = 0.0, torch.zeros(())
         for _ in range(stage.epochs):

@@ -102,11 +102,15 @@ class Rewards(Schema):
     overspeed: float = -0.04
     impact: float = -0.002
     fidget: float = -0.01
+    recovery_tilt: float = -12.0
+    recovery_speed: float = -0.7
 
 
 class World(Schema):
     tasks: Annotated[list[Task], Field(min_length=1)]
     episode_s: Positive = 9.0
+    recovery_s: NonNegative = 0.0
+    """For this long after a push of over 1 m/s, staying level and slowing down count instead of the gait's style."""
     wake_speed: Positive | None = None
     """The gait clock's, in training and in the bundle. Without it, a standing robot cannot step out of a push."""
     randomise: Randomisation = Randomisation()
@@ -134,6 +138,8 @@ class Stage(Schema):
     entropy: NonNegative = 0.004
     action_std: Positive | None = None
     """Sets the exploration noise at the start of the stage."""
+    recovery_noise: Positive = 1.0
+    """The factor on that noise while a robot recovers from a push, which takes larger movements than walking."""
     imitation: NonNegative = 0.0
     """In PPO, the weight of staying near the teacher's actions."""
     teacher: str | None = None

@@ -15,6 +15,11 @@ _LEG_LAG_S = 0.035
 """How long a leg takes to follow the clock."""
 _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
 """Inside the real motors' limits, rad/s."""
+_STYLE = (
+    *("gait", "clearance_shortfall", "clearance_excess", "drag", "stance", "hip_angle", "slip", "height", "crouch"),
+    *("body_near", "action_change", "action_jerk", "joint_speed", "fidget"),
+)
+"""Waived while a robot recovers from a push."""
 
 
 @dataclass
@@ -50,6 +55,7 @@ class Motion:
     kicked: Bools
     other_contacts: Floats
     body_gaps_m: Floats
+    recovering: Bools
 
 
 def _squares(values: Floats) -> Floats:
@@ -70,7 +76,7 @@ def terms(m: Motion) -> dict[str, Floats]:
     shin_lean_rad = -(m.joint_pos[:, 1::3] + m.joint_pos[:, 2::3] + np.arcsin(np.clip(m.gravity[:, :1], -1, 1)))
     foot_speed2 = _squares(m.foot_velocity[:, :, :2])
     lowness = np.clip(1 - m.foot_clearance_m / (0.6 * m.swing_height_m[:, None]), 0, 1)
-    return {
+    values = {
         "alive": np.ones_like(speed),
         "velocity": np.exp(-_squares(error[:, :2]) / 0.15),
         "mean_velocity": np.exp(-mean_error_m_s / 0.12),
@@ -102,4 +108,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "overspeed": np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1),
         "impact": np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1),
         "fidget": np.minimum(_squares(m.joint_vel), 30) * ~moving,
+        "recovery_tilt": _squares(m.gravity[:, :2]) * m.recovering,
+        "recovery_speed": np.linalg.norm(error[:, :2], axis=1) * m.recovering,
     }
+    return values | {name: values[name] * ~m.recovering for name in _STYLE}

@@ -13,7 +13,7 @@ from go2_deploy.train.networks import Actor, Tensors
 @dataclass
 class Rollout:
     steps: Tensors
-    """(time, robots, ...): the observations, and `fresh`, `mean`, `action`, `reward`, `fell`, `cut`."""
+    """(time, robots, ...): the observations, `fresh`, `mean`, `noise`, `action`, `reward`, `fell`, `cut`."""
     memory: Tensor
     """The actor's, before the first step."""
     next_observation: Tensors
@@ -31,7 +31,9 @@ class Collector:
         self._memory = torch.zeros(env.count, actor.memory_size)
 
     @torch.no_grad()
-    def collect(self, steps: int, action_std: Tensor | float, teacher_share: float = 0.0) -> Rollout:
+    def collect(
+        self, steps: int, action_std: Tensor | float, teacher_share: float = 0.0, recovery_noise: float = 1.0
+    ) -> Rollout:
         """The teacher, if there is one, labels every step, and drives `teacher_share` of the robots."""
         env, first_memory, rows = self.env, self._memory, []
         taught = torch.rand(env.count, 1) < teacher_share
@@ -43,7 +45,8 @@ class Collector:
             if self._teacher:
                 row["label"] = self._teacher(now, self._memory, now["fresh"])[0][0]
                 driving = torch.where(taught, row["label"], driving)
-            row["action"] = driving + action_std * torch.randn_like(driving)
+            row["noise"] = torch.where(torch.from_numpy(env.recovering), recovery_noise, 1.0)[:, None]
+            row["action"] = driving + action_std * row["noise"] * torch.randn_like(driving)
             result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
             row["fell"], row["cut"] = torch.tensor(result.fell), torch.tensor(result.cut)
