@@ -12,6 +12,7 @@ from support import DOMAIN, ROOT, awaited, eventually, needs_ros, walking
 
 from go2_deploy import resources
 from go2_deploy.control.client import Controller
+from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.suites.plan import Request, load_plan
 
 SHORT = ROOT / "test/short_suite.yaml"
@@ -38,7 +39,7 @@ def reference(tmp_path_factory):
 
 def test_shipped_suites_load_at_their_sizes():
     sizes = {name: load_plan(Request(name)).size for name in resources.shipped("suites")}
-    assert len(sizes) == 11
+    assert len(sizes) == 12
     assert [sizes[name] for name in ("main", "route", "stop-and-go", "pushes")] == [65, 20, 20, 120]
 
 
@@ -52,6 +53,26 @@ def test_results_hold_what_it_takes_to_repeat_a_run(reference, go2):
     assert reference["runs"][-1]["vx"] == pytest.approx(-0.3, abs=0.08)
     third = reference["runs"][2]
     assert go2(*shlex.split(third["repeat"])[1:], "--json").json["runs"] == [third]
+
+
+def test_a_card_gives_the_cost_and_only_this_bundles_results(reference, go2, tmp_path):
+    changed = json.loads((reference["folder"] / "results.json").read_text())
+    changed["summary"]["by_condition"][0]["passed"] = 3
+    (tmp_path / "one failed.json").write_text(json.dumps(changed))
+    card = go2("policy", "card", "student", str(reference["folder"]), "one failed.json").out
+    assert "| teacher | ppo | 9.0 M | 46 |" in card and card.count("| all | 8/8 |") == 2
+    assert card.count(r"\<b\>step\</b\> \&") == 1 and "<b>" not in card and "| 3/4 |" in card
+    go2("policy", "card", "blind", str(reference["folder"])).refused("not of 'blind'")
+    (tmp_path / "other.json").write_text('{"format": 1}')
+    go2("policy", "card", "student", "other.json").refused("other.json", "not the results")
+
+
+@pytest.mark.parametrize("name", resources.shipped("policies"))
+def test_each_shipped_card_is_of_the_shipped_bundle(go2, name):
+    bundle, *fallbacks = with_fallback(load_bundle(name))
+    card = (bundle.folder / "card.md").read_text()
+    assert card.startswith(go2("policy", "card", name).out.removesuffix("No results were given.\n"))
+    assert "### main" in card and all(each.sha256[:12] in card for each in fallbacks)
 
 
 def test_names_stay_text_in_html_and_xml(reference):

@@ -7,17 +7,20 @@ import pytest
 import torch
 from support import ROOT
 
-from go2_deploy import _core
+from go2_deploy import _core, resources
 from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.spec import policy_spec
 from go2_deploy.sim import _sim
 from go2_deploy.train import courses
 from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.contract import GaitClock
 from go2_deploy.train.env import Env
+from go2_deploy.train.export import describe
 from go2_deploy.train.networks import ACTORS
-from go2_deploy.train.recipe import World, load_recipe
+from go2_deploy.train.recipe import Rewards, World, load_recipe
 from go2_deploy.train.rollout import Collector
-from go2_deploy.train.run import train_stage
+from go2_deploy.train.run import saved_state, train_stage
 
 TINY = """
 world:
@@ -29,6 +32,30 @@ stages:
 """
 
 
+def observer_without_trim(kind, wake_speed):
+    description = describe(kind, wake_speed=wake_speed)
+    terms = description.inputs[0].terms
+    terms[:] = [term.model_copy(update={"trim": None}) for term in terms]
+    return _core.Observer(policy_spec(description, load_bundle(kind).spec.model))
+
+
+def test_training_and_the_controller_wake_the_clock_alike():
+    rng, clock, observer = np.random.default_rng(0), GaitClock(1, 0.3), observer_without_trim("student", 0.3)
+    states = set()
+    for tick in range(1500):
+        vx, speed = 0.5 * (tick % 137 < 20), 0.5 * (rng.random() < 0.01)
+        clock.time_s[:] = tick * 0.02
+        clock.update(np.array([[vx, 0, 0]]), np.array([speed]))
+        status = _core.Status(
+            odometry=_core.Odometry(velocity=_core.Vec3(0, speed)), command=_core.AppliedCommand(twist=_core.Twist(vx))
+        )
+        assert observer.observe(status, tick * 0.02, [0] * 12, _core.Grid())[45:47] == pytest.approx(
+            clock.phase()[0], abs=1e-6
+        )
+        states.add((vx, bool(clock.running[0])))
+    assert states == {(0, False), (0, True), (0.5, True)}
+
+
 @pytest.mark.parametrize("kind", ["student", "blind"])
 def test_training_and_the_controller_build_the_same_observation(kind):
     world = World.model_validate(
@@ -38,11 +65,8 @@ def test_training_and_the_controller_build_the_same_observation(kind):
         }
     )
     env, rng = Env(world, 1, kind, seed=1, threads=1), np.random.default_rng(0)
-    observation, observer, action = (
-        env.start({"stairs-forward": [0.5]}),
-        _core.Observer(load_bundle(kind).spec),
-        np.zeros((1, 12)),
-    )
+    observation, action = env.start({"stairs-forward": [0.5]}), np.zeros((1, 12))
+    observer = observer_without_trim(kind, wake_speed=None)
     env._steps_left[:] = 1000
     for _ in range(60):
         robots = env.robots
@@ -56,7 +80,9 @@ def test_training_and_the_controller_build_the_same_observation(kind):
                 twist=_core.Twist(*env.driver.command[0]), swing_height_m=env.driver.swing_height_m[0]
             ),
         )
-        cores = observer.observe(status, env.time_s[0], action[0], env.lidars.grid(0) if env.lidars else _core.Grid())
+        cores = observer.observe(
+            status, env.clock.time_s[0], action[0], env.lidars.grid(0) if env.lidars else _core.Grid()
+        )
         trainers = np.concatenate([observation[name].ravel() for name in ACTORS[kind].inputs])
         np.testing.assert_allclose(cores[: len(trainers)], trainers, rtol=0, atol=1e-6)
         action = rng.normal(0, 0.3, (1, 12))
@@ -67,7 +93,7 @@ def test_training_and_the_controller_build_the_same_observation(kind):
 
 
 @pytest.mark.parametrize("kind", ["stairs", "ramps", "rough", "obstacles"])
-def test_training_terrain_has_mujocos_heights(kind):
+def test_training_terrain_has_mujocos_heights_and_ranges(kind):
     rng, spec, terrain = np.random.default_rng(0), mujoco.MjSpec(), _sim.TerrainBatch(1)
     boxes, _ = courses.generate(kind, 0.8, False, rng)
     terrain.assign(0, boxes)
@@ -78,6 +104,17 @@ def test_training_terrain_has_mujocos_heights(kind):
     mujoco.mj_forward(model, data := mujoco.MjData(model))
     expected = [50 - mujoco.mj_ray(model, data, [x, y, 50], [0, 0, -1], None, True, -1, None) for x, y in points]
     assert terrain.heights(points[None])[0] == pytest.approx(expected, abs=1e-6)
+
+    eye = np.array([1, 0, terrain.heights(np.array([[[1, 0]]])).item() + 0.4])
+    limb = np.r_[eye + [0.1, -0.2, -0.1], eye + [0.15, 0.2, 0], 0.04]
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, fromto=limb[:6], size=[limb[6], 0, 0])
+    mujoco.mj_forward(model := spec.compile(), data := mujoco.MjData(model))
+    rays = rng.normal(size=(500, 3))
+    rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+    ranges = np.array([mujoco.mj_ray(model, data, eye, ray, None, True, -1, None) for ray in rays])
+    assert terrain.cast(0, _core.Vec3(*eye), rays, limb[None, None], 4) == pytest.approx(
+        np.where(ranges < 4, ranges, -1), abs=1e-4
+    )
 
 
 def test_a_shins_gap_is_to_the_nearest_edge_or_the_floor():
@@ -130,6 +167,30 @@ stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robot
     assert mean_reward(actor) > before + 0.1
 
 
+def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
+    pushed = {"min_level": 1, "min_push_m_s": 2, "max_push_m_s": 2, "push_every_s": 0.02}
+    tasks = [{"terrain": "flat", "drive": "free", "share": 1} | each for each in (pushed, {"push_every_s": 1e9})]
+    only_gait = {name: 0 for name, _ in Rewards()} | {"alive": 5, "gait": 1}
+    env = Env(World.model_validate({"tasks": tasks, "recovery_s": 0.5, "rewards": only_gait}), 2, "teacher", 0, 1)
+    env.start({})
+    env._steps_left[:] = 100
+    result = env.step(np.zeros((2, 12)), np.zeros((2, 12)))
+    assert result.cut.tolist() == env.recovering.tolist() == [True, False]
+    assert np.linalg.norm(env.robots.velocity[:, :2], axis=1) == pytest.approx([2, 0], abs=0.3)
+    assert result.reward[0] == 5 != result.reward[1]
+
+
+def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path):
+    """The earliest were saved by earlier releases, with fewer keys."""
+    recipe = load_recipe("stairs")
+    stages = {stage.name: stage for stage in recipe.stages}
+    for name in resources.shipped("policies"):
+        for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
+            settings, stage = {key: record[key] for key in ("seed", "stage", "world")}, stages[record["stage"]["name"]]
+            Checkpoint(settings, [], 7, 0.0, {}, {}, {}, []).save(tmp_path / f"{stage.name}.pt")
+            assert saved_state(recipe, stage, tmp_path).transitions == 7
+
+
 def test_a_diverged_robot_is_reset_and_counted():
     env = Env(load_recipe("stairs").world, 4, "teacher", 0, 1)
     env.start({})
@@ -144,6 +205,7 @@ def test_a_diverged_robot_is_reset_and_counted():
     [
         ("teacher: teacher", "teacher: teecher", "Did you mean 'teacher'"),
         ("terrain: stairs", "terrain: moon", "Valid choices: flat"),
+        ("share: 1", "share: 1, min_push_m_s: 2", "min_push_m_s is above max_push_m_s"),
         ("minibatches: 2}", "minibatches: 2, export: cheat}", "ground truth"),
         ("export: mine", "world: {rewards: {kicks: -1}}", "Did you mean 'kick'"),
     ],

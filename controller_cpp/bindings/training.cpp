@@ -59,6 +59,20 @@ class TerrainBatch {
     return out;
   }
 
+  /// One robot's rays, as its lidar casts them.
+  Array<double> cast(py::ssize_t robot, const Vec3& origin, const Array<double>& rays, const Array<double>& legs,
+                     double max_range_m) const {
+    require_shape(rays, {kAny, 3}, "rays");
+    require_shape(legs, {size(), kAny, kCapsuleColumns}, "legs");
+    std::vector<Vec3> directions;
+    directions.reserve(rays.shape(0));
+    for (py::ssize_t i = 0; i < rays.shape(0); ++i) directions.push_back(vec3_at(rays.data(i)));
+    Array<double> ranges(rays.shape(0));
+    terrains_.at(robot).cast(origin, directions, capsules_of(legs, robot), max_range_m,
+                             {ranges.mutable_data(), directions.size()});
+    return ranges;
+  }
+
   py::tuple nearest(const Array<double>& capsules, py::ssize_t slots) const {
     require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
     const Box unused{{{0, 0, -10}, {}}, {0.1, 0.1, 0.1}};
@@ -152,6 +166,8 @@ void bind_training(py::module_& module) {
       .def("assign", &TerrainBatch::assign, py::arg("robot"), py::arg("boxes"))
       .def("heights", &TerrainBatch::heights, py::arg("xy"))
       .def("gaps", &TerrainBatch::gaps, py::arg("capsules"), py::arg("most_m"))
+      .def("cast", &TerrainBatch::cast, py::arg("robot"), py::arg("origin"), py::arg("rays"), py::arg("legs"),
+           py::arg("max_range_m"))
       .def("nearest", &TerrainBatch::nearest, py::arg("capsules"), py::arg("slots"));
   py::class_<LidarBatch>(module, "LidarBatch")
       .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))

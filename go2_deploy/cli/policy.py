@@ -1,4 +1,4 @@
-"""`go2 policy list`, `import` and `check`."""
+"""`go2 policy list`, `card`, `import` and `check`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +15,7 @@ from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, load_
 from go2_deploy.policy.description import Term
 from go2_deploy.settings import load_settings
 
-app = typer.Typer(no_args_is_help=True, help="List, import and check policy bundles.")
+app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
 
 PerJoint = Annotated[str | None, typer.Option(metavar="X[,X...]", help="One value, or 12 in the policy's order.")]
 
@@ -74,6 +74,20 @@ def list_(
         )
     if errors:
         raise InputError("\n".join(errors))
+
+
+@app.command()
+def card(
+    name: Annotated[str, typer.Argument(metavar="NAME|DIR", help="The policy.")],
+    measured: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[RESULTS]...", help="Results of suites that it ran: folders or files."),
+    ] = None,
+) -> None:
+    """Print a policy's card as Markdown: its training, its cost, and its limits in the given results."""
+    from go2_deploy.suites.card import card as card_text
+
+    print(card_text(load_bundle(name), measured or []))
 
 
 def _shape_of(term: Term) -> str:

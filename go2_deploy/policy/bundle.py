@@ -14,7 +14,7 @@ from go2_deploy.policy.description import Description
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
 from go2_deploy.policy.spec import policy_spec
 
-MODEL_FILE, DESCRIPTION_FILE = "policy.onnx", "deploy.yaml"
+MODEL_FILE, DESCRIPTION_FILE, TRAINING_FILE = "policy.onnx", "deploy.yaml", "training.json"
 
 
 @dataclass(frozen=True)

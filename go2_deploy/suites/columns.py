@@ -10,6 +10,7 @@ _COLUMNS = {
     "drift_m": ("drift", "{:.3f} m"),
     "holding_footsteps": ("steps", "{:.0f}"),
     "max_tilt_deg": ("tilt", "{:.0f}°"),
+    "foot_lift_m": ("lift", "{:.2f} m"),
     "kicks": ("kicks", "{:.1f}"),
     "body_contact_share": ("body contact", "{:.1%}"),
     "degraded_share": ("on fallback", "{:.0%}"),

@@ -1,16 +1,13 @@
 """Holds new results against stored ones. Only a change that chance does not explain is a regression."""
 
-import json
 import math
 from pathlib import Path
-from typing import Any
 
-from go2_deploy import files
 from go2_deploy.errors import InputError
 from go2_deploy.suites.statistics import chance_of_so_few
+from go2_deploy.suites.stored import opened
 from go2_deploy.suites.summary import Row, pooled
 
-MAX_RESULTS_BYTES = 2**30
 _SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
 _MATTERS = {
     "speed_share": 0.05,
@@ -35,15 +32,9 @@ def _pairs(policies: list[str], conditions: list[str], before: list[Row]) -> dic
 
 
 def load_baseline(path: Path, policies: list[str], conditions: list[str]) -> dict[tuple[str, str], Row]:
-    path = path / "results.json" if path.is_dir() else path
-    try:
-        stored: Any = json.loads(files.read_text(path, MAX_RESULTS_BYTES))
-        if stored["format"] != 1:
-            raise InputError(f"{path}: results format {stored['format']} needs a newer go2_deploy")
+    with opened(path) as stored:
         pairs = _pairs(policies, conditions, stored["summary"]["by_condition"])
         pooled(list(pairs.values()))  # proves that the rows are whole
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: not the results.json of a suite") from None
     if not pairs:
         raise InputError(f"{path}: it has no policy and condition in common with this suite")
     return pairs

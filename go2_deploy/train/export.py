@@ -141,5 +141,7 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint]) -> float:
     if difference > MAX_DIFFERENCE:
         raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")
     record = {"format": 1, "onnx_difference": difference, "stages": [each.record() for each in lineage]}
-    bundle.write_bundle(folder, description, content, {"training.json": (json.dumps(record, indent=1) + "\n").encode()})
+    bundle.write_bundle(
+        folder, description, content, {bundle.TRAINING_FILE: (json.dumps(record, indent=1) + "\n").encode()}
+    )
     return difference

@@ -1,0 +1,26 @@
+"""Opens the results that a suite left behind."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from go2_deploy import files
+from go2_deploy.errors import InputError
+from go2_deploy.suites.store import RESULTS
+
+MAX_RESULTS_BYTES = 2**30
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    """A results file, or its folder. Whatever the block finds missing in it is blamed on the file."""
+    path = path / RESULTS if path.is_dir() else path
+    try:
+        stored = json.loads(files.read_text(path, MAX_RESULTS_BYTES))
+        if stored["format"] != 1:
+            raise InputError(f"{path}: results format {stored['format']} needs a newer go2_deploy")
+        yield stored
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path}: not the results.json of a suite") from None
