@@ -175,8 +175,58 @@ stages:
                  balance_tasks: true, recovery_noise: 2.2}
     actor: teacher
     start_from: teacher-steady
-    transitions: 10_000_000
-    world: &bold {<<: *agile, recovery_s: 0.9}
+    transitions: 5_603_328
+    world: {<<: *agile, recovery_s: 0.9}
+  # Most of the robots go to what is still missing, and feet keep clear of the risers.
+  - name: teacher-sure
+    <<: *steady
+    actor: teacher
+    start_from: teacher-bold
+    transitions: 11_500_000
+    action_std: 0.3
+    world: &sure
+      wake_speed: 0.3
+      recovery_s: 0.9
+      randomise: {elliptic_cone_share: 0.25}
+      rewards: &sure-rewards
+        {alive: 7, body_contact: -7, body_near: -2.5, foot_near: -2, shin_lean: -3.5, kick: -2, drag: -0.4, height: -1, crouch: -15,
+         stance: -1, pitch: -0.05, mean_velocity: 1.6, progress: 2, mean_yaw_rate: 0.8, clearance_shortfall: -10,
+         clearance_excess: -3, action_change: -0.02, roll: -0.3, hip_angle: -0.15, joint_limit: -2.5}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.15, max_level: 0.72, stop_share: 0.45}
+        - {terrain: stairs, drive: forward, share: 0.06}
+        - {terrain: stairs, drive: backward, share: 0.08, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.29, min_level: 0.35, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.09}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02}
+        - &pushed {terrain: flat, drive: free, share: 0.24, min_level: 1, min_push_m_s: 1.5, max_push_m_s: 3.4, push_every_s: 1.5,
+                   stop_share: 0.6}
+  # With the controller's trim to keep the speed up, the shins can count for more.
+  - name: blind-sure
+    <<: *steady
+    actor: blind
+    start_from: blind-brisk
+    transitions: 12_000_000
+    action_std: 0.25
+    world: &sure-blind
+      <<: *sure
+      rewards: {<<: *sure-rewards, alive: 9, body_contact: -12, body_near: -4, shin_lean: -7, foot_near: -0.7, mean_velocity: 2.5}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.18, max_level: 0.64, stop_share: 0.35}
+        - {terrain: stairs, drive: forward, share: 0.03}
+        - {terrain: stairs, drive: backward, share: 0.36, min_level: 0.45, max_level: 0.54}
+        - {terrain: stairs, drive: sideways, share: 0.08, min_level: 0.3, max_level: 0.56, max_push_m_s: 0.2}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.04}
+        - {terrain: obstacles, drive: backward, share: 0.03, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02}
+        - {<<: *pushed, share: 0.2}
   # The control for distillation: the student's network by PPO alone, in the worlds and the CPU time of the first three stages.
   - {name: direct-first, method: ppo, actor: student, transitions: 3_600_000, robots: 256, epochs: 3, minibatches: 4,
      world: *lenient}

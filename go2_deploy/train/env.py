@@ -237,6 +237,7 @@ class Env:
                 kicked=self._kicked,
                 other_contacts=self._other_contacts,
                 body_gaps_m=robots.body_gaps_m(rewards.BODY_MARGIN_M),
+                face_gaps_m=robots.face_gaps_m(rewards.FACE_MARGIN_M),
                 recovering=self.recovering,
             )
         )

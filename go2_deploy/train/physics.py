@@ -96,6 +96,11 @@ class Robots:
         """How far each shape but the feet is from the ground, up to `most_m`."""
         return self.terrain.gaps(self.capsules()[:, ~self._is_foot], most_m)
 
+    def face_gaps_m(self, most_m: float) -> Floats:
+        """How far each foot is from a face that rises beside it, up to `most_m`."""
+        # Raised by that much, a foot's own ground is out of reach.
+        return self.terrain.gaps(self._capsules[:, self._is_foot] + [0, 0, most_m, 0, 0, most_m, 0], most_m)
+
     def randomise(self, ids: Indices, ranges: Randomisation, rng: np.random.Generator) -> Floats:
         """Draws new dynamics, and returns them at about unit size, for the critic."""
         count, model, field = len(ids), self.model, self.batch.expand

@@ -85,6 +85,7 @@ class Rewards(Schema):
     joint_speed: float = -2e-4
     body_contact: float = -0.9
     body_near: float = 0.0
+    foot_near: float = 0.0
     shin_lean: float = 0.0
     kick: float = -1.2
     vertical_speed: float = -0.5

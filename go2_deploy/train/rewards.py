@@ -10,6 +10,8 @@ from go2_deploy.train import contract
 STANDING_HEIGHT_M = 0.31
 BODY_MARGIN_M = 0.04
 """Nearer to the ground than this, a shin is warned before it touches."""
+FACE_MARGIN_M = 0.028
+"""The same for a foot and a riser. Forces alone miss a foot that touches one while it stands."""
 _NOMINAL_FEET_M = np.array([[0.19, -0.16], [0.19, 0.16], [-0.22, -0.16], [-0.22, 0.16]])
 _LEG_LAG_S = 0.035
 """How long a leg takes to follow the clock."""
@@ -55,6 +57,7 @@ class Motion:
     kicked: Bools
     other_contacts: Floats
     body_gaps_m: Floats
+    face_gaps_m: Floats
     recovering: Bools
 
 
@@ -91,6 +94,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "joint_speed": _squares(m.joint_vel),
         "body_contact": np.minimum(m.other_contacts, 3),
         "body_near": _squares(1 - np.maximum(m.body_gaps_m, 0) / BODY_MARGIN_M),
+        "foot_near": _squares(1 - np.maximum(m.face_gaps_m, 0) / FACE_MARGIN_M),
         "shin_lean": (np.maximum(shin_lean_rad - 0.3, 0) * touching * (m.step_behind_m > 0.06)).sum(axis=1),
         "kick": m.kicked.sum(axis=1),
         "vertical_speed": np.square(m.vertical_speed),
