@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import mujoco
 import numpy as np
@@ -146,6 +148,28 @@ def test_a_tiny_recipe_trains_resumes_exports_and_runs(go2, tmp_path):
 
     (tmp_path / "tiny.yaml").write_text(TINY + "seed: 2\n")
     go2("train", "tiny.yaml").refused("another seed")
+
+
+def test_a_kill_in_the_middle_of_a_save_loses_only_the_work_since_the_last_one(tmp_path):
+    (tmp_path / "tiny.yaml").write_text(TINY)
+    dies_in_the_third_save = """
+import os, sys, torch
+from go2_deploy.train import recipe, run
+from pathlib import Path
+real, saves = torch.save, []
+def save(state, path):
+    real(state, path)
+    saves.append(path)
+    if len(saves) == 3:
+        os.truncate(path, 1000)
+        os.kill(os.getpid(), 9)
+torch.save, run.CHECKPOINT_EVERY_S, plan = save, 0, recipe.load_recipe("tiny.yaml")
+run.train_stage(plan, plan.stages[0], Path(), 1, lambda *_: None)
+"""
+    assert subprocess.run([sys.executable, "-c", dies_in_the_third_save], cwd=tmp_path, check=False).returncode == -9
+    recipe = load_recipe(str(tmp_path / "tiny.yaml"))
+    state = train_stage(recipe, recipe.stages[0], tmp_path, 1, lambda *_: None)
+    assert ([launch["from_transitions"] for launch in state.launches], state.transitions) == ([0, 128], 256)
 
 
 def test_learning_improves_the_return(tmp_path):

@@ -59,5 +59,5 @@ def train(
             state = run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report)
             if each.export:
                 bundle = folder / "bundles" / each.export
-                difference = export.export(state, bundle, run.lineage(folder, each.name))
+                difference = export.export(state, bundle, run.lineage(folder, each.name), each.about)
                 messages.print(f"Wrote {bundle}. ONNX differs from PyTorch by at most {difference:.1e}.")

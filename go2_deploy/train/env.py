@@ -161,7 +161,8 @@ class Env:
                     self._log[f"{name}/{i}-{Path(task.terrain).stem}-{task.drive}"].append(total / robots[i])
 
     def _push(self) -> Bools:
-        pushed = self._rng.random(self.count) < self._push_chance
+        # Two hard pushes at once are a fall whatever the policy does, so they teach nothing.
+        pushed = (self._rng.random(self.count) < self._push_chance) & ~self.recovering
         ids = np.flatnonzero(pushed)
         speed = self._rng.uniform(*self._push_range_m_s[ids].T) * (0.2 + 0.8 * self._difficulty[ids])
         angle = self._rng.uniform(-np.pi, np.pi, len(ids))

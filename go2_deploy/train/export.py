@@ -122,7 +122,7 @@ def _largest_difference(actor: Actor, model: _core.ModelSpec, sequence: list[lis
     return worst
 
 
-def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint]) -> float:
+def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: str = "") -> float:
     """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
     torch.set_float32_matmul_precision("highest")
     kind: ActorKind = state.settings["stage"]["actor"]
@@ -133,7 +133,7 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint]) -> float:
     steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
     sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
 
-    description = describe(kind, f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
+    description = describe(kind, about or f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
     memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
     content = _to_onnx(actor, description, sequence[0] + memory)
     checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))

@@ -149,6 +149,8 @@ class Stage(Schema):
     """The stage whose actor this one goes on training."""
     export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
     """The name of the bundle to write at the end."""
+    about: str = ""
+    """What that bundle says of itself."""
     score_every: Count = 500_000
     """Transitions between trials through the real controller. A teacher has none."""
     world: dict[str, Any] = {}

@@ -35,7 +35,7 @@ def checkpoint_path(folder: Path, stage_name: str) -> Path:
 def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
     return {
         "seed": recipe.seed,
-        "stage": stage.model_dump(mode="json", exclude={"world", "export", "score_every"}),
+        "stage": stage.model_dump(mode="json", exclude={"world", "export", "about", "score_every"}),
         "world": recipe.world_of(stage).model_dump(mode="json"),
     }
 
