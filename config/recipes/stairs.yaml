@@ -227,6 +227,38 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.2}
-  # The control for distillation: the student's network by PPO alone, in the worlds and the CPU time of the first three stages.
-  - {name: direct-first, method: ppo, actor: student, transitions: 3_600_000, robots: 256, epochs: 3, minibatches: 4,
+  - name: student-sure
+    method: distil
+    actor: student
+    start_from: student-tall
+    teacher: teacher-sure
+    transitions: 2_400_000
+    robots: 128
+    steps: 16
+    epochs: 2
+    minibatches: 4
+    learning_rate: 1.3e-3
+    world: &sure-student
+      <<: *sure
+      randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.22, max_level: 0.72, stop_share: 0.45}
+        - {terrain: stairs, drive: forward, share: 0.12}
+        - {terrain: stairs, drive: backward, share: 0.07, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.19, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.03, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.11}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.03}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02}
+        - {<<: *pushed, share: 0.18}
+
+  # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
+  - {name: direct-first, method: ppo, actor: student, transitions: 2_230_272, robots: 256, epochs: 3, minibatches: 4,
      world: *lenient}
+  - {name: direct, method: ppo, actor: student, start_from: direct-first, transitions: 3_000_000, robots: 256, epochs: 3,
+     minibatches: 4, learning_rate: 3e-4, world: *lenient, export: direct,
+     about: "The student's network trained by PPO alone, as the control for distillation. Not fit for a robot."}
+  - {name: distilled, method: distil, actor: student, teacher: teacher, transitions: 800_000, robots: 128, steps: 16, epochs: 2,
+     minibatches: 4, learning_rate: 2e-3, world: *lenient, export: distilled}
