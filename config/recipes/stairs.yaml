@@ -137,52 +137,14 @@ stages:
       rewards: {alive: 6, body_contact: -7, body_near: -2.5, shin_lean: -3, kick: -2, height: -1.5, crouch: -15, stance: -1.5,
                 pitch: -0.05, mean_velocity: 3.2, progress: 2.2, mean_yaw_rate: 1.2}
       tasks: *backing
-  # Hard pushes, stairs from the side, stops, and feet that rise before they swing.
-  - name: teacher-agile
-    method: ppo
-    actor: teacher
-    start_from: teacher-tall
-    transitions: 1_978_368
-    epochs: 3
-    learning_rate: 3e-4
-    entropy: 0.001
-    world: &agile
-      wake_speed: 0.3
-      randomise: {elliptic_cone_share: 0.25}
-      rewards: {alive: 6, body_contact: -6, body_near: -2.5, shin_lean: -2.5, kick: -3, drag: -0.5, height: -2, crouch: -15,
-                stance: -1.5, pitch: -0.05, mean_velocity: 2, progress: 1.2, mean_yaw_rate: 1, clearance_shortfall: -8,
-                action_change: -0.02, roll: -0.7, hip_angle: -0.25}
-      tasks:
-        - {terrain: stairs, drive: forward, share: 0.21, max_level: 0.72, stop_share: 0.45}
-        - {terrain: stairs, drive: forward, share: 0.08}
-        - {terrain: stairs, drive: backward, share: 0.13, max_level: 0.56}
-        - {terrain: stairs, drive: sideways, share: 0.16, min_level: 0.3, max_level: 0.6}
-        - {terrain: stairs, drive: free, share: 0.03, max_level: 0.6}
-        - {terrain: obstacles, drive: forward, share: 0.11}
-        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
-        - {terrain: ramps, drive: forward, share: 0.01}
-        - {terrain: ramps, drive: free, share: 0.01}
-        - {terrain: rough, drive: forward, share: 0.03}
-        - {terrain: flat, drive: free, share: 0.04}
-        - {terrain: flat, drive: free, share: 0.20, min_level: 1, min_push_m_s: 1.5, max_push_m_s: 3.5, push_every_s: 2,
-           stop_share: 0.6}
-  # The falls' noise drowns the finer rewards, unless the horizon is short and each task is weighed by itself.
-  - {name: teacher-steady, method: ppo, actor: teacher, start_from: teacher-agile, transitions: 1_339_392, epochs: 3,
-     learning_rate: 3e-4, entropy: 0.001, discount: 0.975, trace_decay: 0.88, balance_tasks: true, world: *agile}
-  # A hard push from the side needs bolder trials, and a reward that says at once whether they helped.
-  - name: teacher-bold
+  # Hard pushes, stairs from the side, stops, and feet that keep clear of the risers. The falls' noise drowns the finer
+  # rewards unless the horizon is short and each task is weighed by itself, and a hard push needs bolder trials.
+  - name: teacher-sure
     <<: &steady {method: ppo, epochs: 3, learning_rate: 3e-4, entropy: 0.001, discount: 0.975, trace_decay: 0.88,
                  balance_tasks: true, recovery_noise: 2.2}
     actor: teacher
-    start_from: teacher-steady
-    transitions: 5_603_328
-    world: {<<: *agile, recovery_s: 0.9}
-  # Most of the robots go to what is still missing, and feet keep clear of the risers.
-  - name: teacher-sure
-    <<: *steady
-    actor: teacher
-    start_from: teacher-bold
-    transitions: 11_500_000
+    start_from: teacher-tall
+    transitions: 16_500_000
     action_std: 0.3
     world: &sure
       wake_speed: 0.3
