@@ -19,7 +19,7 @@ from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.contract import GaitClock
 from go2_deploy.train.env import Env
 from go2_deploy.train.export import describe
-from go2_deploy.train.networks import ACTORS
+from go2_deploy.train.networks import ACTORS, mirrored
 from go2_deploy.train.recipe import Rewards, World, load_recipe
 from go2_deploy.train.rollout import Collector
 from go2_deploy.train.run import saved_state, train_stage
@@ -30,7 +30,7 @@ world:
 stages:
   - {name: teacher, method: ppo, actor: teacher, transitions: 256, robots: 8, steps: 8, minibatches: 2}
   - {name: student, method: distil, actor: student, teacher: teacher, transitions: 128, robots: 8, steps: 8,
-     minibatches: 2, export: mine}
+     minibatches: 2, mirror: true, export: mine}
 """
 
 
@@ -117,6 +117,31 @@ def test_training_terrain_has_mujocos_heights_and_ranges(kind):
     assert terrain.cast(0, _core.Vec3(*eye), rays, limb[None, None], 4) == pytest.approx(
         np.where(ranges < 4, ranges, -1), abs=1e-4
     )
+
+
+def test_a_mirrored_lesson_is_what_the_mirrored_robot_would_see_and_be_taught():
+    world = World.model_validate(
+        {
+            "tasks": [{"terrain": "flat", "drive": "forward", "share": 1}],
+            "randomise": {"sensor_noise": 0, "no_map_share": 0, "map_drift_per_m": 0},
+        }
+    )
+    env, teacher = Env(world, 2, "student", seed=1, threads=1), ACTORS["teacher"]()
+    env.start({})
+    for robot, side in enumerate((1, -1)):
+        env.robots.terrain.assign(robot, np.array([[0.7, 0.3 * side, 0.1, 1, 0, 0, 0, 0.2, 0.2, 0.1, 1]]))
+    pose = np.array([[0.1, 0.7, -1.4], [0.2, 0.9, -1.6], [0, 0.8, -1.3], [-0.1, 1, -1.5]])
+    poses = np.array([pose, pose[[1, 0, 3, 2]] * [-1, 1, 1]]).reshape(2, 12)
+    env.robots.place(np.arange(2), np.array([[0, 0, 0.33]] * 2), np.array([0.1, -0.1]), poses)
+    env.driver.swing_height_m[:], env.driver._hold_s[:] = 0.1, 99
+    seen = {name: torch.tensor(values[None]) for name, values in [env.observe() for _ in range(50)][-1].items()}
+    seen |= {"label": teacher(seen, None, None)[0].detach(), "fresh": torch.zeros(1, 2)}
+    image = mirrored(seen)
+    for name in ("proprio", "privileged", "label"):
+        assert image[name][0, 0] == pytest.approx(seen[name][0, 1], abs=2e-3)
+    # The lidar's noise differs, so the maps only agree on where the box is.
+    twin, own, other = (maps[1] > 0.5 for maps in (image["map"][0, 0], *seen["map"][0]))
+    assert (twin & other).sum() > 10 * (1 + (own & other).sum())
 
 
 def test_a_shins_gap_is_to_the_nearest_edge_or_the_floor():
@@ -231,6 +256,7 @@ def test_a_diverged_robot_is_reset_and_counted():
         ("terrain: stairs", "terrain: moon", "Valid choices: flat"),
         ("share: 1", "share: 1, min_push_m_s: 2", "min_push_m_s is above max_push_m_s"),
         ("minibatches: 2}", "minibatches: 2, export: cheat}", "ground truth"),
+        ("method: distil", "method: ppo", "'mirror' is for"),
         ("export: mine", "world: {rewards: {kicks: -1}}", "Did you mean 'kick'"),
     ],
 )

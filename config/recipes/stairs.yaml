@@ -194,11 +194,12 @@ stages:
     actor: student
     start_from: student-tall
     teacher: teacher-sure
-    transitions: 2_400_000
+    transitions: 3_000_000
     robots: 128
     steps: 16
-    epochs: 2
-    minibatches: 4
+    epochs: 1
+    minibatches: 8
+    mirror: true
     learning_rate: 1.3e-3
     world: &sure-student
       <<: *sure
@@ -217,10 +218,8 @@ stages:
         - {<<: *pushed, share: 0.18}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
-  - {name: direct-first, method: ppo, actor: student, transitions: 2_230_272, robots: 256, epochs: 3, minibatches: 4,
-     world: *lenient}
-  - {name: direct, method: ppo, actor: student, start_from: direct-first, transitions: 3_000_000, robots: 256, epochs: 3,
-     minibatches: 4, learning_rate: 3e-4, world: *lenient, export: direct,
+  - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,
+     world: *lenient, export: direct,
      about: "The student's network trained by PPO alone, as the control for distillation. Not fit for a robot."}
   - {name: distilled, method: distil, actor: student, teacher: teacher, transitions: 800_000, robots: 128, steps: 16, epochs: 2,
      minibatches: 4, learning_rate: 2e-3, world: *lenient, export: distilled}

@@ -33,6 +33,18 @@ class _Mirror(nn.Module):
         return values.index_select(-1, self.source) * self.sign
 
 
+def mirrored(steps: Tensors) -> Tensors:
+    """The same lesson from a teacher, with left and right exchanged."""
+    layouts = {
+        "proprio": layout.PROPRIO,
+        "history": layout.HISTORY,
+        "privileged": layout.PRIVILEGED,
+        "label": layout.ACTION,
+    }
+    image = {name: _Mirror(mirror)(steps[name]) for name, mirror in layouts.items() if name in steps}
+    return image | {"fresh": steps["fresh"]} | ({"map": steps["map"].flip(-2)} if "map" in steps else {})
+
+
 class _Symmetric(nn.Module):
     """Averages a network with its mirror image, so that each sample teaches both sides."""
 
@@ -42,8 +54,8 @@ class _Symmetric(nn.Module):
         self.mirror_input, self.mirror_action = _Mirror(mirror), _Mirror(layout.ACTION)
 
     def forward(self, values: Tensor) -> Tensor:
-        direct, mirrored = self.net(torch.stack([values, self.mirror_input(values)]))
-        return torch.as_tensor((direct + self.mirror_action(mirrored)) / 2)
+        direct, image = self.net(torch.stack([values, self.mirror_input(values)]))
+        return torch.as_tensor((direct + self.mirror_action(image)) / 2)
 
 
 class Actor(nn.Module):

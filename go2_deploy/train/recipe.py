@@ -143,6 +143,8 @@ class Stage(Schema):
     """The factor on that noise while a robot recovers from a push, which takes larger movements than walking."""
     imitation: NonNegative = 0.0
     """In PPO, the weight of staying near the teacher's actions."""
+    mirror: bool = False
+    """In distillation, also learns each step's mirror image, which needs no simulation."""
     teacher: str | None = None
     """The stage to imitate. It also lends its critic and its curriculum levels."""
     start_from: str | None = None
@@ -179,6 +181,8 @@ class Recipe(Schema):
                     raise ValueError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")
             if (stage.method == "distil" or stage.imitation) and stage.teacher is None:
                 raise ValueError(f"{where} imitates, so it needs a 'teacher'")
+            if stage.mirror and stage.method != "distil":
+                raise ValueError(f"{where}: 'mirror' is for the method 'distil'")
             if stage.export and stage.actor == "teacher":
                 raise ValueError(f"{where}: a teacher sees ground truth, so it cannot be exported")
             if stage.minibatches > stage.robots:

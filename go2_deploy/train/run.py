@@ -89,7 +89,9 @@ def _prepare(
     if stage.start_from:
         source = _earlier(folder, stage, stage.start_from)
         actor.load_state_dict(source.actor)
-        critic.load_state_dict(source.critic)
+        # Distillation trains no critic, so the teacher's is the newer one.
+        if teacher is None or source.settings["stage"]["method"] == "ppo":
+            critic.load_state_dict(source.critic)
         levels = source.levels
     if stage.action_std:
         actor.log_std.data.fill_(stage.action_std).log_()
