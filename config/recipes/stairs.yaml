@@ -144,7 +144,7 @@ stages:
                  balance_tasks: true, recovery_noise: 2.2}
     actor: teacher
     start_from: teacher-tall
-    transitions: 16_500_000
+    transitions: 14_000_000
     action_std: 0.3
     world: &sure
       wake_speed: 0.3
@@ -172,7 +172,7 @@ stages:
     <<: *steady
     actor: blind
     start_from: blind-brisk
-    transitions: 12_000_000
+    transitions: 10_000_000
     action_std: 0.25
     world: &sure-blind
       <<: *sure
