@@ -108,7 +108,7 @@ def test_training_terrain_has_mujocos_heights_and_ranges(kind):
     assert terrain.heights(points[None])[0] == pytest.approx(expected, abs=1e-6)
 
     eye = np.array([1, 0, terrain.heights(np.array([[[1, 0]]])).item() + 0.4])
-    limb = np.r_[eye + [0.1, -0.2, -0.1], eye + [0.15, 0.2, 0], 0.04]
+    limb = np.r_[np.add(eye, [0.1, -0.2, -0.1]), np.add(eye, [0.15, 0.2, 0]), 0.04]
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, fromto=limb[:6], size=[limb[6], 0, 0])
     mujoco.mj_forward(model := spec.compile(), data := mujoco.MjData(model))
     rays = rng.normal(size=(500, 3))
