@@ -89,8 +89,7 @@ stages:
         - {terrain: flat, drive: free, share: 0.06}
         - {terrain: flat, drive: free, share: 0.07, max_push_m_s: 3.6}
   - {name: student-tall, method: distil, actor: student, start_from: student, teacher: teacher-tall,
-     transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *tall,
-     export: student}
+     transitions: 1_300_000, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 1e-3, world: *tall}
   # The L1 sees little behind the robot, so it is the blind policy that must back up a flight without its knees.
   - name: blind-clear
     method: ppo
@@ -126,7 +125,6 @@ stages:
     method: ppo
     actor: blind
     start_from: blind-clear
-    export: blind
     transitions: 4_000_000
     epochs: 3
     learning_rate: 2e-4
@@ -172,6 +170,7 @@ stages:
     <<: *steady
     actor: blind
     start_from: blind-brisk
+    export: blind
     transitions: 10_000_000
     action_std: 0.25
     world: &sure-blind
@@ -194,6 +193,7 @@ stages:
     actor: student
     start_from: student-tall
     teacher: teacher-sure
+    export: student
     transitions: 3_000_000
     robots: 128
     steps: 16
