@@ -105,6 +105,8 @@ inputs:
   - term: velocity_command
     scale: [2.0]
     history: 5
+    still_below: 0.03
+    trim: {rate_per_s: 2.0, margin: 0.1, share: 0.4}
   - term: joint_pos
     scale: [2.0]
     history: 5
@@ -114,7 +116,7 @@ inputs:
   - term: last_action
     scale: [0.5]
     history: 5
-  - {term: gait_phase, history: 5, period_s: 0.4, still_below: 0.03}
+  - {term: gait_phase, history: 5, period_s: 0.4, still_below: 0.03, wake_speed: 0.3}
   - term: swing_height
     scale: [10.0]
     history: 5
