@@ -289,7 +289,7 @@ def test_the_shipped_policies_are_their_checkpoints(name):
 
 def test_a_shipped_policy_is_tuned_on_a_users_scene_and_scored_through_the_controller(go2, tmp_path):
     (tmp_path / "runs/r").mkdir(parents=True)
-    shutil.copy(ROOT / "checkpoints/stairs/blind-brisk.pt", tmp_path / "runs/r/blind.pt")
+    shutil.copy(ROOT / "test/released/blind-brisk.pt", tmp_path / "runs/r/blind.pt")
     (tmp_path / "site").mkdir()
     (tmp_path / "site/steps.yaml").write_text("segments: [{type: flat, length_m: 0.5}, {type: stairs, rise_m: -0.1}]")
     (tmp_path / "site/r.yaml").write_text("""
