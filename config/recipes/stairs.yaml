@@ -216,6 +216,9 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.18}
+  # The teacher reacts to a push at once. What to do while still unsure of one has to be learned by trial.
+  - {<<: *steady, name: student-keen, actor: student, start_from: student-sure, teacher: teacher-sure, transitions: 4_500_000,
+     robots: 256, minibatches: 4, epochs: 2, learning_rate: 1e-4, imitation: 0.1, action_std: 0.22, world: *sure-student}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,
