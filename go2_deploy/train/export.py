@@ -1,5 +1,6 @@
 """Writes a trained actor as an ordinary bundle, after checking ONNX against PyTorch."""
 
+import copy
 import io
 import json
 import warnings
@@ -20,7 +21,7 @@ from go2_deploy.robot import JOINTS, Floats
 from go2_deploy.train import contract
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
-from go2_deploy.train.networks import ACTORS, Actor
+from go2_deploy.train.networks import ACTORS, Actor, Student
 from go2_deploy.train.recipe import ActorKind, World
 from go2_deploy.train.rollout import Collector
 
@@ -89,13 +90,38 @@ class _OneStep(nn.Module):
         return (action[0], memory) if self.actor.memory_size else (action[0],)
 
 
+class _SummedInParts(nn.Module):
+    """A linear layer whose sums are short. ONNX Runtime adds in one long chain, which rounds by up to 3e-6."""
+
+    def __init__(self, layer: nn.Linear, parts: int = 8) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(layer.weight.T.reshape(parts, -1, layer.out_features).contiguous())
+        self.bias = layer.bias
+
+    def forward(self, values: Tensor) -> Tensor:
+        parts, length, _ = self.weight.shape
+        return (values.reshape(parts, 1, length) @ self.weight).sum(0) + self.bias
+
+
+def _with_short_sums(actor: Actor) -> Actor:
+    """Only the student's sums are long enough to matter."""
+    if not isinstance(actor, Student):
+        return actor
+    actor = copy.deepcopy(actor)
+    for layers in (actor.eyes, actor.trunk, actor.head):
+        for index, layer in enumerate(layers):
+            if isinstance(layer, nn.Linear):
+                layers[index] = _SummedInParts(layer)
+    return actor
+
+
 @torch.no_grad()
 def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no more packages
         torch.onnx.export(
-            _OneStep(actor).eval(),
+            _OneStep(_with_short_sums(actor)).eval(),
             tuple(example),
             buffer,  # type: ignore[arg-type]
             input_names=[*actor.inputs, *(m.input for m in description.memory)],
