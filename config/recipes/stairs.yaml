@@ -216,9 +216,34 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.18}
-  # The teacher reacts to a push at once. What to do while still unsure of one has to be learned by trial.
-  - {<<: *steady, name: student-keen, actor: student, start_from: student-sure, teacher: teacher-sure, transitions: 4_500_000,
+  # That student rears up on high steps and when it restarts on a flight, until the tilt guard trips.
+  - name: teacher-level
+    <<: *steady
+    actor: teacher
+    start_from: teacher-sure
+    transitions: 8_000_000
+    discount: 0.98
+    action_std: 0.25
+    world: &level
+      <<: *sure
+      randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04}
+      rewards: {<<: *sure-rewards, alive: 8, steep: -28, pitch: -0.4, body_contact: -9, body_near: -3, mean_velocity: 2.2}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.22, min_level: 0.4, max_level: 0.72, stop_share: 0.5}
+        - {terrain: stairs, drive: forward, share: 0.20, min_level: 0.78, max_push_m_s: 0.4, stop_share: 0.1}
+        - {terrain: stairs, drive: backward, share: 0.09, min_level: 0.3, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.16, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.08}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02}
+        - {<<: *pushed, share: 0.16}
+  - {<<: *steady, name: student-keen, actor: student, start_from: student-sure, teacher: teacher-sure, transitions: 1_000_000,
      robots: 256, minibatches: 4, epochs: 2, learning_rate: 1e-4, imitation: 0.1, action_std: 0.22, world: *sure-student}
+  - {<<: *steady, name: student-trial, actor: student, start_from: student-keen, teacher: teacher-sure, transitions: 3_000_000,
+     discount: 0.98, robots: 256, minibatches: 4, epochs: 2, learning_rate: 1e-4, imitation: 0, action_std: 0.22, world: *level}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,

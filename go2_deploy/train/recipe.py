@@ -87,6 +87,7 @@ class Rewards(Schema):
     body_near: float = 0.0
     foot_near: float = 0.0
     shin_lean: float = 0.0
+    steep: float = 0.0
     kick: float = -1.2
     vertical_speed: float = -0.5
     rocking: float = -0.03

@@ -13,6 +13,8 @@ BODY_MARGIN_M = 0.04
 FACE_MARGIN_M = 0.028
 """The same for a foot and a riser. Forces alone miss a foot that touches one while it stands."""
 _NOMINAL_FEET_M = np.array([[0.19, -0.16], [0.19, 0.16], [-0.22, -0.16], [-0.22, 0.16]])
+_STAIR_SLOPE_RAD = 0.55
+"""An ordinary flight's. More tilt than this eats into the margin before the tilt guard."""
 _LEG_LAG_S = 0.035
 """How long a leg takes to follow the clock."""
 _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
@@ -101,6 +103,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "rocking": _squares(m.gyro[:, :2]),
         "roll": np.square(m.gravity[:, 1]),
         "pitch": np.square(m.gravity[:, 0]),
+        "steep": np.square(np.maximum(np.arccos(np.clip(-m.gravity[:, 2], -1, 1)) - _STAIR_SLOPE_RAD, 0)),
         "height": np.square(m.height_m - STANDING_HEIGHT_M),
         "crouch": np.square(np.minimum(m.height_m - STANDING_HEIGHT_M, 0)),
         "torque": _squares(m.torque),
