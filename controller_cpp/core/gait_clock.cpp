@@ -24,7 +24,11 @@ std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const
     // It stops only between steps, when all the feet are down.
     const double step_s = term.period_s / 2;
     const double step_ends_s = (std::floor(time_s / step_s + kRounding) + 1) * step_s;
-    const auto fast = [&](const Vec3& v) { return std::hypot(v.x, v.y) > term.wake_speed; };
+    const auto fast = [&](const Vec3& in_base) {
+      // On stairs the base's x axis points upward, where the steps' own bobbing would keep the clock awake.
+      const Vec3 level = state.orientation.normalized().rotate(in_base);
+      return std::hypot(level.x, level.y) > term.wake_speed;
+    };
     if (running) {
       runs_until_s_ = std::max(runs_until_s_, step_ends_s);
     } else if (fast(velocity) || (time_s > runs_until_s_ + step_s && fast(velocity_of_feet(state)))) {

@@ -39,6 +39,13 @@ TEST_CASE("a waking clock finishes its step, and takes four more after a push") 
   CHECK(stops_at_s(clock, 54) == doctest::Approx(2.0));
 }
 
+TEST_CASE("bobbing on a flight of stairs does not wake the clock") {
+  const RobotState pitched{.q = kStanding, .orientation = Quat::about({0, 1, 0}, -0.7)};
+  GaitClock clock;
+  CHECK(clock.read(kClock, 0.9, {}, pitched, pitched.orientation.unrotate({0, 0, 0.6})) == std::array<double, 2>{});
+  CHECK(clock.read(kClock, 0.9, {}, pitched, pitched.orientation.unrotate({0.35, 0, 0}))[0] == doctest::Approx(1));
+}
+
 TEST_CASE("the feet wake the clock before the estimator does, but not as they settle") {
   const RobotState swept{.q = kStanding, .dq = each_leg(3, 0, 0)};
   GaitClock clock;
