@@ -170,7 +170,6 @@ stages:
     <<: *steady
     actor: blind
     start_from: blind-brisk
-    export: blind
     transitions: 10_000_000
     action_std: 0.25
     world: &sure-blind
@@ -193,7 +192,6 @@ stages:
     actor: student
     start_from: student-tall
     teacher: teacher-sure
-    export: student
     transitions: 3_000_000
     robots: 128
     steps: 16
@@ -201,7 +199,7 @@ stages:
     minibatches: 8
     mirror: true
     learning_rate: 1.3e-3
-    world: &sure-student
+    world:
       <<: *sure
       randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04}
       tasks:
@@ -216,7 +214,7 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.18}
-  # That student rears up on high steps and when it restarts on a flight, until the tilt guard trips.
+  # Those policies rear up on high steps and when they restart on a flight, until the tilt guard trips.
   - name: teacher-level
     <<: *steady
     actor: teacher
@@ -240,10 +238,32 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.16}
-  - {<<: *steady, name: student-keen, actor: student, start_from: student-sure, teacher: teacher-sure, transitions: 1_000_000,
-     robots: 256, minibatches: 4, epochs: 2, learning_rate: 1e-4, imitation: 0.1, action_std: 0.22, world: *sure-student}
-  - {<<: *steady, name: student-trial, actor: student, start_from: student-keen, teacher: teacher-sure, transitions: 3_000_000,
-     discount: 0.98, robots: 256, minibatches: 4, epochs: 2, learning_rate: 1e-4, imitation: 0, action_std: 0.22, world: *level}
+  - name: blind-level
+    <<: *steady
+    actor: blind
+    start_from: blind-sure
+    export: blind
+    transitions: 7_000_000
+    discount: 0.98
+    action_std: 0.22
+    world: &level-blind
+      <<: *sure
+      rewards: {<<: *sure-rewards, alive: 10, steep: -45, pitch: -0.6, body_contact: -12, body_near: -4, shin_lean: -7, foot_near: -0.7,
+                mean_velocity: 2.5}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.15, min_level: 0.4, max_level: 0.64, stop_share: 0.45}
+        - {terrain: stairs, drive: forward, share: 0.22, min_level: 0.66, max_level: 0.88, max_push_m_s: 0.3, stop_share: 0.1}
+        - {terrain: stairs, drive: backward, share: 0.27, min_level: 0.45, max_level: 0.54}
+        - {terrain: stairs, drive: sideways, share: 0.08, min_level: 0.3, max_level: 0.56, max_push_m_s: 0.2}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.03}
+        - {terrain: obstacles, drive: backward, share: 0.02, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02}
+        - {<<: *pushed, share: 0.15}
+  - {name: student-level, method: distil, actor: student, start_from: student-sure, teacher: teacher-level, export: student,
+     transitions: 2_500_000, robots: 128, steps: 16, epochs: 1, minibatches: 8, mirror: true, learning_rate: 9e-4, world: *level}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,
