@@ -94,6 +94,15 @@ def test_training_and_the_controller_build_the_same_observation(kind):
     assert kind == "blind" or 0.1 < observation["map"][0, 2].mean() < 0.9
 
 
+def test_descents_never_climb():
+    terrain = _sim.TerrainBatch(1)
+    for seed in range(10):
+        boxes, start_z = courses.generate("descents", 0.5, False, np.random.default_rng(seed))
+        terrain.assign(0, boxes)
+        heights = terrain.heights(np.array([[[x, 0] for x in np.arange(0, 10, 0.05)]]))[0]
+        assert heights[0] == pytest.approx(start_z) and start_z > 2 and (np.diff(heights) < 1e-6).all()
+
+
 @pytest.mark.parametrize("kind", ["stairs", "ramps", "rough", "obstacles"])
 def test_training_terrain_has_mujocos_heights_and_ranges(kind):
     rng, spec, terrain = np.random.default_rng(0), mujoco.MjSpec(), _sim.TerrainBatch(1)

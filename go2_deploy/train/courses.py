@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def _flat(course: _Builder, level: float) -> None:
     course.rows.clear()
 
 
-def _stairs(course: _Builder, level: float) -> None:
+def _stairs(course: _Builder, level: float, only_down: bool = False) -> None:
     rng, rise_m = course.rng, 0.04 + level * (MAX_RISE_M - 0.04)
     direction = 1 if rng.random() < 0.6 else -1
     while course.x < LENGTH_M:
@@ -60,6 +61,7 @@ def _stairs(course: _Builder, level: float) -> None:
         open_risers = nosing_m > 0 and rng.random() < 0.4
         unevenness_m = 0.02 if rng.random() < 0.25 else 0.0
         steps = int(rng.integers(3, 11))
+        direction = -1 if only_down else direction
         for step in range(steps):
             landing = step == steps - 1
             length_m = rng.uniform(0.5, 1.4) if landing else tread_m + rng.uniform(-1, 1) * unevenness_m
@@ -113,6 +115,7 @@ def _obstacles(course: _Builder, level: float) -> None:
 _KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "flat": _flat,
     "stairs": _stairs,
+    "descents": partial(_stairs, only_down=True),
     "ramps": _ramps,
     "rough": _rough,
     "obstacles": _obstacles,

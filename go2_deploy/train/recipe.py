@@ -10,7 +10,7 @@ from go2_deploy.errors import choices_hint
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
 
 Count = Annotated[int, Field(gt=0)]
-TerrainKind = Literal["flat", "stairs", "ramps", "rough", "obstacles"]
+TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles"]
 Drive = Literal["forward", "backward", "sideways", "free"]
 ActorKind = Literal["teacher", "student", "blind"]
 
