@@ -264,31 +264,6 @@ stages:
         - {<<: *pushed, share: 0.15}
   - {name: student-level, method: distil, actor: student, start_from: student-sure, teacher: teacher-level, export: student,
      transitions: 2_500_000, robots: 128, steps: 16, epochs: 1, minibatches: 8, mirror: true, learning_rate: 9e-4, world: *level}
-  # When it stops on the way down, that student rests its shins on the step behind.
-  - name: student-clear
-    <<: *steady
-    actor: student
-    start_from: student-level
-    teacher: teacher-level
-    imitation: 0.05
-    transitions: 1_600_000
-    robots: 256
-    minibatches: 4
-    epochs: 2
-    learning_rate: 1e-4
-    action_std: 0.2
-    world:
-      <<: *level
-      rewards: {<<: *sure-rewards, alive: 9, steep: -28, pitch: -0.4, body_contact: -9, body_near: -6, shin_lean: -9, mean_velocity: 2.2}
-      tasks:
-        - {terrain: descents, drive: forward, share: 0.5, min_level: 0.45, max_level: 0.62, max_push_m_s: 0.2, stop_share: 1}
-        - {terrain: stairs, drive: forward, share: 0.1, min_level: 0.4, max_level: 0.72, stop_share: 0.5}
-        - {terrain: stairs, drive: forward, share: 0.14, min_level: 0.78, max_push_m_s: 0.4, stop_share: 0.1}
-        - {terrain: stairs, drive: backward, share: 0.05, min_level: 0.3, max_level: 0.56}
-        - {terrain: stairs, drive: sideways, share: 0.06, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
-        - {terrain: obstacles, drive: forward, share: 0.04}
-        - {terrain: flat, drive: free, share: 0.02}
-        - {<<: *pushed, share: 0.09}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,

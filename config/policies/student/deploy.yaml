@@ -102,13 +102,15 @@ inputs:
     scale: [2.0]
   - term: velocity_command
     scale: [2.0]
+    still_below: 0.03
+    trim: {rate_per_s: 2.0, margin: 0.1, share: 0.4}
   - term: joint_pos
     scale: [2.0]
   - term: joint_vel
     scale: [0.1]
   - term: last_action
     scale: [0.5]
-  - {term: gait_phase, period_s: 0.4, still_below: 0.03}
+  - {term: gait_phase, period_s: 0.4, still_below: 0.03, wake_speed: 0.3}
   - term: swing_height
     scale: [10.0]
 - name: map
