@@ -30,7 +30,8 @@ def climb(robot):
     def at_the_top(status):
         degraded.append(status.degraded)
         robot.simulator.poll()
-        return robot.simulator.latest.base.position.x > 4.3
+        # The last riser is at 3.25 m. It walks on until the watchdog halts it, and the stairs must stay on its map.
+        return robot.simulator.latest.base.position.x > 3.9
 
     assert robot.drive(0.5, at_the_top).mode == Mode.walking
     assert robot.simulator.latest.base.position.z > 1.4

@@ -91,6 +91,7 @@ def test_a_trace_names_the_first_term_that_differs(go2, tmp_path):
             "joint_vel": state.dq[::-1],
             "quaternion_wxyz": [state.orientation.w, *xyz(state.orientation)],
             "gyro": xyz(state.gyro),
+            "base_lin_vel": xyz(rig.status().odometry.velocity),
         }
         steps.append(
             measured
