@@ -1,4 +1,4 @@
-"""The bridge's latency and CPU time, with nobody listening and with every topic read."""
+"""The bridge's latency, rate and CPU time, with nobody listening and with every topic read."""
 
 import time
 
@@ -30,7 +30,7 @@ def _latencies_s(rig: LiveRig, sent_unix_s: dict[float, float], seconds: float) 
 
 def measure(plan: Plan, seconds: float) -> list[Figure]:
     with running(plan) as stack:
-        from go2_deploy.ros.audience import subscribe_to_all
+        from go2_deploy.ros.audience import odometry_rate_hz, subscribe_to_all, transform_reader
         from go2_deploy.ros.pilot import piloting
 
         with piloting(plan.namespace) as pilot:
@@ -45,7 +45,7 @@ def measure(plan: Plan, seconds: float) -> list[Figure]:
             meter = Meter(bridge)
             _latencies_s(rig, sent_unix_s, seconds / 3)
             unread = meter.read()["bridge"].cores
-            subscriptions = subscribe_to_all(pilot.node)
+            subscriptions, transforms = subscribe_to_all(pilot.node), transform_reader(pilot.node)
             _latencies_s(rig, sent_unix_s, _DISCOVERY_S)
             meter = Meter(bridge)
             latencies_ms = np.array(_latencies_s(rig, sent_unix_s, seconds)) * 1e3
@@ -56,4 +56,5 @@ def measure(plan: Plan, seconds: float) -> list[Figure]:
                 Figure(
                     f"bridge, {len(subscriptions)} topics read", meter.read()["bridge"].cores, "cores", at_most=0.25
                 ),
+                Figure("odometry delivered meanwhile", odometry_rate_hz(transforms), "Hz", at_least=45),
             ]

@@ -15,6 +15,8 @@ from geometry_msgs.msg import TransformStamped
 from go2_deploy.libraries import LOOPBACK_XML
 from go2_deploy.ros.environment import OPT_IN_VARIABLE
 
+DEPTH = 100
+
 
 @dataclass
 class WireTransform(IdlStruct, typename="geometry_msgs::msg::dds_::TransformStamped_"):  # type: ignore[call-arg]
@@ -69,7 +71,7 @@ class Participant:
         qos = Qos(
             Policy.Reliability.Reliable(0),
             Policy.Durability.TransientLocal if latched else Policy.Durability.Volatile,
-            Policy.History.KeepLast(100),
+            Policy.History.KeepLast(DEPTH),
             Policy.DataRepresentation(use_cdrv0_representation=True),
         )
         return self._participant, Topic(self._participant, f"rt{topic}", WireMessage), qos
