@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import groupby
 
 import mujoco
 import numpy as np
@@ -17,10 +18,11 @@ from go2_deploy.sim import _sim
 from go2_deploy.train import courses
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.contract import GaitClock
+from go2_deploy.train.driver import Driver
 from go2_deploy.train.env import Env
 from go2_deploy.train.export import describe
 from go2_deploy.train.networks import ACTORS, mirrored
-from go2_deploy.train.recipe import Rewards, World, load_recipe
+from go2_deploy.train.recipe import Rewards, Task, World, load_recipe
 from go2_deploy.train.rollout import Collector
 from go2_deploy.train.run import saved_state, train_stage
 
@@ -92,6 +94,35 @@ def test_training_and_the_controller_build_the_same_observation(kind):
         observation = env.observe()
     assert np.abs(env.driver.command).max() > 0.1
     assert kind == "blind" or 0.1 < observation["map"][0, 2].mean() < 0.9
+
+
+def test_each_task_stops_for_its_own_time():
+    tasks = [Task(terrain="flat", drive="forward", share=1, stop_share=1, stop_s=(s, s)) for s in (1, 7)]
+    driver, still = Driver(tasks, np.random.default_rng(0)), []
+    driver.reset(np.arange(2))
+    for _ in range(1000):
+        driver.update(np.zeros((2, 3)), driver.heading_rad)
+        still.append(~driver.command.any(axis=1))
+    longest_s = [
+        0.02 * max(len(list(run)) for stopped, run in groupby(robot) if stopped) for robot in np.array(still).T
+    ]
+    assert longest_s == pytest.approx([0.6, 6.6], abs=0.42)  # less the time to slow down
+
+
+def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
+    world = World.model_validate(
+        {
+            "tasks": [{"terrain": "flat", "drive": "free", "share": 1}],
+            "randomise": {"no_map_share": 0, "map_drift_per_m": 0, "map_offset_m": 0.2},
+        }
+    )
+    env = Env(world, 40, "student", seed=1, threads=1)
+    env.start({})
+    maps = [env.observe() for _ in range(60)][-1]["map"]
+    errors_m = np.array([np.median(each[0][each[2] == 0]) for each in maps]) / 5
+    errors_m += env.robots.position[:, 2] - 0.3
+    assert -0.21 < errors_m.min() < -0.1 and 0.1 < errors_m.max() < 0.21
+    assert 0.3 < np.mean(np.abs(errors_m) < 0.005) < 0.7
 
 
 def test_descents_never_climb():
@@ -264,6 +295,7 @@ def test_a_diverged_robot_is_reset_and_counted():
         ("teacher: teacher", "teacher: teecher", "Did you mean 'teacher'"),
         ("terrain: stairs", "terrain: moon", "Valid choices: flat"),
         ("share: 1", "share: 1, min_push_m_s: 2", "min_push_m_s is above max_push_m_s"),
+        ("share: 1", "share: 1, stop_s: [-1, 2]", "stop_s is negative"),
         ("minibatches: 2}", "minibatches: 2, export: cheat}", "ground truth"),
         ("method: distil", "method: ppo", "'mirror' is for"),
         ("export: mine", "world: {rewards: {kicks: -1}}", "Did you mean 'kick'"),

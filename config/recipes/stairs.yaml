@@ -264,6 +264,46 @@ stages:
         - {<<: *pushed, share: 0.15}
   - {name: student-level, method: distil, actor: student, start_from: student-sure, teacher: teacher-level, export: student,
      transitions: 2_500_000, robots: 128, steps: 16, epochs: 1, minibatches: 8, mirror: true, learning_rate: 9e-4, world: *level}
+  # Long stops, above all on the way down, with feet that do not push apart: such feet creep.
+  - name: teacher-still
+    <<: *steady
+    actor: teacher
+    start_from: teacher-level
+    transitions: 10_000_000
+    robots: 768
+    target_kl: 0.015
+    discount: 0.98
+    action_std: 0.22
+    world: &still
+      <<: *sure
+      episode_s: 11
+      randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04}
+      rewards: {<<: *sure-rewards, alive: 13, steep: -45, pitch: -0.5, body_contact: -11, body_near: -4, shin_lean: -6, kick: -6,
+                foot_near: -1.5, mean_velocity: 2.6, splay: -0.01}
+      tasks:
+        - {terrain: descents, drive: forward, share: 0.16, min_level: 0.45, max_level: 0.64, stop_share: 0.7, stop_s: [1.5, 5]}
+        - {terrain: descents, drive: forward, share: 0.11, min_level: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
+        - {terrain: stairs, drive: forward, share: 0.12, min_level: 0.4, max_level: 0.72, stop_share: 0.45}
+        - {terrain: stairs, drive: forward, share: 0.12, min_level: 0.78, max_level: 0.94, max_push_m_s: 0.4, stop_share: 0.1}
+        - {terrain: stairs, drive: backward, share: 0.06, min_level: 0.3, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.12, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.07, stop_share: 0.1}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02, stop_s: [1, 8]}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: free, share: 0.02, stop_share: 0.4, stop_s: [1, 10]}
+        - {<<: *pushed, share: 0.15, min_push_m_s: 2, stop_share: 0.9, stop_s: [3, 8]}
+  # A map's height drifts against the feet, so the student must take the ground's level from them.
+  - name: student-wary
+    <<: &taught {method: distil, actor: student, robots: 128, steps: 16, epochs: 1, minibatches: 8, mirror: true}
+    start_from: student-level
+    teacher: teacher-level
+    transitions: 2_000_000
+    learning_rate: 1.1e-3
+    world: &wary
+      <<: *still
+      randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04, map_offset_m: 0.14}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,

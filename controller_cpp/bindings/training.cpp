@@ -102,9 +102,11 @@ class LidarBatch {
   LidarBatch(size_t robots, const L1Settings& settings, MapLayout layout)
       : settings_(settings), layout_(std::move(layout)), lidars_(robots) {}
 
-  void reset(size_t robot, uint64_t seed, bool working) {
+  void reset(size_t robot, uint64_t seed, bool working, double height_offset_m) {
     Lidar& lidar = lidars_.at(robot) = {};
-    if (working) lidar.emulator = std::make_unique<L1Emulator>(settings_, seed);
+    L1Settings settings = settings_;
+    settings.height_offset_m += height_offset_m;
+    if (working) lidar.emulator = std::make_unique<L1Emulator>(settings, seed);
   }
 
   /// One sweep each, then the policy's window.
@@ -171,7 +173,8 @@ void bind_training(py::module_& module) {
       .def("nearest", &TerrainBatch::nearest, py::arg("capsules"), py::arg("slots"));
   py::class_<LidarBatch>(module, "LidarBatch")
       .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))
-      .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("seed"), py::arg("working"))
+      .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("seed"), py::arg("working"),
+           py::arg("height_offset_m") = 0.0)
       .def("step", &LidarBatch::step, py::arg("terrain"), py::arg("poses"), py::arg("q"), py::arg("legs"),
            py::arg("threads"))
       .def("grid", &LidarBatch::grid, py::arg("robot"));

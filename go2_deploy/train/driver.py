@@ -16,6 +16,7 @@ class Driver:
     def __init__(self, tasks: list[Task], rng: np.random.Generator) -> None:
         count, drives, self._rng = len(tasks), [task.drive for task in tasks], rng
         self._stop_share = np.array([task.stop_share for task in tasks])
+        self._stop_range_s = np.array([task.stop_s for task in tasks])
         self.in_lane = np.array([drive != "free" for drive in drives])
         self._base_heading_rad = np.array([_HEADINGS_RAD[drive] for drive in drives])
         self._speed_range = np.array([_SPEEDS_M_S[drive] for drive in drives])
@@ -47,7 +48,7 @@ class Driver:
         wish[self.in_lane[ids], 0] = rng.uniform(*self._speed_range[ids[self.in_lane[ids]]].T)
         stop = (rng.random(count) < self._stop_share[ids]) & self._wish[ids].any(axis=1)
         self._wish[ids] = wish * ~stop[:, None]
-        self._hold_s[ids] = np.where(stop, rng.uniform(1.0, 2.5, count), rng.uniform(2.0, 4.5, count))
+        self._hold_s[ids] = np.where(stop, rng.uniform(*self._stop_range_s[ids].T), rng.uniform(2.0, 4.5, count))
         self._draw_swing_height(ids[rng.random(count) < 0.3])
 
     def update(self, position: Floats, yaw_rad: Floats) -> None:

@@ -117,7 +117,9 @@ class Env:
             self.robots.terrain.assign(i, boxes)
             position[row, 2] += ground_z
             if self.lidars:
-                self.lidars.reset(i, int(rng.integers(2**63)), working=rng.random() >= ranges.no_map_share)
+                seed, working = int(rng.integers(2**63)), rng.random() >= ranges.no_map_share
+                shifted = ranges.map_offset_m and rng.random() < 0.5
+                self.lidars.reset(i, seed, working, rng.uniform(-1, 1) * ranges.map_offset_m if shifted else 0.0)
         self.driver.reset(ids)
         self._dynamics[ids] = self.robots.randomise(ids, ranges, rng)
         pose = contract.DEFAULT_POSE_RAD + rng.uniform(-0.08, 0.08, (count, 12))
@@ -230,6 +232,7 @@ class Env:
                 torque=robots.torque,
                 residuals=self._residuals,
                 foot_force_n=self._foot_force_n,
+                foot_level_force_n=sideways_n.mean(axis=0),
                 foot_velocity=(robots.foot_position - feet_before) / contract.PERIOD_S,
                 foot_clearance_m=scan_m[:, :, layout.FOOT_SCAN_NEAR].min(axis=2),
                 foot_excess_m=scan_m[:, :, layout.FOOT_SCAN_STEP].min(axis=2),

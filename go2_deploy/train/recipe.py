@@ -40,12 +40,15 @@ class Task(Schema):
     push_every_s: Positive = 5.0
     stop_share: Share = 0.25
     """Of the new commands, those that are a stop."""
+    stop_s: Range = (1.0, 2.5)
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> "Task":
         for name in ("level", "push_m_s"):
             if getattr(self, f"min_{name}") > getattr(self, f"max_{name}"):
                 raise ValueError(f"min_{name} is above max_{name}")
+        if self.stop_s[0] < 0:
+            raise ValueError("stop_s is negative")
         return self
 
 
@@ -66,6 +69,8 @@ class Randomisation(Schema):
     no_map_share: Share = 0.08
     map_drift_per_m: Share = 0.03
     """Stands for the estimator's drift as well as the emulator's."""
+    map_offset_m: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """Half of the episodes have a map that is too high or too low, by up to this much."""
 
 
 class Rewards(Schema):
@@ -104,6 +109,7 @@ class Rewards(Schema):
     overspeed: float = -0.04
     impact: float = -0.002
     fidget: float = -0.01
+    splay: float = 0.0
     recovery_tilt: float = -12.0
     recovery_speed: float = -0.7
 

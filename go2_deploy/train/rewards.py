@@ -21,7 +21,7 @@ _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
 """Inside the real motors' limits, rad/s."""
 _STYLE = (
     *("gait", "clearance_shortfall", "clearance_excess", "drag", "stance", "hip_angle", "slip", "height", "crouch"),
-    *("body_near", "action_change", "action_jerk", "joint_speed", "fidget"),
+    *("body_near", "action_change", "action_jerk", "joint_speed", "fidget", "splay"),
 )
 """Waived while a robot recovers from a push."""
 
@@ -48,6 +48,7 @@ class Motion:
     residuals: Floats
     """(3, robots, 12): the last actions without their feed-forward lift, newest first."""
     foot_force_n: Floats
+    foot_level_force_n: Floats
     foot_velocity: Floats
     foot_clearance_m: Floats
     foot_excess_m: Floats
@@ -115,6 +116,7 @@ def terms(m: Motion) -> dict[str, Floats]:
         "overspeed": np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1),
         "impact": np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1),
         "fidget": np.minimum(_squares(m.joint_vel), 30) * ~moving,
+        "splay": np.minimum(m.foot_level_force_n, 50).sum(axis=1) * ~moving,
         "recovery_tilt": _squares(m.gravity[:, :2]) * m.recovering,
         "recovery_speed": np.linalg.norm(error[:, :2], axis=1) * m.recovering,
     }
