@@ -55,6 +55,7 @@ class Env:
         shares = np.cumsum([task.share for task in world.tasks])
         self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
         self._tasks = [world.tasks[i] for i in self.task_index]
+        self._task_names = [f"{i}-{Path(task.terrain).stem}-{task.drive}" for i, task in enumerate(world.tasks)]
         self._level_range = np.array([(task.min_level, task.max_level) for task in self._tasks])
         self._push_range_m_s = np.array([(task.min_push_m_s, task.max_push_m_s) for task in self._tasks])
         self._push_chance = contract.PERIOD_S / np.array([task.push_every_s for task in self._tasks])
@@ -155,12 +156,11 @@ class Env:
 
     def _log_tasks(self, fell: Bools) -> None:
         figures = {"falls": fell, "touching": self._other_contacts > 0, "kicking": self._kicked.any(axis=1)}
-        robots = np.bincount(self.task_index)
+        robots = np.bincount(self.task_index).tolist()
         for name, values in figures.items():
-            for i, total in enumerate(np.bincount(self.task_index, values)):
+            for i, total in enumerate(np.bincount(self.task_index, values).tolist()):
                 if robots[i]:
-                    task = self.world.tasks[i]
-                    self._log[f"{name}/{i}-{Path(task.terrain).stem}-{task.drive}"].append(total / robots[i])
+                    self._log[f"{name}/{self._task_names[i]}"].append(total / robots[i])
 
     def _push(self) -> Bools:
         # Two hard pushes at once are a fall whatever the policy does, so they teach nothing.
@@ -247,11 +247,11 @@ class Env:
         )
         diverged = robots.diverged()
         self.divergences += int(diverged.sum())
-        reward = np.zeros(self.count)
-        for name, weight in self.world.rewards:
-            term = np.where(diverged, 0, weight * terms[name])
-            reward += term
-            self._log[f"reward/{name}"].append(float(term.mean()))
+        weights = dict(self.world.rewards)
+        weighted = np.where(diverged, 0, [weight * terms[name] for name, weight in weights.items()])
+        reward = weighted.sum(axis=0)
+        for name, mean in zip(weights, weighted.mean(axis=1).tolist(), strict=True):
+            self._log[f"reward/{name}"].append(mean)
 
         speed = np.linalg.norm(command[:, :2], axis=1)
         self._wanted_m += speed * contract.PERIOD_S

@@ -65,7 +65,7 @@ class Motion:
 
 
 def _squares(values: Floats) -> Floats:
-    return np.asarray(np.square(values).sum(axis=-1))
+    return np.asarray(np.einsum("...i,...i", values, values))
 
 
 def terms(m: Motion) -> dict[str, Floats]:
