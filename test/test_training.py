@@ -21,10 +21,10 @@ from go2_deploy.train.contract import GaitClock
 from go2_deploy.train.driver import Driver
 from go2_deploy.train.env import Env
 from go2_deploy.train.export import describe
-from go2_deploy.train.networks import ACTORS, mirrored
+from go2_deploy.train.networks import ACTORS, Relay, mirrored
 from go2_deploy.train.recipe import Rewards, Task, World, load_recipe
 from go2_deploy.train.rollout import Collector
-from go2_deploy.train.run import saved_state, train_stage
+from go2_deploy.train.run import lineage, saved_state, train_stage
 
 TINY = """
 world:
@@ -215,6 +215,41 @@ def test_a_tiny_recipe_trains_resumes_exports_and_runs(go2, tmp_path):
     go2("train", "tiny.yaml").refused("another seed")
 
 
+def test_the_standing_teacher_labels_the_steps_without_a_command():
+    world = World(tasks=[Task(terrain="flat", drive="forward", share=1)])
+    walking, standing = ACTORS["teacher"](), ACTORS["blind"]()
+    env = Env(world, 8, "student", 0, 1, with_history=True)
+    steps = Collector(env, ACTORS["student"](), Relay(walking, standing), {}).collect(20, 0.0).steps
+    still = steps["proprio"][..., 6:9].norm(dim=-1) < 0.06
+    assert still.any() and not still.all()
+    for teacher, taught in ((walking, ~still), (standing, still)):
+        assert torch.allclose(steps["label"][taught], teacher(steps, None, None)[0][taught], atol=0.01)
+        assert not torch.allclose(steps["label"][~taught], teacher(steps, None, None)[0][~taught], atol=0.01)
+
+
+def test_a_standing_teacher_changes_the_student_and_is_in_its_record(tmp_path):
+    small = "transitions: 128, robots: 8, steps: 8, minibatches: 2"
+    (tmp_path / "r.yaml").write_text(f"""
+world: {{tasks: [{{terrain: flat, drive: free, share: 1}}]}}
+stages:
+  - {{name: teacher, method: ppo, actor: teacher, {small}}}
+  - {{name: stander, method: ppo, actor: blind, {small}}}
+  - {{name: student, method: distil, actor: student, teacher: teacher, standing_teacher: stander, {small}}}
+""")
+    recipe = load_recipe(str(tmp_path / "r.yaml"))
+    states = [train_stage(recipe, stage, tmp_path, 1, lambda *_: None) for stage in recipe.stages]
+    assert [state.settings["stage"]["name"] for state in lineage(tmp_path, "student")] == [
+        "teacher",
+        "stander",
+        "student",
+    ]
+    (tmp_path / "student.pt").unlink()
+    alone = train_stage(
+        recipe, recipe.stages[2].model_copy(update={"standing_teacher": None}), tmp_path, 1, lambda *_: None
+    )
+    assert not torch.equal(alone.actor["head.2.bias"], states[2].actor["head.2.bias"])
+
+
 def test_a_kill_in_the_middle_of_a_save_loses_only_the_work_since_the_last_one(tmp_path):
     (tmp_path / "tiny.yaml").write_text(TINY)
     dies_in_the_third_save = """
@@ -297,6 +332,7 @@ def test_a_diverged_robot_is_reset_and_counted():
         ("share: 1", "share: 1, min_push_m_s: 2", "min_push_m_s is above max_push_m_s"),
         ("share: 1", "share: 1, stop_s: [-1, 2]", "stop_s is negative"),
         ("minibatches: 2}", "minibatches: 2, export: cheat}", "ground truth"),
+        ("mirror: true", "standing_teacher: teacher", "'teacher' is no earlier blind stage"),
         ("method: distil", "method: ppo", "'mirror' is for"),
         ("export: mine", "world: {rewards: {kicks: -1}}", "Did you mean 'kick'"),
     ],

@@ -304,6 +304,34 @@ stages:
     world: &wary
       <<: *still
       randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04, map_offset_m: 0.14}
+  # Only for the student to learn from: how to stand, and how to take a hard push while standing.
+  - name: blind-braced
+    <<: *steady
+    actor: blind
+    start_from: blind-level
+    transitions: 10_000_000
+    robots: 768
+    target_kl: 0.015
+    discount: 0.98
+    action_std: 0.2
+    world:
+      <<: *sure
+      episode_s: 12
+      randomise: {elliptic_cone_share: 0.5}
+      rewards: {<<: *sure-rewards, alive: 13, steep: -45, pitch: -0.6, body_contact: -12, body_near: -4, shin_lean: -7, foot_near: -0.7,
+                mean_velocity: 2.5, stance: -3}
+      tasks:
+        - {terrain: descents, drive: forward, share: 0.10, min_level: 0.45, max_level: 0.7, stop_share: 0.8, stop_s: [1.5, 5]}
+        - {terrain: stairs, drive: forward, share: 0.10, min_level: 0.4, max_level: 0.8, stop_share: 0.8, stop_s: [1.5, 5]}
+        - {terrain: stairs, drive: backward, share: 0.03, min_level: 0.4, max_level: 0.56, stop_share: 0.6}
+        - {terrain: stairs, drive: sideways, share: 0.03, min_level: 0.3, max_level: 0.56, max_push_m_s: 0.2, stop_share: 0.6}
+        - {terrain: ramps, drive: free, share: 0.04, stop_share: 0.8, stop_s: [2, 9]}
+        - {terrain: rough, drive: forward, share: 0.02, stop_share: 0.8}
+        - {terrain: flat, drive: free, share: 0.04, stop_share: 1, stop_s: [4, 10]}
+        - {<<: *pushed, share: 0.64, min_push_m_s: 2.2, max_push_m_s: 3.5, stop_share: 1, stop_s: [8, 12]}
+  # `teacher-still` walks best, but it leans until it topples when it stands for long.
+  - {<<: *taught, name: student-still, start_from: student-wary, teacher: teacher-still, standing_teacher: blind-level,
+     transitions: 3_000_000, learning_rate: 1.1e-3, world: *wary}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,

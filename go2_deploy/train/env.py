@@ -48,8 +48,11 @@ def _turned(xy: Floats, yaw_rad: Floats) -> Floats:
 
 
 class Env:
-    def __init__(self, world: World, count: int, actor: ActorKind, seed: int, threads: int) -> None:
-        self.world, self.count, self._actor, self._threads = world, count, actor, threads
+    def __init__(
+        self, world: World, count: int, actor: ActorKind, seed: int, threads: int, with_history: bool = False
+    ) -> None:
+        self.world, self.count, self._threads = world, count, threads
+        self._with_history = with_history or actor == "blind"
         self._rng = rng = np.random.default_rng(seed)
         self.robots = Robots(count, threads)
         shares = np.cumsum([task.share for task in world.tasks])
@@ -304,8 +307,9 @@ class Env:
             "proprio": proprio,
             "privileged": np.column_stack(privileged).astype(np.float32),
             "critic_extra": np.column_stack(extra).astype(np.float32),
+            "commanded": np.linalg.norm(driver.command, axis=1) >= contract.STILL_BELOW,
         }
-        if self._actor == "blind":
+        if self._with_history:
             self._history = np.concatenate([self._history[:, 1:], proprio[:, None]], axis=1)
             self._history[self.fresh] = proprio[self.fresh, None]
             observation["history"] = self._history.reshape(self.count, -1)

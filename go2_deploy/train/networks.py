@@ -108,6 +108,18 @@ class Blind(Actor):
         return self.policy(observation["history"]) + self.lift(observation["history"]), memory, None
 
 
+class Relay(Actor):
+    """Two teachers as one: the first while there is a command, and the second while there is none."""
+
+    def __init__(self, walking: Teacher, standing: Blind) -> None:
+        super().__init__()
+        self.walking, self.standing, self.inputs = walking, standing, walking.inputs + standing.inputs
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
+        walking, standing = (teacher(observation, memory, fresh)[0] for teacher in (self.walking, self.standing))
+        return torch.where(observation["commanded"][..., None], walking, standing), memory, None
+
+
 class Student(Actor):
     """A CNN and a GRU on the L1 map and proprioception."""
 

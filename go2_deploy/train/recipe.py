@@ -154,6 +154,8 @@ class Stage(Schema):
     """In distillation, also learns each step's mirror image, which needs no simulation."""
     teacher: str | None = None
     """The stage to imitate. It also lends its critic and its curriculum levels."""
+    standing_teacher: str | None = None
+    """A `blind` stage to imitate instead while the command is zero."""
     start_from: str | None = None
     """The stage whose actor this one goes on training."""
     export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
@@ -182,11 +184,12 @@ class Recipe(Schema):
             where = f"stage '{stage.name}'"
             if stage.name in earlier:
                 raise ValueError(f"{where} is repeated")
-            for name, actor in ((stage.teacher, "teacher"), (stage.start_from, stage.actor)):
+            sources = (stage.teacher, "teacher"), (stage.standing_teacher, "blind"), (stage.start_from, stage.actor)
+            for name, actor in sources:
                 fitting = [s.name for s in earlier.values() if s.actor == actor]
                 if name is not None and name not in fitting:
                     raise ValueError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")
-            if (stage.method == "distil" or stage.imitation) and stage.teacher is None:
+            if (stage.method == "distil" or stage.imitation or stage.standing_teacher) and stage.teacher is None:
                 raise ValueError(f"{where} imitates, so it needs a 'teacher'")
             if stage.mirror and stage.method != "distil":
                 raise ValueError(f"{where}: 'mirror' is for the method 'distil'")

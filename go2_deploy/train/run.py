@@ -17,7 +17,7 @@ from go2_deploy.provenance import provenance
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
 from go2_deploy.train.learners import LEARNERS, Learner
-from go2_deploy.train.networks import ACTORS, Critic, Teacher
+from go2_deploy.train.networks import ACTORS, Actor, Blind, Critic, Relay, Teacher
 from go2_deploy.train.recipe import Recipe, Stage
 from go2_deploy.train.rollout import Collector
 from go2_deploy.train.scoring import score
@@ -78,14 +78,19 @@ def _earlier(folder: Path, stage: Stage, name: str) -> Checkpoint:
 
 def _prepare(
     recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None
-) -> tuple[Learner, Teacher | None, Checkpoint]:
-    actor, critic, teacher = ACTORS[stage.actor](), Critic(), None
+) -> tuple[Learner, Actor | None, Checkpoint]:
+    actor, critic = ACTORS[stage.actor](), Critic()
+    teacher: Actor | None = None
     levels: dict[str, list[float]] = {}
     if stage.teacher:
         source, teacher = _earlier(folder, stage, stage.teacher), Teacher()
         teacher.load_state_dict(source.actor)
         critic.load_state_dict(source.critic)
         levels = source.levels
+        if stage.standing_teacher:
+            standing = Blind()
+            standing.load_state_dict(_earlier(folder, stage, stage.standing_teacher).actor)
+            teacher = Relay(teacher, standing)
     if stage.start_from:
         source = _earlier(folder, stage, stage.start_from)
         actor.load_state_dict(source.actor)
@@ -140,7 +145,7 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the CPU has them
     learner, teacher, state = _prepare(recipe, stage, folder, saved)
     state.launches.append(provenance("torch") | {"from_transitions": state.transitions, "threads": threads})
-    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads)
+    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads, bool(stage.standing_teacher))
     collector = Collector(env, learner.actor, teacher, state.levels)
     saved_at = time.monotonic()
     with SummaryWriter(str(folder / "curves" / stage.name), purge_step=state.transitions + 1) as curves:
@@ -169,8 +174,8 @@ def lineage(folder: Path, stage_name: str) -> list[Checkpoint]:
     def visit(name: str | None) -> None:
         if name and name not in found and checkpoint_path(folder, name).exists():
             state = Checkpoint.load(checkpoint_path(folder, name))
-            visit(state.settings["stage"]["teacher"])
-            visit(state.settings["stage"]["start_from"])
+            for source in ("teacher", "standing_teacher", "start_from"):
+                visit(state.settings["stage"].get(source))
             found[name] = state
 
     visit(stage_name)
