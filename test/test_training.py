@@ -215,16 +215,19 @@ def test_a_tiny_recipe_trains_resumes_exports_and_runs(go2, tmp_path):
     go2("train", "tiny.yaml").refused("another seed")
 
 
-def test_the_standing_teacher_labels_the_steps_without_a_command():
-    world = World(tasks=[Task(terrain="flat", drive="forward", share=1)])
-    walking, standing = ACTORS["teacher"](), ACTORS["blind"]()
+def test_relief_teachers_label_the_steps_without_a_command_and_those_after_a_push():
+    torch.set_float32_matmul_precision("highest")
+    torch.manual_seed(0)
+    pushed = {"min_level": 1, "min_push_m_s": 2, "max_push_m_s": 2, "push_every_s": 0.5}
+    world = World(tasks=[Task(terrain="flat", drive="forward", share=1, **pushed)], recovery_s=0.1)
+    usual, standing, braced = ACTORS["teacher"](), ACTORS["blind"](), ACTORS["blind"]()
+    relay = Relay(Relay(usual, standing, "standing"), braced, "recovering")
     env = Env(world, 8, "student", 0, 1, with_history=True)
-    steps = Collector(env, ACTORS["student"](), Relay(walking, standing), {}).collect(20, 0.0).steps
-    still = steps["proprio"][..., 6:9].norm(dim=-1) < 0.06
-    assert still.any() and not still.all()
-    for teacher, taught in ((walking, ~still), (standing, still)):
-        assert torch.allclose(steps["label"][taught], teacher(steps, None, None)[0][taught], atol=0.01)
-        assert not torch.allclose(steps["label"][~taught], teacher(steps, None, None)[0][~taught], atol=0.01)
+    steps = Collector(env, ACTORS["student"](), relay, {}).collect(20, 0.0, recovery_noise=2).steps
+    still, shoved = steps["proprio"][..., 6:9].norm(dim=-1) < 0.06, steps["noise"][..., 0] == 2
+    for teacher, taught in ((usual, ~still & ~shoved), (standing, still & ~shoved), (braced, shoved)):
+        same = (steps["label"] - teacher(steps, None, None)[0]).abs().amax(-1) < 1e-5
+        assert taught.any() and torch.equal(same, taught)
 
 
 def test_a_standing_teacher_changes_the_student_and_is_in_its_record(tmp_path):

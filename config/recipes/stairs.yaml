@@ -278,8 +278,9 @@ stages:
       <<: *sure
       episode_s: 11
       randomise: {elliptic_cone_share: 0.25, no_map_share: 0.04}
-      rewards: {<<: *sure-rewards, alive: 13, steep: -45, pitch: -0.5, body_contact: -11, body_near: -4, shin_lean: -6, kick: -6,
-                foot_near: -1.5, mean_velocity: 2.6, splay: -0.01}
+      rewards: &still-rewards
+        {<<: *sure-rewards, alive: 13, steep: -45, pitch: -0.5, body_contact: -11, body_near: -4, shin_lean: -6, kick: -6,
+         foot_near: -1.5, mean_velocity: 2.6, splay: -0.01}
       tasks:
         - {terrain: descents, drive: forward, share: 0.16, min_level: 0.45, max_level: 0.64, stop_share: 0.7, stop_s: [1.5, 5]}
         - {terrain: descents, drive: forward, share: 0.11, min_level: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
@@ -332,6 +333,50 @@ stages:
   # `teacher-still` walks best, but it leans until it topples when it stands for long.
   - {<<: *taught, name: student-still, start_from: student-wary, teacher: teacher-still, standing_teacher: blind-level,
      transitions: 3_000_000, learning_rate: 1.1e-3, world: *wary}
+  - name: student-braced
+    <<: *taught
+    start_from: student-still
+    teacher: teacher-still
+    standing_teacher: blind-braced
+    push_teacher: blind-braced
+    transitions: 1_600_000
+    learning_rate: 1.2e-3
+    world:
+      <<: *wary
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.22, min_level: 0.4, stop_share: 0.5, stop_s: [1, 5]}
+        - {terrain: stairs, drive: backward, share: 0.03, min_level: 0.3, max_level: 0.56}
+        - {terrain: stairs, drive: sideways, share: 0.06, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2}
+        - {terrain: obstacles, drive: forward, share: 0.04}
+        - {<<: *pushed, share: 0.45, min_push_m_s: 2.2, stop_share: 1, stop_s: [8, 12]}
+        - {<<: *pushed, share: 0.2, min_push_m_s: 2.2, stop_share: 0}
+  # The teacher's care cost it its top speed.
+  - name: teacher-swift
+    <<: *steady
+    actor: teacher
+    start_from: teacher-still
+    transitions: 6_500_000
+    robots: 768
+    target_kl: 0.015
+    discount: 0.98
+    action_std: 0.2
+    world:
+      <<: *still
+      rewards: {<<: *still-rewards, alive: 11, progress: 5.5, splay: 0, stance: -1.5}
+      tasks:
+        - {terrain: descents, drive: forward, share: 0.06, min_level: 0.45, max_level: 0.64, stop_share: 0.45}
+        - {terrain: descents, drive: forward, share: 0.09, min_level: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
+        - {terrain: stairs, drive: forward, share: 0.22, min_level: 0.4, max_level: 0.72, stop_share: 0.15}
+        - {terrain: stairs, drive: forward, share: 0.11, min_level: 0.78, max_level: 0.94, max_push_m_s: 0.4, stop_share: 0.1}
+        - {terrain: stairs, drive: backward, share: 0.06, min_level: 0.3, max_level: 0.56, stop_share: 0.1}
+        - {terrain: stairs, drive: sideways, share: 0.12, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6}
+        - {terrain: obstacles, drive: forward, share: 0.09, stop_share: 0.05}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02}
+        - {terrain: rough, drive: forward, share: 0.03, stop_share: 0.05}
+        - {terrain: flat, drive: forward, share: 0.03, stop_share: 0.05}
+        - {<<: *pushed, share: 0.14, min_push_m_s: 2, stop_share: 0.1}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,

@@ -67,7 +67,7 @@ def _training(bundle: Bundle) -> list[str]:
     try:
         stages = json.loads(files.read_text(path, MAX_RESULTS_BYTES))["stages"]
         rows = [(s["stage"]["name"], s["stage"]["method"], s["transitions"], s["cpu_s"]) for s in stages]
-        sources = {s["stage"].get(key) for s in stages for key in ("teacher", "standing_teacher", "start_from")}
+        sources = {name for s in stages for key, name in s["stage"].items() if key.endswith(("teacher", "start_from"))}
         unrecorded = sorted(sources - {None} - {name for name, *_ in rows})
         rows.append(("in all", "", sum(row[2] for row in rows), sum(row[3] for row in rows)))
         cost = ((name, method, f"{count / 1e6:.1f} M", f"{cpu_s / 60:.0f}") for name, method, count, cpu_s in rows)

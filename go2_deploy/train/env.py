@@ -15,7 +15,7 @@ from go2_deploy.train.driver import Driver
 from go2_deploy.train.physics import Contacts, Robots
 from go2_deploy.train.recipe import ActorKind, World
 
-Observation = dict[str, Floats]
+Observation = dict[str, Floats | Bools]
 
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
@@ -307,7 +307,8 @@ class Env:
             "proprio": proprio,
             "privileged": np.column_stack(privileged).astype(np.float32),
             "critic_extra": np.column_stack(extra).astype(np.float32),
-            "commanded": np.linalg.norm(driver.command, axis=1) >= contract.STILL_BELOW,
+            "standing": np.linalg.norm(driver.command, axis=1) < contract.STILL_BELOW,
+            "recovering": self.recovering,
         }
         if self._with_history:
             self._history = np.concatenate([self._history[:, 1:], proprio[:, None]], axis=1)

@@ -109,15 +109,15 @@ class Blind(Actor):
 
 
 class Relay(Actor):
-    """Two teachers as one: the first while there is a command, and the second while there is none."""
+    """Two teachers as one: `relief` takes over wherever the observation has `flag` set."""
 
-    def __init__(self, walking: Teacher, standing: Blind) -> None:
+    def __init__(self, usual: Actor, relief: Actor, flag: str) -> None:
         super().__init__()
-        self.walking, self.standing, self.inputs = walking, standing, walking.inputs + standing.inputs
+        self.usual, self.relief, self.flag = usual, relief, flag
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
-        walking, standing = (teacher(observation, memory, fresh)[0] for teacher in (self.walking, self.standing))
-        return torch.where(observation["commanded"][..., None], walking, standing), memory, None
+        usual, relief = (teacher(observation, memory, fresh)[0] for teacher in (self.usual, self.relief))
+        return torch.where(observation[self.flag][..., None], relief, usual), memory, None
 
 
 class Student(Actor):

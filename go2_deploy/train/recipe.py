@@ -155,7 +155,8 @@ class Stage(Schema):
     teacher: str | None = None
     """The stage to imitate. It also lends its critic and its curriculum levels."""
     standing_teacher: str | None = None
-    """A `blind` stage to imitate instead while the command is zero."""
+    push_teacher: str | None = None
+    """`blind` stages to imitate instead while the command is zero, and while a robot recovers from a push."""
     start_from: str | None = None
     """The stage whose actor this one goes on training."""
     export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
@@ -166,6 +167,12 @@ class Stage(Schema):
     """Transitions between trials through the real controller. A teacher has none."""
     world: dict[str, Any] = {}
     """Changes to the recipe's world, for this stage."""
+
+    @property
+    def relief_teachers(self) -> dict[str, str]:
+        """By the flag of the observation that calls on each. The later one wins."""
+        named = {"standing": self.standing_teacher, "recovering": self.push_teacher}
+        return {flag: name for flag, name in named.items() if name is not None}
 
 
 class Recipe(Schema):
@@ -184,12 +191,12 @@ class Recipe(Schema):
             where = f"stage '{stage.name}'"
             if stage.name in earlier:
                 raise ValueError(f"{where} is repeated")
-            sources = (stage.teacher, "teacher"), (stage.standing_teacher, "blind"), (stage.start_from, stage.actor)
-            for name, actor in sources:
+            reliefs = [(name, "blind") for name in stage.relief_teachers.values()]
+            for name, actor in [(stage.teacher, "teacher"), (stage.start_from, stage.actor), *reliefs]:
                 fitting = [s.name for s in earlier.values() if s.actor == actor]
                 if name is not None and name not in fitting:
                     raise ValueError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")
-            if (stage.method == "distil" or stage.imitation or stage.standing_teacher) and stage.teacher is None:
+            if (stage.method == "distil" or stage.imitation or reliefs) and stage.teacher is None:
                 raise ValueError(f"{where} imitates, so it needs a 'teacher'")
             if stage.mirror and stage.method != "distil":
                 raise ValueError(f"{where}: 'mirror' is for the method 'distil'")

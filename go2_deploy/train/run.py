@@ -87,10 +87,10 @@ def _prepare(
         teacher.load_state_dict(source.actor)
         critic.load_state_dict(source.critic)
         levels = source.levels
-        if stage.standing_teacher:
-            standing = Blind()
-            standing.load_state_dict(_earlier(folder, stage, stage.standing_teacher).actor)
-            teacher = Relay(teacher, standing)
+        for flag, name in stage.relief_teachers.items():
+            relief = Blind()
+            relief.load_state_dict(_earlier(folder, stage, name).actor)
+            teacher = Relay(teacher, relief, flag)
     if stage.start_from:
         source = _earlier(folder, stage, stage.start_from)
         actor.load_state_dict(source.actor)
@@ -145,7 +145,7 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the CPU has them
     learner, teacher, state = _prepare(recipe, stage, folder, saved)
     state.launches.append(provenance("torch") | {"from_transitions": state.transitions, "threads": threads})
-    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads, bool(stage.standing_teacher))
+    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads, bool(stage.relief_teachers))
     collector = Collector(env, learner.actor, teacher, state.levels)
     saved_at = time.monotonic()
     with SummaryWriter(str(folder / "curves" / stage.name), purge_step=state.transitions + 1) as curves:
@@ -174,7 +174,7 @@ def lineage(folder: Path, stage_name: str) -> list[Checkpoint]:
     def visit(name: str | None) -> None:
         if name and name not in found and checkpoint_path(folder, name).exists():
             state = Checkpoint.load(checkpoint_path(folder, name))
-            for source in ("teacher", "standing_teacher", "start_from"):
+            for source in ("teacher", "standing_teacher", "push_teacher", "start_from"):
                 visit(state.settings["stage"].get(source))
             found[name] = state
 
