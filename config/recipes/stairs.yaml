@@ -262,7 +262,7 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.02}
         - {<<: *pushed, share: 0.15}
-  - {name: student-level, method: distil, actor: student, start_from: student-sure, teacher: teacher-level, export: student,
+  - {name: student-level, method: distil, actor: student, start_from: student-sure, teacher: teacher-level,
      transitions: 2_500_000, robots: 128, steps: 16, epochs: 1, minibatches: 8, mirror: true, learning_rate: 9e-4, world: *level}
   # Long stops, above all on the way down, with feet that do not push apart: such feet creep.
   - name: teacher-still
@@ -377,9 +377,9 @@ stages:
         - {terrain: rough, drive: forward, share: 0.03, stop_share: 0.05}
         - {terrain: flat, drive: forward, share: 0.03, stop_share: 0.05}
         - {<<: *pushed, share: 0.14, min_push_m_s: 2, stop_share: 0.1}
-  - &last
-    name: student-swift
+  - name: student-swift
     <<: *taught
+    export: student
     start_from: student-braced
     teacher: teacher-swift
     standing_teacher: blind-level
@@ -402,7 +402,6 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.03, stop_share: 0.4, stop_s: [1, 10]}
         - {<<: *pushed, share: 0.16, min_push_m_s: 2, stop_share: 0.9, stop_s: [3, 8]}
-  - {<<: *last, name: student-poised, standing_teacher: blind-braced}
 
   # The control for distillation: the student's network by PPO alone, and by distillation, in one world and in equal CPU time.
   - {name: direct, method: ppo, actor: student, transitions: 6_000_000, robots: 256, epochs: 3, minibatches: 4,
