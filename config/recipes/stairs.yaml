@@ -333,6 +333,7 @@ stages:
   # `teacher-still` walks best, but it leans until it topples when it stands for long.
   - {<<: *taught, name: student-still, start_from: student-wary, teacher: teacher-still, standing_teacher: blind-level,
      transitions: 3_000_000, learning_rate: 1.1e-3, world: *wary}
+  # A burst of little but pushes teaches it to step in time, at a cost to its standing on stairs.
   - name: student-braced
     <<: *taught
     start_from: student-still
@@ -377,6 +378,7 @@ stages:
         - {terrain: rough, drive: forward, share: 0.03, stop_share: 0.05}
         - {terrain: flat, drive: forward, share: 0.03, stop_share: 0.05}
         - {<<: *pushed, share: 0.14, min_push_m_s: 2, stop_share: 0.1}
+  # Each teacher where it is best: one walks, one stands, and one takes pushes.
   - name: student-swift
     <<: *taught
     export: student
@@ -402,29 +404,7 @@ stages:
         - {terrain: rough, drive: forward, share: 0.02}
         - {terrain: flat, drive: free, share: 0.03, stop_share: 0.4, stop_s: [1, 10]}
         - {<<: *pushed, share: 0.16, min_push_m_s: 2, stop_share: 0.9, stop_s: [3, 8]}
-  - name: student-firm
-    <<: *taught
-    start_from: student-swift
-    teacher: teacher-swift
-    standing_teacher: blind-level
-    push_teacher: blind-braced
-    transitions: 4_000_000
-    learning_rate: 7e-4
-    world:
-      <<: *wary
-      tasks:
-        - {terrain: descents, drive: forward, share: 0.06, min_level: 0.45, max_level: 0.64, stop_share: 0.7, stop_s: [1, 4]}
-        - {terrain: descents, drive: forward, share: 0.05, min_level: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
-        - {terrain: stairs, drive: forward, share: 0.17, min_level: 0.4, max_level: 0.72, stop_share: 0.6, stop_s: [1, 4]}
-        - {terrain: stairs, drive: forward, share: 0.07, min_level: 0.78, max_level: 0.94, max_push_m_s: 0.4, stop_share: 0.1}
-        - {terrain: stairs, drive: backward, share: 0.04, min_level: 0.3, max_level: 0.56}
-        - {terrain: stairs, drive: sideways, share: 0.09, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
-        - {terrain: obstacles, drive: forward, share: 0.06, stop_share: 0.1}
-        - {terrain: ramps, drive: free, share: 0.02, stop_s: [1, 8]}
-        - {terrain: rough, drive: forward, share: 0.02}
-        - {terrain: flat, drive: free, share: 0.03, stop_share: 0.4, stop_s: [1, 10]}
-        - {<<: *pushed, share: 0.05, min_push_m_s: 2.2, stop_share: 0}
-        - {<<: *pushed, share: 0.34, min_push_m_s: 2.4, stop_share: 1, stop_s: [8, 12]}
+  # More hard pushes while it stands, with time to come to rest between them.
   - name: student-calm
     <<: *taught
     start_from: student-swift
