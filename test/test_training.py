@@ -125,6 +125,19 @@ def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
     assert 0.3 < np.mean(np.abs(errors_m) < 0.005) < 0.7
 
 
+def test_robots_see_the_same_on_any_number_of_threads():
+    def seen(threads):
+        env = Env(load_recipe("stairs").world, 21, "student", seed=1, threads=threads)
+        env.start({"stairs-forward": [0.8]})
+        env.robots.velocity[:, 0] = 2
+        steps = [(env.step(*np.zeros((2, 21, 12))).reward, env.observe()) for _ in range(15)]
+        return {"reward": np.array([reward for reward, _ in steps])} | steps[-1][1]
+
+    alone = seen(1)
+    assert alone["map"][:, 0].any(axis=(1, 2)).sum() > 10
+    np.testing.assert_equal(seen(3), alone)
+
+
 def test_descents_never_climb():
     terrain = _sim.TerrainBatch(1)
     for seed in range(10):

@@ -24,9 +24,24 @@ std::vector<Capsule> capsules_of(const Array<double>& capsules, py::ssize_t robo
   return out;
 }
 
+/// Calls `work(robot)` once for each robot, on `threads` threads. It must not throw.
+template <class Work>
+void for_each_robot(py::ssize_t robots, int threads, const Work& work) {
+  // Neighbours share cache lines, so each thread takes a run of them.
+  constexpr py::ssize_t kRun = 8;
+  std::atomic<py::ssize_t> next = 0;
+  const auto take_runs = [&] {
+    for (py::ssize_t first = next.fetch_add(kRun); first < robots; first = next.fetch_add(kRun))
+      for (py::ssize_t robot = first; robot < std::min(first + kRun, robots); ++robot) work(robot);
+  };
+  std::vector<std::jthread> helpers;
+  for (int i = 1; i < threads && i * kRun < robots; ++i) helpers.emplace_back(take_runs);
+  take_runs();
+}
+
 class TerrainBatch {
  public:
-  explicit TerrainBatch(size_t robots) : terrains_(robots) {}
+  TerrainBatch(size_t robots, int threads) : terrains_(robots), threads_(threads) {}
 
   py::ssize_t size() const { return static_cast<py::ssize_t>(terrains_.size()); }
   const BoxTerrain& operator[](py::ssize_t robot) const { return terrains_[robot]; }
@@ -45,17 +60,19 @@ class TerrainBatch {
     require_shape(xy, {size(), kAny, 2}, "xy");
     const auto points = static_cast<size_t>(xy.shape(1));
     Array<double> out({size(), xy.shape(1)});
-    for (py::ssize_t robot = 0; robot < size(); ++robot)
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
       terrains_[robot].heights({xy.data(robot), 2 * points}, {out.mutable_data(robot), points});
+    });
     return out;
   }
 
   Array<double> gaps(const Array<double>& capsules, double most_m) const {
     require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
     Array<double> out({size(), capsules.shape(1)});
-    for (py::ssize_t robot = 0; robot < size(); ++robot)
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
       std::ranges::transform(capsules_of(capsules, robot), out.mutable_data(robot),
                              [&](const Capsule& capsule) { return terrains_[robot].gap(capsule, most_m); });
+    });
     return out;
   }
 
@@ -78,8 +95,8 @@ class TerrainBatch {
     const Box unused{{{0, 0, -10}, {}}, {0.1, 0.1, 0.1}};
     Array<double> boxes({size(), slots, kBoxColumns - 1});
     Array<int32_t> masks({size(), capsules.shape(1)});
-    std::vector<const Box*> chosen(slots);
-    for (py::ssize_t robot = 0; robot < size(); ++robot) {
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
+      std::vector<const Box*> chosen(slots);
       const std::vector<Capsule> body = capsules_of(capsules, robot);
       terrains_[robot].nearest(body, chosen, {masks.mutable_data(robot), body.size()});
       for (py::ssize_t k = 0; k < slots; ++k) {
@@ -88,12 +105,13 @@ class TerrainBatch {
         std::ranges::copy(std::array{p.x, p.y, p.z, q.w, q.x, q.y, q.z, half.x, half.y, half.z},
                           boxes.mutable_data(robot, k));
       }
-    }
+    });
     return py::make_tuple(boxes, masks);
   }
 
  private:
   std::vector<BoxTerrain> terrains_;
+  int threads_;
 };
 
 /// Each robot's own L1 and mapper, with the true pose plus the emulator's drift as odometry.
@@ -118,21 +136,14 @@ class LidarBatch {
     require_shape(q, {robots, kJoints}, "q");
     require_shape(legs, {robots, kAny, kCapsuleColumns}, "legs");
     Array<float> windows({robots, static_cast<py::ssize_t>(layout_.size())});
-    std::atomic<py::ssize_t> next = 0;
-    const auto work = [&] {
-      for (py::ssize_t robot = next++; robot < robots; robot = next++) {
-        Joints angles;
-        std::copy_n(q.data(robot), kJoints, angles.begin());
-        const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};
-        Lidar& lidar = lidars_[robot];
-        lidar.advance(terrain[robot], base, angles, capsules_of(legs, robot));
-        sample_window(layout_, {&lidar.grid, lidar.grid.age_s, base}, {windows.mutable_data(robot), layout_.size()});
-      }
-    };
-    std::vector<std::jthread> helpers;
-    for (int i = 1; i < threads; ++i) helpers.emplace_back(work);
-    work();
-    helpers.clear();
+    for_each_robot(robots, threads, [&](py::ssize_t robot) {
+      Joints angles;
+      std::copy_n(q.data(robot), kJoints, angles.begin());
+      const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};
+      Lidar& lidar = lidars_[robot];
+      lidar.advance(terrain[robot], base, angles, capsules_of(legs, robot));
+      sample_window(layout_, {&lidar.grid, lidar.grid.age_s, base}, {windows.mutable_data(robot), layout_.size()});
+    });
     return windows;
   }
 
@@ -164,7 +175,7 @@ class LidarBatch {
 
 void bind_training(py::module_& module) {
   py::class_<TerrainBatch>(module, "TerrainBatch")
-      .def(py::init<size_t>(), py::arg("robots"))
+      .def(py::init<size_t, int>(), py::arg("robots"), py::arg("threads") = 1)
       .def("assign", &TerrainBatch::assign, py::arg("robot"), py::arg("boxes"))
       .def("heights", &TerrainBatch::heights, py::arg("xy"))
       .def("gaps", &TerrainBatch::gaps, py::arg("capsules"), py::arg("most_m"))

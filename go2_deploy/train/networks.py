@@ -147,7 +147,7 @@ class Student(Actor):
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         proprio = observation["proprio"]
         maps = observation["map"].flatten(0, 1)
-        if torch.is_grad_enabled():  # a third faster on a CPU
+        if len(maps) > 1:  # up to twice as fast on a CPU; an export has one map, and keeps its plain layout
             maps = maps.contiguous(memory_format=torch.channels_last)
         terrain = self.eyes(maps).reshape(*proprio.shape[:2], -1)
         seen = torch.cat([proprio, terrain], -1)

@@ -61,7 +61,7 @@ class Robots:
 
     def __init__(self, count: int, threads: int) -> None:
         self.model = model = training_model()
-        self.terrain = _sim.TerrainBatch(count)
+        self.terrain = _sim.TerrainBatch(count, threads)
         self.batch = batch = Batch(model, count, threads)
         self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
         self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -24,6 +25,11 @@ class Rollout:
             yield {name: values.index_select(1, robots) for name, values in self.steps.items()}, self.memory[robots]
 
 
+def _room_for(steps: int, values: Tensor) -> Tensor:
+    """From NumPy, which asks for huge pages: the maps would otherwise fault in 4 kB at a time."""
+    return torch.from_numpy(np.empty((steps, *values.shape), values.numpy().dtype))
+
+
 class Collector:
     def __init__(self, env: Env, actor: Actor, teacher: Actor | None, levels: dict[str, list[float]]) -> None:
         self.env, self._actor, self._teacher = env, actor, teacher
@@ -35,9 +41,10 @@ class Collector:
         self, steps: int, action_std: Tensor | float, teacher_share: float = 0.0, recovery_noise: float = 1.0
     ) -> Rollout:
         """The teacher, if there is one, labels every step, and drives `teacher_share` of the robots."""
-        env, first_memory, rows = self.env, self._memory, []
+        env, first_memory = self.env, self._memory
+        kept: Tensors = {}
         taught = torch.rand(env.count, 1) < teacher_share
-        for _ in range(steps):
+        for step in range(steps):
             row = self._observation | {"fresh": torch.tensor(env.fresh)}
             now = {name: values[None] for name, values in row.items()}
             mean, self._memory, _ = self._actor(now, self._memory, now["fresh"])
@@ -50,6 +57,9 @@ class Collector:
             result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
             row["fell"], row["cut"] = torch.tensor(result.fell), torch.tensor(result.cut)
-            rows.append(row)
+            # Stacking the rows afterwards would hold every map twice.
+            kept = kept or {name: _room_for(steps, values) for name, values in row.items()}
+            for name, values in row.items():
+                kept[name][step] = values
             self._observation = {k: torch.from_numpy(v) for k, v in env.observe().items()}
-        return Rollout({k: torch.stack([row[k] for row in rows]) for k in rows[0]}, first_memory, self._observation)
+        return Rollout(kept, first_memory, self._observation)
