@@ -1,0 +1,106 @@
+"""What users stored with a released commit still opens whole and does its job.
+
+The files in `released/` were made by 0dc8f3f, and are never made again. `blind-brisk.pt` is older still.
+"""
+
+import json
+import shutil
+
+import pytest
+import torch
+import yaml
+from support import ROOT
+
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.trace import first_difference, read_trace
+from go2_deploy.settings import load_settings
+from go2_deploy.sim.scene import load_scene
+from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.trials.trial import run_trial
+from go2_deploy.viewer.sources import recorded_frames
+
+RELEASED = ROOT / "test/released"
+
+
+def stored(name):
+    return json.loads((RELEASED / name).read_text())
+
+
+def lost_keys(old, new, path=""):
+    """The keys of `old` that `new` lacks, or has with another kind of value."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        inner = (lost_keys(old[key], new[key], f"{path}.{key}") if key in new else [f"{path}.{key}"] for key in old)
+        return [key for keys in inner for key in keys]
+    if isinstance(old, list) and isinstance(new, list) and old and new:
+        return lost_keys(old[0], new[0], f"{path}[0]")
+    return [] if old is None or new is None or type(old) is type(new) else [path]
+
+
+def test_settings_keep_every_value():
+    now = load_settings(RELEASED / "settings.yaml").model_dump(mode="json")
+    for section, values in stored("trial.json")["settings"].items():
+        assert ({key: now[section][key] for key in values} if isinstance(values, dict) else now[section]) == values
+
+
+def test_a_scene_has_its_step_and_its_goal():
+    scene = load_scene(str(RELEASED / "scene.yaml"))
+    assert scene.ground_under([(0.4, 0, 1), (0.7, 0.7, 1)]) == pytest.approx([0, -0.02])
+    assert scene.route_m() == [pytest.approx((0.5, 0))]
+
+
+def test_a_bundle_keeps_its_hash_its_fallback_and_its_trace():
+    bundle = load_bundle(str(RELEASED / "bundle"))
+    assert bundle.sha256 == stored("results.json")["policies"][0]["sha256"]
+    assert [each.name for each in with_fallback(bundle)] == ["bundle", "blind"]
+    trace = read_trace(RELEASED / "trace.json")
+    assert len(trace.steps) == 3 and first_difference(bundle, trace) is None
+
+
+def test_a_suite_runs_against_its_stored_results(go2):
+    ended = go2("suite", RELEASED / "suite.yaml", "--baseline", RELEASED / "results.json", "--workers=1", "--json")
+    assert (ended.status, ended.json["regressions"]) == (0, [])
+    assert [run["degraded_share"] > 0.9 for run in ended.json["runs"]] == [False, True]
+    assert lost_keys(stored("results.json"), ended.json) == []
+
+
+def test_a_program_finds_what_it_read_from_run_trial_and_the_json(go2):
+    scene, bundle, config = (RELEASED / name for name in ("scene.yaml", "bundle", "settings.yaml"))
+    called = run_trial(str(scene), str(bundle), 0.4, [0], config, None, lambda _: None)
+    flags = f"--scene={scene}", f"--policy={bundle}", "--vx=0.4", "--runs=1", f"--config={config}", "--json"
+    printed = go2("trial", *flags).json
+    assert lost_keys(stored("trial.json"), called) == lost_keys(stored("trial.json"), printed) == []
+    assert called["runs"] == printed["runs"] and called["crossed"] == 1
+    assert lost_keys({"runs": [{"renamed": 1, "seed": "0"}]}, printed) == [".runs[0].renamed", ".runs[0].seed"]
+
+
+def test_a_checkpoint_exports_and_goes_on_training_by_its_recipe(go2, tmp_path):
+    (tmp_path / "run").mkdir()
+    shutil.copy(RELEASED / "checkpoint.pt", tmp_path / "run")
+    raw, opened = torch.load(RELEASED / "checkpoint.pt"), Checkpoint.load(RELEASED / "checkpoint.pt")
+    assert all(torch.equal(opened.actor[name], weights) for name, weights in raw["actor"].items())
+    assert lost_keys(raw["settings"], opened.settings) == []
+    assert go2("train", RELEASED / "recipe.yaml", "--out=run", "--threads=1").status == 0
+    assert not load_bundle("run/bundles/mine").spec.needs_map()
+
+    longer = yaml.safe_load((RELEASED / "recipe.yaml").read_text())
+    longer["stages"][0]["transitions"] = 256
+    (tmp_path / "longer.yaml").write_text(yaml.safe_dump(longer))
+    assert go2("train", "longer.yaml", "--out=run", "--threads=1").status == 0
+    resumed = Checkpoint.load(tmp_path / "run/checkpoint.pt")
+    assert (resumed.transitions, resumed.launches[-1]["from_transitions"]) == (256, 128)
+
+
+@pytest.mark.parametrize(
+    ("name", "duration_s", "end_m", "modes"),
+    [
+        ("recording.mcap", 4.25, [0.578, -0.068, 0.305], ["passive", "standing_up", "walking"]),
+        ("flight.mcap", 1.1, [0.994, -0.016, 0.159], ["walking", "emergency"]),
+    ],
+)
+def test_a_recording_shows_what_the_released_controller_believed(name, duration_s, end_m, modes):
+    frames, _ = recorded_frames(RELEASED / name)
+    assert frames[-1].time_s - frames[0].time_s == pytest.approx(duration_s, abs=0.11)
+    assert frames[-1].position == pytest.approx(end_m, abs=0.02)
+    seen = [frame.status.mode.name for frame in frames if frame.status.mode.name != "standing"]
+    assert list(dict.fromkeys(seen)) == modes
+    assert len(frames[-1].ground()) > 2000
