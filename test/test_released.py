@@ -56,8 +56,9 @@ def test_a_bundle_keeps_its_hash_its_fallback_and_its_trace():
     assert len(trace.steps) == 3 and first_difference(bundle, trace) is None
 
 
-def test_a_suite_runs_against_its_stored_results(go2):
-    ended = go2("suite", RELEASED / "suite.yaml", "--baseline", RELEASED / "results.json", "--workers=1", "--json")
+def test_a_suite_runs_against_its_stored_results(go2, monkeypatch, tmp_path):
+    monkeypatch.chdir(RELEASED)
+    ended = go2("suite", "suite.yaml", "--baseline=results.json", f"--out={tmp_path / 'out'}", "--workers=1", "--json")
     assert (ended.status, ended.json["regressions"]) == (0, [])
     assert [run["degraded_share"] > 0.9 for run in ended.json["runs"]] == [False, True]
     assert lost_keys(stored("results.json"), ended.json) == []
