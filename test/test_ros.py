@@ -6,7 +6,6 @@ import time
 
 import numpy as np
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view
 from support import DOMAIN, ROOT, alive, awaited, eventually, walking, xyz
 
 from go2_deploy import _core
@@ -203,6 +202,7 @@ TOPICS = {
     "elevation_map": (PointCloud2, "odom", (10, 17)),
     "scan": (LaserScan, "base_link", (10, 17)),
 }
+FOLLOWING_REPORTS = set(TOPICS) - {"battery", "diagnostics"}
 
 
 def stamp_s(message):
@@ -219,6 +219,63 @@ def pose_of(translation, rotation):
 
 def placed(pose, point):
     return np.add(xyz(pose.position), xyz(pose.orientation.rotate(_core.Vec3(*point))))
+
+
+def test_each_report_of_the_controller_the_map_and_the_simulator_becomes_one_message(spawn, ros):
+    sources = [_core.Endpoint(port(DOMAIN)) for port in (_core.simulator_port, _core.map_port, _core.controller_port)]
+    spawn("bridge")
+    heard = [ros.listen(TOPICS[name][0], name, qos_profile_sensor_data) for name in FOLLOWING_REPORTS]
+
+    def subscribe():
+        for source in sources:
+            source.receive()
+
+    def report():
+        subscribe()
+        now_s, (simulator, mapper, controller) = time.monotonic(), sources
+        simulator.publish(_core.Truth(now_s))
+        mapper.publish(_core.Cloud(now_s))
+        mapper.publish(_core.MapUpdate())
+        controller.publish(_core.Telemetry(status=_core.Status(has_state=True, state_time_s=now_s)))
+        return ros.node.get_clock().now().nanoseconds * 1e-9
+
+    def caught_up(sent_s):
+        subscribe()
+        return all(messages and stamp_s(messages[-1]) > sent_s - 0.25 for messages in heard)
+
+    try:
+        eventually(lambda: report() and all(heard))
+        time.sleep(0.5)  # so that the next report's stamp is told from those
+        sent_s = report()
+        eventually(lambda: caught_up(sent_s))
+        counts = [len(messages) for messages in heard]
+        for reports in range(1, 51):
+            report()
+            wanted = [count + reports for count in counts]
+            eventually(lambda wanted=wanted: subscribe() or [len(messages) for messages in heard] == wanted)
+    finally:
+        sources.clear()  # a failed test's traceback would keep the ports
+
+
+def test_the_controller_the_map_and_the_simulator_report_at_the_topics_rates(spawn):
+    """By their own clocks, and with no message skipped."""
+    spawn("up", "--no-ros", "--scene=flat")
+    walking()
+    listener, times_s = _core.Endpoint(), {_core.Telemetry: [], _core.Truth: [], _core.Cloud: []}
+
+    def heard_enough():
+        for port in (_core.controller_port, _core.simulator_port, _core.map_port):
+            listener.send(port(DOMAIN), _core.Subscribe())
+        for message in iter(listener.receive, None):
+            if isinstance(message, _core.Telemetry):
+                times_s[_core.Telemetry].append(message.loop.ticks * _core.STEP_S)
+            elif type(message) in times_s:
+                times_s[type(message)].append(getattr(message, "sim_time_s", message.time_s))
+        return min(map(len, times_s.values())) > 60
+
+    eventually(heard_enough)
+    for kind, name in ((_core.Telemetry, "odom"), (_core.Truth, "ground_truth/odom"), (_core.Cloud, "lidar/points")):
+        assert 1 / np.median(np.diff(times_s[kind])) > 0.8 * TOPICS[name][2][0], name
 
 
 def test_the_example_tours_the_building_and_every_topic_is_sound(spawn, ros):
@@ -247,10 +304,9 @@ def test_the_example_tours_the_building_and_every_topic_is_sound(spawn, ros):
         stamps_s = np.array([stamp_s(message) for message in heard[name]])
         assert {message.header.frame_id for message in heard[name]} == {frame}, name
         assert started_s < stamps_s[0] < stamps_s[-1] < time.time(), name
-        # A busy machine skips messages, so take the best stretch. `go2 bench bridge` has the sustained rate.
-        gaps_s = np.diff(stamps_s)
-        assert 1 / np.median(sliding_window_view(gaps_s, 15), axis=1).min() > 0.8 * slowest_hz, name
-        assert 1 / np.median(gaps_s) < 1.2 * fastest_hz, name
+        # A busy bridge skips to the newest report, so the fast topics' lower bound is a test of its own.
+        rate_hz = 1 / np.median(np.diff(stamps_s))
+        assert rate_hz < 1.2 * fastest_hz and (name in FOLLOWING_REPORTS or rate_hz > 0.8 * slowest_hz), name
     truth, odometry = heard["ground_truth/odom"], heard["odom"]
     assert max(each.pose.pose.position.z for each in truth) > 0.85
     assert xyz(odometry[-1].pose.pose.position)[:2] == pytest.approx(xyz(truth[-1].pose.pose.position)[:2], abs=0.5)
