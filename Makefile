@@ -6,7 +6,7 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test install install-train bench lint tidy format test-cpp test-threads test-arm web test-web sdk2-peer lock clean
+.PHONY: demo test install install-train bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
@@ -50,8 +50,14 @@ define build_tests
 endef
 
 test-cpp: $(VENV)/.build
-	$(call build_tests,cpp-tests,controller_tests)
+	$(call build_tests,cpp-tests,controller_tests stop_rule)
 	build/cpp-tests/controller_tests
+	build/cpp-tests/stop_rule 100 0
+
+# Optimised, and in the extension's own build folder.
+test-stops: $(VENV)/.built
+	cmake --build build/cmake-* --parallel $(JOBS) --target stop_rule
+	build/cmake-*/stop_rule 10000 0
 
 test-threads: install-train
 	$(call build_tests,threads,live_threads,-DGO2_SANITIZE=thread)

@@ -28,7 +28,7 @@ controller:
   empty_battery_percent: 10
 
   remote_timeout_s: 0.3         # a remote that was there and is gone halts the robot
-  require_remote: false         # so does one that never was
+  require_remote: false         # so does one that never was; without it, the robot does not stand up
 
   # The perception gate, for policies that use the map.
   map_timeout_s: 1.5            # the L1's ordinary outages and latency add up to 1.35 s
@@ -45,7 +45,7 @@ controller:
 
 # With --hardware. See docs/hardware.md.
 hardware:
-  # These three replace the controller's.
+  # The controller has these three too, and the stricter value of each holds.
   max_speed: 0.3
   state_timeout_s: 0.04
   require_remote: true

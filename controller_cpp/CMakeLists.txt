@@ -59,6 +59,9 @@ if(GO2_PYTHON)
   target_link_options(_sim PRIVATE -s)
 endif()
 
+add_executable(stop_rule EXCLUDE_FROM_ALL tests/stop_rule.cpp)
+target_link_libraries(stop_rule PRIVATE controller)
+
 if(GO2_TESTS)
   find_package(doctest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)

@@ -15,7 +15,9 @@ from go2_deploy.errors import Go2Error, SetupError
 READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
 _PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+HURRY_SIGNAL = signal.SIGUSR1
+"""Stands for a second request to stop. Two equal signals in quick succession would arrive as one."""
+_STOP_SIGNALS = (HURRY_SIGNAL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 def die_with(parent: int, number: signal.Signals) -> bool:
@@ -35,8 +37,8 @@ class StopSignals:
         if parent := os.environ.pop(PARENT_VARIABLE, None):
             self.count += not die_with(int(parent), signal.SIGTERM)
 
-    def _note(self, *_: object) -> None:
-        self.count += 1
+    def _note(self, number: int, _: object) -> None:
+        self.count = max(self.count + 1, 2 if number == HURRY_SIGNAL else 1)
         if self._raising:
             raise Go2Error("Interrupted")
 

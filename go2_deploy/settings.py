@@ -81,7 +81,8 @@ class Hardware(Schema):
 Fault = Literal[
     "stale_state", "frozen_state", "frozen_sensors", "bad_crc", "invalid_state", "tilt", "joint_limit", "torque",
     "motor_error", "motor_lost", "warm", "hot", "low_battery", "empty_battery", "second_writer", "remote_stop",
-    "remote_lost", "remote_forward", "lidar_lost", "switcher_silent", "switcher_stuck",
+    "remote_lost", "remote_forward", "lidar_lost", "switcher_silent", "switcher_stuck", "command_timeout",
+    "stray_command",
 ]  # fmt: skip
 FAULTS: tuple[str, ...] = get_args(Fault)
 """A fault's place is its number on the wire: only append."""
@@ -144,6 +145,9 @@ class Lidar(Schema):
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
+_STRICTER = (("max_speed", min), ("state_timeout_s", min), ("require_remote", max))
+
+
 class Settings(Schema):
     format: Literal[1]
     realtime_priority: Annotated[int, Field(ge=0, le=90)]
@@ -156,8 +160,22 @@ class Settings(Schema):
         return files.validate(Settings, files.merged(self.model_dump(), changes), source)
 
     def on_hardware(self) -> "Settings":
-        stricter = self.hardware.model_dump(include=set(Controller.model_fields))
-        return self.changed({"controller": stricter})
+        """Of each limit that both `controller` and `hardware` have, the stricter one holds."""
+        both = {
+            key: stricter(getattr(self.controller, key), getattr(self.hardware, key)) for key, stricter in _STRICTER
+        }
+        return self.changed({"controller": both})
+
+    def overruled_on_hardware(self) -> list[str]:
+        """A sentence for each limit that the user has set, and that the other section's is stricter than."""
+        defaults, held = load_settings(), self.on_hardware().controller
+        return [
+            f"{section}.{key} is {given}, but the stricter {other}.{key} of {getattr(held, key)} holds"
+            for section, other in (("controller", "hardware"), ("hardware", "controller"))
+            for key, _ in _STRICTER
+            if (given := getattr(getattr(self, section), key))
+            not in (getattr(held, key), getattr(getattr(defaults, section), key))
+        ]
 
 
 def load_settings(path: Path | None = None, robot: Path | None = None) -> Settings:

@@ -11,8 +11,11 @@ import torch
 import yaml
 from support import ROOT
 
+from go2_deploy import _core
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.policy.trace import first_difference, read_trace
+from go2_deploy.recording.columns import read_columns
+from go2_deploy.recording.reader import opened
 from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
@@ -105,3 +108,18 @@ def test_a_recording_shows_what_the_released_controller_believed(name, duration_
     seen = [frame.status.mode.name for frame in frames if frame.status.mode.name != "standing"]
     assert list(dict.fromkeys(seen)) == modes
     assert len(frames[-1].ground()) > 2000
+
+
+@pytest.mark.parametrize(("name", "steps"), [("recording.mcap", 2127), ("flight.mcap", 552)])
+def test_a_recording_has_all_its_steps_and_replay_says_that_the_controller_differs(go2, name, steps):
+    with opened(RELEASED / name) as recording:
+        assert sum(1 for batch in recording.batches() for _ in recording.decoder.decode(batch.steps)) == steps
+    assert read_columns(RELEASED / name)["kp"].max() >= 30
+    replayed = go2("replay", RELEASED / name, "--json")
+    assert replayed.status == bool(replayed.json["first_difference"]) and not replayed.json["same_controller"]
+
+
+def test_stored_enums_keep_their_values():
+    with opened(RELEASED / "flight.mcap") as recording:
+        for enum, names in recording.header["layout"]["enums"].items():
+            assert [getattr(_core, enum)[name].value for name in names] == list(range(len(names)))

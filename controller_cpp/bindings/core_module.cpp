@@ -3,7 +3,7 @@
 
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
-#include "live/guardian.hpp"
+#include "live/live_guardian.hpp"
 #include "live/live_loop.hpp"
 
 namespace go2 {
@@ -39,10 +39,13 @@ void bind_udp(py::module_& module) {
 void bind_live(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   bind_record<LinkSettings>(module, "LinkSettings");
-  py::class_<Guardian>(module, "Guardian")
-      .def(py::init<const DdsSettings&, double, double>(), py::arg("dds"), py::arg("timeout_s"), py::arg("damping_kd"))
-      .def("watch", &Guardian::watch)
-      .def("takeovers", &Guardian::takeovers);
+  py::class_<LiveGuardian>(module, "Guardian")
+      .def(py::init<const DdsSettings&, double, double, bool>(), py::arg("dds"), py::arg("timeout_s"),
+           py::arg("damping_kd"), py::arg("take_over") = false)
+      .def("ask_to_leave", &LiveGuardian::ask_to_leave, py::arg("times"))
+      .def("has_left", &LiveGuardian::has_left)
+      .def("watch", &LiveGuardian::watch)
+      .def("takeovers", &LiveGuardian::takeovers);
   py::class_<Ticker>(module, "Ticker")
       .def(py::init())
       .def("wait", &Ticker::wait, py::call_guard<py::gil_scoped_release>())

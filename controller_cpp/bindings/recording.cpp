@@ -1,7 +1,9 @@
 // Recording and replay.
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "recording/layout.hpp"
 #include "recording/replay.hpp"
+#include "recording/snapshot.hpp"
 
 namespace go2 {
 
@@ -30,10 +32,15 @@ void bindings::bind_recording(py::module_& module) {
             return replay.feed(std::as_bytes(std::span(std::string_view(steps))));
           },
           py::arg("steps"))
-      .def("status", [](const Replay& replay) { return replay.core().status(); })
-      .def("grid", [](const Replay& replay) { return replay.core().grid(); })
-      .def("elapsed_s", &Replay::elapsed_s)
       .def("steps", &Replay::steps);
+  module.def("step_layout_json", &step_layout_json);
+  module.def(
+      "snapshot_layout",
+      [](const CoreSettings& settings, const std::vector<PolicySpec>& policies) {
+        Core core(settings, policies);
+        return snapshot_layout(core);
+      },
+      py::arg("settings"), py::arg("policies"));
 }
 
 }  // namespace go2

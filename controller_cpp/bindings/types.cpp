@@ -6,45 +6,23 @@
 #include "bindings/records.hpp"
 #include "live/guardian.hpp"
 
+namespace go2 {
+
+GO2_NAMES(Watch, GO2_NAME(idle), GO2_NAME(armed), GO2_NAME(damping), GO2_NAME(yielded))
+
+}  // namespace go2
+
 namespace go2::bindings {
 namespace {
 
-/// `names` are in the order of the enum's values.
-template <class Enum>
-void bind_enum(py::module_& module, const char* name, Enum last, std::initializer_list<const char*> names) {
-  if (names.size() != static_cast<size_t>(last) + 1) throw std::logic_error(std::string(name) + " lacks a name");
-  py::native_enum<Enum> type(module, name, "enum.Enum");
-  uint8_t next = 0;
-  for (const char* member : names) type.value(member, static_cast<Enum>(next++));
-  type.finalize();
-}
-
+template <class... Enum>
 void bind_enums(py::module_& module) {
-  bind_enum(module, "Checksum", kLast<Checksum>, {"absent", "good", "bad"});
-  bind_enum(module, "Source", kLast<Source>, {"navigation", "teleop", "remote"});
-  bind_enum(
-      module, "Limit", kLast<Limit>,
-      {"none", "accelerating", "clamped", "degraded", "timed_out", "map_lost", "remote_lost", "halted", "not_walking"});
-  bind_enum(module, "Trip", kLast<Trip>,
-            {"none", "operator_stop", "stale_state", "invalid_state", "tilt", "joint_limit", "torque", "invalid_action",
-             "late_inference", "motor_error", "motor_lost", "second_writer", "guardian"});
-  bind_enum(module, "Mode", kLast<Mode>,
-            {"passive", "standing_up", "standing", "walking", "lying_down", "emergency", "checking_joints"});
-  bind_enum(module, "Request", kLast<Request>,
-            {"stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset", "check_joints"});
-  bind_enum(module, "Verdict", kLast<Verdict>,
-            {"accepted", "wrong_mode", "in_emergency", "no_state", "tilted", "uneven_ground", "not_owner", "unfit"});
-  bind_enum(module, "MapState", kLast<MapState>, {"unused", "good", "stale", "unseen"});
-  bind_enum(module, "SimAction", kLast<SimAction>, {"reset", "push", "score", "fault", "delay_map"});
-  bind_enum(module, "Ownership", kLast<Ownership>,
-            {"owned", "waiting", "shadow", "unguarded", "second_writer", "guardian"});
-  bind_enum(module, "Concern", kLast<Concern>, {"none", "warning", "must_rest"});
-  bind_enum(module, "Mounting", Mounting::b, {"a", "b"});
-  bind_enum(module, "Watch", Watch::yielded, {"idle", "armed", "damping", "yielded"});
-  bind_enum(module, "Layer", Layer::filled, {"mean", "top", "unknown", "upper_bound", "age", "filled"});
-  bind_enum(module, "Term", Term::map,
-            {"base_lin_vel", "base_ang_vel", "projected_gravity", "velocity_command", "joint_pos", "joint_vel",
-             "last_action", "gait_phase", "swing_height", "map"});
+  const auto bind = [&]<class One>(Names<One> names) {
+    py::native_enum<One> type(module, names.kType, "enum.Enum");
+    for (const auto& [name, value] : names.kAll) type.value(name, value);
+    type.finalize();
+  };
+  (bind(Names<Enum>{}), ...);
 }
 
 /// (mean, top, bound) by (y, x), in metres; NaN where unknown.
@@ -57,10 +35,20 @@ Array<float> grid_heights(const Grid& grid) {
   return heights;
 }
 
+/// From the mean, the top and the bound of each cell, and its age.
+void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16_t>& ages_ms) {
+  const auto count = std::ssize(grid.cells);
+  require_shape(millimetres, {count, 3}, "millimetres");
+  require_shape(ages_ms, {count}, "ages_ms");
+  for (py::ssize_t i = 0; i < count; ++i)
+    grid.cells[i] = {millimetres.at(i, 0), millimetres.at(i, 1), millimetres.at(i, 2), ages_ms.at(i)};
+}
+
 }  // namespace
 
 void bind_types(py::module_& module) {
-  bind_enums(module);
+  bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Mounting,
+             Watch, Layer, Term>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
       .def("yaw", &Quat::yaw)
@@ -86,6 +74,7 @@ void bind_types(py::module_& module) {
       .def("at", &Grid::at, py::arg("x"), py::arg("y"))
       .def("height", &Grid::height, py::arg("millimetres"))
       .def("heights", &grid_heights)
+      .def("set_cells", &set_cells, py::arg("millimetres"), py::arg("ages_ms"))
       .attr("CELL_M") = Grid::kCellM;
   bind_record<Subscribe>(module, "Subscribe");
   bind_record<ModeRequest>(module, "ModeRequest");

@@ -10,7 +10,7 @@
 namespace go2 {
 
 /// In rising order of priority.
-enum class Source : uint8_t { navigation, teleop, remote };
+enum class Source : uint8_t { navigation = 0, teleop = 1, remote = 2 };
 inline constexpr size_t kSources = 3;
 
 struct Twist {
@@ -42,15 +42,15 @@ struct CommandRanges {
 
 /// Why the applied command differs from the requested one.
 enum class Limit : uint8_t {
-  none,
-  accelerating,
-  clamped,
-  degraded,
-  timed_out,
-  map_lost,
-  remote_lost,
-  halted,
-  not_walking
+  none = 0,
+  accelerating = 1,
+  clamped = 2,
+  degraded = 3,
+  timed_out = 4,
+  map_lost = 5,
+  remote_lost = 6,
+  halted = 7,
+  not_walking = 8
 };
 
 struct AppliedCommand {

@@ -66,7 +66,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   if (modes_.mode() == Mode::walking) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
   follow_mode_change(now_s);
 
-  commands_.update(now_s, dt_s, imposed_limit());
+  commands_.update(now_s, dt_s, imposed_limit(now_s));
   drive(now_s);
   report(now_s);
   outputs_.inference.reset();
@@ -80,6 +80,8 @@ void Core::handle(double now_s, const Inputs& inputs) {
   if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
   for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
     outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
+    if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
+      outputs_.verdicts[i] = Verdict::shadow;
     follow_mode_change(now_s);
   }
   if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
@@ -87,6 +89,7 @@ void Core::handle(double now_s, const Inputs& inputs) {
   if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
   if (inputs.ownership == Ownership::second_writer) modes_.trip(now_s, Trip::second_writer);
   if (inputs.ownership == Ownership::guardian) modes_.trip(now_s, Trip::guardian);
+  if (inputs.ownership == Ownership::mute) modes_.trip(now_s, Trip::write_failed);
 }
 
 void Core::sense(double now_s, const Inputs& inputs) {
@@ -101,7 +104,8 @@ void Core::sense(double now_s, const Inputs& inputs) {
     estimator_.update(std::clamp(elapsed_s, 0.0, kLongestStepS), status.state);
   }
   if (monitor_.fault() == Trip::none) {
-    health_.update(status.state.health);
+    health_.update(status.state.health,
+                   inputs.ownership == Ownership::owned || inputs.ownership == Ownership::unguarded);
     remote_.update(status.state.remote);
   }
   if (inputs.grid != nullptr && inputs.grid->valid()) {
@@ -121,15 +125,17 @@ MapView Core::map_view(double now_s) const {
 ModeMachine::Conditions Core::conditions() const {
   const Odometry& odometry = estimator_.odometry();
   const Joints& q = status().state.q;
+  const Ownership ownership = status().ownership;
   const bool level = odometry.unevenness_m < kLevelSolesM;
   return {.has_state = monitor_.fault() == Trip::none,
           .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
           .level = level,
           .at_rest = still_s_ >= kRestTimeS,
           .unfolded = std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad,
-          .owner = status().ownership == Ownership::owned || status().ownership == Ownership::shadow,
+          .owner = ownership == Ownership::owned || ownership == Ownership::shadow || ownership == Ownership::unguarded,
           .faulty = health_.fault() != Trip::none,
-          .must_rest = health_.must_rest() || status().ownership == Ownership::unguarded};
+          .remote_lost = remote_.lost(),
+          .must_rest = health_.must_rest() || ownership == Ownership::unguarded};
 }
 
 void Core::follow_mode_change(double now_s) {
@@ -142,12 +148,12 @@ void Core::follow_mode_change(double now_s) {
   if (followed_mode_ == Mode::walking) runner_.start(now_s, stand_pose_rad_);
 }
 
-Limit Core::imposed_limit() const {
+Limit Core::imposed_limit(double now_s) const {
   if (modes_.mode() != Mode::walking) return Limit::not_walking;
   if (modes_.halted()) return Limit::halted;
   if (remote_.lost()) return Limit::remote_lost;
   if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
-  if (has_fallback_) return Limit::degraded;
+  if (can_fall_back(now_s)) return Limit::degraded;
   // The L1 sees little behind the robot, and halting would not show it more.
   return gate_.state() == MapState::stale ? Limit::map_lost : Limit::degraded;
 }
@@ -212,7 +218,7 @@ void Core::report(double now_s) {
   status.has_state = monitor_.fault() == Trip::none;
   status.halted = modes_.halted();
   status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
-  status.degraded = needs_map_ && has_fallback_ && gate_.state() != MapState::good;
+  status.degraded = needs_map_ && can_fall_back(now_s) && gate_.state() != MapState::good;
   status.map = needs_map_ ? gate_.state() : MapState::unused;
   status.map_age_s = now_s - grid_time_s_;
   status.map_coverage = gate_.coverage();
@@ -223,6 +229,8 @@ void Core::report(double now_s) {
   status.heat = health_.heat();
   status.battery = health_.battery();
   status.remote_lost = remote_.lost();
+  status.fallback_failed = runner_.fallback_failed(now_s);
+  outputs_.operator_stop = modes_.operator_stop();
 }
 
 }  // namespace go2

@@ -14,12 +14,13 @@ namespace go2 {
 
 /// Whether the core's commands reach the motors.
 enum class Ownership : uint8_t {
-  owned,
-  waiting,  ///< For LowState, a silent `rt/lowcmd`, and the guardian if one is required.
-  shadow,
-  unguarded,  ///< Owned, but the guardian that is required does not answer.
-  second_writer,
-  guardian,
+  owned = 0,
+  waiting = 1,  ///< For LowState, a silent `rt/lowcmd`, and the guardian if one is required.
+  shadow = 2,
+  unguarded = 3,      ///< Owned, but the guardian that is required does not answer.
+  second_writer = 4,  ///< For as long as it goes on writing.
+  guardian = 5,       ///< It has taken over, for the rest of this controller's life.
+  mute = 6,           ///< Our writes fail.
 };
 
 /// What has arrived since the last step.
@@ -47,7 +48,8 @@ struct Status {
   Ownership ownership = Ownership::waiting;
   Concern heat = Concern::none, battery = Concern::none;
   bool remote_lost = false;
-  int8_t checked_joint = -1;  ///< The one that the joint check is moving.
+  int8_t checked_joint = -1;     ///< The one that the joint check is moving.
+  bool fallback_failed = false;  ///< So a lost map halts the robot.
 };
 
 /// What the observation terms get to see of a status.
@@ -64,6 +66,7 @@ struct Outputs {
 
   MotorCommand motors;
   Status status;
+  bool operator_stop = false;                    ///< `motors` must be sent even while another program writes.
   std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
   std::optional<Inference> inference;            ///< Its tensors stay valid until it is answered.
 };
@@ -82,7 +85,6 @@ class Core {
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
   bool awaiting_result() const { return modes_.mode() == Mode::walking && runner_.awaiting_result(); }
-  /// A change here, or in the parts' own lists, needs a new recording format.
   void each_state(auto& visit) {
     const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
     parts(monitor_, guards_, health_, remote_, estimator_, commands_, gate_, runner_, modes_);
@@ -94,7 +96,8 @@ class Core {
   void sense(double now_s, const Inputs& inputs);
   ModeMachine::Conditions conditions() const;
   void follow_mode_change(double now_s);
-  Limit imposed_limit() const;
+  Limit imposed_limit(double now_s) const;
+  bool can_fall_back(double now_s) const { return has_fallback_ && !runner_.fallback_failed(now_s); }
   void handle(double now_s, const Inputs& inputs);
   void drive(double now_s);
   void check_joints(double elapsed_s);

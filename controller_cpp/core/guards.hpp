@@ -8,19 +8,21 @@ namespace go2 {
 
 /// Why the core is in emergency.
 enum class Trip : uint8_t {
-  none,
-  operator_stop,
-  stale_state,
-  invalid_state,
-  tilt,
-  joint_limit,
-  torque,
-  invalid_action,
-  late_inference,
-  motor_error,
-  motor_lost,
-  second_writer,  ///< This and the next end our say for good: nothing more is sent.
-  guardian,
+  none = 0,
+  operator_stop = 1,
+  stale_state = 2,
+  invalid_state = 3,
+  tilt = 4,
+  joint_limit = 5,
+  torque = 6,
+  invalid_action = 7,
+  late_inference = 8,
+  motor_error = 9,
+  motor_lost = 10,
+  second_writer = 11,
+  guardian = 12,
+  write_failed = 13,
+  command_timeout = 14,  ///< The robot says that it gets no LowCmd.
 };
 
 class StateMonitor {

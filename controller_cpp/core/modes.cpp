@@ -6,16 +6,22 @@ namespace {
 /// After a `resume`, a robot that must rest follows commands for this long, to get off the stairs.
 constexpr double kExcusedS = 10;
 
+/// The operator must hear of these even after another trip, since our damping may not be what the motors get.
+bool concerns_ownership(Trip cause) {
+  return cause == Trip::second_writer || cause == Trip::guardian || cause == Trip::write_failed;
+}
+
 }  // namespace
 
 void ModeMachine::enter(double now_s, Mode mode) {
   mode_ = goal_ = mode;
-  entered_s_ = now_s;
+  entered_s_ = settled_s_ = now_s;
   alarm_ = false;
 }
 
 void ModeMachine::trip(double now_s, Trip cause) {
-  if (cause == Trip::none || (mode_ == Mode::emergency && cause < Trip::second_writer)) return;
+  operator_stop_ = operator_stop_ || cause == Trip::operator_stop;
+  if (cause == Trip::none || (mode_ == Mode::emergency && !concerns_ownership(cause))) return;
   cause_ = cause;
   enter(now_s, Mode::emergency);
 }
@@ -29,6 +35,7 @@ Verdict ModeMachine::power_up(double now_s, Mode mode, const Conditions& conditi
   if (!conditions.has_state) return Verdict::no_state;
   if (!conditions.owner) return Verdict::not_owner;
   if (conditions.faulty || conditions.must_rest) return Verdict::unfit;
+  if (conditions.remote_lost) return Verdict::no_remote;
   if (!conditions.upright) return Verdict::tilted;
   enter(now_s, mode);
   return Verdict::accepted;
@@ -77,7 +84,8 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
       break;
     case Request::reset:
       if (mode_ != Mode::emergency) return mode_ == Mode::passive ? Verdict::accepted : Verdict::wrong_mode;
-      if (cause_ >= Trip::second_writer) return Verdict::not_owner;
+      if (!conditions.owner) return Verdict::not_owner;
+      operator_stop_ = false;
       cause_ = Trip::none;
       enter(now_s, Mode::passive);
       break;
@@ -91,9 +99,13 @@ void ModeMachine::update(double now_s, const Conditions& conditions) {
   // The check is too weak to lift a robot, so only a hung one can unfold its legs.
   if (mode_ == Mode::checking_joints && elapsed_s >= (conditions.unfolded ? kJoints + 1 : 1) * kJointCheckS)
     enter(now_s, Mode::passive);
+  // It cannot be halted, and the remote is the operator's emergency stop.
+  if (mode_ == Mode::checking_joints && conditions.remote_lost) enter(now_s, Mode::passive);
   if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) enter(now_s, Mode::standing);
   if (mode_ == Mode::lying_down && elapsed_s >= kLieDownS) enter(now_s, Mode::passive);
-  if (goal_ != mode_ && conditions.at_rest) {
+  if (goal_ == mode_) {
+    settled_s_ = now_s;
+  } else if (conditions.at_rest || now_s - settled_s_ > kComeToRestS) {
     alarm_ = !conditions.level;
     if (conditions.level) enter(now_s, goal_);
   }

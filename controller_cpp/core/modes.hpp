@@ -5,33 +5,46 @@
 
 namespace go2 {
 
-enum class Mode : uint8_t { passive, standing_up, standing, walking, lying_down, emergency, checking_joints };
+enum class Mode : uint8_t {
+  passive = 0,
+  standing_up = 1,
+  standing = 2,
+  walking = 3,
+  lying_down = 4,
+  emergency = 5,
+  checking_joints = 6
+};
 
 enum class Request : uint8_t {
-  stand,
-  walk,
-  lie_down,
-  halt,  ///< Zero velocity with the policy still balancing, until `resume`.
-  resume,
-  emergency_stop,  ///< Damping, until `reset`.
-  reset,
-  check_joints,  ///< Moves each joint of a hung robot a little, in turn.
+  stand = 0,
+  walk = 1,
+  lie_down = 2,
+  halt = 3,  ///< Zero velocity with the policy still balancing, until `resume`.
+  resume = 4,
+  emergency_stop = 5,  ///< Damping, until `reset`.
+  reset = 6,
+  check_joints = 7,  ///< Moves each joint of a hung robot a little, in turn.
 };
 
 enum class Verdict : uint8_t {
-  accepted,
-  wrong_mode,
-  in_emergency,
-  no_state,
-  tilted,
-  uneven_ground,
-  not_owner,
-  unfit,
+  accepted = 0,
+  wrong_mode = 1,
+  in_emergency = 2,
+  no_state = 3,
+  tilted = 4,
+  uneven_ground = 5,
+  not_owner = 6,
+  unfit = 7,
+  no_remote = 8,
+  shadow = 9,
 };
 
 class ModeMachine {
  public:
   static constexpr double kStandUpS = 2.2, kLieDownS = 1.5;
+  /// A robot that is not at rest by then leaves its policy as soon as its feet are level, and raises the alarm till
+  /// then.
+  static constexpr double kComeToRestS = 3;
   static constexpr double kJointCheckS = 1.2;  ///< For each joint, and first for unfolding the legs.
 
   struct Conditions {
@@ -39,9 +52,10 @@ class ModeMachine {
     bool upright = false;  ///< Enough to stand up.
     bool level = false;    ///< The feet could support a fixed pose.
     bool at_rest = false;
-    bool unfolded = false;  ///< The legs are.
+    bool unfolded = false;  ///< No knee is bent as for lying.
     bool owner = true;
-    bool faulty = false;     ///< A motor is.
+    bool faulty = false;  ///< A motor has failed, or the robot gets no commands.
+    bool remote_lost = false;
     bool must_rest = false;  ///< Too hot, the battery too low, or no guardian.
   };
 
@@ -54,9 +68,13 @@ class ModeMachine {
   double entered_s() const { return entered_s_; }
   bool powered() const { return mode_ != Mode::passive && mode_ != Mode::emergency; }
   bool halted() const { return halted_ || goal_ != mode_; }
+  /// An operator has asked for an emergency stop since the last reset, whatever tripped first.
+  bool operator_stop() const { return operator_stop_; }
   /// A fixed pose was asked for where the ground cannot support one, so the policy holds the robot.
   bool holding_on_uneven_ground() const { return alarm_; }
-  void each_state(auto& visit) { visit(mode_, goal_, cause_, entered_s_, excused_until_s_, halted_, alarm_); }
+  void each_state(auto& visit) {
+    visit(mode_, goal_, cause_, entered_s_, settled_s_, excused_until_s_, halted_, alarm_, operator_stop_);
+  }
 
  private:
   void enter(double now_s, Mode mode);
@@ -69,7 +87,8 @@ class ModeMachine {
   Mode goal_ = Mode::passive;  ///< Differs from the mode while a walking robot comes to rest.
   Trip cause_ = Trip::none;
   double entered_s_ = 0, excused_until_s_ = -HUGE_VAL;
-  bool halted_ = false, alarm_ = false;
+  double settled_s_ = 0;  ///< When the mode was last the goal.
+  bool halted_ = false, alarm_ = false, operator_stop_ = false;
 };
 
 }  // namespace go2

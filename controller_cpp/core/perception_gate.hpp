@@ -6,7 +6,7 @@
 
 namespace go2 {
 
-enum class MapState : uint8_t { unused, good, stale, unseen };
+enum class MapState : uint8_t { unused = 0, good = 1, stale = 2, unseen = 3 };
 
 class PerceptionGate {
  public:

@@ -6,6 +6,8 @@ namespace go2 {
 namespace {
 
 constexpr double kHandOverS = 0.2;
+/// An idle policy that failed must be sound for this long before it may drive.
+constexpr double kDoubtS = 1;
 
 }  // namespace
 
@@ -30,14 +32,23 @@ void PolicyRunner::start(double now_s, const Joints& pose) {
   targets_rad_ = pose;
 }
 
-bool PolicyRunner::accept(const Inference& result) {
-  for (size_t p = 0; p < observers_.size(); ++p)
-    if (result.tensors[p].size() != output_sizes_[p] || !all_finite(result.tensors[p])) return false;
-  for (size_t p = 0; p < observers_.size(); ++p) observers_[p].remember(result.tensors[p]);
-  const auto main = result.tensors[0];
-  const auto fallback = result.tensors[observers_.size() - 1];
-  for (int j = 0; j < kJoints; ++j)
-    action_[j] = joints_[j].action_clip.clamp(main[j] + (fallback[j] - main[j]) * fallback_share_);
+/// Only a policy that has a share in the action can spoil it. An idle one that fails starts afresh.
+bool PolicyRunner::accept(double now_s, const Inference& result) {
+  const std::array shares{1 - fallback_share_, fallback_share_};
+  Joints blended{};
+  for (size_t p = 0; p < observers_.size(); ++p) {
+    const std::span<const float> outputs = result.tensors[p];
+    if (outputs.size() == output_sizes_[p] && all_finite(outputs)) {
+      observers_[p].remember(outputs);
+      for (int j = 0; j < kJoints; ++j) blended[j] += shares[p] * outputs[j];
+    } else if (shares[p] > 0) {
+      return false;
+    } else {
+      observers_[p].reset();
+      doubted_until_s_[p] = now_s + kDoubtS;
+    }
+  }
+  for (int j = 0; j < kJoints; ++j) action_[j] = joints_[j].action_clip.clamp(blended[j]);
   return true;
 }
 
@@ -45,7 +56,7 @@ Trip PolicyRunner::advance(double now_s, const Inference* result) {
   if (!asked_) return Trip::none;
   const double waited_s = now_s - asked_s_;
   if (result != nullptr && result->id == id_ && !answered_) {
-    if (!accept(*result)) return Trip::invalid_action;
+    if (!accept(now_s, *result)) return Trip::invalid_action;
     answered_ = true;
   }
   if (waited_s + kTimeSlackS < delay_s_) return Trip::none;
@@ -66,7 +77,8 @@ Inference PolicyRunner::request(double now_s, Situation situation, bool prefer_f
   asked_s_ = now_s;
   asked_ = true;
   answered_ = late_ = false;
-  fallback_share_ = std::clamp(fallback_share_ + (prefer_fallback ? 1 : -1) * period_s_ / kHandOverS, 0.0, 1.0);
+  if (now_s >= doubted_until_s_[prefer_fallback ? 1 : 0])
+    fallback_share_ = std::clamp(fallback_share_ + (prefer_fallback ? 1 : -1) * period_s_ / kHandOverS, 0.0, 1.0);
   situation.gait_time_s = periods * period_s_;
   situation.last_action = action_;
   Inference request{++id_, {}};

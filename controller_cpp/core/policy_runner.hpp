@@ -29,16 +29,18 @@ class PolicyRunner {
   Inference request(double now_s, Situation situation, bool prefer_fallback);
 
   const Joints& targets_rad() const { return targets_rad_; }
+  /// It has lately given a value that is not finite, while the main policy drove.
+  bool fallback_failed(double now_s) const { return now_s < doubted_until_s_[1]; }
   uint32_t late_results() const { return late_results_; }
   bool awaiting_result() const { return asked_ && !answered_; }
   void each_state(auto& visit) {
     for (Observer& observer : observers_) observer.each_state(visit);
     visit(started_s_, next_request_s_, asked_s_, asked_, answered_, late_, id_, late_results_, fallback_share_, action_,
-          targets_rad_);
+          targets_rad_, doubted_until_s_);
   }
 
  private:
-  bool accept(const Inference& result);
+  bool accept(double now_s, const Inference& result);
 
   double timeout_s_, period_s_, delay_s_;
   std::array<JointSpec, kJoints> joints_;
@@ -50,6 +52,7 @@ class PolicyRunner {
   uint64_t id_ = 0;
   uint32_t late_results_ = 0;
   double fallback_share_ = 0;
+  std::array<double, kMaxPolicies> doubted_until_s_{-HUGE_VAL, -HUGE_VAL};
   Joints action_{}, targets_rad_{};
 };
 

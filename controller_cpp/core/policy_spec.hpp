@@ -11,16 +11,16 @@
 namespace go2 {
 
 enum class Term : uint8_t {
-  base_lin_vel,
-  base_ang_vel,
-  projected_gravity,
-  velocity_command,
-  joint_pos,
-  joint_vel,
-  last_action,
-  gait_phase,
-  swing_height,
-  map,
+  base_lin_vel = 0,
+  base_ang_vel = 1,
+  projected_gravity = 2,
+  velocity_command = 3,
+  joint_pos = 4,
+  joint_vel = 5,
+  last_action = 6,
+  gait_phase = 7,
+  swing_height = 8,
+  map = 9,
 };
 
 /// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.

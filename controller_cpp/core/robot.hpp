@@ -28,8 +28,8 @@ inline constexpr double kFootRadiusM = 0.022;
 
 /// Both are under the chin, looking down and 15 degrees forward. They differ by 123 degrees about that axis.
 enum class Mounting : uint8_t {
-  a,  ///< The URDF's `radar_joint`.
-  b,  ///< Fitted between `cloud` and `cloud_base` on some robots.
+  a = 0,  ///< The URDF's `radar_joint`.
+  b = 1,  ///< Fitted between `cloud` and `cloud_base` on some robots.
 };
 
 inline Pose lidar_mounting(Mounting mounting = Mounting::a) {
@@ -46,7 +46,7 @@ constexpr Interval joint_range_rad(int joint) {
   return joint < kJoints / 2 ? Interval{-1.5708, 3.4907} : Interval{-0.5236, 4.5379};
 }
 
-enum class Checksum : uint8_t { absent, good, bad };
+enum class Checksum : uint8_t { absent = 0, good = 1, bad = 2 };
 
 /// Simulators leave all of this at zero, which means "not reported".
 struct Health {

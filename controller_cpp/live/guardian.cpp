@@ -1,71 +1,79 @@
 #include "live/guardian.hpp"
 
-#include "live/ticker.hpp"
-#include "transport/sdk2.hpp"
-
 namespace go2 {
 namespace {
 
-constexpr std::chrono::duration<double> kLook{0.01};
+constexpr double kLookS = 0.01;
+constexpr double kPatienceS = 0.05;
 
 }  // namespace
 
-Guardian::Guardian(const DdsSettings& dds, double timeout_s, double damping_kd)
-    : timeout_s_(timeout_s),
-      damping_kd_(damping_kd),
-      endpoint_(guardian_port(dds.domain)),
-      participant_(dds),
-      commands_(participant_, sdk2::kLowCmdTopic),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+Guardian::Guardian(MotorBus& bus, Channel& controllers, double timeout_s, double damping_kd)
+    : turn_(bus, std::min(kPatienceS, timeout_s)),
+      controllers_(controllers),
+      timeout_s_(timeout_s),
+      damping_kd_(damping_kd) {}
 
-bool Guardian::converse() {
-  bool heard = false;
-  while (const Message* message = endpoint_.receive(0)) {
+void Guardian::converse() {
+  while (const Message* message = controllers_.receive(0)) {
     const auto* heartbeat = std::get_if<Heartbeat>(message);
-    const bool deposed = endpoint_.sender_boot_id() == deposed_id_;
-    endpoint_.send(endpoint_.sender_port(), GuardianAnswer{deposed});
-    if (heartbeat == nullptr || deposed) continue;
-    heard = true;
-    watched_id_ = endpoint_.sender_boot_id();
-    watched_port_ = endpoint_.sender_port();
-    watch_ = heartbeat->owning ? Watch::armed : Watch::idle;
+    const uint64_t id = controllers_.sender_boot_id();
+    controllers_.send(controllers_.sender_port(), GuardianAnswer{id == deposed_id_});
+    if (heartbeat == nullptr || id == deposed_id_) continue;
+    if (heartbeat->owning) {
+      armed_ = heard_since_asked_ = true;
+      on_duty_ = false;
+      silent_s_ = 0;
+      watched_id_ = id;
+      watched_port_ = controllers_.sender_port();
+    } else if (id == watched_id_) {
+      armed_ = false;
+    } else {
+      successor_waits_ = true;  // which says nothing of the controller that had the motors
+    }
   }
-  return heard;
 }
 
-void Guardian::damp(const std::stop_token& stop) {
-  const sdk2::LowCmd_ damping = sdk2::encode(MotorCommand::damping(damping_kd_));
+void Guardian::take_over() {
   deposed_id_ = watched_id_;
-  endpoint_.send(watched_port_, GuardianAnswer{true});
-  commands_.write(damping);
+  if (armed_) controllers_.send(watched_port_, GuardianAnswer{true});
+  armed_ = successor_waits_ = false;
+  on_duty_ = true;
+  on_duty_s_ = 0;
+  turn_.unsettle();
   ++takeovers_;
-  watch_ = Watch::damping;
-
-  // One command may still come from a controller that froze just as it was writing.
-  constexpr int kStrayCommands = 2;
-  Participant::Reader<sdk2::LowCmd_> others(participant_, sdk2::kLowCmdTopic);
-  int heard = 0;
-  for (Ticker ticker; !stop.stop_requested() && !converse(); ticker.wait()) {
-    heard += others.take() != nullptr ? 1 : 0;
-    if (heard > kStrayCommands) {
-      watch_ = Watch::yielded;
-      return;
-    }
-    commands_.write(damping);
-  }
 }
 
-void Guardian::run(const std::stop_token& stop) {
-  // Counted in looks, so that a stall of the whole machine is not taken for the controller's.
-  double silent_s = 0;
-  while (!stop.stop_requested()) {
-    std::this_thread::sleep_for(kLook);
-    silent_s = converse() ? 0 : silent_s + kLook.count();
-    if (watch_ == Watch::armed && silent_s + kTimeSlackS >= timeout_s_) {
-      damp(stop);
-      silent_s = 0;
-    }
-  }
+bool Guardian::must_write() const { return on_duty_ && !(successor_waits_ && turn_.settled()); }
+
+double Guardian::step(double now_s) {
+  const double dt_s = turn_.advance(now_s);
+  silent_s_ += dt_s;
+  on_duty_s_ += dt_s;
+  turn_.listen();
+  converse();
+  if (armed_ && silent_s_ + kTimeSlackS >= timeout_s_) take_over();
+  if (must_write() && !turn_.contested()) turn_.write(MotorCommand::damping(damping_kd_));
+  return must_write() ? kStepS : kLookS;
+}
+
+void Guardian::ask_to_leave(int times) {
+  if (times <= asked_to_leave_) return;
+  converse();  // what has waited in the socket does not show that the controller still lives
+  asked_to_leave_ = times;
+  heard_since_asked_ = false;
+}
+
+bool Guardian::may_leave() const {
+  if (asked_to_leave_ == 0) return false;
+  if (armed_) return asked_to_leave_ > 1 && heard_since_asked_;
+  if (!on_duty_) return true;
+  return (asked_to_leave_ > 1 || on_duty_s_ >= kSinkS) && (turn_.settled() || turn_.hopeless());
+}
+
+Watch Guardian::watch() const {
+  if (must_write()) return turn_.contested() ? Watch::yielded : Watch::damping;
+  return armed_ ? Watch::armed : Watch::idle;
 }
 
 }  // namespace go2

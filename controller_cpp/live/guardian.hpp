@@ -1,43 +1,52 @@
-// Damps the motors when a controller that owns them falls silent.
+// Damps the motors when a controller that is in charge of them falls silent. It has no clock or socket of its own.
 #pragma once
 
-#include <atomic>
-#include <thread>
-
-#include "transport/dds.hpp"
+#include "live/motor_bus.hpp"
 #include "transport/udp.hpp"
 
 namespace go2 {
 
 enum class Watch : uint8_t {
-  idle,
-  armed,
-  damping,
-  yielded,  ///< It took over, and then another writer appeared.
+  idle = 0,
+  armed = 1,
+  damping = 2,
+  yielded = 3,  ///< It has taken over, and waits for another writer to fall quiet.
 };
 
 class Guardian {
  public:
-  Guardian(const DdsSettings& dds, double timeout_s, double damping_kd);
+  /// A damped robot takes this long to reach the ground.
+  static constexpr double kSinkS = 2;
 
-  Watch watch() const { return watch_; }
+  Guardian(MotorBus& bus, Channel& controllers, double timeout_s, double damping_kd);
+
+  /// Returns how soon it must be called again.
+  double step(double now_s);
+  /// From now on it answers for the motors, until another controller takes charge.
+  void take_over();
+  /// Asked once, it sees the controller out and the robot down. Asked twice, it leaves a controller that lives,
+  /// or else a robot that has been sent damping.
+  void ask_to_leave(int times);
+  bool may_leave() const;
+
+  Watch watch() const;
   uint32_t takeovers() const { return takeovers_; }
 
  private:
-  void run(const std::stop_token& stop);
-  /// True if a controller was heard.
-  bool converse();
-  void damp(const std::stop_token& stop);
+  void converse();
+  bool must_write() const;
 
+  BusTurn turn_;
+  Channel& controllers_;
   double timeout_s_, damping_kd_;
-  Endpoint endpoint_;
-  Participant participant_;
-  Participant::Writer<sdk2::LowCmd_> commands_;
+  bool armed_ = false, on_duty_ = false;
+  bool successor_waits_ = false;  ///< A new controller needs a silent bus to take charge.
+  bool heard_since_asked_ = false;
+  int asked_to_leave_ = 0;
+  double silent_s_ = 0, on_duty_s_ = 0;
   uint64_t watched_id_ = 0, deposed_id_ = 0;
   uint16_t watched_port_ = 0;
-  std::atomic<Watch> watch_ = Watch::idle;
-  std::atomic<uint32_t> takeovers_ = 0;
-  std::jthread thread_;
+  uint32_t takeovers_ = 0;
 };
 
 }  // namespace go2

@@ -8,22 +8,20 @@ namespace go2 {
 namespace {
 
 constexpr double kReportPeriodS = 0.02;
-/// Enough for a best-effort reader to get at least one.
-constexpr int kFinalDampingTicks = 50;
 
 }  // namespace
 
 LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
                    const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
-    : damping_kd_(settings.damping_kd),
-      torque_limit_nm_(policies.at(0).torque_limit_nm()),
+    : torque_limit_nm_(policies.at(0).torque_limit_nm()),
       log_(log),
       core_(settings, policies),
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
       participant_(dds),
       states_(participant_, sdk2::kLowStateTopic),
-      link_(participant_, dds.domain, link),
+      bus_(participant_, !link.shadow),
+      link_(bus_, guardian_, guardian_port(dds.domain), link, settings.damping_kd),
       snapshot_(snapshot_bytes(core_)),
       thread_([this] { run(); }) {}
 
@@ -55,12 +53,9 @@ void LiveLoop::run() {
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  for (int i = 0; link_.owning() && i < kFinalDampingTicks; ++i) {
-    link_.update(true);
-    link_.send(MotorCommand::damping(damping_kd_));
-    ticker_.wait();
+  while (!link_.close(ticker_.wait())) {
   }
-  link_.release();
+  if (link_.ownership() == Ownership::mute) failure = "LowCmd cannot be sent, so the motors may not be damped";
   const std::scoped_lock lock(shared_);
   failure_ = failure;
 }
@@ -81,11 +76,7 @@ void LiveLoop::tick(double now_s) {
     inputs.state = &state;
   }
   inputs.result = inference_.take();
-  link_.update(core_.status().has_state);
-  inputs.ownership = link_.ownership();
-
-  const Outputs& outputs = core_.step(now_s, inputs);
-  link_.send(outputs.motors);
+  const Outputs& outputs = link_.step(now_s, core_, inputs);
 
   if (log_ != nullptr) log_->add(now_s, inputs, outputs, snapshot);
   if (outputs.inference) unsent_ = outputs.inference;
@@ -107,6 +98,7 @@ void LiveLoop::report(double now_s, const Outputs& outputs) {
                       link_.guarded(),
                       outputs.motors.q};
   telemetry.loop.worst_gap_s = link_.worst_gap_s();
+  telemetry.loop.failed_writes = link_.failed_writes();
   telemetry.loop.allocations = allocations_in_this_thread();
   endpoint.publish(now_s, telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "live/dds_motor_bus.hpp"
 #include "live/inference_thread.hpp"
 #include "live/mailbox.hpp"
 #include "live/motor_link.hpp"
@@ -11,7 +12,7 @@
 
 namespace go2 {
 
-/// While it owns `rt/lowcmd`, every way out ends in damping. At other times it sends nothing.
+/// Once it has written `rt/lowcmd`, every way out ends in damping.
 class LiveLoop {
  public:
   /// `log` may be null.
@@ -27,7 +28,7 @@ class LiveLoop {
   void stop();
 
   Telemetry telemetry() const;
-  /// Why the loop ended by itself, or nothing while it runs.
+  /// Why the loop ended by itself or could not damp the motors, or else nothing.
   std::string failure() const;
   /// Only after `stop`.
   double lateness_quantile_s(double quantile) const { return ticker_.lateness_quantile_s(quantile); }
@@ -38,7 +39,6 @@ class LiveLoop {
   std::span<const std::byte> snapshot_if_due(double now_s);
   void report(double now_s, const Outputs& outputs);
 
-  double damping_kd_;
   Joints torque_limit_nm_;
   StepLog* log_;
   Core core_;
@@ -46,6 +46,9 @@ class LiveLoop {
   InferenceThread inference_;
   Participant participant_;
   Participant::Reader<sdk2::LowState_> states_;
+  DdsMotorBus bus_;
+  /// Only the guardian writes here, so its word is never behind a queue, however long we were frozen.
+  Endpoint guardian_{0};
   MotorLink link_;
   Ticker ticker_;
   std::optional<Inference> unsent_;

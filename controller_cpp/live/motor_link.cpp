@@ -1,67 +1,103 @@
 #include "live/motor_link.hpp"
 
-#include "live/ticker.hpp"
-#include "transport/sdk2.hpp"
+#include <utility>
 
 namespace go2 {
 namespace {
 
 /// Counted from the first LowState, since by then discovery has found the robot's other writers too.
 constexpr double kSilenceS = 0.3;
-constexpr uint64_t kStepsPerHeartbeat = 5;
+/// Longer than the guardian's, so that the two never begin at once.
+constexpr double kPatienceS = 0.07;
+constexpr double kHeartbeatS = 0.01;
 constexpr double kGuardianLostS = 1.0;
+constexpr double kMuteS = 0.01;
 
 }  // namespace
 
-MotorLink::MotorLink(Participant& participant, uint32_t domain, const LinkSettings& settings)
-    : require_guardian_(settings.require_guardian),
-      guardian_port_(guardian_port(domain)),
-      others_(participant, sdk2::kLowCmdTopic),
-      ownership_(settings.shadow ? Ownership::shadow : Ownership::waiting) {
-  if (!settings.shadow) writer_.emplace(participant, sdk2::kLowCmdTopic);
-}
-
-void MotorLink::release() {
-  if (writer_) guardian_.send(guardian_port_, Heartbeat{false});
-}
+MotorLink::MotorLink(MotorBus& bus, Channel& guardian, uint16_t guardian_port, const LinkSettings& settings,
+                     double damping_kd)
+    : turn_(bus, kPatienceS),
+      guardian_(guardian),
+      guardian_port_(guardian_port),
+      settings_(settings),
+      damping_kd_(damping_kd) {}
 
 bool MotorLink::guarded() const { return unanswered_s_ < kGuardianLostS; }
 
+Ownership MotorLink::ownership() const {
+  if (settings_.shadow) return Ownership::shadow;
+  if (!in_charge_) return Ownership::waiting;
+  if (deposed_) return Ownership::guardian;
+  if (turn_.contested()) return Ownership::second_writer;
+  if (turn_.failing_s() > kMuteS) return Ownership::mute;
+  return guarded() || !settings_.require_guardian ? Ownership::owned : Ownership::unguarded;
+}
+
 void MotorLink::listen() {
-  const bool other_writer = others_.take() != nullptr;
+  turn_.listen();
   // The guardian speaks before it writes, so it is never taken for a stranger.
   while (const Message* message = guardian_.receive(0)) {
     if (const auto* answer = std::get_if<GuardianAnswer>(message)) {
       unanswered_s_ = 0;
-      if (answer->taken_over && owning()) ownership_ = Ownership::guardian;
+      deposed_ = deposed_ || answer->taken_over;
     }
   }
-  if (other_writer) quiet_s_ = 0;
-  if (other_writer && owning()) ownership_ = Ownership::second_writer;
 }
 
-void MotorLink::update(bool has_state) {
-  if (!writer_) return;
-  quiet_s_ = has_state ? quiet_s_ + kStepS : 0;
-  unanswered_s_ += kStepS;
-  const bool covered = guarded() || !require_guardian_;
-  if (!owning()) listen();
-  if (owning() || (ownership_ == Ownership::waiting && quiet_s_ >= kSilenceS && covered)) {
-    if (!owning()) steps_ = 0;  // the guardian is armed before the first command
-    ownership_ = covered ? Ownership::owned : Ownership::unguarded;
+void MotorLink::take_charge() {
+  in_charge_ = true;
+  guardian_.send(guardian_port_, Heartbeat{true});  // armed before the first command
+}
+
+void MotorLink::update(double now_s, bool has_state) {
+  const double dt_s = turn_.advance(now_s);
+  robot_heard_s_ = has_state ? robot_heard_s_ + dt_s : 0;
+  unanswered_s_ += dt_s;
+  since_heartbeat_s_ += dt_s;
+  listen();
+  if (!in_charge_ && std::min(robot_heard_s_, turn_.quiet_s()) >= kSilenceS &&
+      (guarded() || !settings_.require_guardian))
+    take_charge();
+  // To the motors, a controller that cannot write is dead, so it lets the guardian find that too.
+  if (since_heartbeat_s_ + kTimeSlackS >= kHeartbeatS && turn_.failing_s() == 0) {
+    since_heartbeat_s_ = 0;
+    guardian_.send(guardian_port_, Heartbeat{in_charge_});
   }
-  if (steps_++ % kStepsPerHeartbeat == 0) guardian_.send(guardian_port_, Heartbeat{owning()});
 }
 
-void MotorLink::send(const MotorCommand& motors) {
-  if (!owning()) return;
-  const sdk2::LowCmd_ message = sdk2::encode(motors);
-  listen();  // at the last moment, in case this process has just been woken
-  if (!writer_ || !owning()) return;
-  writer_->write(message);
-  const double now_s = monotonic_s();
-  worst_gap_s_ = std::max(worst_gap_s_, now_s - sent_s_);
-  sent_s_ = now_s;
+void MotorLink::send(double now_s, const MotorCommand& motors) {
+  if (turn_.contested() && !operator_stop_) {
+    sent_s_ = HUGE_VAL;  // yielding is no gap
+  } else if (turn_.write(motors)) {
+    worst_gap_s_ = std::max(worst_gap_s_, now_s - sent_s_);
+    sent_s_ = now_s;
+  } else {
+    ++failed_writes_;
+  }
+}
+
+const Outputs& MotorLink::step(double now_s, Core& core, Inputs& inputs) {
+  if (!settings_.shadow) update(now_s, core.status().has_state);
+  inputs.ownership = ownership();
+  const Outputs& outputs = core.step(now_s, inputs);
+  if (settings_.shadow) return outputs;
+  operator_stop_ = outputs.operator_stop;
+  if (operator_stop_ && !in_charge_) take_charge();
+  if (in_charge_) {
+    listen();  // at the last moment, in case this process has just been woken
+    send(now_s, deposed_ ? MotorCommand::damping(damping_kd_) : outputs.motors);
+  }
+  return outputs;
+}
+
+bool MotorLink::close(double now_s) {
+  if (!in_charge_) return true;
+  if (!std::exchange(closing_, true)) turn_.unsettle();
+  update(now_s, true);
+  send(now_s, MotorCommand::damping(damping_kd_));
+  if (turn_.settled()) guardian_.send(guardian_port_, Heartbeat{false});
+  return turn_.settled() || turn_.hopeless();
 }
 
 }  // namespace go2

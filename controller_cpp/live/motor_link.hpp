@@ -1,45 +1,48 @@
-// The controller's right to write rt/lowcmd: taking it, showing the guardian that it lives, and losing it.
+// The controller's right to write rt/lowcmd: taking it, showing the guardian that it lives, yielding, and leaving.
+// It has no clock or socket of its own.
 #pragma once
 
-#include "transport/dds.hpp"
+#include "live/motor_bus.hpp"
 #include "transport/udp.hpp"
 
 namespace go2 {
 
 struct LinkSettings {
-  bool shadow = false;  ///< Not even a writer is made.
+  bool shadow = false;  ///< Nothing is ever sent.
   bool require_guardian = false;
 };
 
+/// It takes charge once the robot has been heard and `rt/lowcmd` has been silent, or at an operator's stop. From then
+/// on it is silent only while another writer goes on writing.
 class MotorLink {
  public:
-  MotorLink(Participant& participant, uint32_t domain, const LinkSettings& settings);
+  MotorLink(MotorBus& bus, Channel& guardian, uint16_t guardian_port, const LinkSettings& settings, double damping_kd);
 
-  /// Call once a step. Nothing is sent before the robot has been heard and `rt/lowcmd` has been silent.
-  void update(bool has_state);
-  /// Writes, if the right is still ours.
-  void send(const MotorCommand& motors);
-  /// Stands the guardian down. Nothing may be sent after this.
-  void release();
+  /// Steps the core, with the present ownership put into `inputs`, and sends what may be sent.
+  const Outputs& step(double now_s, Core& core, Inputs& inputs);
+  /// Call in place of `step` until it is true. It damps the motors, and only then stands the guardian down.
+  bool close(double now_s);
 
-  Ownership ownership() const { return ownership_; }
-  bool owning() const { return ownership_ == Ownership::owned || ownership_ == Ownership::unguarded; }
+  Ownership ownership() const;
   bool guarded() const;
   double worst_gap_s() const { return worst_gap_s_; }
+  uint64_t failed_writes() const { return failed_writes_; }
 
  private:
   void listen();
+  void update(double now_s, bool has_state);
+  void take_charge();
+  void send(double now_s, const MotorCommand& motors);
 
-  bool require_guardian_;
+  BusTurn turn_;
+  Channel& guardian_;
   uint16_t guardian_port_;
-  /// Only the guardian writes here, so its word is never behind a queue, however long we were frozen.
-  Endpoint guardian_{0};
-  Participant::Reader<sdk2::LowCmd_> others_;
-  std::optional<Participant::Writer<sdk2::LowCmd_>> writer_;
-  Ownership ownership_;
-  uint64_t steps_ = 0;
-  double quiet_s_ = 0, unanswered_s_ = HUGE_VAL;
+  LinkSettings settings_;
+  double damping_kd_;
+  bool in_charge_ = false, deposed_ = false, operator_stop_ = false, closing_ = false;
+  double robot_heard_s_ = 0, unanswered_s_ = HUGE_VAL, since_heartbeat_s_ = HUGE_VAL;
   double sent_s_ = HUGE_VAL, worst_gap_s_ = 0;
+  uint64_t failed_writes_ = 0;
 };
 
 }  // namespace go2

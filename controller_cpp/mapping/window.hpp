@@ -9,12 +9,12 @@
 namespace go2 {
 
 enum class Layer : uint8_t {
-  mean,
-  top,
-  unknown,      ///< 1 where no point has landed, else 0.
-  upper_bound,  ///< The mean where measured, else the lowest ray that passed over.
-  age,          ///< Seconds; endless where nothing is known.
-  filled,       ///< The mean, with unknown cells guessed, for policies that never saw one.
+  mean = 0,
+  top = 1,
+  unknown = 2,      ///< 1 where no point has landed, else 0.
+  upper_bound = 3,  ///< The mean where measured, else the lowest ray that passed over.
+  age = 4,          ///< Seconds; endless where nothing is known.
+  filled = 5,       ///< The mean, with unknown cells guessed, for policies that never saw one.
 };
 
 /// Its value is `clip(scale * layer + offset)`, or 0 where a height is unknown.

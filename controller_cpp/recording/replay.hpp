@@ -22,8 +22,6 @@ class Replay {
 
   /// Takes whole steps, and stops at the first that differs.
   std::optional<Difference> feed(std::span<const std::byte> bytes);
-  const Core& core() const { return core_; }
-  double elapsed_s() const { return stored_.now_s - first_s_; }
   uint64_t steps() const { return steps_; }
 
  private:

@@ -22,6 +22,15 @@ size_t snapshot_bytes(Core& core) {
   return size;
 }
 
+uint64_t snapshot_layout(Core& core) {
+  uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
+  auto mix = [&]<class T>(const T& value) {
+    hash = (hash ^ (2 * sizeof value + std::is_floating_point_v<T>)) * 0x100000001B3;
+  };
+  walk_state(core, mix);
+  return hash;
+}
+
 void take_snapshot(Core& core, std::span<std::byte> bytes) {
   wire::Writer writer{bytes};
   walk_state(core, writer);

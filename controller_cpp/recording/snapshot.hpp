@@ -6,6 +6,8 @@
 namespace go2 {
 
 size_t snapshot_bytes(Core& core);
+/// A hash of the kinds of its values, in order. A build with another cannot read the snapshot.
+uint64_t snapshot_layout(Core& core);
 /// Never allocates. `bytes` must have that size.
 void take_snapshot(Core& core, std::span<std::byte> bytes);
 /// Throws `std::invalid_argument` if it is damaged, or of a core with other policies.

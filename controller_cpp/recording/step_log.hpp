@@ -8,7 +8,7 @@
 
 namespace go2 {
 
-/// One step, as it is stored. A change here, or to the types in it, needs a new recording format.
+/// One step, as it is stored. The types in it may change, as a recording has their layout. Its own fields may not.
 struct StoredStep {
   std::span<const std::byte> snapshot;  ///< Of the core before this step; usually empty.
   double now_s = 0;

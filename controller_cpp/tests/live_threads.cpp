@@ -4,7 +4,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "live/guardian.hpp"
+#include "live/live_guardian.hpp"
 #include "live/live_loop.hpp"
 #include "tests/tiny_policy.hpp"
 #include "transport/sdk2.hpp"
@@ -21,7 +21,7 @@ bool walk(std::span<char*> arguments) {
 
   Participant robot(dds);
   const Participant::Writer<sdk2::LowState_> states(robot, sdk2::kLowStateTopic);
-  const Guardian guardian(dds, 5, 3);
+  const LiveGuardian guardian(dds, 5, 3, false);
   StepLog log(1 << 20, 0.2);
   LiveLoop loop({.state_timeout_s = 5, .inference_timeout_s = 5}, {policy}, dds, arguments[3],
                 {.require_guardian = true}, &log);

@@ -50,6 +50,10 @@ TEST_CASE("each guard damps the motors, and says why") {
     bench.state.remote = {.connected = true, .keys = Remote::kL2 | Remote::kB};
     std::tie(expected, within_s) = std::pair(Trip::operator_stop, kStepS);
   }
+  SUBCASE("a robot that says that it gets no commands") {
+    bench.state.health.command_timeout = true;
+    std::tie(expected, within_s) = std::pair(Trip::command_timeout, 0.036);
+  }
   SUBCASE("a second writer") {
     bench.ownership = Ownership::second_writer;
     std::tie(expected, within_s) = std::pair(Trip::second_writer, kStepS);

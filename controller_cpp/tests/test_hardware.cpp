@@ -53,9 +53,32 @@ TEST_CASE("a robot that must rest on stairs holds, and can be walked off them") 
   CHECK(bench.status().command.twist.vx == 0.3);
 }
 
+TEST_CASE("a hot robot that never comes to rest lies down all the same, or else raises the alarm") {
+  Bench bench;
+  bench.walk();
+  bool level = true;
+  SUBCASE("on level ground") {}
+  SUBCASE("on stairs") {
+    level = false;
+    bench.state.q[2] = bench.state.q[5] = -2.4;
+  }
+  bench.state.health.temperature_c[3] = 110;
+  bench.state.torque = each_leg(0, 0, 7);
+  bench.state.gyro.y = 4;  // which the estimate takes for speed
+  bench.run(3.4);
+  CHECK((bench.status().mode == Mode::walking && !bench.status().holding_on_uneven_ground));
+  bench.run(0.2);
+  CHECK(bench.status().mode == (level ? Mode::lying_down : Mode::walking));
+  CHECK(bench.status().holding_on_uneven_ground == !level);
+}
+
 TEST_CASE("the sticks outrank other sources, and a lost remote halts without damping") {
   Bench bench({tiny_policy()}, {.max_speed = 0.3, .require_remote = true});
+  for (const Request request : {Request::stand, Request::check_joints})
+    CHECK(bench.request(request) == Verdict::no_remote);
+  bench.state.remote.connected = true;
   bench.walk();
+  bench.state.remote.connected = false;
   bench.velocities = {{.twist = {1, 0, 0}, .source = Source::teleop}};
   bench.run(1);
   CHECK((bench.status().command.limit == Limit::remote_lost && bench.status().command.twist == Twist{}));

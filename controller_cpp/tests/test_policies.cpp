@@ -59,6 +59,30 @@ TEST_CASE("the gate rides out an outage, hands over smoothly, and hands back aft
   CHECK_FALSE(bench.status().degraded);
 }
 
+TEST_CASE("a policy that is not driving cannot drop the robot, and is not handed the robot while it fails") {
+  const Grid floor = level_floor();
+  Bench bench({tiny_policy(true), tiny_policy()});
+  bench.grid = &floor;
+  bench.velocities = {{{0.5, 0, 0}}};
+  bench.walk();
+  bench.run(1);
+  bench.answers[1].fill(NAN);
+  bench.run(1);
+  CHECK((bench.status().fallback_failed && bench.status().command.twist.vx == 0.5));
+  bench.grid = nullptr;
+  bench.run(2);
+  CHECK((bench.status().mode == Mode::walking && bench.status().command.limit == Limit::map_lost));
+
+  bench.answers[1].fill(0);
+  bench.run(1.5);
+  bench.answers[0].fill(NAN);
+  bench.run(1);
+  CHECK((bench.status().degraded && bench.status().command.twist.vx == 0.5));
+  bench.answers[1].fill(NAN);
+  bench.run(0.03);
+  CHECK(bench.status().trip == Trip::invalid_action);
+}
+
 TEST_CASE("the gate distrusts a fresh map that shows nothing in the direction of travel") {
   Grid ahead = level_floor();
   for (size_t i = 0; i < ahead.cells.size(); ++i)

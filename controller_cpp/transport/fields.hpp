@@ -2,38 +2,12 @@
 // and the Python bindings both follow these lists.
 #pragma once
 
-#include "transport/messages.hpp"
+#include "transport/enum_names.hpp"
 
 namespace go2 {
 
 template <class T>
 struct Fields;
-
-/// The highest value of each enum that a message may hold.
-template <class Enum>
-inline constexpr Enum kLast = Enum::missing_specialisation;
-template <>
-inline constexpr Checksum kLast<Checksum> = Checksum::bad;
-template <>
-inline constexpr Source kLast<Source> = Source::remote;
-template <>
-inline constexpr Limit kLast<Limit> = Limit::not_walking;
-template <>
-inline constexpr Trip kLast<Trip> = Trip::guardian;
-template <>
-inline constexpr Mode kLast<Mode> = Mode::checking_joints;
-template <>
-inline constexpr Request kLast<Request> = Request::check_joints;
-template <>
-inline constexpr Verdict kLast<Verdict> = Verdict::unfit;
-template <>
-inline constexpr SimAction kLast<SimAction> = SimAction::delay_map;
-template <>
-inline constexpr MapState kLast<MapState> = MapState::unseen;
-template <>
-inline constexpr Ownership kLast<Ownership> = Ownership::guardian;
-template <>
-inline constexpr Concern kLast<Concern> = Concern::must_rest;
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -64,14 +38,15 @@ GO2_FIELDS(AppliedCommand, F(requested) F(twist) F(swing_height_m) F(source) F(l
 GO2_FIELDS(Status, F(mode) F(trip) F(has_state) F(halted) F(holding_on_uneven_ground) F(degraded)
                    F(map) F(map_age_s) F(map_coverage) F(command) F(state) F(state_time_s)
                    F(odometry) F(late_results) F(rejected_states) F(ownership) F(heat) F(battery)
-                   F(remote_lost) F(checked_joint))
+                   F(remote_lost) F(checked_joint) F(fallback_failed))
 GO2_FIELDS(GridCell, F(mean_mm) F(top_mm) F(bound_mm) F(age_ms))
 GO2_FIELDS(Grid, F(origin) F(age_s) F(cells))
 GO2_FIELDS(Subscribe, )
 GO2_FIELDS(ModeRequest, F(id) F(request))
 GO2_FIELDS(ModeAnswer, F(id) F(verdict))
 GO2_FIELDS(DatagramCounts, F(accepted) F(malformed) F(foreign) F(repeated) F(out_of_order))
-GO2_FIELDS(LoopStats, F(ticks) F(late_ticks) F(worst_lateness_s) F(allocations) F(worst_gap_s))
+GO2_FIELDS(LoopStats, F(ticks) F(late_ticks) F(worst_lateness_s) F(allocations) F(worst_gap_s)
+                      F(failed_writes))
 GO2_FIELDS(Telemetry, F(odometry_frame) F(status) F(ranges) F(loop) F(datagrams) F(torque_limit_nm)
                       F(command_arrived_unix_s) F(guarded) F(targets_rad))
 GO2_FIELDS(Heartbeat, F(owning))

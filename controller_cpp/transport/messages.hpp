@@ -33,7 +33,8 @@ struct LoopStats {
   uint64_t ticks = 0, late_ticks = 0;
   double worst_lateness_s = 0;
   uint64_t allocations = 0;  ///< By our code, in the loop's thread.
-  double worst_gap_s = 0;    ///< Between two LowCmds.
+  double worst_gap_s = 0;    ///< Between two LowCmds that were sent.
+  uint64_t failed_writes = 0;
 };
 
 /// The controller's stream.
@@ -93,11 +94,11 @@ struct Truth {
 };
 
 enum class SimAction : uint8_t {
-  reset,  ///< Back to the start, lying down.
-  push,
-  score,  ///< Starts a new tally, which joins the simulator's stream.
-  fault,
-  delay_map,  ///< For the map emulator: by `duration_s`, which may be for ever.
+  reset = 0,  ///< Back to the start, lying down.
+  push = 1,
+  score = 2,  ///< Starts a new tally, which joins the simulator's stream.
+  fault = 3,
+  delay_map = 4,  ///< For the map emulator: by `duration_s`, which may be for ever.
 };
 
 /// Sent again, under the same id, until a `ModeAnswer` comes.

@@ -41,7 +41,7 @@ struct Reader {
   void operator()(T& value) {
     ok = ok && rest.size() >= sizeof value;
     if (!ok) return;
-    if constexpr (std::is_enum_v<T>) ok = rest[0] <= static_cast<std::byte>(kLast<T>);
+    if constexpr (std::is_enum_v<T>) ok = static_cast<size_t>(rest[0]) < std::size(Names<T>::kAll);
     if constexpr (std::is_same_v<T, bool>) ok = rest[0] <= std::byte{1};
     if (ok) std::memcpy(&value, rest.data(), sizeof value);
     rest = rest.subspan(sizeof value);

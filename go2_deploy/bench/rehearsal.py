@@ -34,7 +34,7 @@ from go2_deploy.stack.usage import Meter
 _TRIES = 3
 _PATIENCE_S = 10.0
 _DAMPED = ("stale_state", "frozen_state", "frozen_sensors", "bad_crc", "invalid_state", "tilt", "motor_error",
-           "motor_lost", "remote_stop")  # fmt: skip
+           "motor_lost", "remote_stop", "command_timeout")  # fmt: skip
 _OTHERS: dict[str, tuple[str, Callable[[Status], bool]]] = {
     "remote_lost": ("halting", lambda status: status.command.limit == Limit.remote_lost),
     "hot": ("lying", lambda status: status.mode == Mode.passive),
@@ -73,6 +73,7 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
                     stack.controller.endpoint.send(stack.controller.port, stop)
                     for child in stack.supervisor.children.values():
                         child.new_warnings()  # of the faults that we gave it
+                    stack.supervisor.stop("controller")  # which we may have killed
         finally:
             simulator.close(("sim",))
 
@@ -129,6 +130,8 @@ def faults(plan: Plan) -> list[Figure]:
             )
         for fault, (reaction, condition) in _OTHERS.items():
             figures.append(Figure(f"{fault}, to {reaction}", worst_ms(stack, fault, reported(stack, condition)), "ms"))
+        stray_ms = worst_ms(stack, "stray_command", damped)
+        figures.append(Figure("stray_command, to damping", stray_ms, "ms", at_most=100))
         silent = reported(stack, lambda status: status.trip == Trip.second_writer)
         taken_ms = _reaction_ms(stack, lambda: simulator.inject("second_writer", math.inf), silent)
         figures.append(Figure("second_writer, to reporting silence", taken_ms, "ms"))

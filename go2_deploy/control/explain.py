@@ -14,8 +14,10 @@ TRIPS = {
     Trip.late_inference: "the policy gave no answer in time",
     Trip.motor_error: "a motor reports an error",
     Trip.motor_lost: "a motor has dropped off its bus",
-    Trip.second_writer: "another program writes rt/lowcmd, so this one has gone silent until it is restarted",
+    Trip.second_writer: "another program wrote rt/lowcmd. The motors are damped whenever it is quiet",
     Trip.guardian: "the controller stalled, so the guardian damps the motors until it is restarted",
+    Trip.write_failed: "LowCmd could not be sent",
+    Trip.command_timeout: "the robot reports that it gets no LowCmd",
 }
 
 VERDICTS = {
@@ -27,6 +29,8 @@ VERDICTS = {
     Verdict.uneven_ground: "the ground is not level, so the policy keeps balancing",
     Verdict.not_owner: "this controller does not own rt/lowcmd",
     Verdict.unfit: "a motor is faulty or too hot, the battery is too low, or the guardian is gone",
+    Verdict.no_remote: "the remote is not connected, and it is your emergency stop. Switch it on",
+    Verdict.shadow: "a shadow run sends nothing, not even a stop. Use the remote",
 }
 
 
@@ -54,6 +58,8 @@ def concerns(status: Status) -> list[str]:
             notes.append(f"must rest: {note}" if concern == Concern.must_rest else note)
     if status.ownership == Ownership.unguarded:
         notes.append("must rest: the guardian is gone")
+    if status.fallback_failed:
+        notes.append("the fallback policy gives values that are not finite")
     return notes + ["the remote is lost"] * status.remote_lost
 
 

@@ -3,19 +3,19 @@
 import logging
 import select
 import time
+from collections.abc import Callable
 from typing import Any
 
 from go2_deploy import _core, process
+from go2_deploy.recording.flight import flight_folder, keep_abandoned
 from go2_deploy.settings import Settings
 
 log = logging.getLogger("guardian")
 
 _WATCH_S = 0.05
-_SINK_S = 2.0
-"""A damped robot takes this long to reach the ground."""
 _NEWS = {
-    _core.Watch.damping: "The controller fell silent. Damping the motors until a new one starts.",
-    _core.Watch.yielded: "Another program writes rt/lowcmd, so the damping has ended",
+    _core.Watch.damping: "The controller fell silent. Damping the motors.",
+    _core.Watch.yielded: "Another program writes rt/lowcmd, so the guardian waits for it to fall quiet",
 }
 
 
@@ -30,8 +30,31 @@ def answers(domain: int, timeout_s: float) -> bool:
     return False
 
 
-def run(dds: _core.DdsSettings, settings: Settings) -> dict[str, Any]:
-    """Asked to stop, it first sees the controller out. A second signal ends it at once."""
+def _see_out(guardian: _core.Guardian, signals: Callable[[], int], settings: Settings, hardware: bool) -> None:
+    watch = _core.Watch.idle
+    while not guardian.has_left():
+        guardian.ask_to_leave(signals())
+        time.sleep(_WATCH_S)
+        before, watch = watch, guardian.watch()
+        if watch in _NEWS and watch != before:
+            log.warning(_NEWS[watch])
+        if watch in _NEWS and hardware:
+            keep_abandoned(flight_folder(settings))
+    if watch == _core.Watch.damping:
+        log.warning("The guardian has ended. Its last command was damping, and nothing writes rt/lowcmd now.")
+    elif watch == _core.Watch.yielded:
+        log.warning("The guardian has ended, and left the motors to the other program.")
+
+
+def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool) -> None:
+    """Damps the motors from this process, for when the controller and its guardian are both gone."""
+    controller = settings.controller
+    guardian = _core.Guardian(dds, controller.guardian_timeout_s, controller.damping_kd, take_over=True)
+    _see_out(guardian, lambda: 1, settings, hardware)
+
+
+def run(dds: _core.DdsSettings, settings: Settings, hardware: bool = False) -> dict[str, Any]:
+    """Asked to stop, it first sees the controller out. No number of signals makes it leave stiff motors."""
     stop = process.StopSignals()
     if settings.realtime_priority:
         process.try_realtime(settings.realtime_priority + 2)  # above a control loop that spins
@@ -40,14 +63,5 @@ def run(dds: _core.DdsSettings, settings: Settings) -> dict[str, Any]:
     process.try_locking_memory()
     log.info("Watching domain %d", dds.domain)
     process.announce(process.Phase.ready)
-    watch, since_s = guardian.watch(), time.monotonic()
-    while stop.count < 2:
-        time.sleep(_WATCH_S)
-        if (now := guardian.watch()) != watch:
-            watch, since_s = now, time.monotonic()
-            if watch in _NEWS:
-                log.warning(_NEWS[watch])
-        sinking = watch == _core.Watch.damping and time.monotonic() - since_s < _SINK_S
-        if stop and watch != _core.Watch.armed and not sinking:
-            break
+    _see_out(guardian, lambda: stop.count, settings, hardware)
     return {"takeovers": guardian.takeovers()}

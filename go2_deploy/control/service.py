@@ -65,13 +65,16 @@ def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: flo
 
 
 def _watch(loop: _core.LiveLoop, stop: process.StopSignals) -> None:
-    told, late_ticks, late_report_s = "", 0, 0.0
+    told, late_ticks, late_report_s, guarded = "", 0, 0.0, False
     while not stop:
         if failure := loop.failure():
-            raise SetupError(f"The control loop failed, and damped the motors: {failure}")
+            raise SetupError(f"The control loop failed: {failure}")
         telemetry = loop.telemetry()
         if (now := condition(telemetry.status)) != told:
             log.info(told := now)
+        if guarded and not telemetry.guarded:
+            log.warning("The guardian does not answer. If the controller dies now, it cannot damp the motors.")
+        guarded = telemetry.guarded
         if telemetry.loop.late_ticks > late_ticks and time.monotonic() > late_report_s:
             late_ticks, late_report_s = telemetry.loop.late_ticks, time.monotonic() + _LATE_REPORT_S
             log.info("%d late ticks so far, the worst by %.1f ms", late_ticks, telemetry.loop.worst_lateness_s * 1e3)
@@ -104,6 +107,7 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
             name: loop.lateness_quantile_s(q) * 1e6 for name, q in (("p50", 0.5), ("p99", 0.99), ("worst", 1.0))
         },
         "worst_gap_ms": telemetry.loop.worst_gap_s * 1e3,
+        "failed_writes": telemetry.loop.failed_writes,
         "late_results": telemetry.status.late_results,
         "rejected_states": telemetry.status.rejected_states,
         "allocations": telemetry.loop.allocations,
@@ -147,6 +151,8 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
         loop.stop()
         if recording:
             recording.finish()
+    if failure := loop.failure():
+        raise SetupError(f"The control loop failed: {failure}")
     summary, dropped = _summary(loop), process.describe_drops(loop.telemetry().datagrams)
     log.info(
         "Stopped, with %d late ticks of %d%s",

@@ -1,10 +1,11 @@
-"""The flight recorder: the last seconds are always on disk, and those around a trip are kept.
+"""The flight recorder: the last seconds are always on disk, and those around a trip or an alarm are kept.
 
 Two recordings overlap, each begun at a snapshot of the core. So one of them always reaches well back, even if the
 process is killed.
 """
 
 import contextlib
+import fcntl
 import logging
 import os
 import time
@@ -14,6 +15,7 @@ from pathlib import Path
 from go2_deploy import _core, resources
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.integrity import was_closed
 from go2_deploy.recording.writer import Recorder, begins_with_snapshot
 from go2_deploy.settings import Settings
 
@@ -37,6 +39,30 @@ def flight_folder(settings: Settings) -> Path:
     return settings.hardware.flight_folder or resources.state_folder() / "flights"
 
 
+def _keep(path: Path, cause: str) -> None:
+    name = f"trip{path.stem.removeprefix('recent')}-{cause}.mcap"
+    log.warning("The seconds around the trip are in %s", path.rename(path.with_name(name)))
+
+
+def keep_abandoned(folder: Path) -> None:
+    """Keeps what a killed controller was writing. One that is only frozen still holds its locks."""
+    for path in folder.glob("recent-*.mcap"):
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # One that failed on a full disk may have nothing in it.
+            if not was_closed(file) and path.stat().st_size:
+                _keep(path, "killed")
+
+
+def _event(status: _core.Status) -> str:
+    if status.trip != _core.Trip.none:
+        return status.trip.name
+    must_rest = (
+        _core.Concern.must_rest in (status.heat, status.battery) or status.ownership == _core.Ownership.unguarded
+    )
+    return "alarm" if status.holding_on_uneven_ground else "must_rest" if must_rest else ""
+
+
 class FlightRecorder:
     """It never raises. After a disk error it tries again from the next snapshot."""
 
@@ -44,7 +70,8 @@ class FlightRecorder:
         self._policies, self._settings, self._folder = policies, settings, flight_folder(settings)
         self._rolling: list[_Reel] = []
         self._kept: list[_Reel] = []
-        self._trip, self._failing, self._count = _core.Trip.none, False, 0
+        self._event, self._failing, self._count = "", False, 0
+        keep_abandoned(self._folder)
 
     def _prune(self) -> None:
         in_use = {reel.recorder.path for reel in self._rolling + self._kept}
@@ -61,8 +88,7 @@ class FlightRecorder:
             reel.recorder.close()
         with contextlib.suppress(OSError):
             if reel.trip:
-                name = f"trip{path.stem.removeprefix('recent')}-{reel.trip}.mcap"
-                log.warning("The seconds around the trip are in %s", path.rename(path.with_name(name)))
+                _keep(path, reel.trip)
             elif not keep:
                 path.unlink()
 
@@ -74,14 +100,14 @@ class FlightRecorder:
         path = self._folder / f"recent-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{self._count}.mcap"
         self._rolling.append(_Reel(Recorder(path, self._policies, self._settings), elapsed_s))
 
-    def _note(self, trip: _core.Trip, elapsed_s: float) -> None:
-        if trip not in (self._trip, _core.Trip.none):
+    def _note(self, event: str, elapsed_s: float) -> None:
+        if event and event != self._event:
             if self._rolling:
                 self._kept.append(self._rolling.pop(0))
             if self._kept:
-                self._kept[-1].trip = self._kept[-1].trip or trip.name
+                self._kept[-1].trip = self._kept[-1].trip or event
                 self._kept[-1].ends_s = elapsed_s + AFTER_TRIP_S
-        self._trip = trip
+        self._event = event
         # One that has no successor yet goes on until it has, so that a second trip is not missed.
         while self._kept and elapsed_s > self._kept[0].ends_s and len(self._kept) + len(self._rolling) > 1:
             self._close(self._kept.pop(0))
@@ -92,7 +118,7 @@ class FlightRecorder:
                 self._begin(elapsed_s)
             for reel in self._kept + self._rolling:
                 reel.recorder.write(steps, status, elapsed_s - reel.started_s)
-            self._note(status.trip, elapsed_s)
+            self._note(_event(status), elapsed_s)
         except (OSError, InputError) as error:
             if not self._failing:
                 log.warning("The flight recorder cannot write, and will keep trying: %s", error)

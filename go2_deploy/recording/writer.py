@@ -1,9 +1,10 @@
 """Writes what the core logs to an MCAP file, with topics that Foxglove can show."""
 
+import fcntl
 import json
 import math
-import struct
 import time
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,51 +14,14 @@ from go2_deploy import _core
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, description_text
 from go2_deploy.provenance import provenance
-from go2_deploy.robot import JOINTS, LEGS
+from go2_deploy.recording.format import HEADER_NAME, POSE_TOPIC, RECORDING, STEPS_PREFIX, STEPS_TOPIC
+from go2_deploy.recording.views import views
 from go2_deploy.settings import Settings
 
-FORMAT = 1
-HEADER_NAME, STEPS_TOPIC = "go2_deploy", "/go2/steps"
-STEPS_PREFIX = struct.Struct("<4sI")
-"""CDR's encapsulation, and the length of the bytes that follow."""
 _LOG_BYTES = 16 * 2**20
 """About 15 s of steps, for when the disk stalls."""
-
-
-def _fields(record: Any) -> dict[str, float]:
-    return {name: getattr(record, name) for name in record.__match_args__}
-
-
-def _views(status: _core.Status, time_ns: int) -> dict[str, dict[str, Any]]:
-    state, odometry = status.state, status.odometry
-    return {
-        "/go2/status": {
-            "mode": status.mode.name,
-            "trip": status.trip.name,
-            "map": status.map.name,
-            "map_age_s": status.map_age_s if math.isfinite(status.map_age_s) else -1.0,
-            "degraded": status.degraded,
-            "requested": _fields(status.command.requested),
-            "applied": _fields(status.command.twist),
-            "limit": status.command.limit.name,
-            "velocity": _fields(odometry.velocity),
-        },
-        "/go2/body": {
-            "joints": {
-                name: {"q": q, "dq": dq, "torque": torque}
-                for name, q, dq, torque in zip(JOINTS, state.q, state.dq, state.torque, strict=True)
-            },
-            "foot_force": dict(zip(LEGS, state.foot_force, strict=True)),
-            "gyro": _fields(state.gyro),
-        },
-        "/tf": {
-            "timestamp": dict(zip(("sec", "nsec"), divmod(time_ns, 10**9), strict=True)),
-            "parent_frame_id": "odom",
-            "child_frame_id": "base_link",
-            "translation": _fields(odometry.pose.position),
-            "rotation": _fields(odometry.pose.orientation),
-        },
-    }
+_CHUNK_BYTES = 2**17
+"""About 0.1 s of steps, which is what a killed process loses."""
 
 
 def _json_schema(example: object) -> dict[str, Any]:
@@ -81,7 +45,15 @@ def begins_with_snapshot(steps: bytes) -> bool:
     return any(steps[:4])
 
 
+def core_layout(policies: list[Bundle], settings: Settings) -> dict[str, Any]:
+    """How this build stores its steps and its snapshots."""
+    snapshot = _core.snapshot_layout(settings.controller.core(), [each.spec for each in policies])
+    return {"layout": json.loads(_core.step_layout_json()), "snapshot_layout": f"{snapshot:016x}"}
+
+
 class Recorder:
+    """It holds a lock on its file, by which others know that the file is still being written."""
+
     def __init__(self, path: Path, policies: list[Bundle], settings: Settings) -> None:
         require_new(path)
         try:
@@ -89,15 +61,17 @@ class Recorder:
             self._file = path.open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        self.path, self._started_ns = path, time.time_ns()
-        self._mcap = mcap = Writer(self._file, chunk_size=2**19)
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+        self.path, self._started_ns, self._messages = path, time.time_ns(), 0
+        self._mcap = mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
         mcap.start(library="go2_deploy")
         header = {
-            "format": FORMAT,
+            "format": RECORDING.version,
             "policies": [each.name for each in policies],
             "settings": settings.model_dump(mode="json"),
         }
-        mcap.add_metadata(HEADER_NAME, {"json": json.dumps(header | provenance())})
+        text = json.dumps(header | core_layout(policies, settings) | provenance())
+        mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
         for index, each in enumerate(policies):
             for name, content in (
                 (DESCRIPTION_FILE, description_text(each.description).encode()),
@@ -108,18 +82,19 @@ class Recorder:
                 )
         schema = mcap.register_schema("go2_deploy/msg/Steps", "ros2msg", b"uint8[] data")
         self._channels = {STEPS_TOPIC: mcap.register_channel(STEPS_TOPIC, "cdr", schema)}
-        for topic, example in _views(_core.Status(), 0).items():
-            name = "foxglove.FrameTransform" if topic == "/tf" else topic.strip("/").replace("/", ".")
+        for topic, example in views(_core.Status(), 0).items():
+            name = "foxglove.FrameTransform" if topic == POSE_TOPIC else topic.strip("/").replace("/", ".")
             schema = mcap.register_schema(name, "jsonschema", json.dumps(_json_schema(example)).encode())
             self._channels[topic] = mcap.register_channel(topic, "json", schema)
 
     def write(self, steps: bytes, status: _core.Status, elapsed_s: float) -> None:
         time_ns = self._started_ns + round(elapsed_s * 1e9)
-        messages = {topic: json.dumps(view).encode() for topic, view in _views(status, time_ns).items()}
+        messages = {topic: json.dumps(view).encode() for topic, view in views(status, time_ns).items()}
         if steps:
             messages[STEPS_TOPIC] = STEPS_PREFIX.pack(b"\0\1\0\0", len(steps)) + steps
         for topic, data in messages.items():
-            self._mcap.add_message(self._channels[topic], time_ns, data, time_ns)
+            self._mcap.add_message(self._channels[topic], time_ns, data, time_ns, self._messages)
+            self._messages += 1
         self._file.flush()
 
     def close(self) -> None:

@@ -31,6 +31,12 @@ class Faults:
         self._spans = [span for span in self._spans if span[0] != fault or span[1] > self._time_s]
         self._spans.append((fault, self._time_s, self._time_s + duration_s))
 
+    def take(self, fault: str) -> bool:
+        """True once for each time that the fault begins."""
+        if fault in self.active:
+            self.inject(fault, 0)
+        return fault in self.active
+
     def advance(self) -> None:
         self._time_s += _core.STEP_S
         self.active = {fault for fault, start_s, end_s in self._spans if start_s <= self._time_s < end_s}
@@ -52,6 +58,7 @@ class Faults:
     def _spoil_health(self, health: _core.Health) -> None:
         if "motor_error" in self.active:
             health.motor_errors = _with(health.motor_errors, 4)
+        health.command_timeout = "command_timeout" in self.active
         self._lost_frames += "motor_lost" in self.active
         for fault, temperature_c in (("warm", 78), ("hot", 90)):
             if fault in self.active:

@@ -60,6 +60,8 @@ class LikeHardware:
             self._sport.answer(self._q, "switcher_silent" in self.faults.active)
         if running or self.faults.active & {"second_writer", "switcher_stuck"}:
             self._onboard.command(self._sport.command())
+        if self.faults.take("stray_command"):
+            self._onboard.command(_core.MotorCommand(q=self._q, kp=[55.0] * 12, kd=[2.0] * 12))
         if self._sport.mode and self._steps % 2:
             self._onboard.odometry(plant.truth().base.position)
         if self._steps % _STEPS_PER_SWEEP == 0:

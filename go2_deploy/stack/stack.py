@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy import process
+from go2_deploy.control import guardian
 from go2_deploy.control.bring_up import bring_up
 from go2_deploy.control.client import Controller
-from go2_deploy.errors import InputError
+from go2_deploy.errors import InputError, SetupError
 from go2_deploy.libraries import LOOPBACK, check_ros_apart, dds_settings
 from go2_deploy.policy.bundle import read_description
 from go2_deploy.recording.writer import require_new
 from go2_deploy.ros import environment
-from go2_deploy.settings import load_settings
+from go2_deploy.settings import Settings, load_settings
 from go2_deploy.stack.supervisor import Supervisor
 
 VITAL = ("sim", "controller")
@@ -117,6 +118,18 @@ class Stack:
         return {name: json.loads(text) for name, text in self.supervisor.summaries.items() if text}
 
 
+def _leave_the_motors_damped(supervisor: Supervisor, plan: Plan, settings: Settings) -> SetupError | None:
+    """Ends the controller and then the guardian, and stands in if both are lost. Returns what the user must hear."""
+    child = supervisor.children.get("controller")
+    in_charge = child is not None and child.phase() == process.Phase.ready and not plan.shadow
+    controller_status, guardian_status = supervisor.stop("controller"), supervisor.stop("guardian")
+    if not (child and in_charge and controller_status):
+        return None
+    if guardian_status != 0:
+        guardian.stand_in(dds_settings(plan.domain, plan.interface, plan.hardware), settings, plan.hardware)
+    return SetupError(str(child.death()))
+
+
 @contextmanager
 def running(
     plan: Plan, tell: Callable[[str], None] = lambda _: None, take_over: Callable[[], None] = lambda: None
@@ -148,4 +161,9 @@ def running(
         yield stack
         tell("lying down")
     finally:
-        supervisor.close(_STOP_ORDER)
+        try:
+            failure = _leave_the_motors_damped(supervisor, plan, settings)
+        finally:
+            supervisor.close(_STOP_ORDER)
+    if failure:
+        raise failure

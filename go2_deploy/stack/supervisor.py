@@ -1,6 +1,7 @@
 """Starts child processes, knows when they are ready and why they died, and leaves none behind."""
 
 import logging
+import math
 import os
 import re
 import select
@@ -18,6 +19,9 @@ from go2_deploy.errors import Go2Error, InputError, SetupError
 log = logging.getLogger("go2")
 
 _LAST_LINES = 6
+_HURRY_S = 1.0
+_GUARDIAN_PATIENCE_S = 15.0
+"""Longer than its longest timeout and the robot's sinking together."""
 _FOR_THE_USER = re.compile(r"(?:\S+ WARNING |(?=Viewer: ))(.*)")
 
 
@@ -68,19 +72,25 @@ class Child:
         return kind(f"The process '{self.name}' {how}.{self.last_words()}")
 
     def stop(self, patience_s: float, stop: process.StopSignals) -> None:
-        """Each further signal to us is passed on, which makes a controller damp at once. A fourth kills."""
-        deadline_s, passed_on = time.monotonic() + patience_s, max(stop.count, 1)
+        """A second signal to us hurries it, which makes a controller damp at once. A fourth kills one that hangs.
+
+        The guardian is spared, since it is what damps the motors of a killed controller.
+        """
+        guardian, hurried_s = self.name == "guardian", math.inf
+        deadline_s = time.monotonic() + (_GUARDIAN_PATIENCE_S if guardian else patience_s)
         self.process.terminate()
         self.process.send_signal(signal.SIGCONT)
         while self.process.poll() is None:
-            if stop.count > passed_on:
-                passed_on = stop.count
-                self.process.terminate()
-            if time.monotonic() > deadline_s or stop.count > 3:
+            if stop.count > 1 and hurried_s == math.inf:
+                hurried_s = time.monotonic()
+                self.process.send_signal(process.HURRY_SIGNAL)
+            if stop.count > 3 and not guardian:
+                deadline_s = min(deadline_s, hurried_s + _HURRY_S)
+            if time.monotonic() > deadline_s:
                 self.process.kill()
+            time.sleep(0.01)
             for warning in self.new_warnings():
                 log.warning(warning)
-            time.sleep(0.01)
         os.close(self._ready_pipe)
 
 
@@ -114,9 +124,17 @@ class Supervisor:
                 )
             time.sleep(0.02)
 
+    def stop(self, name: str) -> int | None:
+        """The child's exit status, if there is such a child."""
+        if (child := self.children.pop(name, None)) is None:
+            return None
+        child.stop(self._patience_s, self._stop)
+        self.summaries[name] = child.log.with_suffix(".json").read_text()
+        # These kill a Python process only before its work begins, or after it has ended.
+        ours = (-signal.SIGTERM, -process.HURRY_SIGNAL)
+        return 0 if child.process.returncode in ours else child.process.returncode
+
     def close(self, order: tuple[str, ...]) -> None:
         for name in sorted(self.children, key=order.index):
-            child = self.children.pop(name)
-            child.stop(self._patience_s, self._stop)
-            self.summaries[name] = child.log.with_suffix(".json").read_text()
+            self.stop(name)
         self._folder.cleanup()

@@ -1,12 +1,11 @@
 """Frames from a recording, and from a trial."""
 
-import math
 from pathlib import Path
 
 from go2_deploy import _core
 from go2_deploy.errors import InputError
-from go2_deploy.libraries import onnxruntime_library
-from go2_deploy.recording.replay import opened
+from go2_deploy.recording.reader import opened
+from go2_deploy.recording.views import stored_grid, stored_status
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.trials.attempt import Attempt
 from go2_deploy.trials.rig import LockstepRig
@@ -17,21 +16,21 @@ PERIOD_S = 0.05
 
 
 def recorded_frames(path: Path) -> tuple[list[Frame], _core.MapLayout]:
-    """The core runs again, to say what it believed. Frames share a grid until the next one came."""
+    """From what the recording stores, whichever core made it. Frames share a grid until the next one came."""
     frames: list[Frame] = []
     with opened(path) as recording:
-        specs = [each.spec for each in recording.policies]
-        replay = _core.Replay(recording.settings.controller.core(), specs, onnxruntime_library(), math.inf)
-        grid, grid_time_s = None, -math.inf
-        for steps in recording.steps():
-            if difference := replay.feed(steps):
-                raise InputError(f"{path}: this build changes mode differently at {difference.time_s:.2f} s")
-            status, time_s = replay.status(), replay.elapsed_s()
-            if status.has_state or frames:
-                if time_s - status.map_age_s > grid_time_s + 1e-3:
-                    grid, grid_time_s = replay.grid(), time_s - status.map_age_s
-                if not frames or time_s >= frames[0].time_s + len(frames) * PERIOD_S - _core.STEP_S:
-                    frames.append(Frame(time_s, status, status.odometry.pose, grid))
+        state, grid, first_s = None, None, None
+        for batch in recording.batches():
+            for step in recording.decoder.decode(batch.steps):
+                first_s = step.time_s if first_s is None else first_s
+                state = state if step.state is None else step.state
+                grid = grid if step.grid is None else stored_grid(step.grid)
+            if state is None or first_s is None:
+                continue
+            time_s = step.time_s - first_s
+            if not frames or time_s >= frames[0].time_s + len(frames) * PERIOD_S - _core.STEP_S:
+                status = stored_status(batch.views, state, step.ownership)
+                frames.append(Frame(time_s, status, status.odometry.pose, grid))
     if not frames:
         raise InputError(f"{path}: the recording ends before the robot is heard")
     return frames, window_of(recording.policies[0].description)

@@ -1,0 +1,36 @@
+// The guardian on DDS and UDP in real time, on a thread of its own that never touches Python.
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+#include "live/dds_motor_bus.hpp"
+#include "live/guardian.hpp"
+
+namespace go2 {
+
+class LiveGuardian {
+ public:
+  /// With `take_over` it stands in for a guardian that was lost together with its controller, and opens no fixed port.
+  LiveGuardian(const DdsSettings& dds, double timeout_s, double damping_kd, bool take_over);
+
+  void ask_to_leave(int times) { asked_to_leave_ = times; }
+  bool has_left() const { return has_left_; }
+  Watch watch() const { return watch_; }
+  uint32_t takeovers() const { return takeovers_; }
+
+ private:
+  void run(const std::stop_token& stop);
+
+  Endpoint endpoint_;
+  Participant participant_;
+  DdsMotorBus bus_{participant_, true};
+  Guardian guardian_;
+  std::atomic<int> asked_to_leave_ = 0;
+  std::atomic<bool> has_left_ = false;
+  std::atomic<Watch> watch_ = Watch::idle;
+  std::atomic<uint32_t> takeovers_ = 0;
+  std::jthread thread_;
+};
+
+}  // namespace go2

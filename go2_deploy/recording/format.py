@@ -1,0 +1,67 @@
+"""The names in a recording, and the upgrades of its header."""
+
+import struct
+from typing import Any
+
+from go2_deploy.formats import Document, Format
+
+HEADER_NAME = "go2_deploy"
+STEPS_TOPIC, STATUS_TOPIC, BODY_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/go2/body", "/tf"
+STEPS_PREFIX = struct.Struct("<4sI")
+"""CDR's encapsulation, and the length of the bytes that follow."""
+
+
+def _doubles(names: str, *count: int) -> list[list[Any]]:
+    return [[name, "<f8", *count] for name in names.split()]
+
+
+_HEALTH_1 = [
+    ["temperature_c", "<i1", 12],
+    *_doubles("battery_v battery_a"),
+    ["battery_percent", "<u1"],
+    ["motor_errors", "<u4", 12],
+    ["lost_frames", "<u4", 12],
+    ["motor_timeout", "?"],
+    ["command_timeout", "?"],
+]
+_LAYOUT_1 = {
+    "types": {
+        "state": [
+            *_doubles("q dq torque", 12),
+            ["orientation", _doubles("w x y z")],
+            ["gyro", _doubles("x y z")],
+            ["accelerometer", _doubles("x y z")],
+            *_doubles("foot_force", 4),
+            ["tick_ms", "<u4"],
+            ["checksum", "<u1"],
+            ["health", _HEALTH_1],
+            ["remote", [["connected", "?"], ["keys", "<u2"], *_doubles("left_x left_y right_x")]],
+        ],
+        "grid": [
+            ["origin", _doubles("x y z")],
+            ["age_s", "<f8"],
+            ["cells", [["mean_mm", "<i2"], ["top_mm", "<i2"], ["bound_mm", "<i2"], ["age_ms", "<u2"]], 4096],
+        ],
+        "velocity": [["twist", _doubles("vx vy wz")], *_doubles("lifetime_s swing_height_m"), ["source", "<u1"]],
+        "motors": _doubles("q dq torque kp kd", 12),
+    },
+    "enums": {
+        "Checksum": ["absent", "good", "bad"],
+        "Source": ["navigation", "teleop", "remote"],
+        "Request": ["stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset", "check_joints"],
+        "Ownership": ["owned", "waiting", "shadow", "unguarded", "second_writer", "guardian"],
+        "Mode": ["passive", "standing_up", "standing", "walking", "lying_down", "emergency", "checking_joints"],
+        "Trip": [
+            "none", "operator_stop", "stale_state", "invalid_state", "tilt", "joint_limit", "torque", "invalid_action",
+            "late_inference", "motor_error", "motor_lost", "second_writer", "guardian",
+        ],
+    },
+}  # fmt: skip
+
+
+def _from_1(header: Document) -> Document:
+    """Format 1 left its steps' layout unsaid, and no later core can read its snapshots."""
+    return header | {"layout": _LAYOUT_1, "snapshot_layout": None}
+
+
+RECORDING = Format("recording", [_from_1])

@@ -1,0 +1,84 @@
+"""Opens a recording of any format."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mcap import records
+
+from go2_deploy import files
+from go2_deploy.errors import InputError
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, assemble
+from go2_deploy.policy.description import Description
+from go2_deploy.policy.model_file import read_model
+from go2_deploy.recording import integrity
+from go2_deploy.recording.format import HEADER_NAME, RECORDING, STEPS_PREFIX, STEPS_TOPIC
+from go2_deploy.recording.steps import StepDecoder
+from go2_deploy.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Batch:
+    steps: bytes
+    views: dict[str, bytes]
+    """By topic, the JSON of what the controller believed at about the last of the steps."""
+
+
+class Recording:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        integrity.require_sound(path, file)
+        self.path, self.complete = path, integrity.was_closed(file)
+        self._records = integrity.read_records(file)
+        first = next((record for record in self._records if not isinstance(record, records.Header)), None)
+        if not (isinstance(first, records.Metadata) and first.name == HEADER_NAME):
+            raise InputError(f"{path}: not a recording. `--record` makes one, as an MCAP file.")
+        try:
+            text = first.metadata["json"]
+            if first.metadata.get("crc32") not in (None, str(zlib.crc32(text.encode()))):
+                raise ValueError
+            self.header: dict[str, Any] = RECORDING.upgraded(json.loads(text), path)
+            self.decoder = StepDecoder(self.header["layout"])
+            self.settings = load_settings().changed(self.header["settings"], path)
+            self.policies = [self._next_policy(name) for name in self.header["policies"]]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(f"{path}: the recording's header is damaged") from None
+
+    def _next_attachment(self) -> bytes:
+        if not isinstance(record := next(self._records, None), records.Attachment):
+            raise InputError(f"{self.path}: the recording ends before its first step")
+        return record.data
+
+    def _next_policy(self, name: str) -> Bundle:
+        folder = self.path / Path(name).name
+        text = self._next_attachment().decode()
+        description = files.validate(Description, files.parse_yaml(text, folder / DESCRIPTION_FILE), folder)
+        return assemble(folder, description, read_model(folder / MODEL_FILE, self._next_attachment()))
+
+    def batches(self) -> Iterator[Batch]:
+        topics: dict[int, str] = {}
+        views: dict[str, bytes] = {}
+        for record in self._records:
+            if isinstance(record, records.Channel):
+                topics[record.id] = record.topic
+            elif isinstance(record, records.Message):
+                if (topic := topics.get(record.channel_id, "")) == STEPS_TOPIC:
+                    yield Batch(record.data[STEPS_PREFIX.size :], views)
+                else:
+                    views = views | {topic: record.data}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Recording]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    with file:
+        try:
+            yield Recording(path, file)
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None

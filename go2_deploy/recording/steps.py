@@ -1,0 +1,65 @@
+"""Decodes stored steps by the layout that their recording states, with no help from this build's core."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+def _dtype(fields: list[list[Any]]) -> np.dtype[np.void]:
+    return np.dtype(
+        [(name, kind if isinstance(kind, str) else _dtype(kind), tuple(count)) for name, kind, *count in fields]
+    )
+
+
+@dataclass(frozen=True)
+class Step:
+    time_s: float
+    state: np.void | None
+    grid: np.void | None
+    ownership: str
+    motors: np.void
+    mode: str
+    trip: str
+
+
+class StepDecoder:
+    """The order of a step's parts is that of `controller_cpp/recording/step_log.cpp`, in every format."""
+
+    def __init__(self, layout: dict[str, Any]) -> None:
+        self._types = {name: _dtype(fields) for name, fields in layout["types"].items()}
+        self._enums: dict[str, list[str]] = layout["enums"]
+
+    def decode(self, data: bytes) -> Iterator[Step]:
+        """Raises `ValueError` if the steps do not fit the layout."""
+        at = 0
+
+        def number(code: str) -> Any:
+            nonlocal at
+            at += struct.calcsize(code)
+            return struct.unpack_from(code, data, at - struct.calcsize(code))[0]
+
+        def skip(size: int) -> None:
+            nonlocal at
+            at += size
+
+        def record(name: str) -> np.void:
+            start = at
+            skip(self._types[name].itemsize)
+            return np.frombuffer(data, self._types[name], 1, start)[0]
+
+        try:
+            while at < len(data):
+                skip(number("<I"))  # a snapshot
+                time_s = number("<d")
+                state, grid = (record(name) if number("?") else None for name in ("state", "grid"))
+                number("<Q")  # the result of an inference
+                skip(number("B") * self._types["velocity"].itemsize)
+                skip(number("B"))  # requests
+                ownership, motors = self._enums["Ownership"][number("B")], record("motors")
+                mode, trip = (self._enums[name][number("B")] for name in ("Mode", "Trip"))
+                yield Step(time_s, state, grid, ownership, motors, mode, trip)
+        except (struct.error, IndexError):
+            raise ValueError("a step is damaged") from None
