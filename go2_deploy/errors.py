@@ -1,6 +1,8 @@
-"""The errors that a user can cause or fix, each with its exit status."""
+"""The errors that a user can cause or fix, each with its exit status, and the warnings that go with them."""
 
 import difflib
+import errno
+import warnings
 from collections.abc import Iterable
 
 
@@ -22,9 +24,32 @@ class SetupError(Go2Error):
     exit_status = 3
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended work that the same command resumes. The message says what was kept."""
+
+
+class Go2Warning(UserWarning):
+    """Something that the user gave is not used as it was given."""
+
+
+def warn(message: str) -> None:
+    """The command line prints each once, as one line."""
+    warnings.warn(message, Go2Warning, stacklevel=2)
+
+
+def disk_fault(error: BaseException | None) -> OSError | None:
+    """The full or failing disk that is behind `error`, if one is. No other input would have done better."""
+    while error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+            return error
+        error = error.__context__
+    return None
+
+
 def choices_hint(given: str, valid: Iterable[str]) -> str:
     """The nearest valid choice, if one is near, and all of them."""
     names = list(valid)
-    nearest = difflib.get_close_matches(given.lower(), names, n=1)
-    guess = f"Did you mean '{nearest[0]}'? " if nearest else ""
+    by_lower = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(given.lower(), by_lower, n=1)
+    guess = f"Did you mean '{by_lower[nearest[0]]}'? " if nearest else ""
     return f"{guess}Valid choices: {', '.join(names)}"

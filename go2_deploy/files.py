@@ -4,16 +4,18 @@ import os
 import re
 import types
 import typing
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import pydantic
 import yaml
 from pydantic_core import ErrorDetails
 
 from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.formats import Format
+from go2_deploy.yaml_loader import StrictLoader
 
 MAX_YAML_BYTES = 1_000_000
 MAX_YAML_DEPTH = 32
@@ -28,22 +30,40 @@ def _leaves(annotation: Any) -> Iterator[Any]:
         yield from _leaves(argument)
 
 
+def _as_text(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_as_text(each) for each in value]
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, (int, float)) else value
+
+
+def _has_bool(value: object) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, bool) or any(map(_has_bool, inner))
+
+
 class Schema(pydantic.BaseModel):
     """A section of a file: no unknown keys, no NaN, and no changes after validation."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    stored_as: ClassVar[Format | None] = None
+    """Of a whole file, which `validate` brings up to date first."""
 
     @pydantic.model_validator(mode="before")
     @classmethod
     def _as_typed(cls, section: Any) -> Any:
-        """A choice may be in any letter case, but YAML's `yes` is not the number 1."""
+        """A choice may be in any letter case, and a name may look like a number. But `true` is not the number 1."""
         if not isinstance(section, dict):
             return section
         section = dict(section)
         for key, value in section.items():
             annotation = cls.model_fields[key].annotation if key in cls.model_fields else None
-            if isinstance(value, bool) and {int, float} & set(_leaves(annotation)):
-                raise ValueError(f"'{key}' must be a number, not {str(value).lower()}")
+            leaves = set(_leaves(annotation)) - {type(None)}
+            if {int, float} & leaves and _has_bool(value):
+                raise ValueError(f"'{key}' must be a number, not true or false")
+            if leaves in ({str}, {Path}):
+                section[key] = _as_text(value)
             kinds = map(typing.get_origin, (annotation, *typing.get_args(annotation)))
             if isinstance(value, str) and typing.Literal in kinds:
                 section[key] = int(value) if key == "format" and value.isdecimal() else value.lower()
@@ -75,24 +95,9 @@ NonNegative = Annotated[float, pydantic.Field(ge=0)]
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 
 
-class StrictLoader(yaml.SafeLoader):
-    """Refuses repeated keys, and reads `1e-3` as the number that people mean."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark
-                    )
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-StrictLoader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"^[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
-)
+def at_home(path: Path | str) -> Path:
+    """With `~` expanded as a shell does it: `~name` stays as it is where there is no such user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (`Path.expanduser` raises for those)
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -130,12 +135,22 @@ def read_yaml(path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str
     return parse_yaml(read_text(path, MAX_YAML_BYTES), path, loader)
 
 
+def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
+    """The parser's own words leave out what cannot be seen."""
+    if "'\\t'" in str(error.problem):
+        return "indent with spaces, not tabs"
+    if (at := text.find(":\u00a0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        return f"{error.problem}. Line {line} has a no-break space after its colon: type a plain one."
+    return str(error.problem)
+
+
 def parse_yaml(text: str, path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str, Any]:
     try:
         document = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from None
+        raise InputError(f"{path}{line}: not valid YAML: {_cause(error, text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not valid YAML: {error}") from None
     except RecursionError:
@@ -185,6 +200,8 @@ def _describe(schema: type[pydantic.BaseModel], error: ErrorDetails) -> str:
 
 
 def validate(schema: type[S], document: object, source: Path | str) -> S:
+    if isinstance(document, dict) and issubclass(schema, Schema) and schema.stored_as:
+        document = schema.stored_as.upgraded(document, source)
     try:
         return schema.model_validate(document)
     except pydantic.ValidationError as error:
@@ -204,13 +221,24 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the file in an error that does not, as a write to a full disk raises."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which becomes `path` only once it is complete."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield partial
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
+        with writing(path):
+            yield partial
+            with partial.open("rb") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from go2_deploy import formats
 from go2_deploy.errors import choices_hint
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.robot import JOINTS
@@ -165,6 +166,9 @@ class Memory(Schema):
 
 
 class Description(Schema):
+    """The defaults here and above are part of the format: a file and its hash both leave them out."""
+
+    stored_as = formats.BUNDLE
     format: Literal[1]
     about: str = ""
     period_s: Annotated[float, Field(ge=0.004, le=0.2)]

@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 from pydantic import Field, model_validator
 
-from go2_deploy import _core, files
+from go2_deploy import _core, files, formats
 from go2_deploy.errors import InputError
 from go2_deploy.files import Schema
 from go2_deploy.libraries import onnxruntime_library
@@ -39,6 +39,7 @@ class Step(Schema):
 
 
 class Trace(Schema):
+    stored_as = formats.TRACE
     format: Literal[1] = 1
     joint_names: list[str]
     """The order of `joint_pos`, `joint_vel` and `targets`."""

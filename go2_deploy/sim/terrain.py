@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 
 import mujoco
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from go2_deploy import formats
 from go2_deploy.files import ANY_CASE_TYPE, BY_TYPE, Schema
+from go2_deploy.sim import limits
 
 Length = Annotated[float, Field(gt=0, le=200)]
 Height = Annotated[float, Field(ge=-1, le=1)]
@@ -149,8 +151,11 @@ class Rough(Schema):
     cell_m: Annotated[float, Field(ge=0.05, le=2)] = 0.2
     seed: Annotated[int, Field(ge=0)] = 0
 
+    def shape(self, width_m: float) -> list[int]:
+        return [max(round(m / self.cell_m), 3) + 1 for m in (width_m, self.length_m)]
+
     def build(self, site: _Site) -> None:
-        rows, columns = (max(round(m / self.cell_m), 3) + 1 for m in (2 * site.half_width_m, self.length_m))
+        rows, columns = self.shape(2 * site.half_width_m)
         heights = np.random.default_rng(self.seed).random((rows, columns))
         heights[:, [0, -1]] = 0.5  # meets its neighbours level
         heights[0, 1:3] = 0, 1  # MuJoCo stretches a field to its full height
@@ -184,12 +189,21 @@ class Deck(Schema):
 
 
 class Terrain(Schema):
+    stored_as = formats.SCENE
     format: Literal[1] = 1
     width_m: Annotated[float, Field(ge=0.4, le=50)] = 3.0
     approach_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
     """Moves the goal to the left, so that the way to it meets each edge askew."""
     deck: Deck | None = None
     segments: Annotated[list[Segment], Field(min_length=1, max_length=200)]
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> "Terrain":
+        geoms = sum(s.steps * (2 if s.nosing_m else 1) if isinstance(s, Stairs) else 1 for s in self.segments)
+        cells = sum(math.prod(s.shape(self.width_m)) for s in self.segments if isinstance(s, Rough))
+        if excess := limits.excess(geoms, cells):
+            raise ValueError(excess)
+        return self
 
     def spec(self) -> mujoco.MjSpec:
         spec = mujoco.MjSpec()

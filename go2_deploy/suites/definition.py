@@ -1,12 +1,15 @@
 """A suite's file: policies x scenes x commands x faults x seeds, and what they must achieve."""
 
 import itertools
+import json
 import math
+import re
 from string import Template
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from go2_deploy import formats
 from go2_deploy.errors import choices_hint
 from go2_deploy.files import Schema, Share
 from go2_deploy.sim.terrain import Segment, Terrain
@@ -17,9 +20,7 @@ MAX_RUNS, MAX_CONDITIONS = 100_000, 2_000
 ON_ITS_KNEES = 0.05
 """The default limit on `body_contact_share`."""
 
-Name = Annotated[
-    str, BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v), Field(min_length=1, max_length=200)
-]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 class Limit(Schema):
@@ -68,6 +69,10 @@ class SceneEntry(Terrain):
     name: Name
     segments: Annotated[list[Segment], Field(max_length=200)] = []
 
+    def changes(self) -> dict[str, Any]:
+        """What it says besides, of a scene that it names."""
+        return self.model_dump(exclude={"name", "format", "segments"}, exclude_unset=True)
+
 
 class Fault(Schema):
     """Named changes to the settings."""
@@ -78,15 +83,17 @@ class Fault(Schema):
     lidar: dict[str, Any] = {}
 
 
+def _by_name(scene: object) -> object:
+    return {"name": scene} if isinstance(scene, (str, int, float)) else scene
+
+
+def _by_speed(command: object) -> object:
+    return {"type": "cross", "vx": command} if isinstance(command, (int, float)) else command
+
+
 class Case(Schema):
-    scenes: Annotated[
-        list[Annotated[SceneEntry, BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)]],
-        Field(min_length=1),
-    ]
-    commands: Annotated[
-        list[Annotated[Task, BeforeValidator(lambda v: {"vx": v, "type": "cross"} if type(v) in (int, float) else v)]],
-        Field(min_length=1),
-    ] = [Cross()]
+    scenes: Annotated[list[Annotated[SceneEntry, BeforeValidator(_by_name)]], Field(min_length=1)]
+    commands: Annotated[list[Annotated[Task, BeforeValidator(_by_speed)]], Field(min_length=1)] = [Cross()]
     for_each: dict[str, list[Any]] = {}
     """Taken out by `expand_case`."""
     faults: list[Fault] = []
@@ -116,12 +123,17 @@ def expand_case(case: dict[str, Any]) -> list[dict[str, Any]]:
     if math.prod(map(len, sweep.values())) > MAX_CONDITIONS:
         raise ValueError(f"for_each: beyond the limit of {MAX_CONDITIONS:,} conditions")
     rest = {key: value for key, value in case.items() if key != "for_each"}
+    text = json.dumps(rest, default=str, ensure_ascii=False, skipkeys=True)
+    for name in map(str, sweep):
+        if not re.search(rf"\$\{{?{re.escape(name)}(?![A-Za-z0-9_])", text):
+            raise ValueError(f"for_each: '{name}' has no effect, since the case has no ${name}")
     return [
         _filled(rest, dict(zip(map(str, sweep), values, strict=True))) for values in itertools.product(*sweep.values())
     ]
 
 
 class Suite(Schema):
+    stored_as = formats.SUITE
     format: Literal[1] = 1
     about: str = ""
     policies: Annotated[list[Name], Field(min_length=1)] = ["student"]

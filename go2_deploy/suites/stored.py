@@ -6,21 +6,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from go2_deploy import files
+from go2_deploy import files, formats
 from go2_deploy.errors import InputError
 from go2_deploy.suites.store import RESULTS
 
 MAX_RESULTS_BYTES = 2**30
 
 
+def results_file(path: Path) -> Path:
+    return path / RESULTS if path.is_dir() else path
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[Any]:
     """A results file, or its folder. Whatever the block finds missing in it is blamed on the file."""
-    path = path / RESULTS if path.is_dir() else path
+    path = results_file(path)
     try:
         stored = json.loads(files.read_text(path, MAX_RESULTS_BYTES))
-        if stored["format"] != 1:
-            raise InputError(f"{path}: results format {stored['format']} needs a newer go2_deploy")
-        yield stored
+        yield formats.RESULTS.upgraded({**stored}, path)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: not the results.json of a suite") from None

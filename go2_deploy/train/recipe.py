@@ -5,14 +5,15 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from go2_deploy import files, resources
-from go2_deploy.errors import choices_hint
+from go2_deploy import files, formats, resources
+from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
 
 Count = Annotated[int, Field(gt=0)]
 TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles"]
 Drive = Literal["forward", "backward", "sideways", "free"]
 ActorKind = Literal["teacher", "student", "blind"]
+_OF_PPO = ("target_kl", "discount", "trace_decay", "balance_tasks", "entropy", "recovery_noise", "imitation")
 
 
 def is_scene_file(terrain: str) -> bool:
@@ -174,8 +175,21 @@ class Stage(Schema):
         named = {"standing": self.standing_teacher, "recovering": self.push_teacher}
         return {flag: name for flag, name in named.items() if name is not None}
 
+    def idle_keys(self, world: World) -> dict[str, str]:
+        """The keys that can have no effect on this stage, each with the reason."""
+        reliefs = ("standing_teacher", "push_teacher")
+        rules = {
+            "with the method 'distil'": _OF_PPO * (self.method == "distil"),
+            "in PPO without 'imitation'": reliefs * (self.method == "ppo" and not self.imitation),
+            "without the world's 'recovery_s'": ("push_teacher", "recovery_noise") * (not world.recovery_s),
+            "without 'export'": ("about",) * (not self.export),
+            "on a teacher": ("score_every",) * (self.actor == "teacher"),
+        }
+        return {key: reason for reason, keys in rules.items() for key in keys}
+
 
 class Recipe(Schema):
+    stored_as = formats.RECIPE
     format: Literal[1] = 1
     seed: Annotated[int, Field(ge=0)] = 1
     world: World
@@ -208,15 +222,29 @@ class Recipe(Schema):
         return self
 
 
+def _review(stage: Stage, world: World, source: str) -> None:
+    for key, reason in stage.idle_keys(world).items():
+        if getattr(stage, key) != Stage.model_fields[key].default:
+            raise InputError(f"{source}: '{key}' has no effect {reason}")
+    total = sum(task.share for task in world.tasks)
+    for index, task in enumerate(world.tasks):
+        if task.share / total * stage.robots < 1:
+            warn(
+                f"{source}: the share of tasks[{index}] is under one of its {stage.robots} robots, so it may get none."
+            )
+
+
 def load_recipe(name_or_path: str) -> Recipe:
     path = resources.find("recipe", name_or_path, "recipes")
     recipe = files.load(Recipe, path)
     stages = []
     for stage in recipe.stages:
-        changed = files.merged(recipe.world.model_dump(), stage.world)
-        tasks = files.validate(World, changed, f"{path}, stage '{stage.name}'").model_dump()["tasks"]
+        source = f"{path}, stage '{stage.name}'"
+        world = files.validate(World, files.merged(recipe.world.model_dump(), stage.world), source)
+        _review(stage, world, source)
+        tasks = world.model_dump()["tasks"]
         for task in tasks:
             if is_scene_file(task["terrain"]):
-                task["terrain"] = str((path.parent / Path(task["terrain"]).expanduser()).resolve())
+                task["terrain"] = str((path.parent / files.at_home(task["terrain"])).resolve())
         stages.append(stage.model_copy(update={"world": stage.world | {"tasks": tasks}}))
     return recipe.model_copy(update={"stages": stages})

@@ -1,14 +1,16 @@
 """Reads the YAML that trainers dump from Python objects. Its tags become plain data, and nothing runs."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from go2_deploy import files
+from go2_deploy.yaml_loader import StrictLoader
 
 
-class _TagsAsData(files.StrictLoader):
+class _TagsAsData(StrictLoader):
     pass
 
 
@@ -22,6 +24,8 @@ def _plain(loader: _TagsAsData, tag: str, node: yaml.Node) -> Any:
     return node.value or tag
 
 
+# No schema follows that would take these for true and false.
+_TagsAsData.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"(?i)^(true|false|yes|no|on|off)$"), None)
 _TagsAsData.add_multi_constructor("tag:yaml.org,2002:python/", _plain)
 
 

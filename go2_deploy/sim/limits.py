@@ -1,0 +1,13 @@
+"""How large a scene may be. It is counted before it is built, since building is what takes the time and the memory."""
+
+MAX_GEOMS = 20_000
+MAX_HEIGHT_FIELD_CELLS = 20_000_000
+"""In all its fields together. That is 200 m by 250 m, in cells of 5 cm."""
+
+
+def excess(geoms: int = 0, cells: int = 0) -> str | None:
+    if geoms > MAX_GEOMS:
+        return f"the scene is beyond the limit of {MAX_GEOMS:,} geoms"
+    if cells > MAX_HEIGHT_FIELD_CELLS:
+        return f"the scene is beyond the limit of {MAX_HEIGHT_FIELD_CELLS:,} height-field cells"
+    return None
