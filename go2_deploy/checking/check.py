@@ -1,14 +1,12 @@
 """The checks, in order, and the search for a correction when the policy does not walk."""
 
 import os
-import shutil
 import statistics
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from go2_deploy import _core, files, resources
@@ -16,13 +14,13 @@ from go2_deploy.checking.mistakes import Correction, corrections, other_hip_sign
 from go2_deploy.checking.probe import Probe, probe
 from go2_deploy.errors import InputError
 from go2_deploy.libraries import onnxruntime_library
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, member
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, keep_description, member
 from go2_deploy.policy.spec import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
 from go2_deploy.robot import joint_range_rad
 from go2_deploy.settings import Settings
 from go2_deploy.sim.scene import Scene, load_scene
-from go2_deploy.trials.attempt import FOOT_FRICTION
+from go2_deploy.trials.attempt import warn_of_friction, with_trial_friction
 
 Track = Callable[[Iterable[Probe], int], Iterable[Probe]]
 """Shows the progress of so many walks."""
@@ -114,8 +112,9 @@ def _remedies(
 
 def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
-    settings = settings.changed({"sim": {"foot_friction": settings.sim.foot_friction or FOOT_FRICTION}})
-    scene = load_scene("flat", settings.sim)
+    scene = load_scene(resources.SHIPPED + "flat", settings.sim)
+    warn_of_friction(scene, settings)
+    settings = with_trial_friction(scene, settings)
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
     walk, attempt = probe(bundle, scene, settings), partial(_try, bundle=bundle, scene=scene, settings=settings)
@@ -135,11 +134,8 @@ def apply(bundle: Bundle, correction: Correction) -> Path:
     if bundle.folder.resolve().is_relative_to(resources.CONFIG_DIR.resolve()):
         raise InputError(f"{bundle.folder}: a shipped policy is never changed. Copy it first.")
     path = bundle.folder / DESCRIPTION_FILE
-    kept = next(
-        each for each in (path.with_name(f"deploy.before-{n}.yaml") for n in count(1)) if not os.path.lexists(each)
-    )
     try:
-        shutil.copyfile(path, kept)
+        kept = keep_description(bundle.folder)
         with files.replacing(path) as unfinished:
             unfinished.write_text(description_text(correction.description), encoding="utf-8")
     except OSError as error:

@@ -1,9 +1,11 @@
 """A policy bundle: a folder with `policy.onnx` and `deploy.yaml`."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import yaml
@@ -72,6 +74,7 @@ def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
                 f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. "
                 f"{choices_hint(choice, known)}"
             )
+        choice = choice if choice == "none" else resources.SHIPPED + choice
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]
     fallback = load_bundle(choice)
@@ -88,18 +91,33 @@ def description_text(description: Description) -> str:
     return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
 
 
+def keep_description(folder: Path) -> Path:
+    """Copies the bundle's description to a new name beside it, which is returned."""
+    kept = next(each for each in (folder / f"deploy.before-{n}.yaml" for n in count(1)) if not os.path.lexists(each))
+    with files.replacing(kept) as partial:
+        shutil.copyfile(folder / DESCRIPTION_FILE, partial)
+    return kept
+
+
+def _move_in(new: Path, folder: Path) -> None:
+    """The description goes first and comes last, so that two bundles' halves never load as one."""
+    for name in (DESCRIPTION_FILE, TRAINING_FILE):
+        (folder / name).unlink(missing_ok=True)
+    for path in sorted(new.iterdir(), key=lambda path: path.name == DESCRIPTION_FILE):
+        path.replace(folder / path.name)
+
+
 def write_bundle(folder: Path, description: Description, onnx: bytes, extras: dict[str, bytes] | None = None) -> None:
-    """Whole or not at all. An earlier bundle in `folder` is replaced."""
+    """Whole or not at all. An earlier bundle in `folder` is replaced, and any other file there stays."""
     contents = {MODEL_FILE: onnx, DESCRIPTION_FILE: description_text(description).encode()} | (extras or {})
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".bundle-") as scratch:
+        exists = folder.is_dir()
+        with tempfile.TemporaryDirectory(dir=folder if exists else folder.parent, prefix=".bundle-") as scratch:
             new = Path(scratch, "new")
             new.mkdir()
             for name, content in contents.items():
                 (new / name).write_bytes(content)
-            if folder.exists():
-                shutil.move(folder, Path(scratch, "old"))
-            new.rename(folder)
+            (_move_in if exists else Path.rename)(new, folder)
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from go2_deploy.robot import LEG_PARTS
 from go2_deploy.settings import Sim
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, contacts
 from go2_deploy.sim.scene import Scene
 
 _PAYLOAD_POSITION_M = (0.0, 0.0, 0.1)
@@ -18,11 +18,7 @@ _CONES = {"elliptic": (mujoco.mjtCone.mjCONE_ELLIPTIC, 100), "pyramidal": (mujoc
 def tuned(scene: Scene, sim: Sim) -> Scene:
     """A copy of the scene, with the settings' physics."""
     model, parts = copy.copy(scene.model), scene.parts
-    for axis, friction in enumerate((sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m)):
-        if friction is not None:
-            model.geom_friction[parts.foot_geoms, axis] = friction
-            # The feet take priority, so that the terrain's own friction does not matter.
-            model.geom_priority[parts.foot_geoms] = scene.model.geom_priority.max() + 1
+    contacts.set_foot_friction(model, parts, (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m))
     if sim.joint_friction_nm is not None:
         model.dof_frictionloss[model.jnt_dofadr[parts.joints]] = sim.joint_friction_nm
     if sim.time_step_s:

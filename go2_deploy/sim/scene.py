@@ -1,42 +1,34 @@
 """A robot and its terrain as one MuJoCo model, from a shipped name, a terrain YAML or an MJCF."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, takewhile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from go2_deploy import _core, files, resources
-from go2_deploy.errors import InputError
-from go2_deploy.robot import JOINTS, LEGS, MOTOR_TORQUE_NM
+from go2_deploy import files, resources
+from go2_deploy.errors import InputError, warn
+from go2_deploy.robot import JOINTS
 from go2_deploy.settings import Sim
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, actuators, contacts, hulls, robot_parts
 from go2_deploy.sim.go2_model import go2_spec, simplified_spec
+from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
+from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
 from go2_deploy.sim.terrain import Terrain
 
 LYING_POSE_RAD = (0.0, 1.36, -2.65) * 4
 _LYING_HEIGHT_M = 0.125
 _HEADROOM_M = 0.5
-_LONGEST_TIME_STEP_S = 0.005
 _PREFIX = "go2/"
 """Keeps the robot's names apart from the terrain's."""
 _TERRAIN_GROUP, _INTANGIBLE_GROUP, _ROBOT_GROUP = 0, 2, 3
 _TERRAIN = (np.arange(6) == _TERRAIN_GROUP).astype(np.uint8)
-_SOLVER_OPTIONS = (
-    "timestep",
-    "cone",
-    "impratio",
-    "integrator",
-    "solver",
-    "iterations",
-    "ls_iterations",
-    "noslip_iterations",
-)
+_WAYPOINT = re.compile(r"waypoint_([0-9]+)")
 
 
 @dataclass(frozen=True)
@@ -50,7 +42,7 @@ class Scene:
         return _rebuild, (self.source, self.model, parts)
 
     def route_m(self) -> list[tuple[float, float]]:
-        """The sites `waypoint_1`, `waypoint_2` and so on, if it has them, and then `goal`."""
+        """The sites `waypoint_1`, `waypoint_2` and so on, in the order of their numbers, and then `goal`."""
         data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, data)
         sites = {self.model.site(i).name: (float(x), float(y)) for i, (x, y, _) in enumerate(data.site_xpos)}
@@ -58,7 +50,11 @@ class Scene:
             raise InputError(
                 f'{self.source}: a crossing needs a goal. Add <site name="goal" pos="X Y Z"/> to its worldbody.'
             )
-        names = [*takewhile(sites.__contains__, (f"waypoint_{i}" for i in count(1))), "goal"]
+        numbered = sorted((int(found[1]), name) for name in sites if (found := _WAYPOINT.fullmatch(name)))
+        for (number, name), (following, other) in pairwise(numbered):
+            if number == following:
+                raise InputError(f"{self.source}: the sites '{name}' and '{other}' have the same number")
+        names = [*(name for _, name in numbered), "goal"]
         route = [sites[name] for name in names]
         for name, before, after in zip(names, [(0.0, 0.0), *route], route, strict=False):
             if math.dist(before, after) < 0.3:
@@ -88,6 +84,10 @@ class Scene:
             raise InputError(f"{self.source}: there is no ground to start on at x = {x:.1f}, y = {y:.1f}")
         return min(floors, key=abs)
 
+    def warn_of_lost_contacts(self, sim: Sim | None) -> None:
+        frictions = (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m) if sim else ()
+        contacts.warn_of_losses(self.model, self.parts, frictions, self.source)
+
     def start(self, x: float = 0.0, y: float = 0.0, yaw_rad: float = 0.0) -> mujoco.MjData:
         """The robot lying on its belly, just above the ground."""
         model, data = self.model, mujoco.MjData(self.model)
@@ -107,120 +107,90 @@ def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any]) -> Scene:
     return Scene(source, model, _sim.RobotParts(*parts))
 
 
-@contextmanager
-def _blaming(path: Path | str) -> Iterator[None]:
-    """MuJoCo reports a bad file as a ValueError, and some only as a warning and a log file."""
-    warnings: list[str] = []
-    earlier = mujoco.get_mju_user_warning()
-    mujoco.set_mju_user_warning(warnings.append)
-    try:
-        yield
-    except (ValueError, mujoco.FatalError) as error:
-        raise InputError(f"{path}: MuJoCo cannot load it. {' '.join(str(error).split())}") from None
-    finally:
-        mujoco.set_mju_user_warning(earlier)
-
-
-def _read_mjcf(path: Path) -> mujoco.MjSpec:
-    if not path.is_file():
-        raise InputError(f"{path}: {'a folder, not an MJCF file' if path.is_dir() else 'no such file'}")
-    if path.suffix != ".xml":
-        raise InputError(f"{path}: expected MJCF ending in .xml, or terrain parameters ending in .yaml")
-    with _blaming(path):
-        return mujoco.MjSpec.from_file(str(path.resolve()))
-
-
-def _has_robot(spec: mujoco.MjSpec) -> bool:
-    return any(joint.name in JOINTS for joint in spec.joints)
-
-
-def _prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> None:
-    """Checks that it is a Go2, and gives it the robot's accelerometer."""
-    missing = [name for name in JOINTS if spec.joint(name) is None]
-    if missing:
-        raise InputError(f"{source}: the robot has no joint '{missing[0]}'. It needs these: {', '.join(JOINTS)}")
-    base = spec.joint(JOINTS[0]).parent.parent
-    if not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in base.joints):
-        raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
-    base.add_site(name="sdk2_imu", pos=_core.IMU_POSITION_M)
-    spec.add_sensor(
-        name="sdk2_imu",
-        type=mujoco.mjtSensor.mjSENS_ACCELEROMETER,
-        objtype=mujoco.mjtObj.mjOBJ_SITE,
-        objname="sdk2_imu",
-    )
-
-
-def _foot_geom(model: mujoco.MjModel, calf_joint: int, leg: str, source: Path | str) -> int:
-    calf = model.jnt_bodyid[calf_joint]
-    on_calf = model.body_weldid[model.geom_bodyid] == calf
-    spheres = np.flatnonzero(
-        on_calf & (model.geom_type == mujoco.mjtGeom.mjGEOM_SPHERE) & (model.geom_group == _ROBOT_GROUP)
-    )
-    if not len(spheres):
-        raise InputError(f"{source}: the {leg} calf has no colliding sphere to be its foot")
-    data = mujoco.MjData(model)
-    mujoco.mj_kinematics(model, data)
-    return int(spheres[np.linalg.norm(data.geom_xpos[spheres] - data.xpos[calf], axis=1).argmax()])
-
-
-def _torque_limit_nm(model: mujoco.MjModel, joint: int, motor_nm: float) -> float:
-    """The model's own limit if it states one. The plant applies the torque itself."""
-    drives = (model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT) & (model.actuator_trnid[:, 0] == joint)
-    for actuator in map(model.actuator, np.flatnonzero(drives)):
-        if actuator.forcelimited[0]:
-            return float(actuator.forcerange[1] * abs(actuator.gear[0]))
-        if actuator.ctrllimited[0] and actuator.biastype[0] == mujoco.mjtBias.mjBIAS_NONE:
-            return float(actuator.ctrlrange[1] * actuator.gainprm[0] * abs(actuator.gear[0]))
-    return motor_nm
-
-
-def _finish(model: mujoco.MjModel, prefix: str, source: Path | str) -> _sim.RobotParts:
-    """Fits the model to the plant, and finds the robot's parts in it."""
-    model.opt.timestep = min(model.opt.timestep, _LONGEST_TIME_STEP_S)
-    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_ACTUATION
-    joints = [model.joint(prefix + name).id for name in JOINTS]
-    base = int(model.body_rootid[model.jnt_bodyid[joints[0]]])
-    # The lidar sees what the robot can touch, whatever its group or colour.
+def _sort_geoms(model: mujoco.MjModel, base: int) -> None:
+    """The lidar sees what the robot can touch, whatever its group or colour."""
     solid = (model.geom_contype | model.geom_conaffinity) != 0
     on_robot = model.body_rootid[model.geom_bodyid] == base
     model.geom_group[:] = np.where(solid, np.where(on_robot, _ROBOT_GROUP, _TERRAIN_GROUP), _INTANGIBLE_GROUP)
     model.geom_rgba[solid, 3] = model.mat_rgba[:, 3] = 1
-    return _sim.RobotParts(
-        base_body=base,
-        accelerometer=model.sensor(prefix + "sdk2_imu").id,
-        joints=joints,
-        foot_geoms=[_foot_geom(model, joint, leg, source) for joint, leg in zip(joints[2::3], LEGS, strict=True)],
-        torque_limit_nm=[_torque_limit_nm(model, *pair) for pair in zip(joints, MOTOR_TORQUE_NM, strict=True)],
-    )
+
+
+def _robot(sim: Sim | None) -> Mjcf:
+    if sim and sim.robot and sim.training_model:
+        raise InputError(f"sim.training_model is a robot of its own, so {sim.robot} cannot be used with it")
+    if sim and sim.robot:
+        return read_mjcf(sim.robot)
+    return Mjcf(simplified_spec() if sim and sim.training_model else go2_spec(), SOLVER_OPTIONS)
+
+
+def _attach(robot: Mjcf, scene: Mjcf, source: Path, robot_source: Path, settled: set[str]) -> mujoco.MjModel:
+    robot_parts.prepare_robot(robot.spec, robot_source)
+    merge_options(scene, robot, source, settled)
+    with blaming(robot_source):
+        alone = robot.spec.compile()
+        scene.spec.attach(robot.spec, prefix=_PREFIX, frame=scene.spec.worldbody.add_frame())
+    with blaming(source):
+        model = scene.spec.compile()
+    base = robot_parts.base_body(alone)
+    if ((alone.geom_contype | alone.geom_conaffinity) != 0)[alone.body_rootid[alone.geom_bodyid] != base].any():
+        warn(f"{robot_source}: it has solid geoms besides the robot's, such as a floor. They are added to the scene.")
+    own_kg, mass_kg = alone.body_subtreemass[base], model.body_subtreemass[robot_parts.base_body(model, _PREFIX)]
+    if not math.isclose(own_kg, mass_kg, rel_tol=1e-6):
+        warn(
+            f"{robot_source}: the robot weighs {mass_kg:.4g} kg in the scene, and not its own {own_kg:.4g} kg. "
+            "A <compiler> attribute such as settotalmass holds for the whole scene or not at all."
+        )
+    return model
+
+
+def _warn_of_unused_names(spec: mujoco.MjSpec, source: Path) -> None:
+    names = (site.name for site in spec.sites)
+    if odd := [name for name in names if name.lower().startswith("waypoint") and not _WAYPOINT.fullmatch(name)]:
+        warn(f"{source}: a route leaves out the sites {', '.join(odd)}. Call them waypoint_1, waypoint_2 and so on.")
+    if odd := [joint.name for joint in spec.joints if joint.name.endswith(JOINTS[0]) and joint.name != JOINTS[0]]:
+        warn(f"{source}: the robot with the joint '{odd[0]}' is not driven. The one that is has '{JOINTS[0]}'.")
+
+
+def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
+    robot_file = sim.robot if sim else None
+    settled = {"timestep"} if sim and sim.time_step_s else set()
+    settled |= {"cone", "impratio"} if sim and sim.contact_cone else set()
+    _warn_of_unused_names(mjcf.spec, source)
+    if robot_parts.has_robot(mjcf.spec):
+        if sim and (robot_file or sim.training_model):
+            other = robot_file or "the training model"
+            raise InputError(f"{source}: this scene includes a robot, so {other} cannot be used with it")
+        prefix, robot_source = "", source
+        robot_parts.prepare_robot(mjcf.spec, source)
+        with blaming(source):
+            model = mjcf.spec.compile()
+    else:
+        prefix, robot_source = _PREFIX, robot_file or source
+        model = _attach(_robot(sim), mjcf, source, robot_source, settled)
+    with blaming(source):
+        require_finite_assets(model, source)
+        scene = Scene(source, model, parts := robot_parts.find_parts(model, prefix, robot_source))
+        cap_time_step(model, source if "timestep" in mjcf.options else robot_source, settled)
+        actuators.release_legs(model, parts.joints, robot_source)
+        _sort_geoms(model, parts.base_body)
+        scene.start()
+        hulls.warn_of_hollow_meshes(model, parts.base_body, source)
+    scene.warn_of_lost_contacts(sim)
+    return scene
 
 
 def build_scene(spec: mujoco.MjSpec, source: Path, sim: Sim | None = None) -> Scene:
     """Puts the robot that `sim` chooses into `spec`, unless it has one already."""
-    robot_file, simplified = (sim.robot, sim.training_model) if sim else (None, False)
-    if _has_robot(spec):
-        if robot_file or simplified:
-            other = robot_file or "the training model"
-            raise InputError(f"{source}: this scene includes a robot, so {other} cannot be used with it")
-        prefix, robot_source = "", source
-        _prepare_robot(spec, source)
-    else:
-        prefix, robot_source = _PREFIX, robot_file or source
-        robot = simplified_spec() if simplified else _read_mjcf(robot_file) if robot_file else go2_spec()
-        _prepare_robot(robot, robot_source)
-        for name in _SOLVER_OPTIONS:
-            setattr(spec.option, name, getattr(robot.option, name))
-        with _blaming(robot_source):
-            robot.compile()
-            spec.attach(robot, prefix=prefix, frame=spec.worldbody.add_frame())
-    with _blaming(source):
-        model = spec.compile()
-    scene = Scene(source, model, _finish(model, prefix, robot_source))
-    scene.start()
-    return scene
+    return _build(Mjcf(spec), source, sim)
+
+
+def is_terrain(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def read_scene(path: Path, sim: Sim | None = None) -> Scene:
+    return _build(Mjcf(files.load(Terrain, path).spec()) if is_terrain(path) else read_mjcf(path), path, sim)
 
 
 def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:
-    path = resources.find("scene", name_or_path, "scenes")
-    is_terrain = path.suffix.lower() in (".yaml", ".yml")
-    return build_scene(files.load(Terrain, path).spec() if is_terrain else _read_mjcf(path), path, sim)
+    return read_scene(resources.find("scene", name_or_path, "scenes"), sim)

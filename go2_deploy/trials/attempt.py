@@ -8,20 +8,60 @@ from typing import Any
 
 import numpy as np
 
-from go2_deploy import _core
-from go2_deploy.errors import Go2Error
+from go2_deploy import _core, files
+from go2_deploy.errors import Go2Error, InputError, warn
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.settings import Settings
+from go2_deploy.sim import contacts
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene
 from go2_deploy.trials import metrics
 from go2_deploy.trials.rig import LockstepRig
 from go2_deploy.trials.run import Fell, Run
-from go2_deploy.trials.tasks import Task
+from go2_deploy.trials.tasks import Cross, Task
 
 FOOT_FRICTION = 0.8
 START_SCATTER_M, START_SCATTER_RAD = 0.1, 0.1
+
+
+def _takes_trial_friction(scene: Scene, settings: Settings) -> bool:
+    """One friction makes results comparable. But a scene that sets out to vary its ground is left as it is."""
+    model, parts = scene.model, scene.parts
+    return settings.sim.foot_friction is None and not (
+        contacts.ground_decides(model, parts) or contacts.uneven(model, parts)
+    )
+
+
+def with_trial_friction(scene: Scene, settings: Settings) -> Settings:
+    takes = _takes_trial_friction(scene, settings)
+    return settings.changed({"sim": {"foot_friction": FOOT_FRICTION}}) if takes else settings
+
+
+def warn_of_friction(scene: Scene, settings: Settings) -> None:
+    own = {each.grip for foot in contacts.foot_contacts(scene.model, scene.parts) for each in foot}
+    if own != {FOOT_FRICTION} and _takes_trial_friction(scene, settings):
+        warn(
+            f"{settings.sim.robot or scene.source}: trials give the feet a friction of {FOOT_FRICTION:g}, and not the "
+            f"model's {', '.join(f'{grip:g}' for grip in sorted(own))}. The setting sim.foot_friction gives another."
+        )
+
+
+def review_attempt(scene: Scene, task: Task, settings: Settings) -> None:
+    """Once, before any run. Refuses a task that the scene and the start leave no room for."""
+    warn_of_friction(scene, settings)
+    task.heading_rad(scene)  # needs the goal
+    start = settings.sim.start
+    scene.start(start.x_m, start.y_m)  # needs ground
+    if not isinstance(task, Cross):
+        return
+    lane = task.lane(scene)
+    begun_m = lane.progress_m(_core.Pose(_core.Vec3(start.x_m, start.y_m, 0)))
+    if begun_m + START_SCATTER_M >= lane.length_m:
+        raise InputError(f"{scene.source}: sim.start is at or beyond the goal, so there is nothing to cross")
+    for stop in task.stops:
+        if stop.at_m >= lane.length_m:
+            raise InputError(f"{scene.source}: stops: at_m {stop.at_m:g} is beyond the goal, at {lane.length_m:g} m")
 
 
 @dataclass(frozen=True)
@@ -33,12 +73,16 @@ class Attempt:
     seed: int
 
     def seeded_settings(self) -> Settings:
-        """With the start that the seed draws, and the trials' friction."""
+        """With the start that the seed draws about the settings' own, and the trials' friction."""
         rng, sim = np.random.default_rng(self.seed), self.settings.sim
         radius_m, angle = START_SCATTER_M * math.sqrt(rng.random()), rng.uniform(0, math.tau)
         yaw_rad = self.task.heading_rad(self.scene) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
-        start = {"x_m": radius_m * math.cos(angle), "y_m": radius_m * math.sin(angle), "yaw_deg": math.degrees(yaw_rad)}
-        return self.settings.changed({"sim": {"start": start, "foot_friction": sim.foot_friction or FOOT_FRICTION}})
+        start = {
+            "x_m": sim.start.x_m + radius_m * math.cos(angle),
+            "y_m": sim.start.y_m + radius_m * math.sin(angle),
+            "yaw_deg": sim.start.yaw_deg + math.degrees(yaw_rad),
+        }
+        return with_trial_friction(self.scene, self.settings).changed({"sim": {"start": start}})
 
     def perform(self, run: Run) -> dict[str, Any]:
         try:
@@ -61,6 +105,8 @@ class Attempt:
         settings = self.seeded_settings()
         plant = make_plant(self.scene, settings.sim, self.seed)
         with ExitStack() as stack:
+            if record:
+                stack.enter_context(files.writing(record))
             recorder = stack.enter_context(closing(Recorder(record, self.policies, settings))) if record else None
             rig = LockstepRig(plant, self.policies, settings, self.seed, recorder)
             rig.bring_up()

@@ -140,7 +140,7 @@ class Hold(Schema):
         return "hold" + " sideways" * self.sideways + (f" at {self.at_m:g} m" if self.at_m else "")
 
     def heading_rad(self, scene: Scene) -> float:
-        return Cross(sideways=self.sideways).heading_rad(scene) if self.at_m else 0.0
+        return Cross(sideways=self.sideways).heading_rad(scene) if self.at_m else -math.pi / 2 * self.sideways
 
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
         if self.at_m and not _walk(run, Cross(sideways=self.sideways).lane(scene), 0.4, self.at_m, []):

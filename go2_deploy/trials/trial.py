@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from go2_deploy import files
+from go2_deploy import effects, files
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.provenance import provenance
 from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.attempt import Attempt, review_attempt
 from go2_deploy.trials.tasks import Cross
 
 
@@ -24,9 +24,11 @@ def run_trial(
 ) -> dict[str, Any]:
     """What `go2 trial --json` prints. `record` names the file, if any, to record a seed's run in."""
     settings = load_settings(config, robot)
+    effects.review(settings, effects.Place.lockstep, config)
     world = load_scene(scene, settings.sim)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     task = files.validate(Cross, {"vx": vx}, "trial")
+    review_attempt(world, task, settings)
     runs = [Attempt(world, policies, task, settings, seed).in_lockstep(record(seed))[0] for seed in seeds]
     return {
         "format": 1,

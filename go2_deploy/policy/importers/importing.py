@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy import files
-from go2_deploy.errors import InputError, SetupError, choices_hint
+from go2_deploy.errors import InputError, SetupError, choices_hint, warn
 from go2_deploy.policy import bundle
 from go2_deploy.policy.description import Description, Input
 from go2_deploy.policy.importers import isaaclab, mjlab, rl_sar, tensors, unitree
@@ -83,6 +83,8 @@ def _complete(draft: Draft, flags: Flags) -> Section:
     inputs = [each | {"terms": [_tidy(term, flags, missing) for term in each["terms"]]} for each in draft.inputs]
     if missing:
         raise InputError(f"{draft.source} does not give {'; '.join(missing)}")
+    if flags.gait_period and not any(term["term"] == "gait_phase" for each in inputs for term in each["terms"]):
+        warn(f"--gait-period has no effect, since {draft.source} observes no gait clock.")
     commands = draft.commands
     if flags.max_command or commands is None:
         limits = numbers(flags.max_command or _CAUTIOUS_COMMANDS, "--max-command")
@@ -148,6 +150,8 @@ def import_policy(
     imported = bundle.assemble(out, description, model, draft.source)
     extras = {TRACE_FILE: read_trace(flags.trace).model_dump_json().encode()} if flags.trace else {}
     bundle.write_bundle(out, description, model.content, extras)
+    if not flags.trace and (out / TRACE_FILE).exists():
+        draft.notes.append(f"Kept {out / TRACE_FILE}. Remove it if it is of another policy.")
     return imported, [
         f"Read {draft.source} ({draft.kind})" + (f" and {path}." if path != draft.source else "."),
         *draft.notes,
