@@ -1,16 +1,16 @@
 """A stage's saved state: enough to resume it, to learn from it, or to export it."""
 
+import errno
 import pickle
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from go2_deploy import files
+from go2_deploy import files, formats
 from go2_deploy.errors import InputError
-
-FORMAT = 1
+from go2_deploy.train import blueprint, frozen
 
 
 @dataclass
@@ -26,6 +26,13 @@ class Checkpoint:
     critic: dict[str, torch.Tensor]
     optimisers: list[dict[str, Any]]
     """Empty once the stage is complete."""
+    scenes: dict[str, str] = field(default_factory=dict)
+    """A hash of each of the user's scenes, by its path in `settings`."""
+    contract: dict[str, Any] = field(default_factory=blueprint.current_contract)
+    architecture: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.architecture = self.architecture or blueprint.current_architecture(self.settings["stage"]["actor"])
 
     def record(self) -> dict[str, Any]:
         """How it was made."""
@@ -33,14 +40,24 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         with files.replacing(path) as partial:
-            torch.save({"format": FORMAT} | vars(self), partial)
+            try:
+                torch.save({"format": formats.CHECKPOINT.version} | vars(self), partial)
+            except RuntimeError:  # PyTorch's word for any failed write
+                raise OSError(errno.EIO, "cannot be written. Is the disk full?") from None
+
+    def _require_usable(self, path: Path) -> None:
+        """Under another contract the same weights would load, and mean something else."""
+        ours = blueprint.current_contract() | blueprint.current_architecture(self.settings["stage"]["actor"])
+        theirs = self.contract | self.architecture
+        if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
+            raise InputError(f"{path} was trained with another {', '.join(changed)} than this go2_deploy trains with")
 
     @staticmethod
     def load(path: Path) -> "Checkpoint":
         try:
-            stored = torch.load(path, weights_only=True)
-            if stored["format"] != FORMAT:
-                raise InputError(f"{path}: checkpoint format {stored['format']} needs a newer go2_deploy")
-            return Checkpoint(**{field.name: stored[field.name] for field in fields(Checkpoint)})
+            stored = frozen.filled(formats.CHECKPOINT.upgraded({**torch.load(path, weights_only=True)}, path))
+            state = Checkpoint(**{each.name: stored[each.name] for each in fields(Checkpoint)})
         except (OSError, RuntimeError, EOFError, KeyError, TypeError, IndexError, pickle.UnpicklingError) as error:
             raise InputError(f"{path}: not a checkpoint, or damaged ({type(error).__name__})") from None
+        state._require_usable(path)
+        return state

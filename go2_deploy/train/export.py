@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from go2_deploy import _core
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, warn
 from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy import bundle
 from go2_deploy.policy.description import Commands, Description, Input, Joint, Memory, Term
@@ -148,6 +148,13 @@ def _largest_difference(actor: Actor, model: _core.ModelSpec, sequence: list[lis
     return worst
 
 
+def _keep_edits(folder: Path, description: Description) -> None:
+    """Each `go2 train` exports again, and the user may have tuned the last export by hand."""
+    path = folder / bundle.DESCRIPTION_FILE
+    if path.is_file() and path.read_bytes() != bundle.description_text(description).encode():
+        warn(f"{path} differs from the new export's, and is kept as {bundle.keep_description(folder).name}.")
+
+
 def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: str = "") -> float:
     """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
     torch.set_float32_matmul_precision("highest")
@@ -167,6 +174,7 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: st
     if difference > MAX_DIFFERENCE:
         raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")
     record = {"format": 1, "onnx_difference": difference, "stages": [each.record() for each in lineage]}
+    _keep_edits(folder, description)
     bundle.write_bundle(
         folder, description, content, {bundle.TRAINING_FILE: (json.dumps(record, indent=1) + "\n").encode()}
     )

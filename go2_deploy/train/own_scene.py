@@ -1,6 +1,7 @@
 """A user's scene as training terrain."""
 
 import functools
+import hashlib
 
 import mujoco
 import numpy as np
@@ -21,8 +22,16 @@ def scene_boxes(path: str) -> tuple[Floats, float]:
     planes, boxes = (geoms[model.geom_type[geoms] == kind] for kind in (Geom.mjGEOM_PLANE, Geom.mjGEOM_BOX))
     if len(planes) != 1 or len(boxes) + 1 < len(geoms) or data.geom_xmat[planes[0], 8] < 0.9999:
         raise InputError(f"{path}: training takes scenes of boxes over one level floor plane")
+    if model.body_weldid[model.geom_bodyid[geoms]].any():
+        raise InputError(f"{path}: training takes no deck or other body that moves")
     rows, floor_z = np.ones((len(boxes), 11)), data.geom_xpos[planes[0], 2]
     rows[:, :3], rows[:, 7:10] = data.geom_xpos[boxes] - [0, 0, floor_z], model.geom_size[boxes]
     for row, geom in zip(rows, boxes, strict=True):
         mujoco.mju_mat2Quat(row[3:7], data.geom_xmat[geom])
     return rows, scene.ground_z(data, 0, 0) - floor_z
+
+
+def scene_hash(path: str) -> str:
+    """Of what training takes from the scene, to a tenth of a millimetre."""
+    rows, ground_z = scene_boxes(path)
+    return hashlib.sha256(np.rint(np.append(rows, ground_z) * 1e4).astype("<i8").tobytes()).hexdigest()

@@ -1,5 +1,6 @@
 """Runs a recipe's stages in a folder, resuming whatever is already there."""
 
+import functools
 import json
 import logging
 import time
@@ -11,14 +12,15 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from go2_deploy import files
+from go2_deploy import files, formats
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.provenance import provenance
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
 from go2_deploy.train.learners import LEARNERS, Learner
 from go2_deploy.train.networks import ACTORS, Actor, Blind, Critic, Relay, Teacher
-from go2_deploy.train.recipe import Recipe, Stage
+from go2_deploy.train.own_scene import scene_hash
+from go2_deploy.train.recipe import Recipe, Stage, World, is_scene_file
 from go2_deploy.train.rollout import Collector
 from go2_deploy.train.scoring import score
 
@@ -40,12 +42,31 @@ def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
     }
 
 
+def _scenes(world: World) -> dict[str, str]:
+    return {task.terrain: scene_hash(task.terrain) for task in world.tasks if is_scene_file(task.terrain)}
+
+
+def _follow_scenes(state: Checkpoint, scenes: dict[str, str]) -> None:
+    """Points a checkpoint at where its scenes are now. An older one has no hashes, so it goes by the files' names."""
+    moves = {}
+    for task in state.settings["world"]["tasks"]:
+        if is_scene_file(old := task["terrain"]) and old not in scenes:
+            known = state.scenes.get(old) or (scene_hash(old) if Path(old).exists() else None)
+            same = [new for new, now in scenes.items() if (now == known if known else Path(new).name == Path(old).name)]
+            if same:
+                moves[old] = task["terrain"] = max(same, key=lambda new: Path(new).name == Path(old).name)
+    state.scenes = {moves.get(path, path): known for path, known in state.scenes.items()}
+    # Levels are kept by terrain and drive.
+    parted = {key.rpartition("-"): levels for key, levels in state.levels.items()}
+    state.levels = {f"{moves.get(terrain, terrain)}-{drive}": each for (terrain, _, drive), each in parted.items()}
+
+
 def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
-    """The keys whose values differ, but for the stage's length and keys that a later release added."""
+    """The keys whose values differ, but for the stage's length."""
     changed = []
     for key, value in saved.items():
         if isinstance(value, dict):
-            changed += [f"{key}.{inner}" for inner in _differences(value, wanted.get(key, {}))]
+            changed += [f"{key}.{inner}" for inner in _differences(value, wanted.get(key) or {})]
         elif isinstance(value, list) and key == "tasks":
             if len(value) != len(wanted[key]) or any(map(_differences, value, wanted[key])):
                 changed.append(key)
@@ -59,8 +80,12 @@ def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None
     path = checkpoint_path(folder, stage.name)
     if not path.exists():
         return None
-    saved = Checkpoint.load(path)
-    changed = _differences(saved.settings, _settings(recipe, stage))
+    saved, scenes = Checkpoint.load(path), _scenes(recipe.world_of(stage))
+    _follow_scenes(saved, scenes)
+    idle = [f"stage.{key}" for key in stage.idle_keys(recipe.world_of(stage))]
+    changed = [key for key in _differences(saved.settings, _settings(recipe, stage)) if key not in idle]
+    changed += [f"version of {scene}" for scene, now in scenes.items() if saved.scenes.get(scene, now) != now]
+    saved.scenes = scenes
     if changed:
         raise InputError(
             f"{path} was trained with another {', '.join(changed)}. "
@@ -69,30 +94,33 @@ def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None
     return saved
 
 
-def _earlier(folder: Path, stage: Stage, name: str) -> Checkpoint:
+def _earlier(folder: Path, stage: Stage, scenes: dict[str, str], name: str) -> Checkpoint:
     path = checkpoint_path(folder, name)
     if not path.exists():
         raise InputError(f"stage '{stage.name}' needs {path}. Train the stage '{name}' first.")
-    return Checkpoint.load(path)
+    _follow_scenes(state := Checkpoint.load(path), scenes)
+    return state
 
 
 def _prepare(
     recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None
 ) -> tuple[Learner, Actor | None, Checkpoint]:
+    scenes = _scenes(recipe.world_of(stage))
+    earlier = functools.partial(_earlier, folder, stage, scenes)
     actor, critic = ACTORS[stage.actor](), Critic()
     teacher: Actor | None = None
     levels: dict[str, list[float]] = {}
     if stage.teacher:
-        source, teacher = _earlier(folder, stage, stage.teacher), Teacher()
+        source, teacher = earlier(stage.teacher), Teacher()
         teacher.load_state_dict(source.actor)
         critic.load_state_dict(source.critic)
         levels = source.levels
         for flag, name in stage.relief_teachers.items():
             relief = Blind()
-            relief.load_state_dict(_earlier(folder, stage, name).actor)
+            relief.load_state_dict(earlier(name).actor)
             teacher = Relay(teacher, relief, flag)
     if stage.start_from:
-        source = _earlier(folder, stage, stage.start_from)
+        source = earlier(stage.start_from)
         actor.load_state_dict(source.actor)
         # Distillation trains no critic, so the teacher's is the newer one.
         if teacher is None or source.settings["stage"]["method"] == "ppo":
@@ -102,7 +130,7 @@ def _prepare(
         actor.log_std.data.fill_(stage.action_std).log_()
     learner = LEARNERS[stage.method](stage, actor, critic)
     if state is None:
-        return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [])
+        return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [], scenes)
     actor.load_state_dict(state.actor)
     critic.load_state_dict(state.critic)
     for optimiser, saved in zip((learner.actor_optimiser, learner.critic_optimiser), state.optimisers, strict=False):
@@ -117,7 +145,7 @@ def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
     path = checkpoint_path(folder, learner.stage.name)
     state.save(path)
     with files.replacing(path.with_suffix(".json")) as partial:
-        partial.write_text(json.dumps({"format": 1} | state.record(), indent=1) + "\n")
+        partial.write_text(json.dumps({"format": formats.CHECKPOINT.version} | state.record(), indent=1) + "\n")
 
 
 def _scored(state: Checkpoint) -> dict[str, float]:

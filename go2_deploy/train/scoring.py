@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
+from go2_deploy import resources
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
@@ -23,7 +24,8 @@ def score(state: Checkpoint) -> dict[str, float]:
         export(state, Path(folder, "bundle"), [])
         policies, settings = [load_bundle(str(Path(folder, "bundle")))], load_settings()
     runs = [
-        Attempt(load_scene(scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0] for scene, vx in _CROSSINGS
+        Attempt(load_scene(resources.SHIPPED + scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
+        for scene, vx in _CROSSINGS
     ]
     means = {
         f"trial/{name}": fmean(run.get(name) or 0 for run in runs)
