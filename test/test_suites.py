@@ -4,15 +4,19 @@ import shutil
 import signal
 import sys
 import time
+from contextlib import nullcontext
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import psutil
 import pytest
-from support import DOMAIN, ROOT, awaited, eventually, needs_ros, walking
+from support import DOMAIN, PATIENT, ROOT, awaited, eventually, needs_ros, walking
 
 from go2_deploy import resources
 from go2_deploy.control.client import Controller
 from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.suites import live
+from go2_deploy.suites.job import jobs
 from go2_deploy.suites.plan import Request, load_plan
 
 SHORT = ROOT / "test/short_suite.yaml"
@@ -188,20 +192,45 @@ cases:
     assert ended.status == 0
 
 
+STALLS_ARE_LONG = """
+from go2_deploy.cli.main import main
+from go2_deploy.stack import live_rig
+
+assert live_rig._MOST_LOST_S < 1 and live_rig._LONGEST_GAP_S < 1
+live_rig._MOST_LOST_S = live_rig._LONGEST_GAP_S = 2
+if __name__ == "__main__":
+    main()
+"""
+"""`go2`, with a measure of a stall that a busy machine does not reach by itself. Its workers import this too."""
+
+
 @needs_ros
-def test_a_live_run_that_stalls_is_repeated(spawn):
-    suite = spawn("suite", SHORT, "--live", "--runs=1", "--only=flat", "--policy=blind", "--json")
+def test_a_live_run_that_stalls_is_repeated(spawn, tmp_path):
+    (tmp_path / "go2.py").write_text(STALLS_ARE_LONG)
+    flags = ("--live", "--runs=1", "--only=flat", "--policy=blind", "--json", f"--domain={DOMAIN}")
+    suite = spawn.command(sys.executable, "go2.py", "suite", SHORT, *flags, f"--config={PATIENT}")
     awaited(walking(), lambda telemetry: telemetry.status.command.twist.vx < -0.1)
     simulator = next(
         each for each in psutil.Process(suite.pid).children(recursive=True) if each.cmdline()[3:4] == ["sim"]
     )
     simulator.send_signal(signal.SIGSTOP)
     since_s = time.monotonic()
-    awaited(Controller(DOMAIN), lambda _: time.monotonic() - since_s > 0.2)
+    awaited(Controller(DOMAIN), lambda _: time.monotonic() - since_s > 2.5)
     simulator.send_signal(signal.SIGCONT)
     ended = suite.end()
-    assert " lost " in ended.err
-    assert ended.json["runs"][0].get("spoiled_tries") or "stalled in all 3" in ended.err
+    (run,) = ended.json["runs"]
+    assert run["outcome"] == "done" and run["vx"] < -0.1
+    assert run["spoiled_tries"][0].startswith("the simulator lost")
+    assert "repeated, since the simulator lost" in ended.err
+
+
+def test_a_live_run_whose_every_try_stalls_is_an_error_and_never_scored(monkeypatch):
+    monkeypatch.setattr(live, "running", nullcontext)
+    monkeypatch.setattr(live, "live_rig", lambda _: nullcontext(SimpleNamespace(stall="the simulator lost 1 s")))
+    monkeypatch.setattr(live, "Run", lambda rig: rig)
+    monkeypatch.setattr(live.Attempt, "perform", lambda *_: {"outcome": "done"})
+    run = next(jobs(load_plan(Request(str(SHORT), live=True)), set(), {})).run(DOMAIN)
+    assert (run["outcome"], run["passed"]) == ("error", False) and "stalled in all 3 tries" in run["failures"][0]
 
 
 @pytest.mark.parametrize(

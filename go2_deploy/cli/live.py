@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from go2_deploy import _core
+from go2_deploy import _core, effects
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.control.explain import condition
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, warn
 from go2_deploy.libraries import LOOPBACK, ros_domain
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.settings import load_settings
@@ -50,6 +50,29 @@ def _follow(stack: Stack, line: StatusLine) -> None:
             gist = "controller not answering" if stack.controller.silent_s > 1 else condition(telemetry.status)
             line.show(", ".join([gist, *(f"{name} died" for name in lost)]), _details(telemetry))
         time.sleep(_REFRESH_S)
+
+
+def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
+    """Says what will have no effect, which the supervised processes leave unsaid."""
+    if plan.hardware:
+        options.warn_unused(context, "with --hardware", "seed")
+    else:
+        options.warn_unused(context, "without --hardware", "share_domain", "confirmed")
+    if not plan.ros:
+        options.warn_unused(context, "with --no-ros", "namespace", "share_domain")
+        if plan.ros_args:
+            warn("--ros-args has no effect with --no-ros.")
+    if no_viewer:
+        options.warn_unused(context, "with --no-viewer", "viewer_drive")
+    if plan.external_sim and not plan.scene:
+        options.warn_unused(context, "with --external-sim and no --scene", "robot", "seed")
+    settings = load_settings(plan.config, None if plan.hardware else plan.robot)
+    simulation = effects.Place.external_sim if plan.external_sim else effects.Place.live
+    effects.review(settings, effects.Place.hardware if plan.hardware else simulation, plan.config)
+    if not plan.hardware and (plan.scene or settings.sim.robot):
+        from go2_deploy.sim.scene import load_scene
+
+        load_scene(plan.scene or "flat", settings.sim)
 
 
 def up(
@@ -104,6 +127,7 @@ def up(
         shadow,
         share_domain,
     )
+    _review_up(context, plan, no_viewer)
 
     def before_the_controller() -> None:
         if hardware:
@@ -161,6 +185,8 @@ def demo(
 ) -> None:
     """Start the whole stack, drive to the scene's goal over /cmd_vel, report, and stop."""
     from go2_deploy.stack.demo import run_demo
+
+    effects.review(load_settings(config, robot), effects.Place.live, config)
 
     def show(telemetry: _core.Telemetry, distance_m: float, length_m: float) -> None:
         line.show(f"{condition(telemetry.status)} | {int(distance_m)} of {length_m:.1f} m", _details(telemetry))

@@ -1,4 +1,4 @@
-"""Puts the subcommands together, and turns errors into exit statuses."""
+"""Puts the subcommands together."""
 
 import io
 import logging
@@ -12,10 +12,9 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import bench, hardware, live, operate, policy, processes, suite, train, trial, view
-from go2_deploy.cli.console import messages, results
-from go2_deploy.cli.options import WITH_ROS_ARGS
-from go2_deploy.errors import Go2Error
+from go2_deploy.cli import bench, ending, hardware, live, operate, policy, processes, suite, train, trial, view
+from go2_deploy.cli.console import results
+from go2_deploy.cli.options import WITH_ROS_ARGS, expand_paths
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -56,6 +55,7 @@ app.command()(processes.controller)
 app.command()(processes.guardian)
 app.command("map")(processes.map_)
 app.command(context_settings=WITH_ROS_ARGS)(processes.bridge)
+expand_paths(app)  # after the last command
 
 
 def main() -> None:
@@ -64,8 +64,5 @@ def main() -> None:
     )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not lose a result
-    try:
+    with ending.reported():
         app(prog_name="go2")
-    except Go2Error as error:
-        messages.print(str(error))
-        sys.exit(error.exit_status)

@@ -67,6 +67,7 @@ def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object
 
 
 def health(
+    context: typer.Context,
     process: Annotated[str, typer.Argument(help=f"One of: {', '.join(_PROCESSES)}.")],
     timeout: Annotated[float, typer.Option(min=0.1, metavar="S")] = 5.0,
     domain: options.RobotDomain = None,
@@ -75,7 +76,9 @@ def health(
 ) -> None:
     """Wait for a real message from one process. Exits 1 if none comes, or the controller is in emergency."""
     domain = options.domain_for(domain, hardware)
-    if not _healthy(_choice(process, _PROCESSES), domain, namespace, timeout):
+    if (name := _choice(process, _PROCESSES)) != "bridge":
+        options.warn_unused(context, "on any process but the bridge", "namespace")
+    if not _healthy(name, domain, namespace, timeout):
         raise Go2Error(f"{process}: no sign of health on domain {domain} within {timeout:g} s")
     results.print(f"{process}: healthy")
 

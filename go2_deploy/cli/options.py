@@ -1,12 +1,58 @@
 """The flags that commands share."""
 
+import functools
 import math
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from go2_deploy.errors import InputError
+from go2_deploy import files
+from go2_deploy.errors import InputError, warn
+
+
+def _at_home(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_at_home(each) for each in value]
+    return files.at_home(value) if isinstance(value, Path) else value
+
+
+def _expanding(command: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(command)
+    def run(**values: Any) -> Any:
+        return command(**{name: _at_home(value) for name, value in values.items()})
+
+    return run
+
+
+def expand_paths(app: typer.Typer) -> None:
+    """In every command, expands the `~` that a shell leaves in `--out=~/results`."""
+    for command in app.registered_commands:
+        if command.callback:
+            command.callback = _expanding(command.callback)
+    for group in app.registered_groups:
+        if group.typer_instance:
+            expand_paths(group.typer_instance)
+
+
+def given(context: typer.Context, *names: str) -> list[str]:
+    """Those of these parameters that the user typed, as flags."""
+    sources = {name: context.get_parameter_source(name) for name in names}
+    return [
+        f"--{name}".replace("_", "-") for name, source in sources.items() if source and source.name == "COMMANDLINE"
+    ]
+
+
+def warn_unused(context: typer.Context, when: str, *names: str) -> None:
+    for flag in given(context, *names):
+        warn(f"{flag} has no effect {when}.")
+
+
+def refuse_unused(context: typer.Context, when: str, *names: str) -> None:
+    """For flags that say what is to be run or shown, so that going on would give a result of something else."""
+    if flags := given(context, *names):
+        raise InputError(f"{', '.join(flags)} cannot be used {when}")
 
 
 def _walking_speed(vx: float) -> float:

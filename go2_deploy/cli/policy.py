@@ -1,5 +1,6 @@
 """`go2 policy list`, `card`, `import` and `check`."""
 
+import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from rich.progress import track
 
-from go2_deploy import resources
+from go2_deploy import effects, resources
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.errors import InputError
@@ -40,7 +41,7 @@ def list_(
     as_json: options.Json = False,
 ) -> None:
     """List the shipped policies, and your own."""
-    names = list(resources.shipped("policies"))
+    names = [resources.SHIPPED + name for name in resources.shipped("policies")]
     for folder in folders or []:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
@@ -186,18 +187,21 @@ def import_(
         assume_go2,
         trace,
     )
-    bundle, notes = import_policy(source.expanduser(), out.expanduser(), flags, force)
+    bundle, notes = import_policy(source, out, flags, force)
     if as_json:
         print_json(
             {"format": 1, "notes": notes, "description": bundle.description.model_dump(mode="json")} | _summary(bundle)
         )
         return
     _print_understanding(bundle)
-    results.print("\n".join([*notes, f"Wrote {out}. Next: go2 policy check {out}"]))
+    results.print(
+        "\n".join([*notes, f"Wrote {out}. Next: go2 policy check {shlex.quote(resources.spelled(out, 'policies'))}"])
+    )
 
 
 @app.command()
 def check(
+    context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="NAME|DIR", help="The policy; --policy does the same.")] = None,
     policy: options.Policy = "student",
     apply: Annotated[
@@ -210,7 +214,10 @@ def check(
     """Check a bundle and walk it. If it fails, look for the mistake. Exits 1 if it is left failing."""
     from go2_deploy.checking import check as checks
 
+    if name and name != policy:
+        options.refuse_unused(context, f"beside another policy, '{name}'", "policy")
     bundle, settings = load_bundle(name or policy), load_settings(config, robot)
+    effects.review(settings, effects.Place.check, config)
     verdict = checks.check(
         bundle,
         settings,

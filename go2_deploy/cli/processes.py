@@ -1,16 +1,25 @@
 """`go2 sim`, `go2 controller`, `go2 guardian`, `go2 map` and `go2 bridge`: one process each."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from go2_deploy import process
+from go2_deploy import effects, process
 from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.libraries import LOOPBACK, check_interface, check_ros_apart, dds_settings
-from go2_deploy.settings import load_settings
+from go2_deploy.settings import Settings, load_settings
+
+
+def _settings(config: Path | None, hardware: bool, robot: Path | None = None) -> Settings:
+    """One file serves each process of a stack, so a key counts if any of them uses it."""
+    settings = load_settings(config, robot)
+    place = effects.Place.hardware if hardware else effects.Place.live | effects.Place.external_sim
+    effects.review(settings, place, config)
+    return settings
 
 
 def sim(
@@ -32,6 +41,7 @@ def sim(
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
+    effects.review(settings, effects.Place.like_hardware if like_hardware else effects.Place.live, config)
     domain = options.domain_for(domain, like_hardware)
     summary = server.run(load_scene(scene, settings.sim), settings, domain, interface, seed, like_hardware)
     if as_json:
@@ -39,6 +49,7 @@ def sim(
 
 
 def controller(
+    context: typer.Context,
     policy: options.Policy = "student",
     config: options.Config = None,
     domain: options.RobotDomain = None,
@@ -59,7 +70,9 @@ def controller(
     if stand and hardware:
         raise InputError("--stand is refused with --hardware, where `go2 mode stand` is a step of its own")
     domain = options.domain_for(domain, hardware)
-    dds, settings = dds_settings(domain, interface, hardware), load_settings(config)
+    if not hardware:
+        options.warn_unused(context, "without --hardware", "confirmed")
+    dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
@@ -85,12 +98,13 @@ def guardian(
     """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
     from go2_deploy.control.guardian import run
 
-    summary = run(dds_settings(options.domain_for(domain, hardware), interface, hardware), load_settings(config))
+    summary = run(dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware))
     if as_json:
         print_json(summary)
 
 
 def map_(
+    context: typer.Context,
     scene: options.Scene = "flat",
     robot: options.Robot = None,
     config: options.Config = None,
@@ -102,7 +116,10 @@ def map_(
     as_json: options.Json = False,
 ) -> None:
     """Send elevation grids to the controller: from an L1 emulated in the scene, or with --hardware the real one."""
-    settings, domain = load_settings(config, robot), options.domain_for(domain, hardware)
+    if hardware:
+        options.refuse_unused(context, "with --hardware, which has no simulator", "scene", "robot", "external_sim")
+        options.warn_unused(context, "with --hardware", "seed")
+    settings, domain = _settings(config, hardware, robot), options.domain_for(domain, hardware)
     if hardware:
         from go2_deploy.perception import real
 
@@ -144,7 +161,9 @@ def bridge(
     domain = options.domain_for(domain, hardware)
     if hardware:
         check_ros_apart(domain, share_domain)
-    timeout_s = load_settings(config).controller.command_timeout_s
+    else:
+        options.warn_unused(context, "without --hardware", "share_domain")
+    timeout_s = _settings(config, hardware).controller.command_timeout_s
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
     environment.prepare()
     from go2_deploy.ros import bridge as node

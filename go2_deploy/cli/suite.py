@@ -10,7 +10,7 @@ import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from go2_deploy import resources
-from go2_deploy.cli import options
+from go2_deploy.cli import ending, options
 from go2_deploy.cli.console import messages, print_table, results
 
 
@@ -48,6 +48,7 @@ def _print_summary(report: dict[str, Any]) -> None:
 
 
 def suite(
+    context: typer.Context,
     name: Annotated[
         str,
         typer.Argument(metavar="NAME|FILE", help=f"A YAML file, or one of: {', '.join(resources.shipped('suites'))}."),
@@ -87,6 +88,12 @@ def suite(
     from go2_deploy.suites.plan import Request, load_plan
     from go2_deploy.suites.runner import run_suite
 
+    if not live:
+        options.warn_unused(context, "without --live", "domain")
+    if cluster:
+        options.warn_unused(context, "with --cluster", "workers")
+    if not out:
+        options.warn_unused(context, "without --out, since the next free folder is taken", "force")
     plan = load_plan(Request(name, tuple(policy or ()), tuple(only or ()), seed, runs, config, robot, live))
     workers = min(workers or (1 if live else len(os.sched_getaffinity(0))), plan.size)
     with Progress(
@@ -108,7 +115,8 @@ def suite(
             for note in notes + run["failures"] * (run["outcome"] == "error"):
                 messages.print(f"{run['policy']}, {run['condition']}, seed {run['seed']}: {note}")
 
-        report, folder = run_suite(plan, out, workers, cluster, baseline, force, record, domain, progress)
+        with ending.resumable():
+            report, folder = run_suite(plan, out, workers, cluster, baseline, force, record, domain, progress)
     if as_json:
         with (folder / store.RESULTS).open(encoding="utf-8") as file:
             shutil.copyfileobj(file, sys.stdout)

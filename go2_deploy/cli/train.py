@@ -1,14 +1,27 @@
 """`go2 train`."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
+from go2_deploy import resources
+from go2_deploy.cli import ending
 from go2_deploy.cli.console import messages
-from go2_deploy.errors import InputError, SetupError, choices_hint
+from go2_deploy.errors import InputError, Interrupted, SetupError, choices_hint
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    with ending.resumable():
+        try:
+            yield
+        except KeyboardInterrupt:
+            raise Interrupted(f"{folder} keeps each stage up to its last checkpoint") from None
 
 
 def train(
@@ -20,7 +33,7 @@ def train(
     """Train policies and export their bundles. The same command resumes an interrupted run."""
     from go2_deploy.train.recipe import Stage, is_scene_file, load_recipe
 
-    plan, folder = load_recipe(recipe), out or Path("runs") / Path(recipe).stem
+    plan, folder = load_recipe(recipe), out or Path("runs") / Path(recipe.removeprefix(resources.SHIPPED)).stem
     names = [s.name for s in plan.stages]
     for name in stage or []:
         if name not in names:
@@ -40,7 +53,7 @@ def train(
             own_scene.scene_boxes(path)
     folder.mkdir(parents=True, exist_ok=True)
     columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[line]}"), TimeRemainingColumn()
-    with Progress(*columns, console=messages, speed_estimate_period=120) as progress:
+    with _resumable(folder), Progress(*columns, console=messages, speed_estimate_period=120) as progress:
         bars = {s.name: progress.add_task(s.name, total=s.transitions, line="", start=False) for s in stages}
 
         def report(current: Stage, transitions: int, figures: dict[str, float]) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
-from go2_deploy import files
+from go2_deploy import effects, files
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError, SetupError
@@ -21,6 +21,7 @@ _LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
 
 
 def view(
+    context: typer.Context,
     recording: Recording = None,
     scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The one that `go2 sim` runs.")] = None,
     policy: options.Policy = "student",
@@ -39,8 +40,11 @@ def view(
     if scene and (recording or hardware):
         raise InputError("--scene is for `go2 sim`. A recording or a real robot is shown on the ground that it mapped.")
     if recording:
+        options.warn_unused(context, "with a recording", "policy", "config", "domain", "hardware", "drive")
         playback.run((host, port), recording, messages.print)
     else:
+        if not scene:
+            options.warn_unused(context, "without --scene", "config")
         world = load_scene(scene, load_settings(config).sim) if scene else None
         window, domain = frame.window_of(read_description(policy)[1]), options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
@@ -61,6 +65,7 @@ def _choose_opengl() -> None:
 
 
 def render(
+    context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .gif or .mp4.")],
     recording: Recording = None,
     scene: options.Scene = "stairs_up",
@@ -71,9 +76,11 @@ def render(
     width: Annotated[int, typer.Option(min=160, max=3840, help="In pixels.")] = 640,
 ) -> None:
     """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
+    if recording:
+        options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config")
     _choose_opengl()
     from go2_deploy.sim.scene import load_scene
-    from go2_deploy.trials.attempt import Attempt
+    from go2_deploy.trials.attempt import Attempt, review_attempt
     from go2_deploy.trials.tasks import Cross
     from go2_deploy.viewer import film, frame, sources
 
@@ -81,14 +88,14 @@ def render(
     if recording:
         world, (frames, window) = None, sources.recorded_frames(recording)
     else:
-        settings = load_settings(config)
+        settings, task = load_settings(config), files.validate(Cross, {"vx": vx}, "--vx")
+        effects.review(settings, effects.Place.lockstep, config)
         world, policies = (
             load_scene(scene, settings.sim),
             with_fallback(load_bundle(policy), settings.controller.fallback),
         )
-        frames, outcome = sources.trial_frames(
-            Attempt(world, policies, files.validate(Cross, {"vx": vx}, "--vx"), settings, seed)
-        )
+        review_attempt(world, task, settings)
+        frames, outcome = sources.trial_frames(Attempt(world, policies, task, settings, seed))
         window = frame.window_of(policies[0].description)
         if not frames:
             raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")

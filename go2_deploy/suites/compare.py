@@ -3,7 +3,10 @@
 import math
 from pathlib import Path
 
-from go2_deploy.errors import InputError
+from go2_deploy import effects
+from go2_deploy.errors import InputError, warn
+from go2_deploy.settings import load_settings
+from go2_deploy.suites.naming import by_value
 from go2_deploy.suites.statistics import chance_of_so_few
 from go2_deploy.suites.stored import opened
 from go2_deploy.suites.summary import Row, pooled
@@ -20,23 +23,59 @@ _MATTERS = {
 """The least worsening of each metric that counts."""
 
 
-def _pairs(policies: list[str], conditions: list[str], before: list[Row]) -> dict[tuple[str, str], Row]:
+Baseline = dict[tuple[str, str], Row]
+"""The stored summary of each policy and condition."""
+
+
+def _matched(conditions: list[Row], stored: list[Row]) -> dict[str, Row]:
+    """The stored condition for each of ours that has one."""
+    exact, ours = {each["name"]: each for each in stored}, {each["name"] for each in conditions}
+    respelled = {by_value(name): each for name, each in exact.items() if name not in ours}
+    found = {each["name"]: exact.get(each["name"]) or respelled.get(by_value(each["name"])) for each in conditions}
+    return {name: each for name, each in found.items() if each}
+
+
+def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> Baseline:
     """A stored result with one policy stands for any policy; otherwise names must match."""
-    lone = len({row["policy"] for row in before}) == 1
+    lone, ours = len({row["policy"] for row in before}) == 1, {each["name"]: name for name, each in matched.items()}
     return {
-        (policy, row["condition"]): row
+        (policy, ours[row["condition"]]): row
         for policy in policies
         for row in before
-        if row["condition"] in conditions and (lone or row["policy"] == policy)
+        if row["condition"] in ours and (lone or row["policy"] == policy)
     }
 
 
-def load_baseline(path: Path, policies: list[str], conditions: list[str]) -> dict[tuple[str, str], Row]:
+def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effects.Place) -> list[str]:
+    """What else than the policy and the program could explain a change."""
+    defaults, found = effects.by_key(load_settings().model_dump(mode="json")), []
+    same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
+    for now in header["conditions"]:
+        if before := matched.get(now["name"]):
+            new, old = effects.by_key(now["settings"]), defaults | effects.by_key(before["settings"])
+            changed = (key for key in new if new[key] != old[key] and effects.takes_effect(key, place))
+            found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
+            if any(now["command"].get(key) != value for key, value in before["command"].items()):
+                found.append(f"the command of '{now['name']}'")
+            if same_mujoco and now["scene_sha256"] != before["scene_sha256"]:
+                found.append(f"the scene or robot of '{now['scene']['name']}'")
+    found += [f"the mode ({stored['mode']}, now {header['mode']})"] * (stored["mode"] != header["mode"])
+    return list(dict.fromkeys(found))
+
+
+def load_baseline(path: Path, header: Row, place: effects.Place) -> Baseline:
+    policies = [each["name"] for each in header["policies"]]
     with opened(path) as stored:
-        pairs = _pairs(policies, conditions, stored["summary"]["by_condition"])
+        matched = _matched(header["conditions"], stored["conditions"])
+        pairs = _pairs(policies, matched, stored["summary"]["by_condition"])
         pooled(list(pairs.values()))  # proves that the rows are whole
+        differences = _differences(header, stored, matched, place)
     if not pairs:
         raise InputError(f"{path}: it has no policy and condition in common with this suite")
+    if differences:
+        warn(f"{path}: the baseline differs from this run in {'; '.join(differences)}.")
+    if (wanted := len(policies) * len(header["conditions"])) > len(pairs):
+        warn(f"{path}: the baseline lacks {wanted - len(pairs)} of this run's {wanted} rows, which go unchecked.")
     return pairs
 
 
@@ -57,7 +96,7 @@ def _worse_metrics(now: Row, before: Row) -> list[str]:
     return found
 
 
-def regressions(rows: list[Row], baseline: dict[tuple[str, str], Row]) -> list[str]:
+def regressions(rows: list[Row], baseline: Baseline) -> list[str]:
     found = []
     for policy in dict.fromkeys(policy for policy, _ in baseline):
         pairs = [

@@ -2,12 +2,13 @@
 
 import functools
 import pickle
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, disk_fault
 from go2_deploy.provenance import versions
 from go2_deploy.settings import Settings
 from go2_deploy.sim.scene import Scene
@@ -21,6 +22,7 @@ from go2_deploy.trials.tasks import Task
 RunKey = tuple[str, str, int]
 """Policy, condition and seed."""
 
+RECORDING_NAME = re.compile(r"condition\d+-policy\d+-seed\d+\.mcap")
 _MAX_TRACE_POINTS = 400
 
 _unpickled = functools.lru_cache(maxsize=4)(pickle.loads)
@@ -87,14 +89,25 @@ class Job:
         try:
             return self._attempt(domain)
         except Exception as error:  # one run's failure, of whatever kind, must not lose the others
+            if fault := disk_fault(error):  # but this would fail them all
+                raise fault from None
             return self.error(str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}")
 
 
-def jobs(plan: SuitePlan, done: set[RunKey], recordings: Path | None) -> Iterator[Job]:
+def recording_paths(plan: SuitePlan, folder: Path) -> dict[RunKey, Path]:
+    return {
+        (policy, condition.name, seed): folder / f"condition{c}-policy{p}-seed{seed}.mcap"
+        for c, condition in enumerate(plan.conditions)
+        for p, policy in enumerate(plan.policies)
+        for seed in plan.seeds
+    }
+
+
+def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[Job]:
     packed, own_versions = {key: pickle.dumps(policies) for key, policies in plan.running.items()}, versions()
-    for c, condition in enumerate(plan.conditions):
+    for condition in plan.conditions:
         scene = pickle.dumps(condition.scene)
-        for p, policy in enumerate(plan.policies):
+        for policy in plan.policies:
             for seed in plan.seeds:
                 if (key := (policy, condition.name, seed)) not in done:
                     yield Job(
@@ -109,5 +122,5 @@ def jobs(plan: SuitePlan, done: set[RunKey], recordings: Path | None) -> Iterato
                         repeat=plan.request.repeating(*key),
                         traced=seed == plan.seeds.start,
                         live=plan.request.live,
-                        record=recordings / f"condition{c}-policy{p}-seed{seed}.mcap" if recordings else None,
+                        record=recordings.get(key),
                     )

@@ -25,13 +25,16 @@ def attempt_live(attempt: Attempt, entry: SceneEntry, domain: int, record: Path 
         settings = attempt.seeded_settings().changed({"controller": {"shutdown_timeout_s": 0}}).model_dump(mode="json")
         if attempt.settings.sim.robot:
             settings["sim"]["robot"] = str(attempt.settings.sim.robot.resolve())
+        # The children then need not choose between a shipped name and a folder of the user's.
+        fallback = attempt.policies[1:]
+        settings["controller"]["fallback"] = str(fallback[0].folder.resolve()) if fallback else "none"
         config.write_text(yaml.safe_dump(settings))
         if entry.segments:
             scene = Path(folder, "scene.yaml")
             scene.write_text(yaml.safe_dump(entry.model_dump(mode="json", exclude={"name"})))
         # In a namespace of its own, so that it neither hears nor drives any other robot.
         plan = Plan(
-            str(attempt.policies[0].folder),
+            str(attempt.policies[0].folder.resolve()),
             str(scene),
             config,
             domain=domain,

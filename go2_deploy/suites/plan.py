@@ -10,12 +10,14 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from go2_deploy import files, resources
-from go2_deploy.errors import InputError, choices_hint
+from go2_deploy import effects, files, formats, resources
+from go2_deploy.errors import InputError, warn
 from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
 from go2_deploy.provenance import provenance
 from go2_deploy.settings import Settings, load_settings
-from go2_deploy.sim.scene import Scene, build_scene, load_scene
+from go2_deploy.sim.scene import Scene, build_scene, is_terrain, read_scene
+from go2_deploy.sim.terrain import Terrain
+from go2_deploy.suites import naming
 from go2_deploy.suites.definition import (
     MAX_CONDITIONS,
     MAX_RUNS,
@@ -28,7 +30,8 @@ from go2_deploy.suites.definition import (
     Suite,
     expand_case,
 )
-from go2_deploy.trials.tasks import Task
+from go2_deploy.trials.attempt import review_attempt
+from go2_deploy.trials.tasks import Cross, Task
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class Request:
     config: Path | None = None
     robot: Path | None = None
     live: bool = False
+
+    @property
+    def place(self) -> effects.Place:
+        return effects.Place.live_suite if self.live else effects.Place.lockstep
 
     def repeating(self, policy: str, condition: str, seed: int) -> str:
         files = [f"--{flag}={path}" for flag, path in (("config", self.config), ("robot", self.robot)) if path]
@@ -115,16 +122,17 @@ class SuitePlan:
         } | provenance()
         fingerprint = hashlib.sha256(json.dumps(deciding | {"command": None}).encode()).hexdigest()
         return {
-            "format": 1,
+            "format": formats.RESULTS.version,
             "about": self.suite.about,
             "rank_faults": self.suite.rank_faults,
             "fingerprint": fingerprint,
         } | deciding
 
 
-def _beside(suite_file: Path, name: str, folder: str) -> str:
-    """Paths in a suite are relative to its file."""
-    return name if name.lower() in resources.shipped(folder) else str(suite_file.parent / Path(name).expanduser())
+def _policy_beside(path: Path, name: str) -> tuple[str, str]:
+    """A policy that a suite names: its label in the results, and what finds it from any folder."""
+    found = resources.spelled(resources.find("policy", name, "policies", path.parent), "policies")
+    return name if resources.shipped_path(name, "policies") else found, found
 
 
 def _cases(suite: Suite, path: Path) -> list[Case]:
@@ -142,67 +150,79 @@ def _cases(suite: Suite, path: Path) -> list[Case]:
     return cases
 
 
-def _named(
-    cases: list[Case], path: Path, only: tuple[str, ...]
-) -> dict[str, tuple[Case, SceneEntry, Task, Fault | None]]:
-    named: dict[str, tuple[Case, SceneEntry, Task, Fault | None]] = {}
-    for case in cases:
-        faults: list[Fault | None] = [*case.faults] or [None]
-        for entry, task, fault in ((e, t, f) for e in case.scenes for t in case.commands for f in faults):
-            name = ", ".join([entry.name, str(task), *([fault.name] if fault else [])])
-            if name in named:
-                raise InputError(
-                    f"{path}: two conditions are both called '{name}'. Give their scenes or faults different names."
-                )
-            named[name] = case, entry, task, fault
-    chosen = set()
-    for wanted in only:
-        matches = [wanted] if wanted in named else [name for name in named if wanted.lower() in name.lower()]
-        if not matches:
-            raise InputError(f"{path}: no condition matches '{wanted}'. {choices_hint(wanted, named)}")
-        chosen.update(matches)
-    return {name: parts for name, parts in named.items() if name in chosen or not only}
+def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) -> Settings:
+    changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
+    effects.require_effective(changes, place, source)
+    settings = base.changed(changes, source)
+    robot, fallback = settings.sim.robot, settings.controller.fallback
+    if robot and "robot" in fault.sim:
+        robot = path.parent / files.at_home(robot)
+    elif robot and "training_model" in fault.sim and settings.sim.training_model:
+        warn(f"{source}: it runs the training model, and not {robot}.")
+        robot = None
+    stated = "fallback" in fault.controller and fallback not in ("bundle", "none")
+    if stated and (path.parent / files.at_home(fallback)).exists():
+        fallback = _policy_beside(path, fallback)[0]
+    return settings.changed({"sim": {"robot": robot}, "controller": {"fallback": fallback}})
+
+
+def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
+    """The entry, and the file that it is from. One that changes a named terrain becomes that terrain in place."""
+    if entry.segments:
+        return entry, path
+    found = resources.find("scene", entry.name, "scenes", path.parent)
+    if not (changes := entry.changes()):
+        return entry, found
+    if not is_terrain(found):
+        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not the MJCF {found}")
+    terrain = files.merged(files.load(Terrain, found).model_dump(), changes)
+    return files.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
+
+
+def _conditions(named: dict[str, naming.Parts], suite: Suite, path: Path, request: Request) -> list[Condition]:
+    base = load_settings(request.config, request.robot)
+    effects.review(base, request.place, request.config)
+    scenes: dict[object, Scene] = {}
+    conditions, require = [], Require(limits={"body_contact_share": Limit(max=ON_ITS_KNEES)}).under(suite.require)
+    for name, (case, given, task, fault) in named.items():
+        settings = _with_fault(base, fault, path, request.place) if fault else base
+        (entry, source), sim = _resolved(given, path), settings.sim
+        if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
+            scenes[key] = build_scene(entry.spec(), source, sim) if entry.segments else read_scene(source, sim)
+        else:
+            scenes[key].warn_of_lost_contacts(sim)
+        review_attempt(scenes[key], task, settings)
+        fault_name = fault.name if fault else None
+        conditions.append(
+            Condition(name, entry, scenes[key], task, fault_name, settings, require.under(case.require), case.ladder)
+        )
+    return conditions
+
+
+def _warn_of_swing_heights(policies: dict[str, Bundle], conditions: list[Condition]) -> None:
+    asked = {each.task.swing_height_m for each in conditions if isinstance(each.task, Cross)} - {0}
+    for name, bundle in policies.items():
+        low, high = bundle.description.commands.swing_height_m
+        if beyond := ", ".join(f"{height:g}" for height in sorted(asked) if not low <= height <= high):
+            warn(f"{name} takes a swing_height_m of {low:g} to {high:g}, so it will not follow {beyond}.")
 
 
 def load_plan(request: Request) -> SuitePlan:
     path = resources.find("suite", request.suite, "suites")
     suite = files.load(Suite, path)
-    base = load_settings(request.config, request.robot)
-    named = _named(_cases(suite, path), path, request.only)
-    names = list(dict.fromkeys(request.policies or [_beside(path, name, "policies") for name in suite.policies]))
+    every = naming.named(_cases(suite, path), path)
+    if suite.rank_faults and len({parts.fault.name for parts in every.values() if parts.fault}) < 2:
+        raise InputError(f"{path}: rank_faults has no effect with fewer than two faults")
+    named = naming.chosen(every, request.only, path)
+    names = {name: name for name in request.policies} or dict(_policy_beside(path, name) for name in suite.policies)
     first_seed = suite.first_seed if request.seed is None else request.seed
     seeds = range(first_seed, first_seed + (request.runs or suite.seeds))
     if (size := len(names) * len(named) * len(seeds)) > MAX_RUNS:
         raise InputError(f"{path}: {size:,} runs are beyond the limit of {MAX_RUNS:,}")
 
-    scenes: dict[object, Scene] = {}
-    conditions, require = [], Require(limits={"body_contact_share": Limit(max=ON_ITS_KNEES)}).under(suite.require)
-    for name, (case, entry, task, fault) in named.items():
-        settings = base
-        if fault:
-            changes = fault.model_dump(exclude={"name"})
-            if isinstance(robot := fault.sim.get("robot"), str):
-                changes["sim"]["robot"] = path.parent / Path(robot).expanduser()
-            settings = base.changed(changes, f"{path}, fault '{fault.name}'")
-        key = (entry.model_dump_json(), settings.sim.robot, settings.sim.training_model)
-        if key not in scenes and entry.segments:
-            scenes[key] = build_scene(entry.spec(), path, settings.sim)
-        elif key not in scenes:
-            scenes[key] = load_scene(_beside(path, entry.name, "scenes"), settings.sim)
-        task.heading_rad(scenes[key])  # refuses a scene that lacks the goal that the task needs
-        conditions.append(
-            Condition(
-                name,
-                entry,
-                scenes[key],
-                task,
-                fault.name if fault else None,
-                settings,
-                require.under(case.require),
-                case.ladder,
-            )
-        )
-    policies = {name: load_bundle(name) for name in names}
+    conditions = _conditions(named, suite, path, request)
+    policies = {name: load_bundle(found) for name, found in names.items()}
+    _warn_of_swing_heights(policies, conditions)
     fallbacks = sorted({condition.settings.controller.fallback for condition in conditions})
     running = {
         (name, fallback): with_fallback(bundle, fallback) for name, bundle in policies.items() for fallback in fallbacks

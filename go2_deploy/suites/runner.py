@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
-from go2_deploy.errors import InputError
+from go2_deploy.errors import InputError, Interrupted
 from go2_deploy.ros import environment
 from go2_deploy.suites import compare, store, workers
-from go2_deploy.suites.job import jobs
+from go2_deploy.suites.job import jobs, recording_paths
 from go2_deploy.suites.junit import junit_xml
 from go2_deploy.suites.plan import SuitePlan
 from go2_deploy.suites.report import report_html
+from go2_deploy.suites.stored import results_file
 from go2_deploy.suites.summary import Row, summarise
 
 MAX_DOMAIN = 231
@@ -23,6 +25,18 @@ def _results_json(results: Row, runs: Iterable[Row]) -> Iterator[str]:
         run.pop("trace", None)
         yield ("," if index else "") + "\n  " + json.dumps(run)
     yield "\n ]\n}\n"
+
+
+def _conclude(plan: SuitePlan, header: Row, saved: store.Store, before: compare.Baseline | None) -> Row:
+    keys = [(policy, each.name, seed) for each in plan.conditions for policy in plan.policies for seed in plan.seeds]
+    summary = summarise(header, saved.runs(keys))
+    regressions = compare.regressions(summary["by_condition"], before) if before else None
+    results = header | {"passed": summary["met"] and not regressions, "regressions": regressions, "summary": summary}
+    saved.write(store.REPORT, report_html(results, saved.runs(keys)))
+    saved.write(store.JUNIT, iter([junit_xml(results)]))
+    saved.write(store.RESULTS, _results_json(results, saved.runs(keys)))
+    saved.finish()
+    return results
 
 
 def run_suite(
@@ -45,24 +59,21 @@ def run_suite(
             raise InputError(
                 f"--domain {domain}: each live worker takes the next domain, and the last one is {MAX_DOMAIN}"
             )
-    names = [condition.name for condition in plan.conditions]
-    before = compare.load_baseline(baseline, list(plan.policies), names) if baseline else None
     header = plan.header()
+    before = compare.load_baseline(baseline, header, plan.request.place) if baseline else None
     folder = out or store.default_folder(plan.name, header["fingerprint"])
-    saved = store.Store(folder, header["fingerprint"], force)
-
-    progress(finished := len(saved.done), None)
-    pending = jobs(plan, saved.done, folder / store.RECORDINGS if record else None)
-    for run in workers.on_cluster(pending, cluster) if cluster else workers.locally(pending, worker_count, domain):
-        saved.add(run)
-        progress(finished := finished + 1, run)
-
-    keys = [(policy, name, seed) for name in names for policy in plan.policies for seed in plan.seeds]
-    summary = summarise(header, saved.runs(keys))
-    regressions = compare.regressions(summary["by_condition"], before) if before else None
-    results = header | {"passed": summary["met"] and not regressions, "regressions": regressions, "summary": summary}
-    saved.write(store.REPORT, report_html(results, saved.runs(keys)))
-    saved.write(store.JUNIT, iter([junit_xml(results)]))
-    saved.write(store.RESULTS, _results_json(results, saved.runs(keys)))
-    saved.finish()
-    return results, folder
+    recordings = recording_paths(plan, folder / store.RECORDINGS) if record else {}
+    with store.Store(folder, header["fingerprint"], force, results_file(baseline) if baseline else None) as saved:
+        # A run that was made without --record is made again with it.
+        done = {key for key in saved.done if key not in recordings or recordings[key].exists()}
+        pending = jobs(plan, done, recordings)
+        runs = workers.on_cluster(pending, cluster) if cluster else workers.locally(pending, worker_count, domain)
+        try:
+            progress(finished := len(done), None)
+            with closing(runs):
+                for run in runs:
+                    saved.add(run)
+                    progress(finished := finished + 1, run)
+            return _conclude(plan, header, saved, before), folder
+        except KeyboardInterrupt:
+            raise Interrupted(f"{len(saved.done)} of {plan.size} runs are kept in {folder}") from None

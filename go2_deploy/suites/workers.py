@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from go2_deploy import process
-from go2_deploy.errors import SetupError
+from go2_deploy.errors import SetupError, disk_fault
 from go2_deploy.suites.job import Job
 
 Result = dict[str, Any]
@@ -41,10 +41,12 @@ def _spread(
         for future in wait(busy, return_when=FIRST_COMPLETED).done:
             job, slot = busy.pop(future)
             free.append(slot)
-            yield lost(job, slot, error) if (error := future.exception()) else future.result()
+            if fault := disk_fault(error := future.exception()):
+                raise fault
+            yield lost(job, slot, error) if error else future.result()
 
 
-def locally(jobs: Iterable[Job], workers: int, first_domain: int) -> Iterator[Result]:
+def locally(jobs: Iterable[Job], workers: int, first_domain: int) -> Generator[Result, None, None]:
     """Each worker is a pool of its own, so that its death takes no other run with it."""
     pools: dict[int, ProcessPoolExecutor] = {}
     context, strangers = multiprocessing.get_context("spawn"), multiprocessing.active_children()
@@ -71,7 +73,7 @@ def locally(jobs: Iterable[Job], workers: int, first_domain: int) -> Iterator[Re
             pool.shutdown(cancel_futures=True)
 
 
-def on_cluster(jobs: Iterable[Job], address: str) -> Iterator[Result]:
+def on_cluster(jobs: Iterable[Job], address: str) -> Generator[Result, None, None]:
     """Dask itself gives a dead worker's job to another."""
     try:
         from distributed import Client

@@ -1,0 +1,191 @@
+"""Each key and flag takes effect, or is named."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+from go2_deploy import _core, effects, resources
+from go2_deploy.effects import Place
+from go2_deploy.errors import InputError
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.settings import load_settings
+from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.scene import load_scene
+from go2_deploy.trials.attempt import Attempt
+from go2_deploy.trials.rig import LockstepRig
+from go2_deploy.trials.tasks import Hold
+
+DEFAULTS = effects.by_key(load_settings().model_dump())
+IN_LOCKSTEP = [key for key in DEFAULTS if effects.takes_effect(key, Place.lockstep) and key != "format"]
+OTHER_VALUES = {
+    "controller.fallback": "none",
+    "sim.robot": "heavy.xml",
+    "sim.training_model": True,
+    "sim.start": {"yaw_deg": 20},
+    "sim.sensor_noise": 2,
+    "sim.payload_kg": 1,
+    "sim.motor_strength": 0.9,
+    "sim.command_delay_s": 0.004,
+    "sim.state_delay_s": 0.004,
+    "sim.packet_loss": 0.1,
+    "sim.foot_friction": 0.5,
+    "sim.foot_torsion_m": 0.001,
+    "sim.foot_rolling_m": 0.001,
+    "sim.joint_friction_nm": 0.5,
+    "sim.time_step_s": 0.004,
+    "sim.contact_cone": "pyramidal",
+    "lidar.point_share": [0.2, 0.2],
+    "lidar.frame_rate_hz": [5, 5],
+    "lidar.latency_s": [0.3, 0.3],
+    "lidar.dropped_share": [0.5, 0.5],
+    "lidar.outage_s": [0, 0],
+    "lidar.outage_every_s": 100,
+    "lidar.range_noise_m": [0.05, 0.05],
+    "lidar.mounting": "b",
+    "lidar.drift_per_m": 0.5,
+    "lidar.right_half_invalid": True,
+    "lidar.height_offset_m": 0.05,
+    "lidar.frozen_after_m": 0,
+    "lidar.lost_after_m": 0,
+}
+LEVEL = "segments: [{type: flat, length_m: 1}]"
+
+
+def changing(key, value):
+    section, _, name = key.partition(".")
+    return {section: {name: value}}
+
+
+def test_every_key_of_the_settings_is_in_the_table():
+    assert set(effects.PLACES) == set(DEFAULTS)
+
+
+@pytest.mark.parametrize("key", [key for key in IN_LOCKSTEP if key not in OTHER_VALUES])
+def test_a_key_of_the_controller_reaches_the_core(key):
+    """A key that does not belong to the core needs a line in `OTHER_VALUES`."""
+    name = key.removeprefix("controller.")
+    assert name in _core.CoreSettings.__match_args__
+    value = not DEFAULTS[key] if isinstance(DEFAULTS[key], bool) else DEFAULTS[key] * 0.9
+    assert getattr(load_settings().changed(changing(key, value)).controller.core(), name) == value
+
+
+def first_steps(*changes):
+    """Where the student is after a few steps, under frequent outages of the lidar."""
+    settings = load_settings().changed({"lidar": {"outage_every_s": 1}})
+    for each in changes:
+        settings = settings.changed(each)
+    scene, policies = (
+        load_scene("flat", settings.sim),
+        with_fallback(load_bundle("student"), settings.controller.fallback),
+    )
+    settings = Attempt(scene, policies, Hold(), settings, 0).seeded_settings()
+    rig = LockstepRig(make_plant(scene, settings.sim, 0), policies, settings, 0)
+    rig.bring_up()
+    for _ in range(6):
+        rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
+    return rig.status().state.q
+
+
+@pytest.fixture(scope="module")
+def usual_steps():
+    steps = first_steps()
+    assert first_steps() == steps
+    return steps
+
+
+@pytest.mark.parametrize("key", OTHER_VALUES)
+def test_any_other_key_changes_a_lockstep_run(usual_steps, key, monkeypatch, tmp_path):
+    from go2_deploy.sim.go2_model import go2_spec
+
+    monkeypatch.chdir(tmp_path)
+    (heavy := go2_spec()).body("base_link").mass += 1
+    Path("heavy.xml").write_text(heavy.to_xml())
+    change, no_map = changing(key, OTHER_VALUES[key]), {"lidar": {"lost_after_m": 0}}
+    assert key in IN_LOCKSTEP
+    if key == "controller.fallback":
+        assert first_steps(no_map, change) != first_steps(no_map)
+    else:
+        assert first_steps(change) != usual_steps
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("place", Place)
+def test_a_copy_of_the_defaults_works_everywhere(place):
+    effects.review(load_settings(resources.CONFIG_DIR / "defaults.yaml"), place, None)
+
+
+@pytest.mark.parametrize(
+    ("place", "idle"),
+    [
+        (Place.lockstep, "realtime_priority, controller.connect_timeout_s, hardware.mounting have"),
+        (Place.live, ": hardware.mounting has"),
+        (Place.external_sim, ": hardware.mounting, sim.payload_kg have"),
+        (Place.like_hardware, ": lidar.latency_s has"),
+        (Place.hardware, ": sim.payload_kg, lidar.latency_s have"),
+    ],
+)
+def test_the_keys_of_another_place_are_named(place, idle):
+    changes = {"realtime_priority": 0, "controller": {"connect_timeout_s": 3, "max_speed": 1}}
+    changes |= {"hardware": {"mounting": "b"}, "sim": {"payload_kg": 1}, "lidar": {"latency_s": [0, 0]}}
+    with pytest.warns(UserWarning, match=idle):
+        effects.review(load_settings().changed(changes), place, Path("c.yaml"))
+
+
+def test_the_command_that_was_typed_names_them_once(go2, tmp_path, monkeypatch):
+    (tmp_path / "c.yaml").write_text("hardware: {mounting: b}")
+    (tmp_path / "level.yaml").write_text(LEVEL)
+    ended = go2("trial", "--config=c.yaml", "--scene=level.yaml", "--policy=blind", "--runs=2", "--json")
+    assert (ended.status, ended.err) == (0, "Warning: c.yaml: hardware.mounting has no effect in a lockstep trial.\n")
+    assert "hardware.mounting" in go2("sim", "--config=c.yaml", "--scene=nonesuch").err
+    monkeypatch.setenv("GO2_READY_FD", "")
+    assert "hardware.mounting" not in go2("sim", "--config=c.yaml", "--scene=nonesuch").err
+
+
+@pytest.mark.parametrize(
+    "command", [["trial"], ["suite"], ["policy", "check"], ["up", "--no-ros"], ["demo", "--no-ros"], ["sim"]], ids=str
+)
+def test_a_simulated_robot_that_cannot_be_as_described_is_refused(go2, tmp_path, command):
+    (tmp_path / "c.yaml").write_text("sim: {faults: [{fault: hot}]}")
+    go2(*command, "--config=c.yaml").refused("c.yaml", "sim.faults", "--like-hardware")
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [
+        ("faults: [{name: f, sim: {hung: yes}}]", "fault 'f': sim.hung has no effect"),
+        ("faults: [{name: f, sim: {faults: [{fault: hot}]}}]", "fault 'f': sim.faults has no effect"),
+        ("faults: [{name: f, controller: {guardian_timeout_s: 1}}]", "controller.guardian_timeout_s has no effect"),
+        ("faults: [{name: f, sim: {start: {x_m: 50}}}]", "sim.start is at or beyond the goal"),
+        ("commands: [{type: cross, stops: [{at_m: 50}]}]", "at_m 50 is beyond the goal"),
+        ("for_each: {rise: [0.1]}", "'rise' has no effect"),
+    ],
+)
+def test_a_key_of_a_suite_that_cannot_take_effect_is_refused(go2, tmp_path, case, cause):
+    (tmp_path / "s.yaml").write_text(f"seeds: 1\ncases: [{{scenes: [kerb], {case}}}]")
+    go2("suite", "s.yaml").refused(cause)
+
+
+def test_the_start_offsets_a_trials_own():
+    def start(changes, task):
+        attempt = Attempt(load_scene("flat"), [], task, load_settings().changed(changes), 3)
+        return list(attempt.seeded_settings().sim.start.model_dump().values())
+
+    x_m, y_m, yaw_deg = start({}, Hold())
+    assert start({"sim": {"start": {"y_m": 0.5, "yaw_deg": 30}}}, Hold()) == [x_m, y_m + 0.5, yaw_deg + 30]
+    assert start({}, Hold(sideways=True)) == pytest.approx([x_m, y_m, yaw_deg - 90])
+
+
+def test_two_robots_are_refused():
+    with pytest.raises(InputError, match=r"sim\.training_model"):
+        load_scene("flat", load_settings(robot=Path("mine.xml")).changed({"sim": {"training_model": True}}).sim)
+
+
+def test_a_flag_that_would_be_ignored_is_named(go2, tmp_path):
+    shutil.copy(ROOT / "test/released/recording.mcap", tmp_path)
+    go2("render", "recording.mcap", "--out=a.gif", "--policy=blind", "--seed=0").refused("--policy, --seed")
+    go2("policy", "check", "blind", "--policy=direct").refused("--policy", "blind")
+    go2("map", "--hardware", "--scene=flat").refused("--scene")
+    go2("suite", "nonesuch", "--domain=3", "--force").refused("--domain has no effect", "--force has no effect")
+    go2("up", "--no-ros", "--namespace=a", "--confirmed", "--scene=nonesuch").refused("--namespace", "--confirmed")
