@@ -85,9 +85,10 @@ web/node_modules/.ready: web/package-lock.json
 	cd web && npm ci --silent
 	@touch $@
 
-build/wasm/%.o: %.cpp $(filter %.hpp,$(CPP))
+build/wasm/%.o: %.cpp $(filter %.hpp,$(CPP)) | $(VENV)/.build
 	@mkdir -p $(@D)
-	@$(EMXX) -std=c++20 -Icontroller_cpp -include web/ranges.hpp -c $< -o $@
+	@$(EMXX) -std=c++20 -Icontroller_cpp -isystem $(VENV)/lib/*/site-packages/cmeel.prefix/include/eigen3 \
+	  -include web/ranges.hpp -c $< -o $@
 
 web/generated/core.mjs: $(WASM_SOURCES:%.cpp=build/wasm/%.o)
 	@mkdir -p $(@D)

@@ -8,6 +8,7 @@
 
   <!-- MuJoCo, ONNX Runtime and the rest need exact versions from pip: see requirements/. -->
   <build_depend>cmake</build_depend>
+  <build_depend>eigen</build_depend>
   <build_depend>python3-dev</build_depend>
 
   <exec_depend>diagnostic_msgs</exec_depend>

@@ -9,6 +9,7 @@ controller:
   max_acceleration: 2.0         # m/s^2
   max_yaw_acceleration: 4.0     # rad/s^2
   max_speed: 10                 # m/s on each axis, and twice that in rad/s; the policy's own range also holds
+  torque_share: 1               # of each joint's torque limit; lower it for a first walk
 
   # Each of these guards ends in an emergency stop.
   state_timeout_s: 0.1          # without a new, sound LowState
@@ -62,7 +63,10 @@ hardware:
 sim:
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
   training_model: false         # the built-in Go2 as training simplifies it
-  start: {x_m: 0, y_m: 0, yaw_deg: 0}   # trials choose their own
+  motors: measured              # a real Go2's torque-speed curve, joints, sensor steps and assumed heat; or ideal
+  joints: {}                    # as {calf: {armature: 0.05}, FL_hip_joint: {viscous_friction: 0.2, dry_friction: 0.3}}
+  heading_drift_deg_per_min: null   # of the IMU, to the left; null is an assumed 0.5, or 0 with ideal motors
+  start: {x_m: 0, y_m: 0, yaw_deg: 0}   # trials scatter their start about this
   sensor_noise: 1.0             # 1 is about the real robot's noise and bias; 0 is ideal
   payload_kg: 0                 # on the back, 10 cm above the base's origin
   motor_strength: 1             # the share of the commanded torque; or by leg, as {FL: 0.7}
@@ -71,14 +75,14 @@ sim:
   packet_loss: 0                # the share of LowCmd and of LowState that is lost
 
   # For each of these, null keeps the model's own.
-  foot_friction: null           # trials take null as 0.8
+  foot_friction: null           # trials usually take null as 0.8; see docs/simulation.md
   foot_torsion_m: null
   foot_rolling_m: null
   joint_friction_nm: null
   time_step_s: null
   contact_cone: null            # elliptic or pyramidal
 
-  # For `go2 sim`.
+  # For live simulation.
   hung: false                   # in a harness, with the feet off the ground
   faults: []                    # with --like-hardware, each as {fault: motor_lost, at_s: 20, duration_s: 5}; no duration is for good
 

@@ -19,12 +19,21 @@ if(GO2_TESTS)
   add_link_options(-fsanitize=${GO2_SANITIZE})
 endif()
 find_package(Threads REQUIRED)
+# The cmeel-eigen wheel's, where Python has it, and otherwise the system's.
+find_package(Python COMPONENTS Interpreter)
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*(p + '/cmeel.prefix' for p in sys.path), sep=';', end='')"
+                OUTPUT_VARIABLE wheel_prefixes)
+find_package(Eigen3 REQUIRED NO_MODULE HINTS ${wheel_prefixes})
 
 file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp recording/*.cpp)
 add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp sim/ray_fan.cpp)
 # Lets the comparisons in its loops be vectorised.
 set_source_files_properties(sim/ray_fan.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# Unoptimised, Eigen would make the tests a hundred times slower. Without its own SIMD, x86 and Arm round alike.
+set_source_files_properties(core/odometry_filter.cpp core/footprints.cpp
+                            PROPERTIES COMPILE_OPTIONS -O3 COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
 target_include_directories(controller PUBLIC .)
+target_link_libraries(controller PRIVATE Eigen3::Eigen)
 target_link_libraries(controller PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # See live/allocations.cpp.
 target_link_options(controller INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefined=__wrap__Znwm)

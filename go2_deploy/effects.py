@@ -42,7 +42,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     # Where, the section, and its keys.
     (EVERYWHERE, "", "format"),
     (PROCESSES, "", "realtime_priority"),
-    (EVERYWHERE, "controller", "command_timeout_s max_acceleration max_yaw_acceleration max_speed"),
+    (EVERYWHERE, "controller", "command_timeout_s max_acceleration max_yaw_acceleration max_speed torque_share"),
     (EVERYWHERE, "controller", "state_timeout_s inference_timeout_s max_tilt_deg max_stand_up_tilt_deg"),
     (EVERYWHERE, "controller", "joint_limit_margin_rad joint_limit_time_s torque_time_s"),
     (EVERYWHERE, "controller", "warm_c hot_c low_battery_percent empty_battery_percent"),
@@ -56,6 +56,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     (SIMULATED | Place.external_sim, "sim", "robot training_model"),
     (SIMULATED, "sim", "start sensor_noise payload_kg motor_strength command_delay_s state_delay_s packet_loss"),
     (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),
+    (SIMULATED, "sim", "motors joints heading_drift_deg_per_min"),
     (SIMULATED & PROCESSES, "sim", "hung"),
     (Place.like_hardware, "sim", "faults"),
     (EMULATED_MAP | Place.like_hardware, "lidar", "point_share dropped_share outage_s outage_every_s"),
@@ -101,6 +102,8 @@ def review(settings: Settings, place: Place, source: Path | None) -> None:
         raise InputError(_no_effect(refused, place, source))
     if idle:
         warn(_no_effect(idle, place, source))
+    for overruled in settings.overruled_on_hardware() if place == Place.hardware else []:
+        warn(f"{source}: {overruled}.")
 
 
 def require_effective(changes: dict[str, Any], place: Place, source: str) -> None:

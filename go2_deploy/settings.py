@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from go2_deploy import _core, files, resources
+from go2_deploy import _core, files, formats, resources
+from go2_deploy.errors import choices_hint
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.robot import LEGS
+from go2_deploy.robot import JOINTS, LEG_PARTS, LEGS
 
 
 def _within(low: float, high: float) -> AfterValidator:
@@ -36,6 +37,7 @@ class Controller(Schema):
     max_acceleration: Positive
     max_yaw_acceleration: Positive
     max_speed: Speed
+    torque_share: Annotated[float, Field(ge=0.2, le=1)]
     state_timeout_s: StateTimeout
     guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5)]
     inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
@@ -82,7 +84,8 @@ Fault = Literal[
     "stale_state", "frozen_state", "frozen_sensors", "bad_crc", "invalid_state", "tilt", "joint_limit", "torque",
     "motor_error", "motor_lost", "warm", "hot", "low_battery", "empty_battery", "second_writer", "remote_stop",
     "remote_lost", "remote_forward", "lidar_lost", "switcher_silent", "switcher_stuck", "command_timeout",
-    "stray_command",
+    "stray_command", "lifted", "remote_stop_l1_x", "remote_select", "remote_start", "remote_backward",
+    "remote_left", "remote_right", "remote_turn_left", "remote_turn_right", "remote_stand",
 ]  # fmt: skip
 FAULTS: tuple[str, ...] = get_args(Fault)
 """A fault's place is its number on the wire: only append."""
@@ -104,9 +107,43 @@ Strength = Annotated[float, Field(ge=0, le=2)]
 Delay = Annotated[float, Field(ge=0, le=0.2)]
 
 
+Motors = Literal["measured", "ideal"]
+JointChanges = dict[str, dict[str, float]]
+"""By a joint's name or its part's, the values of `JointValues` that are given."""
+
+
+class JointValues(Schema):
+    armature: Annotated[float, Field(ge=0, le=1)] | None = None
+    viscous_friction: Annotated[float, Field(ge=0, le=10)] | None = None
+    dry_friction: Annotated[float, Field(ge=0, le=20)] | None = None
+
+
+def _joint_names(given: object) -> object:
+    if not isinstance(given, dict):
+        return {} if given is None else given
+    known = {name.lower(): name for name in (*LEG_PARTS, *JOINTS)}
+    for name in given:
+        if str(name).lower() not in known:
+            raise ValueError(f"'{name}' is no joint. {choices_hint(str(name), known.values())}")
+    named = {known[str(name).lower()]: values for name, values in given.items()}
+    if len(named) < len(given):
+        raise ValueError("a joint is named twice")
+    return named
+
+
+Joints = Annotated[dict[str, JointValues], BeforeValidator(_joint_names)]
+
+
+def joint_changes(joints: Joints) -> JointChanges:
+    return {name: values.model_dump(exclude_none=True) for name, values in joints.items()}
+
+
 class Sim(Schema):
     robot: Path | None
     training_model: bool
+    motors: Motors
+    joints: Joints
+    heading_drift_deg_per_min: Annotated[float, Field(ge=-600, le=600)] | None
     start: Start
     sensor_noise: Annotated[float, Field(ge=0, le=20)]
     payload_kg: Annotated[float, Field(ge=0, le=50)]
@@ -183,12 +220,12 @@ def load_settings(path: Path | None = None, robot: Path | None = None) -> Settin
     settings = files.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
     if path:
         # A section whose keys are all commented out changes nothing.
-        changes = files.read_yaml(path)
+        changes = formats.SETTINGS.upgraded(files.read_yaml(path), path)
         settings = settings.changed(
             {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
         )
         if folder := settings.hardware.flight_folder:
-            settings = settings.changed({"hardware": {"flight_folder": path.parent / folder.expanduser()}})
+            settings = settings.changed({"hardware": {"flight_folder": path.parent / files.at_home(folder)}})
         if settings.sim.robot and not robot:
-            robot = path.parent / settings.sim.robot.expanduser()
+            robot = path.parent / files.at_home(settings.sim.robot)
     return settings.changed({"sim": {"robot": robot}}) if robot else settings

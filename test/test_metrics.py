@@ -22,7 +22,8 @@ class Stage:
     """A robot that the test moves by hand."""
 
     def __init__(self, scene="flat", x=0.0, z=0.312, gravity=True, **sim):
-        self.plant, self.data = plant_and_data(load_scene(scene), load_settings().changed({"sim": sim}).sim, 0)
+        settings = load_settings().changed({"sim": {"motors": "ideal"} | sim})  # for which the answers are known
+        self.plant, self.data = plant_and_data(load_scene(scene), settings.sim, 0)
         self.data.model.opt.gravity[2] *= gravity
         self.data.qpos[:3], self.data.qpos[7:] = [x, 0, z], STANDING
         self.restart()

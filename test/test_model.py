@@ -63,7 +63,7 @@ def test_collision_shapes_are_unitrees(models):
 def test_a_driven_trajectory_follows_unitrees():
     paths = []
     for robot in (None, UNITREE):
-        plant, path = standing(robot=robot, foot_friction=0.8), []
+        plant, path = standing(robot=robot, foot_friction=0.8, motors="ideal"), []
         for step in range(1000):
             plant.step(servo(STANDING + 0.25 * np.sin(step * 0.02 + np.arange(12)) * min(step / 100, 1)))
             path.append([*xyz(plant.truth().base.position), *plant.sense().q])
@@ -84,7 +84,15 @@ def test_delay_loss_and_weak_motors_reach_the_robot():
     sim = (
         load_settings()
         .changed(
-            {"sim": {"sensor_noise": 0, "command_delay_s": 0.01, "state_delay_s": 0.006, "motor_strength": {"fl": 0.5}}}
+            {
+                "sim": {
+                    "motors": "ideal",
+                    "sensor_noise": 0,
+                    "command_delay_s": 0.01,
+                    "state_delay_s": 0.006,
+                    "motor_strength": {"fl": 0.5},
+                }
+            }
         )
         .sim
     )

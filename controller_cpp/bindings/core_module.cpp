@@ -86,6 +86,9 @@ PYBIND11_MODULE(_core, module) {
   bind_robot_ends(module);
   module.def("lidar_mounting", &go2::lidar_mounting, py::arg("mounting"));
   module.attr("LIDAR_MOUNTING") = go2::lidar_mounting();
+  module.attr("SWEEP_S") = go2::sweep_duration_s();
+  module.attr("DRIVING_TORQUE_NM") = go2::kDrivingTorqueNm;
+  module.attr("NO_LOAD_SPEED") = go2::kNoLoadSpeed;
   module.attr("STEP_S") = go2::kStepS;
   module.attr("IMU_POSITION_M") = py::make_tuple(go2::kImuPositionM.x, go2::kImuPositionM.y, go2::kImuPositionM.z);
 }

@@ -9,7 +9,7 @@ namespace go2 {
 
 // clang-format off
 #define F GO2_FIELD
-GO2_FIELDS(TickTimes, F(bare_inference_s) F(policy_tick_s) F(observation_s) F(allocations))
+GO2_FIELDS(TickTimes, F(bare_inference_s) F(policy_tick_s) F(observation_s) F(estimator_s) F(allocations))
 #undef F
 // clang-format on
 
@@ -17,6 +17,8 @@ namespace bindings {
 
 void bind_policy(py::module_& module) {
   bind_record<CoreSettings>(module, "CoreSettings");
+  bind_record<MotorSpec>(module, "MotorSpec")
+      .def("torque_nm", &MotorSpec::torque_nm, py::arg("wanted_nm"), py::arg("speed"));
   bind_record<MapChannel>(module, "MapChannel");
   bind_record<MapLayout>(module, "MapLayout");
   bind_record<TrimSpec>(module, "TrimSpec");

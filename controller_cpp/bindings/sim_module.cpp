@@ -13,7 +13,7 @@ GO2_FIELDS(L1Settings, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_sh
                        F(frozen_after_m) F(lost_after_m) F(mounting) F(sweep_s))
 GO2_FIELDS(L1Emulator::Traits, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share)
                                F(range_noise_m) F(drift_per_m))
-GO2_FIELDS(Flaws, F(sensor_noise) F(motor_strength) F(command_delay_s) F(state_delay_s) F(packet_loss))
+GO2_FIELDS(Flaws, F(sensor_noise) F(motors) F(heading_drift_rad_per_s) F(command_delay_s) F(state_delay_s) F(packet_loss))
 #undef F
 // clang-format on
 

@@ -47,8 +47,8 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
 }  // namespace
 
 void bind_types(py::module_& module) {
-  bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Mounting,
-             Watch, Layer, Term>(module);
+  bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Footing,
+             Mounting, Watch, Layer, Term>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
       .def("yaw", &Quat::yaw)
@@ -64,7 +64,11 @@ void bind_types(py::module_& module) {
   bind_record<Remote>(module, "Remote");
   bind_record<RobotState>(module, "RobotState");
   bind_record<MotorCommand>(module, "MotorCommand");
-  bind_record<Odometry>(module, "Odometry");
+  bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
+  py::class_<Estimator>(module, "Estimator")
+      .def(py::init())
+      .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))
+      .def("odometry", &Estimator::odometry);
   bind_record<VelocityCommand>(module, "VelocityCommand").def("valid", &VelocityCommand::valid);
   bind_record<CommandRanges>(module, "CommandRanges").def("clamp", &CommandRanges::clamp, py::arg("twist"));
   bind_record<AppliedCommand>(module, "AppliedCommand");

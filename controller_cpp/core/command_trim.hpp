@@ -7,7 +7,8 @@ namespace go2 {
 
 class CommandTrim {
  public:
-  /// The command to show the policy, within `ranges`. `velocity` is estimated, in the base frame.
+  /// The command to show the policy, within `ranges`. `velocity` is estimated, in the base frame. With a `dt_s` of
+  /// zero, what has been added is held.
   Twist apply(const TermSpec& term, const CommandRanges& ranges, double dt_s, const Twist& command,
               const RobotState& state, const Vec3& velocity);
   void each_state(auto& visit) { visit(added_); }

@@ -50,7 +50,8 @@ enum class Limit : uint8_t {
   map_lost = 5,
   remote_lost = 6,
   halted = 7,
-  not_walking = 8
+  not_walking = 8,
+  lifted = 9,
 };
 
 struct AppliedCommand {

@@ -13,17 +13,13 @@ constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 constexpr double kLevelSolesM = 0.08;
 
-constexpr double kUnfoldedCalfRad = -2.0, kUnfoldS = 0.9;
-constexpr Joints kCheckPoseRad = each_leg(0, 0.8, -1.4);
-/// Too weak to hurt a hand that is in the way.
-constexpr double kCheckKp = 20, kCheckKd = 1, kCheckTorqueNm = 4;
-constexpr Joints kCheckTravelRad = each_leg(0.25, 0.25, -0.25);
+constexpr double kUnfoldedCalfRad = -2.0;
+/// A robot that has been set down stands for this long before it follows commands again.
+constexpr double kSetDownS = 1;
 
-Joints blend(const Joints& from, const Joints& to, double progress) {
-  const double t = std::clamp(progress, 0.0, 1.0);
-  Joints pose;
-  for (int j = 0; j < kJoints; ++j) pose[j] = std::lerp(from[j], to[j], t * t * (3 - 2 * t));
-  return pose;
+Joints scaled(Joints values, double share) {
+  for (double& value : values) value *= share;
+  return values;
 }
 
 }  // namespace
@@ -32,7 +28,7 @@ Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies
     : settings_(settings),
       needs_map_(policies.at(0).needs_map()),
       has_fallback_(policies.size() > 1),
-      torque_limit_nm_(policies[0].torque_limit_nm()),
+      torque_limit_nm_(scaled(policies[0].torque_limit_nm(), settings.torque_share)),
       monitor_(settings),
       guards_(settings),
       health_(settings),
@@ -63,14 +59,15 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
     modes_.trip(now_s, health_.fault());
     modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
   }
-  if (modes_.mode() == Mode::walking) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
+  follow_lifting(now_s);
+  if (running_policy()) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
   follow_mode_change(now_s);
 
   commands_.update(now_s, dt_s, imposed_limit(now_s));
   drive(now_s);
   report(now_s);
   outputs_.inference.reset();
-  if (modes_.mode() == Mode::walking && runner_.due(now_s))
+  if (running_policy() && runner_.due(now_s))
     outputs_.inference = runner_.request(now_s, situation_of(status(), map_view(now_s)), status().degraded);
   return outputs_;
 }
@@ -150,6 +147,7 @@ void Core::follow_mode_change(double now_s) {
 
 Limit Core::imposed_limit(double now_s) const {
   if (modes_.mode() != Mode::walking) return Limit::not_walking;
+  if (lifted_ || now_s < set_down_s_ + kSetDownS) return Limit::lifted;
   if (modes_.halted()) return Limit::halted;
   if (remote_.lost()) return Limit::remote_lost;
   if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
@@ -183,21 +181,38 @@ void Core::drive(double now_s) {
       pose(entry_pose_rad_, kCrouchRad, elapsed_s / ModeMachine::kLieDownS);
       break;
     case Mode::walking:
-      servo(runner_.targets_rad(), policy_kp_, policy_kd_, torque_limit_nm_);
+      servo(lifted_ ? blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS)
+                    : runner_.targets_rad(),
+            policy_kp_, policy_kd_, torque_limit_nm_);
       break;
     case Mode::checking_joints:
-      check_joints(elapsed_s);
+      move_hung(joint_check(entry_pose_rad_, elapsed_s));
+      break;
+    case Mode::exciting:
+      move_hung(sweep(entry_pose_rad_, elapsed_s));
       break;
   }
 }
 
-void Core::check_joints(double elapsed_s) {
-  const double turns = std::fmin(std::fmax(elapsed_s / ModeMachine::kJointCheckS, 0), kJoints + 0.999);
-  const int joint = static_cast<int>(turns) - 1;
-  Joints targets_rad = blend(entry_pose_rad_, kCheckPoseRad, elapsed_s / kUnfoldS);
-  if (joint >= 0) targets_rad[joint] += kCheckTravelRad[joint] * std::pow(std::sin(kPi * turns), 2);
-  servo(targets_rad, all_joints(kCheckKp), all_joints(kCheckKd), all_joints(kCheckTorqueNm));
-  outputs_.status.checked_joint = static_cast<int8_t>(joint);
+void Core::move_hung(const HungMotion& motion) {
+  Joints limit_nm;
+  for (int j = 0; j < kJoints; ++j) limit_nm[j] = std::min(motion.torque_limit_nm, torque_limit_nm_[j]);
+  servo(motion.targets_rad, all_joints(motion.kp), all_joints(motion.kd), limit_nm);
+  outputs_.status.checked_joint = static_cast<int8_t>(motion.checked_joint);
+}
+
+/// In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
+void Core::follow_lifting(double now_s) {
+  const bool lifted = modes_.mode() == Mode::walking && estimator_.odometry().footing == Footing::lifted;
+  if (lifted && !lifted_) {
+    entry_pose_rad_ = status().state.q;
+    lifted_s_ = now_s;
+  }
+  if (lifted_ && !lifted && modes_.mode() == Mode::walking) {
+    runner_.start(now_s, stand_pose_rad_);
+    set_down_s_ = now_s;
+  }
+  lifted_ = lifted;
 }
 
 /// Moves each target just so far that its motor stays within the torque limit, as in training.

@@ -6,6 +6,7 @@
 
 #include "core/estimator.hpp"
 #include "core/health_guards.hpp"
+#include "core/hung_motions.hpp"
 #include "core/perception_gate.hpp"
 #include "core/policy_runner.hpp"
 #include "core/remote_pilot.hpp"
@@ -56,6 +57,7 @@ struct Status {
 inline Situation situation_of(const Status& status, const MapView& map) {
   return {.state = status.state,
           .velocity = status.odometry.velocity,
+          .velocity_sure = status.odometry.sure(),
           .command = status.command.twist,
           .swing_height_m = status.command.swing_height_m,
           .map = map};
@@ -82,14 +84,15 @@ class Core {
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }
+  const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
-  bool awaiting_result() const { return modes_.mode() == Mode::walking && runner_.awaiting_result(); }
+  bool awaiting_result() const { return running_policy() && runner_.awaiting_result(); }
   void each_state(auto& visit) {
     const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
     parts(monitor_, guards_, health_, remote_, estimator_, commands_, gate_, runner_, modes_);
-    visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, followed_mode_, entry_pose_rad_, outputs_.motors,
-          outputs_.status);
+    visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, lifted_s_, set_down_s_, followed_mode_,
+          entry_pose_rad_, outputs_.motors, outputs_.status);
   }
 
  private:
@@ -100,7 +103,9 @@ class Core {
   bool can_fall_back(double now_s) const { return has_fallback_ && !runner_.fallback_failed(now_s); }
   void handle(double now_s, const Inputs& inputs);
   void drive(double now_s);
-  void check_joints(double elapsed_s);
+  void move_hung(const HungMotion& motion);
+  void follow_lifting(double now_s);
+  bool running_policy() const { return modes_.mode() == Mode::walking && !lifted_; }
   void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
   void report(double now_s);
 
@@ -120,7 +125,8 @@ class Core {
 
   Grid grid_;
   double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
-  double still_s_ = 0;
+  double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
+  bool lifted_ = false;
   Mode followed_mode_ = Mode::passive;
   Joints entry_pose_rad_{};
   Outputs outputs_;

@@ -58,7 +58,8 @@ Trip BodyGuards::check(double dt_s, const RobotState& state, const Joints& torqu
     const double excess_rad = std::abs(state.q[j] - joint_range_rad(j).clamp(state.q[j]));
     const bool beyond = excess_rad > settings_.joint_limit_margin_rad;
     if (accumulate(beyond_s_[j], beyond, dt_s) > settings_.joint_limit_time_s) return Trip::joint_limit;
-    const bool straining = std::abs(state.torque[j]) > kStrainingShare * torque_limit_nm[j];
+    const bool straining =
+        std::abs(state.torque[j]) > kStrainingShare * std::min(torque_limit_nm[j], kDrivingTorqueNm[j]);
     if (accumulate(straining_s_[j], straining, dt_s) > settings_.torque_time_s) return Trip::torque;
   }
   return Trip::none;

@@ -1,5 +1,7 @@
 #include "core/modes.hpp"
 
+#include "core/hung_motions.hpp"
+
 namespace go2 {
 namespace {
 
@@ -44,19 +46,19 @@ Verdict ModeMachine::power_up(double now_s, Mode mode, const Conditions& conditi
 Verdict ModeMachine::lie_down(double now_s, const Conditions& conditions) {
   if (mode_ == Mode::walking) return leave_walking(Mode::lying_down, conditions);
   if (mode_ == Mode::standing || mode_ == Mode::standing_up) enter(now_s, Mode::lying_down);
-  if (mode_ == Mode::checking_joints) enter(now_s, Mode::passive);
+  if (moving_hung()) enter(now_s, Mode::passive);
   return Verdict::accepted;
 }
 
 Verdict ModeMachine::stand(double now_s, const Conditions& conditions) {
   if (mode_ == Mode::walking) return leave_walking(Mode::standing, conditions);
-  if (mode_ == Mode::lying_down || mode_ == Mode::checking_joints) return Verdict::wrong_mode;
+  if (mode_ == Mode::lying_down || moving_hung()) return Verdict::wrong_mode;
   return mode_ == Mode::passive ? power_up(now_s, Mode::standing_up, conditions) : Verdict::accepted;
 }
 
 Verdict ModeMachine::handle(double now_s, Request request, const Conditions& conditions) {
   const bool moves = request == Request::stand || request == Request::walk || request == Request::lie_down ||
-                     request == Request::check_joints;
+                     request == Request::check_joints || request == Request::excite;
   if (moves && mode_ == Mode::emergency) return Verdict::in_emergency;
   switch (request) {
     case Request::stand:
@@ -71,8 +73,11 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
       return lie_down(now_s, conditions);
     case Request::check_joints:
       return mode_ == Mode::passive ? power_up(now_s, Mode::checking_joints, conditions) : Verdict::wrong_mode;
+    case Request::excite:
+      return mode_ == Mode::passive ? power_up(now_s, Mode::exciting, conditions) : Verdict::wrong_mode;
     case Request::halt:
       halted_ = true;
+      if (moving_hung()) enter(now_s, Mode::passive);
       break;
     case Request::resume:
       if (alarm_) excused_until_s_ = now_s + kExcusedS;
@@ -96,11 +101,11 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
 void ModeMachine::update(double now_s, const Conditions& conditions) {
   if (conditions.must_rest && now_s > excused_until_s_) lie_down(now_s, conditions);
   const double elapsed_s = now_s - entered_s_;
-  // The check is too weak to lift a robot, so only a hung one can unfold its legs.
-  if (mode_ == Mode::checking_joints && elapsed_s >= (conditions.unfolded ? kJoints + 1 : 1) * kJointCheckS)
-    enter(now_s, Mode::passive);
-  // It cannot be halted, and the remote is the operator's emergency stop.
-  if (mode_ == Mode::checking_joints && conditions.remote_lost) enter(now_s, Mode::passive);
+  if (moving_hung()) {
+    const bool on_the_ground = elapsed_s >= kUnfoldS && !conditions.unfolded;
+    const bool done = elapsed_s >= (mode_ == Mode::exciting ? sweep_duration_s() : joint_check_duration_s());
+    if (on_the_ground || done || conditions.remote_lost) enter(now_s, Mode::passive);
+  }
   if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) enter(now_s, Mode::standing);
   if (mode_ == Mode::lying_down && elapsed_s >= kLieDownS) enter(now_s, Mode::passive);
   if (goal_ == mode_) {

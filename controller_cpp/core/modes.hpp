@@ -12,7 +12,8 @@ enum class Mode : uint8_t {
   walking = 3,
   lying_down = 4,
   emergency = 5,
-  checking_joints = 6
+  checking_joints = 6,
+  exciting = 7,
 };
 
 enum class Request : uint8_t {
@@ -24,6 +25,7 @@ enum class Request : uint8_t {
   emergency_stop = 5,  ///< Damping, until `reset`.
   reset = 6,
   check_joints = 7,  ///< Moves each joint of a hung robot a little, in turn.
+  excite = 8,        ///< Sweeps the joints of a hung robot.
 };
 
 enum class Verdict : uint8_t {
@@ -45,7 +47,6 @@ class ModeMachine {
   /// A robot that is not at rest by then leaves its policy as soon as its feet are level, and raises the alarm till
   /// then.
   static constexpr double kComeToRestS = 3;
-  static constexpr double kJointCheckS = 1.2;  ///< For each joint, and first for unfolding the legs.
 
   struct Conditions {
     bool has_state = false;
@@ -67,6 +68,7 @@ class ModeMachine {
   Trip cause() const { return cause_; }
   double entered_s() const { return entered_s_; }
   bool powered() const { return mode_ != Mode::passive && mode_ != Mode::emergency; }
+  bool moving_hung() const { return mode_ == Mode::checking_joints || mode_ == Mode::exciting; }
   bool halted() const { return halted_ || goal_ != mode_; }
   /// An operator has asked for an emergency stop since the last reset, whatever tripped first.
   bool operator_stop() const { return operator_stop_; }

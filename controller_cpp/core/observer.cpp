@@ -4,8 +4,11 @@
 
 namespace go2 {
 
-Observer::Observer(const PolicySpec& spec)
-    : joints_(spec.joints), ranges_(spec.commands), period_s_(spec.period_s), input_(total_size(spec.model.inputs)) {
+Observer::Observer(const PolicySpec& spec, double max_speed)
+    : joints_(spec.joints),
+      ranges_(spec.commands.within(max_speed)),
+      period_s_(spec.period_s),
+      input_(total_size(spec.model.inputs)) {
   for (const InputSpec& input : spec.inputs) add(input);
   for (const Piece& piece : pieces_) memory_start_ += histories_[piece.history].size;
   const size_t outputs = total_size(spec.model.outputs);
@@ -57,7 +60,8 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
     case Term::projected_gravity:
       return vector(state.orientation.normalized().unrotate({0, 0, -1}));
     case Term::velocity_command: {
-      const Twist shown = history.trim.apply(term, ranges_, period_s_, situation.command, state, situation.velocity);
+      const Twist shown = history.trim.apply(term, ranges_, situation.velocity_sure ? period_s_ : 0, situation.command,
+                                             state, situation.velocity);
       return {shown.vx, shown.vy, shown.wz};
     }
     case Term::joint_pos:

@@ -13,6 +13,7 @@ namespace go2 {
 struct Situation {
   RobotState state;
   Vec3 velocity;  ///< Estimated, in the base frame.
+  bool velocity_sure = true;
   Twist command;
   double swing_height_m = 0;
   double gait_time_s = 0;
@@ -22,8 +23,9 @@ struct Situation {
 
 class Observer {
  public:
-  /// Throws `std::invalid_argument` if the terms do not fill the model's inputs exactly.
-  explicit Observer(const PolicySpec& spec);
+  /// Throws `std::invalid_argument` if the terms do not fill the model's inputs exactly. No trim takes the command
+  /// beyond `max_speed`.
+  explicit Observer(const PolicySpec& spec, double max_speed = HUGE_VAL);
 
   void reset();
   std::span<const float> observe(const Situation& situation);

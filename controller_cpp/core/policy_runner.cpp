@@ -18,7 +18,7 @@ PolicyRunner::PolicyRunner(const CoreSettings& settings, const std::vector<Polic
       joints_(policies[0].joints) {
   if (policies.size() > kMaxPolicies) throw std::invalid_argument("there is room for two policies");
   for (const PolicySpec& policy : policies) {
-    observers_.emplace_back(policy);
+    observers_.emplace_back(policy, settings.max_speed);
     output_sizes_.push_back(total_size(policy.model.outputs));
   }
 }

@@ -22,7 +22,19 @@ constexpr Joints each_leg(double hip, double thigh, double calf) {
 
 constexpr Joints all_joints(double value) { return each_leg(value, value, value); }
 
+/// Eases from one pose to the other, as `progress` goes from 0 to 1.
+inline Joints blend(const Joints& from, const Joints& to, double progress) {
+  const double t = std::clamp(progress, 0.0, 1.0);
+  Joints pose;
+  for (int j = 0; j < kJoints; ++j) pose[j] = std::lerp(from[j], to[j], t * t * (3 - 2 * t));
+  return pose;
+}
+
 inline constexpr Joints kMotorTorqueNm = each_leg(23.7, 23.7, 45.43);
+/// What a real motor gives when it drives, which is less than its rating.
+inline constexpr Joints kDrivingTorqueNm = each_leg(20.2, 20.2, 38.7);
+/// A real motor cannot drive its joint faster, rad/s.
+inline constexpr Joints kNoLoadSpeed = each_leg(30, 30, 15.65);
 inline constexpr Vec3 kImuPositionM{-0.02557, 0, 0.04232};
 inline constexpr double kFootRadiusM = 0.022;
 

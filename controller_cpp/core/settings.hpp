@@ -8,6 +8,7 @@ struct CoreSettings {
   double max_acceleration = 2.0;      ///< m/s^2
   double max_yaw_acceleration = 4.0;  ///< rad/s^2
   double max_speed = 10;              ///< m/s
+  double torque_share = 1;
 
   double state_timeout_s = 0.1;
   double inference_timeout_s = 0.2;

@@ -13,8 +13,7 @@ constexpr double kReportPeriodS = 0.02;
 
 LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
                    const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
-    : torque_limit_nm_(policies.at(0).torque_limit_nm()),
-      log_(log),
+    : log_(log),
       core_(settings, policies),
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
@@ -93,7 +92,7 @@ void LiveLoop::report(double now_s, const Outputs& outputs) {
                       core_.ranges(),
                       ticker_.stats(),
                       endpoint.counts(),
-                      torque_limit_nm_,
+                      core_.torque_limit_nm(),
                       mailbox_.command_arrived_unix_s(),
                       link_.guarded(),
                       outputs.motors.q};

@@ -39,7 +39,6 @@ class LiveLoop {
   std::span<const std::byte> snapshot_if_due(double now_s);
   void report(double now_s, const Outputs& outputs);
 
-  Joints torque_limit_nm_;
   StepLog* log_;
   Core core_;
   Mailbox mailbox_;

@@ -54,6 +54,10 @@ TickTimes time_policy_ticks(const std::vector<PolicySpec>& policies, const std::
   std::vector<double> bare(ticks);
   std::vector<double> whole(ticks);
   std::vector<double> observing(ticks);
+  std::vector<double> estimating(ticks);
+  Estimator estimator;
+  const RobotState standing{
+      .q = each_leg(0, 0.8, -1.5), .torque = each_leg(0, 0, 7), .accelerometer = {0, 0, kGravity}};
   const uint64_t allocations = allocations_in_this_thread();
   for (int i = 0; i < ticks; ++i) {
     double started_s = monotonic_s();
@@ -69,8 +73,12 @@ TickTimes time_policy_ticks(const std::vector<PolicySpec>& policies, const std::
     whole[i] = ended_s - started_s;
     models.run();
     bare[i] = monotonic_s() - ended_s;
+    started_s = monotonic_s();
+    estimator.update(kStepS, standing);
+    estimating[i] = monotonic_s() - started_s;
   }
-  return {median(bare), median(whole), median(observing), allocations_in_this_thread() - allocations};
+  return {median(bare), median(whole), median(observing), median(estimating),
+          allocations_in_this_thread() - allocations};
 }
 
 }  // namespace go2

@@ -12,8 +12,7 @@ Lockstep::Lockstep(Plant& plant, const CoreSettings& settings, const std::vector
       log_(log),
       core_(settings, policies),
       models_(onnxruntime_library, policies),
-      lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
-      torque_limit_nm_(policies[0].torque_limit_nm()) {}
+      lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
 
 Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
 
@@ -45,7 +44,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   }
   motors_ = sdk2::decode(sdk2::encode(outputs.motors)).value_or(motors_);
   plant_.step(motors_);
-  scorer.add(plant_, outputs.status, torque_limit_nm_);
+  scorer.add(plant_, outputs.status, core_.torque_limit_nm());
   return outputs;
 }
 

@@ -38,7 +38,6 @@ class Lockstep {
   Core core_;
   Models models_;
   std::unique_ptr<L1Emulator> lidar_;
-  Joints torque_limit_nm_;
   std::vector<VelocityCommand> velocities_;
   std::vector<float> observation_;
   const Inference* result_ = nullptr;

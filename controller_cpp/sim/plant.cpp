@@ -27,26 +27,34 @@ Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, const 
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
       base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
       noise_(flaws.sensor_noise),
+      heading_drift_rad_per_s_(flaws.heading_drift_rad_per_s),
       random_(seed),
       gyro_bias_(random_.normal3(kGyroBias * noise_)),
       accelerometer_bias_(random_.normal3(kAccelerometerBias * noise_)),
       mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))),
       command_link_(flaws.command_delay_s, flaws.packet_loss, ~seed),
       state_link_(flaws.state_delay_s, flaws.packet_loss, ~seed - 1),
-      strength_(flaws.motor_strength) {}
+      motors_(flaws.motors) {
+  for (int j = 0; j < kJoints; ++j) {
+    motors_[j].limit_nm = std::min(motors_[j].limit_nm, parts.torque_limit_nm[j]);
+    temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? MotorSpec::kAirC : 0;
+  }
+}
 
 void Plant::step(const MotorCommand& command) {
   command_ = command_link_.pass(command).value_or(command_);
   const double until_s = static_cast<double>(++steps_) * kStepS - kTimeSlackS;
   for (; static_cast<double>(physics_steps_) * model_->opt.timestep < until_s; ++physics_steps_) {
     for (int j = 0; j < kJoints; ++j) {
-      const double wanted_nm = command_.torque[j] + command_.kp[j] * (command_.q[j] - position(j)) +
-                               command_.kd[j] * (command_.dq[j] - data_->qvel[dof(j)]);
-      torque_nm_[j] = strength_[j] * std::clamp(wanted_nm, -parts_.torque_limit_nm[j], parts_.torque_limit_nm[j]);
+      wanted_nm_[j] = wanted_torque_nm(command_, j, position(j), data_->qvel[dof(j)]);
+      torque_nm_[j] = motors_[j].torque_nm(wanted_nm_[j], data_->qvel[dof(j)]);
       data_->qfrc_applied[dof(j)] = torque_nm_[j];
     }
     mj_step(model_, data_);
   }
+  for (int j = 0; j < kJoints; ++j)
+    if (motors_[j].heating_c_per_nm2 > 0)
+      temperature_c_[j] = motors_[j].warmed_c(temperature_c_[j], torque_nm_[j], kStepS);
   read_touches();
 }
 
@@ -90,15 +98,17 @@ Joints Plant::joint_speeds() const {
 std::optional<RobotState> Plant::sense() {
   const Truth now = truth();
   const Vec3 acceleration = vec3_at(data_->sensordata + model_->sensor_adr[parts_.accelerometer]);
-  RobotState state{.orientation = now.base.orientation * mounting_error_,
+  const Quat drift = Quat::from_yaw(heading_drift_rad_per_s_ * now.sim_time_s);
+  RobotState state{.orientation = drift * now.base.orientation * mounting_error_,
                    .gyro = now.gyro + gyro_bias_ + random_.normal3(kGyroNoise * noise_),
                    .accelerometer = acceleration + accelerometer_bias_ + random_.normal3(kAccelerometerNoise * noise_),
                    .foot_force = touches_.foot_normal_n,
                    .tick_ms = static_cast<uint32_t>(std::llround(now.sim_time_s * 1e3))};
   for (int j = 0; j < kJoints; ++j) {
     state.q[j] = position(j) + random_.normal(kAngleNoise * noise_);
-    state.dq[j] = data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_);
-    state.torque[j] = torque_nm_[j] + random_.normal(kTorqueNoise * noise_);
+    state.dq[j] = motors_[j].sensed_speed(data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_));
+    state.torque[j] = motors_[j].sensed_torque_nm(torque_nm_[j] + random_.normal(kTorqueNoise * noise_));
+    state.health.temperature_c[j] = static_cast<int8_t>(std::fmin(temperature_c_[j], 127));
   }
   return state_link_.pass(state);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/link.hpp"
+#include "sim/motor.hpp"
 #include "transport/messages.hpp"
 
 namespace go2 {
@@ -21,8 +22,9 @@ struct RobotParts {
 
 /// How the simulated robot falls short of an ideal one.
 struct Flaws {
-  double sensor_noise = 0;                ///< 1 is about the real robot's noise and bias.
-  Joints motor_strength = all_joints(1);  ///< Scales what each motor delivers.
+  double sensor_noise = 0;                  ///< 1 is about the real robot's noise and bias.
+  std::array<MotorSpec, kJoints> motors{};  ///< The model's own limits hold too.
+  double heading_drift_rad_per_s = 0;
   double command_delay_s = 0, state_delay_s = 0, packet_loss = 0;
 };
 
@@ -52,6 +54,10 @@ class Plant {
 
   const Touches& touches() const { return touches_; }
   const Joints& torque_nm() const { return torque_nm_; }
+  const MotorSpec& motor(int joint) const { return motors_[joint]; }
+  const Joints& wanted_nm() const { return wanted_nm_; }
+  /// Zero where a motor has no temperature.
+  const Joints& temperature_c() const { return temperature_c_; }
   const MotorCommand& command() const { return command_; }
   double foot_z(int leg) const { return data_->geom_xpos[3 * parts_.foot_geoms[leg] + 2]; }
   Joints joint_speeds() const;
@@ -69,14 +75,15 @@ class Plant {
   mjData* data_;
   RobotParts parts_;
   mjtNum *base_position_, *base_velocity_;
-  double noise_;
+  double noise_, heading_drift_rad_per_s_;
   Random random_;
   Vec3 gyro_bias_, accelerometer_bias_;
   Quat mounting_error_;
   Link<MotorCommand> command_link_;
   Link<RobotState> state_link_;
   MotorCommand command_;
-  Joints strength_, torque_nm_{};
+  std::array<MotorSpec, kJoints> motors_;
+  Joints wanted_nm_{}, torque_nm_{}, temperature_c_{};
   Touches touches_;
   uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;

@@ -44,6 +44,10 @@ void Scorer::add_motors(const Plant& plant, const Joints& torque_limit_nm) {
     tally_.target_change2 += square(targets_rad[j] - before_rad[j]) / kJoints;
     tally_.saturated_s[j] += std::abs(torque_nm) >= kSaturatedShare * torque_limit_nm[j] ? kStepS : 0;
     tally_.max_joint_speed = std::max(tally_.max_joint_speed, std::abs(speeds[j]));
+    const double wanted_nm = plant.wanted_nm()[j];
+    tally_.on_curve_s[j] += std::abs(wanted_nm) > plant.motor(j).available_nm(wanted_nm, speeds[j]) ? kStepS : 0;
+    tally_.over_speed_s[j] += std::abs(speeds[j]) > kNoLoadSpeed[j] ? kStepS : 0;
+    tally_.max_temperature_c = std::max(tally_.max_temperature_c, plant.temperature_c()[j]);
   }
 }
 
@@ -63,6 +67,8 @@ void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_
   tally_.yaw_rate_error2 += square(orientation.rotate(truth.gyro).z - asked.wz) * kStepS;
   tally_.estimator_error2 += square(norm(status.odometry.velocity - orientation.unrotate(truth.velocity))) * kStepS;
 
+  tally_.sliding_s += status.odometry.footing == Footing::sliding ? kStepS : 0;
+  tally_.lifted_s += status.odometry.footing == Footing::lifted ? kStepS : 0;
   tally_.degraded_s += status.degraded ? kStepS : 0;
   if (status.map != MapState::unused && std::isfinite(status.map_age_s)) {
     tally_.mapped_s += kStepS;

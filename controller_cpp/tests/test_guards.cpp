@@ -33,6 +33,14 @@ TEST_CASE("each guard damps the motors, and says why") {
     bench.state.torque[7] = -19;
     std::tie(expected, within_s) = std::pair(Trip::torque, 1.004);
   }
+  SUBCASE("a real motor that has stalled, which is under 90 % of its rating") {
+    PolicySpec rated = tiny_policy();
+    rated.joints[7].torque_limit_nm = kMotorTorqueNm[7];
+    bench.core = Core({}, {rated});
+    bench.walk();
+    bench.state.torque[7] = 20.2;
+    std::tie(expected, within_s) = std::pair(Trip::torque, 1.004);
+  }
   SUBCASE("an action that is not finite") {
     bench.answers[0][3] = INFINITY;
     std::tie(expected, within_s) = std::pair(Trip::invalid_action, kStepS);

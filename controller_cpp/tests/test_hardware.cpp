@@ -93,6 +93,34 @@ TEST_CASE("the sticks outrank other sources, and a lost remote halts without dam
   CHECK((bench.status().mode == Mode::walking && bench.status().command.twist == Twist{}));
 }
 
+TEST_CASE("a share of the torque limit holds in every mode") {
+  Bench bench({tiny_policy()}, {.torque_share = 0.5});
+  bench.answers[0].fill(100);
+  bench.walk();
+  bench.run(0.1);
+  CHECK(bench.outputs->motors.kp[1] * (bench.outputs->motors.q[1] - kStanding[1]) == doctest::Approx(10));
+}
+
+TEST_CASE("the sweep keeps within 6 N m, and ends at its time or at any stop") {
+  Bench bench;
+  bench.state.remote.connected = true;
+  REQUIRE(bench.request(Request::excite) == Verdict::accepted);
+  double most_nm = 0;
+  for (int i = 0; i < 2000; ++i) {
+    const MotorCommand& motors = bench.step().motors;
+    for (int j = 0; j < kJoints; ++j) most_nm = std::max(most_nm, motors.kp[j] * std::abs(motors.q[j] - kStanding[j]));
+  }
+  CHECK((bench.status().mode == Mode::exciting && most_nm > 5 && most_nm < 6 + 1e-9));
+  SUBCASE("its end") { bench.now_s += sweep_duration_s(); }
+  SUBCASE("a halt") { bench.request(Request::halt); }
+  SUBCASE("a signal") { bench.request(Request::lie_down); }
+  SUBCASE("the stop keys") { bench.state.remote.keys = Remote::kL2 | Remote::kB; }
+  SUBCASE("a lost remote") { bench.state.remote = {}; }
+  SUBCASE("a leg that is held folded") { bench.state.q[5] = -2.4; }
+  bench.run(0.31);
+  CHECK(bench.damped());
+}
+
 TEST_CASE("nothing stands up before rt/lowcmd is ours, and nothing resets once it is lost") {
   Bench bench;
   bench.ownership = Ownership::waiting;

@@ -71,6 +71,22 @@ TEST_CASE("a blocked robot's trim stays within its bound and the policy's range,
   CHECK(trim.apply(kTrimmed, tiny_policy().commands, 0.02, {0.3, 0, 0}, kAtRest, {0.3, 0, 0}) == Twist{0.3, 0, 0});
 }
 
+TEST_CASE(
+    "whatever the estimate says, the trim stays under the speed cap, and it is held while the estimate is unsure") {
+  PolicySpec policy = tiny_policy();
+  policy.inputs[0].terms[0].trim = kTrimmed.trim;
+  const auto shown_after_a_second = [&](double max_speed, bool sure) {
+    Observer observer(policy, max_speed);
+    float shown = 0;
+    for (int tick = 0; tick < 50; ++tick)
+      shown = observer.observe({.velocity = {-5, 0, 0}, .velocity_sure = sure, .command = {0.3, 0, 0}})[0];
+    return shown;
+  };
+  CHECK(shown_after_a_second(10, true) == doctest::Approx(0.52));
+  CHECK(shown_after_a_second(0.3, true) == doctest::Approx(0.3));
+  CHECK(shown_after_a_second(10, false) == doctest::Approx(0.3));
+}
+
 TEST_CASE("a snapshot holds a trim only for a policy that has one") {
   PolicySpec policy = tiny_policy();
   Core plain({}, {policy});

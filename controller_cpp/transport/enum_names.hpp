@@ -34,18 +34,21 @@ constexpr bool lists_each_value() {
 GO2_NAMES(Checksum, N(absent), N(good), N(bad))
 GO2_NAMES(Source, N(navigation), N(teleop), N(remote))
 GO2_NAMES(Limit, N(none), N(accelerating), N(clamped), N(degraded), N(timed_out), N(map_lost), N(remote_lost),
-                 N(halted), N(not_walking))
+                 N(halted), N(not_walking), N(lifted))
 GO2_NAMES(Trip, N(none), N(operator_stop), N(stale_state), N(invalid_state), N(tilt), N(joint_limit), N(torque),
                 N(invalid_action), N(late_inference), N(motor_error), N(motor_lost), N(second_writer), N(guardian),
                 N(write_failed), N(command_timeout))
-GO2_NAMES(Mode, N(passive), N(standing_up), N(standing), N(walking), N(lying_down), N(emergency), N(checking_joints))
-GO2_NAMES(Request, N(stand), N(walk), N(lie_down), N(halt), N(resume), N(emergency_stop), N(reset), N(check_joints))
+GO2_NAMES(Mode, N(passive), N(standing_up), N(standing), N(walking), N(lying_down), N(emergency), N(checking_joints),
+                N(exciting))
+GO2_NAMES(Request, N(stand), N(walk), N(lie_down), N(halt), N(resume), N(emergency_stop), N(reset), N(check_joints),
+                   N(excite))
 GO2_NAMES(Verdict, N(accepted), N(wrong_mode), N(in_emergency), N(no_state), N(tilted), N(uneven_ground), N(not_owner),
                    N(unfit), N(no_remote), N(shadow))
 GO2_NAMES(MapState, N(unused), N(good), N(stale), N(unseen))
 GO2_NAMES(SimAction, N(reset), N(push), N(score), N(fault), N(delay_map))
 GO2_NAMES(Ownership, N(owned), N(waiting), N(shadow), N(unguarded), N(second_writer), N(guardian), N(mute))
 GO2_NAMES(Concern, N(none), N(warning), N(must_rest))
+GO2_NAMES(Footing, N(firm), N(sliding), N(lifted), N(lying))
 GO2_NAMES(Mounting, N(a), N(b))
 GO2_NAMES(Layer, N(mean), N(top), N(unknown), N(upper_bound), N(age), N(filled))
 GO2_NAMES(Term, N(base_lin_vel), N(base_ang_vel), N(projected_gravity), N(velocity_command), N(joint_pos),

@@ -129,6 +129,10 @@ struct Tally {
   double max_joint_speed = 0;
   double map_age_s2 = 0, map_coverage_s = 0;  ///< Integrals over the time in which there was a map.
   double mapped_s = 0, degraded_s = 0;
+  Joints on_curve_s{};    ///< Asked for more torque than its curve has at that speed.
+  Joints over_speed_s{};  ///< Faster than it could drive itself.
+  double max_temperature_c = 0;
+  double sliding_s = 0, lifted_s = 0;  ///< As the estimator reports them.
 };
 
 /// A message's place in this list is its kind on the wire: only append.

@@ -41,17 +41,24 @@ val view(const T* values, size_t count) {
 
 class Controller {
  public:
-  Controller(const val& settings, const val& policies, unsigned seed)
+  Controller(const val& settings, const val& policies, const val& motors, unsigned seed)
       : policies_(converted<std::vector<PolicySpec>>(policies)),
         core_(converted<CoreSettings>(settings), policies_),
+        motors_(converted<std::array<MotorSpec, kJoints>>(motors)),
         lidar_({}, seed) {
     for (size_t p = 0; p < policies_.size(); ++p) answers_[p].resize(total_size(policies_[p].model.outputs));
   }
 
   /// For the page to fill before each step: q, dq and torque, the quaternion, the gyroscope and the accelerometer.
   val sensors() const { return view(sensors_.data(), sensors_.size()); }
-  /// q, dq, torque, kp and kd.
-  val motors() const { return view(outputs_->motors.q.data(), 5 * size_t{kJoints}); }
+  /// What each motor delivers under the last step's command, at the angles and speeds in `sensors`.
+  val torques() {
+    for (int j = 0; j < kJoints; ++j) {
+      const double speed = sensors_[kJoints + j];
+      torques_nm_[j] = motors_[j].torque_nm(wanted_torque_nm(outputs_->motors, j, sensors_[j], speed), speed);
+    }
+    return view(torques_nm_.data(), torques_nm_.size());
+  }
   val question(size_t policy) const {
     const std::span<const float> inputs = outputs_->inference.value_or(Inference{}).tensors.at(policy);
     return view(inputs.data(), inputs.size());
@@ -68,6 +75,10 @@ class Controller {
     RobotState state;
     for (Joints* joints : {&state.q, &state.dq, &state.torque})
       for (double& value : *joints) value = *next++;
+    for (int j = 0; j < kJoints; ++j) {
+      state.dq[j] = motors_[j].sensed_speed(state.dq[j]);
+      state.torque[j] = motors_[j].sensed_torque_nm(state.torque[j]);
+    }
     state.orientation = quat_at(next);
     state.gyro = vec3_at(next + 4);
     state.accelerometer = vec3_at(next + 7);
@@ -121,6 +132,8 @@ class Controller {
 
   std::vector<PolicySpec> policies_;
   Core core_;
+  std::array<MotorSpec, kJoints> motors_;
+  Joints torques_nm_{};
   L1Emulator lidar_;
   Outputs none_;
   const Outputs* outputs_ = &none_;
@@ -139,9 +152,9 @@ class Controller {
 
 EMSCRIPTEN_BINDINGS(go2) {
   emscripten::class_<Controller>("Controller")
-      .constructor<const val&, const val&, unsigned>()
+      .constructor<const val&, const val&, const val&, unsigned>()
       .function("sensors", &Controller::sensors)
-      .function("motors", &Controller::motors)
+      .function("torques", &Controller::torques)
       .function("question", &Controller::question)
       .function("answer", &Controller::answer)
       .function("command", &Controller::command)

@@ -16,5 +16,6 @@ def measure(policy: str) -> list[Figure]:
         Figure("the step that builds the observation", times.observation_s * 1e6, "us"),
         Figure("policy tick", times.policy_tick_s * 1e6, "us"),
         Figure("policy tick / bare", times.policy_tick_s / times.bare_inference_s, at_most=1.2),
+        Figure("the estimator's step", times.estimator_s * 1e6, "us", at_most=30),
         Figure("allocations in all the ticks", times.allocations, at_most=0),
     ]

@@ -16,8 +16,8 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.provenance import provenance
 from go2_deploy.stack.stack import Plan
 
-_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", "training", "scaling", "memory", "viewer", "faults", "soak")
-_SLOW = _PARTS[-6:]
+_SLOW = ("estimator", "training", "scaling", "memory", "viewer", "faults", "soak")
+_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", *_SLOW)
 
 
 def bench(
@@ -47,7 +47,7 @@ def bench(
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, live, mapper, rehearsal, tick, training, trials, viewer
+    from go2_deploy.bench import bridge, estimator, live, mapper, rehearsal, tick, training, trials, viewer
 
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
@@ -59,6 +59,7 @@ def bench(
         "viewer": lambda: viewer.measure(plan, seconds),
         "faults": lambda: rehearsal.faults(plan),
         "soak": lambda: rehearsal.soak(plan, soak_seconds),
+        "estimator": lambda: estimator.measure(policy),
         "training": training.measure,
         "scaling": trials.scaling,
         "memory": trials.memory,

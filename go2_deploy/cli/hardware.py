@@ -1,15 +1,18 @@
-"""`go2 doctor`, `go2 check-joints`, `go2 hand-back` and `go2 fault`, and the dialogue of a take-over."""
+"""`go2 doctor`, `go2 check-joints`, `go2 excite`, `go2 hand-back` and `go2 fault`, and the dialogue of a take-over."""
 
 import math
+import shlex
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from go2_deploy import _core, effects, resources
 from go2_deploy.cli import options
-from go2_deploy.cli.console import messages, print_json, print_table, results
-from go2_deploy.control.client import Simulator
+from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
+from go2_deploy.control.client import Controller, Simulator
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
 from go2_deploy.hardware.doctor import Doctor, Finding
 from go2_deploy.hardware.handover import Handover, Operator
@@ -25,6 +28,13 @@ def _operator(confirmed: bool) -> Operator:
             raise Go2Error("Not confirmed, so nothing was done")
 
     return Operator(messages.print, confirm)
+
+
+def _settings(config: Path | None, hardware: bool) -> Settings:
+    settings = load_settings(config)
+    if hardware:
+        effects.review(settings, effects.Place.hardware, config)
+    return settings.on_hardware() if hardware else settings
 
 
 def _lines(findings: list[Finding]) -> str:
@@ -60,8 +70,7 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check the robot, the network and this computer. It moves nothing. Exits 1 on a failure, 3 with no robot."""
-    dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), load_settings(config)
-    settings = settings.on_hardware() if hardware else settings
+    dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     findings = Doctor(settings, policies, hardware).examine(dds, interface)
     if as_json:
@@ -87,6 +96,58 @@ def check_joints(
         raise Go2Error(f"Do not stand this robot up. Check {', '.join(failed)}.")
 
 
+def excite(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The recording to write.")] = Path("sweep.mcap"),
+    config: options.Config = None,
+    domain: options.RobotDomain = None,
+    interface: options.Interface = LOOPBACK,
+    hardware: options.Hardware = False,
+    confirmed: options.Confirmed = False,
+    as_json: options.Json = False,
+) -> None:
+    """Take a hung robot over, sweep its joints with little torque, and record that for `go2 identify`."""
+    from go2_deploy.hardware.excite import sweep
+    from go2_deploy.stack.stack import Plan, running
+
+    if not hardware:
+        raise InputError(
+            "`go2 excite` needs --hardware. To rehearse it, start `go2 sim --like-hardware` with `sim.hung`."
+        )
+    domain, settings = options.domain_for(domain, hardware), _settings(config, hardware)
+    if Controller(domain).wait_for(bool, 0.3):
+        raise SetupError(
+            f"A controller is running on domain {domain}. Stop `go2 up` first: `go2 excite` starts its own."
+        )
+    plan = Plan(
+        f"{resources.SHIPPED}blind",
+        config=config,
+        domain=domain,
+        interface=interface,
+        ros=False,
+        record=out,
+        hardware=True,
+    )
+
+    def before_the_controller() -> None:
+        with line.paused():
+            messages.print("The robot must hang, with nothing in reach of its legs. They will swing, ever faster.")
+            take_over([load_bundle(plan.policy)], settings, plan.domain, interface, False, confirmed)
+
+    with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
+        if not stack.stop:
+            sweep(
+                stack.controller,
+                stack.interrupted,
+                lambda s: line.show("sweeping", f"{s:.0f} of {_core.SWEEP_S:.0f} s"),
+            )
+    if stack.stop or not stack.summaries()["controller"]["recording_complete"]:
+        raise Go2Error(f"{out} does not hold the whole sweep")
+    if as_json:
+        print_json({"format": 1, "recording": str(out), "duration_s": _core.SWEEP_S})
+    else:
+        results.print(f"Wrote {out}. Next: go2 identify {shlex.quote(str(out))} --out mine.yaml")
+
+
 def hand_back(
     config: options.Config = None,
     domain: options.RobotDomain = None,
@@ -96,7 +157,7 @@ def hand_back(
 ) -> None:
     """Start the robot's own sport controller again, once `go2 up` has ended."""
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
-    mode = Handover(dds, load_settings(config).controller.connect_timeout_s).hand_back(_operator(confirmed))
+    mode = Handover(dds, _settings(config, hardware).controller.connect_timeout_s).hand_back(_operator(confirmed))
     results.print(f"The sport controller is running, in mode {mode!r}")
 
 

@@ -98,7 +98,8 @@ def guardian(
     """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
     from go2_deploy.control.guardian import run
 
-    summary = run(dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware))
+    dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
+    summary = run(dds, _settings(config, hardware), hardware)
     if as_json:
         print_json(summary)
 

@@ -80,6 +80,11 @@ def replay(
         results.print(
             "Step {step}, at {time_s:.3f} s, differs: {what} was {recorded} and is now {replayed}.".format(**difference)
         )
+        if not report["same_controller"]:
+            results.print(
+                f"This build's controller differs from the one that made the recording ({report['recorded_by']}). "
+                "`go2 view` shows what that one did."
+            )
     else:
         cut_short = " The recording was cut short after them." if report["cut_short"] else ""
         results.print(f"All {report['matching_steps']} steps match, with {report['policy']}.{cut_short}")

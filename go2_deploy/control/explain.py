@@ -1,6 +1,6 @@
 """The core's states and refusals, in words."""
 
-from go2_deploy._core import Concern, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
+from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
 
 TRIPS = {
     Trip.none: "no guard has tripped",
@@ -44,6 +44,7 @@ LIMITS = {
     Limit.remote_lost: "halted, since the remote is lost",
     Limit.halted: "halted by an operator",
     Limit.not_walking: "the policy is not running",
+    Limit.lifted: "halted, since the robot is lifted or has just been set down",
 }
 
 
@@ -58,6 +59,8 @@ def concerns(status: Status) -> list[str]:
             notes.append(f"must rest: {note}" if concern == Concern.must_rest else note)
     if status.ownership == Ownership.unguarded:
         notes.append("must rest: the guardian is gone")
+    if status.mode in (Mode.standing, Mode.walking) and status.odometry.footing != Footing.firm:
+        notes.append("its feet are sliding" if status.odometry.footing == Footing.sliding else "it is off its feet")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")
     return notes + ["the remote is lost"] * status.remote_lost

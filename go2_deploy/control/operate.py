@@ -10,8 +10,8 @@ from go2_deploy.errors import Go2Error
 
 _TIMEOUT_S = 10.0
 _LAND_S = 0.5
-REQUESTS = [request for request in Request if request != Request.check_joints]
-"""Those that any operator may make; `go2 check-joints` has the other."""
+REQUESTS = [request for request in Request if request not in (Request.check_joints, Request.excite)]
+"""Those that any operator may make; `go2 check-joints` and `go2 excite` have the others."""
 _GOALS = {
     Request.stand: Mode.standing,
     Request.walk: Mode.walking,

@@ -11,6 +11,7 @@ from go2_deploy import _core, process
 from go2_deploy.control.bring_up import bring_up
 from go2_deploy.control.client import Controller
 from go2_deploy.control.explain import condition
+from go2_deploy.control.shadow import Shadow
 from go2_deploy.errors import SetupError
 from go2_deploy.libraries import dds_settings, onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
@@ -23,6 +24,7 @@ log = logging.getLogger("controller")
 
 _WATCH_S = 0.05
 _LATE_REPORT_S = 10.0
+_FIRST_VERDICT_S = 5.0
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: flo
         time.sleep(_WATCH_S)
 
 
-def _watch(loop: _core.LiveLoop, stop: process.StopSignals) -> None:
+def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | None) -> None:
     told, late_ticks, late_report_s, guarded = "", 0, 0.0, False
     while not stop:
         if failure := loop.failure():
@@ -72,6 +74,11 @@ def _watch(loop: _core.LiveLoop, stop: process.StopSignals) -> None:
         telemetry = loop.telemetry()
         if (now := condition(telemetry.status)) != told:
             log.info(told := now)
+        if shadow:
+            judged_s = shadow.judged_s
+            shadow.see(telemetry)
+            if judged_s < _FIRST_VERDICT_S <= shadow.judged_s:
+                log.warning(shadow.verdict())
         if guarded and not telemetry.guarded:
             log.warning("The guardian does not answer. If the controller dies now, it cannot damp the motors.")
         guarded = telemetry.guarded
@@ -120,6 +127,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     whole = Recorder(job.record, policies, settings) if job.record else None
     flight = FlightRecorder(policies, settings) if job.hardware else None
     steps = new_log(SNAPSHOT_PERIOD_S) if flight else new_log() if whole else None
+    shadow = Shadow() if job.shadow else None
     realtime = process.try_realtime(settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
@@ -144,8 +152,10 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
         process.announce(process.Phase.ready)
         if job.stand or job.shadow:
             bring_up(Controller(job.domain), lambda: stop)
-        _watch(loop, stop)
-        if not job.shadow:
+        _watch(loop, stop, shadow)
+        if shadow:
+            log.warning(shadow.verdict())
+        else:
             _lie_down(loop, stop, settings.controller.shutdown_timeout_s, job.hardware)
     finally:
         loop.stop()
@@ -160,4 +170,6 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
         summary["ticks"],
         dropped and f". Ignored datagrams: {dropped}",
     )
+    if shadow:
+        summary["shadow"] = {"ready": not (problems := list(shadow.problems())), "problems": problems}
     return summary | ({"recording_complete": recording.complete} if recording and whole else {})

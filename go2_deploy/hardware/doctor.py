@@ -12,7 +12,7 @@ from go2_deploy import _core, process
 from go2_deploy.errors import SetupError
 from go2_deploy.hardware.floor import find_floor
 from go2_deploy.hardware.services import Services
-from go2_deploy.libraries import onnxruntime_library
+from go2_deploy.libraries import LOOPBACK, onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.robot import JOINTS, joint_range_rad
 from go2_deploy.settings import Settings
@@ -52,20 +52,24 @@ class Doctor:
     def _missing(self) -> Level:
         return "failed" if self.hardware else "warning"
 
-    def _stream(self, heard: _core.Heard, states: list[_core.RobotState]) -> Iterator[Finding]:
+    def _stream(self, heard: _core.Heard, states: list[_core.RobotState], wired: bool) -> Iterator[Finding]:
         slack_s, gaps_s = self.settings.hardware.max_lateness_s, np.diff(heard.arrivals_s)
         rate_hz, late_s = 1 / gaps_s.mean(), float(np.quantile(gaps_s, 0.99)) - _core.STEP_S
         cable = "Use a cable straight to the robot, not Wi-Fi, and close other programs that use it."
-        yield _judge("LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", cable)
+        busy = "The simulator does not keep real time. Close other programs on this computer."
+        yield _judge(
+            "LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", cable if wired else busy
+        )
         yield _judge(
             "LowState jitter",
             late_s <= slack_s and gaps_s.max() < self.settings.controller.state_timeout_s,
             f"{max(late_s, 0) * 1e3:.1f} ms at p99; the longest gap was {gaps_s.max() * 1e3:.0f} ms",
-            cable,
+            cable if wired else busy,
         )
         sums = [state.checksum for state in states]
         if bad := sums.count(_core.Checksum.bad):
             advice = "Check the cable. If all are wrong, this firmware's LowState is not the one that we know."
+            advice = advice if wired else "The simulator sends a wrong one. Mend it, or leave it at zero."
             yield Finding("LowState CRC", "failed", f"{bad} of {len(sums)} wrong", advice)
         else:
             good = _core.Checksum.good in sums
@@ -207,6 +211,7 @@ class Doctor:
             listener = _core.Listener(dds)
         except RuntimeError as error:
             advice = "Plug the cable in, bring the interface up, and give it an address on the robot's network."
+            advice = advice if interface != LOOPBACK else "Bring the loopback interface up: `ip link set lo up`."
             return [Finding("network", "failed", f"cannot open {where}: {error}", advice)]
         services = Services(dds, self.settings.controller.connect_timeout_s / 4)
         found = any(listener.listen(0.1).states for _ in range(round(_FIND_ROBOT_S / 0.1)))
@@ -219,7 +224,7 @@ class Doctor:
         states = heard.states
         return [
             Finding("network", "ok", f"a robot is on {where}"),
-            *self._stream(heard, states),
+            *self._stream(heard, states, interface != LOOPBACK),
             *self._ownership(heard, services),
             *self._body(states),
             *self._health(states[0].health, states[-1]),

@@ -3,6 +3,7 @@
 import struct
 from typing import Any
 
+from go2_deploy import files
 from go2_deploy.formats import Document, Format
 
 HEADER_NAME = "go2_deploy"
@@ -60,8 +61,9 @@ _LAYOUT_1 = {
 
 
 def _from_1(header: Document) -> Document:
-    """Format 1 left its steps' layout unsaid, and no later core can read its snapshots."""
-    return header | {"layout": _LAYOUT_1, "snapshot_layout": None}
+    """Format 1 left its steps' layout unsaid, had ideal motors, and has snapshots that no later core can read."""
+    settings = files.merged(header["settings"], {"sim": {"motors": "ideal"}})
+    return header | {"settings": settings, "layout": _LAYOUT_1, "snapshot_layout": None}
 
 
 RECORDING = Format("recording", [_from_1])

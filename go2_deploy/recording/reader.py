@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from mcap import records
 
-from go2_deploy import files
+from go2_deploy import files, formats
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, assemble
 from go2_deploy.policy.description import Description
@@ -42,7 +42,7 @@ class Recording:
                 raise ValueError
             self.header: dict[str, Any] = RECORDING.upgraded(json.loads(text), path)
             self.decoder = StepDecoder(self.header["layout"])
-            self.settings = load_settings().changed(self.header["settings"], path)
+            self.settings = load_settings().changed(formats.SETTINGS.upgraded(self.header["settings"], path), path)
             self.policies = [self._next_policy(name) for name in self.header["policies"]]
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{path}: the recording's header is damaged") from None

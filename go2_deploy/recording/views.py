@@ -31,6 +31,7 @@ def views(status: _core.Status, time_ns: int) -> dict[str, dict[str, Any]]:
             "limit": status.command.limit.name,
             "velocity": _fields(odometry.velocity),
             "ground_z": odometry.ground_z,
+            "footing": odometry.footing.name,
         },
         BODY_TOPIC: {
             "joints": {
@@ -88,7 +89,12 @@ def stored_status(stored: dict[str, bytes], state: np.void, ownership: str) -> _
                 _core.Twist(**said["requested"]), _core.Twist(**said["applied"]), limit=_core.Limit[said["limit"]]
             ),
             state=_filled(_core.RobotState(), state),
-            odometry=_core.Odometry(base, _core.Vec3(**said["velocity"]), said["ground_z"]),
+            odometry=_core.Odometry(
+                base,
+                _core.Vec3(**said["velocity"]),
+                said["ground_z"],
+                footing=_core.Footing[said.get("footing", "firm")],
+            ),
             ownership=_core.Ownership[ownership],
             **{name: _core.Concern[said.get(name, "none")] for name in ("heat", "battery")},
             **{name: said.get(name, False) for name in _FLAGS},

@@ -39,6 +39,8 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
             mode=status.mode.name,
             guard=status.trip.name,
             degraded=status.degraded,
+            footing=status.odometry.footing.name,
+            guarded=telemetry.guarded,
             late_ticks=loop.late_ticks,
             worst_lateness_s=loop.worst_lateness_s,
             late_results=status.late_results,

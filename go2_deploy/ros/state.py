@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
@@ -10,16 +11,25 @@ from std_msgs.msg import Float32MultiArray, Header, MultiArrayDimension, String
 
 from go2_deploy import _core, resources
 from go2_deploy.control.explain import LIMITS
-from go2_deploy.robot import JOINTS, LEGS
+from go2_deploy.robot import JOINTS, LEGS, Floats
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.messages import Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms
 
-# Standard deviations. The estimator's are about twice what the simulator shows.
-_DRIFT_PER_M, _YAW_DRIFT_RAD_PER_M, _TILT_RAD = 0.03, 0.005, 0.01
-_VELOCITY, _GYRO, _ACCELEROMETER = 0.06, 0.01, 0.3
+# Standard deviations of what the IMU gives, and the filter takes as it comes.
+_TILT_RAD, _GYRO, _ACCELEROMETER = 0.01, 0.01, 0.3
+
+
+def _attitude_covariance(odometry: _core.Odometry) -> Floats:
+    return messages.covariance(_TILT_RAD, _TILT_RAD, math.sqrt(odometry.heading_variance))
+
+
+def _joined(linear: list[float], angular: Floats) -> Floats:
+    covariance = np.zeros((6, 6))
+    covariance[:3, :3], covariance[3:, 3:] = np.reshape(linear, (3, 3)), angular.reshape(3, 3)
+    return covariance.ravel()
 
 
 class State:
@@ -43,15 +53,13 @@ class State:
             Topic(node, String, "cmd_vel_limit"): self._limit,
         }
         self._battery_topic = Topic(node, BatteryState, "battery")
-        self._state_time_s, self._travelled_m, self._place = -math.inf, 0.0, (0.0, 0.0)
+        self._state_time_s = -math.inf
 
     def publish(self, status: _core.Status) -> None:
         """Each measured state goes out once, so that silence from the robot is silence here."""
         if status.state_time_s == self._state_time_s or not status.has_state:
             return
-        position = status.odometry.pose.position
-        self._travelled_m += math.dist(self._place, (position.x, position.y))
-        self._state_time_s, self._place = status.state_time_s, (position.x, position.y)
+        self._state_time_s = status.state_time_s
         if self.transforms.wanted and self._parameters["publish_tf"]:
             self.transforms.publish(messages.transform(self._header(self._odom), self._base, status.odometry.pose))
         for topic, build in self._fast.items():
@@ -65,15 +73,13 @@ class State:
         return messages.header(self._node, frame, self._state_time_s)
 
     def _odometry(self, status: _core.Status) -> Odometry:
-        message, metres = Odometry(header=self._header(self._odom), child_frame_id=self._base), 1 + self._travelled_m
+        message = Odometry(header=self._header(self._odom), child_frame_id=self._base)
         message.pose.pose = messages.pose(status.odometry.pose)
-        message.pose.covariance = messages.covariance(
-            *[_DRIFT_PER_M * metres] * 3, _TILT_RAD, _TILT_RAD, _YAW_DRIFT_RAD_PER_M * metres
-        )
+        message.pose.covariance = _joined(status.odometry.position_covariance, _attitude_covariance(status.odometry))
         message.twist.twist = Twist(
             linear=messages.vector(status.odometry.velocity), angular=messages.vector(status.state.gyro)
         )
-        message.twist.covariance = messages.covariance(*[_VELOCITY] * 3, *[_GYRO] * 3)
+        message.twist.covariance = _joined(status.odometry.velocity_covariance, messages.covariance(*[_GYRO] * 3))
         return message
 
     def _joints(self, status: _core.Status) -> JointState:
@@ -86,9 +92,7 @@ class State:
         return Imu(
             header=self._header(messages.IMU_FRAME),
             orientation=messages.quaternion(status.odometry.pose.orientation),
-            orientation_covariance=messages.covariance(
-                _TILT_RAD, _TILT_RAD, _YAW_DRIFT_RAD_PER_M * (1 + self._travelled_m)
-            ),
+            orientation_covariance=_attitude_covariance(status.odometry),
             angular_velocity=messages.vector(status.state.gyro),
             angular_velocity_covariance=messages.covariance(*[_GYRO] * 3),
             linear_acceleration=messages.vector(status.state.accelerometer),

@@ -1,6 +1,8 @@
 """The faults of `go2 sim --like-hardware`: when each is on, and what it does to LowState."""
 
+import functools
 import math
+import operator
 from typing import TypeVar
 
 from go2_deploy import _core
@@ -10,7 +12,19 @@ Number = TypeVar("Number", int, float)
 
 _JOINT = 7
 """The one that fails: the rear right thigh."""
-_L2_AND_B = 1 << 5 | 1 << 9
+_L1, _START, _SELECT, _L2, _A, _B, _X = (1 << bit for bit in (1, 2, 3, 5, 8, 9, 10))
+_KEYS = {
+    "remote_stop": _L2 | _B,
+    "remote_stop_l1_x": _L1 | _X,
+    "remote_select": _SELECT,
+    "remote_start": _START,
+    "remote_stand": _L2 | _A,
+}
+_STICKS = {
+    "left_y": ("remote_forward", "remote_backward"),
+    "left_x": ("remote_right", "remote_left"),
+    "right_x": ("remote_turn_right", "remote_turn_left"),
+}
 _OVER = _core.Quat(math.cos(0.7), math.sin(0.7), 0, 0)
 """80 degrees of roll."""
 
@@ -25,21 +39,19 @@ class Faults:
         self._time_s, self._lost_frames = 0.0, 0
         self._last = _core.RobotState()
         self.active: set[str] = set()
+        self.begun: set[str] = set()
+        """At this step."""
 
     def inject(self, fault: str, duration_s: float) -> None:
         """In place of the same fault, if that is on."""
+        self.active.discard(fault)  # so that it begins again
         self._spans = [span for span in self._spans if span[0] != fault or span[1] > self._time_s]
         self._spans.append((fault, self._time_s, self._time_s + duration_s))
 
-    def take(self, fault: str) -> bool:
-        """True once for each time that the fault begins."""
-        if fault in self.active:
-            self.inject(fault, 0)
-        return fault in self.active
-
     def advance(self) -> None:
         self._time_s += _core.STEP_S
-        self.active = {fault for fault, start_s, end_s in self._spans if start_s <= self._time_s < end_s}
+        active = {fault for fault, start_s, end_s in self._spans if start_s <= self._time_s < end_s}
+        self.begun, self.active = active - self.active, active
 
     def _spoil_body(self, state: _core.RobotState) -> None:
         if "frozen_sensors" in self.active:
@@ -77,8 +89,8 @@ class Faults:
             self._spoil_health(state.health)
             state.remote = _core.Remote(
                 connected="remote_lost" not in self.active,
-                keys=_L2_AND_B * ("remote_stop" in self.active),
-                left_y=1.0 * ("remote_forward" in self.active),
+                keys=functools.reduce(operator.or_, (_KEYS.get(fault, 0) for fault in self.active)),
+                **{axis: (plus in self.active) - (minus in self.active) for axis, (plus, minus) in _STICKS.items()},
             )
         if self._lost_frames:
             lost = state.health.lost_frames

@@ -10,6 +10,7 @@ import numpy as np
 
 from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, MOTOR_TORQUE_NM, joint_range_rad
+from go2_deploy.sim.motors import IDEAL_JOINT
 
 Triple = tuple[float, float, float]
 Geom = mujoco.mjtGeom
@@ -97,9 +98,9 @@ def _add_leg(base: mujoco.MjsBody, leg: str) -> None:
             name=f"{leg}_{part}_joint",
             axis=axis,
             range=joint_range_rad(f"{leg}_{part}"),
-            damping=0.1,
-            armature=0.01,
-            frictionloss=0.2,
+            damping=IDEAL_JOINT.viscous_friction,
+            armature=IDEAL_JOINT.armature,
+            frictionloss=IDEAL_JOINT.dry_friction,
         )
     add_shape(hip, Geom.mjGEOM_CYLINDER, [0.046, 0.02], pos=[0, 0.08 * side, 0], euler=[np.pi / 2, 0, 0])
     add_shape(thigh, Geom.mjGEOM_BOX, [0.017, 0.01225, 0.1065], pos=[0, 0, -0.1065])

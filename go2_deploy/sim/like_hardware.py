@@ -1,9 +1,6 @@
-"""What `--like-hardware` adds to the simulator: the robot's own computers, its lidar, its faults and a harness."""
+"""What `--like-hardware` adds to the simulator: the robot's own computers, its lidar and its faults."""
 
 import time
-
-import mujoco
-import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.settings import Settings
@@ -21,15 +18,6 @@ _RAW_LIDAR = {
 """The emulator's own latency stands for the mapping too, which here is real."""
 _CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
 """As owners have measured."""
-_HUNG_HEIGHT_M = 0.6
-
-
-def hold_in_harness(data: mujoco.MjData, base_body: int, weight_n: float) -> None:
-    """A stiff, damped spring that lifts the base and keeps it level, so that the IMU still feels gravity."""
-    base, velocity = data.body(base_body), data.cvel[base_body]
-    lift_n = weight_n + np.clip(1000 * (_HUNG_HEIGHT_M - base.xpos[2]), -100, 100)
-    righting = 150 * np.cross(base.xmat[2::3], [0, 0, 1])
-    data.xfrc_applied[base_body] = [*([0, 0, lift_n] - 200 * velocity[3:]), *(righting - 8 * velocity[:3])]
 
 
 class LikeHardware:
@@ -55,12 +43,14 @@ class LikeHardware:
             self._q = state.q
             self._vitals.fill(state)
             state = self.faults.spoil(state)
+        if self._sport.mode:
+            self._sport.follow_remote(self.faults.begun, self._q)
         running = bool(self._sport.mode)
         if self._steps % _STEPS_PER_ANSWER == 0:
             self._sport.answer(self._q, "switcher_silent" in self.faults.active)
         if running or self.faults.active & {"second_writer", "switcher_stuck"}:
             self._onboard.command(self._sport.command())
-        if self.faults.take("stray_command"):
+        if "stray_command" in self.faults.begun:
             self._onboard.command(_core.MotorCommand(q=self._q, kp=[55.0] * 12, kd=[2.0] * 12))
         if self._sport.mode and self._steps % 2:
             self._onboard.odometry(plant.truth().base.position)

@@ -2,16 +2,18 @@
 
 import copy
 import math
+from dataclasses import replace
 
 import mujoco
 import numpy as np
 
 from go2_deploy.robot import LEG_PARTS
-from go2_deploy.settings import Sim
-from go2_deploy.sim import _sim, contacts
+from go2_deploy.settings import Sim, joint_changes
+from go2_deploy.sim import _sim, contacts, motors
 from go2_deploy.sim.scene import Scene
 
 _PAYLOAD_POSITION_M = (0.0, 0.0, 0.1)
+_ASSUMED_DRIFT_DEG_PER_MIN = {"measured": 0.5, "ideal": 0.0}
 _CONES = {"elliptic": (mujoco.mjtCone.mjCONE_ELLIPTIC, 100), "pyramidal": (mujoco.mjtCone.mjCONE_PYRAMIDAL, 1)}
 
 
@@ -19,8 +21,11 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
     """A copy of the scene, with the settings' physics."""
     model, parts = copy.copy(scene.model), scene.parts
     contacts.set_foot_friction(model, parts, (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m))
+    if scene.built_in_robot:
+        motors.change_joints(model, parts.joints, motors.built_in_joints(sim.motors))
     if sim.joint_friction_nm is not None:
         model.dof_frictionloss[model.jnt_dofadr[parts.joints]] = sim.joint_friction_nm
+    motors.change_joints(model, parts.joints, joint_changes(sim.joints))
     if sim.time_step_s:
         model.opt.timestep = sim.time_step_s
     if sim.contact_cone:
@@ -29,8 +34,9 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
         base = model.body(parts.base_body)
         base.ipos = np.average([base.ipos, _PAYLOAD_POSITION_M], axis=0, weights=[base.mass[0], sim.payload_kg])
         base.mass += sim.payload_kg
+    if sim.payload_kg or (model.dof_armature != scene.model.dof_armature).any():
         mujoco.mj_setConst(model, mujoco.MjData(model))
-    return Scene(scene.source, model, parts)
+    return replace(scene, model=model)
 
 
 def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
@@ -40,9 +46,12 @@ def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
 
 def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:
     scene = tuned(scene, sim)
+    strengths = [strength for strength in sim.motor_strength.values() for _ in LEG_PARTS]
+    drift = sim.heading_drift_deg_per_min
     flaws = _sim.Flaws(
         sensor_noise=sim.sensor_noise,
-        motor_strength=[strength for strength in sim.motor_strength.values() for _ in LEG_PARTS],
+        motors=motors.motor_specs(sim.motors, scene.parts.torque_limit_nm, strengths),
+        heading_drift_rad_per_s=math.radians(_ASSUMED_DRIFT_DEG_PER_MIN[sim.motors] if drift is None else drift) / 60,
         command_delay_s=sim.command_delay_s,
         state_delay_s=sim.state_delay_s,
         packet_loss=sim.packet_loss,

@@ -36,10 +36,12 @@ class Scene:
     source: Path
     model: mujoco.MjModel
     parts: _sim.RobotParts
+    built_in_robot: bool = False
+    """A user's own robot keeps its joints, whatever `sim.motors` is."""
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = [getattr(self.parts, name) for name in self.parts.__match_args__]
-        return _rebuild, (self.source, self.model, parts)
+        return _rebuild, (self.source, self.model, parts, self.built_in_robot)
 
     def route_m(self) -> list[tuple[float, float]]:
         """The sites `waypoint_1`, `waypoint_2` and so on, in the order of their numbers, and then `goal`."""
@@ -103,8 +105,8 @@ class Scene:
         return data
 
 
-def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any]) -> Scene:
-    return Scene(source, model, _sim.RobotParts(*parts))
+def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any], built_in_robot: bool) -> Scene:
+    return Scene(source, model, _sim.RobotParts(*parts), built_in_robot)
 
 
 def _sort_geoms(model: mujoco.MjModel, base: int) -> None:
@@ -169,7 +171,8 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
         model = _attach(_robot(sim), mjcf, source, robot_source, settled)
     with blaming(source):
         require_finite_assets(model, source)
-        scene = Scene(source, model, parts := robot_parts.find_parts(model, prefix, robot_source))
+        parts = robot_parts.find_parts(model, prefix, robot_source)
+        scene = Scene(source, model, parts, built_in_robot=bool(prefix) and not robot_file)
         cap_time_step(model, source if "timestep" in mjcf.options else robot_source, settled)
         actuators.release_legs(model, parts.joints, robot_source)
         _sort_geoms(model, parts.base_body)

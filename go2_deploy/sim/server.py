@@ -1,6 +1,5 @@
 """`go2 sim`: a headless stand-in for the robot, in real time."""
 
-import functools
 import logging
 import time
 from collections import deque
@@ -12,7 +11,8 @@ from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.libraries import dds_settings
 from go2_deploy.settings import FAULTS, Settings
 from go2_deploy.sim import _sim
-from go2_deploy.sim.like_hardware import LikeHardware, hold_in_harness
+from go2_deploy.sim.harness import Harness
+from go2_deploy.sim.like_hardware import LikeHardware
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 
@@ -30,20 +30,21 @@ class _Session:
     def __init__(
         self, scene: Scene, settings: Settings, dds: _core.DdsSettings, seed: int, like_hardware: bool
     ) -> None:
-        self._new_plant = functools.partial(plant_and_data, scene, settings.sim, seed)
-        (self.plant, self._data), self._domain = self._new_plant(), dds.domain
+        self._scene, self._sim, self._seed, self._domain = scene, settings.sim, seed, dds.domain
+        self._put_at_start()
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
         self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
-        self._harness = (
-            (scene.parts.base_body, -self.plant.mass_kg() * scene.model.opt.gravity[2]) if settings.sim.hung else None
-        )
         self._scoring: tuple[_sim.Scorer, Controller] | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
 
+    def _put_at_start(self) -> None:
+        self.plant, data = plant_and_data(self._scene, self._sim, self._seed)
+        weight_n = -self.plant.mass_kg() * self._scene.model.opt.gravity[2]
+        self._harness = Harness(data, self._scene.parts.base_body, weight_n)
+
     def step(self, command: _core.MotorCommand) -> _core.RobotState | None:
         self._listen()
-        if self._harness:
-            hold_in_harness(self._data, *self._harness)
+        self._harness.step(self._sim.hung or bool(self._hardware and "lifted" in self._hardware.faults.active))
         self.plant.step(command)
         if self._scoring and (telemetry := self._scoring[1].latest):
             self._scoring[0].add(self.plant, telemetry.status, telemetry.torque_limit_nm)
@@ -51,7 +52,7 @@ class _Session:
 
     def _do(self, request: _core.SimRequest) -> None:
         if request.action == _core.SimAction.reset:
-            self.plant, self._data = self._new_plant()
+            self._put_at_start()
         elif request.action == _core.SimAction.push:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:

@@ -56,6 +56,14 @@ class SportController:
             return unitree_api.NOT_IMPLEMENTED
         return 0
 
+    def follow_remote(self, pressed: set[str], q: list[float]) -> None:
+        """L2+A stands it up or lays it down, and L2+B damps it."""
+        if "remote_stop" in pressed:
+            self._move(Sport.damp, q)
+        elif "remote_stand" in pressed:
+            standing = any(self._command.kp) and self._to == list(_STANDING_POSE_RAD)
+            self._move(Sport.stand_down if standing else Sport.stand_up, q)
+
     def answer(self, q: list[float], switcher_silent: bool) -> None:
         while call := self._switcher.take():
             if not switcher_silent:

@@ -1,12 +1,11 @@
-"""What a real robot's LowState has and a simulator's lacks: heat, a battery, a remote, and raw foot forces."""
+"""What a real robot's LowState has and a simulator's lacks: a battery, a remote, and raw foot forces."""
 
 import numpy as np
 
 from go2_deploy import _core
+from go2_deploy.sim.motors import GEARING
 
-_AMBIENT_C, _COOLING_S, _HEATING_C_PER_NM2 = 32.0, 600.0, 0.6
-_GEARING = np.array([1, 1, 1.917] * 4)
-"""The calf's extra reduction, by which its motor's torque is less."""
+_IDEAL_MOTOR_C = 32
 _CAPACITY_J, _IDLE_W, _LOSS_W_PER_NM2 = 236 * 3600.0, 60.0, 0.25
 _EVERY_STEPS = 50
 
@@ -18,18 +17,17 @@ class Vitals:
         rng = np.random.default_rng(seed)
         self._force_lines = list(zip(rng.uniform(0, 20, 4).tolist(), rng.uniform(0.15, 0.6, 4).tolist(), strict=True))
         self._lost_frames = rng.integers(5, 13, 12).tolist()
-        self._temperature_c, self._charge = _AMBIENT_C + rng.uniform(0, 6, 12), 0.9
+        self._charge = 0.9
         self._health, self._remote, self._steps = _core.Health(), _core.Remote(connected=True), 0
 
     def _update(self, state: _core.RobotState) -> None:
         dt_s, torque = _EVERY_STEPS * _core.STEP_S, np.array(state.torque)
-        effort = np.square(torque / _GEARING)
-        self._temperature_c += (_AMBIENT_C + _HEATING_C_PER_NM2 * effort - self._temperature_c) * dt_s / _COOLING_S
+        effort = np.square(torque / GEARING)
         power_w = _IDLE_W + _LOSS_W_PER_NM2 * effort.sum() + np.maximum(torque * state.dq, 0).sum()
         self._charge = max(self._charge - power_w * dt_s / _CAPACITY_J, 0)
         voltage = 25.5 + 7 * self._charge
         self._health = _core.Health(
-            temperature_c=np.minimum(self._temperature_c, 127).astype(int).tolist(),
+            temperature_c=[celsius or _IDEAL_MOTOR_C for celsius in state.health.temperature_c],
             battery_v=voltage,
             battery_a=-power_w / voltage,
             battery_percent=round(100 * self._charge),

@@ -54,7 +54,7 @@ def _world(world: dict[str, Any]) -> str:
     return _text(
         "The last stage's terrain was "
         + ", ".join(f"{share / shares.total():.0%} {terrain}" for terrain, share in shares.most_common())
-        + f". Friction was {_span(ranges['friction'])}, the payload {_span(ranges['payload_kg'])} kg, motor strength "
+        + f". The motors were {world.get('motors', 'ideal')}. Friction was {_span(ranges['friction'])}, the payload {_span(ranges['payload_kg'])} kg, motor strength "
         f"{_span(ranges['motor_strength'])}, extra delay up to {max(delays_ms, default=0)} ms, and pushes up to "
         f"{max(task['max_push_m_s'] for task in world['tasks']):g} m/s."
     )
@@ -93,9 +93,10 @@ def _measured(bundle: Bundle, path: Path) -> list[str]:
         failed = sorted((row for row in own if row["passed"] < row["runs"]), key=lambda r: r["passed"] / r["runs"])
         rows: list[Row] = [total | {"condition": "all"}, *failed[:_MOST_LISTED]]
         shown = columns.columns(rows)
+        motors = {each["settings"]["sim"].get("motors", "ideal") for each in stored["conditions"]}
         notes = [
             stored["about"],
-            f"Seeds {_span(stored['seeds'])}, {stored['mode']}.",
+            f"Seeds {_span(stored['seeds'])}, {stored['mode']}, on {' and '.join(sorted(motors))} motors.",
             *(f"Fallback: {name} {sha256[:12]}." for name, sha256 in policy["fallbacks"].items()),
             *(f"Ladder '{name}' ends at: {top or 'none passed'}." for name, top in total["ladders"].items()),
             *([f"{len(failed) - _MOST_LISTED} more conditions had a failure."] * (len(failed) > _MOST_LISTED)),

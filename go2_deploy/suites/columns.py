@@ -9,6 +9,7 @@ _COLUMNS = {
     "stopping_distance_m": ("stops in", "{:.2f} m"),
     "drift_m": ("drift", "{:.3f} m"),
     "holding_footsteps": ("steps", "{:.0f}"),
+    "estimator_error": ("estimate off by", "{:.2f} m/s"),
     "max_tilt_deg": ("tilt", "{:.0f}°"),
     "foot_lift_m": ("lift", "{:.2f} m"),
     "kicks": ("kicks", "{:.1f}"),

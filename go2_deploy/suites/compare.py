@@ -23,6 +23,9 @@ _MATTERS = {
 """The least worsening of each metric that counts."""
 
 
+_BEFORE_ITS_KEY = {"sim.motors": "ideal"}
+"""What held in results that lack the key, where that is not today's default."""
+
 Baseline = dict[tuple[str, str], Row]
 """The stored summary of each policy and condition."""
 
@@ -52,7 +55,7 @@ def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effec
     same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
     for now in header["conditions"]:
         if before := matched.get(now["name"]):
-            new, old = effects.by_key(now["settings"]), defaults | effects.by_key(before["settings"])
+            new, old = effects.by_key(now["settings"]), defaults | _BEFORE_ITS_KEY | effects.by_key(before["settings"])
             changed = (key for key in new if new[key] != old[key] and effects.takes_effect(key, place))
             found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
             if any(now["command"].get(key) != value for key, value in before["command"].items()):

@@ -54,7 +54,7 @@ class Env:
         self.world, self.count, self._threads = world, count, threads
         self._with_history = with_history or actor == "blind"
         self._rng = rng = np.random.default_rng(seed)
-        self.robots = Robots(count, threads)
+        self.robots = Robots(count, threads, world.motors, world.randomise)
         shares = np.cumsum([task.share for task in world.tasks])
         self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
         self._tasks = [world.tasks[i] for i in self.task_index]

@@ -46,6 +46,8 @@ RANDOMISE = {
     "centre_of_mass_shift_m": 0.025,
     "motor_strength": [0.78, 1.12],
     "joint_friction_nm": [0.0, 0.35],
+    "joints": {},
+    "joint_scale": [0.5, 1.6],
     "extra_delay_shares": [0.65, 0.23, 0.12],
     "sensor_noise": 1.0,
     "no_map_share": 0.08,
@@ -91,6 +93,7 @@ REWARDS = {
     "recovery_speed": -0.7,
 }
 WORLD = {
+    "motors": "ideal",
     "episode_s": 9.0,
     "recovery_s": 0.0,
     "wake_speed": None,

@@ -7,7 +7,8 @@ import numpy as np
 from mjbatch import Batch
 
 from go2_deploy.robot import JOINTS, LEGS, Bools, Floats, Indices
-from go2_deploy.sim import _sim, go2_model
+from go2_deploy.settings import Motors, joint_changes
+from go2_deploy.sim import _sim, go2_model, motors
 from go2_deploy.train import contract
 from go2_deploy.train.recipe import Randomisation
 
@@ -59,8 +60,14 @@ class Contacts:
 class Robots:
     """Arrays are live views, with a row for each robot and joints in SDK2's order."""
 
-    def __init__(self, count: int, threads: int) -> None:
+    def __init__(self, count: int, threads: int, kind: Motors = "ideal", ranges: Randomisation | None = None) -> None:
         self.model = model = training_model()
+        joints = ranges.joints if ranges else {}
+        for changes in (motors.built_in_joints(kind), joint_changes(joints) if isinstance(joints, dict) else {}):
+            motors.change_joints(model, [model.joint(name).id for name in JOINTS], changes)
+        mujoco.mj_setConst(model, mujoco.MjData(model))
+        self._curves = motors.Curves(motors.motor_specs(kind, contract.TORQUE_LIMIT_NM.tolist(), [1.0] * len(JOINTS)))
+        self._strength = np.ones((count, len(JOINTS), 1))
         self.terrain = _sim.TerrainBatch(count, threads)
         self.batch = batch = Batch(model, count, threads)
         self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
@@ -126,8 +133,14 @@ class Robots:
         per_motor = (strength[:, None] * rng.uniform(0.95, 1.05, (count, 12)))[..., None]
         field("actuator_gainprm")[ids] = model.actuator_gainprm * per_motor
         field("actuator_biasprm")[ids] = model.actuator_biasprm * per_motor
-        field("actuator_forcerange")[ids] = model.actuator_forcerange * np.minimum(per_motor, 1)
-        field("dof_frictionloss")[ids, 6:] = rng.uniform(*ranges.joint_friction_nm, (count, 1))
+        field("actuator_forcerange")[ids], self._strength[ids] = model.actuator_forcerange * per_motor, per_motor
+        if self._curves.flat:
+            field("dof_frictionloss")[ids, 6:] = rng.uniform(*ranges.joint_friction_nm, (count, 1))
+        else:
+            for name in motors.MODEL_FIELDS.values():
+                # A robot's joints are alike, but not the same.
+                scale = rng.uniform(*ranges.joint_scale, (count, 1)) * rng.uniform(0.85, 1.15, (count, len(JOINTS)))
+                field(name)[ids, 6:] = getattr(model, name)[6:] * scale
         return np.column_stack([friction * 2 - 1.6, spin, payload_kg / 3, strength * 5 - 5])
 
     def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
@@ -147,13 +160,21 @@ class Robots:
         field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
         field("geom_conaffinity")[:, self._shapes] = masks | _FLOOR_BIT
 
+    def _advance(self, physics_steps: int) -> None:
+        if self._curves.flat:
+            self.batch.step(nstep=physics_steps)
+            return
+        for _ in range(physics_steps):
+            self.batch.expand("actuator_forcerange")[:] = self._curves.span_nm(self.joint_vel) * self._strength
+            self.batch.step(nstep=1)
+
     def step(self, targets_rad: list[Floats]) -> list[Contacts]:
         """One policy period, in equal parts with a target each."""
         self._fetch_terrain()
         parts = []
         for targets in targets_rad:
             self._targets[:] = targets
-            self.batch.step(nstep=round(contract.PERIOD_S / len(targets_rad) / self.model.opt.timestep))
+            self._advance(round(contract.PERIOD_S / len(targets_rad) / self.model.opt.timestep))
             feet = self._sensors[:, :16].reshape(-1, 4, 4)
             parts.append(Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1)))
         self._locate_shapes(slice(None))

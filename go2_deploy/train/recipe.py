@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from go2_deploy import files, formats, resources
 from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
+from go2_deploy.settings import Joints, Motors, load_settings
 
 Count = Annotated[int, Field(gt=0)]
 TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles"]
@@ -64,6 +65,11 @@ class Randomisation(Schema):
     centre_of_mass_shift_m: NonNegative = 0.025
     motor_strength: Range = (0.78, 1.12)
     joint_friction_nm: Range = (0.0, 0.35)
+    """Of ideal motors. Measured ones have the next."""
+    joint_scale: Range = (0.5, 1.6)
+    """The factor on each robot's armature, and likewise on its viscous and its dry friction."""
+    joints: Joints | Path = {}
+    """What that factor is centred on: as `sim.joints`, or a settings file such as `go2 identify` writes."""
     extra_delay_shares: tuple[Share, Share, Share] = (0.65, 0.23, 0.12)
     """Episodes with 0, 10 and 20 ms of delay on top of the bundle's."""
     sensor_noise: NonNegative = 1.0
@@ -117,6 +123,8 @@ class Rewards(Schema):
 
 class World(Schema):
     tasks: Annotated[list[Task], Field(min_length=1)]
+    motors: Motors = "ideal"
+    """As `sim.motors`. A recipe that does not say has ideal ones, as its checkpoints did."""
     episode_s: Positive = 9.0
     recovery_s: NonNegative = 0.0
     """For this long after a push of over 1 m/s, staying level and slowing down count instead of the gait's style."""
@@ -226,12 +234,27 @@ def _review(stage: Stage, world: World, source: str) -> None:
     for key, reason in stage.idle_keys(world).items():
         if getattr(stage, key) != Stage.model_fields[key].default:
             raise InputError(f"{source}: '{key}' has no effect {reason}")
+    idle = "joint_scale" if world.motors == "ideal" else "joint_friction_nm"
+    if getattr(world.randomise, idle) != Randomisation.model_fields[idle].default:
+        raise InputError(f"{source}: 'randomise.{idle}' has no effect with {world.motors} motors")
+    if world.randomise.joint_scale[0] <= 0:
+        raise InputError(f"{source}: 'randomise.joint_scale' must be positive")
     total = sum(task.share for task in world.tasks)
     for index, task in enumerate(world.tasks):
         if task.share / total * stage.robots < 1:
             warn(
                 f"{source}: the share of tasks[{index}] is under one of its {stage.robots} robots, so it may get none."
             )
+
+
+def _twin(world: World, recipe: Path) -> dict[str, Any]:
+    """Puts a twin's values in place of its file's name, so that a checkpoint has them."""
+    if not isinstance(world.randomise.joints, Path):
+        return {}
+    path = recipe.parent / files.at_home(world.randomise.joints)
+    if not (joints := load_settings(path).sim.model_dump()["joints"]):
+        raise InputError(f"{path}: it has no 'sim.joints' to centre the ranges on")
+    return {"randomise": {"joints": joints}}
 
 
 def load_recipe(name_or_path: str) -> Recipe:
@@ -246,5 +269,7 @@ def load_recipe(name_or_path: str) -> Recipe:
         for task in tasks:
             if is_scene_file(task["terrain"]):
                 task["terrain"] = str((path.parent / files.at_home(task["terrain"])).resolve())
-        stages.append(stage.model_copy(update={"world": stage.world | {"tasks": tasks}}))
+        stages.append(
+            stage.model_copy(update={"world": files.merged(stage.world, {"tasks": tasks} | _twin(world, path))})
+        )
     return recipe.model_copy(update={"stages": stages})

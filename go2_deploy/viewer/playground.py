@@ -13,8 +13,10 @@ from go2_deploy import _core, files, resources
 from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.recording.writer import new_log
+from go2_deploy.robot import JOINTS, MOTOR_TORQUE_NM
 from go2_deploy.settings import load_settings
 from go2_deploy.sim import _sim
+from go2_deploy.sim.motors import MEASURED_JOINTS, motor_specs
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain
@@ -46,6 +48,11 @@ def _scene(name: str) -> dict[str, Any]:
     spec = files.load(Terrain, path).spec()
     spec.memory = _ARENA_BYTES
     scene = build_scene(spec, path)
+    for joint in spec.joints:
+        if joint.name.endswith(JOINTS):
+            values = MEASURED_JOINTS[joint.name.split("_")[1]]
+            joint.armature, joint.frictionloss = values.armature, values.dry_friction
+            joint.damping[0] = values.viscous_friction
     return {
         "xml": spec.to_xml(),
         "start": scene.start().qpos.tolist(),
@@ -63,6 +70,7 @@ def export(folder: Path) -> None:
         (folder / f"{name}.json").write_text(json.dumps(_scene(name)))
     index = {
         "settings": _plain(load_settings().controller.core()),
+        "motors": _plain(motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * len(JOINTS))),
         "scenes": SCENES,
         "policies": {
             name: {"spec": _plain(each.spec), "fallback": each.description.fallback, "mapped": each.spec.needs_map()}

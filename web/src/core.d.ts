@@ -2,7 +2,7 @@
 declare module "go2-core" {
   export interface Controller {
     sensors(): Float64Array;
-    motors(): Float64Array;
+    torques(): Float64Array;
     question(policy: number): Float32Array;
     answer(policy: number): Float32Array;
     command(vx: number, vy: number, wz: number): void;
@@ -17,7 +17,7 @@ declare module "go2-core" {
     delete(): void;
   }
   export interface CoreModule {
-    Controller: new (settings: object, policies: object[], seed: number) => Controller;
+    Controller: new (settings: object, policies: object[], motors: object[], seed: number) => Controller;
     HEAP8: Int8Array;
   }
   export default function load(): Promise<CoreModule>;

@@ -20,11 +20,12 @@ export interface PolicyData {
 export interface SceneData {
   xml: string;
   start: number[];
-  parts: { base_body: number; accelerometer: number; joints: number[]; torque_limit_nm: number[] };
+  parts: { base_body: number; accelerometer: number; joints: number[] };
   meshes: MeshData[];
 }
 export interface Index {
   settings: object;
+  motors: object[];
   scenes: string[];
   policies: Record<string, PolicyData>;
   window: { cells_x: number; cells_y: number; cell_m: number; centre_x_m: number; centre_y_m: number };

@@ -18,7 +18,7 @@ export class Robot {
   private readonly model: MjModel;
   private readonly data: MjData;
   private readonly controller: Controller;
-  private readonly joints: { position: number; dof: number; limitNm: number }[];
+  private readonly joints: { position: number; dof: number }[];
   private readonly accelerometer: number;
 
   constructor(
@@ -32,10 +32,9 @@ export class Robot {
     this.data = new mujoco.MjData(model);
     this.data.qpos.set(scene.start);
     mujoco.mj_forward(model, this.data);
-    this.joints = scene.parts.joints.map((id, j) => ({
+    this.joints = scene.parts.joints.map((id) => ({
       position: model.jnt_qposadr[id],
       dof: model.jnt_dofadr[id],
-      limitNm: scene.parts.torque_limit_nm[j],
     }));
     this.accelerometer = model.sensor_adr[scene.parts.accelerometer];
     this.controller = runtime.controller(policy, seed);
@@ -95,15 +94,8 @@ export class Robot {
   }
 
   private actuate(): void {
-    const { qpos, qvel, qfrc_applied } = this.data;
-    const motors = this.controller.motors();
-    this.joints.forEach(({ position, dof, limitNm }, j) => {
-      const wantedNm =
-        motors[2 * JOINTS + j] +
-        motors[3 * JOINTS + j] * (motors[j] - qpos[position]) +
-        motors[4 * JOINTS + j] * (motors[JOINTS + j] - qvel[dof]);
-      qfrc_applied[dof] = this.powered ? Math.min(Math.max(wantedNm, -limitNm), limitNm) : 0;
-    });
+    const [{ qfrc_applied }, torquesNm] = [this.data, this.controller.torques()];
+    this.joints.forEach(({ dof }, j) => (qfrc_applied[dof] = this.powered ? torquesNm[j] : 0));
   }
 
   private scan(): void {

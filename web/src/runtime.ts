@@ -35,6 +35,7 @@ export class Runtime {
     return new this.core.Controller(
       this.index.settings,
       this.withFallback(policy).map((name) => this.index.policies[name].spec),
+      this.index.motors,
       seed,
     );
   }

@@ -1,0 +1,98 @@
+"""The estimator, on robots whose joints it is not told."""
+
+import math
+
+import numpy as np
+import pytest
+from support import ready_rig
+
+from go2_deploy import _core
+from go2_deploy._core import Footing, Limit, Twist
+from go2_deploy.bench.estimator import ROBOTS, standing_drift_m, two_laps
+from go2_deploy.control.explain import condition
+from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.settings import load_settings
+from go2_deploy.sim.harness import Harness
+from go2_deploy.sim.plant import plant_and_data
+from go2_deploy.sim.scene import load_scene
+from go2_deploy.trials.rig import LockstepRig
+from go2_deploy.trials.run import Run
+from go2_deploy.trials.tasks import mean_twist
+
+each_robot = pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
+
+
+def test_the_speed_and_its_estimate_hold_on_every_robot_of_the_actuators_suite(go2):
+    ended = go2("suite", "actuators", "--runs=1", "--workers=1", "--only=+0.3", "--only=capped", "--json")
+    assert [(run["condition"], run["failures"]) for run in ended.json["runs"] if not run["passed"]] == []
+    assert len(ended.json["runs"]) == 19
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_two_laps_of_the_building_drift_little_and_within_the_covariance(robot):
+    error_m, length_m, rig = two_laps("student", robot, 0)
+    assert math.hypot(*error_m[:2]) < 0.015 * length_m and abs(error_m[2]) < 0.1
+    deviations_m = np.sqrt(rig.status().odometry.position_covariance[::4])
+    assert (np.abs(error_m) < 3 * deviations_m).all() and deviations_m.max() < 1
+    assert rig.tally().sliding_s < 0.02 * rig.tally().time_s and rig.tally().lifted_s == 0
+
+
+def test_a_standing_robot_stays_put():
+    """`go2 bench estimator` stands for the whole half hour."""
+    assert standing_drift_m("blind", "measured", 120) < 0.005
+
+
+class Hoisted(LockstepRig):
+    def __init__(self, robot):
+        settings, scene = load_settings().changed({"sim": robot}), load_scene("flat")
+        plant, data = plant_and_data(scene, settings.sim, 0)
+        super().__init__(plant, with_fallback(load_bundle("student")), settings, 0)
+        self.harness, self.holding = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), False
+
+    def drive(self, command):
+        if command:
+            self.lockstep.command(command)
+        for _ in range(25):
+            self.harness.step(self.holding)
+            self.lockstep.advance(_core.STEP_S)
+
+
+@each_robot
+@pytest.mark.parametrize("vx", [0, 0.4])
+def test_a_lifted_robot_says_so_stops_trotting_and_walks_on_once_it_is_set_down(robot, vx):
+    (rig := Hoisted(robot)).bring_up()
+    (run := Run(rig)).drive(Twist(vx), 2)
+    before = rig.status().odometry
+    rig.holding = True
+    run.drive(Twist(vx), 1)
+    assert (rig.status().odometry.footing, rig.status().command.limit) == (Footing.lifted, Limit.lifted)
+    assert "off its feet" in condition(rig.status())
+    run.drive(Twist(vx), 1)
+    for _ in range(20):
+        run.drive(Twist(vx))
+        assert np.abs(rig.status().state.dq).max() < 0.5
+    now = rig.status().odometry
+    assert now.position_covariance[0] > 4 * before.position_covariance[0]
+    assert now.velocity_covariance[0] > 4 * before.velocity_covariance[0] and not now.sure()
+    rig.holding = False
+    run.drive(Twist(vx), 4)
+    assert mean_twist(run, Twist(vx), 2)[0] == pytest.approx(vx, abs=0.04) and rig.status().odometry.sure()
+
+
+@each_robot
+@pytest.mark.parametrize(("scene", "vx"), [("flat", 1.0), ("ramp", 0.5)])
+def test_sliding_on_a_friction_of_0_2_is_reported_within_a_second(robot, scene, vx):
+    rig = ready_rig("student", scene, sim=robot | {"foot_friction": 0.2})
+    firm_variance, slip_m, since_s = 0.05**2, [0.0], None
+    while rig.status().odometry.footing != Footing.sliding:
+        rig.drive(_core.VelocityCommand(Twist(vx)))
+        slip_m.append(rig.tally().slip_m)
+        # The soles have slid 5 cm each in the last stride. A shorter skid is not told from one on rough ground.
+        if since_s is None and slip_m[-1] - slip_m[-9:][0] > 0.2:
+            since_s = rig.truth().sim_time_s
+        assert rig.truth().sim_time_s < (since_s or 12) + 1
+    assert "sliding" in condition(rig.status()) and not rig.status().odometry.sure()
+    variances = [
+        rig.drive(_core.VelocityCommand(Twist(vx))) or rig.status().odometry.velocity_covariance[0] for _ in range(10)
+    ]
+    assert max(variances) > firm_variance
