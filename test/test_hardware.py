@@ -15,6 +15,7 @@ from go2_deploy.errors import SetupError
 from go2_deploy.hardware.joint_check import judge
 from go2_deploy.hardware.services import Services, mode_in
 from go2_deploy.libraries import LOOPBACK, dds_settings, wired_xml
+from go2_deploy.recording.columns import read_columns
 
 
 def sport_mode():
@@ -82,6 +83,12 @@ def test_the_doctor_names_each_thing_that_is_wrong(spawn, tmp_path):
     assert sport_mode() == "mcf"
 
 
+def test_on_loopback_the_doctor_blames_the_computer_and_not_the_cable(spawn, tmp_path):
+    robot = Rehearsal(spawn, tmp_path, hardware={"max_lateness_s": 1e-9})
+    advice = {each["check"]: each["advice"] for each in robot.start("doctor", "--json").end().json["findings"]}
+    assert "simulator" in advice["LowState jitter"] and not any("Wi-Fi" in each for each in advice.values())
+
+
 def test_the_doctor_with_no_robot(go2):
     ended = go2("doctor", "--domain", DOMAIN)
     ended.refused("network", status=3)
@@ -109,18 +116,64 @@ def test_only_an_empty_name_means_released(reply):
 
 def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_release(spawn, tmp_path):
     robot = Rehearsal(spawn, tmp_path)
-    sport = _core.RpcClient(dds_settings(DOMAIN, LOOPBACK), "sport")
-    eventually(lambda: sport.send(_core.Call(1, 1004, "{}")) or sport.take())
+    lying = robot.start("up", "--no-ros", "--shadow")
+    lying.says("Shadow verdict: NOT READY: the feet do not bear the robot")
+    assert lying.stop().status == 0
+    robot.inject("remote_stand", 0.2)
     eventually(lambda: awaited(robot.simulator).base.position.z > 0.3 and abs(robot.simulator.latest.velocity.z) < 0.01)
-    shadow = robot.start("up", "--no-ros", "--shadow")
-    robot.until(lambda status: status.mode == Mode.walking)
+    shadow = robot.start("up", "--no-ros", "--shadow", "--json")
+    shadow.says("Shadow verdict")
     status = robot.drive(0.5, lambda status: status.command.twist.vx == 0.3)
     assert (status.ownership, status.mode) == (Ownership.shadow, Mode.walking)
     assert (sport_mode(), robot.writers()) == ("mcf", 1)
-    assert shadow.stop().status == 0 and abs(awaited(robot.simulator).base.position.x) < 0.15
+    ended = shadow.stop()
+    # A busy machine may make the policy or the map late, which the verdict is right to say.
+    problems = [
+        each for each in ended.json["controller"]["shadow"]["problems"] if "late" not in each and "map" not in each
+    ]
+    assert (ended.status, problems) == (0, [])
+    assert abs(awaited(robot.simulator).base.position.x) < 0.15
     stack = robot.up()
     assert "lying down" in stack.err and awaited(robot.simulator).base.position.z < 0.15
     spawn("check-joints", config=None).end().refused("Hang the robot up", status=1)
+    robot.start("excite", "--confirmed").end().refused("Stop `go2 up` first", status=3)
+    assert stack.stop().status == 0
+    robot.start("excite", "--confirmed").end().refused("Hang the robot up", status=1)
+
+
+def test_a_hung_robot_is_swept_and_left_damped(spawn, go2, tmp_path):
+    robot = Rehearsal(spawn, tmp_path, sim={"hung": True})
+    assert "go2 identify sweep.mcap" in robot.start("excite", typed="release\n").end().out
+    columns = read_columns(tmp_path / "sweep.mcap")
+    swept = columns["mode"] == "exciting"
+    assert np.ptp(columns["time_s"][swept]) > 0.9 * _core.SWEEP_S and columns["kp"][-1].max() == 0
+    assert np.ptp(columns["joint_pos"][swept][2000:], axis=0).min() > 0.2
+    go2("excite").refused("needs --hardware")
+
+
+def test_the_rehearsals_remote_has_each_key_and_stick_of_the_checklist(spawn, tmp_path):
+    robot = Rehearsal(spawn, tmp_path)
+    robot.up("--policy=blind")
+    robot.walk()
+    for fault, axis, value in (
+        ("remote_backward", "vx", -0.3),
+        ("remote_left", "vy", 0.3),
+        ("remote_right", "vy", -0.3),
+        ("remote_turn_left", "wz", 0.6),
+        ("remote_turn_right", "wz", -0.6),
+    ):
+        robot.inject(fault)
+        robot.until(lambda status, axis=axis, value=value: getattr(status.command.requested, axis) == value)
+        robot.inject(fault, 0)
+    for fault, done in (
+        ("remote_select", lambda status: status.halted),
+        ("remote_start", lambda status: not status.halted),
+        ("lifted", lambda status: status.command.limit == _core.Limit.lifted),
+        ("remote_stop_l1_x", lambda status: status.trip == _core.Trip.operator_stop),
+    ):
+        robot.inject(fault)
+        robot.until(done)
+        robot.inject(fault, 0)
 
 
 def test_a_hung_robots_joints_are_checked_one_by_one(spawn, tmp_path):

@@ -12,7 +12,20 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy import __version__
-from go2_deploy.cli import bench, ending, hardware, live, operate, policy, processes, suite, train, trial, view
+from go2_deploy.cli import (
+    bench,
+    ending,
+    hardware,
+    identify,
+    live,
+    operate,
+    policy,
+    processes,
+    suite,
+    train,
+    trial,
+    view,
+)
 from go2_deploy.cli.console import results
 from go2_deploy.cli.options import WITH_ROS_ARGS, expand_paths
 
@@ -41,6 +54,8 @@ app.command()(operate.health)
 app.command()(operate.relay)
 app.command()(hardware.doctor)
 app.command()(hardware.check_joints)
+app.command()(hardware.excite)
+app.command()(identify.identify)
 app.command()(hardware.hand_back)
 app.command()(hardware.fault)
 app.command()(trial.trial)

@@ -1,0 +1,49 @@
+"""`go2 identify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from go2_deploy.cli import options
+from go2_deploy.cli.console import messages, print_json, print_table, results
+
+
+def identify(
+    log: Annotated[
+        Path, typer.Argument(metavar="LOG", help="A recording of `go2 excite`, or a CSV of targets and angles.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The settings to write. The report goes beside them, as HTML.")
+    ] = Path("mine.yaml"),
+    kp: Annotated[float | None, typer.Option(help="For a CSV: the motors' stiffness, in N m/rad.")] = None,
+    kd: Annotated[float | None, typer.Option(help="For a CSV: the motors' damping, in N m s/rad.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that this command did not write.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fit each joint's armature and friction, and the delay, to a log of a hung robot."""
+    from go2_deploy.identification.fit import fit
+    from go2_deploy.identification.log import read_log
+    from go2_deploy.identification.outputs import Outputs
+    from go2_deploy.identification.report import report_html
+    from go2_deploy.identification.settings_file import settings_text
+    from go2_deploy.identification.summary import headlines, summarise, table
+
+    sweep = read_log(log, kp, kd)
+    outputs = Outputs(out, log, force)
+    columns = TextColumn("Fitting"), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        fitted = fit(sweep, lambda share: bar.update(task, completed=share))
+    summary = summarise(sweep, fitted)
+    outputs.write(settings_text(summary), report_html(summary, sweep, fitted))
+
+    if as_json:
+        print_json(summary)
+    else:
+        print_table(*table(summary))
+        results.print("", *headlines(summary), *summary["notes"], sep="\n")
+    for warning in summary["warnings"]:
+        messages.print(f"Warning: {warning}")
+    messages.print(f"The settings are {outputs.settings}, for --config. The report is {outputs.report}")
