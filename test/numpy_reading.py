@@ -47,7 +47,7 @@ def ground_heights(grid, pose, points):
 def hold_against_core(bundle, facts, ticks=60, scene="flat"):
     """Walks the bundle in lockstep, and asserts that each observation and target is NumPy's, within 1e-6."""
     settings = load_settings().changed(
-        {"controller": {"max_tilt_deg": 90, "joint_limit_time_s": 9, "torque_time_s": 9}}
+        {"controller": {"max_tilt_deg": 90, "joint_limit_time_s": 9, "torque_time_s": 9}, "sim": {"motors": "ideal"}}
     )
     rig = LockstepRig(make_plant(load_scene(scene), settings.sim, 0), [bundle], settings, 0)
     lockstep, session = rig.lockstep, onnxruntime.InferenceSession(bundle.model.content)

@@ -117,7 +117,7 @@ def test_only_an_empty_name_means_released(reply):
 def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_release(spawn, tmp_path):
     robot = Rehearsal(spawn, tmp_path)
     lying = robot.start("up", "--no-ros", "--shadow")
-    lying.says("Shadow verdict: NOT READY: the feet do not bear the robot")
+    lying.says("Shadow verdict: NOT READY: the robot is not standing")
     assert lying.stop().status == 0
     robot.inject("remote_stand", 0.2)
     eventually(lambda: awaited(robot.simulator).base.position.z > 0.3 and abs(robot.simulator.latest.velocity.z) < 0.01)

@@ -88,6 +88,7 @@ def test_the_check_alarms_only_at_the_one_that_does_not_walk(go2, tmp_path, name
         assert ended.status == 1 and "0% of the commanded speed" in ended.out and "None of" in ended.out
     else:
         assert ended.status == 0 and "FAILED" not in ended.out
+        assert ("on measured motors it falls" in ended.out) == (name == "isaaclab_rough_heightscan")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,8 @@ def test_the_check_alarms_only_at_the_one_that_does_not_walk(go2, tmp_path, name
     [("rl_lab_velocity", "crossed"), ("isaaclab_rough_heightscan", "crossed"), ("mjlab_velocity", "stuck")],
 )
 def test_on_the_ramp(go2, tmp_path, name, outcome):
+    """On the motors that they were trained on, where their outcomes are known."""
+    (tmp_path / "ideal.yaml").write_text("sim: {motors: ideal}")
     ended = go2(
         "trial",
         "--policy",
@@ -102,6 +105,7 @@ def test_on_the_ramp(go2, tmp_path, name, outcome):
         "--scene",
         SHARED / "courses/ramp.xml",
         "--runs=1",
+        "--config=ideal.yaml",
         "--json",
     )
     assert ended.json["runs"][0]["outcome"] == outcome

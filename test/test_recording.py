@@ -91,7 +91,7 @@ def test_what_is_shown_and_read_is_what_the_controller_had(recording):
     assert np.linalg.norm(columns["orientation"], axis=1) == pytest.approx(1, abs=1e-3)
     assert last.state.q in columns["joint_pos"][-30:].tolist()
     assert (last.mode, last.map, last.has_state) == (_core.Mode.walking, _core.MapState.good, True)
-    assert last.odometry.pose.position.z - last.odometry.ground_z == pytest.approx(0.33, abs=0.06)
+    assert 0.3 < last.odometry.pose.position.z - last.odometry.ground_z < 0.45  # the legs' reach
 
 
 def test_other_files_are_refused_and_never_replaced(go2, recording):

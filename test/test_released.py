@@ -61,7 +61,10 @@ def test_a_bundle_keeps_its_hash_its_fallback_and_its_trace():
 
 def test_a_suite_runs_against_its_stored_results(go2, monkeypatch, tmp_path):
     monkeypatch.chdir(RELEASED)
-    ended = go2("suite", "suite.yaml", "--baseline=results.json", f"--out={tmp_path / 'out'}", "--workers=1", "--json")
+    command = "suite", "suite.yaml", "--baseline=results.json", f"--out={tmp_path / 'out'}", "--workers=1", "--force"
+    assert "sim.motors (ideal, now measured)" in go2(*command).err
+    (tmp_path / "ideal.yaml").write_text("sim: {motors: ideal}")
+    ended = go2(*command, f"--config={tmp_path / 'ideal.yaml'}", "--json")
     assert (ended.status, ended.json["regressions"]) == (0, [])
     assert [run["degraded_share"] > 0.9 for run in ended.json["runs"]] == [False, True]
     assert lost_keys(stored("results.json"), ended.json) == []

@@ -16,7 +16,7 @@ double BusTurn::advance(double now_s) {
 }
 
 void BusTurn::listen() {
-  if (bus_.heard_another()) quiet_s_ = ours_s_ = 0;
+  if (bus_.heard_another()) give_way();
 }
 
 bool BusTurn::write(const MotorCommand& motors) {

@@ -29,6 +29,8 @@ class BusTurn {
   /// Returns the time since the last call, less any stall, so that one of the whole machine is nobody's silence.
   double advance(double now_s);
   void listen();
+  /// As if another writer had just been heard.
+  void give_way() { quiet_s_ = ours_s_ = 0; }
   bool write(const MotorCommand& motors);
   /// What was written so far no longer counts.
   void unsettle() { ours_s_ = unsettled_s_ = 0; }

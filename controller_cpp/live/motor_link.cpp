@@ -40,7 +40,8 @@ void MotorLink::listen() {
   while (const Message* message = guardian_.receive(0)) {
     if (const auto* answer = std::get_if<GuardianAnswer>(message)) {
       unanswered_s_ = 0;
-      deposed_ = deposed_ || answer->taken_over;
+      // Its commands may not have been read yet, if this process has just been woken.
+      if (answer->taken_over && !std::exchange(deposed_, true)) turn_.give_way();
     }
   }
 }

@@ -43,7 +43,9 @@ struct Reader {
     if (!ok) return;
     if constexpr (std::is_enum_v<T>) ok = static_cast<size_t>(rest[0]) < std::size(Names<T>::kAll);
     if constexpr (std::is_same_v<T, bool>) ok = rest[0] <= std::byte{1};
-    if (ok) std::memcpy(&value, rest.data(), sizeof value);
+    T read{};
+    std::memcpy(&read, rest.data(), ok ? sizeof read : 0);
+    if (ok) value = read;
     rest = rest.subspan(sizeof value);
   }
 };

@@ -33,6 +33,7 @@ class Finding:
     check: str
     passed: bool
     detail: str
+    warning: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,12 @@ def describe(walk: Probe) -> str:
     )
 
 
+def _real_motors(walk: Probe) -> Finding:
+    """At worst a warning, since no change to the description is the cure."""
+    advice = ". Run `go2 suite main` before you trust it on a robot" * bool(walk.faults)
+    return Finding("motors", True, f"on measured motors {describe(walk)}{advice}", warning=bool(walk.faults))
+
+
 def _try(correction: Correction, bundle: Bundle, scene: Scene, settings: Settings) -> Probe:
     spec = policy_spec(correction.description, bundle.spec.model)
     return probe(Bundle(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
@@ -114,7 +121,9 @@ def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: wa
     """A bundle that has loaded has passed the check of its shapes."""
     scene = load_scene(resources.SHIPPED + "flat", settings.sim)
     warn_of_friction(scene, settings)
-    settings = with_trial_friction(scene, settings)
+    chosen = with_trial_friction(scene, settings)
+    # Trainers have ideal motors. On others, a sound description could be "corrected" to make up for them.
+    settings = chosen.changed({"sim": {"motors": "ideal"}})
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
     walk, attempt = probe(bundle, scene, settings), partial(_try, bundle=bundle, scene=scene, settings=settings)
@@ -125,6 +134,8 @@ def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: wa
             detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
             return Verdict([*findings, Finding("trial", False, detail)], 1, [(flipped, other)])
     findings.append(Finding("trial", not walk.faults, describe(walk)))
+    if not walk.faults and chosen.sim.motors != "ideal":
+        findings.append(_real_motors(probe(bundle, scene, chosen)))
     candidates = corrections(bundle.description) if walk.faults else []
     return Verdict(findings, len(candidates), _remedies(candidates, attempt, track))
 

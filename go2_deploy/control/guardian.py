@@ -13,10 +13,7 @@ from go2_deploy.settings import Settings
 log = logging.getLogger("guardian")
 
 _WATCH_S = 0.05
-_NEWS = {
-    _core.Watch.damping: "The controller fell silent. Damping the motors.",
-    _core.Watch.yielded: "Another program writes rt/lowcmd, so the guardian waits for it to fall quiet",
-}
+_ON_DUTY = (_core.Watch.damping, _core.Watch.yielded)
 
 
 def answers(domain: int, timeout_s: float) -> bool:
@@ -31,14 +28,16 @@ def answers(domain: int, timeout_s: float) -> bool:
 
 
 def _see_out(guardian: _core.Guardian, signals: Callable[[], int], settings: Settings, hardware: bool) -> None:
-    watch = _core.Watch.idle
+    watch, takeovers = _core.Watch.idle, 0
     while not guardian.has_left():
         guardian.ask_to_leave(signals())
         time.sleep(_WATCH_S)
         before, watch = watch, guardian.watch()
-        if watch in _NEWS and watch != before:
-            log.warning(_NEWS[watch])
-        if watch in _NEWS and hardware:
+        if takeovers < (takeovers := guardian.takeovers()):
+            log.warning("The controller fell silent. Damping the motors.")
+        if watch == _core.Watch.yielded and watch != before:
+            log.warning("Another program writes rt/lowcmd, so the guardian waits for it to fall quiet")
+        if watch in _ON_DUTY and hardware:
             keep_abandoned(flight_folder(settings))
     if watch == _core.Watch.damping:
         log.warning("The guardian has ended. Its last command was damping, and nothing writes rt/lowcmd now.")

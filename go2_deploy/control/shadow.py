@@ -14,6 +14,7 @@ _MOST_GAP_RAD = 0.8
 """A standing policy's targets lie up to about half of this from the joints, since that gap is what bears the weight."""
 _MOST_SPEED, _MOST_LATE_SHARE, _MOST_BAD_SHARE = 0.1, 0.02, 0.2
 _POLICY_HZ = 50
+_FOLDED_CALF_RAD = -2.3
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Shadow:
         for joint, (target, q) in enumerate(zip(telemetry.targets_rad, status.state.q, strict=True)):
             self._gaps_rad_s[joint] += abs(target - q) * dt_s
         self._travel_m += math.hypot(velocity.x, velocity.y, velocity.z) * dt_s
-        self._off_its_feet_s += dt_s * (status.odometry.footing != Footing.firm)
+        self._off_its_feet_s += dt_s * (status.odometry.footing != Footing.firm or max(status.state.q[2::3]) < _FOLDED_CALF_RAD)
         self._map_doubted_s += dt_s * (status.map in (MapState.stale, MapState.unseen))
 
     def problems(self) -> Iterator[str]:
@@ -51,7 +52,7 @@ class Shadow:
             yield f"the policy has run for only {time_s:.0f} s under a zero command, of the {_ENOUGH_S:g} s needed"
             return
         if self._off_its_feet_s > _MOST_BAD_SHARE * time_s:
-            yield "the feet do not bear the robot, so stand it up with the remote"
+            yield "the robot is not standing, so stand it up with the remote"
             return
         gap_rad_s, joint = max(zip(self._gaps_rad_s, JOINTS, strict=True))
         if gap_rad_s > _MOST_GAP_RAD * time_s:
