@@ -243,7 +243,8 @@ def check(
             }
         )
     else:
-        print_table(["", "", ""], ([f.check, "ok" if f.passed else "FAILED", f.detail] for f in verdict.findings))
+        marks = ("warning" if f.warning else "ok" if f.passed else "FAILED" for f in verdict.findings)
+        print_table(["", "", ""], ([f.check, mark, f.detail] for f, mark in zip(verdict.findings, marks, strict=True)))
         for rank, remedy in enumerate(remedies):
             results.print(
                 ("\nThe likely mistake is the" if rank == 0 else "Less likely, the")

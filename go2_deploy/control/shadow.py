@@ -42,7 +42,9 @@ class Shadow:
         for joint, (target, q) in enumerate(zip(telemetry.targets_rad, status.state.q, strict=True)):
             self._gaps_rad_s[joint] += abs(target - q) * dt_s
         self._travel_m += math.hypot(velocity.x, velocity.y, velocity.z) * dt_s
-        self._off_its_feet_s += dt_s * (status.odometry.footing != Footing.firm or max(status.state.q[2::3]) < _FOLDED_CALF_RAD)
+        self._off_its_feet_s += dt_s * (
+            status.odometry.footing != Footing.firm or max(status.state.q[2::3]) < _FOLDED_CALF_RAD
+        )
         self._map_doubted_s += dt_s * (status.map in (MapState.stale, MapState.unseen))
 
     def problems(self) -> Iterator[str]:

@@ -9,16 +9,16 @@ from go2_deploy.identification.fit import Fit
 from go2_deploy.identification.summary import headlines, table
 from go2_deploy.identification.sweep import Sweep, window_means
 from go2_deploy.robot import JOINTS, Floats
-from go2_deploy.suites.report import _HEIGHT, _WIDTH, Chart, _chart
+from go2_deploy.suites.report import HEIGHT, WIDTH, Chart, chart
 
 CLOSE_UP_S = 1.0
 _ENVELOPE_POINTS = 40
 
 
 def _plot(title: str, least_span: float, times_s: Floats, lines: dict[str, Floats]) -> Chart:
-    every = max(len(times_s) // _WIDTH, 1)
+    every = max(len(times_s) // WIDTH, 1)
     series = {name: (times_s[::every].tolist(), line[::every].tolist()) for name, line in lines.items()}
-    return _chart(title, "s", least_span, series)
+    return chart(title, "s", least_span, series)
 
 
 def _joint_charts(times_s: Floats, logged_rad: Floats, errors_rad: dict[str, Floats]) -> list[Chart]:
@@ -47,6 +47,6 @@ def report_html(summary: dict[str, Any], sweep: Sweep, fit: Fit) -> str:
     }
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
     page = pages.get_template("report.html").render(
-        summary, headlines=headlines(summary), table=table(summary), charts=charts, width=_WIDTH, height=_HEIGHT
+        summary, headlines=headlines(summary), table=table(summary), charts=charts, width=WIDTH, height=HEIGHT
     )
     return page + "\n"

@@ -54,7 +54,8 @@ def _world(world: dict[str, Any]) -> str:
     return _text(
         "The last stage's terrain was "
         + ", ".join(f"{share / shares.total():.0%} {terrain}" for terrain, share in shares.most_common())
-        + f". The motors were {world.get('motors', 'ideal')}. Friction was {_span(ranges['friction'])}, the payload {_span(ranges['payload_kg'])} kg, motor strength "
+        + f". The motors were {world.get('motors', 'ideal')}. "
+        f"Friction was {_span(ranges['friction'])}, the payload {_span(ranges['payload_kg'])} kg, motor strength "
         f"{_span(ranges['motor_strength'])}, extra delay up to {max(delays_ms, default=0)} ms, and pushes up to "
         f"{max(task['max_push_m_s'] for task in world['tasks']):g} m/s."
     )

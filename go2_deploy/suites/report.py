@@ -12,7 +12,7 @@ from go2_deploy.suites import columns
 from go2_deploy.suites.summary import Row
 
 MAX_PLOTS_PER_CONDITION = 12
-_WIDTH, _HEIGHT = 260, 110
+WIDTH, HEIGHT = 260, 110
 
 Series = tuple[list[float], list[float | None]]
 
@@ -40,12 +40,12 @@ def _axis(values: list[float], least_span: float, pixels: int) -> tuple[float, f
     return low, scale, {f"{tick:g}": round((tick - low) * scale, 1) for tick in ticks}
 
 
-def _chart(title: str, x_label: str, least_span: float, series: dict[str, Series]) -> Chart:
+def chart(title: str, x_label: str, least_span: float, series: dict[str, Series]) -> Chart:
     points = {name: [(x, y) for x, y in zip(*each, strict=True) if y is not None] for name, each in series.items()}
-    x0, x_scale, x_ticks = _axis([x for each in points.values() for x, _ in each], 0.5, _WIDTH)
-    y0, y_scale, y_ticks = _axis([y for each in points.values() for _, y in each], least_span, _HEIGHT)
+    x0, x_scale, x_ticks = _axis([x for each in points.values() for x, _ in each], 0.5, WIDTH)
+    y0, y_scale, y_ticks = _axis([y for each in points.values() for _, y in each], least_span, HEIGHT)
     pixels = {
-        name: [(round((x - x0) * x_scale), round(_HEIGHT - (y - y0) * y_scale)) for x, y in each]
+        name: [(round((x - x0) * x_scale), round(HEIGHT - (y - y0) * y_scale)) for x, y in each]
         for name, each in points.items()
     }
     lines = {name: " ".join(f"{x},{y}" for x, y in each) for name, each in pixels.items()}
@@ -57,10 +57,10 @@ def _charts(trace: list[list[float]]) -> list[Chart]:
     path_m = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(zip(x, y, strict=True)))]
     last = slice(-60, None)
     return [
-        _chart("Speed, m/s", "s", 0.5, {"commanded": (time_s, commanded), "achieved": (time_s, speed)}),
-        _chart("Height along the path, m", "m", 0.6, {"ground": (path_m, ground), "base": (path_m, z)}),
-        _chart("Path from above, y in m", "x in m", 1.0, {"base": (x, y)}),
-        _chart(
+        chart("Speed, m/s", "s", 0.5, {"commanded": (time_s, commanded), "achieved": (time_s, speed)}),
+        chart("Height along the path, m", "m", 0.6, {"ground": (path_m, ground), "base": (path_m, z)}),
+        chart("Path from above, y in m", "x in m", 1.0, {"base": (x, y)}),
+        chart(
             "Foot forces at the end, N",
             "s",
             100,
@@ -93,6 +93,6 @@ def report_html(results: Row, runs: Iterable[Row]) -> Iterator[str]:
         metrics=columns.columns(rows),
         rows=by_condition,
         plotted=_plotted(runs),
-        width=_WIDTH,
-        height=_HEIGHT,
+        width=WIDTH,
+        height=HEIGHT,
     )
