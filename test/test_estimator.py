@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support import ready_rig
+from support import ready_rig, xyz
 
 from go2_deploy import _core
 from go2_deploy._core import Footing, Limit, Twist
@@ -96,3 +96,19 @@ def test_sliding_on_a_friction_of_0_2_is_reported_within_a_second(robot, scene, 
         rig.drive(_core.VelocityCommand(Twist(vx))) or rig.status().odometry.velocity_covariance[0] for _ in range(10)
     ]
     assert max(variances) > firm_variance
+
+
+@pytest.mark.parametrize(("scene", "feet_friction"), [("flat", 0.4), ("stairs_down", 0.8)])
+def test_it_bears_states_that_come_at_200_hz_with_no_tick(scene, feet_friction):
+    """As from unitree_mujoco's Python simulator, whose 5 ms steps the controller sees as 4 and 6 ms."""
+    rig = ready_rig("student", scene, sim={"motors": "ideal", "time_step_s": 0.005, "foot_friction": feet_friction})
+    estimator, errors, footings = _core.Estimator(), [], set()
+    for sample in range(1400):
+        dt_s = (0.004, 0.006)[sample % 2]
+        rig.lockstep.command(_core.VelocityCommand(Twist(0.5)))
+        rig.lockstep.advance(dt_s)
+        estimator.update(dt_s, rig.status().state)
+        truth, odometry = rig.truth(), estimator.odometry()
+        errors.append(math.dist(xyz(odometry.velocity), xyz(truth.base.orientation.unrotate(truth.velocity))))
+        footings |= {odometry.footing} if sample > 20 else set()
+    assert np.sqrt(np.mean(np.square(errors))) < 0.08 and Footing.lifted not in footings
