@@ -22,6 +22,7 @@ def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2):
     result = ended.json
     assert (ended.status, result["outcome"]) == (0, "crossed")
     assert result["climbed_m"] == pytest.approx(1.2, abs=0.15)
+    assert 0 < result["estimator_error"] < 0.1
     assert set(result["processes"]) == {"sim", "guardian", "map", "bridge", "controller"}
     assert result["processes"]["bridge"]["received"] > 50 and result["processes"]["bridge"]["timeouts"] > 0
     assert result["processes"]["sim"]["rejected_commands"] == result["processes"]["controller"]["allocations"] == 0

@@ -6,13 +6,12 @@ from collections import deque
 from typing import Any
 
 from go2_deploy import _core, process
-from go2_deploy.control.client import Controller
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.libraries import dds_settings
 from go2_deploy.settings import FAULTS, Settings
-from go2_deploy.sim import _sim
 from go2_deploy.sim.harness import Harness
 from go2_deploy.sim.like_hardware import LikeHardware
+from go2_deploy.sim.live_scorer import LiveScorer
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 
@@ -34,7 +33,7 @@ class _Session:
         self._put_at_start()
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
         self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
-        self._scoring: tuple[_sim.Scorer, Controller] | None = None
+        self._scoring: LiveScorer | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
 
     def _put_at_start(self) -> None:
@@ -46,8 +45,8 @@ class _Session:
         self._listen()
         self._harness.step(self._sim.hung or bool(self._hardware and "lifted" in self._hardware.faults.active))
         self.plant.step(command)
-        if self._scoring and (telemetry := self._scoring[1].latest):
-            self._scoring[0].add(self.plant, telemetry.status, telemetry.torque_limit_nm)
+        if self._scoring:
+            self._scoring.add(self.plant)
         return self._hardware.step(self.plant, self.plant.sense()) if self._hardware else self.plant.sense()
 
     def _do(self, request: _core.SimRequest) -> None:
@@ -56,7 +55,7 @@ class _Session:
         elif request.action == _core.SimAction.push:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:
-            self._scoring = _sim.Scorer(), Controller(self._domain)
+            self._scoring = LiveScorer(self._domain)
         elif self._hardware and request.action == _core.SimAction.fault and request.fault < len(FAULTS):
             self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
@@ -73,8 +72,7 @@ class _Session:
 
     def report(self, rejected_commands: int) -> None:
         if self._scoring:
-            self._scoring[1].poll()
-            self._channel.publish(self._scoring[0].tally())
+            self._channel.publish(self._scoring.tally())
         truth = self.plant.truth()
         truth.time_s, truth.rejected_commands = time.monotonic(), rejected_commands
         self._channel.publish(truth)
