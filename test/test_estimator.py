@@ -39,7 +39,7 @@ def test_two_laps_of_the_building_drift_little_and_within_the_covariance(robot):
 
 def test_a_standing_robot_stays_put():
     """`go2 bench estimator` stands for the whole half hour."""
-    assert standing_drift_m("blind", "measured", 120) < 0.005
+    assert standing_drift_m("blind", "measured", 240) < 0.02 * 240 / 1800
 
 
 class Hoisted(LockstepRig):

@@ -9,6 +9,8 @@ constexpr double kLandedN = 16, kLeftN = 7, kFullLoadN = 30;
 constexpr double kStillSpeed = 0.3, kForgivenS = 0.01;
 /// After these times on the ground a foot has stopped skidding, and has found the ground's height.
 constexpr double kSkidS = 0.03, kPrintS = 0.06;
+/// Beyond this, a foot rolls by the attitude's change. The gyro is smoother, but its bias would add 2 mm a minute.
+constexpr double kLongStandS = 5;
 
 // Variances, or what they gain in a second. Those "per" something are multiplied by its square.
 constexpr double kKinematicsVariance = 1e-6;
@@ -34,6 +36,10 @@ constexpr double kHeadingDriftRadPerS = radians(1) / 60, kSlipPerM = 0.01;
 
 double square(double value) { return value * value; }
 double level_norm(const Vec3& v) { return std::hypot(v.x, v.y); }
+Vec3 spin_between(const Quat& before, const Quat& after, double dt_s) {
+  const Quat turn = before.inverse() * after;
+  return Vec3{turn.x, turn.y, turn.z} * std::copysign(2 / dt_s, turn.w);
+}
 Vec3 sole_under(const Vec3& centre) { return centre - Vec3{0, 0, kFootRadiusM}; }
 
 }  // namespace
@@ -59,7 +65,8 @@ Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& s
   Foot& foot = feet_[leg];
   foot.load.update(dt_s, leg, limb, state, attitude.unrotate({0, 0, 1}));
   // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
-  const Vec3 rolling = cross(attitude.rotate(state.gyro + limb.calf_spin(leg, state.dq)), {0, 0, kFootRadiusM});
+  const Vec3 spin = foot.down_s > kLongStandS ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
+  const Vec3 rolling = cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), {0, 0, kFootRadiusM});
   const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
   const Vec3 sole_velocity = filter_.velocity() + attitude.rotate(centre) - rolling;
   foot.sole_velocity += (sole_velocity - foot.sole_velocity) * (foot.down_s > 0 ? kSmoothing : 1);
