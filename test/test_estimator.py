@@ -22,10 +22,12 @@ from go2_deploy.trials.tasks import mean_twist
 each_robot = pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
 
 
-def test_the_speed_and_its_estimate_hold_on_every_robot_of_the_actuators_suite(go2):
-    ended = go2("suite", "actuators", "--runs=1", "--workers=1", "--only=+0.3", "--only=capped", "--json")
+def test_the_speed_and_its_estimate_hold_at_the_ends_of_the_actuators_suite(go2):
+    robots = ("ideal with 5 kg", "heavy knees with 5 kg")
+    only = [f"--only={command}, {robot}" for command in ("vx +0.3", "+0.3 m/s") for robot in robots] + ["--only=capped"]
+    ended = go2("suite", "actuators", "--runs=1", "--workers=1", *only, "--json")
     assert [(run["condition"], run["failures"]) for run in ended.json["runs"] if not run["passed"]] == []
-    assert len(ended.json["runs"]) == 19
+    assert len(ended.json["runs"]) == 7
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -123,7 +123,8 @@ ModeMachine::Conditions Core::conditions() const {
   const Odometry& odometry = estimator_.odometry();
   const Joints& q = status().state.q;
   const Ownership ownership = status().ownership;
-  const bool level = odometry.unevenness_m < kLevelSolesM;
+  // However gently it is set to slow down, it takes no fixed pose before it has.
+  const bool level = odometry.unevenness_m < kLevelSolesM && commands_.applied().twist == Twist{};
   return {.has_state = monitor_.fault() == Trip::none,
           .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
           .level = level,

@@ -48,6 +48,18 @@ TEST_CASE("an emergency stop latches until a reset, which leads to passive") {
   CHECK(bench.status().mode == Mode::passive);
 }
 
+TEST_CASE("a robot that slows down very gently does not lie down while it is still told to walk") {
+  Bench bench({tiny_policy()}, {.max_acceleration = 0.2});
+  bench.walk();
+  bench.velocities = {{{1, 0, 0}}};
+  bench.run(5);
+  bench.request(Request::lie_down);
+  bench.run(4.5);
+  CHECK(bench.status().mode == Mode::walking);
+  bench.run(1);
+  CHECK(bench.status().mode == Mode::lying_down);
+}
+
 TEST_CASE("on stairs the policy keeps balancing instead of lying down, and raises an alarm") {
   Bench bench;
   bench.walk();
