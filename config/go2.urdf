@@ -1,5 +1,5 @@
 <robot name="go2">
-  <!-- Made by `python -m go2_deploy.sim.urdf`. Do not edit. -->
+  <!-- Made by `python -m go2_deploy.robots.go2.urdf`. Do not edit. -->
   <material name="shell">
     <color rgba="0.7 0.72 0.76 1" />
   </material>

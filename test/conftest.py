@@ -54,9 +54,10 @@ def ros():
     pytest.importorskip("rclpy")
     from ros_client import Client
 
-    from go2_deploy.ros import environment, session
+    from go2_deploy.ros import session
+    from go2_deploy.runtime import ros_environment
 
-    environment.prepare()
+    ros_environment.prepare()
     with session.running_node("test") as node:
         client = Client(node)
         yield client

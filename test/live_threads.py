@@ -11,7 +11,8 @@ isolate()
 
 import onnx.parser  # noqa: E402
 
-from go2_deploy.libraries import LOOPBACK, dds_settings, onnxruntime_library  # noqa: E402
+from go2_deploy.base.libraries import onnxruntime_library  # noqa: E402
+from go2_deploy.base.network import LOOPBACK, dds_settings  # noqa: E402
 
 MODEL = """
 <ir_version: 8, opset_import: ["" : 17]>

@@ -7,10 +7,10 @@ import onnxruntime
 from support import xyz
 
 from go2_deploy import _core
-from go2_deploy.settings import load_settings
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.rig import LockstepRig
 
 URDF, ISAAC = [3, 4, 5, 0, 1, 2, 9, 10, 11, 6, 7, 8], [3, 0, 9, 6, 4, 1, 10, 7, 5, 2, 11, 8]
 

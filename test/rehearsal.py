@@ -6,10 +6,11 @@ from pathlib import Path
 import yaml
 from support import DOMAIN, PATIENT, awaited, eventually
 
-from go2_deploy import _core, files
-from go2_deploy.control.client import Controller, Simulator
-from go2_deploy.control.operate import carry_out
-from go2_deploy.libraries import LOOPBACK, dds_settings
+from go2_deploy import _core
+from go2_deploy.base import reading, schemas
+from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.runtime.control.operate import carry_out
 
 
 class Rehearsal:
@@ -21,7 +22,7 @@ class Rehearsal:
         awaited(self.simulator, lambda truth: truth.sim_time_s > 1)
 
     def configure(self, **changes):
-        self.config.write_text(yaml.safe_dump(files.merged(files.read_yaml(PATIENT), changes)))
+        self.config.write_text(yaml.safe_dump(schemas.merged(reading.read_yaml(PATIENT), changes)))
 
     def start(self, command, *arguments, typed=""):
         process = self._spawn(command, "--hardware", *arguments, config=self.config, stdin=subprocess.PIPE)

@@ -13,12 +13,12 @@ import psutil
 import pytest
 
 from go2_deploy import _core
-from go2_deploy.control.client import Controller
+from go2_deploy.base.client import Controller
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.rig import LockstepRig
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"

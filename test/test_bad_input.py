@@ -4,8 +4,9 @@ import sys
 import pytest
 import yaml
 
-from go2_deploy import _core, resources
-from go2_deploy.settings import load_settings
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.base.settings import load_settings
 
 
 def test_the_defaults_are_the_cores_own():

@@ -10,7 +10,7 @@ import yaml
 from support import DOMAIN, PATIENT, ROOT, awaited, eventually, walking
 
 from go2_deploy import _core
-from go2_deploy.control.client import Simulator
+from go2_deploy.base.client import Simulator
 
 SERVICES = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
 

@@ -6,16 +6,17 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from go2_deploy import _core, effects, resources
-from go2_deploy.effects import Place
+from go2_deploy import _core
+from go2_deploy.base import effects, resources
+from go2_deploy.base.effects import Place
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.evaluation.trials.tasks import Hold
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.attempt import Attempt
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.tasks import Hold
 
 DEFAULTS = effects.by_key(load_settings().model_dump())
 IN_LOCKSTEP = [key for key in DEFAULTS if effects.takes_effect(key, Place.lockstep) and key != "format"]
@@ -83,7 +84,7 @@ def first_steps(*changes):
         load_scene("flat", settings.sim),
         with_fallback(load_bundle("student"), settings.controller.fallback),
     )
-    settings = Attempt(scene, policies, Hold(), settings, 0).seeded_settings()
+    settings = RunPlan(scene, policies, Hold(), settings, 0).seeded_settings()
     rig = LockstepRig(make_plant(scene, settings.sim, 0), policies, settings, 0)
     rig.bring_up()
     for _ in range(6):
@@ -100,7 +101,7 @@ def usual_steps():
 
 @pytest.mark.parametrize("key", OTHER_VALUES)
 def test_any_other_key_changes_a_lockstep_run(usual_steps, key, monkeypatch, tmp_path):
-    from go2_deploy.sim.go2_model import go2_spec
+    from go2_deploy.robots.go2.model import go2_spec
 
     monkeypatch.chdir(tmp_path)
     (heavy := go2_spec()).body("base_link").mass += 1
@@ -172,7 +173,7 @@ def test_a_key_of_a_suite_that_cannot_take_effect_is_refused(go2, tmp_path, case
 
 def test_the_start_offsets_a_trials_own():
     def start(changes, task):
-        attempt = Attempt(load_scene("flat"), [], task, load_settings().changed(changes), 3)
+        attempt = RunPlan(load_scene("flat"), [], task, load_settings().changed(changes), 3)
         return list(attempt.seeded_settings().sim.start.model_dump().values())
 
     x_m, y_m, yaw_deg = start({}, Hold())

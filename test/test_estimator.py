@@ -8,16 +8,16 @@ from support import ready_rig, xyz
 
 from go2_deploy import _core
 from go2_deploy._core import Footing, Limit, Twist
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.estimator import ROBOTS, standing_drift_m, two_laps
-from go2_deploy.control.explain import condition
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.settings import load_settings
+from go2_deploy.runtime.control.explain import condition
 from go2_deploy.sim.harness import Harness
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.run import Run
-from go2_deploy.trials.tasks import mean_twist
 
 each_robot = pytest.mark.parametrize("robot", ROBOTS.values(), ids=ROBOTS)
 

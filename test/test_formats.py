@@ -7,13 +7,13 @@ import pydantic
 import pytest
 from support import ROOT
 
-from go2_deploy import files, formats
+from go2_deploy.base import formats, schemas
+from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.suites.definition import Suite
 from go2_deploy.policy import description
 from go2_deploy.policy.trace import Trace, read_trace
-from go2_deploy.settings import Settings
 from go2_deploy.sim.terrain import Terrain
-from go2_deploy.suites.definition import Suite
 from go2_deploy.train.recipe import Recipe
 
 RELEASED = ROOT / "test/released"
@@ -32,13 +32,13 @@ def test_any_other_version_is_refused(version, cause):
 
 
 def test_a_schema_reads_its_older_files(tmp_path):
-    class Third(files.Schema):
+    class Third(schemas.Schema):
         stored_as = CHAIN
         format: int
         c: int
 
     (tmp_path / "old.yaml").write_text("a: 4")
-    assert files.load(Third, tmp_path / "old.yaml").c == 8
+    assert schemas.load(Third, tmp_path / "old.yaml").c == 8
 
 
 @pytest.mark.parametrize("schema", [Settings, Terrain, Suite, Recipe, description.Description, Trace])

@@ -10,12 +10,12 @@ from support import DOMAIN, ROOT, awaited, eventually
 
 from go2_deploy import _core
 from go2_deploy._core import MapState, Mode, Ownership
-from go2_deploy.control.client import Stream
+from go2_deploy.base.client import Stream
+from go2_deploy.base.network import LOOPBACK, dds_settings, wired_xml
 from go2_deploy.errors import SetupError
-from go2_deploy.hardware.joint_check import judge
-from go2_deploy.hardware.services import Services, mode_in
-from go2_deploy.libraries import LOOPBACK, dds_settings, wired_xml
 from go2_deploy.recording.columns import read_columns
+from go2_deploy.runtime.hardware.joint_check import judge
+from go2_deploy.runtime.hardware.services import Services, mode_in
 
 
 def sport_mode():

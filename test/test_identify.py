@@ -12,22 +12,23 @@ import pytest
 from rich.console import Console
 from support import SHARED, needs_shared, xyz
 
-from go2_deploy import _core, files
-from go2_deploy.identification import csv_log
-from go2_deploy.identification.log import read_log
-from go2_deploy.identification.replay import Replay
-from go2_deploy.libraries import onnxruntime_library
+from go2_deploy import _core
+from go2_deploy.base import reading
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.identification import csv_log
+from go2_deploy.evaluation.identification.log import read_log
+from go2_deploy.evaluation.identification.replay import Replay
+from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.recording.columns import read_columns
 from go2_deploy.recording.writer import Recorder, new_log
-from go2_deploy.robot import JOINTS, LEG_PARTS
-from go2_deploy.settings import load_settings
+from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS
+from go2_deploy.robots.go2.motors import MEASURED_JOINTS
 from go2_deploy.sim import _sim
 from go2_deploy.sim.harness import Harness
-from go2_deploy.sim.motors import MEASURED_JOINTS
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.trial import run_trial
 
 KEYS = ("armature", "viscous_friction", "dry_friction")
 IDEAL = [(0.01, 0.1, 0.2)] * 3
@@ -108,7 +109,7 @@ def as_recording(monkeypatch, tmp_path):
     """A file that reads as the given columns."""
 
     def make(columns):
-        monkeypatch.setattr("go2_deploy.identification.recorded_log.read_columns", lambda _: columns)
+        monkeypatch.setattr("go2_deploy.evaluation.identification.recorded_log.read_columns", lambda _: columns)
         return saved(tmp_path / "sweep.mcap", [])
 
     return make
@@ -199,7 +200,7 @@ def test_a_slow_sweep_and_a_still_leg_leave_values_out(go2, tmp_path):
     assert result["joints"]["RL_calf_joint"] == {key: getattr(MEASURED_JOINTS["calf"], key) for key in KEYS}
     assert result["joints"]["RR_calf_joint"]["dry_friction"] == pytest.approx(1.1, rel=0.15)
 
-    written = files.read_yaml(tmp_path / "mine.yaml")["sim"]["joints"]
+    written = reading.read_yaml(tmp_path / "mine.yaml")["sim"]["joints"]
     left_out = {(joint, key) for joint in JOINTS for key in KEYS if key not in written[joint]}
     assert left_out == undetermined(result) - {(None, "command_delay_s")}
     assert "# armature keeps its default, since the log cannot determine it" in (tmp_path / "mine.yaml").read_text()

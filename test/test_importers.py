@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from support import ready_rig
 
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 POSE = np.array([0.1, 0.8, -1.5, -0.1, 0.8, -1.5, 0.1, 1.0, -1.5, -0.1, 1.0, -1.5])
 SIZES = {"v": 3, "w": 3, "g": 3, "c": 3, "q": 12, "dq": 12, "a": 12}

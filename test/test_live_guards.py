@@ -12,9 +12,9 @@ from support import DOMAIN, alive, awaited, eventually
 
 from go2_deploy import _core
 from go2_deploy._core import Concern, Limit, Mode, Ownership, Request, Source, Trip, Verdict
-from go2_deploy.control.client import Controller
-from go2_deploy.libraries import LOOPBACK, dds_settings
-from go2_deploy.settings import load_settings
+from go2_deploy.base.client import Controller
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.base.settings import load_settings
 
 DAMPING = ([0] * 12, [3] * 12)
 

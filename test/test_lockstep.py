@@ -5,13 +5,13 @@ import pytest
 from support import SHARED, needs_shared, ready_rig, xyz
 
 from go2_deploy import _core
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.run import Run
-from go2_deploy.trials.tasks import Cross
 
 COURSES = ["stairs_up", "stairs_down", "kerb", "ramp", "rough", "thresholds"]
 

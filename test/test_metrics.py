@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from go2_deploy import _core
-from go2_deploy.settings import load_settings
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.suites.statistics import chance_of_so_few, wilson_interval
+from go2_deploy.evaluation.trials.metrics import figures
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.suites.statistics import chance_of_so_few, wilson_interval
-from go2_deploy.trials.metrics import figures
 
 STANDING = [0.0, 0.8, -1.5] * 4
 HOLD = _core.MotorCommand(q=STANDING, kp=[200] * 12, kd=[3] * 12)

@@ -4,12 +4,12 @@ import pytest
 from support import ROOT, SHARED, needs_shared, xyz
 
 from go2_deploy import _core
-from go2_deploy.robot import JOINTS, LEGS
-from go2_deploy.settings import load_settings
-from go2_deploy.sim.go2_model import go2_spec
+from go2_deploy.base.settings import load_settings
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.model import go2_spec
+from go2_deploy.robots.go2.urdf import urdf
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.sim.urdf import urdf
 
 UNITREE = SHARED / "unitree_go2/go2.xml"
 STANDING = np.array([0.0, 0.8, -1.5] * 4)

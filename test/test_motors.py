@@ -7,16 +7,16 @@ import pytest
 from support import ready_rig
 
 from go2_deploy import _core
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
-from go2_deploy.robot import JOINTS, MOTOR_TORQUE_NM
-from go2_deploy.settings import load_settings
-from go2_deploy.sim import motors
-from go2_deploy.sim.go2_model import go2_spec
+from go2_deploy.evaluation.trials.trial import run_trial
+from go2_deploy.robots.go2 import motors
+from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
+from go2_deploy.robots.go2.model import go2_spec
 from go2_deploy.sim.plant import plant_and_data, tuned
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.physics import Robots
 from go2_deploy.train.recipe import Randomisation, load_recipe
-from go2_deploy.trials.trial import run_trial
 
 THIGH, CALF = 1, 2
 MEASURED = motors.motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * 12)

@@ -10,10 +10,10 @@ import pytest
 import typer
 from support import ROOT
 
-from go2_deploy import resources
+from go2_deploy.base import resources
 from go2_deploy.cli import options
+from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.policy.bundle import load_bundle, with_fallback, write_bundle
-from go2_deploy.suites.plan import Request, load_plan
 
 SHIPPED = resources.shipped("policies")
 LEVEL = "segments: [{type: flat, length_m: 0.5}]"

@@ -5,7 +5,7 @@ import pytest
 from support import ready_rig
 
 from go2_deploy import _core
-from go2_deploy.perception.obstacles import BEARINGS_RAD, scan_ranges
+from go2_deploy.runtime.perception.obstacles import BEARINGS_RAD, scan_ranges
 
 
 def ranges_ahead(tmp_path, segment, stop_at_m):

@@ -6,11 +6,12 @@ import pytest
 import yaml
 from support import SHARED, needs_shared, ready_rig, xyz
 
-from go2_deploy import _core, resources
-from go2_deploy.libraries import onnxruntime_library
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.importers.importing import import_policy
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 
 def term(description, name):

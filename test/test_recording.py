@@ -8,9 +8,9 @@ from support import ROOT
 
 from go2_deploy import _core
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.recording.columns import read_columns
 from go2_deploy.recording.reader import opened
-from go2_deploy.trials.trial import run_trial
 from go2_deploy.viewer.sources import recorded_frames
 
 

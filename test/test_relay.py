@@ -5,8 +5,8 @@ import random
 from support import DOMAIN, awaited
 
 from go2_deploy import _core
-from go2_deploy.control.client import Controller
-from go2_deploy.control.relay import Seal
+from go2_deploy.base.client import Controller
+from go2_deploy.runtime.control.relay import Seal
 
 ADDRESS = f"127.0.0.1:{_core.controller_port(DOMAIN + 3)}"
 

@@ -12,11 +12,11 @@ import yaml
 from support import ROOT
 
 from go2_deploy import _core
+from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.policy.trace import first_difference, read_trace
 from go2_deploy.recording.columns import read_columns
 from go2_deploy.recording.reader import opened
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.trials.trial import run_trial

@@ -10,8 +10,8 @@ from support import DOMAIN, ROOT, alive, awaited, eventually, walking, xyz
 
 from go2_deploy import _core
 from go2_deploy._core import Limit
-from go2_deploy.control.client import Controller, Simulator
-from go2_deploy.robot import JOINTS
+from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.robots.go2.joints import JOINTS
 
 pytest.importorskip("rclpy")
 from builtin_interfaces.msg import Time

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import SHARED, needs_shared
 
-from go2_deploy import resources
+from go2_deploy.base import resources
 from go2_deploy.sim.occupancy import CELL_M, occupancy
 from go2_deploy.sim.scene import build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain

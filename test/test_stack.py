@@ -11,9 +11,9 @@ import pytest
 from support import DOMAIN, alive, awaited, eventually, needs_ros, walking
 
 from go2_deploy import _core
-from go2_deploy.control.client import Controller, Simulator
-from go2_deploy.control.teleop import Keyboard
-from go2_deploy.libraries import LOOPBACK, dds_settings
+from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.runtime.control.teleop import Keyboard
 
 
 @needs_ros

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from go2_deploy.errors import InputError
-from go2_deploy.suites import store
-from go2_deploy.suites.plan import Request, load_plan
+from go2_deploy.evaluation.suites import output_folder
+from go2_deploy.evaluation.suites.plan import Request, load_plan
 
 QUICK = """
 policies: [blind]
@@ -30,14 +30,14 @@ def conditions(case, keys=""):
 
 def interrupted(go2, monkeypatch, *flags):
     """Ctrl-C comes after the first run."""
-    add = store.Store.add
+    add = output_folder.Store.add
 
     def add_and_interrupt(self, run):
         add(self, run)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(store.Store, "add", add_and_interrupt)
+        patch.setattr(output_folder.Store, "add", add_and_interrupt)
         return go2(*RUN, *flags)
 
 

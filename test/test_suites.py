@@ -12,12 +12,12 @@ import psutil
 import pytest
 from support import DOMAIN, PATIENT, ROOT, awaited, eventually, needs_ros, walking
 
-from go2_deploy import resources
-from go2_deploy.control.client import Controller
+from go2_deploy.base import resources
+from go2_deploy.base.client import Controller
+from go2_deploy.evaluation.suites import live_job
+from go2_deploy.evaluation.suites.job import jobs
+from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.suites import live
-from go2_deploy.suites.job import jobs
-from go2_deploy.suites.plan import Request, load_plan
 
 SHORT = ROOT / "test/short_suite.yaml"
 STEP = '<b>step</b> & "$HOME", +0.5 m/s'
@@ -35,7 +35,7 @@ def workers_of(process):
 @pytest.fixture(scope="module")
 def reference(tmp_path_factory):
     """Eight runs of the short suite, on one worker."""
-    from go2_deploy.suites.runner import run_suite
+    from go2_deploy.evaluation.suites.runner import run_suite
 
     _, folder = run_suite(load_plan(Request(str(SHORT), runs=4)), tmp_path_factory.mktemp("reference"))
     return json.loads((folder / "results.json").read_text()) | {"folder": folder}
@@ -194,7 +194,7 @@ cases:
 
 STALLS_ARE_LONG = """
 from go2_deploy.cli.main import main
-from go2_deploy.stack import live_rig
+from go2_deploy.evaluation.trials import live_rig
 
 assert live_rig._MOST_LOST_S < 1 and live_rig._LONGEST_GAP_S < 1
 live_rig._MOST_LOST_S = live_rig._LONGEST_GAP_S = 2
@@ -225,10 +225,10 @@ def test_a_live_run_that_stalls_is_repeated(spawn, tmp_path):
 
 
 def test_a_live_run_whose_every_try_stalls_is_an_error_and_never_scored(monkeypatch):
-    monkeypatch.setattr(live, "running", nullcontext)
-    monkeypatch.setattr(live, "live_rig", lambda _: nullcontext(SimpleNamespace(stall="the simulator lost 1 s")))
-    monkeypatch.setattr(live, "Run", lambda rig: rig)
-    monkeypatch.setattr(live.Attempt, "perform", lambda *_: {"outcome": "done"})
+    monkeypatch.setattr(live_job, "running", nullcontext)
+    monkeypatch.setattr(live_job, "live_rig", lambda _: nullcontext(SimpleNamespace(stall="the simulator lost 1 s")))
+    monkeypatch.setattr(live_job, "Run", lambda rig: rig)
+    monkeypatch.setattr(live_job.RunPlan, "perform", lambda *_: {"outcome": "done"})
     run = next(jobs(load_plan(Request(str(SHORT), live=True)), set(), {})).run(DOMAIN)
     assert (run["outcome"], run["passed"]) == ("error", False) and "stalled in all 3 tries" in run["failures"][0]
 

@@ -10,10 +10,11 @@ import pytest
 import torch
 from support import ROOT
 
-from go2_deploy import _core, resources
-from go2_deploy.libraries import onnxruntime_library
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.policy.spec import policy_spec
+from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.sim import _sim
 from go2_deploy.train import courses
 from go2_deploy.train.checkpoint import Checkpoint
@@ -270,7 +271,8 @@ def test_a_kill_in_the_middle_of_a_save_loses_only_the_work_since_the_last_one(t
     (tmp_path / "tiny.yaml").write_text(TINY)
     dies_in_the_third_save = """
 import os, sys, torch
-from go2_deploy.train import recipe, run
+from go2_deploy.train import recipe
+from go2_deploy.train import run
 from pathlib import Path
 real, saves = torch.save, []
 def save(state, path):

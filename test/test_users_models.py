@@ -10,15 +10,15 @@ import mujoco
 import numpy as np
 import pytest
 
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
-from go2_deploy.robot import LEGS
-from go2_deploy.settings import load_settings
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.evaluation.trials.tasks import Hold
+from go2_deploy.robots.go2.joints import LEGS
+from go2_deploy.robots.go2.model import go2_spec
 from go2_deploy.sim import limits
-from go2_deploy.sim.go2_model import go2_spec
 from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.attempt import Attempt
-from go2_deploy.trials.tasks import Hold
 
 pytestmark = pytest.mark.filterwarnings("error")
 GOAL = '<site name="goal" pos="2 0 0"/>'
@@ -57,7 +57,7 @@ def foot_contact(scene, x_m=0.0):
 
 
 def in_a_trial(scene, settings):
-    return tuned(scene, Attempt(scene, [], Hold(), settings, 0).seeded_settings().sim)
+    return tuned(scene, RunPlan(scene, [], Hold(), settings, 0).seeded_settings().sim)
 
 
 @pytest.mark.parametrize(

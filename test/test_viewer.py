@@ -18,7 +18,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from go2_deploy import _core
-from go2_deploy.control.client import Simulator
+from go2_deploy.base.client import Simulator
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.viewer.meshes import terrain_meshes
 

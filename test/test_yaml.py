@@ -3,12 +3,12 @@
 import pytest
 import yaml
 
-from go2_deploy import files
+from go2_deploy.base import reading
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
-from go2_deploy.robot import JOINTS
-from go2_deploy.settings import load_settings
-from go2_deploy.suites.plan import Request, load_plan
+from go2_deploy.robots.go2.joints import JOINTS
 
 
 def settings_of(tmp_path, text):
@@ -52,7 +52,7 @@ def test_a_switch_takes_the_usual_words(tmp_path, word, value):
 def test_a_tab_is_a_space_except_as_an_indent(tmp_path):
     sim = settings_of(tmp_path, "sim:\t\n\t\n\t# heavy\n  payload_kg:\t4\t# kg\n  start: {x_m: 1,\ty_m: 2}\t\n").sim
     assert (sim.payload_kg, sim.start.y_m) == (4, 2)
-    assert files.parse_yaml("a: 'x\ty'\nb: |\n  x\ty", tmp_path) == {"a": "x\ty", "b": "x\ty"}
+    assert reading.parse_yaml("a: 'x\ty'\nb: |\n  x\ty", tmp_path) == {"a": "x\ty", "b": "x\ty"}
     with pytest.raises(InputError, match=r"line 2.*spaces, not tabs"):
         settings_of(tmp_path, "sim:\n\tpayload_kg: 4")
 
@@ -63,7 +63,7 @@ def test_a_space_pasted_from_a_web_page_is_named(tmp_path):
 
 
 def test_what_was_read_can_be_written(tmp_path):
-    assert yaml.safe_load(yaml.safe_dump(files.parse_yaml("{a: 010, b: 1.50}", tmp_path))) == {"a": 10, "b": 1.5}
+    assert yaml.safe_load(yaml.safe_dump(reading.parse_yaml("{a: 010, b: 1.50}", tmp_path))) == {"a": 10, "b": 1.5}
 
 
 @pytest.mark.parametrize("joint", JOINTS)

@@ -7,10 +7,10 @@ import numpy as np
 from go2_deploy import _core
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
-from go2_deploy.stack.live_rig import LiveRig
-from go2_deploy.stack.stack import Plan, running
-from go2_deploy.stack.usage import Meter
-from go2_deploy.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.evaluation.trials.live_rig import LiveRig
+from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.runtime.stack import Plan, running
+from go2_deploy.runtime.usage import Meter
 
 _DISCOVERY_S = 2.0
 
@@ -30,7 +30,7 @@ def _latencies_s(rig: LiveRig, sent_unix_s: dict[float, float], seconds: float) 
 
 def measure(plan: Plan, seconds: float) -> list[Figure]:
     with running(plan) as stack:
-        from go2_deploy.ros.audience import odometry_rate_hz, subscribe_to_all, transform_reader
+        from go2_deploy.bench.audience import odometry_rate_hz, subscribe_to_all, transform_reader
         from go2_deploy.ros.pilot import piloting
 
         with piloting(plan.namespace) as pilot:

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from go2_deploy import resources
+from go2_deploy.base import resources
+from go2_deploy.base.arrays import Floats
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import Go2Error
+from go2_deploy.evaluation.trials.lane import Lane
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.robot import Floats
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.trials.lane import Lane
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.run import Run
 
 ROBOTS: dict[str, dict[str, Any]] = {
     "ideal": {"motors": "ideal"},

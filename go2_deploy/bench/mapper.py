@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from go2_deploy import _core
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
-from go2_deploy.libraries import LOOPBACK, dds_settings
-from go2_deploy.settings import load_settings
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene

@@ -16,20 +16,21 @@ from pathlib import Path
 
 import psutil
 
-from go2_deploy import _core, process
+from go2_deploy import _core
 from go2_deploy._core import Limit, Mode, Status, Trip
+from go2_deploy.base import process
+from go2_deploy.base.client import Simulator
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
-from go2_deploy.control.bring_up import bring_up
-from go2_deploy.control.client import Simulator
-from go2_deploy.control.operate import restart_simulation
 from go2_deploy.errors import Go2Error
-from go2_deploy.hardware.handover import Handover, Operator
-from go2_deploy.libraries import LOOPBACK, dds_settings
-from go2_deploy.settings import load_settings
-from go2_deploy.stack.live_rig import live_rig
-from go2_deploy.stack.stack import Plan, Stack, running
-from go2_deploy.stack.supervisor import Supervisor
-from go2_deploy.stack.usage import Meter
+from go2_deploy.evaluation.trials.live_rig import live_rig
+from go2_deploy.runtime.control.bring_up import bring_up
+from go2_deploy.runtime.control.operate import restart_simulation
+from go2_deploy.runtime.hardware.handover import Handover, Operator
+from go2_deploy.runtime.stack import Plan, Stack, running
+from go2_deploy.runtime.supervisor import Supervisor
+from go2_deploy.runtime.usage import Meter
 
 _TRIES = 3
 _PATIENCE_S = 10.0

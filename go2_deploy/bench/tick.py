@@ -1,8 +1,8 @@
 """A policy tick through the core, against the inference in it."""
 
 from go2_deploy import _core
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.bench.figure import Figure
-from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 
 _TICKS = 3000

@@ -10,14 +10,14 @@ import psutil
 from mujoco import rollout
 
 from go2_deploy import _core
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
+from go2_deploy.evaluation.suites.plan import Request, load_plan
+from go2_deploy.evaluation.suites.runner import run_suite
+from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, LockstepRig
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.suites.plan import Request, load_plan
-from go2_deploy.suites.runner import run_suite
-from go2_deploy.trials.rig import COMMAND_PERIOD_S, LockstepRig
 
 _BURSTS, _BURST_S = 16, 0.5
 _STATE, _TORQUES = mujoco.mjtState.mjSTATE_FULLPHYSICS, mujoco.mjtState.mjSTATE_QFRC_APPLIED

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from go2_deploy import _core
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
-from go2_deploy.stack.live_rig import live_rig
-from go2_deploy.stack.stack import Plan, Stack, running
-from go2_deploy.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.evaluation.trials.live_rig import live_rig
+from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.runtime.stack import Plan, Stack, running
 
 _ROUNDS = 3
 

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
+from go2_deploy.base.provenance import provenance
 from go2_deploy.bench.figure import Figure
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table
 from go2_deploy.errors import InputError, choices_hint
-from go2_deploy.provenance import provenance
-from go2_deploy.stack.stack import Plan
+from go2_deploy.runtime.stack import Plan
 
 _SLOW = ("estimator", "training", "scaling", "memory", "viewer", "faults", "soak")
 _PARTS = ("tick", "live", "bridge", "lockstep", "mapper", *_SLOW)
@@ -47,12 +47,12 @@ def bench(
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, estimator, live, mapper, rehearsal, tick, training, trials, viewer
+    from go2_deploy.bench import bridge, estimator, mapper, rehearsal, stack_cost, tick, training, trials, viewer
 
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
         "tick": lambda: tick.measure(policy),
-        "live": lambda: live.measure(plan, seconds, sdk2_python),
+        "live": lambda: stack_cost.measure(plan, seconds, sdk2_python),
         "bridge": lambda: bridge.measure(replace(plan, ros=True), seconds),
         "lockstep": trials.lockstep,
         "mapper": lambda: mapper.measure(domain),

@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from go2_deploy import process
+from go2_deploy.base import process
 from go2_deploy.cli.console import messages
 from go2_deploy.errors import Go2Error, Go2Warning, Interrupted, SetupError, disk_fault
 

@@ -9,16 +9,17 @@ from typing import Annotated
 
 import typer
 
-from go2_deploy import _core, effects, resources
+from go2_deploy import _core
+from go2_deploy.base import effects, resources
+from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.base.settings import FAULTS, Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
-from go2_deploy.control.client import Controller, Simulator
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
-from go2_deploy.hardware.doctor import Doctor, Finding
-from go2_deploy.hardware.handover import Handover, Operator
-from go2_deploy.libraries import LOOPBACK, dds_settings
 from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
-from go2_deploy.settings import FAULTS, Settings, load_settings
+from go2_deploy.runtime.hardware.doctor import Doctor, Finding
+from go2_deploy.runtime.hardware.handover import Handover, Operator
 
 
 def _operator(confirmed: bool) -> Operator:
@@ -84,7 +85,7 @@ def check_joints(
     domain: options.RobotDomain = None, hardware: options.Hardware = False, as_json: options.Json = False
 ) -> None:
     """Move each joint of a hung, passive robot a little, in turn. Watch that the named one moves."""
-    from go2_deploy.hardware import joint_check
+    from go2_deploy.runtime.hardware import joint_check
 
     joints = joint_check.check_joints(options.domain_for(domain, hardware), messages.print)
     if as_json:
@@ -106,8 +107,8 @@ def excite(
     as_json: options.Json = False,
 ) -> None:
     """Take a hung robot over, sweep its joints with little torque, and record that for `go2 identify`."""
-    from go2_deploy.hardware.excite import sweep
-    from go2_deploy.stack.stack import Plan, running
+    from go2_deploy.runtime.hardware.excite import sweep
+    from go2_deploy.runtime.stack import Plan, running
 
     if not hardware:
         raise InputError(

@@ -23,12 +23,12 @@ def identify(
     as_json: options.Json = False,
 ) -> None:
     """Fit each joint's armature and friction, and the delay, to a log of a hung robot."""
-    from go2_deploy.identification.fit import fit
-    from go2_deploy.identification.log import read_log
-    from go2_deploy.identification.outputs import Outputs
-    from go2_deploy.identification.report import report_html
-    from go2_deploy.identification.settings_file import settings_text
-    from go2_deploy.identification.summary import headlines, summarise, table
+    from go2_deploy.evaluation.identification.fit import fit
+    from go2_deploy.evaluation.identification.log import read_log
+    from go2_deploy.evaluation.identification.outputs import Outputs
+    from go2_deploy.evaluation.identification.report import report_html
+    from go2_deploy.evaluation.identification.settings_file import settings_text
+    from go2_deploy.evaluation.identification.summary import headlines, summarise, table
 
     sweep = read_log(log, kp, kd)
     outputs = Outputs(out, log, force)

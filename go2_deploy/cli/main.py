@@ -17,7 +17,6 @@ from go2_deploy.cli import (
     ending,
     hardware,
     identify,
-    live,
     operate,
     policy,
     processes,
@@ -25,6 +24,7 @@ from go2_deploy.cli import (
     train,
     trial,
     view,
+    whole_stack,
 )
 from go2_deploy.cli.console import results
 from go2_deploy.cli.options import WITH_ROS_ARGS, expand_paths
@@ -45,8 +45,8 @@ def _go2(
     """Run learned locomotion on a Unitree Go2, in simulation, in trials and on the robot."""
 
 
-app.command()(live.demo)
-app.command(context_settings=WITH_ROS_ARGS)(live.up)
+app.command()(whole_stack.demo)
+app.command(context_settings=WITH_ROS_ARGS)(whole_stack.up)
 app.command()(view.view)
 app.command()(operate.teleop)
 app.command()(operate.mode)

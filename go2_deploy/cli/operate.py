@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from go2_deploy import _core
+from go2_deploy.base.client import Controller, Simulator, Stream
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, results
-from go2_deploy.control import guardian
-from go2_deploy.control.client import Controller, Simulator, Stream
-from go2_deploy.control.operate import REQUESTS, carry_out, restart_simulation
 from go2_deploy.errors import Go2Error, InputError, choices_hint
+from go2_deploy.runtime.control import guardian
+from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simulation
 
 _MODES = [request.name.replace("_", "-") for request in REQUESTS] + ["reset-simulation"]
 _PROCESSES = ("sim", "controller", "guardian", "map", "bridge")
@@ -29,7 +29,7 @@ def teleop(
     hardware: options.Hardware = False,
 ) -> None:
     """Drive by keyboard. While a key is down, it outranks /cmd_vel."""
-    from go2_deploy.control import teleop as keyboard
+    from go2_deploy.runtime.control import teleop as keyboard
 
     messages.print(keyboard.HELP)
     with StatusLine() as line:
@@ -58,9 +58,9 @@ def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object
         return guardian.answers(domain, timeout_s)
     if name == "map":
         return Stream(_core.map_port(domain), _core.MapUpdate).wait_for(bool, timeout_s)
-    from go2_deploy.ros import environment
+    from go2_deploy.runtime import ros_environment
 
-    environment.prepare()
+    ros_environment.prepare()
     from go2_deploy.ros.health import odometry_arrives
 
     return odometry_arrives(namespace, timeout_s)
@@ -92,7 +92,7 @@ def relay(
     as_json: options.Json = False,
 ) -> None:
     """Let `go2 teleop`, `go2 mode` and `go2 bridge` on another computer reach the controller."""
-    from go2_deploy.control.relay import parse_address, read_key, run
+    from go2_deploy.runtime.control.relay import parse_address, read_key, run
 
     if bool(listen) == bool(to):
         raise InputError("Give --listen on the controller's computer, or --to on the other one")

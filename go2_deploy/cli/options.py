@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from go2_deploy import files
+from go2_deploy.base import reading
 from go2_deploy.errors import InputError, warn
 
 
 def _at_home(value: Any) -> Any:
     if isinstance(value, list):
         return [_at_home(each) for each in value]
-    return files.at_home(value) if isinstance(value, Path) else value
+    return reading.at_home(value) if isinstance(value, Path) else value
 
 
 def _expanding(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 from rich.progress import track
 
-from go2_deploy import effects, resources
+from go2_deploy.base import effects, resources
+from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, load_bundle
 from go2_deploy.policy.description import Term
-from go2_deploy.settings import load_settings
 
 app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
 
@@ -86,7 +86,7 @@ def card(
     ] = None,
 ) -> None:
     """Print a policy's card as Markdown: its training, its cost, and its limits in the given results."""
-    from go2_deploy.suites.card import card as card_text
+    from go2_deploy.evaluation.suites.card import card as card_text
 
     print(card_text(load_bundle(name), measured or []))
 
@@ -212,7 +212,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Check a bundle and walk it. If it fails, look for the mistake. Exits 1 if it is left failing."""
-    from go2_deploy.checking import check as checks
+    from go2_deploy.evaluation.policy_check import check as checks
 
     if name and name != policy:
         options.refuse_unused(context, f"beside another policy, '{name}'", "policy")

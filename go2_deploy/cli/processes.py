@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from go2_deploy import effects, process
+from go2_deploy.base import effects, process
+from go2_deploy.base.network import LOOPBACK, check_interface, check_ros_apart, dds_settings
+from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import InputError, SetupError
-from go2_deploy.libraries import LOOPBACK, check_interface, check_ros_apart, dds_settings
-from go2_deploy.settings import Settings, load_settings
 
 
 def _settings(config: Path | None, hardware: bool, robot: Path | None = None) -> Settings:
@@ -37,7 +37,7 @@ def sim(
     as_json: options.Json = False,
 ) -> None:
     """Stand in for the robot: MuJoCo behind rt/lowcmd and rt/lowstate, in real time."""
-    from go2_deploy.sim import server
+    from go2_deploy.sim.emulated_robot import server
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
@@ -62,10 +62,10 @@ def controller(
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
-    from go2_deploy.control import guardian as guarding
-    from go2_deploy.control import service
-    from go2_deploy.hardware.handover import Handover
     from go2_deploy.policy.bundle import load_bundle, with_fallback
+    from go2_deploy.runtime.control import guardian as guarding
+    from go2_deploy.runtime.control import service
+    from go2_deploy.runtime.hardware.handover import Handover
 
     if stand and hardware:
         raise InputError("--stand is refused with --hardware, where `go2 mode stand` is a step of its own")
@@ -96,7 +96,7 @@ def guardian(
     as_json: options.Json = False,
 ) -> None:
     """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
-    from go2_deploy.control.guardian import run
+    from go2_deploy.runtime.control.guardian import run
 
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
     summary = run(dds, _settings(config, hardware), hardware)
@@ -122,11 +122,11 @@ def map_(
         options.warn_unused(context, "with --hardware", "seed")
     settings, domain = _settings(config, hardware, robot), options.domain_for(domain, hardware)
     if hardware:
-        from go2_deploy.perception import real
+        from go2_deploy.runtime.perception import real
 
         summary = real.run(dds_settings(domain, interface, hardware), settings.hardware)
     else:
-        from go2_deploy.perception import emulator
+        from go2_deploy.runtime.perception import emulator
         from go2_deploy.sim.scene import load_scene
 
         summary = emulator.run(load_scene(scene, settings.sim), settings, domain, interface, seed, external_sim)
@@ -154,8 +154,8 @@ def bridge(
 ) -> None:
     """Pass /cmd_vel to the controller, and publish the robot's state. Anything from --ros-args on goes to ROS."""
     from go2_deploy.policy.bundle import read_description
-    from go2_deploy.policy.spec import command_ranges
-    from go2_deploy.ros import environment
+    from go2_deploy.policy.for_core import command_ranges
+    from go2_deploy.runtime import ros_environment
 
     ros_args = options.ros_args(context)
     check_interface(interface, hardware)
@@ -166,7 +166,7 @@ def bridge(
         options.warn_unused(context, "without --hardware", "share_domain")
     timeout_s = _settings(config, hardware).controller.command_timeout_s
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
-    environment.prepare()
+    ros_environment.prepare()
     from go2_deploy.ros import bridge as node
 
     summary = node.run(domain, timeout_s, ranges, namespace, scene, ros_args)

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from go2_deploy import resources
+from go2_deploy.base import resources
 from go2_deploy.cli import ending, options
 from go2_deploy.cli.console import messages, print_table, results
 
 
 def _print_summary(report: dict[str, Any]) -> None:
-    from go2_deploy.suites import columns
+    from go2_deploy.evaluation.suites import columns
 
     summary = report["summary"]
     shown = columns.columns(summary["by_condition"])
@@ -84,9 +84,9 @@ def suite(
     as_json: options.Json = False,
 ) -> None:
     """Run a suite of trials, and write its results and report. The same command resumes it."""
-    from go2_deploy.suites import store
-    from go2_deploy.suites.plan import Request, load_plan
-    from go2_deploy.suites.runner import run_suite
+    from go2_deploy.evaluation.suites import output_folder
+    from go2_deploy.evaluation.suites.plan import Request, load_plan
+    from go2_deploy.evaluation.suites.runner import run_suite
 
     if not live:
         options.warn_unused(context, "without --live", "domain")
@@ -118,10 +118,10 @@ def suite(
         with ending.resumable():
             report, folder = run_suite(plan, out, workers, cluster, baseline, force, record, domain, progress)
     if as_json:
-        with (folder / store.RESULTS).open(encoding="utf-8") as file:
+        with (folder / output_folder.RESULTS).open(encoding="utf-8") as file:
             shutil.copyfileobj(file, sys.stdout)
     else:
         _print_summary(report)
-    messages.print(f"{'Passed' if report['passed'] else 'Failed'}. The report is {folder / store.REPORT}")
+    messages.print(f"{'Passed' if report['passed'] else 'Failed'}. The report is {folder / output_folder.REPORT}")
     if not report["passed"]:
         raise typer.Exit(1)

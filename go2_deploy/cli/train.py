@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from go2_deploy import resources
+from go2_deploy.base import resources
 from go2_deploy.cli import ending
 from go2_deploy.cli.console import messages
 from go2_deploy.errors import InputError, Interrupted, SetupError, choices_hint

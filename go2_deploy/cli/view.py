@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
-from go2_deploy import effects, files
+from go2_deploy.base import effects, schemas
+from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError, SetupError
 from go2_deploy.policy.bundle import load_bundle, read_description, with_fallback
-from go2_deploy.settings import load_settings
 
 Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
@@ -35,7 +35,7 @@ def view(
 ) -> None:
     """Show a running stack, or a recording, in a browser. `go2 up` starts this for you."""
     from go2_deploy.sim.scene import load_scene
-    from go2_deploy.viewer import frame, live, playback
+    from go2_deploy.viewer import frame, playback, running_stack
 
     if scene and (recording or hardware):
         raise InputError("--scene is for `go2 sim`. A recording or a real robot is shown on the ground that it mapped.")
@@ -49,7 +49,7 @@ def view(
         window, domain = frame.window_of(read_description(policy)[1]), options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
         harmless = not hardware and domain != 0 and host in _LOOPBACK_HOSTS
-        live.run((host, port), domain, world, window, hardware, drive or harmless, messages.print)
+        running_stack.run((host, port), domain, world, window, hardware, drive or harmless, messages.print)
     if as_json:
         print_json({})
 
@@ -79,23 +79,23 @@ def render(
     if recording:
         options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config")
     _choose_opengl()
+    from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
+    from go2_deploy.evaluation.trials.tasks import Cross
     from go2_deploy.sim.scene import load_scene
-    from go2_deploy.trials.attempt import Attempt, review_attempt
-    from go2_deploy.trials.tasks import Cross
     from go2_deploy.viewer import film, frame, sources
 
     film.check_output(out)
     if recording:
         world, (frames, window) = None, sources.recorded_frames(recording)
     else:
-        settings, task = load_settings(config), files.validate(Cross, {"vx": vx}, "--vx")
+        settings, task = load_settings(config), schemas.validate(Cross, {"vx": vx}, "--vx")
         effects.review(settings, effects.Place.lockstep, config)
         world, policies = (
             load_scene(scene, settings.sim),
             with_fallback(load_bundle(policy), settings.controller.fallback),
         )
-        review_attempt(world, task, settings)
-        frames, outcome = sources.trial_frames(Attempt(world, policies, task, settings, seed))
+        review_run_plan(world, task, settings)
+        frames, outcome = sources.trial_frames(RunPlan(world, policies, task, settings, seed))
         window = frame.window_of(policies[0].description)
         if not frames:
             raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")

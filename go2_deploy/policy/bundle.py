@@ -10,11 +10,12 @@ from pathlib import Path
 
 import yaml
 
-from go2_deploy import _core, files, resources
+from go2_deploy import _core
+from go2_deploy.base import resources, schemas, writing
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.policy.description import Description
+from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
-from go2_deploy.policy.spec import policy_spec
 
 MODEL_FILE, DESCRIPTION_FILE, TRAINING_FILE = "policy.onnx", "deploy.yaml", "training.json"
 
@@ -56,7 +57,7 @@ def member(folder: Path, name: str) -> Path:
 
 def read_description(name_or_path: str) -> tuple[Path, Description]:
     folder = resources.find("policy", name_or_path, "policies")
-    return folder, files.load(Description, member(folder, DESCRIPTION_FILE))
+    return folder, schemas.load(Description, member(folder, DESCRIPTION_FILE))
 
 
 def load_bundle(name_or_path: str) -> Bundle:
@@ -94,7 +95,7 @@ def description_text(description: Description) -> str:
 def keep_description(folder: Path) -> Path:
     """Copies the bundle's description to a new name beside it, which is returned."""
     kept = next(each for each in (folder / f"deploy.before-{n}.yaml" for n in count(1)) if not os.path.lexists(each))
-    with files.replacing(kept) as partial:
+    with writing.replacing(kept) as partial:
         shutil.copyfile(folder / DESCRIPTION_FILE, partial)
     return kept
 

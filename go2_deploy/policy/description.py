@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from go2_deploy import formats
+from go2_deploy.base import formats
+from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 TermName = Literal[
     "base_lin_vel",

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from go2_deploy import _core
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.errors import InputError, choices_hint
-from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.description import Description
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 MAX_MODEL_BYTES = 256 * 2**20
 

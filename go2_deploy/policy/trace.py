@@ -8,13 +8,15 @@ import numpy as np
 import pydantic
 from pydantic import Field, model_validator
 
-from go2_deploy import _core, files, formats
+from go2_deploy import _core
+from go2_deploy.base import formats, reading, schemas
+from go2_deploy.base.arrays import Floats
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.schemas import Schema
 from go2_deploy.errors import InputError
-from go2_deploy.files import Schema
-from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.description import Description
-from go2_deploy.robot import JOINTS, Floats
+from go2_deploy.robots.go2.joints import JOINTS
 
 TRACE_FILE = "trace.json"
 MAX_TRACE_BYTES = 64 * 2**20
@@ -54,10 +56,10 @@ class Trace(Schema):
 
 def read_trace(path: Path) -> Trace:
     try:
-        document = pydantic.TypeAdapter(object).validate_json(files.read_text(path, MAX_TRACE_BYTES))
+        document = pydantic.TypeAdapter(object).validate_json(reading.read_text(path, MAX_TRACE_BYTES))
     except pydantic.ValidationError as error:
         raise InputError(f"{path}: {error.errors()[0]['msg']}") from None
-    return files.validate(Trace, document, path)
+    return schemas.validate(Trace, document, path)
 
 
 def _status(trace: Trace, step: Step) -> _core.Status:

@@ -12,12 +12,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from go2_deploy import _core, resources
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.integrity import was_closed
 from go2_deploy.recording.writer import Recorder, begins_with_snapshot
-from go2_deploy.settings import Settings
 
 log = logging.getLogger("recorder")
 

@@ -3,8 +3,8 @@
 import struct
 from typing import Any
 
-from go2_deploy import files
-from go2_deploy.formats import Document, Format
+from go2_deploy.base import schemas
+from go2_deploy.base.formats import Document, Format
 
 HEADER_NAME = "go2_deploy"
 STEPS_TOPIC, STATUS_TOPIC, BODY_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/go2/body", "/tf"
@@ -62,7 +62,7 @@ _LAYOUT_1 = {
 
 def _from_1(header: Document) -> Document:
     """Format 1 left its steps' layout unsaid, had ideal motors, and has snapshots that no later core can read."""
-    settings = files.merged(header["settings"], {"sim": {"motors": "ideal"}})
+    settings = schemas.merged(header["settings"], {"sim": {"motors": "ideal"}})
     return header | {"settings": settings, "layout": _LAYOUT_1, "snapshot_layout": None}
 
 

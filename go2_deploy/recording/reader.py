@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 
 from mcap import records
 
-from go2_deploy import files, formats
+from go2_deploy.base import formats, reading, schemas
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, assemble
 from go2_deploy.policy.description import Description
@@ -18,7 +19,6 @@ from go2_deploy.policy.model_file import read_model
 from go2_deploy.recording import integrity
 from go2_deploy.recording.format import HEADER_NAME, RECORDING, STEPS_PREFIX, STEPS_TOPIC
 from go2_deploy.recording.steps import StepDecoder
-from go2_deploy.settings import load_settings
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Recording:
     def _next_policy(self, name: str) -> Bundle:
         folder = self.path / Path(name).name
         text = self._next_attachment().decode()
-        description = files.validate(Description, files.parse_yaml(text, folder / DESCRIPTION_FILE), folder)
+        description = schemas.validate(Description, reading.parse_yaml(text, folder / DESCRIPTION_FILE), folder)
         return assemble(folder, description, read_model(folder / MODEL_FILE, self._next_attachment()))
 
     def batches(self) -> Iterator[Batch]:

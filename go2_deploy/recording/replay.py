@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy import _core
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
-from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.provenance import commit, versions
 from go2_deploy.recording.reader import Recording, opened
 from go2_deploy.recording.writer import begins_with_snapshot, core_layout
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 
 def _describe(difference: _core.Difference) -> dict[str, Any]:

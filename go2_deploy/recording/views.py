@@ -9,7 +9,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from go2_deploy import _core
 from go2_deploy.recording.format import BODY_TOPIC, POSE_TOPIC, STATUS_TOPIC
-from go2_deploy.robot import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 _FLAGS = ("halted", "holding_on_uneven_ground", "degraded", "remote_lost", "fallback_failed", "has_state")
 _STANDING_HEIGHT_M = 0.3

@@ -11,12 +11,12 @@ from typing import Any
 from mcap.writer import Writer
 
 from go2_deploy import _core
+from go2_deploy.base.provenance import provenance
+from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, description_text
-from go2_deploy.provenance import provenance
 from go2_deploy.recording.format import HEADER_NAME, POSE_TOPIC, RECORDING, STEPS_PREFIX, STEPS_TOPIC
 from go2_deploy.recording.views import views
-from go2_deploy.settings import Settings
 
 _LOG_BYTES = 16 * 2**20
 """About 15 s of steps, for when the disk stalls."""

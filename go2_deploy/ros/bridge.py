@@ -11,8 +11,9 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from go2_deploy import _core, process
-from go2_deploy.control.client import Controller
+from go2_deploy import _core
+from go2_deploy.base import process
+from go2_deploy.base.client import Controller
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
 from go2_deploy.ros.ground_truth import GroundTruth

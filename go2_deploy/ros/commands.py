@@ -13,7 +13,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Float32
 
 from go2_deploy import _core
-from go2_deploy.control.client import Controller
+from go2_deploy.base.client import Controller
 from go2_deploy.ros.parameters import Parameters
 
 log = logging.getLogger("bridge")

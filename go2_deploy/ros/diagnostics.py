@@ -4,8 +4,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from go2_deploy._core import Concern, MapState, Mode, Telemetry
-from go2_deploy.control.explain import concerns, condition
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.runtime.control.explain import concerns, condition
 
 OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
 

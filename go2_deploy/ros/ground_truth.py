@@ -8,7 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from go2_deploy import _core
-from go2_deploy.control.client import Simulator
+from go2_deploy.base.client import Simulator
 from go2_deploy.ros import messages
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms

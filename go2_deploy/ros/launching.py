@@ -5,7 +5,7 @@ import sys
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from go2_deploy.resources import CONFIG_DIR
+from go2_deploy.base.resources import CONFIG_DIR
 from launch import LaunchContext, LaunchDescription
 
 _ARGUMENTS = {

@@ -14,7 +14,7 @@ from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
 from go2_deploy import _core
-from go2_deploy.robot import Floats
+from go2_deploy.base.arrays import Floats
 
 IMU_FRAME, LIDAR_FRAME = "imu", "utlidar_lidar"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

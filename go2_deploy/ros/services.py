@@ -10,8 +10,8 @@ from rclpy.executors import MultiThreadedExecutor
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from go2_deploy.control.operate import REQUESTS, carry_out, restart_simulation
 from go2_deploy.errors import Go2Error
+from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simulation
 
 
 def _answer(action: Callable[[], str], _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

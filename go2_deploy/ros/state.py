@@ -9,14 +9,16 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState, Imu, JointState
 from std_msgs.msg import Float32MultiArray, Header, MultiArrayDimension, String
 
-from go2_deploy import _core, resources
-from go2_deploy.control.explain import LIMITS
-from go2_deploy.robot import JOINTS, LEGS, Floats
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.base.arrays import Floats
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.messages import Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms
+from go2_deploy.runtime.control.explain import LIMITS
 
 # Standard deviations of what the IMU gives, and the filter takes as it comes.
 _TILT_RAD, _GYRO, _ACCELEROMETER = 0.01, 0.01, 0.3

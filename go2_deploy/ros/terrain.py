@@ -5,11 +5,11 @@ from rclpy.node import Node
 from sensor_msgs.msg import LaserScan, PointCloud2
 
 from go2_deploy import _core
-from go2_deploy.control.client import Stream
-from go2_deploy.perception import obstacles
+from go2_deploy.base.client import Stream
 from go2_deploy.ros import messages
 from go2_deploy.ros.messages import Topic
 from go2_deploy.ros.parameters import Parameters
+from go2_deploy.runtime.perception import obstacles
 
 
 class _MapStream(Stream[_core.MapUpdate]):

@@ -12,8 +12,8 @@ from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 from geometry_msgs.msg import TransformStamped
 
-from go2_deploy.libraries import LOOPBACK_XML
-from go2_deploy.ros.environment import OPT_IN_VARIABLE
+from go2_deploy.base.network import LOOPBACK_XML
+from go2_deploy.runtime.ros_environment import OPT_IN_VARIABLE
 
 DEPTH = 100
 

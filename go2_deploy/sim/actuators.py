@@ -6,8 +6,9 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Indices
 from go2_deploy.errors import InputError, warn
-from go2_deploy.robot import JOINTS, MOTOR_TORQUE_NM, Indices
+from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
 
 Span = tuple[float, float]
 _ANY: Span = (-math.inf, math.inf)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Bools, Indices
 from go2_deploy.errors import warn
-from go2_deploy.robot import Bools, Indices
 from go2_deploy.sim import _sim
 
 _CONDIM_FOR_AXIS = (3, 4, 6)

@@ -7,9 +7,10 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 
-from go2_deploy.robot import LEG_PARTS
-from go2_deploy.settings import Sim, joint_changes
-from go2_deploy.sim import _sim, contacts, motors
+from go2_deploy.base.settings import Sim, joint_changes
+from go2_deploy.robots.go2 import motors
+from go2_deploy.robots.go2.joints import LEG_PARTS
+from go2_deploy.sim import _sim, contacts
 from go2_deploy.sim.scene import Scene
 
 _PAYLOAD_POSITION_M = (0.0, 0.0, 0.1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.errors import InputError
-from go2_deploy.robot import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.sim import _sim, actuators
 
 _IMU = "sdk2_imu"

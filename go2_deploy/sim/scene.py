@@ -11,12 +11,12 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from go2_deploy import files, resources
+from go2_deploy.base import resources, schemas
+from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError, warn
-from go2_deploy.robot import JOINTS
-from go2_deploy.settings import Sim
+from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.go2.model import go2_spec, simplified_spec
 from go2_deploy.sim import _sim, actuators, contacts, hulls, robot_parts
-from go2_deploy.sim.go2_model import go2_spec, simplified_spec
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
 from go2_deploy.sim.terrain import Terrain
@@ -192,7 +192,7 @@ def is_terrain(path: Path) -> bool:
 
 
 def read_scene(path: Path, sim: Sim | None = None) -> Scene:
-    return _build(Mjcf(files.load(Terrain, path).spec()) if is_terrain(path) else read_mjcf(path), path, sim)
+    return _build(Mjcf(schemas.load(Terrain, path).spec()) if is_terrain(path) else read_mjcf(path), path, sim)
 
 
 def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:

@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 from pydantic import Field, model_validator
 
-from go2_deploy import formats
-from go2_deploy.files import ANY_CASE_TYPE, BY_TYPE, Schema
+from go2_deploy.base import formats
+from go2_deploy.base.schemas import ANY_CASE_TYPE, BY_TYPE, Schema
 from go2_deploy.sim import limits
 
 Length = Annotated[float, Field(gt=0, le=200)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from go2_deploy import files, formats
+from go2_deploy.base import formats, writing
 from go2_deploy.errors import InputError
 from go2_deploy.train import blueprint, frozen
 
@@ -39,7 +39,7 @@ class Checkpoint:
         return {"transitions": self.transitions, "cpu_s": round(self.cpu_s), "launches": self.launches} | self.settings
 
     def save(self, path: Path) -> None:
-        with files.replacing(path) as partial:
+        with writing.replacing(path) as partial:
             try:
                 torch.save({"format": formats.CHECKPOINT.version} | vars(self), partial)
             except RuntimeError:  # PyTorch's word for any failed write

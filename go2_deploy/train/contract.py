@@ -5,8 +5,8 @@ Training builds its observations from these figures, and the exported bundle sta
 
 import numpy as np
 
+from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.policy.description import MapLayout, Trim
-from go2_deploy.robot import Bools, Floats, Indices
 
 PERIOD_S = 0.02
 ACTION_DELAY_S = 0.01

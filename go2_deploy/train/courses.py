@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from go2_deploy.robot import Floats
+from go2_deploy.base.arrays import Floats
 from go2_deploy.train.own_scene import scene_boxes
 from go2_deploy.train.recipe import is_scene_file
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from go2_deploy.robot import Floats, Indices
+from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.train import contract
 from go2_deploy.train.recipe import Task
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from go2_deploy.policy.spec import map_layout
-from go2_deploy.robot import FOOT_RADIUS_M, Bools, Floats, Indices
-from go2_deploy.settings import load_settings
+from go2_deploy.base.arrays import Bools, Floats, Indices
+from go2_deploy.base.settings import load_settings
+from go2_deploy.policy.for_core import map_layout
+from go2_deploy.robots.go2.joints import FOOT_RADIUS_M
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract, courses, layout, rewards
 from go2_deploy.train.driver import Driver

@@ -12,12 +12,13 @@ import torch
 from torch import Tensor, nn
 
 from go2_deploy import _core
+from go2_deploy.base.arrays import Floats
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.errors import Go2Error, warn
-from go2_deploy.libraries import onnxruntime_library
 from go2_deploy.policy import bundle
 from go2_deploy.policy.description import Commands, Description, Input, Joint, Memory, Term
 from go2_deploy.policy.model_file import read_model
-from go2_deploy.robot import JOINTS, Floats
+from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.train import contract
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env

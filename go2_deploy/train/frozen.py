@@ -6,7 +6,7 @@ When the recipe or the contract gains a key, add one line here, with the value t
 import copy
 from typing import Any
 
-from go2_deploy import files
+from go2_deploy.base import schemas
 
 STAGE = {
     "robots": 512,
@@ -160,7 +160,7 @@ def filled(stored: dict[str, Any]) -> dict[str, Any]:
         "architecture": {"actor": NETWORKS[stored["settings"]["stage"]["actor"]], "critic": NETWORKS["critic"]},
         "scenes": {},
     }
-    whole = files.merged(copy.deepcopy(known), stored)
+    whole = schemas.merged(copy.deepcopy(known), stored)
     world = whole["settings"]["world"]
-    world["tasks"] = [files.merged(copy.deepcopy(TASK), task) for task in world["tasks"]]
+    world["tasks"] = [schemas.merged(copy.deepcopy(TASK), task) for task in world["tasks"]]
     return whole

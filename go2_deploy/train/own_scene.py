@@ -6,9 +6,9 @@ import hashlib
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
-from go2_deploy.robot import Floats
-from go2_deploy.sim.go2_model import Geom
+from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim.scene import load_scene
 
 

@@ -6,9 +6,12 @@ import mujoco
 import numpy as np
 from mjbatch import Batch
 
-from go2_deploy.robot import JOINTS, LEGS, Bools, Floats, Indices
-from go2_deploy.settings import Motors, joint_changes
-from go2_deploy.sim import _sim, go2_model, motors
+from go2_deploy.base.arrays import Bools, Floats, Indices
+from go2_deploy.base.settings import Motors, joint_changes
+from go2_deploy.robots.go2 import model as go2_model
+from go2_deploy.robots.go2 import motors
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.recipe import Randomisation
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from go2_deploy import files, formats, resources
+from go2_deploy.base import formats, reading, resources, schemas
+from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
+from go2_deploy.base.settings import Joints, Motors, load_settings
 from go2_deploy.errors import InputError, choices_hint, warn
-from go2_deploy.files import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.settings import Joints, Motors, load_settings
 
 Count = Annotated[int, Field(gt=0)]
 TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles"]
@@ -204,7 +204,7 @@ class Recipe(Schema):
     stages: Annotated[list[Stage], Field(min_length=1)]
 
     def world_of(self, stage: Stage) -> World:
-        return World.model_validate(files.merged(self.world.model_dump(), stage.world))
+        return World.model_validate(schemas.merged(self.world.model_dump(), stage.world))
 
     @model_validator(mode="after")
     def _stages_fit_together(self) -> "Recipe":
@@ -251,7 +251,7 @@ def _twin(world: World, recipe: Path) -> dict[str, Any]:
     """Puts a twin's values in place of its file's name, so that a checkpoint has them."""
     if not isinstance(world.randomise.joints, Path):
         return {}
-    path = recipe.parent / files.at_home(world.randomise.joints)
+    path = recipe.parent / reading.at_home(world.randomise.joints)
     if not (joints := load_settings(path).sim.model_dump()["joints"]):
         raise InputError(f"{path}: it has no 'sim.joints' to centre the ranges on")
     return {"randomise": {"joints": joints}}
@@ -259,17 +259,17 @@ def _twin(world: World, recipe: Path) -> dict[str, Any]:
 
 def load_recipe(name_or_path: str) -> Recipe:
     path = resources.find("recipe", name_or_path, "recipes")
-    recipe = files.load(Recipe, path)
+    recipe = schemas.load(Recipe, path)
     stages = []
     for stage in recipe.stages:
         source = f"{path}, stage '{stage.name}'"
-        world = files.validate(World, files.merged(recipe.world.model_dump(), stage.world), source)
+        world = schemas.validate(World, schemas.merged(recipe.world.model_dump(), stage.world), source)
         _review(stage, world, source)
         tasks = world.model_dump()["tasks"]
         for task in tasks:
             if is_scene_file(task["terrain"]):
-                task["terrain"] = str((path.parent / files.at_home(task["terrain"])).resolve())
+                task["terrain"] = str((path.parent / reading.at_home(task["terrain"])).resolve())
         stages.append(
-            stage.model_copy(update={"world": files.merged(stage.world, {"tasks": tasks} | _twin(world, path))})
+            stage.model_copy(update={"world": schemas.merged(stage.world, {"tasks": tasks} | _twin(world, path))})
         )
     return recipe.model_copy(update={"stages": stages})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from go2_deploy.robot import Bools, Floats
+from go2_deploy.base.arrays import Bools, Floats
 from go2_deploy.train import contract
 
 STANDING_HEIGHT_M = 0.31

@@ -12,9 +12,9 @@ from typing import Any
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from go2_deploy import files, formats
+from go2_deploy.base import formats, writing
+from go2_deploy.base.provenance import provenance
 from go2_deploy.errors import Go2Error, InputError
-from go2_deploy.provenance import provenance
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import Env
 from go2_deploy.train.learners import LEARNERS, Learner
@@ -144,7 +144,7 @@ def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
     state.optimisers = [] if complete else [learner.actor_optimiser.state_dict(), learner.critic_optimiser.state_dict()]
     path = checkpoint_path(folder, learner.stage.name)
     state.save(path)
-    with files.replacing(path.with_suffix(".json")) as partial:
+    with writing.replacing(path.with_suffix(".json")) as partial:
         partial.write_text(json.dumps({"format": formats.CHECKPOINT.version} | state.record(), indent=1) + "\n")
 
 

@@ -4,14 +4,14 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from go2_deploy import resources
+from go2_deploy.base import resources
+from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.settings import load_settings
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.export import export
-from go2_deploy.trials.attempt import Attempt
-from go2_deploy.trials.tasks import Cross
 
 _CROSSINGS = (("stairs_up", 0.5), ("stairs_down", 0.5), ("stairs_up", -0.5), ("thresholds", 1.0))
 _SEED = 1_000_000
@@ -24,7 +24,7 @@ def score(state: Checkpoint) -> dict[str, float]:
         export(state, Path(folder, "bundle"), [])
         policies, settings = [load_bundle(str(Path(folder, "bundle")))], load_settings()
     runs = [
-        Attempt(load_scene(resources.SHIPPED + scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
+        RunPlan(load_scene(resources.SHIPPED + scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
         for scene, vx in _CROSSINGS
     ]
     means = {

@@ -1,1 +1,1 @@
-"""Scoring policies through the real core, on simulated time."""
+"""Keeps the public name `go2_deploy.trials.trial.run_trial`. The code is in `evaluation/trials`."""

@@ -4,8 +4,9 @@ import mujoco
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.robot import FOOT_RADIUS_M, JOINTS, LEGS, Floats
-from go2_deploy.sim.go2_model import BASE, FOOT_POSITION_M, Geom, go2_spec
+from go2_deploy.base.arrays import Floats
+from go2_deploy.robots.go2.joints import FOOT_RADIUS_M, JOINTS, LEGS
+from go2_deploy.robots.go2.model import BASE, FOOT_POSITION_M, Geom, go2_spec
 
 _SHELL, _METAL, _BLACK = (0.80, 0.82, 0.85, 1), (0.42, 0.44, 0.48, 1), (0.07, 0.07, 0.08, 1)
 

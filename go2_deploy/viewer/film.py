@@ -13,10 +13,11 @@ import mujoco
 import numpy as np
 from PIL import Image, ImageDraw
 
-from go2_deploy import _core, files
+from go2_deploy import _core
+from go2_deploy.base import writing
+from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError
-from go2_deploy.robot import Floats
-from go2_deploy.sim.go2_model import Geom
+from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim.scene import Scene
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import Frame
@@ -114,7 +115,7 @@ def write_film(path: Path, frames: Iterable[Frame], scene: Scene | None, window:
     except (mujoco.FatalError, RuntimeError, AttributeError) as error:
         raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
     every = 2 if path.suffix.lower() == ".gif" else 1
-    with camera.renderer, files.replacing(path) as partial:
+    with camera.renderer, writing.replacing(path) as partial:
         images = (camera.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)
         first = next(images)
         if every == 1:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from go2_deploy import _core
-from go2_deploy.control.explain import LIMITS, concerns, condition
+from go2_deploy.base.arrays import Floats
 from go2_deploy.policy.description import Description
-from go2_deploy.robot import Floats
+from go2_deploy.runtime.control.explain import LIMITS, concerns, condition
 
 Colouring = Literal["height", "unknown", "age"]
 Colours = NDArray[np.uint8]

@@ -9,8 +9,8 @@ import mujoco
 import numpy as np
 import trimesh
 
-from go2_deploy.robot import Floats, Indices
-from go2_deploy.sim.go2_model import Geom
+from go2_deploy.base.arrays import Floats, Indices
+from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim.scene import Scene
 
 Colour = tuple[int, int, int]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from go2_deploy import process
+from go2_deploy.base import process
 from go2_deploy.viewer.overlay import Overlay
 from go2_deploy.viewer.site import open_site
 from go2_deploy.viewer.sources import PERIOD_S, recorded_frames

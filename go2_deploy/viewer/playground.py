@@ -9,14 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
-from go2_deploy import _core, files, resources
-from go2_deploy.libraries import onnxruntime_library
+from go2_deploy import _core
+from go2_deploy.base import resources, schemas
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.recording.writer import new_log
-from go2_deploy.robot import JOINTS, MOTOR_TORQUE_NM
-from go2_deploy.settings import load_settings
+from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
+from go2_deploy.robots.go2.motors import MEASURED_JOINTS, motor_specs
 from go2_deploy.sim import _sim
-from go2_deploy.sim.motors import MEASURED_JOINTS, motor_specs
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain
@@ -45,7 +46,7 @@ def _plain(value: Any) -> Any:
 
 def _scene(name: str) -> dict[str, Any]:
     path = resources.find("scene", name, "scenes")
-    spec = files.load(Terrain, path).spec()
+    spec = schemas.load(Terrain, path).spec()
     spec.memory = _ARENA_BYTES
     scene = build_scene(spec, path)
     for joint in spec.joints:

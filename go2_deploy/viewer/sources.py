@@ -4,12 +4,12 @@ from pathlib import Path
 
 from go2_deploy import _core
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.recording.reader import opened
 from go2_deploy.recording.views import stored_grid, stored_status
 from go2_deploy.sim.plant import make_plant
-from go2_deploy.trials.attempt import Attempt
-from go2_deploy.trials.rig import LockstepRig
-from go2_deploy.trials.run import Run
 from go2_deploy.viewer.frame import Frame, window_of
 
 PERIOD_S = 0.05
@@ -36,14 +36,16 @@ def recorded_frames(path: Path) -> tuple[list[Frame], _core.MapLayout]:
     return frames, window_of(recording.policies[0].description)
 
 
-def trial_frames(attempt: Attempt) -> tuple[list[Frame], str]:
+def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
     """The same run as `go2 trial` makes with that seed, and its outcome."""
-    settings, frames = attempt.seeded_settings(), []
-    rig = LockstepRig(make_plant(attempt.scene, settings.sim, attempt.seed), attempt.policies, settings, attempt.seed)
+    settings, frames = run_plan.seeded_settings(), []
+    rig = LockstepRig(
+        make_plant(run_plan.scene, settings.sim, run_plan.seed), run_plan.policies, settings, run_plan.seed
+    )
     rig.bring_up()
 
     def keep(run: Run) -> None:
-        grid = rig.lockstep.grid() if attempt.policies[0].spec.needs_map() else None
+        grid = rig.lockstep.grid() if run_plan.policies[0].spec.needs_map() else None
         frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid))
 
-    return frames, attempt.perform(Run(rig, keep))["outcome"]
+    return frames, run_plan.perform(Run(rig, keep))["outcome"]

@@ -6,7 +6,7 @@ import numpy as np
 import viser
 
 from go2_deploy import _core
-from go2_deploy.robot import Floats
+from go2_deploy.base.arrays import Floats
 from go2_deploy.sim.scene import Scene
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import Colouring, Frame

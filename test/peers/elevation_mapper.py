@@ -14,8 +14,8 @@ from cyclonedds.pub import DataWriter
 from cyclonedds.topic import Topic
 
 from go2_deploy import _core
-from go2_deploy.control.client import Controller
-from go2_deploy.libraries import LOOPBACK, LOOPBACK_XML, dds_settings, ros_domain
+from go2_deploy.base.client import Controller
+from go2_deploy.base.network import LOOPBACK, LOOPBACK_XML, dds_settings, ros_domain
 
 WORLD = _core.Pose(_core.Vec3(10, -20, 3), _core.Quat(0.5**0.5, 0, 0, 0.5**0.5))
 """A quarter turn from the core's frame, so that cells still line up."""

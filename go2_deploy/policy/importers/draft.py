@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy.errors import InputError, choices_hint
-from go2_deploy.robot import JOINT_ORDERS, JOINTS
+from go2_deploy.robots.go2.joints import JOINT_ORDERS, JOINTS
 
 Section = dict[str, Any]
 """Part of a `deploy.yaml`, before validation."""

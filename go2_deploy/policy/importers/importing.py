@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from go2_deploy import files
+from go2_deploy.base import schemas
 from go2_deploy.errors import InputError, SetupError, choices_hint, warn
 from go2_deploy.policy import bundle
 from go2_deploy.policy.description import Description, Input
@@ -114,7 +114,7 @@ def _convert(model: ModelFile, inputs: list[Section], draft: Draft) -> ModelFile
             f"{model.path}: converting TorchScript needs PyTorch. Run `make install-train`, "
             "or install the 'train' extra."
         ) from None
-    size = files.validate(Input, inputs[0] | {"name": "obs"}, draft.source).size
+    size = schemas.validate(Input, inputs[0] | {"name": "obs"}, draft.source).size
     onnx, difference = convert(model.path, model.content, size)
     draft.notes.append(f"Converted from TorchScript; the two differ by at most {difference:.1e}.")
     return read_model(model.path, onnx)
@@ -146,7 +146,9 @@ def import_policy(
     document: dict[str, Any] = _complete(draft, flags)
     if scripted:
         model = _convert(model, document["inputs"], draft)
-    description = files.validate(Description, document | tensors.assign(model, document["inputs"], flags), draft.source)
+    description = schemas.validate(
+        Description, document | tensors.assign(model, document["inputs"], flags), draft.source
+    )
     imported = bundle.assemble(out, description, model, draft.source)
     extras = {TRACE_FILE: read_trace(flags.trace).model_dump_json().encode()} if flags.trace else {}
     bundle.write_bundle(out, description, model.content, extras)

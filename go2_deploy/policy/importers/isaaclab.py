@@ -14,7 +14,7 @@ from go2_deploy.policy.importers.draft import (
     joint_order,
     known_term,
 )
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 _TERMS = {
     "base_lin_vel": "base_lin_vel",

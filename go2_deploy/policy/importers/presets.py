@@ -5,7 +5,7 @@ from pathlib import Path
 
 from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.policy.importers.draft import Draft, Section, height_scan
-from go2_deploy.robot import JOINT_ORDERS
+from go2_deploy.robots.go2.joints import JOINT_ORDERS
 
 
 def _legged_gym(path: Path, *more_terms: Section) -> Draft:

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from go2_deploy import files
-from go2_deploy.yaml_loader import StrictLoader
+from go2_deploy.base import reading
+from go2_deploy.base.yaml_loader import StrictLoader
 
 
 class _TagsAsData(StrictLoader):
@@ -30,4 +30,4 @@ _TagsAsData.add_multi_constructor("tag:yaml.org,2002:python/", _plain)
 
 
 def read_tagged(path: Path) -> dict[str, Any]:
-    return files.read_yaml(path, _TagsAsData)
+    return reading.read_yaml(path, _TagsAsData)

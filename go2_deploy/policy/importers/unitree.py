@@ -6,7 +6,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.policy.importers import mjlab
 from go2_deploy.policy.importers.draft import Draft, Section, command_ranges, known_term, names_by_motor, per_joint
 from go2_deploy.policy.model_file import ModelFile
-from go2_deploy.robot import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS
 
 _TERMS = {
     "base_lin_vel": "base_lin_vel",

@@ -1,0 +1,1 @@
+"""What every part needs: files, settings, processes and the network."""

@@ -1,0 +1,112 @@
+"""Where each key of the settings takes effect, and what becomes of one that is given elsewhere."""
+
+import enum
+from pathlib import Path
+from typing import Any
+
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.errors import InputError, warn
+
+
+class Place(enum.Flag):
+    """Where settings are used. A process that serves several stands in their union."""
+
+    lockstep = enum.auto()
+    check = enum.auto()
+    live = enum.auto()
+    live_suite = enum.auto()
+    external_sim = enum.auto()
+    like_hardware = enum.auto()
+    hardware = enum.auto()
+
+
+_NAMES = {
+    Place.lockstep: "in a lockstep trial",
+    Place.check: "in a policy check",
+    Place.live: "in live simulation",
+    Place.live_suite: "in a live suite",
+    Place.external_sim: "with --external-sim",
+    Place.like_hardware: "with --like-hardware",
+    Place.hardware: "with --hardware",
+}
+
+EVERYWHERE = ~Place(0)
+PROCESSES = EVERYWHERE & ~(Place.lockstep | Place.check)
+REAL = Place.hardware | Place.like_hardware
+"""A rehearsal's file serves the `--hardware` stack too."""
+SIMULATED = EVERYWHERE & ~(Place.hardware | Place.external_sim)
+"""Wherever our own simulated robot runs."""
+EMULATED_MAP = EVERYWHERE & ~REAL
+
+_TABLE: list[tuple[Place, str, str]] = [
+    # Where, the section, and its keys.
+    (EVERYWHERE, "", "format"),
+    (PROCESSES, "", "realtime_priority"),
+    (EVERYWHERE, "controller", "command_timeout_s max_acceleration max_yaw_acceleration max_speed torque_share"),
+    (EVERYWHERE, "controller", "state_timeout_s inference_timeout_s max_tilt_deg max_stand_up_tilt_deg"),
+    (EVERYWHERE, "controller", "joint_limit_margin_rad joint_limit_time_s torque_time_s"),
+    (EVERYWHERE, "controller", "warm_c hot_c low_battery_percent empty_battery_percent"),
+    (EVERYWHERE, "controller", "remote_timeout_s require_remote pose_kp pose_kd damping_kd"),
+    (EVERYWHERE, "controller", "map_timeout_s min_map_coverage degraded_speed"),
+    (EVERYWHERE & ~Place.check, "controller", "fallback"),
+    (PROCESSES, "controller", "guardian_timeout_s connect_timeout_s"),
+    (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s"),
+    (REAL, "hardware", "max_speed state_timeout_s require_remote max_lateness_s flight_folder flight_limit_mb"),
+    (REAL, "hardware", "mounting cloud_latency_s pose_topic pose_of gridmap_topic"),
+    (SIMULATED | Place.external_sim, "sim", "robot training_model"),
+    (SIMULATED, "sim", "start sensor_noise payload_kg motor_strength command_delay_s state_delay_s packet_loss"),
+    (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),
+    (SIMULATED, "sim", "motors joints heading_drift_deg_per_min"),
+    (SIMULATED & PROCESSES, "sim", "hung"),
+    (Place.like_hardware, "sim", "faults"),
+    (EMULATED_MAP | Place.like_hardware, "lidar", "point_share dropped_share outage_s outage_every_s"),
+    (EMULATED_MAP | Place.like_hardware, "lidar", "range_noise_m mounting"),
+    (EMULATED_MAP, "lidar", "frame_rate_hz latency_s drift_per_m"),
+    (EMULATED_MAP, "lidar", "right_half_invalid height_offset_m frozen_after_m lost_after_m"),
+]
+PLACES = {f"{section}.{key}".lstrip("."): places for places, section, keys in _TABLE for key in keys.split()}
+_NEEDS = {"sim.hung": "`go2 sim`, `go2 up` or --live", "sim.faults": "`go2 sim --like-hardware`"}
+
+
+def by_key(settings: dict[str, Any]) -> dict[str, Any]:
+    """Dumped settings, by the keys of `PLACES`."""
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        flat |= {f"{name}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
+    return flat
+
+
+def takes_effect(key: str, place: Place) -> bool:
+    return bool(PLACES.get(key, EVERYWHERE) & place)
+
+
+def _idle(settings: Settings, place: Place) -> list[str]:
+    """The keys that differ from their defaults to no effect."""
+    given, defaults = (by_key(each.model_dump()) for each in (settings, load_settings()))
+    return [key for key in given if given[key] != defaults[key] and not takes_effect(key, place)]
+
+
+def _no_effect(keys: list[str], place: Place, source: Path | str | None) -> str:
+    needs = "".join(f" {key} needs {_NEEDS[key]}." for key in keys if key in _NEEDS)
+    verb, where = "has" if len(keys) == 1 else "have", _NAMES.get(place, "without --hardware")
+    return f"{source}: {', '.join(keys)} {verb} no effect {where}.{needs}"
+
+
+def review(settings: Settings, place: Place, source: Path | None) -> None:
+    """For `--config`. One file may serve both a trial and the robot, so a key of another place is only named.
+
+    But a robot that is simulated here must be the one that the file describes.
+    """
+    idle = _idle(settings, place)
+    if place in SIMULATED and (refused := [key for key in idle if key.startswith("sim.")]):
+        raise InputError(_no_effect(refused, place, source))
+    if idle:
+        warn(_no_effect(idle, place, source))
+    for overruled in settings.overruled_on_hardware() if place == Place.hardware else []:
+        warn(f"{source}: {overruled}.")
+
+
+def require_effective(changes: dict[str, Any], place: Place, source: str) -> None:
+    """For changes that serve one place alone, as a suite's faults do."""
+    if idle := _idle(load_settings().changed(changes, source), place):
+        raise InputError(_no_effect(idle, place, source))

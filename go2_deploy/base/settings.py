@@ -1,0 +1,232 @@
+"""The `--config` file. `config/defaults.yaml` explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from go2_deploy import _core
+from go2_deploy.base import formats, reading, resources, schemas
+from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
+from go2_deploy.errors import choices_hint
+from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
+
+
+def _within(low: float, high: float) -> AfterValidator:
+    def check(bounds: tuple[float, float]) -> tuple[float, float]:
+        if bounds[0] < low or bounds[1] > high:
+            raise ValueError(f"must lie within {low} and {high}")
+        return bounds
+
+    return AfterValidator(check)
+
+
+def _for_each_leg(given: object) -> object:
+    if isinstance(given, dict):
+        return dict.fromkeys(LEGS, 1.0) | {str(leg).upper(): value for leg, value in given.items()}
+    return dict.fromkeys(LEGS, given)
+
+
+Speed = Annotated[float, Field(ge=0.05, le=10)]
+StateTimeout = Annotated[float, Field(ge=0.01, le=5)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+Mounting = Literal["a", "b"]
+
+
+class Controller(Schema):
+    command_timeout_s: Annotated[float, Field(gt=0, le=2)]
+    max_acceleration: Positive
+    max_yaw_acceleration: Positive
+    max_speed: Speed
+    torque_share: Annotated[float, Field(ge=0.2, le=1)]
+    state_timeout_s: StateTimeout
+    guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5)]
+    inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
+    max_tilt_deg: Annotated[float, Field(gt=0, le=90)]
+    max_stand_up_tilt_deg: Annotated[float, Field(gt=0, le=45)]
+    joint_limit_margin_rad: NonNegative
+    joint_limit_time_s: Positive
+    torque_time_s: Positive
+    warm_c: Positive
+    hot_c: Positive
+    low_battery_percent: Percent
+    empty_battery_percent: Percent
+    remote_timeout_s: Annotated[float, Field(gt=0, le=5)]
+    require_remote: bool
+    map_timeout_s: Positive
+    min_map_coverage: Annotated[float, Field(ge=0, le=0.5)]
+    degraded_speed: Positive
+    pose_kp: Annotated[float, Field(ge=10, le=150)]
+    pose_kd: Annotated[float, Field(gt=0, le=8)]
+    damping_kd: Annotated[float, Field(gt=0, le=8)]
+    fallback: str
+    connect_timeout_s: Positive
+    shutdown_timeout_s: Annotated[float, Field(ge=0, le=60)]
+
+    def core(self) -> _core.CoreSettings:
+        return _core.CoreSettings(**self.model_dump(include=set(_core.CoreSettings.__match_args__)))
+
+
+class Hardware(Schema):
+    max_speed: Speed
+    state_timeout_s: StateTimeout
+    require_remote: bool
+    max_lateness_s: Positive
+    mounting: Mounting
+    cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
+    pose_topic: str | None
+    pose_of: Literal["base", "lidar"]
+    gridmap_topic: str | None
+    flight_folder: Path | None
+    flight_limit_mb: Annotated[float, Field(ge=50)]
+
+
+Fault = Literal[
+    "stale_state", "frozen_state", "frozen_sensors", "bad_crc", "invalid_state", "tilt", "joint_limit", "torque",
+    "motor_error", "motor_lost", "warm", "hot", "low_battery", "empty_battery", "second_writer", "remote_stop",
+    "remote_lost", "remote_forward", "lidar_lost", "switcher_silent", "switcher_stuck", "command_timeout",
+    "stray_command", "lifted", "remote_stop_l1_x", "remote_select", "remote_start", "remote_backward",
+    "remote_left", "remote_right", "remote_turn_left", "remote_turn_right", "remote_stand",
+]  # fmt: skip
+FAULTS: tuple[str, ...] = get_args(Fault)
+"""A fault's place is its number on the wire: only append."""
+
+
+class ScheduledFault(Schema):
+    fault: Fault
+    at_s: NonNegative = 0
+    duration_s: Positive | None = None
+
+
+class Start(Schema):
+    x_m: float
+    y_m: float
+    yaw_deg: float
+
+
+Strength = Annotated[float, Field(ge=0, le=2)]
+Delay = Annotated[float, Field(ge=0, le=0.2)]
+
+
+Motors = Literal["measured", "ideal"]
+JointChanges = dict[str, dict[str, float]]
+"""By a joint's name or its part's, the values of `JointValues` that are given."""
+
+
+class JointValues(Schema):
+    armature: Annotated[float, Field(ge=0, le=1)] | None = None
+    viscous_friction: Annotated[float, Field(ge=0, le=10)] | None = None
+    dry_friction: Annotated[float, Field(ge=0, le=20)] | None = None
+
+
+def _joint_names(given: object) -> object:
+    if not isinstance(given, dict):
+        return {} if given is None else given
+    known = {name.lower(): name for name in (*LEG_PARTS, *JOINTS)}
+    for name in given:
+        if str(name).lower() not in known:
+            raise ValueError(f"'{name}' is no joint. {choices_hint(str(name), known.values())}")
+    named = {known[str(name).lower()]: values for name, values in given.items()}
+    if len(named) < len(given):
+        raise ValueError("a joint is named twice")
+    return named
+
+
+Joints = Annotated[dict[str, JointValues], BeforeValidator(_joint_names)]
+
+
+def joint_changes(joints: Joints) -> JointChanges:
+    return {name: values.model_dump(exclude_none=True) for name, values in joints.items()}
+
+
+class Sim(Schema):
+    robot: Path | None
+    training_model: bool
+    motors: Motors
+    joints: Joints
+    heading_drift_deg_per_min: Annotated[float, Field(ge=-600, le=600)] | None
+    start: Start
+    sensor_noise: Annotated[float, Field(ge=0, le=20)]
+    payload_kg: Annotated[float, Field(ge=0, le=50)]
+    motor_strength: Annotated[dict[Literal["FR", "FL", "RR", "RL"], Strength], BeforeValidator(_for_each_leg)]
+    command_delay_s: Delay
+    state_delay_s: Delay
+    packet_loss: Share
+    foot_friction: Positive | None
+    foot_torsion_m: Share | None
+    foot_rolling_m: Share | None
+    joint_friction_nm: NonNegative | None
+    time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
+    contact_cone: Literal["elliptic", "pyramidal"] | None
+    hung: bool
+    faults: list[ScheduledFault]
+
+
+class Lidar(Schema):
+    point_share: Annotated[Range, _within(0, 1)]
+    frame_rate_hz: Annotated[Range, _within(1, 50)]
+    latency_s: Annotated[Range, _within(0, 5)]
+    dropped_share: Annotated[Range, _within(0, 1)]
+    outage_s: Annotated[Range, _within(0, 3600)]
+    outage_every_s: Positive
+    range_noise_m: Annotated[Range, _within(0, 0.5)]
+    mounting: Mounting
+    drift_per_m: Share
+    right_half_invalid: bool
+    height_offset_m: Annotated[float, Field(ge=-1, le=1)]
+    frozen_after_m: NonNegative | None
+    lost_after_m: NonNegative | None
+
+    def fields(self) -> dict[str, Any]:
+        """For `_sim.L1Settings`."""
+        given = {name: value for name, value in self if value is not None} | {"mounting": _core.Mounting[self.mounting]}
+        return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
+
+
+_STRICTER = (("max_speed", min), ("state_timeout_s", min), ("require_remote", max))
+
+
+class Settings(Schema):
+    format: Literal[1]
+    realtime_priority: Annotated[int, Field(ge=0, le=90)]
+    controller: Controller
+    hardware: Hardware
+    sim: Sim
+    lidar: Lidar
+
+    def changed(self, changes: dict[str, Any], source: Path | str = "settings") -> "Settings":
+        return schemas.validate(Settings, schemas.merged(self.model_dump(), changes), source)
+
+    def on_hardware(self) -> "Settings":
+        """Of each limit that both `controller` and `hardware` have, the stricter one holds."""
+        both = {
+            key: stricter(getattr(self.controller, key), getattr(self.hardware, key)) for key, stricter in _STRICTER
+        }
+        return self.changed({"controller": both})
+
+    def overruled_on_hardware(self) -> list[str]:
+        """A sentence for each limit that the user has set, and that the other section's is stricter than."""
+        defaults, held = load_settings(), self.on_hardware().controller
+        return [
+            f"{section}.{key} is {given}, but the stricter {other}.{key} of {getattr(held, key)} holds"
+            for section, other in (("controller", "hardware"), ("hardware", "controller"))
+            for key, _ in _STRICTER
+            if (given := getattr(getattr(self, section), key))
+            not in (getattr(held, key), getattr(getattr(defaults, section), key))
+        ]
+
+
+def load_settings(path: Path | None = None, robot: Path | None = None) -> Settings:
+    """The defaults, with a file's changes, and then the `--robot` flag's."""
+    settings = schemas.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
+    if path:
+        # A section whose keys are all commented out changes nothing.
+        changes = formats.SETTINGS.upgraded(reading.read_yaml(path), path)
+        settings = settings.changed(
+            {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
+        )
+        if folder := settings.hardware.flight_folder:
+            settings = settings.changed({"hardware": {"flight_folder": path.parent / reading.at_home(folder)}})
+        if settings.sim.robot and not robot:
+            robot = path.parent / reading.at_home(settings.sim.robot)
+    return settings.changed({"sim": {"robot": robot}}) if robot else settings

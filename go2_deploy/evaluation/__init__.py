@@ -1,0 +1,1 @@
+"""Judging policies and models: trials, suites, the policy check and identification."""

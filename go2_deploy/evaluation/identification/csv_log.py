@@ -1,0 +1,97 @@
+"""Reads a sweep from a table of times, targets and angles."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from go2_deploy.base import reading
+from go2_deploy.errors import InputError
+from go2_deploy.evaluation.identification.sweep import Sweep, check
+from go2_deploy.robots.go2.joints import JOINTS
+
+MAX_BYTES = 50_000_000
+COLUMNS = ("t", *(f"{kind}_{joint.removesuffix('_joint')}" for kind in ("target", "q") for joint in JOINTS))
+_KEYS = [name.lower() for name in COLUMNS]
+_EXPECTED = "A log needs t, and target_NAME and q_NAME for each joint from FL_hip to RR_calf."
+_HEADER_WITHIN_ROWS = 20
+_LARGEST_TARGET_RAD = 2 * math.pi
+
+
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not empty, each with its line's number."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}") from None
+
+
+def _find_header(path: Path, text: str) -> tuple[str, int]:
+    """The delimiter and the row with which most of the columns are named."""
+    candidates = [
+        (len({cell.lower() for cell in cells}.intersection(_KEYS)), delimiter, index)
+        for delimiter in ",;\t"
+        for index, (_, cells) in enumerate(islice(_rows(path, text, delimiter), _HEADER_WITHIN_ROWS))
+    ]
+    named, delimiter, index = max(candidates, key=lambda each: each[0], default=(0, "", 0))
+    if not named:
+        raise InputError(f"{path}: neither a recording, nor a CSV with a header of column names. {_EXPECTED}")
+    return delimiter, index
+
+
+def _positions(place: str, header: list[str]) -> list[int]:
+    keys = [name.lower() for name in header]
+    if missing := [name for name in COLUMNS if name.lower() not in keys]:
+        raise InputError(f"{place}: missing column{'s' * (len(missing) > 1)} {', '.join(missing)}. {_EXPECTED}")
+    if repeated := [name for name in COLUMNS if keys.count(name.lower()) > 1]:
+        raise InputError(f"{place}: the column {repeated[0]} is repeated")
+    return [keys.index(key) for key in _KEYS]
+
+
+def _number(cell: str, column: str, place: str, decimal_mark: str) -> float:
+    try:
+        if math.isfinite(value := float(cell.replace(decimal_mark, "."))):
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"{place}: {column} is " + (f"{cell[:40]!r}, not a finite number" if cell else "empty"))
+
+
+def read_csv(path: Path, kp: float, kd: float) -> Sweep:
+    text = reading.read_text(path, MAX_BYTES)
+    delimiter, titles = _find_header(path, text)
+    rows = islice(_rows(path, text, delimiter), titles, None)
+    header_line, header = next(rows)
+    positions = _positions(f"{path}, line {header_line}", header)
+    decimal_mark = "." if delimiter == "," else ","
+
+    lines, values = [], []
+    for line, cells in rows:
+        place = f"{path}, line {line}"
+        if len(cells) <= max(positions) or any(cells[len(header) :]):
+            raise InputError(f"{place}: {len(cells)} values, where the header has {len(header)} columns")
+        lines.append(line)
+        values.append([_number(cells[i], header[i], place, decimal_mark) for i in positions])
+    table = np.array(values).reshape(-1, len(COLUMNS))
+    time_s, (target_rad, angle_rad) = table[:, 0], np.hsplit(table[:, 1:], 2)
+
+    for row, joint in np.argwhere(np.abs(target_rad) > _LARGEST_TARGET_RAD)[:1]:
+        raise InputError(
+            f"{path}, line {lines[row]}: {COLUMNS[1 + joint]} is {target_rad[row, joint]:g}. Angles must be in radians."
+        )
+
+    ones = np.ones_like(angle_rad)
+    sweep = Sweep(path, time_s - time_s[:1], angle_rad, kp * ones, kd * ones, kp * target_rad)
+    if titles:
+        sweep.notes.append(f"The text above the header, on line {header_line}, was not used.")
+    if unused := [name for i, name in enumerate(header) if name and i not in positions]:
+        sweep.notes.append(f"These columns were not used: {', '.join(unused)}.")
+    check(sweep, lambda row: f"{path}, line {lines[row]}")
+    return sweep

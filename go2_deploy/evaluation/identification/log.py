@@ -1,0 +1,38 @@
+"""Opens a log of either kind."""
+
+from pathlib import Path
+
+from mcap.writer import MCAP0_MAGIC
+
+from go2_deploy.errors import InputError
+from go2_deploy.evaluation.identification.csv_log import read_csv
+from go2_deploy.evaluation.identification.recorded_log import read_recording
+from go2_deploy.evaluation.identification.sweep import Sweep
+
+_KP_RANGE, _KD_RANGE = (1.0, 200.0), (0.0, 10.0)
+
+
+def _is_recording(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return path.suffix == ".mcap" or file.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _gain(path: Path, flag: str, gain: float | None, valid: tuple[float, float], unit: str) -> float:
+    if gain is None:
+        raise InputError(f"{path}: {flag} is missing. A CSV does not hold the motors' gains, so give --kp and --kd.")
+    if not valid[0] <= gain <= valid[1]:
+        raise InputError(f"{flag} {gain:g}: expected {valid[0]:g} to {valid[1]:g} {unit}")
+    return gain
+
+
+def read_log(path: Path, kp: float | None, kd: float | None) -> Sweep:
+    if not _is_recording(path):
+        return read_csv(
+            path, _gain(path, "--kp", kp, _KP_RANGE, "N m/rad"), _gain(path, "--kd", kd, _KD_RANGE, "N m s/rad")
+        )
+    if kp is not None or kd is not None:
+        raise InputError(f"{path}: a recording holds its own gains, so leave out --kp and --kd")
+    return read_recording(path)

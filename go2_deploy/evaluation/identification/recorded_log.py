@@ -1,0 +1,63 @@
+"""Reads the sweep from a recording of `go2 excite`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from go2_deploy.base.arrays import Floats, Indices
+from go2_deploy.errors import InputError
+from go2_deploy.evaluation.identification.sweep import Sweep, check
+from go2_deploy.recording.columns import read_columns
+
+MAX_BYTES = 100_000_000
+_USED = ("joint_pos", "joint_target", "joint_target_vel", "joint_feedforward", "kp", "kd", "gyro", "accelerometer")
+_GRAVITY_M_S2 = (7.0, 13.0)
+
+
+def _sweep_rows(path: Path, modes: NDArray[np.str_]) -> Indices:
+    rows = np.flatnonzero(modes == "exciting")
+    if not len(rows):
+        raise InputError(
+            f"{path}: it has no sweep. The robot's modes were: {', '.join(dict.fromkeys(modes))}. The ground's forces "
+            "hide the joints' own, so hang the robot and record `go2 excite --hardware --out FILE`."
+        )
+    if breaks := int((np.diff(rows) > 1).sum()):
+        raise InputError(f"{path}: it has {breaks + 1} sweeps, with gaps between them. Record one sweep to a file.")
+    return rows
+
+
+def _clock_s(columns: dict[str, NDArray[Any]]) -> Floats:
+    """The robot's own if it runs, since that says when a state was measured and not when it arrived."""
+    ticks_ms = columns["tick_ms"].astype(np.int64)
+    if not np.ptp(ticks_ms):
+        return columns["time_s"] - columns["time_s"][0]
+    return (ticks_ms - ticks_ms[0]).astype(np.int32) / 1e3  # it wraps at 32 bits
+
+
+def read_recording(path: Path) -> Sweep:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
+    columns = read_columns(path)
+    rows = _sweep_rows(path, columns["mode"])
+    columns = {name: column[rows] for name, column in columns.items()}
+    time_s = _clock_s(columns)
+    # Where a state arrived twice, the later command is the one that held.
+    kept = np.diff(time_s, append=np.inf) != 0
+    time_s, used = time_s[kept], {name: columns[name][kept].astype(float) for name in _USED}
+
+    def place(row: int) -> str:
+        return f"{path}, {time_s[row]:.3f} s into the sweep"
+
+    for name, column in used.items():
+        for row, _ in np.argwhere(~np.isfinite(column))[:1]:
+            raise InputError(f"{place(row)}: {name} is not a finite number")
+    felt_m_s2 = np.linalg.norm(used["accelerometer"].mean(axis=0))
+    if not _GRAVITY_M_S2[0] < felt_m_s2 < _GRAVITY_M_S2[1]:
+        raise InputError(f"{path}: the accelerometer reads {felt_m_s2:.1f} m/s^2 on average, which is not gravity")
+    kp, kd = used["kp"], used["kd"]
+    drive_nm = kp * used["joint_target"] + kd * used["joint_target_vel"] + used["joint_feedforward"]
+    sweep = Sweep(path, time_s, used["joint_pos"], kp, kd, drive_nm, np.hstack([used["gyro"], used["accelerometer"]]))
+    check(sweep, place)
+    return sweep

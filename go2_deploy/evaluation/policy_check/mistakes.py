@@ -1,0 +1,177 @@
+"""The usual mistakes in a description, as the corrections that would undo them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from go2_deploy.policy.description import Description, Term
+from go2_deploy.robots.go2.joints import JOINT_ORDERS, JOINTS, LEG_PARTS, LEGS
+
+_ORDERS = JOINT_ORDERS | {
+    "by joint type, right first": tuple(f"{leg}_{part}_joint" for part in LEG_PARTS for leg in LEGS),
+}
+_POSES = {
+    # name: (left hip, front thigh, rear thigh, calf)
+    "Isaac Lab's": (0.1, 0.8, 1.0, -1.5),
+    "robot_lab's": (0.0, 0.8, 0.8, -1.5),
+    "mjlab's": (-0.1, 0.9, 0.9, -1.8),
+    "Playground's": (0.1, 0.9, 0.9, -1.8),
+    "Menagerie's": (0.0, 0.9, 0.9, -1.8),
+}
+_SCALES = {
+    "base_lin_vel": ([1.0], [2.0]),
+    "base_ang_vel": ([1.0], [0.25], [0.2]),
+    "projected_gravity": ([1.0], [-1.0]),
+    "velocity_command": ([1.0], [2.0, 2.0, 0.25]),
+    "joint_pos": ([1.0],),
+    "joint_vel": ([1.0], [0.05], [0.1]),
+    "last_action": ([1.0],),
+}
+_ACTION_SCALES = ((0.25, 0.25), (0.125, 0.25), (0.5, 0.5), (1.0, 1.0))
+"""Of the hips, and of the other joints."""
+_GAINS = ((20.0, 0.5), (25.0, 0.5), (30.0, 0.8), (40.0, 1.0))
+
+
+@dataclass(frozen=True)
+class Correction:
+    mistake: str
+    change: str
+    description: Description
+
+
+def _with_joints(description: Description, changes: list[dict[str, Any]]) -> Description:
+    joints = [joint.model_copy(update=change) for joint, change in zip(description.joints, changes, strict=True)]
+    return description.model_copy(update={"joints": joints})
+
+
+def _with_inputs(description: Description, **change: Any) -> Description:
+    return description.model_copy(update={"inputs": [each.model_copy(update=change) for each in description.inputs]})
+
+
+def _with_terms(description: Description, changed: dict[int, Term]) -> Description:
+    """`changed` has the new terms by the `id` of the old."""
+    inputs = [
+        each.model_copy(update={"terms": [changed.get(id(term), term) for term in each.terms]})
+        for each in description.inputs
+    ]
+    return description.model_copy(update={"inputs": inputs})
+
+
+def _joint_orders(description: Description) -> Iterator[tuple[str, Description]]:
+    by_name = {joint.name: joint for joint in description.joints}
+    for name, order in _ORDERS.items():
+        yield (
+            f"list the joints in {name} order",
+            description.model_copy(update={"joints": [by_name[each] for each in order]}),
+        )
+        yield (
+            f"rename the joints to {name} order, leaving their values in place",
+            _with_joints(description, [{"name": each} for each in order]),
+        )
+    inverse = [JOINTS[[joint.name for joint in description.joints].index(name)] for name in JOINTS]
+    yield "apply the joint map the other way round", _with_joints(description, [{"name": each} for each in inverse])
+
+
+def _posed(description: Description, angles: list[float]) -> Description:
+    return _with_joints(description, [{"default_rad": angle, "action_offset_rad": None} for angle in angles])
+
+
+def other_hip_sign(description: Description) -> Correction:
+    angles = [-joint.default_rad if "hip" in joint.name else joint.default_rad for joint in description.joints]
+    return Correction("default pose", "change the sign of the hips' default angles", _posed(description, angles))
+
+
+def _poses(description: Description) -> Iterator[tuple[str, Description]]:
+
+    flipped = other_hip_sign(description)
+    yield flipped.change, flipped.description
+    for name, (hip, front, rear, calf) in _POSES.items():
+        angles = {
+            f"{leg}_{part}_joint": angle
+            for leg in LEGS
+            for part, angle in zip(
+                LEG_PARTS, (hip if leg[1] == "L" else -hip, front if leg[0] == "F" else rear, calf), strict=True
+            )
+        }
+        yield (
+            f"use {name} default pose (left hip {hip:g}, thighs {front:g} and {rear:g}, calf {calf:g})",
+            _posed(description, [angles[j.name] for j in description.joints]),
+        )
+
+
+def _scales(description: Description) -> Iterator[tuple[str, Description]]:
+    terms = [term for each in description.inputs for term in each.terms]
+    for term in terms:
+        for scale in _SCALES.get(term.term, ()):
+            if scale * (term.size // len(scale)) != term.scale * (term.size // len(term.scale)):
+                change = {id(term): term.model_copy(update={"scale": scale})}
+                yield (
+                    f"scale {term.term} by {', '.join(f'{value:g}' for value in scale)}",
+                    _with_terms(description, change),
+                )
+    gym = {"base_lin_vel": [2.0], "base_ang_vel": [0.25], "velocity_command": [2.0, 2.0, 0.25], "joint_vel": [0.05]}
+    for name, scales in (
+        ("legged_gym's scales", gym),
+        ("unitree_rl_lab's scales", {"base_ang_vel": [0.2], "joint_vel": [0.05]}),
+        ("no scales", {}),
+    ):
+        changes = {
+            id(term): term.model_copy(update={"scale": scales.get(term.term, [1.0])})
+            for term in terms
+            if term.term in _SCALES
+        }
+        yield f"use {name} for all the terms", _with_terms(description, changes)
+
+
+def _histories(description: Description) -> Iterator[tuple[str, Description]]:
+    terms = [term for each in description.inputs for term in each.terms]
+    if all(term.frames == 1 for term in terms):
+        return
+    reversed_ages = _with_terms(
+        description, {id(term): term.model_copy(update={"ages": term.ages[::-1]}) for term in terms if term.ages}
+    )
+    first = description.inputs[0]
+    for grouping in (
+        ("term", "frame") if all(len({t.frames for t in each.terms}) == 1 for each in description.inputs) else ("term",)
+    ):
+        for order in ("oldest_first", "newest_first"):
+            base = description if order == first.history_order else reversed_ages
+            what = "in reverse" if base != description else order.replace("_", " ")
+            yield (
+                f"give the history by {grouping}, {what}",
+                _with_inputs(base, history_grouping=grouping, history_order=order),
+            )
+
+
+def _action_scales(description: Description) -> Iterator[tuple[str, Description]]:
+    for hip, other in _ACTION_SCALES:
+        changes = [{"action_scale": hip if "hip" in joint.name else other} for joint in description.joints]
+        yield (
+            f"scale the actions by {other:g}" + (f", and the hips' by {hip:g}" if hip != other else ""),
+            _with_joints(description, changes),
+        )
+
+
+def _gains(description: Description) -> Iterator[tuple[str, Description]]:
+    for kp, kd in _GAINS:
+        yield f"use kp {kp:g} and kd {kd:g}", _with_joints(description, [{"kp": kp, "kd": kd}] * len(JOINTS))
+
+
+_MISTAKES = {
+    "joint order": _joint_orders,
+    "default pose": _poses,
+    "observation scale": _scales,
+    "history order": _histories,
+    "action scale": _action_scales,
+    "gains": _gains,
+}
+
+
+def corrections(description: Description) -> list[Correction]:
+    """Each changes one thing, and no two come to the same."""
+    found: list[Correction] = []
+    for mistake, undo in _MISTAKES.items():
+        for change, corrected in undo(description):
+            if corrected != description and all(corrected != other.description for other in found):
+                found.append(Correction(mistake, change, corrected))
+    return found

@@ -1,0 +1,82 @@
+"""A short walk on level ground, in lockstep, and whether it looks like a working policy's."""
+
+import math
+import statistics
+from dataclasses import dataclass
+
+from go2_deploy import _core
+from go2_deploy.base.settings import Settings
+from go2_deploy.evaluation.trials import metrics
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.tasks import mean_twist
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.scene import Scene
+
+_SPEED, _YAW_RATE = 0.5, 0.8
+_RAMP_S, _MEASURE_S = 0.6, 1.6
+
+_SIGNS = {
+    # name: (ideal, how far from it a working policy may be, what to say beyond that)
+    "speed_share": (0.95, 0.4, "walks at {:.0%} of the commanded speed"),
+    "veer": (0.0, 0.25, "veers by {:.2f} m/s or rad/s when told to go straight"),
+    "yaw_rate_share": (0.85, 0.5, "turns at {:.0%} of the commanded rate"),
+    "max_tilt_deg": (0.0, 25.0, "tilts by {:.0f} degrees"),
+    "body_contact_share": (0.0, 0.02, "is on its knees or belly {:.0%} of the time"),
+    "max_saturated_share": (0.0, 0.05, "holds a motor at its limit {:.0%} of the time"),
+    "cost_of_transport": (0.0, 3.0, "thrashes, at a cost of transport of {:.1f}"),
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    figures: dict[str, float]
+    fall: str | None
+
+    def _badness(self) -> dict[str, float]:
+        """Each sign's distance from the ideal; beyond 1 is a fault."""
+        return {
+            name: abs(self.figures[name] - ideal) / room
+            for name, (ideal, room, _) in _SIGNS.items()
+            if name in self.figures
+        }
+
+    @property
+    def faults(self) -> list[str]:
+        if self.fall:
+            return [self.fall]
+        return [_SIGNS[name][2].format(self.figures[name]) for name, badness in self._badness().items() if badness > 1]
+
+    @property
+    def cost(self) -> float:
+        return math.inf if self.fall else sum(badness**2 for badness in self._badness().values())
+
+
+def _hips_inward_rad(q: list[float]) -> float:
+    front_right, front_left, rear_right, rear_left = q[::3]
+    return (front_right - front_left + rear_right - rear_left) / 4
+
+
+def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = True) -> Probe:
+    """Unless `thorough`, it gives up at the first fault."""
+    plant = make_plant(scene, settings.sim, 0)
+    rig = LockstepRig(plant, [bundle], settings, 0)
+    rig.bring_up()
+    inward_rad: list[float] = []
+    run = Run(rig, lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q)))
+    commands, figures = bundle.description.commands, {}
+    speed, yaw_rate = min(_SPEED, commands.vx[1]), min(_YAW_RATE, commands.wz[1])
+    try:
+        run.drive(_core.Twist(speed), _RAMP_S)
+        vx, vy, wz = mean_twist(run, _core.Twist(speed), _MEASURE_S)
+        figures = {"veer": max(abs(vy), abs(wz))} | ({"speed_share": vx / speed} if speed else {})
+        figures["hips_inward_rad"] = statistics.fmean(inward_rad)
+        if yaw_rate and (thorough or not Probe(figures, None).faults):
+            run.drive(_core.Twist(speed, 0, yaw_rate), _RAMP_S / 2)
+            figures["yaw_rate_share"] = mean_twist(run, _core.Twist(speed, 0, yaw_rate), _MEASURE_S)[2] / yaw_rate
+    except Fell:
+        trip = rig.status().trip
+        return Probe(figures, "falls" + (f" (guard: {trip.name})" if trip != _core.Trip.none else ""))
+    measured = metrics.figures(rig.tally(), plant.mass_kg())
+    return Probe(figures | {name: value for name, value in measured.items() if isinstance(value, float)}, None)

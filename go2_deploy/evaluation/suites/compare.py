@@ -1,0 +1,117 @@
+"""Holds new results against stored ones. Only a change that chance does not explain is a regression."""
+
+import math
+from pathlib import Path
+
+from go2_deploy.base import effects
+from go2_deploy.base.settings import load_settings
+from go2_deploy.errors import InputError, warn
+from go2_deploy.evaluation.suites.naming import by_value
+from go2_deploy.evaluation.suites.results_file import opened
+from go2_deploy.evaluation.suites.statistics import chance_of_so_few
+from go2_deploy.evaluation.suites.summary import Row, pooled
+
+_SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
+_MATTERS = {
+    "speed_share": 0.05,
+    "yaw_rate_share": 0.05,
+    "kicks_per_m": 0.5,
+    "body_contact_share": 0.01,
+    "drift_m": 0.02,
+    "stopping_distance_m": 0.1,
+}
+"""The least worsening of each metric that counts."""
+
+
+_BEFORE_ITS_KEY = {"sim.motors": "ideal"}
+"""What held in results that lack the key, where that is not today's default."""
+
+Baseline = dict[tuple[str, str], Row]
+"""The stored summary of each policy and condition."""
+
+
+def _matched(conditions: list[Row], stored: list[Row]) -> dict[str, Row]:
+    """The stored condition for each of ours that has one."""
+    exact, ours = {each["name"]: each for each in stored}, {each["name"] for each in conditions}
+    respelled = {by_value(name): each for name, each in exact.items() if name not in ours}
+    found = {each["name"]: exact.get(each["name"]) or respelled.get(by_value(each["name"])) for each in conditions}
+    return {name: each for name, each in found.items() if each}
+
+
+def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> Baseline:
+    """A stored result with one policy stands for any policy; otherwise names must match."""
+    lone, ours = len({row["policy"] for row in before}) == 1, {each["name"]: name for name, each in matched.items()}
+    return {
+        (policy, ours[row["condition"]]): row
+        for policy in policies
+        for row in before
+        if row["condition"] in ours and (lone or row["policy"] == policy)
+    }
+
+
+def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effects.Place) -> list[str]:
+    """What else than the policy and the program could explain a change."""
+    defaults, found = effects.by_key(load_settings().model_dump(mode="json")), []
+    same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
+    for now in header["conditions"]:
+        if before := matched.get(now["name"]):
+            new, old = effects.by_key(now["settings"]), defaults | _BEFORE_ITS_KEY | effects.by_key(before["settings"])
+            changed = (key for key in new if new[key] != old[key] and effects.takes_effect(key, place))
+            found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
+            if any(now["command"].get(key) != value for key, value in before["command"].items()):
+                found.append(f"the command of '{now['name']}'")
+            if same_mujoco and now["scene_sha256"] != before["scene_sha256"]:
+                found.append(f"the scene or robot of '{now['scene']['name']}'")
+    found += [f"the mode ({stored['mode']}, now {header['mode']})"] * (stored["mode"] != header["mode"])
+    return list(dict.fromkeys(found))
+
+
+def load_baseline(path: Path, header: Row, place: effects.Place) -> Baseline:
+    policies = [each["name"] for each in header["policies"]]
+    with opened(path) as stored:
+        matched = _matched(header["conditions"], stored["conditions"])
+        pairs = _pairs(policies, matched, stored["summary"]["by_condition"])
+        pooled(list(pairs.values()))  # proves that the rows are whole
+        differences = _differences(header, stored, matched, place)
+    if not pairs:
+        raise InputError(f"{path}: it has no policy and condition in common with this suite")
+    if differences:
+        warn(f"{path}: the baseline differs from this run in {'; '.join(differences)}.")
+    if (wanted := len(policies) * len(header["conditions"])) > len(pairs):
+        warn(f"{path}: the baseline lacks {wanted - len(pairs)} of this run's {wanted} rows, which go unchecked.")
+    return pairs
+
+
+def _fewer_passes(now: Row, before: Row) -> list[str]:
+    if chance_of_so_few(now["passed"], now["runs"], before["passed"], before["runs"]) >= _SIGNIFICANCE:
+        return []
+    return [f"{now['passed']} of {now['runs']} passed, against {before['passed']} of {before['runs']}"]
+
+
+def _worse_metrics(now: Row, before: Row) -> list[str]:
+    found = []
+    for name in sorted(_MATTERS.keys() & now["mean"].keys() & before["mean"].keys()):
+        new, old = now["mean"][name], before["mean"][name]
+        ideal = 1.0 if name in ("speed_share", "yaw_rate_share") else 0.0
+        error = math.sqrt(sum(row["deviation"][name] ** 2 / max(row["runs"] - 1, 1) for row in (now, before)))
+        if abs(new - ideal) - abs(old - ideal) > max(_MATTERS[name], _STANDARD_ERRORS * error):
+            found.append(f"{name} went from {old:.3g} to {new:.3g}")
+    return found
+
+
+def regressions(rows: list[Row], baseline: Baseline) -> list[str]:
+    found = []
+    for policy in dict.fromkeys(policy for policy, _ in baseline):
+        pairs = [
+            (row, baseline[policy, row["condition"]])
+            for row in rows
+            if row["policy"] == policy and (policy, row["condition"]) in baseline
+        ]
+        for now, before in pairs:
+            found += [
+                f"{policy}, {now['condition']}: {change}"
+                for change in _fewer_passes(now, before) + _worse_metrics(now, before)
+            ]
+        overall = _fewer_passes(pooled([now for now, _ in pairs]), pooled([before for _, before in pairs]))
+        found += [f"{policy}, overall: {change}" for change in overall]
+    return found

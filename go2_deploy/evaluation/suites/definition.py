@@ -1,0 +1,146 @@
+"""A suite's file: policies x scenes x commands x faults x seeds, and what they must achieve."""
+
+import itertools
+import json
+import math
+import re
+from string import Template
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from go2_deploy.base import formats
+from go2_deploy.base.schemas import Schema, Share
+from go2_deploy.errors import choices_hint
+from go2_deploy.evaluation.trials.metrics import METRICS
+from go2_deploy.evaluation.trials.tasks import Cross, Task
+from go2_deploy.sim.terrain import Segment, Terrain
+
+MAX_RUNS, MAX_CONDITIONS = 100_000, 2_000
+ON_ITS_KNEES = 0.05
+"""The default limit on `body_contact_share`."""
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Limit(Schema):
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> "Limit":
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+    def breach(self, value: float | None) -> str | None:
+        if value is None:
+            return "was not measured"
+        if self.min is not None and value < self.min:
+            return f"{value:.3g} is under {self.min:g}"
+        if self.max is not None and value > self.max:
+            return f"{value:.3g} is over {self.max:g}"
+        return None
+
+
+class Require(Schema):
+    pass_rate: Share = 1.0
+    """Of each condition's runs."""
+    no_falls: bool = False
+    limits: dict[str, Limit] = {}
+    """On each run's metrics. A run that breaks one does not pass."""
+
+    @model_validator(mode="after")
+    def _known_metrics(self) -> "Require":
+        for name in self.limits:
+            if name not in METRICS:
+                raise ValueError(f"limits: there is no metric '{name}'. {choices_hint(name, METRICS)}")
+        return self
+
+    def under(self, other: "Require") -> "Require":
+        """These requirements, with `other`'s wherever it states one."""
+        stated = {name: getattr(other, name) for name in other.model_fields_set}
+        return self.model_copy(update=stated | {"limits": self.limits | other.limits})
+
+
+class SceneEntry(Terrain):
+    """A scene by name or path, or, with `segments`, terrain in place."""
+
+    name: Name
+    segments: Annotated[list[Segment], Field(max_length=200)] = []
+
+    def changes(self) -> dict[str, Any]:
+        """What it says besides, of a scene that it names."""
+        return self.model_dump(exclude={"name", "format", "segments"}, exclude_unset=True)
+
+
+class Fault(Schema):
+    """Named changes to the settings."""
+
+    name: Name
+    controller: dict[str, Any] = {}
+    sim: dict[str, Any] = {}
+    lidar: dict[str, Any] = {}
+
+
+def _by_name(scene: object) -> object:
+    return {"name": scene} if isinstance(scene, (str, int, float)) else scene
+
+
+def _by_speed(command: object) -> object:
+    return {"type": "cross", "vx": command} if isinstance(command, (int, float)) else command
+
+
+class Case(Schema):
+    scenes: Annotated[list[Annotated[SceneEntry, BeforeValidator(_by_name)]], Field(min_length=1)]
+    commands: Annotated[list[Annotated[Task, BeforeValidator(_by_speed)]], Field(min_length=1)] = [Cross()]
+    for_each: dict[str, list[Any]] = {}
+    """Taken out by `expand_case`."""
+    faults: list[Fault] = []
+    require: Require = Require()
+    ladder: Name | None = None
+    """Reports the last of this case's conditions, in order, up to which all runs passed."""
+
+
+def _filled(value: Any, variables: dict[str, Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(inner, variables) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_filled(inner, variables) for inner in value]
+    if not isinstance(value, str):
+        return value
+    whole = variables.get(value.removeprefix("-")[1:]) if value.startswith(("$", "-$")) else None
+    if whole is not None and value.startswith("$"):
+        return whole
+    return -whole if isinstance(whole, (int, float)) else Template(value).safe_substitute(variables)
+
+
+def expand_case(case: dict[str, Any]) -> list[dict[str, Any]]:
+    """One case for each combination of the `for_each` values, which replace `$name`."""
+    sweep = case.get("for_each") or {}
+    if not isinstance(sweep, dict) or not all(isinstance(values, list) and values for values in sweep.values()):
+        raise ValueError("for_each: give each name a list of values")
+    if math.prod(map(len, sweep.values())) > MAX_CONDITIONS:
+        raise ValueError(f"for_each: beyond the limit of {MAX_CONDITIONS:,} conditions")
+    rest = {key: value for key, value in case.items() if key != "for_each"}
+    text = json.dumps(rest, default=str, ensure_ascii=False, skipkeys=True)
+    for name in map(str, sweep):
+        if not re.search(rf"\$\{{?{re.escape(name)}(?![A-Za-z0-9_])", text):
+            raise ValueError(f"for_each: '{name}' has no effect, since the case has no ${name}")
+    return [
+        _filled(rest, dict(zip(map(str, sweep), values, strict=True))) for values in itertools.product(*sweep.values())
+    ]
+
+
+class Suite(Schema):
+    stored_as = formats.SUITE
+    format: Literal[1] = 1
+    about: str = ""
+    policies: Annotated[list[Name], Field(min_length=1)] = ["student"]
+    seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 5
+    first_seed: Annotated[int, Field(ge=0, le=2**32)] = 0
+    require: Require = Require()
+    rank_faults: bool = False
+    """Ranks the faults by how far their results are from the first one's."""
+    cases: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_CONDITIONS)]
+    """Each is a `Case` once `expand_case` has filled it in."""

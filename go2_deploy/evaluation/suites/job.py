@@ -1,0 +1,126 @@
+"""One run, with all that it needs, so that any process on any machine can do it."""
+
+import functools
+import pickle
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from go2_deploy.base.provenance import versions
+from go2_deploy.base.settings import Settings
+from go2_deploy.errors import Go2Error, disk_fault
+from go2_deploy.evaluation.suites.definition import Require, SceneEntry
+from go2_deploy.evaluation.suites.live_job import run_live
+from go2_deploy.evaluation.suites.plan import SuitePlan
+from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.evaluation.trials.tasks import Task
+from go2_deploy.sim.scene import Scene
+
+RunKey = tuple[str, str, int]
+"""Policy, condition and seed."""
+
+RECORDING_NAME = re.compile(r"condition\d+-policy\d+-seed\d+\.mcap")
+_MAX_TRACE_POINTS = 400
+
+_unpickled = functools.lru_cache(maxsize=4)(pickle.loads)
+
+
+def key_of(run: dict[str, Any]) -> RunKey:
+    return run["policy"], run["condition"], run["seed"]
+
+
+def _trace(run: Run, scene: Scene) -> list[list[float | None]]:
+    """The run's trace, thinned from its end, with the ground's height as a last column."""
+    rows = run.trace[:: -(len(run.trace) // _MAX_TRACE_POINTS + 1)][::-1]
+    grounds = scene.ground_under(row[1:4] for row in rows)
+    return [
+        [None if v is None else round(v, 3) for v in (*row, ground)] for row, ground in zip(rows, grounds, strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Job:
+    key: RunKey
+    policies: bytes
+    scene: bytes
+    """Both are pickled once, and a worker keeps the last few unpickled."""
+    entry: SceneEntry
+    task: Task
+    settings: Settings
+    require: Require
+    versions: dict[str, str]
+    repeat: str
+    traced: bool
+    """A run that fails is traced in any case."""
+    live: bool
+    record: Path | None
+
+    def _labelled(self, result: dict[str, Any], failures: list[str]) -> dict[str, Any]:
+        policy, condition, seed = self.key
+        label = {"policy": policy, "condition": condition, "seed": seed, "passed": not failures, "failures": failures}
+        return label | result | {"repeat": self.repeat}
+
+    def error(self, cause: str) -> dict[str, Any]:
+        return self._labelled({"outcome": "error"}, [cause])
+
+    def _perform(self, domain: int) -> dict[str, Any]:
+        if versions() != self.versions:
+            raise Go2Error(f"the worker has {versions()}, but the suite was started with {self.versions}")
+        run_plan = RunPlan(_unpickled(self.scene), _unpickled(self.policies), self.task, self.settings, self.key[2])
+        if self.record:
+            self.record.unlink(missing_ok=True)  # of this same run, interrupted
+        result, run = (
+            run_live(run_plan, self.entry, domain, self.record) if self.live else run_plan.in_lockstep(self.record)
+        )
+        if result["outcome"] in ("fell", "stuck"):
+            failures = [result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else "")]
+        else:
+            breaches = {name: limit.breach(result.get(name)) for name, limit in self.require.limits.items()}
+            failures = [f"{name} {breach}" for name, breach in breaches.items() if breach]
+        return self._labelled(result, failures) | (
+            {"trace": _trace(run, run_plan.scene)} if failures or self.traced else {}
+        )
+
+    def run(self, domain: int) -> dict[str, Any]:
+        """`domain` is the SDK2 domain that a live run may use."""
+        try:
+            return self._perform(domain)
+        except Exception as error:  # one run's failure, of whatever kind, must not lose the others
+            if fault := disk_fault(error):  # but this would fail them all
+                raise fault from None
+            return self.error(str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}")
+
+
+def recording_paths(plan: SuitePlan, folder: Path) -> dict[RunKey, Path]:
+    return {
+        (policy, condition.name, seed): folder / f"condition{c}-policy{p}-seed{seed}.mcap"
+        for c, condition in enumerate(plan.conditions)
+        for p, policy in enumerate(plan.policies)
+        for seed in plan.seeds
+    }
+
+
+def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[Job]:
+    packed, own_versions = {key: pickle.dumps(policies) for key, policies in plan.running.items()}, versions()
+    for condition in plan.conditions:
+        scene = pickle.dumps(condition.scene)
+        for policy in plan.policies:
+            for seed in plan.seeds:
+                if (key := (policy, condition.name, seed)) not in done:
+                    yield Job(
+                        key=key,
+                        policies=packed[policy, condition.settings.controller.fallback],
+                        scene=scene,
+                        entry=condition.entry,
+                        task=condition.task,
+                        settings=condition.settings,
+                        require=condition.require,
+                        versions=own_versions,
+                        repeat=plan.request.repeating(*key),
+                        traced=seed == plan.seeds.start,
+                        live=plan.request.live,
+                        record=recordings.get(key),
+                    )

@@ -1,0 +1,53 @@
+"""A suite's run on a live stack of its own."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from go2_deploy.errors import Go2Error
+from go2_deploy.evaluation.suites.definition import SceneEntry
+from go2_deploy.evaluation.trials.live_rig import live_rig
+from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.runtime.stack import Plan, running
+
+TRIES = 3
+
+
+def run_live(run_plan: RunPlan, entry: SceneEntry, domain: int, record: Path | None) -> tuple[dict[str, Any], Run]:
+    """A run that the machine held up is repeated, never scored."""
+    stalls: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="go2-") as folder:
+        config, scene = Path(folder, "config.yaml"), run_plan.scene.source
+        settings = run_plan.seeded_settings().changed({"controller": {"shutdown_timeout_s": 0}}).model_dump(mode="json")
+        if run_plan.settings.sim.robot:
+            settings["sim"]["robot"] = str(run_plan.settings.sim.robot.resolve())
+        # The children then need not choose between a shipped name and a folder of the user's.
+        fallback = run_plan.policies[1:]
+        settings["controller"]["fallback"] = str(fallback[0].folder.resolve()) if fallback else "none"
+        config.write_text(yaml.safe_dump(settings))
+        if entry.segments:
+            scene = Path(folder, "scene.yaml")
+            scene.write_text(yaml.safe_dump(entry.model_dump(mode="json", exclude={"name"})))
+        # In a namespace of its own, so that it neither hears nor drives any other robot.
+        plan = Plan(
+            str(run_plan.policies[0].folder.resolve()),
+            str(scene),
+            config,
+            domain=domain,
+            seed=run_plan.seed,
+            record=record,
+            namespace=f"go2_trial_{os.getpid()}",
+        )
+        while len(stalls) < TRIES:
+            with running(plan) as stack, live_rig(stack) as rig:
+                result = run_plan.perform(run := Run(rig))
+            if not rig.stall:
+                return result | {"spoiled_tries": stalls}, run
+            stalls.append(rig.stall)
+            if record:
+                record.unlink(missing_ok=True)
+    raise Go2Error(f"the machine stalled in all {TRIES} tries: {'; '.join(stalls)}")

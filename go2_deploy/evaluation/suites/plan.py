@@ -1,0 +1,230 @@
+"""A suite with everything that it names loaded and checked, before any run starts."""
+
+import hashlib
+import json
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from go2_deploy.base import effects, formats, reading, resources, schemas
+from go2_deploy.base.provenance import provenance
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.errors import InputError, warn
+from go2_deploy.evaluation.suites import naming
+from go2_deploy.evaluation.suites.definition import (
+    MAX_CONDITIONS,
+    MAX_RUNS,
+    ON_ITS_KNEES,
+    Case,
+    Fault,
+    Limit,
+    Require,
+    SceneEntry,
+    Suite,
+    expand_case,
+)
+from go2_deploy.evaluation.trials.run_plan import review_run_plan
+from go2_deploy.evaluation.trials.tasks import Cross, Task
+from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
+from go2_deploy.sim.scene import Scene, build_scene, is_terrain, read_scene
+from go2_deploy.sim.terrain import Terrain
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the command line asked for."""
+
+    suite: str
+    policies: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    seed: int | None = None
+    runs: int | None = None
+    config: Path | None = None
+    robot: Path | None = None
+    live: bool = False
+
+    @property
+    def place(self) -> effects.Place:
+        return effects.Place.live_suite if self.live else effects.Place.lockstep
+
+    def repeating(self, policy: str, condition: str, seed: int) -> str:
+        files = [f"--{flag}={path}" for flag, path in (("config", self.config), ("robot", self.robot)) if path]
+        one = [f"--policy={policy}", f"--only={condition}", f"--seed={seed}", "--runs=1"]
+        return shlex.join(["go2", "suite", self.suite, *one, *files, *["--live"] * self.live])
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    entry: SceneEntry
+    scene: Scene
+    task: Task
+    fault: str | None
+    settings: Settings
+    require: Require
+    ladder: str | None
+
+    def record(self) -> dict[str, Any]:
+        content = np.empty(mujoco.mj_sizeModel(self.scene.model), np.uint8)
+        mujoco.mj_saveModel(self.scene.model, None, content)
+        return {
+            "name": self.name,
+            "scene": self.entry.model_dump(mode="json", exclude_defaults=False)
+            if self.entry.segments
+            else {"name": self.entry.name},
+            "scene_sha256": hashlib.sha256(content.data).hexdigest(),
+            "command": self.task.model_dump(mode="json"),
+            "fault": self.fault,
+            "ladder": self.ladder,
+            "require": self.require.model_dump(mode="json"),
+            "settings": self.settings.model_dump(mode="json"),
+        }
+
+
+@dataclass(frozen=True)
+class SuitePlan:
+    request: Request
+    name: str
+    suite: Suite
+    policies: dict[str, Bundle]
+    """By the name or path that finds each."""
+    conditions: list[Condition]
+    seeds: range
+    running: dict[tuple[str, str], list[Bundle]]
+    """What the core runs, by policy and by the setting `controller.fallback`."""
+
+    @property
+    def size(self) -> int:
+        return len(self.policies) * len(self.conditions) * len(self.seeds)
+
+    def header(self) -> dict[str, Any]:
+        """All that decides the results, and its hash, which tells whether a folder can be resumed."""
+        policies = [
+            {
+                "name": name,
+                "sha256": bundle.sha256,
+                "fallbacks": {
+                    b.name: b.sha256 for (owner, _), both in self.running.items() if owner == name for b in both[1:]
+                },
+            }
+            for name, bundle in self.policies.items()
+        ]
+        deciding = {
+            "suite": self.name,
+            "mode": "live" if self.request.live else "lockstep",
+            "seeds": [self.seeds.start, self.seeds.stop - 1],
+            "policies": policies,
+            "conditions": [condition.record() for condition in self.conditions],
+        } | provenance()
+        fingerprint = hashlib.sha256(json.dumps(deciding | {"command": None}).encode()).hexdigest()
+        return {
+            "format": formats.RESULTS.version,
+            "about": self.suite.about,
+            "rank_faults": self.suite.rank_faults,
+            "fingerprint": fingerprint,
+        } | deciding
+
+
+def _policy_beside(path: Path, name: str) -> tuple[str, str]:
+    """A policy that a suite names: its label in the results, and what finds it from any folder."""
+    found = resources.spelled(resources.find("policy", name, "policies", path.parent), "policies")
+    return name if resources.shipped_path(name, "policies") else found, found
+
+
+def _cases(suite: Suite, path: Path) -> list[Case]:
+    cases, conditions = [], 0
+    for index, template in enumerate(suite.cases):
+        try:
+            filled = expand_case(template)
+        except ValueError as error:
+            raise InputError(f"{path}: cases[{index}].{error}") from None
+        for each in filled:
+            cases.append(case := schemas.validate(Case, each, f"{path}, cases[{index}]"))
+            conditions += len(case.scenes) * len(case.commands) * max(len(case.faults), 1)
+            if conditions > MAX_CONDITIONS:
+                raise InputError(f"{path}: beyond the limit of {MAX_CONDITIONS:,} conditions")
+    return cases
+
+
+def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) -> Settings:
+    changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
+    effects.require_effective(changes, place, source)
+    settings = base.changed(changes, source)
+    robot, fallback = settings.sim.robot, settings.controller.fallback
+    if robot and "robot" in fault.sim:
+        robot = path.parent / reading.at_home(robot)
+    elif robot and "training_model" in fault.sim and settings.sim.training_model:
+        warn(f"{source}: it runs the training model, and not {robot}.")
+        robot = None
+    stated = "fallback" in fault.controller and fallback not in ("bundle", "none")
+    if stated and (path.parent / reading.at_home(fallback)).exists():
+        fallback = _policy_beside(path, fallback)[0]
+    return settings.changed({"sim": {"robot": robot}, "controller": {"fallback": fallback}})
+
+
+def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
+    """The entry, and the file that it is from. One that changes a named terrain becomes that terrain in place."""
+    if entry.segments:
+        return entry, path
+    found = resources.find("scene", entry.name, "scenes", path.parent)
+    if not (changes := entry.changes()):
+        return entry, found
+    if not is_terrain(found):
+        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not the MJCF {found}")
+    terrain = schemas.merged(schemas.load(Terrain, found).model_dump(), changes)
+    return schemas.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
+
+
+def _conditions(named: dict[str, naming.Parts], suite: Suite, path: Path, request: Request) -> list[Condition]:
+    base = load_settings(request.config, request.robot)
+    effects.review(base, request.place, request.config)
+    scenes: dict[object, Scene] = {}
+    conditions, require = [], Require(limits={"body_contact_share": Limit(max=ON_ITS_KNEES)}).under(suite.require)
+    for name, (case, given, task, fault) in named.items():
+        settings = _with_fault(base, fault, path, request.place) if fault else base
+        (entry, source), sim = _resolved(given, path), settings.sim
+        if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
+            scenes[key] = build_scene(entry.spec(), source, sim) if entry.segments else read_scene(source, sim)
+        else:
+            scenes[key].warn_of_lost_contacts(sim)
+        review_run_plan(scenes[key], task, settings)
+        fault_name = fault.name if fault else None
+        conditions.append(
+            Condition(name, entry, scenes[key], task, fault_name, settings, require.under(case.require), case.ladder)
+        )
+    return conditions
+
+
+def _warn_of_swing_heights(policies: dict[str, Bundle], conditions: list[Condition]) -> None:
+    asked = {each.task.swing_height_m for each in conditions if isinstance(each.task, Cross)} - {0}
+    for name, bundle in policies.items():
+        low, high = bundle.description.commands.swing_height_m
+        if beyond := ", ".join(f"{height:g}" for height in sorted(asked) if not low <= height <= high):
+            warn(f"{name} takes a swing_height_m of {low:g} to {high:g}, so it will not follow {beyond}.")
+
+
+def load_plan(request: Request) -> SuitePlan:
+    path = resources.find("suite", request.suite, "suites")
+    suite = schemas.load(Suite, path)
+    every = naming.named(_cases(suite, path), path)
+    if suite.rank_faults and len({parts.fault.name for parts in every.values() if parts.fault}) < 2:
+        raise InputError(f"{path}: rank_faults has no effect with fewer than two faults")
+    named = naming.chosen(every, request.only, path)
+    names = {name: name for name in request.policies} or dict(_policy_beside(path, name) for name in suite.policies)
+    first_seed = suite.first_seed if request.seed is None else request.seed
+    seeds = range(first_seed, first_seed + (request.runs or suite.seeds))
+    if (size := len(names) * len(named) * len(seeds)) > MAX_RUNS:
+        raise InputError(f"{path}: {size:,} runs are beyond the limit of {MAX_RUNS:,}")
+
+    conditions = _conditions(named, suite, path, request)
+    policies = {name: load_bundle(found) for name, found in names.items()}
+    _warn_of_swing_heights(policies, conditions)
+    fallbacks = sorted({condition.settings.controller.fallback for condition in conditions})
+    running = {
+        (name, fallback): with_fallback(bundle, fallback) for name, bundle in policies.items() for fallback in fallbacks
+    }
+    return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running)

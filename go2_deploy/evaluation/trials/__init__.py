@@ -1,0 +1,1 @@
+"""Scoring policies through the real core, on simulated time."""

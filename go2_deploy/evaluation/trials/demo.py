@@ -1,0 +1,49 @@
+"""`go2 demo`: one crossing with the live stack, and what it cost."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from go2_deploy import _core
+from go2_deploy.base.settings import load_settings
+from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.live_rig import live_rig
+from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.evaluation.trials.tasks import Cross
+from go2_deploy.runtime.stack import Plan, running
+from go2_deploy.runtime.usage import Meter
+from go2_deploy.sim.scene import load_scene
+
+
+def run_demo(
+    plan: Plan, vx: float, tell: Callable[[str], None], show: Callable[[_core.Telemetry, float, float], None]
+) -> dict[str, Any]:
+    """At the goal the commands simply cease, so that the watchdog stops the robot."""
+    if vx < 0:
+        raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
+    settings, task = load_settings(plan.config, plan.robot), Cross(vx=vx)
+    scene = load_scene(plan.scene or "demo", settings.sim)
+    length_m = task.lane(scene).length_m
+    with running(plan, tell) as stack, live_rig(stack) as rig:
+        meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
+        run = Run(rig, lambda run: show(rig.telemetry(), run.figures["distance_m"], length_m))
+        result = RunPlan(scene, [], task, settings, plan.seed).perform(run)
+        result["usage"] = {name: asdict(usage) for name, usage in meter.read().items()}
+        result["real_time_factor"] = run.time_s / max(run.truth.time_s - run.start.time_s, 1e-9)
+        result["climbed_m"] = max(z for _, _, _, z, *_ in run.trace) - run.start.base.position.z
+        if result["outcome"] == "crossed":
+            try:
+                run.come_to_rest(None)
+            except Fell:
+                result["outcome"] = "fell"
+            result |= run.figures
+    return result | {
+        "format": 1,
+        "policy": plan.policy,
+        "scene": plan.scene,
+        "vx": vx,
+        "stall": rig.stall,
+        "processes": stack.summaries(),
+    }

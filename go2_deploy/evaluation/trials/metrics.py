@@ -1,0 +1,53 @@
+"""A run's figures, from the totals that the simulation kept at every physics step."""
+
+import math
+from typing import Any
+
+from go2_deploy import _core
+from go2_deploy.robots.go2.joints import JOINTS
+
+_JITTER_PERIOD_S = 0.02
+
+
+def _by_joint(times_s: list[float], whole_s: float) -> dict[str, float]:
+    return {joint: time_s / whole_s for joint, time_s in zip(JOINTS, times_s, strict=True)}
+
+
+def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
+    time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
+    return {
+        "max_tilt_deg": math.degrees(tally.max_tilt_rad),
+        "tracking_error": math.sqrt(tally.tracking_error2 / time_s),
+        "yaw_rate_error": math.sqrt(tally.yaw_rate_error2 / time_s),
+        "estimator_error": math.sqrt(tally.estimator_error2 / time_s),
+        "kicks": tally.kicks,
+        "kicks_per_m": tally.kicks / path_m,
+        "footsteps": tally.footsteps,
+        "foot_lift_m": tally.lift_m / tally.footsteps if tally.footsteps else None,
+        "body_contact_share": tally.body_contact_s / time_s,
+        "slip_per_m": tally.slip_m / path_m,
+        "cost_of_transport": tally.work_j / (mass_kg * 9.81 * path_m),
+        "torque_rms_nm": math.sqrt(tally.torque2 / time_s),
+        "action_jitter_rad": math.sqrt(tally.target_change2 * _JITTER_PERIOD_S / time_s),
+        "max_joint_speed": tally.max_joint_speed,
+        "saturated_share": _by_joint(tally.saturated_s, time_s),
+        "max_saturated_share": max(tally.saturated_s) / time_s,
+        "curve_limited_share": _by_joint(tally.on_curve_s, time_s),
+        "max_curve_limited_share": max(tally.on_curve_s) / time_s,
+        "over_speed_share": _by_joint(tally.over_speed_s, time_s),
+        "max_over_speed_share": max(tally.over_speed_s) / time_s,
+        "max_temperature_c": tally.max_temperature_c or None,
+        "sliding_share": tally.sliding_s / time_s,
+        "lifted_share": tally.lifted_s / time_s,
+        "map_age_s": tally.map_age_s2 / tally.mapped_s if tally.mapped_s else None,
+        "map_coverage": tally.map_coverage_s / tally.mapped_s if tally.mapped_s else None,
+        "degraded_share": tally.degraded_s / time_s,
+    }
+
+
+_OF_TASKS = (
+    *("mean_speed", "speed_share", "distance_m", "duration_s", "vx", "vy", "wz", "yaw_rate_share"),
+    *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps"),
+)
+METRICS = (*_OF_TASKS, *(name for name, value in figures(_core.Tally(), 1.0).items() if not isinstance(value, dict)))
+"""A run's numeric figures. docs/trials.md defines each."""

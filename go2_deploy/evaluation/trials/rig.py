@@ -1,0 +1,81 @@
+"""What a trial needs of a robot under control, and the lockstep way to provide it."""
+
+from typing import Protocol
+
+from go2_deploy import _core
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.settings import Settings
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.writer import Recorder, new_log
+from go2_deploy.sim import _sim
+
+COMMAND_PERIOD_S = 0.05
+"""Nav2's default rate."""
+SETTLE_S = 0.5
+"""Between starting the policy and the first command."""
+
+
+class Rig(Protocol):
+    def status(self) -> _core.Status: ...
+
+    def truth(self) -> _core.Truth: ...
+
+    def tally(self) -> _core.Tally:
+        """Since the robot was ready for commands."""
+
+    def drive(self, command: _core.VelocityCommand | None) -> None:
+        """Sends the command, if there is one, and lets `COMMAND_PERIOD_S` pass."""
+
+    def push(self, velocity_change: _core.Vec3) -> None: ...
+
+
+class LockstepRig:
+    """The real core on a simulated robot, in one process and on simulated time."""
+
+    def __init__(
+        self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None
+    ) -> None:
+        self._plant, self._recording = plant, (recorder, new_log()) if recorder else None
+        self.lockstep = _sim.Lockstep(
+            plant,
+            settings.controller.core(),
+            [policy.spec for policy in policies],
+            onnxruntime_library(),
+            _sim.L1Settings(**settings.lidar.fields()),
+            seed,
+            self._recording[1] if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
+        )
+
+    def wait(self, duration_s: float) -> None:
+        for _ in range(round(duration_s / COMMAND_PERIOD_S)):
+            self.drive(None)
+
+    def bring_up(self) -> None:
+        """Stands up and starts the policy, as `go2 up` does. The status tells whether it worked."""
+        self.wait(SETTLE_S / 2)
+        self.lockstep.request(_core.Request.stand)
+        while self.status().mode == _core.Mode.standing_up:
+            self.drive(None)
+        self.lockstep.request(_core.Request.walk)
+        self.wait(SETTLE_S)
+        self.lockstep.scorer = _sim.Scorer()
+
+    def status(self) -> _core.Status:
+        return self.lockstep.status()
+
+    def truth(self) -> _core.Truth:
+        return self._plant.truth()
+
+    def tally(self) -> _core.Tally:
+        return self.lockstep.scorer.tally()
+
+    def drive(self, command: _core.VelocityCommand | None) -> None:
+        if command:
+            self.lockstep.command(command)
+        self.lockstep.advance(COMMAND_PERIOD_S)
+        if self._recording:
+            recorder, log = self._recording
+            recorder.write(log.drain(), self.status(), self.truth().sim_time_s)
+
+    def push(self, velocity_change: _core.Vec3) -> None:
+        self._plant.push(velocity_change)

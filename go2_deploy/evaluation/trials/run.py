@@ -1,0 +1,78 @@
+"""One run on a rig: it watches for a fall, and keeps the figures and a trace."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from go2_deploy import _core
+from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
+
+FALLEN_TILT_RAD = math.radians(70)
+REST_SPEED, REST_YAW_RATE = 0.05, 0.1
+_WATCH_REST_S, _STILL_FOR_S = 3.0, 0.3
+TRACE_COLUMNS = ("time_s", "x_m", "y_m", "z_m", "speed", "commanded", "FR_n", "FL_n", "RR_n", "RL_n")
+
+
+class Fell(Exception):
+    """The robot tilted too far, a guard tripped, or it never stood up."""
+
+
+def apart_m(a: _core.Truth, b: _core.Truth) -> float:
+    return math.hypot(a.base.position.x - b.base.position.x, a.base.position.y - b.base.position.y)
+
+
+class Run:
+    def __init__(self, rig: Rig, watch: Callable[["Run"], None] = lambda _: None) -> None:
+        self.rig, self._watch = rig, watch
+        self.truth = self.start = rig.truth()
+        self.figures: dict[str, Any] = {}
+        """The task's own, as far as it got."""
+        self.trace: list[list[float]] = []
+        self.events: list[dict[str, Any]] = []
+        """Guards that tripped, and changes in the perception gate."""
+        self._map = rig.status().map
+
+    @property
+    def time_s(self) -> float:
+        return self.truth.sim_time_s - self.start.sim_time_s
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.truth.velocity.x, self.truth.velocity.y)
+
+    def _note(self, event: str) -> None:
+        self.events.append({"time_s": round(self.time_s, 3), "event": event})
+
+    def drive(
+        self, twist: _core.Twist | None, duration_s: float = COMMAND_PERIOD_S, swing_height_m: float = 0.0
+    ) -> None:
+        """With no twist, nothing is sent."""
+        command = _core.VelocityCommand(twist, swing_height_m=swing_height_m) if twist else None
+        commanded = math.hypot(twist.vx, twist.vy) if twist else 0.0
+        for _ in range(round(duration_s / COMMAND_PERIOD_S)):
+            self.rig.drive(command)
+            self.truth, status = self.rig.truth(), self.rig.status()
+            base = self.truth.base
+            position = base.position
+            self.trace.append(
+                [self.time_s, position.x, position.y, position.z, self.speed, commanded, *status.state.foot_force]
+            )
+            if status.map != self._map:
+                self._map = status.map
+                self._note(f"map {status.map.name}")
+            if status.trip != _core.Trip.none:
+                self._note(f"guard {status.trip.name}")
+            if status.mode != _core.Mode.walking or base.orientation.tilt() > FALLEN_TILT_RAD:
+                raise Fell
+            self._watch(self)
+
+    def come_to_rest(self, twist: _core.Twist | None) -> None:
+        """Measures the stop under a zero twist, or under none, which leaves it to the watchdog."""
+        began = moving = self.truth
+        while self.truth.sim_time_s - began.sim_time_s < _WATCH_REST_S:
+            self.drive(twist)
+            if self.speed > REST_SPEED or abs(self.truth.gyro.z) > REST_YAW_RATE:
+                moving = self.truth
+        stopped = self.truth.sim_time_s - moving.sim_time_s > _STILL_FOR_S
+        self.figures["time_to_rest_s"] = moving.sim_time_s - began.sim_time_s + COMMAND_PERIOD_S if stopped else None
+        self.figures["stopping_distance_m"] = apart_m(began, self.truth)

@@ -1,0 +1,119 @@
+"""One task in one scene. In lockstep, its seed fixes the result."""
+
+import math
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.base import writing
+from go2_deploy.base.settings import Settings
+from go2_deploy.errors import Go2Error, InputError, warn
+from go2_deploy.evaluation.trials import metrics
+from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.tasks import Cross, Task
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.writer import Recorder
+from go2_deploy.sim import contacts
+from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.scene import Scene
+
+FOOT_FRICTION = 0.8
+START_SCATTER_M, START_SCATTER_RAD = 0.1, 0.1
+
+
+def _takes_trial_friction(scene: Scene, settings: Settings) -> bool:
+    """One friction makes results comparable. But a scene that sets out to vary its ground is left as it is."""
+    model, parts = scene.model, scene.parts
+    return settings.sim.foot_friction is None and not (
+        contacts.ground_decides(model, parts) or contacts.uneven(model, parts)
+    )
+
+
+def with_trial_friction(scene: Scene, settings: Settings) -> Settings:
+    takes = _takes_trial_friction(scene, settings)
+    return settings.changed({"sim": {"foot_friction": FOOT_FRICTION}}) if takes else settings
+
+
+def warn_of_friction(scene: Scene, settings: Settings) -> None:
+    own = {each.grip for foot in contacts.foot_contacts(scene.model, scene.parts) for each in foot}
+    if own != {FOOT_FRICTION} and _takes_trial_friction(scene, settings):
+        warn(
+            f"{settings.sim.robot or scene.source}: trials give the feet a friction of {FOOT_FRICTION:g}, and not the "
+            f"model's {', '.join(f'{grip:g}' for grip in sorted(own))}. The setting sim.foot_friction gives another."
+        )
+
+
+def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
+    """Once, before any run. Refuses a task that the scene and the start leave no room for."""
+    warn_of_friction(scene, settings)
+    task.heading_rad(scene)  # needs the goal
+    start = settings.sim.start
+    scene.start(start.x_m, start.y_m)  # needs ground
+    if not isinstance(task, Cross):
+        return
+    lane = task.lane(scene)
+    begun_m = lane.progress_m(_core.Pose(_core.Vec3(start.x_m, start.y_m, 0)))
+    if begun_m + START_SCATTER_M >= lane.length_m:
+        raise InputError(f"{scene.source}: sim.start is at or beyond the goal, so there is nothing to cross")
+    for stop in task.stops:
+        if stop.at_m >= lane.length_m:
+            raise InputError(f"{scene.source}: stops: at_m {stop.at_m:g} is beyond the goal, at {lane.length_m:g} m")
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    scene: Scene
+    policies: list[Bundle]
+    task: Task
+    settings: Settings
+    seed: int
+
+    def seeded_settings(self) -> Settings:
+        """With the start that the seed draws about the settings' own, and the trials' friction."""
+        rng, sim = np.random.default_rng(self.seed), self.settings.sim
+        radius_m, angle = START_SCATTER_M * math.sqrt(rng.random()), rng.uniform(0, math.tau)
+        yaw_rad = self.task.heading_rad(self.scene) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
+        start = {
+            "x_m": sim.start.x_m + radius_m * math.cos(angle),
+            "y_m": sim.start.y_m + radius_m * math.sin(angle),
+            "yaw_deg": sim.start.yaw_deg + math.degrees(yaw_rad),
+        }
+        return with_trial_friction(self.scene, self.settings).changed({"sim": {"start": start}})
+
+    def perform(self, run: Run) -> dict[str, Any]:
+        try:
+            outcome = self.task.perform(run, self.scene, self.seed)
+        except Fell:
+            outcome = "fell"
+        trip = run.rig.status().trip
+        mass_kg = float(self.scene.model.body_subtreemass[self.scene.parts.base_body]) + self.settings.sim.payload_kg
+        return {
+            "seed": self.seed,
+            "outcome": outcome,
+            **run.figures,
+            "duration_s": run.time_s,
+            "guard": None if trip == _core.Trip.none else trip.name,
+            "events": run.events,
+            **metrics.figures(run.rig.tally(), mass_kg),
+        }
+
+    def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:
+        settings = self.seeded_settings()
+        plant = make_plant(self.scene, settings.sim, self.seed)
+        with ExitStack() as stack:
+            if record:
+                stack.enter_context(writing.blamed_on(record))
+            recorder = stack.enter_context(closing(Recorder(record, self.policies, settings))) if record else None
+            rig = LockstepRig(plant, self.policies, settings, self.seed, recorder)
+            rig.bring_up()
+            result = self.perform(run := Run(rig))
+        if plant.diverged():
+            raise Go2Error(
+                f"{self.scene.source}: the simulation blew up on seed {self.seed}. Check the scene and the gains."
+            )
+        return result, run

@@ -1,0 +1,181 @@
+"""What a run asks of the robot. A suite's `commands` are these. See docs/trials.md."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from go2_deploy import _core
+from go2_deploy.base.schemas import ANY_CASE_TYPE, BY_TYPE, NonNegative, Schema
+from go2_deploy.evaluation.trials.lane import Lane
+from go2_deploy.evaluation.trials.run import Run, apart_m
+from go2_deploy.sim.scene import Scene
+
+STUCK_FACTOR = 3.0
+"""A crossing may take this many times its commanded duration."""
+_RAMP_S = 1.5
+"""For the robot to reach a new speed, before it is measured."""
+_GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
+
+
+def _moving(speed: float) -> float:
+    if abs(speed) < 0.01:
+        raise ValueError("a crossing needs a speed of at least 0.01 m/s")
+    return speed
+
+
+Speed = Annotated[float, Field(ge=-10, le=10)]
+Duration = Annotated[float, Field(ge=0.5, le=600)]
+
+
+class Stop(Schema):
+    at_m: NonNegative
+    for_s: Duration = 3.0
+
+
+def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], swing_height_m: float = 0.0) -> bool:
+    """False if the robot is stuck. Time spent at stops does not count."""
+    start_m, stopped_s, pending = lane.progress_m(run.truth.base), 0.0, sorted(stops, key=lambda stop: stop.at_m)
+    progress_m = start_m
+    run.figures |= {"distance_m": 0.0, "mean_speed": 0.0, "speed_share": 0.0}
+    while progress_m < to_m:
+        if run.time_s - stopped_s > STUCK_FACTOR * (to_m - start_m) / speed:
+            return False
+        if pending and progress_m >= pending[0].at_m:
+            stopped_s += pending[0].for_s
+            run.drive(_core.Twist(), pending.pop(0).for_s)
+        run.drive(lane.steer(run.truth.base, speed), swing_height_m=swing_height_m)
+        progress_m = lane.progress_m(run.truth.base)
+        distance_m = min(progress_m, to_m) - start_m
+        mean_speed = distance_m / max(run.time_s - stopped_s, 1e-3)
+        run.figures |= {"distance_m": distance_m, "mean_speed": mean_speed, "speed_share": mean_speed / speed}
+    return True
+
+
+def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, float, float]:
+    """Drives with `twist`, and returns what the robot made of it."""
+    began_s, ahead_m, left_m, turned_rad = run.time_s, 0.0, 0.0, 0.0
+    while run.time_s - began_s < duration_s - 1e-6:
+        before = run.truth.base
+        run.drive(twist)
+        after = run.truth.base
+        turn_rad = math.remainder(after.orientation.yaw() - before.orientation.yaw(), math.tau)
+        yaw_rad = before.orientation.yaw() + turn_rad / 2
+        x_m, y_m = after.position.x - before.position.x, after.position.y - before.position.y
+        ahead_m += x_m * math.cos(yaw_rad) + y_m * math.sin(yaw_rad)
+        left_m += y_m * math.cos(yaw_rad) - x_m * math.sin(yaw_rad)
+        turned_rad += turn_rad
+    elapsed_s = run.time_s - began_s
+    return ahead_m / elapsed_s, left_m / elapsed_s, turned_rad / elapsed_s
+
+
+class Cross(Schema):
+    """From the origin to the goal."""
+
+    type: Literal["cross"] = "cross"
+    vx: Annotated[Speed, AfterValidator(_moving)] = 0.5
+    """Negative to walk backward, facing away from the goal."""
+    sideways: bool = False
+    swing_height_m: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    stops: Annotated[list[Stop], Field(max_length=50)] = []
+
+    def __str__(self) -> str:
+        notes = {
+            "sideways": self.sideways,
+            f"swing {self.swing_height_m:g} m": self.swing_height_m,
+            f"{len(self.stops)} stops": self.stops,
+        }
+        return " ".join([f"{self.vx:+g} m/s", *(note for note, applies in notes.items() if applies)])
+
+    def lane(self, scene: Scene) -> Lane:
+        return Lane(scene.route_m(), math.pi * (self.vx < 0) - math.pi / 2 * self.sideways)
+
+    def heading_rad(self, scene: Scene) -> float:
+        return self.lane(scene).heading_rad
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        lane = self.lane(scene)
+        return "crossed" if _walk(run, lane, abs(self.vx), lane.length_m, self.stops, self.swing_height_m) else "stuck"
+
+
+class Track(Schema):
+    """One steady command with no steering, and then a stop."""
+
+    type: Literal["track"] = "track"
+    vx: Speed = 0.0
+    vy: Speed = 0.0
+    wz: Speed = 0.0
+    heading_deg: float = 0.0
+    for_s: Duration = 4.0
+
+    def __str__(self) -> str:
+        parts = [f"{axis} {getattr(self, axis):+g}" for axis in ("vx", "vy", "wz") if getattr(self, axis)]
+        return " ".join(parts or ["zero"]) + (f" heading {self.heading_deg:g}" if self.heading_deg else "")
+
+    def heading_rad(self, scene: Scene) -> float:
+        return math.radians(self.heading_deg)
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        twist = _core.Twist(self.vx, self.vy, self.wz)
+        run.drive(twist, _RAMP_S)
+        vx, vy, wz = mean_twist(run, twist, self.for_s)
+        run.figures |= {"vx": vx, "vy": vy, "wz": wz, "mean_speed": math.hypot(vx, vy)}
+        if self.vx or self.vy:
+            run.figures["speed_share"] = (vx * self.vx + vy * self.vy) / (self.vx**2 + self.vy**2)
+        if self.wz:
+            run.figures["yaw_rate_share"] = wz / self.wz
+        run.come_to_rest(_core.Twist())
+        return "done"
+
+
+class Hold(Schema):
+    """Walks `at_m` towards the goal, and stands there under a zero command."""
+
+    type: Literal["hold"] = "hold"
+    at_m: NonNegative = 0.0
+    for_s: Duration = 10.0
+    sideways: bool = False
+
+    def __str__(self) -> str:
+        return "hold" + " sideways" * self.sideways + (f" at {self.at_m:g} m" if self.at_m else "")
+
+    def heading_rad(self, scene: Scene) -> float:
+        return Cross(sideways=self.sideways).heading_rad(scene) if self.at_m else -math.pi / 2 * self.sideways
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        if self.at_m and not _walk(run, Cross(sideways=self.sideways).lane(scene), 0.4, self.at_m, []):
+            return "stuck"
+        run.figures.clear()
+        run.drive(_core.Twist(), _RAMP_S)
+        began, footsteps = run.truth, run.rig.tally().footsteps
+        run.drive(_core.Twist(), self.for_s)
+        run.figures |= {
+            "drift_m": apart_m(began, run.truth),
+            "holding_footsteps": run.rig.tally().footsteps - footsteps,
+        }
+        return "done"
+
+
+class Push(Schema):
+    """A sudden change in the base's velocity. Seeds spread its direction and its moment in the stride."""
+
+    type: Literal["push"] = "push"
+    speed: Annotated[float, Field(gt=0, le=10)]
+    vx: Speed = 0.0
+
+    def __str__(self) -> str:
+        return f"push {self.speed:g} m/s " + (f"walking {self.vx:+g}" if self.vx else "standing")
+
+    def heading_rad(self, scene: Scene) -> float:
+        return 0.0
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        twist, angle_rad = _core.Twist(self.vx), seed * _GOLDEN_ANGLE_RAD % math.tau
+        run.drive(twist, 1.0 + 0.05 * (seed % 8))
+        run.figures["push_direction_deg"] = math.degrees(angle_rad)
+        run.rig.push(_core.Vec3(self.speed * math.cos(angle_rad), self.speed * math.sin(angle_rad)))
+        run.drive(twist, 3.0)
+        return "done"
+
+
+Task = Annotated[Cross | Track | Hold | Push, BY_TYPE, ANY_CASE_TYPE]

@@ -1,0 +1,80 @@
+"""Turns a validated description into the core's typed struct."""
+
+import math
+
+from go2_deploy import _core
+from go2_deploy.policy.description import Commands, Description, Input, Joint, MapLayout, Term
+from go2_deploy.robots.go2.joints import JOINTS
+
+
+def _interval(bounds: tuple[float, float] | None) -> _core.Interval:
+    return _core.Interval(*(bounds or ()))
+
+
+def command_ranges(commands: Commands) -> _core.CommandRanges:
+    axes = (commands.vx, commands.vy, commands.wz, commands.swing_height_m)
+    return _core.CommandRanges(*map(_interval, axes), commands.default_swing_height_m)
+
+
+def map_layout(layout: MapLayout) -> _core.MapLayout:
+    return _core.MapLayout(
+        layout.cells_x,
+        layout.cells_y,
+        layout.cell_m,
+        *layout.centre_m,
+        x_fastest=layout.fastest == "x",
+        channels_last=layout.channels_last,
+        channels=[
+            _core.MapChannel(_core.Layer[c.layer], c.scale, c.offset, _interval(c.clip)) for c in layout.channels
+        ],
+    )
+
+
+def _term(term: Term, owner: Input) -> _core.TermSpec:
+    spec = _core.TermSpec(term=_core.Term[term.term], ages=owner.ages_of(term))
+    if term.layout:
+        spec.map = map_layout(term.layout)
+        return spec
+    spec.scale = scales = term.scale * (term.size // len(term.scale))
+    if term.clip and term.clip_first:
+        # The core scales first; clipping first is the same with the bounds scaled too.
+        spec.clip = [_core.Interval(*sorted(bound * scale for bound in term.clip)) for scale in scales]
+    else:
+        spec.clip = [_interval(term.clip)] * term.size
+    spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
+    spec.wake_speed = term.wake_speed or 0.0
+    if term.trim:
+        spec.trim = _core.TrimSpec(**term.trim.model_dump())
+    return spec
+
+
+def _joint(joint: Joint) -> _core.JointSpec:
+    return _core.JointSpec(
+        motor=JOINTS.index(joint.name),
+        default_rad=joint.default_rad,
+        action_offset_rad=joint.default_rad if joint.action_offset_rad is None else joint.action_offset_rad,
+        action_scale=joint.action_scale,
+        kp=joint.kp,
+        kd=joint.kd,
+        torque_limit_nm=joint.torque_limit_nm or math.inf,
+        action_clip=_interval(joint.action_clip),
+        target_clip_rad=_interval(joint.target_clip_rad),
+    )
+
+
+def policy_spec(description: Description, model: _core.ModelSpec) -> _core.PolicySpec:
+    return _core.PolicySpec(
+        period_s=description.period_s,
+        action_delay_s=description.action_delay_s,
+        joints=[_joint(joint) for joint in description.joints],
+        commands=command_ranges(description.commands),
+        inputs=[
+            _core.InputSpec(
+                terms=[_term(term, each) for term in each.terms],
+                by_frame=each.history_grouping == "frame",
+                start_zero=each.history_start == "zeros",
+            )
+            for each in description.inputs
+        ],
+        model=model,
+    )

@@ -1,0 +1,1 @@
+"""What is true of one robot, a folder for each."""

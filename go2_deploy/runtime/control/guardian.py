@@ -1,0 +1,67 @@
+"""`go2 guardian`: damps the motors if the controller is killed or frozen while it owns them."""
+
+import logging
+import select
+import time
+from collections.abc import Callable
+from typing import Any
+
+from go2_deploy import _core
+from go2_deploy.base import process
+from go2_deploy.base.settings import Settings
+from go2_deploy.recording.flight import flight_folder, keep_abandoned
+
+log = logging.getLogger("guardian")
+
+_WATCH_S = 0.05
+_ON_DUTY = (_core.Watch.damping, _core.Watch.yielded)
+
+
+def answers(domain: int, timeout_s: float) -> bool:
+    """Asks with anything but a heartbeat, which would change what the guardian watches."""
+    endpoint, deadline_s = _core.Endpoint(), time.monotonic() + timeout_s
+    while time.monotonic() < deadline_s:
+        endpoint.send(_core.guardian_port(domain), _core.GuardianAnswer())
+        select.select([endpoint], [], [], _WATCH_S)
+        if isinstance(endpoint.receive(), _core.GuardianAnswer):
+            return True
+    return False
+
+
+def _see_out(guardian: _core.Guardian, signals: Callable[[], int], settings: Settings, hardware: bool) -> None:
+    watch, takeovers = _core.Watch.idle, 0
+    while not guardian.has_left():
+        guardian.ask_to_leave(signals())
+        time.sleep(_WATCH_S)
+        before, watch = watch, guardian.watch()
+        if takeovers < (takeovers := guardian.takeovers()):
+            log.warning("The controller fell silent. Damping the motors.")
+        if watch == _core.Watch.yielded and watch != before:
+            log.warning("Another program writes rt/lowcmd, so the guardian waits for it to fall quiet")
+        if watch in _ON_DUTY and hardware:
+            keep_abandoned(flight_folder(settings))
+    if watch == _core.Watch.damping:
+        log.warning("The guardian has ended. Its last command was damping, and nothing writes rt/lowcmd now.")
+    elif watch == _core.Watch.yielded:
+        log.warning("The guardian has ended, and left the motors to the other program.")
+
+
+def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool) -> None:
+    """Damps the motors from this process, for when the controller and its guardian are both gone."""
+    controller = settings.controller
+    guardian = _core.Guardian(dds, controller.guardian_timeout_s, controller.damping_kd, take_over=True)
+    _see_out(guardian, lambda: 1, settings, hardware)
+
+
+def run(dds: _core.DdsSettings, settings: Settings, hardware: bool = False) -> dict[str, Any]:
+    """Asked to stop, it first sees the controller out. No number of signals makes it leave stiff motors."""
+    stop = process.StopSignals()
+    if settings.realtime_priority:
+        process.try_realtime(settings.realtime_priority + 2)  # above a control loop that spins
+    with process.claiming("guardian", dds.domain):
+        guardian = _core.Guardian(dds, settings.controller.guardian_timeout_s, settings.controller.damping_kd)
+    process.try_locking_memory()
+    log.info("Watching domain %d", dds.domain)
+    process.announce(process.Phase.ready)
+    _see_out(guardian, lambda: stop.count, settings, hardware)
+    return {"takeovers": guardian.takeovers()}

@@ -1,0 +1,59 @@
+"""Asks for a change of mode, and waits to see what comes of it."""
+
+import time
+
+from go2_deploy._core import Mode, Request, SimAction, Status, Telemetry, Verdict
+from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.errors import Go2Error
+from go2_deploy.runtime.control.bring_up import bring_up
+from go2_deploy.runtime.control.explain import VERDICTS, condition
+
+_TIMEOUT_S = 10.0
+_LAND_S = 0.5
+REQUESTS = [request for request in Request if request not in (Request.check_joints, Request.excite)]
+"""Those that any operator may make; `go2 check-joints` and `go2 excite` have the others."""
+_GOALS = {
+    Request.stand: Mode.standing,
+    Request.walk: Mode.walking,
+    Request.lie_down: Mode.passive,
+    Request.reset: Mode.passive,
+    Request.emergency_stop: Mode.emergency,
+}
+
+
+def _reached(request: Request, status: Status) -> bool:
+    return status.mode == _GOALS[request] if request in _GOALS else status.halted == (request == Request.halt)
+
+
+def carry_out(domain: int, request: Request) -> str:
+    """Returns the robot's condition afterwards. Raises `Go2Error`, saying why, if it did not come about."""
+
+    def settled(telemetry: Telemetry) -> bool:
+        status = telemetry.status
+        return _reached(request, status) or (
+            request in _GOALS and (status.mode == Mode.emergency or status.holding_on_uneven_ground)
+        )
+
+    controller = Controller(domain)
+    verdict = controller.request(request)
+    controller.wait_for(settled if verdict == Verdict.accepted else bool, _TIMEOUT_S)
+    now = condition(controller.latest.status) if controller.latest else "no answer"
+    if verdict != Verdict.accepted:
+        raise Go2Error(f"Refused: {VERDICTS[verdict]}. Now: {now}")
+    if not (controller.latest and _reached(request, controller.latest.status)):
+        raise Go2Error(f"Not done. Now: {now}")
+    return now
+
+
+def restart_simulation(domain: int) -> str:
+    """Puts `go2 sim`'s robot back at its start, and stands it up. Without that simulator, it does nothing."""
+    simulator, controller = Simulator(domain), Controller(domain)
+    if simulator.wait_for(bool, 1.0) is None:
+        raise Go2Error(f"No `go2 sim` is running on domain {domain}, and only its robot can be put back")
+    controller.request(Request.emergency_stop)
+    simulator.request(SimAction.reset)
+    time.sleep(_LAND_S)
+    controller.request(Request.reset)
+    controller.wait_for(lambda telemetry: telemetry.status.mode == Mode.passive, _TIMEOUT_S)
+    bring_up(controller, lambda: False)
+    return "back at the start, and walking"

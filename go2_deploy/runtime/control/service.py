@@ -1,0 +1,177 @@
+"""`go2 controller`: starts the C++ loop, watches it, and ends it safely."""
+
+import logging
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from go2_deploy import _core
+from go2_deploy.base import process
+from go2_deploy.base.client import Controller
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.network import dds_settings
+from go2_deploy.base.settings import Settings
+from go2_deploy.errors import SetupError
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.recording.background import BackgroundRecording
+from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder, flight_folder
+from go2_deploy.recording.writer import Recorder, new_log
+from go2_deploy.runtime.control.bring_up import bring_up
+from go2_deploy.runtime.control.explain import condition
+from go2_deploy.runtime.control.shadow import Shadow
+
+log = logging.getLogger("controller")
+
+_WATCH_S = 0.05
+_LATE_REPORT_S = 10.0
+_FIRST_VERDICT_S = 5.0
+
+
+@dataclass(frozen=True)
+class Job:
+    domain: int
+    interface: str
+    stand: bool = False
+    record: Path | None = None
+    hardware: bool = False
+    shadow: bool = False
+
+
+def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
+    status, where = telemetry.status, f"interface '{job.interface}', domain {job.domain}"
+    if not status.has_state:
+        unsound = f" ({status.rejected_states} came with a wrong CRC or impossible values)" * bool(
+            status.rejected_states
+        )
+        return (
+            f"No LowState on {where} within {timeout_s:g} s{unsound}. "
+            "Start `go2 sim`, or give the --interface and --domain that your simulator uses."
+        )
+    if job.hardware and not telemetry.guarded:
+        return f"No guardian answers on domain {job.domain}, so nothing was sent. Start `go2 guardian --hardware`."
+    return (
+        f"Another program writes rt/lowcmd on {where}, so nothing was sent. Stop it. "
+        "If it is the robot's own sport controller, --hardware takes over from it."
+    )
+
+
+def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, job: Job) -> None:
+    deadline_s = time.monotonic() + timeout_s
+    while not stop:
+        telemetry = loop.telemetry()
+        if telemetry.status.has_state and telemetry.status.ownership != _core.Ownership.waiting:
+            return
+        if time.monotonic() > deadline_s:
+            raise SetupError(_why_waiting(telemetry, job, timeout_s))
+        time.sleep(_WATCH_S)
+
+
+def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | None) -> None:
+    told, late_ticks, late_report_s, guarded = "", 0, 0.0, False
+    while not stop:
+        if failure := loop.failure():
+            raise SetupError(f"The control loop failed: {failure}")
+        telemetry = loop.telemetry()
+        if (now := condition(telemetry.status)) != told:
+            log.info(told := now)
+        if shadow:
+            judged_s = shadow.judged_s
+            shadow.see(telemetry)
+            if judged_s < _FIRST_VERDICT_S <= shadow.judged_s:
+                log.warning(shadow.verdict())
+        if guarded and not telemetry.guarded:
+            log.warning("The guardian does not answer. If the controller dies now, it cannot damp the motors.")
+        guarded = telemetry.guarded
+        if telemetry.loop.late_ticks > late_ticks and time.monotonic() > late_report_s:
+            late_ticks, late_report_s = telemetry.loop.late_ticks, time.monotonic() + _LATE_REPORT_S
+            log.info("%d late ticks so far, the worst by %.1f ms", late_ticks, telemetry.loop.worst_lateness_s * 1e3)
+        time.sleep(_WATCH_S)
+
+
+def _lie_down(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, hardware: bool) -> None:
+    """A second signal cuts this short. A real robot is never dropped on the stairs without one."""
+    loop.wind_down()
+    deadline_s, alarmed = time.monotonic() + timeout_s, False
+    while time.monotonic() < deadline_s and stop.count < 2 and not loop.failure():
+        status = loop.telemetry().status
+        if status.mode in (_core.Mode.passive, _core.Mode.emergency):
+            return
+        if status.holding_on_uneven_ground and not alarmed:
+            alarmed, deadline_s = True, math.inf if hardware else deadline_s
+            then = (
+                "Take hold of it, and interrupt again to damp it." if hardware else "It will be damped where it stands."
+            )
+            log.warning("The ground is not level, so the robot cannot lie down. %s", then)
+        time.sleep(_WATCH_S)
+
+
+def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
+    telemetry = loop.telemetry()
+    return {
+        "ticks": telemetry.loop.ticks,
+        "late_ticks": telemetry.loop.late_ticks,
+        "lateness_us": {
+            name: loop.lateness_quantile_s(q) * 1e6 for name, q in (("p50", 0.5), ("p99", 0.99), ("worst", 1.0))
+        },
+        "worst_gap_ms": telemetry.loop.worst_gap_s * 1e3,
+        "failed_writes": telemetry.loop.failed_writes,
+        "late_results": telemetry.status.late_results,
+        "rejected_states": telemetry.status.rejected_states,
+        "allocations": telemetry.loop.allocations,
+        "datagrams": {kind: getattr(telemetry.datagrams, kind) for kind in _core.DatagramCounts.__match_args__},
+    }
+
+
+def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
+    dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
+    whole = Recorder(job.record, policies, settings) if job.record else None
+    flight = FlightRecorder(policies, settings) if job.hardware else None
+    steps = new_log(SNAPSHOT_PERIOD_S) if flight else new_log() if whole else None
+    shadow = Shadow() if job.shadow else None
+    realtime = process.try_realtime(settings.realtime_priority)
+    with process.claiming("controller", job.domain):
+        loop = _core.LiveLoop(
+            settings.controller.core(),
+            [p.spec for p in policies],
+            dds,
+            onnxruntime_library(),
+            _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
+            steps,  # type: ignore[arg-type]  # the stub omits None
+        )
+    process.try_locking_memory()
+    recording = BackgroundRecording(steps, loop, whole, flight) if steps else None
+    try:
+        names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)
+        priority = "with" if realtime else "without"
+        log.info(
+            "Running %s on interface '%s', domain %d, %s real-time priority", names, job.interface, job.domain, priority
+        )
+        if flight:
+            log.info("The flight recorder writes to %s", flight_folder(settings))
+        _await_robot(loop, stop, settings.controller.connect_timeout_s, job)
+        process.announce(process.Phase.ready)
+        if job.stand or job.shadow:
+            bring_up(Controller(job.domain), lambda: stop)
+        _watch(loop, stop, shadow)
+        if shadow:
+            log.warning(shadow.verdict())
+        else:
+            _lie_down(loop, stop, settings.controller.shutdown_timeout_s, job.hardware)
+    finally:
+        loop.stop()
+        if recording:
+            recording.finish()
+    if failure := loop.failure():
+        raise SetupError(f"The control loop failed: {failure}")
+    summary, dropped = _summary(loop), process.describe_drops(loop.telemetry().datagrams)
+    log.info(
+        "Stopped, with %d late ticks of %d%s",
+        summary["late_ticks"],
+        summary["ticks"],
+        dropped and f". Ignored datagrams: {dropped}",
+    )
+    if shadow:
+        summary["shadow"] = {"ready": not (problems := list(shadow.problems())), "problems": problems}
+    return summary | ({"recording_complete": recording.complete} if recording and whole else {})

@@ -1,0 +1,235 @@
+"""`go2 doctor`: listens to the robot and times this computer. It asks one question, and commands nothing."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.base import process
+from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.network import LOOPBACK
+from go2_deploy.base.settings import Settings
+from go2_deploy.errors import SetupError
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.robots.go2.joints import JOINTS, joint_range_rad
+from go2_deploy.runtime.hardware.floor import find_floor
+from go2_deploy.runtime.hardware.services import Services
+
+Level = Literal["ok", "warning", "failed"]
+
+_LISTEN_S = 2.0
+_FIND_ROBOT_S = 3.0
+_LEAST_STATE_HZ, _LEAST_CLOUD_HZ = 400, 8
+_FLAT_DEG = 5.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Level
+    seen: str
+    advice: str = ""
+
+
+def _judge(check: str, good: object, seen: str, advice: str, otherwise: Level = "failed") -> Finding:
+    return Finding(check, "ok", seen) if good else Finding(check, otherwise, seen, advice)
+
+
+def _xyz(vector: _core.Vec3) -> list[float]:
+    return [vector.x, vector.y, vector.z]
+
+
+@dataclass(frozen=True)
+class Doctor:
+    settings: Settings
+    policies: list[Bundle]
+    hardware: bool
+    """Without it, what simulators leave out is no failure."""
+
+    @property
+    def _missing(self) -> Level:
+        return "failed" if self.hardware else "warning"
+
+    def _stream(self, heard: _core.Heard, states: list[_core.RobotState], wired: bool) -> Iterator[Finding]:
+        slack_s, gaps_s = self.settings.hardware.max_lateness_s, np.diff(heard.arrivals_s)
+        rate_hz, late_s = 1 / gaps_s.mean(), float(np.quantile(gaps_s, 0.99)) - _core.STEP_S
+        cable = "Use a cable straight to the robot, not Wi-Fi, and close other programs that use it."
+        busy = "The simulator does not keep real time. Close other programs on this computer."
+        yield _judge(
+            "LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", cable if wired else busy
+        )
+        yield _judge(
+            "LowState jitter",
+            late_s <= slack_s and gaps_s.max() < self.settings.controller.state_timeout_s,
+            f"{max(late_s, 0) * 1e3:.1f} ms at p99; the longest gap was {gaps_s.max() * 1e3:.0f} ms",
+            cable if wired else busy,
+        )
+        sums = [state.checksum for state in states]
+        if bad := sums.count(_core.Checksum.bad):
+            advice = "Check the cable. If all are wrong, this firmware's LowState is not the one that we know."
+            advice = advice if wired else "The simulator sends a wrong one. Mend it, or leave it at zero."
+            yield Finding("LowState CRC", "failed", f"{bad} of {len(sums)} wrong", advice)
+        else:
+            good = _core.Checksum.good in sums
+            advice = "A real Go2 fills it in. Check that this is one."
+            yield _judge("LowState CRC", good, "all right" if good else "none sent", advice, self._missing)
+        first, last = states[0], states[-1]
+        moving = first.tick_ms != last.tick_ms and any(state.q != first.q for state in states)
+        seen = "tick and sensors change" if moving else "its tick or its sensors stand still"
+        yield _judge("LowState is live", moving, seen, "Restart the robot.", self._missing)
+
+    def _ownership(self, heard: _core.Heard, services: Services) -> Iterator[Finding]:
+        try:
+            mode = services.mode()
+            yield Finding("motion switcher", "ok", f"in mode '{mode}'" if mode else "released")
+        except SetupError as error:
+            mode = ""
+            advice = "A real Go2 needs firmware 1.0.24 or later, and the EDU model."
+            yield Finding("motion switcher", self._missing, str(error), advice)
+        writers, expected = len(heard.commands_by_writer), int(bool(mode))
+        yield _judge(
+            "rt/lowcmd",
+            writers <= expected,
+            f"writers: {writers}, where {'the sport controller' if mode else 'none'} is expected",
+            "Stop the other program. It may be a `go2 up` of your own, or run on the robot's own computer.",
+        )
+
+    def _body(self, states: list[_core.RobotState]) -> Iterator[Finding]:
+        limits, last = self.settings.controller, states[-1]
+        turning = float(np.linalg.norm(np.mean([_xyz(state.gyro) for state in states], axis=0)))
+        felt = last.orientation.rotate(_core.Vec3(*np.mean([_xyz(state.accelerometer) for state in states], axis=0)))
+        tilt_deg = math.degrees(last.orientation.tilt())
+        yield _judge(
+            "IMU",
+            abs(felt.z - 9.81) < 1
+            and math.hypot(felt.x, felt.y) < 1.5
+            and turning < 0.1
+            and tilt_deg < limits.max_stand_up_tilt_deg,
+            f"gravity {felt.z:.2f} m/s^2, turning at {turning:.3f} rad/s, tilted {tilt_deg:.0f} degrees",
+            "Leave the robot still and upright. If it is, calibrate the IMU in Unitree's app.",
+        )
+        margin_rad, ranges = limits.joint_limit_margin_rad, map(joint_range_rad, JOINTS)
+        beyond = [
+            f"{name} at {q:.2f} rad"
+            for name, q, dq, (low, high) in zip(JOINTS, last.q, last.dq, ranges, strict=True)
+            if not (low - margin_rad <= q <= high + margin_rad and math.isfinite(dq))
+        ]
+        advice = "Switch the robot off, fold its legs as for starting, and switch it on again."
+        yield _judge("joints", not beyond, ", ".join(beyond) or "all within their ranges", advice)
+
+    def _health(self, first: _core.Health, last: _core.RobotState) -> Iterator[Finding]:
+        limits, health = self.settings.controller, last.health
+        if not health.reported():
+            yield Finding(
+                "health",
+                self._missing,
+                "no battery or temperatures",
+                "A real Go2 reports them. Check that this is one.",
+            )
+            return
+        faulty = [
+            name
+            for name, error, before, after in zip(
+                JOINTS, health.motor_errors, first.lost_frames, health.lost_frames, strict=True
+            )
+            if error or after - before > 12
+        ] + ["the motor bus"] * health.motor_timeout
+        advice = "Restart the robot. If it stays, see the alarm in Unitree's app."
+        yield _judge("motors", not faulty, f"faulty: {', '.join(faulty)}" if faulty else "no errors", advice)
+        hottest_c, name = max(zip(health.temperature_c, JOINTS, strict=True))
+        advice = f"Let it cool to under {limits.warm_c:g} C, lying down."
+        yield _judge("temperatures", hottest_c < limits.warm_c, f"{name} is the hottest, at {hottest_c} C", advice)
+        charged = health.battery_percent > limits.low_battery_percent
+        yield _judge("battery", charged, f"{health.battery_percent} %, {health.battery_v:.1f} V", "Charge it.")
+        remote = last.remote
+        idle = not remote.keys and max(map(abs, (remote.left_x, remote.left_y, remote.right_x))) < 0.1
+        yield _judge(
+            "remote",
+            remote.connected and idle,
+            "not connected" if not remote.connected else "connected" if idle else "a key or a stick is held",
+            "Switch it on, and leave it at rest. It is your emergency stop: L2+B.",
+            "failed" if limits.require_remote else "warning",
+        )
+
+    def _lidar(self, heard: _core.Heard, orientation: _core.Quat) -> Iterator[Finding]:
+        needed = self.policies[0].spec.needs_map() and not self.settings.hardware.gridmap_topic
+        otherwise, clouds = self._missing if needed else "warning", heard.clouds
+        rate_hz = 1 / max(float(np.median(np.diff([c.stamp_s for c in clouds]))), 1e-3) if len(clouds) > 2 else 0
+        yield _judge(
+            "lidar rate",
+            rate_hz >= _LEAST_CLOUD_HZ,
+            f"unreadable: {heard.cloud_error}" if heard.cloud_error else f"{rate_hz:.0f} Hz on {_core.CLOUD_TOPIC}",
+            "Switch the lidar on in Unitree's app, and see that it turns. `--policy blind` needs none.",
+            otherwise,
+        )
+        if not clouds:
+            return
+        points, chosen = np.concatenate([cloud.points()[:, :3] for cloud in clouds]), self.settings.hardware.mounting
+        floors = {each.name: find_floor(points, each, orientation) for each in _core.Mounting}
+        flat = [
+            name for name, floor in floors.items() if floor and floor.tilt_deg < _FLAT_DEG and floor.below_base_m > 0
+        ]
+        floor = floors[chosen]
+        yield _judge(
+            "lidar mounting",
+            chosen in flat,
+            f"with mounting {chosen}, "
+            + (
+                f"the floor tilts {floor.tilt_deg:.1f} degrees, {floor.below_base_m:.2f} m below the base"
+                if floor
+                else "no floor is seen"
+            ),
+            f"It is flat with the other. Put `hardware: {{mounting: {flat[0]}}}` in your --config file."
+            if flat
+            else "Put the robot on an open, level floor, or stand it up with the remote, and clean the lidar.",
+            otherwise,
+        )
+
+    def _computer(self) -> Iterator[Finding]:
+        slack_s, scheduling = self.settings.hardware.max_lateness_s, (os.sched_getscheduler(0), os.sched_getparam(0))
+        realtime, ticker = process.try_realtime(self.settings.realtime_priority), _core.Ticker()
+        for _ in range(round(1 / _core.STEP_S)):
+            ticker.wait()
+        times = _core.time_policy_ticks([each.spec for each in self.policies], onnxruntime_library(), 200)
+        os.sched_setscheduler(0, *scheduling)
+        advice = "Allow it with `ulimit -r 30 -l unlimited` (rtprio and memlock in /etc/security/limits.conf)."
+        yield _judge("real-time priority", realtime, "granted" if realtime else "not granted", advice, "warning")
+        late_s, advice = (
+            ticker.lateness_quantile_s(0.99),
+            "Close other programs, and set the CPU governor to performance.",
+        )
+        yield _judge("loop timing", late_s <= slack_s, f"{late_s * 1e3:.2f} ms late at p99", advice)
+        delay_s = self.policies[0].spec.action_delay_s
+        seen = f"{times.policy_tick_s * 1e3:.2f} ms, of the {delay_s * 1e3:g} ms that the policy allows"
+        yield _judge("inference", times.policy_tick_s < max(delay_s, slack_s), seen, advice)
+
+    def examine(self, dds: _core.DdsSettings, interface: str) -> list[Finding]:
+        where = f"interface '{interface}', domain {dds.domain}"
+        try:
+            listener = _core.Listener(dds)
+        except RuntimeError as error:
+            advice = "Plug the cable in, bring the interface up, and give it an address on the robot's network."
+            advice = advice if interface != LOOPBACK else "Bring the loopback interface up: `ip link set lo up`."
+            return [Finding("network", "failed", f"cannot open {where}: {error}", advice)]
+        services = Services(dds, self.settings.controller.connect_timeout_s / 4)
+        found = any(listener.listen(0.1).states for _ in range(round(_FIND_ROBOT_S / 0.1)))
+        if not found or len((heard := listener.listen(_LISTEN_S)).states) < 2:
+            advice = (
+                "A real Go2 is on domain 0 of its wired interface, and needs --hardware. "
+                "`go2 sim` is on domain 1 of 'lo'. See that one is on, and that --interface and --domain name it."
+            )
+            return [Finding("network", "failed", f"no LowState on {where}", advice), *self._computer()]
+        states = heard.states
+        return [
+            Finding("network", "ok", f"a robot is on {where}"),
+            *self._stream(heard, states, interface != LOOPBACK),
+            *self._ownership(heard, services),
+            *self._body(states),
+            *self._health(states[0].health, states[-1]),
+            *self._lidar(heard, states[-1].orientation),
+            *self._computer(),
+        ]

@@ -1,0 +1,41 @@
+"""`go2 excite`: has the controller sweep the joints of a hung robot, and sees that the sweep was whole."""
+
+import time
+from collections.abc import Callable
+
+from go2_deploy import _core
+from go2_deploy._core import Mode, Request, Verdict
+from go2_deploy.base.client import Controller
+from go2_deploy.errors import Go2Error
+from go2_deploy.runtime.control.explain import VERDICTS, condition
+
+_PATIENCE_S = 20.0
+_UNFOLDED_BY_S = 1.5
+_SLACK_S = 0.5
+"""For the reports that are missed at either end."""
+
+
+def sweep(controller: Controller, interrupted: Callable[[], object], show: Callable[[float], None]) -> None:
+    """Raises `Go2Error`, saying why, unless the sweep ran to its end. `show` is told the seconds so far."""
+    if (verdict := controller.request(Request.excite, _PATIENCE_S)) != Verdict.accepted:
+        raise Go2Error(f"Refused: {VERDICTS[verdict]}")
+    started_s, swept_s = time.monotonic(), None
+    while not interrupted():
+        if (telemetry := controller.poll(0.1)) is None:
+            if controller.silent_s > _PATIENCE_S:
+                raise Go2Error("The controller does not answer")
+            continue
+        status = telemetry.status
+        if status.mode == Mode.exciting:
+            show(swept_s := time.monotonic() - started_s)
+        elif status.mode == Mode.emergency or swept_s is not None:
+            if status.mode == Mode.passive and time.monotonic() - started_s > _core.SWEEP_S - _SLACK_S:
+                return
+            if (
+                status.mode == Mode.passive
+                and not (status.halted or status.remote_lost)
+                and (swept_s or 0) < _UNFOLDED_BY_S
+            ):
+                raise Go2Error("The legs did not unfold. Hang the robot up, with its feet clear of the ground.")
+            raise Go2Error(f"The sweep did not finish. Now: {condition(status)}")
+    raise Go2Error("Interrupted, so the sweep did not finish")

@@ -1,0 +1,169 @@
+"""The whole stack: which processes a run needs, and in what order they come and go."""
+
+import json
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from go2_deploy.base import process
+from go2_deploy.base.client import Controller
+from go2_deploy.base.network import LOOPBACK, check_ros_apart, dds_settings
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.errors import InputError, SetupError
+from go2_deploy.policy.bundle import read_description
+from go2_deploy.recording.writer import require_new
+from go2_deploy.runtime import ros_environment
+from go2_deploy.runtime.control import guardian
+from go2_deploy.runtime.control.bring_up import bring_up
+from go2_deploy.runtime.supervisor import Supervisor
+
+VITAL = ("sim", "controller")
+"""Without the others the controller halts or goes blind, and the robot stays up."""
+_STOP_ORDER = ("controller", "guardian", "view", "bridge", "map", "sim")
+_START_TIMEOUT_S = 60.0
+
+
+def _flags(**values: object) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in values.items()
+        if value is not None and value is not False
+    ]
+
+
+@dataclass(frozen=True)
+class Plan:
+    policy: str = "student"
+    scene: str | None = None
+    config: Path | None = None
+    robot: Path | None = None
+    domain: int = 1
+    interface: str = LOOPBACK
+    seed: int = 0
+    ros: bool = True
+    external_sim: bool = False
+    record: Path | None = None
+    namespace: str = ""
+    publish_map: bool = False
+    ros_args: tuple[str, ...] = ()
+    """For the bridge, from `--ros-args` on."""
+    hardware: bool = False
+    shadow: bool = False
+    share_domain: bool = False
+
+    def _needs_map(self) -> bool:
+        return any(term.layout for each in read_description(self.policy)[1].inputs for term in each.terms)
+
+    def _check(self) -> None:
+        dds_settings(self.domain, self.interface, self.hardware)
+        if self.hardware and (self.scene or self.robot or self.external_sim or self.publish_map):
+            raise InputError(
+                "--hardware has no simulator, so it takes no --scene, --robot, --external-sim or --publish-map"
+            )
+        if self.shadow and not self.hardware:
+            raise InputError("--shadow runs beside a robot's own controller, so it needs --hardware")
+        if self._needs_map() and self.external_sim and self.scene is None:
+            raise InputError(
+                f"The policy '{self.policy}' needs a map, so --external-sim needs --scene: "
+                "the file that your simulator has loaded. Or use --policy blind."
+            )
+        if self.publish_map and (self.external_sim or not self.ros):
+            raise InputError("--publish-map needs the ROS bridge, and the ground truth of `go2 sim`")
+        if self.record:
+            require_new(self.record)
+        if self.ros:
+            ros_environment.prepare()
+            if self.hardware:
+                check_ros_apart(self.domain, self.share_domain)
+
+    def viewer_command(self, drive: bool) -> list[str]:
+        scene = None if self.hardware or self.external_sim else self.scene or "flat"
+        shown = _flags(domain=self.domain, config=self.config, policy=self.policy, scene=scene)
+        return ["view", *shown, *_flags(hardware=self.hardware, drive=drive or not self.hardware)]
+
+    def commands(self) -> tuple[list[list[str]], list[str]]:
+        """The processes that may start at once, and the controller, which waits for the robot."""
+        self._check()
+        shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
+        world = [] if self.hardware else _flags(scene=self.scene or "flat", seed=self.seed, robot=self.robot)
+        others = [] if self.external_sim or self.hardware else [["sim", *shared, *world]]
+        if not self.shadow:
+            others.append(["guardian", *shared])
+        # A blind policy needs no map, but navigation wants its scan.
+        if self._needs_map() or (self.ros and not (self.external_sim and self.scene is None)):
+            others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
+        if self.ros:
+            own = _flags(namespace=self.namespace, share_domain=self.share_domain)
+            others.append(["bridge", *shared, *own, *(world[:1] if self.publish_map else []), *self.ros_args])
+        return others, ["controller", *shared, *_flags(policy=self.policy, record=self.record, shadow=self.shadow)]
+
+
+@dataclass
+class Stack:
+    plan: Plan
+    supervisor: Supervisor
+    controller: Controller
+    stop: process.StopSignals
+
+    def interrupted(self) -> bool:
+        """Also raises if a process has died."""
+        self.supervisor.check()
+        return bool(self.stop)
+
+    def summaries(self) -> dict[str, Any]:
+        """Each process's own figures, once the stack has stopped."""
+        return {name: json.loads(text) for name, text in self.supervisor.summaries.items() if text}
+
+
+def _leave_the_motors_damped(supervisor: Supervisor, plan: Plan, settings: Settings) -> SetupError | None:
+    """Ends the controller and then the guardian, and stands in if both are lost. Returns what the user must hear."""
+    child = supervisor.children.get("controller")
+    in_charge = child is not None and child.phase() == process.Phase.ready and not plan.shadow
+    controller_status, guardian_status = supervisor.stop("controller"), supervisor.stop("guardian")
+    if not (child and in_charge and controller_status):
+        return None
+    if guardian_status != 0:
+        guardian.stand_in(dds_settings(plan.domain, plan.interface, plan.hardware), settings, plan.hardware)
+    return SetupError(str(child.death()))
+
+
+@contextmanager
+def running(
+    plan: Plan, tell: Callable[[str], None] = lambda _: None, take_over: Callable[[], None] = lambda: None
+) -> Iterator[Stack]:
+    """A stack whose robot is up and following velocities, unless a signal came first. A real one is left lying.
+
+    `take_over` comes last before the controller starts.
+    """
+    settings = load_settings(plan.config, plan.robot)
+    others, controller = plan.commands()
+    stop = process.StopSignals()
+    supervisor = Supervisor(stop, math.inf if plan.hardware else settings.controller.shutdown_timeout_s + 5)
+    try:
+        tell(f"starting {', '.join(arguments[0] for arguments in [*others, controller])}")
+        for arguments in others:
+            supervisor.start(arguments)
+        # The controller starts only once every other process has accepted its input.
+        supervisor.wait_until(process.Phase.checked, _START_TIMEOUT_S)
+        if not stop:
+            with stop.interrupting():
+                take_over()
+            supervisor.check()
+            supervisor.start(controller)
+        supervisor.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
+        stack = Stack(plan, supervisor, Controller(plan.domain), stop)
+        if not plan.hardware:
+            tell("standing up")
+            bring_up(stack.controller, stack.interrupted)
+        yield stack
+        tell("lying down")
+    finally:
+        try:
+            failure = _leave_the_motors_damped(supervisor, plan, settings)
+        finally:
+            supervisor.close(_STOP_ORDER)
+    if failure:
+        raise failure

@@ -1,0 +1,84 @@
+"""A stand-in for the robot's own controller: it holds a pose through rt/lowcmd until it is released."""
+
+import json
+
+from go2_deploy import _core
+from go2_deploy.robots.go2 import unitree_api
+from go2_deploy.robots.go2.unitree_api import Sport, Switcher
+from go2_deploy.sim.scene import LYING_POSE_RAD
+
+_STANDING_POSE_RAD = (0.0, 0.67, -1.3) * 4
+_MOVE_S = 1.5
+_VERSION = "1.0.0.1"
+
+
+class SportController:
+    def __init__(self, dds: _core.DdsSettings) -> None:
+        self._switcher, self._sport = (
+            _core.RpcServer(dds, unitree_api.SWITCHER),
+            _core.RpcServer(dds, unitree_api.SPORT),
+        )
+        self.mode = unitree_api.MODE_NAMES[0]
+        """Empty once it is released."""
+        self._from, self._to, self._moved_s = list(LYING_POSE_RAD), list(LYING_POSE_RAD), _MOVE_S
+        self._command = self._holding(self._to)
+
+    @staticmethod
+    def _holding(pose_rad: list[float]) -> _core.MotorCommand:
+        return _core.MotorCommand(q=pose_rad, kp=[60.0] * 12, kd=[3.0] * 12)
+
+    def _switch(self, call: _core.Call, q: list[float]) -> tuple[int, str]:
+        if call.api_id == Switcher.check_mode:
+            return 0, json.dumps({"form": "0", "name": self.mode})
+        if call.api_id == Switcher.release_mode:
+            self.mode = ""
+            self._move(Sport.damp, q)
+            return 0, ""
+        if call.api_id != Switcher.select_mode:
+            return (0, _VERSION) if call.api_id == unitree_api.API_VERSION_ID else (unitree_api.NOT_IMPLEMENTED, "")
+        try:
+            name = json.loads(call.json)["name"]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            return unitree_api.BAD_PARAMETER, ""
+        if name != unitree_api.MODE_NAMES[0]:
+            return unitree_api.UNKNOWN_NAME, ""
+        if not self.mode:
+            self.mode = name
+            self._move(Sport.stand_up, q)  # unprompted, as a real one may
+        return 0, ""
+
+    def _move(self, api_id: int, q: list[float]) -> int:
+        if api_id == Sport.damp:
+            self._command, self._moved_s = _core.MotorCommand(kd=[3.0] * 12), _MOVE_S
+        elif api_id in (Sport.stand_up, Sport.stand_down):
+            goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else LYING_POSE_RAD
+            self._from, self._to, self._moved_s = q, list(goal), 0.0
+        else:
+            return unitree_api.NOT_IMPLEMENTED
+        return 0
+
+    def follow_remote(self, pressed: set[str], q: list[float]) -> None:
+        """L2+A stands it up or lays it down, and L2+B damps it."""
+        if "remote_stop" in pressed:
+            self._move(Sport.damp, q)
+        elif "remote_stand" in pressed:
+            standing = any(self._command.kp) and self._to == list(_STANDING_POSE_RAD)
+            self._move(Sport.stand_down if standing else Sport.stand_up, q)
+
+    def answer(self, q: list[float], switcher_silent: bool) -> None:
+        while call := self._switcher.take():
+            if not switcher_silent:
+                call.code, call.json = self._switch(call, q)
+                self._switcher.send(call)
+        while call := self._sport.take():
+            if self.mode:
+                call.code, call.json = self._move(call.api_id, q), ""
+                self._sport.send(call)
+
+    def command(self) -> _core.MotorCommand:
+        """Call once a step."""
+        if self._moved_s < _MOVE_S:
+            self._moved_s += _core.STEP_S
+            share = min(self._moved_s / _MOVE_S, 1)
+            self._command = self._holding([a + (b - a) * share for a, b in zip(self._from, self._to, strict=True)])
+        return self._command
