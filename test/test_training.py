@@ -17,14 +17,14 @@ from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.sim import _sim
 from go2_deploy.train import courses
+from go2_deploy.train.algorithms.networks import ACTORS, Relay, mirrored
+from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.contract import GaitClock
-from go2_deploy.train.driver import Driver
-from go2_deploy.train.env import Env
+from go2_deploy.train.env.driver import Driver
+from go2_deploy.train.env.environment import Env
 from go2_deploy.train.export import describe
-from go2_deploy.train.networks import ACTORS, Relay, mirrored
 from go2_deploy.train.recipe import Rewards, Task, World, load_recipe
-from go2_deploy.train.rollout import Collector
 from go2_deploy.train.run import lineage, saved_state, train_stage
 
 TINY = """

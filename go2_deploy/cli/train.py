@@ -41,7 +41,8 @@ def train(
     # Spinning threads would take the cores from the physics.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
-        from go2_deploy.train import export, own_scene, run
+        from go2_deploy.train import export, run
+        from go2_deploy.train.env import own_scene
     except ModuleNotFoundError as error:
         raise SetupError(
             f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra."

@@ -66,6 +66,11 @@ def load_bundle(name_or_path: str) -> Bundle:
     return assemble(folder, description, read_model(member(folder, MODEL_FILE)))
 
 
+def unlike_in(one: Description, other: Description) -> list[str]:
+    """What keeps one policy from taking over from the other in mid-stride."""
+    return [key for key in ("joints", "period_s", "action_delay_s") if getattr(one, key) != getattr(other, key)]
+
+
 def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
     """What the core runs: `bundle`, then the policy that takes over when the map is lost."""
     if choice == "bundle":
@@ -79,8 +84,7 @@ def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]
     fallback = load_bundle(choice)
-    shared = ("joints", "period_s", "action_delay_s")
-    unlike = [key for key in shared if getattr(bundle.description, key) != getattr(fallback.description, key)]
+    unlike = unlike_in(bundle.description, fallback.description)
     if unlike or fallback.spec.needs_map():
         cause = f"they differ in {', '.join(unlike)}" if unlike else "it needs the map too"
         raise InputError(f"{fallback.folder}: cannot take over from '{bundle.name}', since {cause}")

@@ -99,6 +99,7 @@ class Term(Schema):
     period_s: Positive | None = None
     still_below: NonNegative = 0.0
     wake_speed: Positive | None = None
+    quickening_s_per_m: Share = 0.0
     trim: Trim | None = None
     layout: MapLayout | None = None
 
@@ -118,7 +119,11 @@ class Term(Schema):
         for key, owner in (("period_s", "gait_phase"), ("layout", "map")):
             if (getattr(self, key) is None) == (self.term == owner):
                 raise ValueError(f"'{key}' is needed for the term {owner}, and for no other")
-        for key, owner in (("wake_speed", "gait_phase"), ("trim", "velocity_command")):
+        for key, owner in (
+            ("wake_speed", "gait_phase"),
+            ("quickening_s_per_m", "gait_phase"),
+            ("trim", "velocity_command"),
+        ):
             if getattr(self, key) and self.term != owner:
                 raise ValueError(f"'{key}' is only for the term {owner}")
         if self.layout and (self.scale != [1.0] or self.clip):

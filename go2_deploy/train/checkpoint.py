@@ -8,15 +8,16 @@ from typing import Any
 
 import torch
 
-from go2_deploy.base import formats, writing
+from go2_deploy.base import formats, schemas, writing
 from go2_deploy.errors import InputError
 from go2_deploy.train import blueprint, frozen
+from go2_deploy.train.contract import Contract
 
 
 @dataclass
 class Checkpoint:
     settings: dict[str, Any]
-    """The seed, stage and world that it was trained with."""
+    """The seed, policy, stage and world that it was trained with."""
     launches: list[dict[str, Any]]
     """The command, commit and package versions of each start or resume."""
     transitions: int
@@ -32,7 +33,13 @@ class Checkpoint:
     architecture: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.architecture = self.architecture or blueprint.current_architecture(self.settings["stage"]["actor"])
+        self.architecture = self.architecture or blueprint.current_architecture(
+            self.settings["stage"]["actor"], self.policy
+        )
+
+    @property
+    def policy(self) -> Contract:
+        return schemas.validate(Contract, self.settings["policy"], "a checkpoint's policy")
 
     def record(self) -> dict[str, Any]:
         """How it was made."""
@@ -47,7 +54,9 @@ class Checkpoint:
 
     def _require_usable(self, path: Path) -> None:
         """Under another contract the same weights would load, and mean something else."""
-        ours = blueprint.current_contract() | blueprint.current_architecture(self.settings["stage"]["actor"])
+        ours = blueprint.current_contract() | blueprint.current_architecture(
+            self.settings["stage"]["actor"], self.policy
+        )
         theirs = self.contract | self.architecture
         if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
             raise InputError(f"{path} was trained with another {', '.join(changed)} than this go2_deploy trains with")

@@ -1,16 +1,20 @@
 """What our policies observe and how their actions drive the motors.
 
 Training builds its observations from these figures, and the exported bundle states the same ones.
+The constants hold for every policy that we train. `Contract` is the part that a recipe may change.
 """
 
-import numpy as np
+from typing import Annotated, Literal
 
-from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.policy.description import MapLayout, Trim
+import numpy as np
+from pydantic import Field, model_validator
+
+from go2_deploy.base.arrays import Floats
+from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema
+from go2_deploy.policy.description import Commands, MapLayout, Trim
 
 PERIOD_S = 0.02
 ACTION_DELAY_S = 0.01
-GAIT_PERIOD_S = 0.4
 STILL_BELOW = 0.03
 """The norm of the command under which the clock reads zero and the robot stands."""
 HISTORY = 5
@@ -36,16 +40,14 @@ MAP = MapLayout.model_validate(
 )
 MAP_SHAPE = (len(MAP.channels), MAP.cells_y, MAP.cells_x)
 
-KP, KD = 30.0, 0.8
-ACTION_SCALE = 0.3
 ACTION_CLIP = 8.0
 TORQUE_LIMIT_NM = np.array([23.7, 23.7, 35.0] * 4)
 DEFAULT_POSE_RAD = np.array([-0.05, 0.8, -1.5, 0.05, 0.8, -1.5, -0.05, 0.9, -1.5, 0.05, 0.9, -1.5])
 
-COMMAND_LOW = np.array([-0.8, -0.6, -1.2])
-COMMAND_HIGH = np.array([1.2, 0.6, 1.2])
 SWING_HEIGHT_M = (0.06, 0.15)
 DEFAULT_SWING_HEIGHT_M = 0.08
+LIFT_RAD_PER_M = np.array([0.0, 3.5, -7.0])
+"""The feed-forward fold of a swinging leg, per metre of commanded swing height."""
 
 PROPRIO_TERMS = {  # name: (size, scale)
     "base_ang_vel": (3, 0.5),
@@ -59,36 +61,59 @@ PROPRIO_TERMS = {  # name: (size, scale)
 }
 PROPRIO_SIZE = sum(size for size, _ in PROPRIO_TERMS.values())
 
-SWING_SIGN = np.array([1.0, -1.0, -1.0, 1.0])
-"""A leg swings while this times the clock's sine is positive: a trot."""
-LIFT_RAD_PER_M = np.array([0.0, 3.5, -7.0])
-"""The feed-forward fold of a swinging leg, per metre of commanded swing height."""
+_SWING_SIGNS = {"trot": (1, -1, -1, 1), "pace": (1, -1, 1, -1), "bound": (1, 1, -1, -1)}
+_Widths = Annotated[list[Annotated[int, Field(ge=1, le=2048)]], Field(min_length=1, max_length=6)]
 
 
-class GaitClock:
-    """The controller's `gait_phase`, for many robots."""
+class Gait(Schema):
+    pattern: Literal["trot", "pace", "bound"] = "trot"
+    period_s: Annotated[float, Field(ge=0.16, le=2)] = 0.4
+    """Of a stride on the spot."""
+    quickening_s_per_m: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share by which the strides come more often, for each m/s."""
+    lift: Annotated[float, Field(ge=0, le=2)] = 1.0
+    """The factor on `LIFT_RAD_PER_M`."""
 
-    def __init__(self, count: int, wake_speed: float | None) -> None:
-        self._wake_speed = wake_speed
-        self.time_s, self._until_s = np.zeros((2, count))
-        self.running: Bools = np.zeros(count, dtype=bool)
+    @property
+    def swing_sign(self) -> Floats:
+        """A leg swings while this times the clock's sine is positive."""
+        return np.array(_SWING_SIGNS[self.pattern], dtype=float)
 
-    def reset(self, ids: Indices, time_s: Floats) -> None:
-        self.time_s[ids], self._until_s[ids] = time_s, 0
 
-    def update(self, command: Floats, speed: Floats) -> None:
-        self.running = np.linalg.norm(command, axis=-1) >= STILL_BELOW
-        if self._wake_speed is not None:
-            step_s, woken = GAIT_PERIOD_S / 2, (speed > self._wake_speed) & ~self.running
-            step_ends_s = (np.floor(self.time_s / step_s + 1e-6) + 1) * step_s
-            self._until_s = np.maximum(
-                self._until_s, (step_ends_s + 2 * GAIT_PERIOD_S * woken) * (self.running | woken)
-            )
-            self.running = self.time_s + 1e-6 < self._until_s
+class Layers(Schema):
+    """The widths of each network's hidden layers. The student's come after its map encoder and its memory."""
 
-    def phase(self, lag_s: float = 0.0) -> Floats:
-        angle = 2 * np.pi * (self.time_s - lag_s) / GAIT_PERIOD_S
-        return np.asarray(np.stack([np.sin(angle), np.cos(angle)], axis=-1) * self.running[:, None])
+    teacher: _Widths = [256, 128]
+    blind: _Widths = [256, 128, 128]
+    student: _Widths = [256, 128]
+    critic: _Widths = [256, 128]
+
+
+class Contract(Schema):
+    """A recipe's `policy`. All of its stages share it, since one's actions are another's lessons."""
+
+    kp: Annotated[Positive, Field(le=100)] = 30.0
+    kd: Annotated[NonNegative, Field(le=5)] = 0.8
+    action_scale: Annotated[Positive, Field(le=2)] = 0.3
+    vx: Range = (-0.8, 1.2)
+    vy: Range = (-0.6, 0.6)
+    wz: Range = (-1.2, 1.2)
+    gait: Gait = Gait()
+    layers: Layers = Layers()
+    observations: list[str] = []
+    """Users' own terms, which the networks derive from the ones above."""
+
+    @property
+    def commands(self) -> Commands:
+        heights = {"swing_height_m": SWING_HEIGHT_M, "default_swing_height_m": DEFAULT_SWING_HEIGHT_M}
+        return Commands.model_validate({"vx": self.vx, "vy": self.vy, "wz": self.wz} | heights)
+
+    @model_validator(mode="after")
+    def _can_stop(self) -> "Contract":
+        for axis in ("vx", "vy", "wz"):
+            if not getattr(self, axis)[0] <= 0 <= getattr(self, axis)[1]:
+                raise ValueError(f"the range of {axis} must include 0, or the robot could not halt")
+        return self
 
 
 def proprioception(**terms: Floats) -> Floats:

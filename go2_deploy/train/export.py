@@ -12,29 +12,37 @@ import torch
 from torch import Tensor, nn
 
 from go2_deploy import _core
+from go2_deploy.base import resources
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.errors import Go2Error, warn
 from go2_deploy.policy import bundle
-from go2_deploy.policy.description import Commands, Description, Input, Joint, Memory, Term
+from go2_deploy.policy.description import Description, Input, Joint, Memory, Term
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.train import contract
+from go2_deploy.train.algorithms.networks import ACTORS, Actor, Student
+from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.env import Env
-from go2_deploy.train.networks import ACTORS, Actor, Student
+from go2_deploy.train.contract import Contract
+from go2_deploy.train.env.environment import Env
 from go2_deploy.train.recipe import ActorKind, World
-from go2_deploy.train.rollout import Collector
 
 OPSET, IR_VERSION = 17, 9
 MAX_DIFFERENCE = 3e-6
 _PARITY_STEPS = 200
+_SHIPPED_BLIND = resources.SHIPPED + "blind"
 
 
-def describe(kind: ActorKind, about: str = "", wake_speed: float | None = None) -> Description:
+def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: float | None = None) -> Description:
     still = {"still_below": contract.STILL_BELOW}
     options: dict[str, dict[str, object]] = {
-        "gait_phase": {"period_s": contract.GAIT_PERIOD_S, "wake_speed": wake_speed, **still},
+        "gait_phase": {
+            "period_s": policy.gait.period_s,
+            "quickening_s_per_m": policy.gait.quickening_s_per_m,
+            "wake_speed": wake_speed,
+            **still,
+        },
         "velocity_command": {"trim": contract.TRIM, **still},
     }
     history = 1 if kind == "student" else contract.HISTORY
@@ -46,8 +54,7 @@ def describe(kind: ActorKind, about: str = "", wake_speed: float | None = None) 
         inputs = [Input(name="proprio", terms=terms), Input(name="map", terms=[Term(term="map", layout=contract.MAP)])]
     else:
         inputs = [Input(name="history", terms=terms, history_grouping="frame")]
-    vx, vy, wz = zip(contract.COMMAND_LOW, contract.COMMAND_HIGH, strict=True)
-    return Description(
+    description = Description(
         format=1,
         about=about,
         period_s=contract.PERIOD_S,
@@ -56,26 +63,21 @@ def describe(kind: ActorKind, about: str = "", wake_speed: float | None = None) 
             Joint(
                 name=name,
                 default_rad=default,
-                kp=contract.KP,
-                kd=contract.KD,
-                action_scale=contract.ACTION_SCALE,
+                kp=policy.kp,
+                kd=policy.kd,
+                action_scale=policy.action_scale,
                 torque_limit_nm=limit,
                 action_clip=(-contract.ACTION_CLIP, contract.ACTION_CLIP),
             )
             for name, default, limit in zip(JOINTS, contract.DEFAULT_POSE_RAD, contract.TORQUE_LIMIT_NM, strict=True)
         ],
-        commands=Commands(
-            vx=vx,
-            vy=vy,
-            wz=wz,
-            swing_height_m=contract.SWING_HEIGHT_M,
-            default_swing_height_m=contract.DEFAULT_SWING_HEIGHT_M,
-        ),
+        commands=policy.commands,
         inputs=inputs,
         action_output="action",
         memory=[Memory(input="memory_in", output="memory_out")] if kind == "student" else [],
-        fallback="blind" if kind == "student" else None,
     )
+    stands_in = kind == "student" and not bundle.unlike_in(description, bundle.read_description(_SHIPPED_BLIND)[1])
+    return description.model_copy(update={"fallback": "blind"}) if stands_in else description
 
 
 class _OneStep(nn.Module):
@@ -94,8 +96,9 @@ class _OneStep(nn.Module):
 class _SummedInParts(nn.Module):
     """A linear layer whose sums are short. ONNX Runtime adds in one long chain, which rounds by up to 3e-6."""
 
-    def __init__(self, layer: nn.Linear, parts: int = 8) -> None:
+    def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
+        parts = max(count for count in range(1, 9) if layer.in_features % count == 0)
         self.weight = nn.Parameter(layer.weight.T.reshape(parts, -1, layer.out_features).contiguous())
         self.bias = layer.bias
 
@@ -160,14 +163,19 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: st
     """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
     torch.set_float32_matmul_precision("highest")
     kind: ActorKind = state.settings["stage"]["actor"]
-    actor = ACTORS[kind]()
+    actor = ACTORS[kind](state.policy)
     actor.load_state_dict(state.actor)
     world = World.model_validate(state.settings["world"])
-    env = Env(world, 1, kind, seed=0, threads=1)
+    env = Env(world, state.policy, 1, kind, seed=0, threads=1)
     steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
     sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
 
-    description = describe(kind, about or f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
+    description = describe(kind, state.policy, about or f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
+    if kind == "student" and not description.fallback:
+        warn(
+            f"{folder} has no fallback, since the shipped 'blind' has other gains or another action scale. "
+            "Export a blind stage too, and name its folder in the setting controller.fallback."
+        )
     memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
     content = _to_onnx(actor, description, sequence[0] + memory)
     checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))

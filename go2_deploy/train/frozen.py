@@ -21,6 +21,7 @@ STAGE = {
     "entropy": 0.004,
     "action_std": None,
     "recovery_noise": 1.0,
+    "ease_in": 0,
     "imitation": 0.0,
     "mirror": False,
     "teacher": None,
@@ -36,6 +37,7 @@ TASK = {
     "push_every_s": 5.0,
     "stop_share": 0.25,
     "stop_s": [1.0, 2.5],
+    "max_speed": None,
 }
 RANDOMISE = {
     "friction": [0.35, 1.25],
@@ -46,6 +48,7 @@ RANDOMISE = {
     "centre_of_mass_shift_m": 0.025,
     "motor_strength": [0.78, 1.12],
     "joint_friction_nm": [0.0, 0.35],
+    "stiff_share": 0.0,
     "joints": {},
     "joint_scale": [0.5, 1.6],
     "extra_delay_shares": [0.65, 0.23, 0.12],
@@ -91,6 +94,7 @@ REWARDS = {
     "splay": 0.0,
     "recovery_tilt": -12.0,
     "recovery_speed": -0.7,
+    "over_a_hole": 0.0,
 }
 WORLD = {
     "motors": "ideal",
@@ -100,24 +104,28 @@ WORLD = {
     "randomise": RANDOMISE,
     "rewards": REWARDS,
 }
+POLICY = {
+    "kp": 30.0,
+    "kd": 0.8,
+    "action_scale": 0.3,
+    "vx": [-0.8, 1.2],
+    "vy": [-0.6, 0.6],
+    "wz": [-1.2, 1.2],
+    "gait": {"pattern": "trot", "period_s": 0.4, "quickening_s_per_m": 0.0, "lift": 1.0},
+    "layers": {"teacher": [256, 128], "blind": [256, 128, 128], "student": [256, 128], "critic": [256, 128]},
+    "observations": [],
+}
 
 _HEIGHT = {"scale": 5.0, "offset": 1.5, "clip": [-3.0, 3.0]}
 CONTRACT = {
     "period_s": 0.02,
     "action_delay_s": 0.01,
-    "gait_period_s": 0.4,
     "still_below": 0.03,
     "history": 5,
-    "kp": 30.0,
-    "kd": 0.8,
-    "action_scale": 0.3,
     "action_clip": 8.0,
     "torque_limit_nm": [23.7, 23.7, 35.0] * 4,
     "default_pose_rad": [-0.05, 0.8, -1.5, 0.05, 0.8, -1.5, -0.05, 0.9, -1.5, 0.05, 0.9, -1.5],
-    "command_low": [-0.8, -0.6, -1.2],
-    "command_high": [1.2, 0.6, 1.2],
     "swing_height_m": [0.06, 0.15],
-    "swing_sign": [1.0, -1.0, -1.0, 1.0],
     "lift_rad_per_m": [0.0, 3.5, -7.0],
     "proprio_terms": [
         ["base_ang_vel", 3, 0.5],
@@ -155,7 +163,7 @@ NETWORKS = {
 def filled(stored: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint's content, with every key."""
     known = {
-        "settings": {"stage": STAGE, "world": WORLD},
+        "settings": {"policy": POLICY, "stage": STAGE, "world": WORLD},
         "contract": CONTRACT,
         "architecture": {"actor": NETWORKS[stored["settings"]["stage"]["actor"]], "critic": NETWORKS["critic"]},
         "scenes": {},

@@ -10,7 +10,7 @@ FOOT_SCAN_M = np.array(
 )
 """Where the teacher reads the ground around each foot, in the heading's frame."""
 FOOT_SCAN_NEAR = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.06
-FOOT_SCAN_BEHIND = FOOT_SCAN_M[:, 0] < -0.06
+FOOT_SCAN_AHEAD, FOOT_SCAN_BEHIND = FOOT_SCAN_M[:, 0] > 0.06, FOOT_SCAN_M[:, 0] < -0.06
 FOOT_SCAN_STEP = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.26
 
 # A mirror lists, for each value, the value that takes its place, counted from 1 and signed.
@@ -33,9 +33,13 @@ _VECTOR, _ROTATION = [1, -2, 3], [-1, 2, -3]
 _SCAN = [FOOT_SCAN_M.tolist().index([x, -y]) + 1 for x, y in FOOT_SCAN_M]
 
 ACTION = _per_leg([-1, 2, 3])
-PROPRIO = chain(_ROTATION, _VECTOR, [1, -2, -3], ACTION, ACTION, ACTION, [-1, -2], [1])
-HISTORY = chain(*[PROPRIO] * contract.HISTORY)
 PRIVILEGED = chain(_VECTOR, [1], _per_leg([1]), _per_leg([1]), _per_leg(_SCAN))
 """Velocity, height, feet down, feet against a face, and the scans."""
 CRITIC_EXTRA_SIZE = 10
 """Dynamics (4), delay, mean tracking error (3), other contacts, and curriculum level."""
+
+
+def proprio(gait: contract.Gait, frames: int = 1) -> Mirror:
+    # Where left and right legs take turns, the mirror image is half a stride later.
+    clock = [1, 2] if gait.swing_sign[0] == gait.swing_sign[1] else [-1, -2]
+    return chain(*[chain(_ROTATION, _VECTOR, [1, -2, -3], ACTION, ACTION, ACTION, clock, [1])] * frames)

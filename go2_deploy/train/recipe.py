@@ -7,14 +7,16 @@ from pydantic import AfterValidator, Field, model_validator
 
 from go2_deploy.base import formats, reading, resources, schemas
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.base.settings import Joints, Motors, load_settings
+from go2_deploy.base.settings import JointChanges, Joints, Motors, joint_changes, load_settings
 from go2_deploy.errors import InputError, choices_hint, warn
+from go2_deploy.train.contract import Contract
+from go2_deploy.train.env import rewards
 
 Count = Annotated[int, Field(gt=0)]
-TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles"]
+TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles", "gaps"]
 Drive = Literal["forward", "backward", "sideways", "free"]
 ActorKind = Literal["teacher", "student", "blind"]
-_OF_PPO = ("target_kl", "discount", "trace_decay", "balance_tasks", "entropy", "recovery_noise", "imitation")
+_OF_PPO = ("target_kl", "discount", "trace_decay", "balance_tasks", "entropy", "recovery_noise", "imitation", "ease_in")
 
 
 def is_scene_file(terrain: str) -> bool:
@@ -43,6 +45,8 @@ class Task(Schema):
     stop_share: Share = 0.25
     """Of the new commands, those that are a stop."""
     stop_s: Range = (1.0, 2.5)
+    max_speed: Positive | None = None
+    """The fastest command at level 1, in m/s, in place of the drive's usual one."""
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> "Task":
@@ -68,6 +72,8 @@ class Randomisation(Schema):
     """Of ideal motors. Measured ones have the next."""
     joint_scale: Range = (0.5, 1.6)
     """The factor on each robot's armature, and likewise on its viscous and its dry friction."""
+    stiff_share: Share = 0.0
+    """Robots whose hips and thighs have as much dry friction as their knees."""
     joints: Joints | Path = {}
     """What that factor is centred on: as `sim.joints`, or a settings file such as `go2 identify` writes."""
     extra_delay_shares: tuple[Share, Share, Share] = (0.65, 0.23, 0.12)
@@ -80,45 +86,11 @@ class Randomisation(Schema):
     """Half of the episodes have a map that is too high or too low, by up to this much."""
 
 
-class Rewards(Schema):
-    """The weight of each term in `rewards.py`."""
-
-    alive: float = 0.8
-    velocity: float = 1.5
-    mean_velocity: float = 1.0
-    progress: float = 0.6
-    yaw_rate: float = 0.7
-    mean_yaw_rate: float = 0.6
-    gait: float = 0.5
-    clearance_shortfall: float = -5.0
-    clearance_excess: float = -5.0
-    drag: float = 0.0
-    stance: float = -4.0
-    joint_speed: float = -2e-4
-    body_contact: float = -0.9
-    body_near: float = 0.0
-    foot_near: float = 0.0
-    shin_lean: float = 0.0
-    steep: float = 0.0
-    kick: float = -1.2
-    vertical_speed: float = -0.5
-    rocking: float = -0.03
-    roll: float = -2.0
-    pitch: float = -0.3
-    height: float = -15.0
-    crouch: float = 0.0
-    torque: float = -2.5e-4
-    action_change: float = -0.012
-    action_jerk: float = -0.003
-    hip_angle: float = -0.4
-    slip: float = -0.08
-    joint_limit: float = -4.0
-    overspeed: float = -0.04
-    impact: float = -0.002
-    fidget: float = -0.01
-    splay: float = 0.0
-    recovery_tilt: float = -12.0
-    recovery_speed: float = -0.7
+def _with_defaults(weights: dict[str, float]) -> dict[str, float]:
+    for name in weights:
+        if name not in rewards.TERMS:
+            raise ValueError(f"unknown reward '{name}'. {choices_hint(name, rewards.TERMS)}")
+    return {name: term.weight for name, term in rewards.TERMS.items()} | weights
 
 
 class World(Schema):
@@ -131,7 +103,13 @@ class World(Schema):
     wake_speed: Positive | None = None
     """The gait clock's, in training and in the bundle. Without it, a standing robot cannot step out of a push."""
     randomise: Randomisation = Randomisation()
-    rewards: Rewards = Rewards()
+    rewards: Annotated[dict[str, float], AfterValidator(_with_defaults)] = Field({}, validate_default=True)
+    """The weight of each term of `env/rewards.py`."""
+
+    @property
+    def joint_changes(self) -> JointChanges:
+        """`load_recipe` has put a twin's values in place of its file's name."""
+        return joint_changes(self.randomise.joints) if isinstance(self.randomise.joints, dict) else {}
 
 
 class Stage(Schema):
@@ -157,6 +135,8 @@ class Stage(Schema):
     """Sets the exploration noise at the start of the stage."""
     recovery_noise: Positive = 1.0
     """The factor on that noise while a robot recovers from a push, which takes larger movements than walking."""
+    ease_in: Annotated[int, Field(ge=0)] = 0
+    """Transitions over which the penalties rise to their weights, so that it first dares to climb."""
     imitation: NonNegative = 0.0
     """In PPO, the weight of staying near the teacher's actions."""
     mirror: bool = False
@@ -200,6 +180,7 @@ class Recipe(Schema):
     stored_as = formats.RECIPE
     format: Literal[1] = 1
     seed: Annotated[int, Field(ge=0)] = 1
+    policy: Contract = Contract()
     world: World
     stages: Annotated[list[Stage], Field(min_length=1)]
 
@@ -230,17 +211,25 @@ class Recipe(Schema):
         return self
 
 
-def _review(stage: Stage, world: World, source: str) -> None:
+def _review(stage: Stage, world: World, policy: Contract, source: str) -> None:
     for key, reason in stage.idle_keys(world).items():
         if getattr(stage, key) != Stage.model_fields[key].default:
             raise InputError(f"{source}: '{key}' has no effect {reason}")
-    idle = "joint_scale" if world.motors == "ideal" else "joint_friction_nm"
-    if getattr(world.randomise, idle) != Randomisation.model_fields[idle].default:
-        raise InputError(f"{source}: 'randomise.{idle}' has no effect with {world.motors} motors")
+    for idle in ("joint_scale", "stiff_share") if world.motors == "ideal" else ("joint_friction_nm",):
+        if getattr(world.randomise, idle) != Randomisation.model_fields[idle].default:
+            raise InputError(f"{source}: 'randomise.{idle}' has no effect with {world.motors} motors")
     if world.randomise.joint_scale[0] <= 0:
         raise InputError(f"{source}: 'randomise.joint_scale' must be positive")
     total = sum(task.share for task in world.tasks)
     for index, task in enumerate(world.tasks):
+        ranges = {
+            "forward": policy.vx[1:],
+            "backward": policy.vx[:1],
+            "sideways": policy.vy,
+            "free": policy.vx + policy.vy,
+        }
+        if (task.max_speed or 0) > max(map(abs, ranges[task.drive])):
+            raise InputError(f"{source}: the max_speed of tasks[{index}] is beyond the commands of 'policy'")
         if task.share / total * stage.robots < 1:
             warn(
                 f"{source}: the share of tasks[{index}] is under one of its {stage.robots} robots, so it may get none."
@@ -264,7 +253,7 @@ def load_recipe(name_or_path: str) -> Recipe:
     for stage in recipe.stages:
         source = f"{path}, stage '{stage.name}'"
         world = schemas.validate(World, schemas.merged(recipe.world.model_dump(), stage.world), source)
-        _review(stage, world, source)
+        _review(stage, world, recipe.policy, source)
         tasks = world.model_dump()["tasks"]
         for task in tasks:
             if is_scene_file(task["terrain"]):

@@ -15,16 +15,20 @@ from torch.utils.tensorboard import SummaryWriter
 from go2_deploy.base import formats, writing
 from go2_deploy.base.provenance import provenance
 from go2_deploy.errors import Go2Error, InputError
+from go2_deploy.train.algorithms.distil import Distil
+from go2_deploy.train.algorithms.learner import Learner
+from go2_deploy.train.algorithms.networks import ACTORS, Actor, Blind, Critic, Relay, Teacher
+from go2_deploy.train.algorithms.ppo import Ppo
+from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.env import Env
-from go2_deploy.train.learners import LEARNERS, Learner
-from go2_deploy.train.networks import ACTORS, Actor, Blind, Critic, Relay, Teacher
-from go2_deploy.train.own_scene import scene_hash
+from go2_deploy.train.env.environment import Env
+from go2_deploy.train.env.own_scene import scene_hash
 from go2_deploy.train.recipe import Recipe, Stage, World, is_scene_file
-from go2_deploy.train.rollout import Collector
 from go2_deploy.train.scoring import score
 
 CHECKPOINT_EVERY_S = 60.0
+_LEARNERS = {"ppo": Ppo, "distil": Distil}
+_FIRST_STRICTNESS = 0.15
 
 Report = Callable[[Stage, int, dict[str, float]], None]
 """Told the stage, its transitions so far, and the latest figures."""
@@ -37,6 +41,7 @@ def checkpoint_path(folder: Path, stage_name: str) -> Path:
 def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
     return {
         "seed": recipe.seed,
+        "policy": recipe.policy.model_dump(mode="json"),
         "stage": stage.model_dump(mode="json", exclude={"world", "export", "about", "score_every"}),
         "world": recipe.world_of(stage).model_dump(mode="json"),
     }
@@ -64,13 +69,14 @@ def _follow_scenes(state: Checkpoint, scenes: dict[str, str]) -> None:
 def _differences(saved: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     """The keys whose values differ, but for the stage's length."""
     changed = []
-    for key, value in saved.items():
+    # A user's reward has no weight in a checkpoint from before it was written.
+    for key, value in (dict.fromkeys(wanted, 0) | saved).items():
         if isinstance(value, dict):
             changed += [f"{key}.{inner}" for inner in _differences(value, wanted.get(key) or {})]
         elif isinstance(value, list) and key == "tasks":
             if len(value) != len(wanted[key]) or any(map(_differences, value, wanted[key])):
                 changed.append(key)
-        elif wanted.get(key) != value and key != "transitions":
+        elif wanted.get(key, 0) != value and key != "transitions":
             changed.append(key)
     return changed
 
@@ -94,11 +100,15 @@ def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None
     return saved
 
 
-def _earlier(folder: Path, stage: Stage, scenes: dict[str, str], name: str) -> Checkpoint:
+def _earlier(folder: Path, recipe: Recipe, stage: Stage, scenes: dict[str, str], name: str) -> Checkpoint:
     path = checkpoint_path(folder, name)
     if not path.exists():
         raise InputError(f"stage '{stage.name}' needs {path}. Train the stage '{name}' first.")
     _follow_scenes(state := Checkpoint.load(path), scenes)
+    # Other ranges of commands leave the weights' meaning as it was.
+    changed = _differences(state.settings["policy"], recipe.policy.model_dump(mode="json"))
+    if changed := [f"policy.{key}" for key in changed if key not in ("vx", "vy", "wz")]:
+        raise InputError(f"stage '{stage.name}' cannot learn from {path}, which has another {', '.join(changed)}")
     return state
 
 
@@ -106,19 +116,19 @@ def _prepare(
     recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None
 ) -> tuple[Learner, Actor | None, Checkpoint]:
     scenes = _scenes(recipe.world_of(stage))
-    earlier = functools.partial(_earlier, folder, stage, scenes)
-    actor, critic = ACTORS[stage.actor](), Critic()
+    earlier = functools.partial(_earlier, folder, recipe, stage, scenes)
+    actor, critic = ACTORS[stage.actor](recipe.policy), Critic(recipe.policy)
     teacher: Actor | None = None
     levels: dict[str, list[float]] = {}
     if stage.teacher:
-        source, teacher = earlier(stage.teacher), Teacher()
+        source, teacher = earlier(stage.teacher), Teacher(recipe.policy)
         teacher.load_state_dict(source.actor)
         critic.load_state_dict(source.critic)
         levels = source.levels
         for flag, name in stage.relief_teachers.items():
-            relief = Blind()
+            relief = Blind(recipe.policy)
             relief.load_state_dict(earlier(name).actor)
-            teacher = Relay(teacher, relief, flag)
+            teacher = Relay(recipe.policy, teacher, relief, flag)
     if stage.start_from:
         source = earlier(stage.start_from)
         actor.load_state_dict(source.actor)
@@ -128,7 +138,7 @@ def _prepare(
         levels = source.levels
     if stage.action_std:
         actor.log_std.data.fill_(stage.action_std).log_()
-    learner = LEARNERS[stage.method](stage, actor, critic)
+    learner = _LEARNERS[stage.method](stage, actor, critic)
     if state is None:
         return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [], scenes)
     actor.load_state_dict(state.actor)
@@ -139,7 +149,11 @@ def _prepare(
 
 
 def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
-    state.actor, state.critic, state.levels = learner.actor.state_dict(), learner.critic.state_dict(), env.task_levels()
+    state.actor, state.critic, state.levels = (
+        learner.actor.state_dict(),
+        learner.critic.state_dict(),
+        env.curriculum.saved(),
+    )
     complete = state.transitions >= learner.stage.transitions
     state.optimisers = [] if complete else [learner.actor_optimiser.state_dict(), learner.critic_optimiser.state_dict()]
     path = checkpoint_path(folder, learner.stage.name)
@@ -173,12 +187,15 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the CPU has them
     learner, teacher, state = _prepare(recipe, stage, folder, saved)
     state.launches.append(provenance("torch") | {"from_transitions": state.transitions, "threads": threads})
-    env = Env(recipe.world_of(stage), stage.robots, stage.actor, seed, threads, bool(stage.relief_teachers))
+    env = Env(
+        recipe.world_of(stage), recipe.policy, stage.robots, stage.actor, seed, threads, bool(stage.relief_teachers)
+    )
     collector = Collector(env, learner.actor, teacher, state.levels)
     saved_at = time.monotonic()
     with SummaryWriter(str(folder / "curves" / stage.name), purge_step=state.transitions + 1) as curves:
         while state.transitions < stage.transitions:
             started_cpu_s = time.process_time()
+            env.strictness = _FIRST_STRICTNESS ** max(1 - state.transitions / stage.ease_in, 0) if stage.ease_in else 1
             figures = learner.iterate(collector, state.transitions / stage.transitions) | env.take_log()
             figures["train/divergences"] = env.divergences
             state.transitions += stage.robots * stage.steps

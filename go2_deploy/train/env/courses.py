@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.train.own_scene import scene_boxes
+from go2_deploy.train.env.own_scene import scene_boxes
 from go2_deploy.train.recipe import is_scene_file
 
 LENGTH_M = 12.0
@@ -112,6 +112,15 @@ def _obstacles(course: _Builder, level: float) -> None:
         course.x += length_m + rng.uniform(0.4, 1.1)
 
 
+def _gaps(course: _Builder, level: float) -> None:
+    """Trenches across the path."""
+    rng = course.rng
+    course.lowest_z = -rng.uniform(0.3, _DEPTH_M)
+    while course.x < LENGTH_M:
+        course.x += (0.06 + 0.19 * level) * rng.uniform(0.7, 1)
+        course.level(rng.uniform(0.6, 1.5))
+
+
 _KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "flat": _flat,
     "stairs": _stairs,
@@ -119,6 +128,7 @@ _KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "ramps": _ramps,
     "rough": _rough,
     "obstacles": _obstacles,
+    "gaps": _gaps,
 }
 
 

@@ -1,44 +1,20 @@
-"""The two ways to learn: PPO with a privileged critic, and distillation by DAgger."""
-
-import math
+"""PPO, with a critic that sees the ground truth."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from go2_deploy.train.networks import Actor, Critic, Tensors, mirrored
-from go2_deploy.train.recipe import Stage
-from go2_deploy.train.rollout import Collector, Rollout
+from go2_deploy.train.algorithms.learner import Learner, descend, guess_loss
+from go2_deploy.train.algorithms.networks import Tensors
+from go2_deploy.train.algorithms.rollout import Collector, Rollout
 
 CLIP = 0.2
 _CRITIC_WARM_UP = 0.04
 """The share of a stage in which a borrowed critic learns alone, before it may judge a new actor."""
 
 
-def _descend(optimiser: torch.optim.Optimizer, module: nn.Module, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    torch.autograd.backward(loss)
-    nn.utils.clip_grad_norm_(module.parameters(), 1.0)
-    optimiser.step()
-
-
-def _guess_loss(guess: Tensor | None, batch: Tensors) -> Tensor:
-    return torch.zeros(()) if guess is None else functional.smooth_l1_loss(guess, batch["privileged"], beta=0.3)
-
-
 def _log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
     return (-0.5 * ((action - mean) / log_std.exp()).square() - log_std).sum(-1)
-
-
-class Learner:
-    def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
-        self.stage, self.actor, self.critic = stage, actor, critic
-        self.actor_optimiser = torch.optim.Adam(actor.parameters(), stage.learning_rate, fused=True)
-        self.critic_optimiser = torch.optim.Adam(critic.parameters(), 5e-4, fused=True)
-
-    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
-        """Collects one rollout and learns from it. `progress` runs from 0 to 1 over the stage."""
-        raise NotImplementedError
 
 
 class Ppo(Learner):
@@ -68,10 +44,10 @@ class Ppo(Learner):
         log_std, old_log_std = self.actor.log_std + batch["noise"].log(), old_log_std + batch["noise"].log()
         ratio = (_log_probability(action, mean, log_std) - _log_probability(action, batch["mean"], old_log_std)).exp()
         loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
-        loss = loss - self.stage.entropy * self.actor.log_std.sum() + 0.5 * _guess_loss(guess, batch)
+        loss = loss - self.stage.entropy * self.actor.log_std.sum() + 0.5 * guess_loss(guess, batch)
         if self.stage.imitation:
             loss = loss + self.stage.imitation * functional.mse_loss(mean, batch["label"])
-        _descend(self.actor_optimiser, self.actor, loss)
+        descend(self.actor_optimiser, self.actor, loss)
         return float((0.5 * ((mean.detach() - batch["mean"]) / old_log_std.exp()).square()).sum(-1).mean())
 
     def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
@@ -82,7 +58,7 @@ class Ppo(Learner):
         for _ in range(stage.epochs):
             for batch, memory in rollout.minibatches(stage.minibatches):
                 value_loss = functional.mse_loss(self.critic(batch), batch["return"])
-                _descend(self.critic_optimiser, self.critic, value_loss)
+                descend(self.critic_optimiser, self.critic, value_loss)
                 if stage.teacher is None or progress >= _CRITIC_WARM_UP:
                     kl = self._improve_actor(batch, memory, old_log_std)
         # Smaller steps over the last third let the policy settle.
@@ -99,38 +75,3 @@ class Ppo(Learner):
             "train/action_std": float(old_log_std.exp().mean()),
             "train/learning_rate": group["lr"],
         }
-
-
-class Distil(Learner):
-    def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
-        super().__init__(stage, actor, critic)
-        self._image_memory = torch.zeros(stage.robots, actor.memory_size)
-
-    @torch.no_grad()
-    def _with_mirror_images(self, rollout: Rollout) -> Rollout:
-        """Each robot gets a twin, whose memory runs on from one rollout to the next."""
-        image, memory = mirrored(rollout.steps), self._image_memory
-        _, self._image_memory, _ = self.actor(image, memory, image["fresh"])
-        steps = {name: torch.cat([rollout.steps[name], values], 1) for name, values in image.items()}
-        return Rollout(steps, torch.cat([rollout.memory, memory]), {})
-
-    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
-        stage = self.stage
-        teacher_share = 0.0 if stage.start_from else max(0.0, 1 - progress / 0.08)
-        rollout = collector.collect(stage.steps, stage.action_std or 0.0, teacher_share)
-        rate = stage.learning_rate * (0.02 + 0.49 * (1 + math.cos(math.pi * progress)))
-        self.actor_optimiser.param_groups[0]["lr"] = rate
-        lessons = self._with_mirror_images(rollout) if stage.mirror else rollout
-        for _ in range(stage.epochs):
-            for batch, memory in lessons.minibatches(stage.minibatches):
-                mean, _, guess = self.actor(batch, memory, batch["fresh"])
-                loss = functional.smooth_l1_loss(mean, batch["label"], beta=0.3) + 0.5 * _guess_loss(guess, batch)
-                _descend(self.actor_optimiser, self.actor, loss)
-        return {
-            "train/reward": float(rollout.steps["reward"].mean()),
-            "train/action_error": float((rollout.steps["mean"] - rollout.steps["label"]).abs().mean()),
-            "train/learning_rate": rate,
-        }
-
-
-LEARNERS: dict[str, type[Learner]] = {"ppo": Ppo, "distil": Distil}

@@ -7,27 +7,36 @@ from go2_deploy.train import contract
 from go2_deploy.train.recipe import Task
 
 _HEADINGS_RAD = {"forward": 0.0, "backward": np.pi, "sideways": np.pi / 2, "free": 0.0}
-_SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2, 0.5), "free": (0.0, 0.0)}
+_SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2, 0.5), "free": (0.0, 1.2)}
+"""A task's `max_speed` replaces the second. The top speed rises to a higher one with the level."""
 
 
 class Driver:
     """Keeps some robots in a lane along +x, with stops on the way, and sends the rest anywhere."""
 
-    def __init__(self, tasks: list[Task], rng: np.random.Generator) -> None:
+    def __init__(self, tasks: list[Task], policy: contract.Contract, rng: np.random.Generator) -> None:
         count, drives, self._rng = len(tasks), [task.drive for task in tasks], rng
         self._stop_share = np.array([task.stop_share for task in tasks])
         self._stop_range_s = np.array([task.stop_s for task in tasks])
         self.in_lane = np.array([drive != "free" for drive in drives])
         self._base_heading_rad = np.array([_HEADINGS_RAD[drive] for drive in drives])
-        self._speed_range = np.array([_SPEEDS_M_S[drive] for drive in drives])
+        self._low, self._high = np.array([policy.vx, policy.vy, policy.wz]).T
+        self._least_speed, usual = np.array([_SPEEDS_M_S[drive] for drive in drives]).T
+        self._final_speed = np.array([task.max_speed or speed for task, speed in zip(tasks, usual, strict=True)])
+        self._first_speed = np.minimum(usual, self._final_speed)
+        self._least_speed, self._top_speed = (
+            np.minimum(self._least_speed, self._first_speed / 2),
+            self._first_speed.copy(),
+        )
         self.heading_rad, self.swing_height_m = np.zeros(count), np.zeros(count)
         self.command = np.zeros((count, 3))
         self._wish = np.zeros((count, 3))
         """In a lane, the speed along it comes first and the rest is unused."""
         self._hold_s, self._acceleration = np.zeros(count), np.zeros((count, 1))
 
-    def reset(self, ids: Indices) -> None:
+    def reset(self, ids: Indices, level: Floats) -> None:
         rng, count = self._rng, len(ids)
+        self._top_speed[ids] = self._first_speed[ids] + level * (self._final_speed - self._first_speed)[ids]
         askew_rad = rng.uniform(-0.55, 0.55, count) * (rng.random(count) < 0.25)
         heading_rad = self._base_heading_rad[ids] * rng.choice([-1, 1], count) + askew_rad
         self.heading_rad[ids] = np.where(self.in_lane[ids], heading_rad, rng.uniform(-np.pi, np.pi, count))
@@ -42,10 +51,12 @@ class Driver:
 
     def _draw_wish(self, ids: Indices) -> None:
         rng, count = self._rng, len(ids)
-        wish = rng.uniform(contract.COMMAND_LOW, contract.COMMAND_HIGH, (count, 3))
+        most = self._top_speed[ids, None] * [1, 1, 0] + [0, 0, np.inf]
+        wish = rng.uniform(np.maximum(self._low, -most), np.minimum(self._high, most))
         wish *= rng.random((count, 3)) < 0.65
         wish *= np.where(rng.random((count, 1)) < 0.2, 0.2, 1.0)  # creeping
-        wish[self.in_lane[ids], 0] = rng.uniform(*self._speed_range[ids[self.in_lane[ids]]].T)
+        in_lane = ids[self.in_lane[ids]]
+        wish[self.in_lane[ids], 0] = rng.uniform(self._least_speed[in_lane], self._top_speed[in_lane])
         stop = (rng.random(count) < self._stop_share[ids]) & self._wish[ids].any(axis=1)
         self._wish[ids] = wish * ~stop[:, None]
         self._hold_s[ids] = np.where(stop, rng.uniform(*self._stop_range_s[ids].T), rng.uniform(2.0, 4.5, count))
@@ -60,6 +71,6 @@ class Driver:
         cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
         turn = 2 * ((self.heading_rad - yaw_rad + np.pi) % (2 * np.pi) - np.pi)
         lane = np.column_stack([cos * along + sin * across, cos * across - sin * along, turn]) * (along != 0)[:, None]
-        wanted = np.clip(np.where(self.in_lane[:, None], lane, self._wish), contract.COMMAND_LOW, contract.COMMAND_HIGH)
+        wanted = np.clip(np.where(self.in_lane[:, None], lane, self._wish), self._low, self._high)
         most = self._acceleration * [1, 1, 2] * contract.PERIOD_S
         self.command += np.clip(wanted - self.command, -most, most)

@@ -2,14 +2,15 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import torch
 
-from go2_deploy.train.env import Env
-from go2_deploy.train.networks import ACTORS
+from go2_deploy.train.algorithms.networks import ACTORS
+from go2_deploy.train.algorithms.rollout import Collector
+from go2_deploy.train.backends.mujoco_cpu import MujocoCpu
+from go2_deploy.train.env.environment import Env
 from go2_deploy.train.recipe import ActorKind, load_recipe
-from go2_deploy.train.rollout import Collector
 
 _ROBOTS, _WARM_STEPS, _STEPS = 512, 10, 60
 
@@ -37,10 +38,12 @@ class _TimedBatch:
 
 def measure(actor: ActorKind, threads: int) -> Speeds:
     torch.set_num_threads(threads)
-    env = Env(load_recipe("stairs").world, _ROBOTS, actor, 0, threads)
-    collector = Collector(env, ACTORS[actor](), None, {})
+    recipe = load_recipe("stairs")
+    env = Env(recipe.world, recipe.policy, _ROBOTS, actor, 0, threads)
+    collector = Collector(env, ACTORS[actor](recipe.policy), None, {})
     collector.collect(_WARM_STEPS, 0.3)
-    env.robots.batch = physics = _TimedBatch(env.robots.batch)
+    robots = cast(MujocoCpu, env.robots)
+    robots.batch = physics = _TimedBatch(robots.batch)
     started_s = time.perf_counter()
     collector.collect(_STEPS, 0.3)
     return Speeds(_ROBOTS * _STEPS / (time.perf_counter() - started_s), _ROBOTS * _STEPS / physics.taken_s)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from go2_deploy.train import contract, layout
+from go2_deploy.train.algorithms.derived import Derived
+from go2_deploy.train.contract import Contract, Gait
 from go2_deploy.train.recipe import ActorKind
 
 Tensors = dict[str, Tensor]
@@ -33,11 +35,11 @@ class _Mirror(nn.Module):
         return values.index_select(-1, self.source) * self.sign
 
 
-def mirrored(steps: Tensors) -> Tensors:
+def mirrored(steps: Tensors, gait: Gait) -> Tensors:
     """The same lesson from a teacher, with left and right exchanged."""
     layouts = {
-        "proprio": layout.PROPRIO,
-        "history": layout.HISTORY,
+        "proprio": layout.proprio(gait),
+        "history": layout.proprio(gait, contract.HISTORY),
         "privileged": layout.PRIVILEGED,
         "label": layout.ACTION,
     }
@@ -48,13 +50,14 @@ def mirrored(steps: Tensors) -> Tensors:
 class _Symmetric(nn.Module):
     """Averages a network with its mirror image, so that each sample teaches both sides."""
 
-    def __init__(self, mirror: layout.Mirror, *hidden: int) -> None:
+    def __init__(self, mirror: layout.Mirror, hidden: list[int], derived: Derived) -> None:
         super().__init__()
-        self.net = _mlp(len(mirror), *hidden, 12, last_gain=0.1)
+        self.derived = derived
+        self.net = _mlp(len(mirror) + derived.size, *hidden, 12, last_gain=0.1)
         self.mirror_input, self.mirror_action = _Mirror(mirror), _Mirror(layout.ACTION)
 
     def forward(self, values: Tensor) -> Tensor:
-        direct, image = self.net(torch.stack([values, self.mirror_input(values)]))
+        direct, image = self.net(self.derived(torch.stack([values, self.mirror_input(values)])))
         return torch.as_tensor((direct + self.mirror_action(image)) / 2)
 
 
@@ -66,11 +69,14 @@ class Actor(nn.Module):
     swing_sign: Tensor
     fold: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, policy: Contract) -> None:
         super().__init__()
+        self.gait = policy.gait
         self.log_std = nn.Parameter(torch.full((12,), -0.5))
-        per_input = contract.LIFT_RAD_PER_M / contract.ACTION_SCALE / contract.PROPRIO_TERMS["swing_height"][1]
-        self.register_buffer("swing_sign", torch.tensor(np.repeat(contract.SWING_SIGN, 3)).float(), persistent=False)
+        per_input = (
+            contract.LIFT_RAD_PER_M * policy.gait.lift / policy.action_scale / contract.PROPRIO_TERMS["swing_height"][1]
+        )
+        self.register_buffer("swing_sign", torch.tensor(np.repeat(policy.gait.swing_sign, 3)).float(), persistent=False)
         self.register_buffer("fold", torch.tensor(np.tile(per_input, 4)).float(), persistent=False)
 
     def lift(self, frames: Tensor) -> Tensor:
@@ -86,9 +92,10 @@ class Actor(nn.Module):
 class Teacher(Actor):
     inputs = ("proprio", "privileged")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.policy = _Symmetric(layout.chain(layout.PROPRIO, layout.PRIVILEGED), 256, 128)
+    def __init__(self, policy: Contract) -> None:
+        super().__init__(policy)
+        mirror = layout.chain(layout.proprio(policy.gait), layout.PRIVILEGED)
+        self.policy = _Symmetric(mirror, policy.layers.teacher, Derived(policy))
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
         proprio = observation["proprio"]
@@ -100,9 +107,10 @@ class Blind(Actor):
 
     inputs = ("history",)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.policy = _Symmetric(layout.HISTORY, 256, 128, 128)
+    def __init__(self, policy: Contract) -> None:
+        super().__init__(policy)
+        derived = Derived(policy, frame=contract.HISTORY - 1)
+        self.policy = _Symmetric(layout.proprio(policy.gait, contract.HISTORY), policy.layers.blind, derived)
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
         return self.policy(observation["history"]) + self.lift(observation["history"]), memory, None
@@ -111,8 +119,8 @@ class Blind(Actor):
 class Relay(Actor):
     """Two teachers as one: `relief` takes over wherever the observation has `flag` set."""
 
-    def __init__(self, usual: Actor, relief: Actor, flag: str) -> None:
-        super().__init__()
+    def __init__(self, policy: Contract, usual: Actor, relief: Actor, flag: str) -> None:
+        super().__init__(policy)
         self.usual, self.relief, self.flag = usual, relief, flag
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
@@ -126,8 +134,9 @@ class Student(Actor):
     inputs = ("proprio", "map")
     memory_size = 128
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, policy: Contract) -> None:
+        super().__init__(policy)
+        self.derived, widths = Derived(policy), policy.layers.student
         channels, rows, columns = contract.MAP_SHAPE
         self.eyes = nn.Sequential(
             nn.Conv2d(channels, 16, 3, stride=2, padding=1),
@@ -138,11 +147,11 @@ class Student(Actor):
             nn.Linear(rows * columns, 128),
             nn.ELU(inplace=True),
         )
-        seen = 128 + contract.PROPRIO_SIZE
+        seen = 128 + contract.PROPRIO_SIZE + self.derived.size
         self.gru = nn.GRUCell(seen, self.memory_size)
-        self.trunk = nn.Sequential(nn.Linear(seen + self.memory_size, 256), nn.ELU(inplace=True))
-        self.head = _mlp(256, 128, 12, last_gain=0.1)
-        self.guess = nn.Linear(256, len(layout.PRIVILEGED))
+        self.trunk = nn.Sequential(nn.Linear(seen + self.memory_size, widths[0]), nn.ELU(inplace=True))
+        self.head = _mlp(*widths, 12, last_gain=0.1)
+        self.guess = nn.Linear(widths[0], len(layout.PRIVILEGED))
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         proprio = observation["proprio"]
@@ -150,7 +159,7 @@ class Student(Actor):
         if len(maps) > 1:  # up to twice as fast on a CPU; an export has one map, and keeps its plain layout
             maps = maps.contiguous(memory_format=torch.channels_last)
         terrain = self.eyes(maps).reshape(*proprio.shape[:2], -1)
-        seen = torch.cat([proprio, terrain], -1)
+        seen = torch.cat([self.derived(proprio), terrain], -1)
         memories = []
         for now, first in zip(seen.unbind(), fresh.unbind(), strict=True):
             memory = self.gru(now, memory * ~first[:, None])
@@ -160,9 +169,10 @@ class Student(Actor):
 
 
 class Critic(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, policy: Contract) -> None:
         super().__init__()
-        self.net = _mlp(contract.PROPRIO_SIZE + len(layout.PRIVILEGED) + layout.CRITIC_EXTRA_SIZE, 256, 128, 1)
+        inputs = contract.PROPRIO_SIZE + len(layout.PRIVILEGED) + layout.CRITIC_EXTRA_SIZE
+        self.net = _mlp(inputs, *policy.layers.critic, 1)
 
     def forward(self, observation: Tensors) -> Tensor:
         parts = [observation[name] for name in ("proprio", "privileged", "critic_extra")]

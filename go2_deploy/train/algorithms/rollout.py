@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from go2_deploy.train.env import Env
-from go2_deploy.train.networks import Actor, Tensors
+from go2_deploy.train.algorithms.networks import Actor, Tensors
+from go2_deploy.train.env.environment import Env
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Collector:
             if self._teacher:
                 row["label"] = self._teacher(now, self._memory, now["fresh"])[0][0]
                 driving = torch.where(taught, row["label"], driving)
-            row["noise"] = torch.where(torch.from_numpy(env.recovering), recovery_noise, 1.0)[:, None]
+            row["noise"] = torch.where(torch.from_numpy(env.pushes.recovering), recovery_noise, 1.0)[:, None]
             row["action"] = driving + action_std * row["noise"] * torch.randn_like(driving)
             result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)

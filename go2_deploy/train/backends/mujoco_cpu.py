@@ -1,19 +1,17 @@
-"""Many simplified Go2s on MuJoCo: the trainer's only contact with a simulator."""
-
-from dataclasses import dataclass
+"""Many simplified Go2s on MuJoCo's own engine, a thread for each core."""
 
 import mujoco
 import numpy as np
 from mjbatch import Batch
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.base.settings import Motors, joint_changes
+from go2_deploy.base.settings import JointChanges, Motors
 from go2_deploy.robots.go2 import model as go2_model
 from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
-from go2_deploy.train.recipe import Randomisation
+from go2_deploy.train.backends.physics import Contacts, Dynamics
 
 BOX_SLOTS = 6
 """Collisions set the speed, so only this many of a robot's boxes are in its model at a time."""
@@ -23,7 +21,7 @@ _FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
 _CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
 
 
-def training_model() -> mujoco.MjModel:
+def _training_model(policy: contract.Contract) -> mujoco.MjModel:
     spec = go2_model.simplified_spec()
     option = spec.option
     for geom in spec.geoms:
@@ -41,7 +39,7 @@ def training_model() -> mujoco.MjModel:
         )
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=_FLOOR_BIT, conaffinity=0)
     for actuator, limit_nm in zip(spec.actuators, contract.TORQUE_LIMIT_NM, strict=True):
-        actuator.set_to_position(kp=contract.KP, kv=contract.KD)
+        actuator.set_to_position(kp=policy.kp, kv=policy.kd)
         actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
     contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
     for leg in LEGS:
@@ -52,99 +50,62 @@ def training_model() -> mujoco.MjModel:
     return spec.compile()
 
 
-@dataclass
-class Contacts:
-    foot_force_n: Floats
-    """(robots, 4, 3), in the world frame."""
-    other: Floats
-    """How many contacts are not a foot's."""
-
-
-class Robots:
-    """Arrays are live views, with a row for each robot and joints in SDK2's order."""
-
-    def __init__(self, count: int, threads: int, kind: Motors = "ideal", ranges: Randomisation | None = None) -> None:
-        self.model = model = training_model()
-        joints = ranges.joints if ranges else {}
-        for changes in (motors.built_in_joints(kind), joint_changes(joints) if isinstance(joints, dict) else {}):
+class MujocoCpu:
+    def __init__(self, count: int, threads: int, policy: contract.Contract, kind: Motors, joints: JointChanges) -> None:
+        self._model = model = _training_model(policy)
+        for changes in (motors.built_in_joints(kind), joints):
             motors.change_joints(model, [model.joint(name).id for name in JOINTS], changes)
         mujoco.mj_setConst(model, mujoco.MjData(model))
         self._curves = motors.Curves(motors.motor_specs(kind, contract.TORQUE_LIMIT_NM.tolist(), [1.0] * len(JOINTS)))
         self._strength = np.ones((count, len(JOINTS), 1))
-        self.terrain = _sim.TerrainBatch(count, threads)
         self.batch = batch = Batch(model, count, threads)
         self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
         self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]
         self.velocity, self.gyro, self.joint_vel = qvel[:, :3], qvel[:, 3:6], qvel[:, 6:]
         self.torque = batch.bind("actuator_force")
-        self.joint_range = np.array([model.joint(name).range for name in JOINTS])
+        self.nominal_joints = {name: getattr(model, field)[6:] for name, field in motors.MODEL_FIELDS.items()}
+        self.joint_range_rad = np.array([model.joint(name).range for name in JOINTS])
         self._geom_position, self._geom_matrix = batch.bind("geom_xpos"), batch.bind("geom_xmat")
         self._sensors, self._targets = batch.bind("sensordata"), batch.bind("ctrl")
         self._warnings = batch.bind("warning")
         self._feet = [model.geom(leg).id for leg in LEGS]
         self._shapes = slice(BOX_SLOTS + 1, None)  # after the boxes and the floor
-        self._is_foot = np.isin(np.arange(model.ngeom), self._feet)[self._shapes]
-        self._capsules = np.zeros((count, len(self._is_foot), 7))
-        self._capsules[:, :, 6] = model.geom_size[self._shapes, 0]
+        self.is_foot_shape = np.isin(np.arange(model.ngeom), self._feet)[self._shapes]
+        self.capsules = np.zeros((count, len(self.is_foot_shape), 7))
+        self.capsules[:, :, 6] = model.geom_size[self._shapes, 0]
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
 
     @property
     def foot_position(self) -> Floats:
         return self._geom_position[:, self._feet]
 
-    def capsules(self) -> Floats:
-        """(robots, shapes, 7): both ends and the radius of every collision shape."""
-        return self._capsules
-
     def _locate_shapes(self, ids: Indices | slice) -> None:
         centre = self._geom_position[ids, self._shapes]
         axis = self._geom_matrix.reshape(len(self._qpos), -1, 9)[ids, self._shapes, 2::3]
-        half = axis * self.model.geom_size[self._shapes, 1:2]
-        self._capsules[ids, :, :3], self._capsules[ids, :, 3:6] = centre - half, centre + half
+        half = axis * self._model.geom_size[self._shapes, 1:2]
+        self.capsules[ids, :, :3], self.capsules[ids, :, 3:6] = centre - half, centre + half
 
-    def body_gaps_m(self, most_m: float) -> Floats:
-        """How far each shape but the feet is from the ground, up to `most_m`."""
-        return self.terrain.gaps(self.capsules()[:, ~self._is_foot], most_m)
-
-    def face_gaps_m(self, most_m: float) -> Floats:
-        """How far each foot is from a face that rises beside it, up to `most_m`."""
-        # Raised by that much, a foot's own ground is out of reach.
-        return self.terrain.gaps(self._capsules[:, self._is_foot] + [0, 0, most_m, 0, 0, most_m, 0], most_m)
-
-    def randomise(self, ids: Indices, ranges: Randomisation, rng: np.random.Generator) -> Floats:
-        """Draws new dynamics, and returns them at about unit size, for the critic."""
-        count, model, field = len(ids), self.model, self.batch.expand
-        friction = rng.uniform(*ranges.friction, count)
-        spin = rng.uniform(*ranges.spin_friction_scale, count) * (rng.random(count) < ranges.spin_friction_share)
-        feet = np.ix_(ids, self._feet)
+    def set_dynamics(self, ids: Indices, dynamics: Dynamics) -> None:
+        model, field = self._model, self.batch.expand
+        feet, spin, elliptic = np.ix_(ids, self._feet), dynamics.spin_friction_scale, dynamics.elliptic_cone
         field("geom_condim")[feet] = np.where(spin > 0, 6, 3)[:, None]
         _, torsional, rolling = go2_model.FOOT_FRICTION
-        field("geom_friction")[feet] = np.column_stack([friction, spin * torsional, spin * rolling])[:, None]
-        elliptic = rng.random(count) < ranges.elliptic_cone_share
+        field("geom_friction")[feet] = np.column_stack([dynamics.friction, spin * torsional, spin * rolling])[:, None]
         field("cone")[ids], field("impratio")[ids] = elliptic, np.where(elliptic, 100, 1)
         field("iterations")[ids], field("ls_iterations")[ids] = np.where(elliptic, 12, 4), np.where(elliptic, 16, 6)
 
-        low, high = ranges.payload_kg
-        payload_kg = low + (high - low) * rng.random(count) ** 2
-        field("body_mass")[ids, 1] = model.body_mass[1] + payload_kg
-        field("body_subtreemass")[ids, :2] = model.body_subtreemass[:2] + payload_kg[:, None]
-        shift_m = rng.uniform(-1, 1, (count, 3)) * ranges.centre_of_mass_shift_m
-        shift_m[:, 2] += 0.006 * payload_kg  # payloads ride on top
-        field("body_ipos")[ids, 1] = model.body_ipos[1] + shift_m
+        field("body_mass")[ids, 1] = model.body_mass[1] + dynamics.payload_kg
+        field("body_subtreemass")[ids, :2] = model.body_subtreemass[:2] + dynamics.payload_kg[:, None]
+        field("body_ipos")[ids, 1] = model.body_ipos[1] + dynamics.centre_of_mass_shift_m
 
-        strength = rng.uniform(*ranges.motor_strength, count)
-        per_motor = (strength[:, None] * rng.uniform(0.95, 1.05, (count, 12)))[..., None]
-        field("actuator_gainprm")[ids] = model.actuator_gainprm * per_motor
-        field("actuator_biasprm")[ids] = model.actuator_biasprm * per_motor
-        field("actuator_forcerange")[ids], self._strength[ids] = model.actuator_forcerange * per_motor, per_motor
-        if self._curves.flat:
-            field("dof_frictionloss")[ids, 6:] = rng.uniform(*ranges.joint_friction_nm, (count, 1))
-        else:
-            for name in motors.MODEL_FIELDS.values():
-                # A robot's joints are alike, but not the same.
-                scale = rng.uniform(*ranges.joint_scale, (count, 1)) * rng.uniform(0.85, 1.15, (count, len(JOINTS)))
-                field(name)[ids, 6:] = getattr(model, name)[6:] * scale
-        return np.column_stack([friction * 2 - 1.6, spin, payload_kg / 3, strength * 5 - 5])
+        self._strength[ids] = strength = dynamics.strength[..., None]
+        for name in ("actuator_gainprm", "actuator_biasprm", "actuator_forcerange"):
+            field(name)[ids] = getattr(model, name) * strength
+        for name, values in dynamics.joints.items():
+            field(motors.MODEL_FIELDS[name])[ids, 6:] = values
+
+    def push(self, ids: Indices, level_velocity: Floats) -> None:
+        self.velocity[ids, :2] += level_velocity
 
     def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
         self.batch.reset(ids)
@@ -153,11 +114,11 @@ class Robots:
         self.batch.forward(ids)
         self._locate_shapes(ids)
 
-    def _fetch_terrain(self) -> None:
+    def _fetch_terrain(self, terrain: _sim.TerrainBatch) -> None:
         """Puts the boxes that each robot could touch in the next period into its model."""
-        capsules, field = self._capsules.copy(), self.batch.expand
-        capsules[:, :, 6] += np.where(self._is_foot, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
-        boxes, masks = self.terrain.nearest(capsules, BOX_SLOTS)
+        capsules, field = self.capsules.copy(), self.batch.expand
+        capsules[:, :, 6] += np.where(self.is_foot_shape, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
+        boxes, masks = terrain.nearest(capsules, BOX_SLOTS)
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
         field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
         field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
@@ -171,13 +132,12 @@ class Robots:
             self.batch.expand("actuator_forcerange")[:] = self._curves.span_nm(self.joint_vel) * self._strength
             self.batch.step(nstep=1)
 
-    def step(self, targets_rad: list[Floats]) -> list[Contacts]:
-        """One policy period, in equal parts with a target each."""
-        self._fetch_terrain()
+    def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
+        self._fetch_terrain(terrain)
         parts = []
         for targets in targets_rad:
             self._targets[:] = targets
-            self._advance(round(contract.PERIOD_S / len(targets_rad) / self.model.opt.timestep))
+            self._advance(round(contract.PERIOD_S / len(targets_rad) / self._model.opt.timestep))
             feet = self._sensors[:, :16].reshape(-1, 4, 4)
             parts.append(Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1)))
         self._locate_shapes(slice(None))

@@ -1,0 +1,1 @@
+"""The simulators that training can run on, each behind `physics.Physics`."""

@@ -1,0 +1,38 @@
+"""Where the robots point, and how they stand over the ground."""
+
+import numpy as np
+
+from go2_deploy.base.arrays import Floats
+from go2_deploy.robots.go2.joints import FOOT_RADIUS_M
+from go2_deploy.sim import _sim
+from go2_deploy.train import layout
+from go2_deploy.train.backends.physics import Physics
+
+STANDING_HEIGHT_M = 0.31
+
+
+def gravity_in_body(quaternion: Floats) -> Floats:
+    w, x, y, z = quaternion.T
+    return np.column_stack([2 * (w * y - x * z), -2 * (y * z + w * x), 2 * (x * x + y * y) - 1])
+
+
+def yaw_rad(quaternion: Floats) -> Floats:
+    w, x, y, z = quaternion.T
+    return np.asarray(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
+
+
+def turned(xy: Floats, angle_rad: Floats) -> Floats:
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    return np.stack([cos * xy[..., 0] - sin * xy[..., 1], sin * xy[..., 0] + cos * xy[..., 1]], axis=-1)
+
+
+def over_the_ground(robots: Physics, terrain: _sim.TerrainBatch) -> tuple[Floats, Floats]:
+    """The base's height over the ground around the feet, and each sole's over the points of `FOOT_SCAN_M`."""
+    feet = robots.foot_position
+    offsets = turned(layout.FOOT_SCAN_M, yaw_rad(robots.quaternion)[:, None])
+    points = feet[:, :, None, :2] + offsets[:, None]
+    heights = terrain.heights(points.reshape(len(feet), -1, 2))
+    soles = feet[:, :, 2:] - FOOT_RADIUS_M
+    # A drop beside the course is not the ground.
+    ground = np.maximum(heights.reshape(len(feet), 4, -1), soles - 0.5)
+    return robots.position[:, 2] - ground[:, :, :7].mean(axis=(1, 2)), soles - ground

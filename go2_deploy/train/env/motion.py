@@ -1,0 +1,75 @@
+"""What a reward is computed from: the truth about one policy step. Each array has a row for each robot."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from go2_deploy.base.arrays import Bools, Floats
+from go2_deploy.sim import _sim
+from go2_deploy.train import layout
+from go2_deploy.train.backends.physics import Physics
+from go2_deploy.train.env.gait_clock import GaitClock
+
+_LEG_LAG_S = 0.035
+"""How long a leg takes to follow the clock."""
+
+
+@dataclass
+class Motion:
+    """The fields up to `recovering` are public, for users' rewards, and docs/training.md lists them."""
+
+    command: Floats
+    twist: Floats
+    """Level velocity along the heading and to its left, then the yaw rate."""
+    vertical_speed: Floats
+    gyro: Floats
+    gravity: Floats
+    height_m: Floats
+    joint_pos: Floats
+    joint_vel: Floats
+    torque: Floats
+    foot_force_n: Floats
+    foot_velocity: Floats
+    foot_offset_m: Floats
+    """Level distance along the heading and across it, from the base."""
+    recovering: Bools
+
+    robots: Physics
+    terrain: _sim.TerrainBatch
+    clock: GaitClock
+    swing_height_m: Floats
+    mean_twist_error: Floats
+    """Averaged over about a stride, so that the gait's own sway does not count."""
+    residuals: Floats
+    """(3, robots, 12): the last actions without their feed-forward lift, newest first."""
+    foot_level_force_n: Floats
+    scan_m: Floats
+    """Each sole's height over the points of `FOOT_SCAN_M`."""
+    kicked: Bools
+    other_contacts: Floats
+
+    @cached_property
+    def twist_error(self) -> Floats:
+        return self.twist - self.command
+
+    @cached_property
+    def touching(self) -> Bools:
+        return self.foot_force_n > 2
+
+    @cached_property
+    def swing(self) -> Floats:
+        """From -1 in the middle of a leg's stance to 1 in the middle of its swing."""
+        return self.clock.phase(_LEG_LAG_S)[:, :1] * self.clock.gait.swing_sign
+
+    @cached_property
+    def foot_clearance_m(self) -> Floats:
+        return np.asarray(self.scan_m[:, :, layout.FOOT_SCAN_NEAR].min(axis=2))
+
+    @cached_property
+    def foot_speed2(self) -> Floats:
+        return squares(self.foot_velocity[:, :, :2])
+
+
+def squares(values: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i", values, values))

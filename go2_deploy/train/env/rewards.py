@@ -1,0 +1,146 @@
+"""The reward terms, each with its default weight. A term whose weight is zero is not computed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from go2_deploy.base.arrays import Bools, Floats
+from go2_deploy.train import contract, layout
+from go2_deploy.train.env.geometry import STANDING_HEIGHT_M
+from go2_deploy.train.env.motion import Motion, squares
+
+_BODY_MARGIN_M = 0.04
+"""Nearer to the ground than this, a shin is warned before it touches."""
+_FACE_MARGIN_M = 0.028
+"""The same for a foot and a riser. Forces alone miss a foot that touches one while it stands."""
+_NOMINAL_FEET_M = np.array([[0.19, -0.16], [0.19, 0.16], [-0.22, -0.16], [-0.22, 0.16]])
+_STAIR_SLOPE_RAD = 0.55
+"""An ordinary flight's. More tilt than this eats into the margin before the tilt guard."""
+_MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
+"""Inside the real motors' limits, rad/s."""
+
+Formula = Callable[[Motion], Floats]
+
+
+@dataclass(frozen=True)
+class Term:
+    formula: Formula
+    weight: float = 0.0
+    style: bool = False
+    """Waived while a robot recovers from a push."""
+
+
+def _progress(m: Motion) -> Floats:
+    speed = np.linalg.norm(m.command[:, :2], axis=1)
+    share = (m.twist[:, :2] * m.command[:, :2]).sum(axis=1) / np.maximum(speed, 0.1) ** 2
+    return np.where(speed > 0.1, np.clip(share, -1, 1), np.exp(-squares(m.twist_error[:, :2]) / 0.05))
+
+
+def _gait(m: Motion) -> Floats:
+    # Around lift-off and touch-down either state is right.
+    off_beat = np.where(m.touching, m.swing > 0.45, (m.swing < -0.3) | ~m.clock.running[:, None])
+    return 1 - off_beat.sum(axis=1) / 2
+
+
+def _clearance_shortfall(m: Motion) -> Floats:
+    shortfall_m = np.maximum(m.swing_height_m[:, None] * m.swing - m.foot_clearance_m, 0) * (m.swing > 0)
+    return np.minimum(shortfall_m, 0.1).sum(axis=1)
+
+
+def _clearance_excess(m: Motion) -> Floats:
+    over_the_highest_m = m.scan_m[:, :, layout.FOOT_SCAN_STEP].min(axis=2)
+    return np.clip(over_the_highest_m - m.swing_height_m[:, None] - 0.01, 0, 0.15).sum(axis=1)
+
+
+def _drag(m: Motion) -> Floats:
+    lowness = np.clip(1 - m.foot_clearance_m / (0.6 * m.swing_height_m[:, None]), 0, 1)
+    return (np.minimum(m.foot_speed2, 4) * lowness).sum(axis=1)
+
+
+def _body_near(m: Motion) -> Floats:
+    gaps_m = m.terrain.gaps(m.robots.capsules[:, ~m.robots.is_foot_shape], _BODY_MARGIN_M)
+    return squares(1 - np.maximum(gaps_m, 0) / _BODY_MARGIN_M)
+
+
+def _foot_near(m: Motion) -> Floats:
+    # Raised by the margin, a foot's own ground is out of reach.
+    raised = m.robots.capsules[:, m.robots.is_foot_shape] + np.array([0, 0, 1, 0, 0, 1, 0]) * _FACE_MARGIN_M
+    return squares(1 - np.maximum(m.terrain.gaps(raised, _FACE_MARGIN_M), 0) / _FACE_MARGIN_M)
+
+
+def _shin_lean(m: Motion) -> Floats:
+    """Facing downhill, the knees point at the steps, and only upright shins clear them."""
+    lean_rad = -(m.joint_pos[:, 1::3] + m.joint_pos[:, 2::3] + np.arcsin(np.clip(m.gravity[:, :1], -1, 1)))
+    step_behind = m.scan_m[:, :, layout.FOOT_SCAN_BEHIND].min(axis=2) < -0.06
+    return (np.maximum(lean_rad - 0.3, 0) * m.touching * step_behind).sum(axis=1)
+
+
+def _over_a_hole(m: Motion) -> Floats:
+    """Feet that are low over a trench or down in it: one that is on its way across passes higher."""
+    under_m = m.scan_m[:, :, 0]
+    rims_m = np.maximum(
+        *(m.scan_m[:, :, side].min(axis=2) for side in (layout.FOOT_SCAN_AHEAD, layout.FOOT_SCAN_BEHIND))
+    )
+    return ((under_m - rims_m > 0.1) * np.clip(1 - rims_m / 0.04, 0, 2)).sum(axis=1)
+
+
+def _joint_limit(m: Motion) -> Floats:
+    low, high = m.robots.joint_range_rad.T
+    return np.maximum(0.1 - np.minimum(m.joint_pos - low, high - m.joint_pos), 0).sum(axis=1)
+
+
+def _steep(m: Motion) -> Floats:
+    return np.square(np.maximum(np.arccos(np.clip(-m.gravity[:, 2], -1, 1)) - _STAIR_SLOPE_RAD, 0))
+
+
+TERMS: dict[str, Term] = {
+    "alive": Term(lambda m: np.ones(len(m.twist)), 0.8),
+    "velocity": Term(lambda m: np.exp(-squares(m.twist_error[:, :2]) / 0.15), 1.5),
+    "mean_velocity": Term(lambda m: np.exp(-np.linalg.norm(m.mean_twist_error[:, :2], axis=1) / 0.12), 1.0),
+    "progress": Term(_progress, 0.6),
+    "yaw_rate": Term(lambda m: np.exp(-np.square(m.twist_error[:, 2]) / 0.25), 0.7),
+    "mean_yaw_rate": Term(lambda m: np.exp(-np.abs(m.mean_twist_error[:, 2]) / 0.15), 0.6),
+    "gait": Term(_gait, 0.5, style=True),
+    "clearance_shortfall": Term(_clearance_shortfall, -5.0, style=True),
+    "clearance_excess": Term(_clearance_excess, -5.0, style=True),
+    "drag": Term(_drag, style=True),
+    "stance": Term(lambda m: squares(m.foot_offset_m - _NOMINAL_FEET_M).sum(axis=1), -4.0, style=True),
+    "joint_speed": Term(lambda m: squares(m.joint_vel), -2e-4, style=True),
+    "body_contact": Term(lambda m: np.minimum(m.other_contacts, 3), -0.9),
+    "body_near": Term(_body_near, style=True),
+    "foot_near": Term(_foot_near),
+    "shin_lean": Term(_shin_lean),
+    "steep": Term(_steep),
+    "kick": Term(lambda m: m.kicked.sum(axis=1), -1.2),
+    "vertical_speed": Term(lambda m: np.square(m.vertical_speed), -0.5),
+    "rocking": Term(lambda m: squares(m.gyro[:, :2]), -0.03),
+    "roll": Term(lambda m: np.square(m.gravity[:, 1]), -2.0),
+    "pitch": Term(lambda m: np.square(m.gravity[:, 0]), -0.3),
+    "height": Term(lambda m: np.square(m.height_m - STANDING_HEIGHT_M), -15.0, style=True),
+    "crouch": Term(lambda m: np.square(np.minimum(m.height_m - STANDING_HEIGHT_M, 0)), style=True),
+    "torque": Term(lambda m: squares(m.torque), -2.5e-4),
+    "action_change": Term(lambda m: squares(m.residuals[0] - m.residuals[1]), -0.012, style=True),
+    "action_jerk": Term(lambda m: squares(m.residuals[0] - 2 * m.residuals[1] + m.residuals[2]), -0.003, style=True),
+    "hip_angle": Term(lambda m: squares((m.joint_pos - contract.DEFAULT_POSE_RAD)[:, ::3]), -0.4, style=True),
+    "slip": Term(lambda m: (m.foot_speed2 * m.touching).sum(axis=1), -0.08, style=True),
+    "joint_limit": Term(_joint_limit, -4.0),
+    "overspeed": Term(lambda m: np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1), -0.04),
+    "impact": Term(lambda m: np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1), -0.002),
+    "fidget": Term(lambda m: np.minimum(squares(m.joint_vel), 30) * ~m.clock.running, -0.01, style=True),
+    "splay": Term(lambda m: np.minimum(m.foot_level_force_n, 50).sum(axis=1) * ~m.clock.running, style=True),
+    "recovery_tilt": Term(lambda m: squares(m.gravity[:, :2]) * m.recovering, -12.0),
+    "recovery_speed": Term(lambda m: np.linalg.norm(m.twist_error[:, :2], axis=1) * m.recovering, -0.7),
+    "over_a_hole": Term(_over_a_hole),
+}
+
+
+def weighted(
+    motion: Motion, weights: dict[str, float], strictness: float, diverged: Bools
+) -> Iterator[tuple[str, Floats]]:
+    """`strictness` scales the penalties, and with them `alive`, which is there to offset them."""
+    not_styled = diverged | motion.recovering
+    for name, weight in weights.items():
+        if weight:
+            term, factor = TERMS[name], strictness if weight < 0 or name == "alive" else 1
+            yield name, np.where(not_styled if term.style else diverged, 0, factor * weight * term.formula(motion))
