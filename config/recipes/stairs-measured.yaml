@@ -1,0 +1,37 @@
+# Stairs, trenches and 2.5 m/s on the measured motors. Keys are described in docs/training.md.
+format: 1
+policy:
+  vx: [-1.0, 2.5]
+  # The knee's rotor is heavy, so a slow walk takes long strides, and leaves the quick ones to a run.
+  gait: {period_s: 0.5, quickening_s_per_m: 0.27, lift: 0.85}
+world:
+  motors: measured
+  wake_speed: 0.3
+  recovery_s: 0.9
+  randomise: {joint_scale: [0.25, 1.7], stiff_share: 0.15, spin_friction_share: 0.85, elliptic_cone_share: 0.15,
+              map_offset_m: 0.14, no_map_share: 0.04}
+  rewards:
+    {alive: 2.5, velocity: 0.7, mean_velocity: 1.1, progress: 1.6, yaw_rate: 0.5, mean_yaw_rate: 0.6,
+     gait: 0.5, clearance_shortfall: -5, clearance_excess: -4, drag: -0.12, stance: -0.8, hip_angle: -0.2, slip: -0.04,
+     body_contact: -3, body_near: -1, shin_lean: -1.8, kick: -2, foot_near: -0.5, over_a_hole: -1,
+     steep: -15, roll: -1, pitch: -0.05, height: -1, crouch: -8, vertical_speed: -0.25, rocking: -0.015,
+     torque: -5e-4, action_change: -0.035, action_jerk: -0.008, joint_speed: 0, overspeed: -0.1, joint_limit: -1.5, impact: -0.001,
+     recovery_tilt: -4, recovery_speed: -0.3}
+  tasks:
+    - {terrain: stairs, drive: forward, share: 0.19, max_level: 0.72, stop_share: 0.35}
+    - {terrain: stairs, drive: forward, share: 0.12}
+    - {terrain: descents, drive: forward, share: 0.04, max_level: 0.72, stop_share: 0.6, stop_s: [1, 6]}
+    - {terrain: stairs, drive: backward, share: 0.12, max_level: 0.6}
+    - {terrain: stairs, drive: sideways, share: 0.08, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+    - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6, max_speed: 0.8}
+    - {terrain: obstacles, drive: forward, share: 0.06}
+    - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+    - {terrain: ramps, drive: free, share: 0.03, stop_s: [1, 6]}
+    - {terrain: rough, drive: forward, share: 0.04}
+    - {terrain: gaps, drive: forward, share: 0.08, stop_share: 0.1, max_push_m_s: 0.2}
+    - {terrain: flat, drive: forward, share: 0.04, max_speed: 2.5, stop_share: 0.15}
+    - {terrain: flat, drive: free, share: 0.07, max_speed: 2.5}
+    - {terrain: flat, drive: free, share: 0.10, min_push_m_s: 1.2, max_push_m_s: 3.4, push_every_s: 2, stop_share: 0.5}
+stages:
+  - {name: climb, method: ppo, actor: teacher, transitions: 14_000_000, ease_in: 12_000_000, epochs: 3,
+     discount: 0.98, trace_decay: 0.9, balance_tasks: true, recovery_noise: 1.5}
