@@ -48,7 +48,7 @@ setup(
     description="Deployment stack for learned Unitree Go2 locomotion",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={"": ["*.html", "static/*"]},
+    package_data={"": ["py.typed", "*.html", "static/*"]},
     ext_modules=[Extension(f"{NAME}._core", []), Extension(f"{NAME}.sim._sim", [])],
     cmdclass={"build_ext": BuildWithCMake, "build_py": BuildWithConfig},
     data_files=[

@@ -1,4 +1,5 @@
 import os
+import sys
 import warnings
 
 import pytest
@@ -72,3 +73,11 @@ def spawn(tmp_path):
     processes = Processes(tmp_path)
     yield processes
     processes.close()
+
+
+@pytest.fixture
+def no_plugins(monkeypatch):
+    """What a test registers is forgotten after it."""
+    monkeypatch.setattr("go2_deploy.base.plugins._registered", {})
+    monkeypatch.setattr("go2_deploy.base.plugins._hashes", {})
+    monkeypatch.setattr("sys.path", list(sys.path))

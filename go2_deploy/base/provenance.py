@@ -1,4 +1,4 @@
-"""What made a result: the command, the commit and the packages."""
+"""What made a result: the command, the commit, the packages and any plugins."""
 
 import functools
 import shlex
@@ -8,6 +8,7 @@ from importlib import metadata
 from typing import Any
 
 from go2_deploy import __version__
+from go2_deploy.base import plugins
 from go2_deploy.base.resources import PACKAGE_DIR
 
 
@@ -33,4 +34,4 @@ def provenance(*more_packages: str) -> dict[str, Any]:
         "command": shlex.join(["go2", *sys.argv[1:]]),
         "commit": commit(),
         "versions": versions(*more_packages),
-    }
+    } | ({"plugins": own} if (own := plugins.hashes()) else {})

@@ -1,5 +1,7 @@
 """Checks a document against its schema, and explains what is wrong with it."""
 
+import functools
+import operator
 import re
 import types
 import typing
@@ -8,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import pydantic
-from pydantic_core import ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails
 
 from go2_deploy.base.formats import Format
 from go2_deploy.base.reading import read_yaml
@@ -69,9 +71,29 @@ def _lower_type(section: object) -> object:
     )
 
 
-BY_TYPE = pydantic.Field(discriminator="type")
-ANY_CASE_TYPE = pydantic.BeforeValidator(_lower_type)
-"""These two annotate a union of sections that their key `type` tells apart."""
+OTHER_TYPE = "other"
+"""The default `type` of the member of a union that takes whichever type no other member has."""
+
+
+def by_type(union: Any) -> dict[str, Any]:
+    return {member.model_fields["type"].default: member for member in typing.get_args(union)}
+
+
+def _told_apart(union: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
+    members = by_type(union)
+
+    def tag(section: Any) -> str | None:
+        name = section.get("type") if isinstance(section, dict) else getattr(section, "type", None)
+        return name if name is None or name in members else OTHER_TYPE
+
+    tagged = functools.reduce(operator.or_, (Annotated[each, pydantic.Tag(name)] for name, each in members.items()))
+    return handler.generate_schema(
+        Annotated[tagged, pydantic.Discriminator(tag), pydantic.BeforeValidator(_lower_type)]
+    )
+
+
+BY_TYPE = pydantic.GetPydanticSchema(_told_apart)
+"""Annotates a union of sections that their key `type` tells apart, in any letter case."""
 
 S = TypeVar("S", bound=pydantic.BaseModel)
 
@@ -109,9 +131,6 @@ def _describe(schema: type[pydantic.BaseModel], error: ErrorDetails) -> str:
     key, valid = _locate(schema, error["loc"])
     if error["type"] == "extra_forbidden":
         return f"unknown key '{key}'. {choices_hint(str(error['loc'][-1]), valid)}"
-    if error["type"] == "union_tag_invalid":
-        tag, tags = error["ctx"]["tag"], re.findall(r"\w+", error["ctx"]["expected_tags"])
-        return f"{key}: the type '{tag}' is not known. {choices_hint(tag, tags)}"
     if error["type"] == "union_tag_not_found":
         return f"'{key}.type' is missing"
     if error["type"] == "missing":

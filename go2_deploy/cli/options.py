@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from go2_deploy.base import reading
+from go2_deploy.base import plugins, reading
 from go2_deploy.errors import InputError, warn
 
 
@@ -61,6 +61,11 @@ def _walking_speed(vx: float) -> float:
     return vx
 
 
+def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
+    plugins.load(map(reading.at_home, paths or []))
+    return paths
+
+
 def ros_args(context: typer.Context) -> tuple[str, ...]:
     if context.args and context.args[0] != "--ros-args":
         raise InputError(
@@ -81,6 +86,15 @@ Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy'
 Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
 Robot = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own robot MJCF, in place of the built-in Go2.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings that differ from the defaults.")]
+Plugin = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE",
+        callback=_load_plugins,
+        help="A Python file with your own segments, tasks, rewards or observations; repeatable.",
+    ),
+]
+"""A command has only to take it: the files are loaded before it runs."""
 Domain = Annotated[int, typer.Option(min=0, max=231, help=_DOMAIN_HELP)]
 RobotDomain = Annotated[
     int | None,

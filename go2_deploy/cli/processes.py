@@ -26,6 +26,7 @@ def sim(
     scene: options.Scene = "flat",
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: Annotated[
         int | None, typer.Option(min=0, max=231, help="SDK2's DDS domain.", show_default="1, or 0 with --like-hardware")
     ] = None,
@@ -109,6 +110,7 @@ def map_(
     scene: options.Scene = "flat",
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
@@ -119,7 +121,7 @@ def map_(
     """Send elevation grids to the controller: from an L1 emulated in the scene, or with --hardware the real one."""
     if hardware:
         options.refuse_unused(context, "with --hardware, which has no simulator", "scene", "robot", "external_sim")
-        options.warn_unused(context, "with --hardware", "seed")
+        options.warn_unused(context, "with --hardware", "seed", "plugin")
     settings, domain = _settings(config, hardware, robot), options.domain_for(domain, hardware)
     if hardware:
         from go2_deploy.runtime.perception import real
@@ -141,6 +143,7 @@ def bridge(
         typer.Option(metavar="NAME|DIR", help="Clamp to this policy's range.", show_default="the controller's"),
     ] = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     namespace: options.Namespace = "",
@@ -158,6 +161,8 @@ def bridge(
     from go2_deploy.runtime import ros_environment
 
     ros_args = options.ros_args(context)
+    if not scene:
+        options.warn_unused(context, "without --scene", "plugin")
     check_interface(interface, hardware)
     domain = options.domain_for(domain, hardware)
     if hardware:

@@ -80,6 +80,7 @@ def suite(
     record: Annotated[bool, typer.Option("--record", help="Record each run as MCAP, in the results' folder.")] = False,
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.Domain = 1,
     as_json: options.Json = False,
 ) -> None:

@@ -18,6 +18,7 @@ def trial(
     seed: options.Seed = 0,
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:

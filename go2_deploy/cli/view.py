@@ -26,6 +26,7 @@ def view(
     scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The one that `go2 sim` runs.")] = None,
     policy: options.Policy = "student",
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.RobotDomain = None,
     hardware: options.Hardware = False,
     drive: Annotated[bool, typer.Option("--drive", help="Allow driving with --hardware or another --host.")] = False,
@@ -40,11 +41,11 @@ def view(
     if scene and (recording or hardware):
         raise InputError("--scene is for `go2 sim`. A recording or a real robot is shown on the ground that it mapped.")
     if recording:
-        options.warn_unused(context, "with a recording", "policy", "config", "domain", "hardware", "drive")
+        options.warn_unused(context, "with a recording", "policy", "config", "plugin", "domain", "hardware", "drive")
         playback.run((host, port), recording, messages.print)
     else:
         if not scene:
-            options.warn_unused(context, "without --scene", "config")
+            options.warn_unused(context, "without --scene", "config", "plugin")
         world = load_scene(scene, load_settings(config).sim) if scene else None
         window, domain = frame.window_of(read_description(policy)[1]), options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
@@ -73,11 +74,12 @@ def render(
     vx: options.Vx = 0.5,
     seed: options.Seed = 0,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     width: Annotated[int, typer.Option(min=160, max=3840, help="In pixels.")] = 640,
 ) -> None:
     """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
     if recording:
-        options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config")
+        options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config", "plugin")
     _choose_opengl()
     from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
     from go2_deploy.evaluation.trials.tasks import Cross

@@ -59,6 +59,8 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
         options.warn_unused(context, "with --hardware", "seed")
     else:
         options.warn_unused(context, "without --hardware", "share_domain", "confirmed")
+    if not plan.scene:
+        options.warn_unused(context, "without --scene", "plugin")
     if not plan.ros:
         options.warn_unused(context, "with --no-ros", "namespace", "share_domain")
         if plan.ros_args:
@@ -84,6 +86,7 @@ def up(
     ] = None,
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
@@ -127,6 +130,7 @@ def up(
         hardware=hardware,
         shadow=shadow,
         share_domain=share_domain,
+        plugins=tuple(plugin or ()),
     )
     _review_up(context, plan, no_viewer)
 
@@ -177,6 +181,7 @@ def demo(
     vx: options.Vx = 0.5,
     robot: options.Robot = None,
     config: options.Config = None,
+    plugin: options.Plugin = None,
     domain: options.Domain = 1,
     interface: options.Interface = LOOPBACK,
     seed: options.Seed = 0,
@@ -202,6 +207,7 @@ def demo(
         seed=seed,
         ros=not no_ros,
         record=record,
+        plugins=tuple(plugin or ()),
     )
     with StatusLine() as line:
         result = run_demo(plan, vx, line.show, show)

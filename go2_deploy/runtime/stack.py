@@ -53,6 +53,11 @@ class Plan:
     hardware: bool = False
     shadow: bool = False
     share_domain: bool = False
+    plugins: tuple[Path, ...] = ()
+    """For the processes that build the scene."""
+
+    def _scene_flags(self) -> list[str]:
+        return [*_flags(scene=self.scene or "flat"), *(f"--plugin={path}" for path in self.plugins)]
 
     def _needs_map(self) -> bool:
         return any(term.layout for each in read_description(self.policy)[1].inputs for term in each.terms)
@@ -80,15 +85,15 @@ class Plan:
                 check_ros_apart(self.domain, self.share_domain)
 
     def viewer_command(self, drive: bool) -> list[str]:
-        scene = None if self.hardware or self.external_sim else self.scene or "flat"
-        shown = _flags(domain=self.domain, config=self.config, policy=self.policy, scene=scene)
+        scene = [] if self.hardware or self.external_sim else self._scene_flags()
+        shown = [*_flags(domain=self.domain, config=self.config, policy=self.policy), *scene]
         return ["view", *shown, *_flags(hardware=self.hardware, drive=drive or not self.hardware)]
 
     def commands(self) -> tuple[list[list[str]], list[str]]:
         """The processes that may start at once, and the controller, which waits for the robot."""
         self._check()
         shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
-        world = [] if self.hardware else _flags(scene=self.scene or "flat", seed=self.seed, robot=self.robot)
+        world = [] if self.hardware else [*self._scene_flags(), *_flags(seed=self.seed, robot=self.robot)]
         others = [] if self.external_sim or self.hardware else [["sim", *shared, *world]]
         if not self.shadow:
             others.append(["guardian", *shared])
@@ -97,7 +102,7 @@ class Plan:
             others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
         if self.ros:
             own = _flags(namespace=self.namespace, share_domain=self.share_domain)
-            others.append(["bridge", *shared, *own, *(world[:1] if self.publish_map else []), *self.ros_args])
+            others.append(["bridge", *shared, *own, *(self._scene_flags() if self.publish_map else []), *self.ros_args])
         return others, ["controller", *shared, *_flags(policy=self.policy, record=self.record, shadow=self.shadow)]
 
 

@@ -1,14 +1,15 @@
 """Terrain generated from parameters: a row of segments along +x that ends at the site `goal`."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import mujoco
 import numpy as np
 from pydantic import Field, model_validator
 
-from go2_deploy.base import formats
-from go2_deploy.base.schemas import ANY_CASE_TYPE, BY_TYPE, Schema
+from go2_deploy.base import formats, plugins, schemas
+from go2_deploy.base.schemas import BY_TYPE, Schema
+from go2_deploy.errors import InputError
 from go2_deploy.sim import limits
 
 Length = Annotated[float, Field(gt=0, le=200)]
@@ -30,6 +31,8 @@ class _Site:
         self.x, self.z, self.lowest_z, self._turns = -_APRON_M, 0.0, 0.0, 0
         self.blocks: list[tuple[mujoco.MjsFrame, float, float, float]] = []
         """Frame, start, end and top of what stands on the floor, whose height is known only at the end."""
+        self.own_geoms = self.own_cells = 0
+        """What users' segments have added."""
 
     def move(self, length_m: float, rise_m: float = 0.0) -> None:
         self.x += length_m
@@ -168,7 +171,78 @@ class Rough(Schema):
         site.move(self.length_m)
 
 
-Segment = Annotated[Flat | Stairs | Turn | Bar | Ramp | Rough, BY_TYPE, ANY_CASE_TYPE]
+_BuiltIn = Flat | Stairs | Turn | Bar | Ramp | Rough
+SEGMENTS = plugins.Registry("segment", schemas.by_type(_BuiltIn))
+segment = SEGMENTS.decorator
+
+
+class OwnSegment(plugins.Call):
+    registry = SEGMENTS
+
+    def build(self, site: _Site) -> None:
+        self.plugin(Ground(site), **self.arguments)
+
+
+Segment = Annotated[_BuiltIn | OwnSegment, BY_TYPE]
+
+
+def _extent(segments: list[Segment], width_m: float) -> tuple[int, int]:
+    """Their geoms, and their height fields' cells."""
+    geoms = sum(s.steps * (2 if s.nosing_m else 1) if isinstance(s, Stairs) else 1 for s in segments)
+    return geoms, sum(math.prod(s.shape(width_m)) for s in segments if isinstance(s, Rough))
+
+
+class _Added(Schema):
+    segment: Segment
+
+
+class _Step(Schema):
+    rise_m: Annotated[float, Field(ge=-10, le=10)]
+
+
+class _Box(Schema):
+    size_m: tuple[Length, Length, Length]
+    ahead_m: float
+    left_m: float
+    up_m: float
+
+
+class Ground:
+    """What a `@go2_deploy.segment` builds on. Each call goes on from where the last one ended."""
+
+    def __init__(self, site: _Site) -> None:
+        self._site = site
+
+    @property
+    def width_m(self) -> float:
+        return 2 * self._site.half_width_m
+
+    def _count(self, geoms: int, cells: int) -> None:
+        self._site.own_geoms += geoms
+        self._site.own_cells += cells
+        if excess := limits.excess(self._site.own_geoms, self._site.own_cells):
+            raise InputError(excess)
+
+    def add(self, type: str, **keys: Any) -> None:
+        """Appends a segment, with the keys that it has in a scene's file."""
+        added = schemas.validate(_Added, {"segment": {"type": type} | keys}, "add").segment
+        self._count(*_extent([added], self.width_m))
+        added.build(self._site)
+
+    def step(self, rise_m: float) -> None:
+        """What follows is this much higher, or lower if it is negative."""
+        self._site.move(0, schemas.validate(_Step, {"rise_m": rise_m}, "step").rise_m)
+
+    def box(
+        self, size_m: tuple[float, float, float], ahead_m: float = 0.0, left_m: float = 0.0, up_m: float = 0.0
+    ) -> None:
+        """Places a box of this length, width and height by the middle of its underside, and does not move on."""
+        given = {"size_m": size_m, "ahead_m": ahead_m, "left_m": left_m, "up_m": up_m}
+        box, site = schemas.validate(_Box, given, "box"), self._site
+        self._count(1, 0)
+        half_m = np.array(box.size_m) / 2
+        centre_m = [site.x + box.ahead_m, box.left_m, site.z + box.up_m + half_m[2]]
+        site.frame.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=half_m, pos=centre_m)
 
 
 class Deck(Schema):
@@ -199,9 +273,7 @@ class Terrain(Schema):
 
     @model_validator(mode="after")
     def _within_limits(self) -> "Terrain":
-        geoms = sum(s.steps * (2 if s.nosing_m else 1) if isinstance(s, Stairs) else 1 for s in self.segments)
-        cells = sum(math.prod(s.shape(self.width_m)) for s in self.segments if isinstance(s, Rough))
-        if excess := limits.excess(geoms, cells):
+        if excess := limits.excess(*_extent(self.segments, self.width_m)):
             raise ValueError(excess)
         return self
 
@@ -209,8 +281,8 @@ class Terrain(Schema):
         spec = mujoco.MjSpec()
         site = _Site(spec, self.deck.add_body(spec) if self.deck else spec.worldbody, self.width_m / 2)
         site.level(_APRON_M)
-        for segment in self.segments:
-            segment.build(site)
+        for each in self.segments:
+            each.build(site)
         site.frame.add_site(name="goal", pos=[site.x, site.x * math.tan(math.radians(self.approach_deg)), site.z])
         site.level(_APRON_M)
         floor_z = site.lowest_z - (self.width_m if self.deck else 0)

@@ -1,6 +1,7 @@
 """Which metrics a table shows, and how, for the terminal and the report alike."""
 
 from go2_deploy.evaluation.suites.summary import Row
+from go2_deploy.evaluation.trials.run import BAD_OUTCOMES
 
 _COLUMNS = {
     "mean_speed": ("m/s", "{:.2f}"),
@@ -29,7 +30,7 @@ def cell(row: Row, name: str) -> str:
 
 def passes(row: Row) -> str:
     trouble = [
-        f"{count} {outcome}" for outcome, count in row["outcomes"].items() if outcome in ("fell", "stuck", "error")
+        f"{count} {outcome}" for outcome, count in row["outcomes"].items() if outcome in (*BAD_OUTCOMES, "error")
     ]
     return f"{row['passed']}/{row['runs']}" + (f" ({', '.join(trouble)})" if trouble else "")
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from go2_deploy.base import plugins
 from go2_deploy.base.provenance import versions
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import Go2Error, disk_fault
 from go2_deploy.evaluation.suites.definition import Require, SceneEntry
 from go2_deploy.evaluation.suites.live_job import run_live
 from go2_deploy.evaluation.suites.plan import SuitePlan
-from go2_deploy.evaluation.trials.run import Run
+from go2_deploy.evaluation.trials.run import BAD_OUTCOMES, Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Task
 from go2_deploy.sim.scene import Scene
@@ -57,6 +58,8 @@ class Job:
     """A run that fails is traced in any case."""
     live: bool
     record: Path | None
+    plugin_files: tuple[Path, ...]
+    """For a live run's processes, which build the scene themselves."""
 
     def _labelled(self, result: dict[str, Any], failures: list[str]) -> dict[str, Any]:
         policy, condition, seed = self.key
@@ -73,9 +76,11 @@ class Job:
         if self.record:
             self.record.unlink(missing_ok=True)  # of this same run, interrupted
         result, run = (
-            run_live(run_plan, self.entry, domain, self.record) if self.live else run_plan.in_lockstep(self.record)
+            run_live(run_plan, self.entry, domain, self.record, self.plugin_files)
+            if self.live
+            else run_plan.in_lockstep(self.record)
         )
-        if result["outcome"] in ("fell", "stuck"):
+        if result["outcome"] in BAD_OUTCOMES:
             failures = [result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else "")]
         else:
             breaches = {name: limit.breach(result.get(name)) for name, limit in self.require.limits.items()}
@@ -123,4 +128,5 @@ def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> 
                         traced=seed == plan.seeds.start,
                         live=plan.request.live,
                         record=recordings.get(key),
+                        plugin_files=tuple(plugins.files("segment")),
                     )

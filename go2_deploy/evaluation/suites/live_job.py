@@ -17,7 +17,9 @@ from go2_deploy.runtime.stack import Plan, running
 TRIES = 3
 
 
-def run_live(run_plan: RunPlan, entry: SceneEntry, domain: int, record: Path | None) -> tuple[dict[str, Any], Run]:
+def run_live(
+    run_plan: RunPlan, entry: SceneEntry, domain: int, record: Path | None, plugin_files: tuple[Path, ...]
+) -> tuple[dict[str, Any], Run]:
     """A run that the machine held up is repeated, never scored."""
     stalls: list[str] = []
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
@@ -41,6 +43,7 @@ def run_live(run_plan: RunPlan, entry: SceneEntry, domain: int, record: Path | N
             seed=run_plan.seed,
             record=record,
             namespace=f"go2_trial_{os.getpid()}",
+            plugins=plugin_files,
         )
         while len(stalls) < TRIES:
             with running(plan) as stack, live_rig(stack) as rig:

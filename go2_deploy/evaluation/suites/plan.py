@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from go2_deploy.base import effects, formats, reading, resources, schemas
+from go2_deploy.base import effects, formats, plugins, reading, resources, schemas
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError, warn
@@ -31,7 +32,7 @@ from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
 from go2_deploy.sim.scene import Scene, build_scene, is_terrain, read_scene
-from go2_deploy.sim.terrain import Terrain
+from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Request:
 
     def repeating(self, policy: str, condition: str, seed: int) -> str:
         files = [f"--{flag}={path}" for flag, path in (("config", self.config), ("robot", self.robot)) if path]
+        files += [f"--plugin={path}" for path in plugins.files()]
         one = [f"--policy={policy}", f"--only={condition}", f"--seed={seed}", "--runs=1"]
         return shlex.join(["go2", "suite", self.suite, *one, *files, *["--live"] * self.live])
 
@@ -207,6 +209,14 @@ def _warn_of_swing_heights(policies: dict[str, Bundle], conditions: list[Conditi
             warn(f"{name} takes a swing_height_m of {low:g} to {high:g}, so it will not follow {beyond}.")
 
 
+def _require_portable(conditions: list[Condition], request: Request) -> None:
+    """Other processes do the runs, so they must be able to get the plugins."""
+    pickle.dumps([(each.task, each.entry) for each in conditions])
+    for name, plugin in SEGMENTS.own().items():
+        if request.live and not plugin.module_file:
+            raise InputError(f"A live suite's processes cannot load the segment '{name}'. Import it from a file.")
+
+
 def load_plan(request: Request) -> SuitePlan:
     path = resources.find("suite", request.suite, "suites")
     suite = schemas.load(Suite, path)
@@ -221,6 +231,7 @@ def load_plan(request: Request) -> SuitePlan:
         raise InputError(f"{path}: {size:,} runs are beyond the limit of {MAX_RUNS:,}")
 
     conditions = _conditions(named, suite, path, request)
+    _require_portable(conditions, request)
     policies = {name: load_bundle(found) for name, found in names.items()}
     _warn_of_swing_heights(policies, conditions)
     fallbacks = sorted({condition.settings.controller.fallback for condition in conditions})

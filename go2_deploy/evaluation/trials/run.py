@@ -10,11 +10,16 @@ from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
 FALLEN_TILT_RAD = math.radians(70)
 REST_SPEED, REST_YAW_RATE = 0.05, 0.1
 _WATCH_REST_S, _STILL_FOR_S = 3.0, 0.3
+BAD_OUTCOMES = ("fell", "stuck", "failed")
 TRACE_COLUMNS = ("time_s", "x_m", "y_m", "z_m", "speed", "commanded", "FR_n", "FL_n", "RR_n", "RL_n")
 
 
 class Fell(Exception):
     """The robot tilted too far, a guard tripped, or it never stood up."""
+
+
+def has_fallen(status: _core.Status, truth: _core.Truth) -> bool:
+    return status.mode != _core.Mode.walking or truth.base.orientation.tilt() > FALLEN_TILT_RAD
 
 
 def apart_m(a: _core.Truth, b: _core.Truth) -> float:
@@ -30,7 +35,7 @@ class Run:
         self.trace: list[list[float]] = []
         self.events: list[dict[str, Any]] = []
         """Guards that tripped, and changes in the perception gate."""
-        self._map = rig.status().map
+        self._map, self._fell = rig.status().map, False
 
     @property
     def time_s(self) -> float:
@@ -52,8 +57,7 @@ class Run:
         for _ in range(round(duration_s / COMMAND_PERIOD_S)):
             self.rig.drive(command)
             self.truth, status = self.rig.truth(), self.rig.status()
-            base = self.truth.base
-            position = base.position
+            position = self.truth.base.position
             self.trace.append(
                 [self.time_s, position.x, position.y, position.z, self.speed, commanded, *status.state.foot_force]
             )
@@ -62,9 +66,13 @@ class Run:
                 self._note(f"map {status.map.name}")
             if status.trip != _core.Trip.none:
                 self._note(f"guard {status.trip.name}")
-            if status.mode != _core.Mode.walking or base.orientation.tilt() > FALLEN_TILT_RAD:
-                raise Fell
+            self._fell |= has_fallen(status, self.truth)
+            self.require_upright()
             self._watch(self)
+
+    def require_upright(self) -> None:
+        if self._fell:
+            raise Fell
 
     def come_to_rest(self, twist: _core.Twist | None) -> None:
         """Measures the stop under a zero twist, or under none, which leaves it to the watchdog."""

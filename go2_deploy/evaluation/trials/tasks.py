@@ -3,12 +3,16 @@
 import math
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import AfterValidator, Field
 
 from go2_deploy import _core
-from go2_deploy.base.schemas import ANY_CASE_TYPE, BY_TYPE, NonNegative, Schema
+from go2_deploy.base import plugins, schemas
+from go2_deploy.base.schemas import BY_TYPE, NonNegative, Schema
+from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.lane import Lane
-from go2_deploy.evaluation.trials.run import Run, apart_m
+from go2_deploy.evaluation.trials.run import Fell, Run, apart_m
+from go2_deploy.evaluation.trials.task_robot import TaskRobot
 from go2_deploy.sim.scene import Scene
 
 STUCK_FACTOR = 3.0
@@ -178,4 +182,27 @@ class Push(Schema):
         return "done"
 
 
-Task = Annotated[Cross | Track | Hold | Push, BY_TYPE, ANY_CASE_TYPE]
+_BuiltIn = Cross | Track | Hold | Push
+TASKS = plugins.Registry("task", schemas.by_type(_BuiltIn))
+task = TASKS.decorator
+
+
+class OwnTask(plugins.Call):
+    registry = TASKS
+
+    def __str__(self) -> str:
+        return self.type
+
+    def heading_rad(self, scene: Scene) -> float:
+        return 0.0
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        with plugins.blaming(self.plugin.source, Fell):
+            passed = self.plugin.function(TaskRobot(run, scene, seed), **self.arguments)
+            if not isinstance(passed, (bool, np.bool_, type(None))):
+                raise InputError(f"the task '{self.type}' returned {passed!r}, and not True, False or None")
+        run.require_upright()  # the task may have caught the fall
+        return "done" if passed or passed is None else "failed"
+
+
+Task = Annotated[_BuiltIn | OwnTask, BY_TYPE]

@@ -1,0 +1,149 @@
+"""One moment of a run, as users' Python sees it. Each value is made when it is read, since most never are."""
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.base.arrays import Floats
+from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.run import FALLEN_TILT_RAD
+
+MAP_CELLS_X, MAP_CELLS_Y, MAP_CELL_M, MAP_CENTRE_M = 32, 20, 0.05, (0.2, 0.0)
+_MAP = _core.MapLayout(
+    MAP_CELLS_X,
+    MAP_CELLS_Y,
+    MAP_CELL_M,
+    *MAP_CENTRE_M,
+    x_fastest=False,
+    channels=[_core.MapChannel(_core.Layer.mean), _core.MapChannel(_core.Layer.unknown)],
+)
+_DOWN = _core.Vec3(0, 0, -1)
+
+
+def _xyz(vector: _core.Vec3) -> Floats:
+    return np.array((vector.x, vector.y, vector.z))
+
+
+def _wxyz(turn: _core.Quat) -> Floats:
+    return np.array((turn.w, turn.x, turn.y, turn.z))
+
+
+class Sensors:
+    """What the robot itself knows. Joints are in the order of `go2_deploy.JOINTS`."""
+
+    def __init__(self, time_s: float, status: _core.Status, grid: _core.Grid | None) -> None:
+        self.time_s, self._status, self._grid = time_s, status, grid
+
+    @property
+    def joint_pos(self) -> Floats:
+        """In rad."""
+        return np.array(self._status.state.q)
+
+    @property
+    def joint_vel(self) -> Floats:
+        """In rad/s."""
+        return np.array(self._status.state.dq)
+
+    @property
+    def joint_torque(self) -> Floats:
+        """In N m."""
+        return np.array(self._status.state.torque)
+
+    @property
+    def orientation(self) -> Floats:
+        """The IMU's quaternion, as w, x, y, z."""
+        return _wxyz(self._status.state.orientation)
+
+    @property
+    def gravity(self) -> Floats:
+        """The unit vector that points down, in the base's frame."""
+        return _xyz(self._status.state.orientation.unrotate(_DOWN))
+
+    @property
+    def gyro(self) -> Floats:
+        """In rad/s, in the base's frame."""
+        return _xyz(self._status.state.gyro)
+
+    @property
+    def accelerometer(self) -> Floats:
+        """In m/s², in the base's frame."""
+        return _xyz(self._status.state.accelerometer)
+
+    @property
+    def foot_force(self) -> Floats:
+        """In N, for FR, FL, RR and RL. A real robot's are uncalibrated."""
+        return np.array(self._status.state.foot_force)
+
+    @property
+    def position(self) -> Floats:
+        """The estimate, in m from where the robot lay at first."""
+        return _xyz(self._status.odometry.pose.position)
+
+    @property
+    def velocity(self) -> Floats:
+        """The estimate, in m/s in the base's frame."""
+        return _xyz(self._status.odometry.velocity)
+
+    @property
+    def command(self) -> Floats:
+        """vx and vy in m/s and wz in rad/s, after the controller's limits."""
+        twist = self._status.command.twist
+        return np.array((twist.vx, twist.vy, twist.wz))
+
+    @property
+    def height_map(self) -> Floats:
+        """The ground's height above the base in m, by cells ahead and to the left. NaN where it is unknown."""
+        if self._grid is None:
+            raise InputError("There is no height_map here: only a Simulation whose policy uses the lidar has one")
+        heights_m, unknown = _core.sample_window(_MAP, self._grid, self._status).reshape(2, MAP_CELLS_X, MAP_CELLS_Y)
+        return np.where(unknown > 0, np.nan, heights_m)
+
+
+class State(Sensors):
+    """The sensors, the controller's state, and the simulator's ground truth."""
+
+    def __init__(self, time_s: float, status: _core.Status, truth: _core.Truth, grid: _core.Grid | None = None) -> None:
+        super().__init__(time_s, status, grid)
+        self._truth = truth
+
+    def __repr__(self) -> str:
+        return f"<State at {self.time_s:.2f} s: {self.mode}, true_position {self.true_position.round(2).tolist()}>"
+
+    @property
+    def mode(self) -> str:
+        """passive, standing_up, standing, walking, lying_down or emergency."""
+        return self._status.mode.name
+
+    @property
+    def guard(self) -> str | None:
+        """What stopped the robot, in the mode emergency."""
+        return None if (trip := self._status.trip) == _core.Trip.none else trip.name
+
+    @property
+    def fallen(self) -> bool:
+        """It is stopped by a guard, or tilted so far that a trial would count a fall."""
+        return self._status.mode == _core.Mode.emergency or self._truth.base.orientation.tilt() > FALLEN_TILT_RAD
+
+    @property
+    def true_position(self) -> Floats:
+        """The base's, in m in the scene."""
+        return _xyz(self._truth.base.position)
+
+    @property
+    def true_orientation(self) -> Floats:
+        """The base's quaternion in the scene, as w, x, y, z."""
+        return _wxyz(self._truth.base.orientation)
+
+    @property
+    def true_yaw(self) -> float:
+        """The heading, in rad to the left of the scene's x."""
+        return self._truth.base.orientation.yaw()
+
+    @property
+    def true_velocity(self) -> Floats:
+        """In m/s, in the base's frame."""
+        return _xyz(self._truth.base.orientation.unrotate(self._truth.velocity))
+
+    @property
+    def true_gyro(self) -> Floats:
+        """In rad/s, in the base's frame."""
+        return _xyz(self._truth.gyro)
