@@ -33,7 +33,7 @@ $(VENV)/.ros: requirements/ros.in requirements/lock.txt | $(VENV)/.base
 	elif $(PIP) -r $<; then touch $@; \
 	else echo 'No rclpy wheels for this Python. Source a ROS 2 installation, or run go2 with --no-ros.'; fi
 
-$(VENV)/.built: $(VENV)/.base $(VENV)/.build setup.py controller_cpp/CMakeLists.txt $(CPP)
+$(VENV)/.built: $(VENV)/.base $(VENV)/.build setup.py controller_cpp/CMakeLists.txt $(wildcard controller_cpp/cmake/*) $(CPP)
 	@echo 'Building the controller (a minute or two)'
 	$(PIP) --no-build-isolation --no-deps --editable .
 	@touch $@
@@ -69,8 +69,9 @@ test-arm: $(VENV)/.build
 	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/controller_tests
 
 # The playground, in web/dist. It needs Node 20 and Emscripten.
-WASM_SOURCES := $(wildcard controller_cpp/core/*.cpp) $(addprefix controller_cpp/,web/module.cpp mapping/mapper.cpp \
-  mapping/window.cpp sim/l1_emulator.cpp recording/step_log.cpp)
+WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp robots/go2/body/*.cpp \
+  estimation/*.cpp mapping/mapper.cpp mapping/window.cpp controllers/policy/*.cpp supervisor/*.cpp \
+  recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
 EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
 
 web: web/node_modules/.ready web/generated/core.mjs install

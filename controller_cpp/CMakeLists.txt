@@ -25,18 +25,33 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*(p + '/cmeel
                 OUTPUT_VARIABLE wheel_prefixes)
 find_package(Eigen3 REQUIRED NO_MODULE HINTS ${wheel_prefixes})
 
-file(GLOB controller_sources CONFIGURE_DEPENDS core/*.cpp mapping/*.cpp transport/*.cpp inference/*.cpp live/*.cpp recording/*.cpp)
-add_library(controller STATIC ${controller_sources} sim/box_terrain.cpp sim/l1_emulator.cpp sim/ray_fan.cpp)
+# Each folder is a library, and may include and link only what it `USES`, and what those use.
+include(cmake/folders.cmake)
+add_folder(common LINKS Threads::Threads ${CMAKE_DL_LIBS})
+add_folder(robots USES common)
+add_folder(robots/go2/body USES robots)
+add_folder(estimation USES robots/go2/body LINKS Eigen3::Eigen)
+add_folder(mapping USES robots/go2/body)
+add_folder(controllers/policy USES mapping)
+add_folder(supervisor USES estimation controllers/policy)
+add_folder(recording USES supervisor)
+add_folder(sim/messages USES robots)
+add_folder(transport/dds USES mapping)
+add_folder(transport/udp USES supervisor sim/messages)
+add_folder(live USES recording transport/dds transport/udp)
+# Only `_sim` links MuJoCo, so it compiles the files that need it.
+set(mujoco_sources sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp)
+add_folder(sim USES recording sim/messages transport/dds WITHOUT ${mujoco_sources})
+add_folder(bench USES live)
+check_includes()
+
+# See common/allocations.cpp.
+target_link_options(common INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefined=__wrap__Znwm)
 # Lets the comparisons in its loops be vectorised.
 set_source_files_properties(sim/ray_fan.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # Unoptimised, Eigen would make the tests a hundred times slower. Without its own SIMD, x86 and Arm round alike.
-set_source_files_properties(core/odometry_filter.cpp core/footprints.cpp
+set_source_files_properties(estimation/odometry_filter.cpp estimation/footprints.cpp
                             PROPERTIES COMPILE_OPTIONS -O3 COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
-target_include_directories(controller PUBLIC .)
-target_link_libraries(controller PRIVATE Eigen3::Eigen)
-target_link_libraries(controller PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-# See live/allocations.cpp.
-target_link_options(controller INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefined=__wrap__Znwm)
 
 if(GO2_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
@@ -52,30 +67,30 @@ if(GO2_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
 
   set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp
-                    bindings/robot_ends.cpp bindings/real_map.cpp)
+                    bindings/emulated_robot.cpp bindings/services.cpp bindings/listeners.cpp bindings/real_map.cpp)
   pybind11_add_module(_core NO_EXTRAS ${core_bindings})
-  target_link_libraries(_core PRIVATE controller)
+  target_link_libraries(_core PRIVATE live bench)
   # These only convert arguments, and optimising them would double the build's time.
   set_source_files_properties(${core_bindings} bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
   # MuJoCo is not searched for at run time: importing its Python package has loaded it.
   file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
-  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp)
+  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp ${mujoco_sources})
   target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
-  target_link_libraries(_sim PRIVATE controller ${mujoco_library})
+  target_link_libraries(_sim PRIVATE sim ${mujoco_library})
   set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)
   target_link_options(_core PRIVATE -s)
   target_link_options(_sim PRIVATE -s)
 endif()
 
 add_executable(stop_rule EXCLUDE_FROM_ALL tests/stop_rule.cpp)
-target_link_libraries(stop_rule PRIVATE controller)
+target_link_libraries(stop_rule PRIVATE live)
 
 if(GO2_TESTS)
   find_package(doctest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)
   add_executable(controller_tests tests/main.cpp ${test_sources})
-  target_link_libraries(controller_tests PRIVATE controller doctest::doctest)
+  target_link_libraries(controller_tests PRIVATE live sim doctest::doctest)
   add_executable(live_threads tests/live_threads.cpp)
-  target_link_libraries(live_threads PRIVATE controller)
+  target_link_libraries(live_threads PRIVATE live)
 endif()

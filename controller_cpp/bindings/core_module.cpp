@@ -8,8 +8,8 @@
 
 namespace go2 {
 
-GO2_FIELDS(DdsSettings, GO2_FIELD(library) GO2_FIELD(domain) GO2_FIELD(config_xml))
-GO2_FIELDS(LinkSettings, GO2_FIELD(shadow) GO2_FIELD(require_guardian))
+GO2_FIELDS(DdsSettings, library, domain, config_xml);
+GO2_FIELDS(LinkSettings, shadow, require_guardian);
 
 namespace bindings {
 namespace {
@@ -83,7 +83,9 @@ PYBIND11_MODULE(_core, module) {
   bind_udp(module);
   bind_live(module);
   bind_real_map(module);
-  bind_robot_ends(module);
+  bind_emulated_robot(module);
+  bind_services(module);
+  bind_listeners(module);
   module.def("lidar_mounting", &go2::lidar_mounting, py::arg("mounting"));
   module.attr("LIDAR_MOUNTING") = go2::lidar_mounting();
   module.attr("SWEEP_S") = go2::sweep_duration_s();

@@ -9,7 +9,9 @@ namespace go2::bindings {
 void bind_types(pybind11::module_& module);
 void bind_policy(pybind11::module_& module);
 void bind_recording(pybind11::module_& module);
-void bind_robot_ends(pybind11::module_& module);
+void bind_emulated_robot(pybind11::module_& module);
+void bind_services(pybind11::module_& module);
+void bind_listeners(pybind11::module_& module);
 void bind_real_map(pybind11::module_& module);
 void bind_training(pybind11::module_& module);
 

@@ -1,17 +1,13 @@
 // A policy's description, and the pieces that run it, for loading, checking and measuring.
+#include "bench/tick_benchmark.hpp"
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
-#include "live/tick_benchmark.hpp"
-#include "transport/spec_fields.hpp"
+#include "robots/motor.hpp"
 
 namespace go2 {
 
-// clang-format off
-#define F GO2_FIELD
-GO2_FIELDS(TickTimes, F(bare_inference_s) F(policy_tick_s) F(observation_s) F(estimator_s) F(allocations))
-#undef F
-// clang-format on
+GO2_FIELDS(TickTimes, bare_inference_s, policy_tick_s, observation_s, estimator_s, allocations);
 
 namespace bindings {
 

@@ -4,8 +4,10 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
-#include "transport/dds.hpp"
-#include "transport/ros_messages.hpp"
+#include "mapping/cloud.hpp"
+#include "supervisor/core.hpp"
+#include "transport/dds/dds.hpp"
+#include "transport/dds/ros_messages.hpp"
 
 namespace go2::bindings {
 namespace {

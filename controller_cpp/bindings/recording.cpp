@@ -7,11 +7,7 @@
 
 namespace go2 {
 
-// clang-format off
-#define F GO2_FIELD
-GO2_FIELDS(Difference, F(step) F(time_s) F(stored_motors) F(motors) F(stored_mode) F(mode) F(stored_trip) F(trip))
-#undef F
-// clang-format on
+GO2_FIELDS(Difference, step, time_s, stored_motors, motors, stored_mode, mode, stored_trip, trip);
 
 void bindings::bind_recording(py::module_& module) {
   py::class_<StepLog>(module, "StepLog")

@@ -4,7 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "transport/fields.hpp"
+#include "common/fields.hpp"
 
 namespace go2::bindings {
 

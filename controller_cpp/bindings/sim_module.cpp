@@ -5,17 +5,11 @@
 
 namespace go2 {
 
-// clang-format off
-#define F GO2_FIELD
-GO2_FIELDS(RobotParts, F(base_body) F(accelerometer) F(joints) F(foot_geoms) F(torque_limit_nm))
-GO2_FIELDS(L1Settings, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share) F(outage_s)
-                       F(outage_every_s) F(range_noise_m) F(drift_per_m) F(right_half_invalid) F(height_offset_m)
-                       F(frozen_after_m) F(lost_after_m) F(mounting) F(sweep_s))
-GO2_FIELDS(L1Emulator::Traits, F(point_share) F(frame_rate_hz) F(latency_s) F(dropped_share)
-                               F(range_noise_m) F(drift_per_m))
-GO2_FIELDS(Flaws, F(sensor_noise) F(motors) F(heading_drift_rad_per_s) F(command_delay_s) F(state_delay_s) F(packet_loss))
-#undef F
-// clang-format on
+GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm);
+GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
+           drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s);
+GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
+GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss);
 
 namespace bindings {
 namespace {

@@ -1,5 +1,6 @@
 // Terrain queries and lidars for many training robots at once.
 #include <atomic>
+#include <memory>
 #include <thread>
 #include <vector>
 

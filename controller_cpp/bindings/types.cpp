@@ -8,7 +8,7 @@
 
 namespace go2 {
 
-GO2_NAMES(Watch, GO2_NAME(idle), GO2_NAME(armed), GO2_NAME(damping), GO2_NAME(yielded))
+GO2_NAMES(Watch, idle, armed, damping, yielded);
 
 }  // namespace go2
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "live/motor_bus.hpp"
-#include "transport/dds.hpp"
-#include "transport/sdk2.hpp"
+#include "transport/dds/dds.hpp"
+#include "transport/dds/sdk2.hpp"
 
 namespace go2 {
 

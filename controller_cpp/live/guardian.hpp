@@ -2,7 +2,7 @@
 #pragma once
 
 #include "live/motor_bus.hpp"
-#include "transport/udp.hpp"
+#include "transport/udp/udp.hpp"
 
 namespace go2 {
 

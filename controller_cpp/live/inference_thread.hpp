@@ -6,7 +6,7 @@
 #include <atomic>
 #include <thread>
 
-#include "inference/model.hpp"
+#include "controllers/policy/model.hpp"
 
 namespace go2 {
 

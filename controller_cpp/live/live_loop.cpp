@@ -1,8 +1,8 @@
 #include "live/live_loop.hpp"
 
-#include "live/allocations.hpp"
+#include "common/allocations.hpp"
 #include "recording/snapshot.hpp"
-#include "transport/sdk2.hpp"
+#include "transport/dds/sdk2.hpp"
 
 namespace go2 {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "transport/udp.hpp"
+#include "transport/udp/udp.hpp"
 
 namespace go2 {
 

@@ -1,7 +1,7 @@
 // `rt/lowcmd` as one of its writers sees it.
 #pragma once
 
-#include "core/robot.hpp"
+#include "robots/state.hpp"
 
 namespace go2 {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "transport/messages.hpp"
+#include "transport/udp/messages.hpp"
 
 namespace go2 {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/math.hpp"
+#include "common/math.hpp"
 
 namespace go2 {
 
@@ -24,6 +24,7 @@ struct GridCell {
   bool measured() const { return mean_mm != kUnknown; }
   bool informed() const { return measured() || bound_mm != kUnknown; }
 };
+GO2_FIELDS(GridCell, mean_mm, top_mm, bound_mm, age_ms);
 
 struct Grid {
   /// 3.2 m square: a policy's window stays inside it through a short outage.
@@ -44,5 +45,6 @@ struct Grid {
   }
   double height(int16_t millimetres) const { return origin.z + millimetres * 1e-3; }
 };
+GO2_FIELDS(Grid, origin, age_s, cells);
 
 }  // namespace go2

@@ -1,6 +1,6 @@
 #include "mapping/mapper.hpp"
 
-#include "core/kinematics.hpp"
+#include "robots/go2/body/kinematics.hpp"
 
 namespace go2 {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/robot.hpp"
 #include "mapping/grid.hpp"
+#include "robots/state.hpp"
 
 namespace go2 {
 

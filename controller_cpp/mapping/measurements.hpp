@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/math.hpp"
+#include "common/math.hpp"
 
 namespace go2 {
 

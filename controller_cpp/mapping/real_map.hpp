@@ -5,6 +5,7 @@
 #include "mapping/mapper.hpp"
 #include "mapping/measurements.hpp"
 #include "mapping/trajectory.hpp"
+#include "robots/go2/body/body.hpp"
 
 namespace go2 {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "core/robot.hpp"
+#include "robots/state.hpp"
 
 namespace go2 {
 

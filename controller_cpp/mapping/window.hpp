@@ -16,6 +16,7 @@ enum class Layer : uint8_t {
   age = 4,          ///< Seconds; endless where nothing is known.
   filled = 5,       ///< The mean, with unknown cells guessed, for policies that never saw one.
 };
+GO2_NAMES(Layer, mean, top, unknown, upper_bound, age, filled);
 
 /// Its value is `clip(scale * layer + offset)`, or 0 where a height is unknown.
 struct MapChannel {
@@ -23,6 +24,7 @@ struct MapChannel {
   double scale = 1, offset = 0;
   Interval clip;
 };
+GO2_FIELDS(MapChannel, layer, scale, offset, clip);
 
 struct MapLayout {
   int cells_x = 0, cells_y = 0;
@@ -34,6 +36,7 @@ struct MapLayout {
 
   size_t size() const { return channels.size() * cells_x * cells_y; }
 };
+GO2_FIELDS(MapLayout, cells_x, cells_y, cell_m, centre_x_m, centre_y_m, x_fastest, channels_last, channels);
 
 /// A grid as the robot sees it now.
 struct MapView {

@@ -1,6 +1,6 @@
 #include "recording/layout.hpp"
 
-#include "transport/fields.hpp"
+#include "supervisor/core.hpp"
 
 namespace go2 {
 namespace {

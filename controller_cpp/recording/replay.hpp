@@ -1,7 +1,7 @@
 // Feeds stored steps through a new core, and compares what comes out.
 #pragma once
 
-#include "inference/model.hpp"
+#include "controllers/policy/model.hpp"
 #include "recording/step_log.hpp"
 
 namespace go2 {

@@ -1,7 +1,7 @@
 // The core's whole state as bytes, so that a recording can begin in the middle of a run.
 #pragma once
 
-#include "core/core.hpp"
+#include "supervisor/core.hpp"
 
 namespace go2 {
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "transport/wire.hpp"
+#include "common/wire.hpp"
 
 namespace go2 {
 namespace {

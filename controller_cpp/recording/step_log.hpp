@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include "core/core.hpp"
+#include "supervisor/core.hpp"
 
 namespace go2 {
 

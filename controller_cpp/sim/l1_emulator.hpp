@@ -6,10 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "mapping/cloud.hpp"
 #include "mapping/mapper.hpp"
 #include "mapping/measurements.hpp"
+#include "robots/go2/body/body.hpp"
 #include "sim/random.hpp"
-#include "transport/messages.hpp"
 
 namespace go2 {
 

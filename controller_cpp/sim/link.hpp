@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "core/robot.hpp"
+#include "robots/state.hpp"
 #include "sim/random.hpp"
 
 namespace go2 {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "transport/sdk2.hpp"
+#include "transport/dds/sdk2.hpp"
 
 namespace go2 {
 

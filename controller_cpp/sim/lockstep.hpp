@@ -1,7 +1,7 @@
 // The core, its models, the lidar and the simulated robot in one thread, on simulated time.
 #pragma once
 
-#include "inference/model.hpp"
+#include "controllers/policy/model.hpp"
 #include "recording/step_log.hpp"
 #include "sim/l1_emulator.hpp"
 #include "sim/scorer.hpp"

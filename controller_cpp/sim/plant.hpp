@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "robots/motor.hpp"
 #include "sim/link.hpp"
-#include "sim/motor.hpp"
-#include "transport/messages.hpp"
+#include "sim/messages/truth.hpp"
 
 namespace go2 {
 

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "core/math.hpp"
+#include "common/math.hpp"
 
 namespace go2 {
 

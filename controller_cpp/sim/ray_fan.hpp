@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/math.hpp"
+#include "common/math.hpp"
 
 namespace go2 {
 

@@ -1,5 +1,7 @@
 #include "sim/scorer.hpp"
 
+#include "robots/go2/body/body.hpp"
+
 namespace go2 {
 namespace {
 

@@ -1,7 +1,9 @@
 // Keeps a trial's tally, from the simulated robot's forces and the controller's status.
 #pragma once
 
+#include "sim/messages/tally.hpp"
 #include "sim/plant.hpp"
+#include "supervisor/core.hpp"
 
 namespace go2 {
 

@@ -4,8 +4,8 @@
 
 #include <type_traits>
 
-#include "inference/onnxruntime_abi.hpp"
-#include "transport/cyclone_abi.hpp"
+#include "controllers/policy/onnxruntime_abi.hpp"
+#include "transport/dds/cyclone_abi.hpp"
 
 namespace go2 {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "live/motor_bus.hpp"
-#include "transport/udp.hpp"
+#include "transport/udp/udp.hpp"
 
 namespace go2::testing {
 

@@ -7,7 +7,7 @@
 #include "live/live_guardian.hpp"
 #include "live/live_loop.hpp"
 #include "tests/tiny_policy.hpp"
-#include "transport/sdk2.hpp"
+#include "transport/dds/sdk2.hpp"
 
 namespace {
 

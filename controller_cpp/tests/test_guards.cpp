@@ -1,6 +1,6 @@
 #include <tuple>
 
-#include "live/allocations.hpp"
+#include "common/allocations.hpp"
 #include "sim/random.hpp"
 #include "tests/bench.hpp"
 

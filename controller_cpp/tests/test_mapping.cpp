@@ -1,4 +1,4 @@
-#include "core/kinematics.hpp"
+#include "robots/go2/body/kinematics.hpp"
 #include "sim/box_terrain.hpp"
 #include "sim/l1_emulator.hpp"
 #include "tests/bench.hpp"

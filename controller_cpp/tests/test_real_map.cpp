@@ -1,7 +1,7 @@
 #include "mapping/real_map.hpp"
 #include "tests/bench.hpp"
 #include "tests/damage.hpp"
-#include "transport/ros_messages.hpp"
+#include "transport/dds/ros_messages.hpp"
 
 namespace go2::testing {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "transport/sdk2.hpp"
+#include "transport/dds/sdk2.hpp"
 
 namespace go2::sdk2 {
 

@@ -2,7 +2,7 @@
 #include "recording/step_log.hpp"
 #include "tests/bench.hpp"
 #include "tests/damage.hpp"
-#include "transport/datagram.hpp"
+#include "transport/udp/datagram.hpp"
 
 namespace go2::testing {
 

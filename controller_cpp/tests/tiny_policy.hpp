@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "core/core.hpp"
+#include "supervisor/core.hpp"
 
 namespace go2::testing {
 

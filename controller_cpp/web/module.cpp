@@ -2,8 +2,8 @@
 #include <emscripten/bind.h>
 
 #include "recording/step_log.hpp"
+#include "robots/motor.hpp"
 #include "sim/l1_emulator.hpp"
-#include "transport/spec_fields.hpp"
 
 namespace go2 {
 namespace {

@@ -1,4 +1,4 @@
-"""The Go2's motors and joints, as published and as measured. `controller_cpp/sim/motor.hpp` has their law."""
+"""The Go2's motors and joints, as published and as measured. `controller_cpp/robots/motor.hpp` has their law."""
 
 from dataclasses import asdict, dataclass
 

@@ -1,0 +1,44 @@
+#include "controllers/policy/gait_clock.hpp"
+
+#include "robots/go2/body/kinematics.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kRounding = 1e-6;
+constexpr double kWokenPeriods = 2;
+
+/// With all four feet down, they show a sudden push well before the estimator believes it.
+Vec3 velocity_of_feet(const RobotState& state) {
+  Vec3 sum;
+  for (int leg = 0; leg < kLegs; ++leg) sum += LegKinematics(leg, state.q).foot_velocity(leg, state.dq);
+  return sum * (1.0 / kLegs);
+}
+
+}  // namespace
+
+std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const Twist& command,
+                                      const RobotState& state, const Vec3& velocity) {
+  bool running = command.magnitude() >= term.still_below;
+  if (term.wake_speed > 0) {
+    // It stops only between steps, when all the feet are down.
+    const double step_s = term.period_s / 2;
+    const double step_ends_s = (std::floor(time_s / step_s + kRounding) + 1) * step_s;
+    const auto fast = [&](const Vec3& in_base) {
+      // On stairs the base's x axis points upward, where the steps' own bobbing would keep the clock awake.
+      const Vec3 level = state.orientation.normalized().rotate(in_base);
+      return std::hypot(level.x, level.y) > term.wake_speed;
+    };
+    if (running) {
+      runs_until_s_ = std::max(runs_until_s_, step_ends_s);
+    } else if (fast(velocity) || (time_s > runs_until_s_ + step_s && fast(velocity_of_feet(state)))) {
+      runs_until_s_ = step_ends_s + kWokenPeriods * term.period_s;
+    }
+    running = time_s + kRounding < runs_until_s_;
+  }
+  if (!running) return {};
+  const double angle = 2 * kPi * time_s / term.period_s;
+  return {std::sin(angle), std::cos(angle)};
+}
+
+}  // namespace go2

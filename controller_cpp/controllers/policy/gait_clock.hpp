@@ -1,0 +1,19 @@
+// The `gait_phase` term: when the clock that times the steps runs.
+#pragma once
+
+#include "controllers/policy/policy_spec.hpp"
+
+namespace go2 {
+
+class GaitClock {
+ public:
+  /// The sine and the cosine, or zeros while the robot should stand. `velocity` is estimated, in the base frame.
+  std::array<double, 2> read(const TermSpec& term, double time_s, const Twist& command, const RobotState& state,
+                             const Vec3& velocity);
+  void each_state(auto& visit) { visit(runs_until_s_); }
+
+ private:
+  double runs_until_s_ = 0;
+};
+
+}  // namespace go2

@@ -1,0 +1,114 @@
+#include "controllers/policy/observer.hpp"
+
+#include <stdexcept>
+
+namespace go2 {
+
+Observer::Observer(const PolicySpec& spec, double max_speed)
+    : joints_(spec.joints),
+      ranges_(spec.commands.within(max_speed)),
+      period_s_(spec.period_s),
+      input_(total_size(spec.model.inputs)) {
+  for (const InputSpec& input : spec.inputs) add(input);
+  for (const Piece& piece : pieces_) memory_start_ += histories_[piece.history].size;
+  const size_t outputs = total_size(spec.model.outputs);
+  if (outputs < kJoints || memory_start_ + outputs - kJoints != input_.size())
+    throw std::invalid_argument("the terms and the memory do not add up to the model's inputs");
+}
+
+void Observer::add(const InputSpec& input) {
+  const size_t first = histories_.size();
+  size_t frames = 0;
+  for (const TermSpec& term : input.terms) {
+    const size_t shaped = term.term == Term::map ? 0 : term.size();
+    if (term.size() == 0 || term.scale.size() != shaped || term.clip.size() != shaped || term.ages.empty() ||
+        std::ranges::min(term.ages) < 0)
+      throw std::invalid_argument("a term's scale, clip or history has the wrong size");
+    const size_t depth = std::ranges::max(term.ages) + 1U;
+    histories_.push_back({term, input.start_zero, term.size(), depth, std::vector<float>(term.size() * depth)});
+    frames = std::max(frames, term.ages.size());
+  }
+  const size_t terms = input.terms.size();
+  for (size_t i = 0; i < terms * frames; ++i) {
+    const size_t term = input.by_frame ? i % terms : i / frames;
+    const size_t frame = input.by_frame ? i / terms : i % frames;
+    const std::vector<int>& ages = input.terms[term].ages;
+    if (frame < ages.size()) pieces_.push_back({first + term, static_cast<size_t>(ages[frame])});
+  }
+}
+
+void Observer::reset() {
+  tick_ = 0;
+  std::ranges::fill(input_, 0.0F);
+  for (History& history : histories_) {
+    std::ranges::fill(history.frames, 0.0F);
+    history.clock = {};
+    history.trim = {};
+  }
+}
+
+Joints Observer::raw_values(History& history, const Situation& situation) const {
+  const TermSpec& term = history.spec;
+  const RobotState& state = situation.state;
+  const auto vector = [](const Vec3& v) { return Joints{v.x, v.y, v.z}; };
+  Joints values{};
+  switch (term.term) {
+    case Term::base_lin_vel:
+      return vector(situation.velocity + cross(state.gyro, term.point_m));
+    case Term::base_ang_vel:
+      return vector(state.gyro);
+    case Term::projected_gravity:
+      return vector(state.orientation.normalized().unrotate({0, 0, -1}));
+    case Term::velocity_command: {
+      const Twist shown = history.trim.apply(term, ranges_, situation.velocity_sure ? period_s_ : 0, situation.command,
+                                             state, situation.velocity);
+      return {shown.vx, shown.vy, shown.wz};
+    }
+    case Term::joint_pos:
+      for (int j = 0; j < kJoints; ++j) values[j] = state.q[joints_[j].motor] - joints_[j].default_rad;
+      break;
+    case Term::joint_vel:
+      for (int j = 0; j < kJoints; ++j) values[j] = state.dq[joints_[j].motor];
+      break;
+    case Term::last_action:
+      return situation.last_action;
+    case Term::gait_phase:
+      std::ranges::copy(history.clock.read(term, situation.gait_time_s, situation.command, state, situation.velocity),
+                        values.begin());
+      break;
+    case Term::swing_height:
+      return {situation.swing_height_m};
+    case Term::map:
+      break;
+  }
+  return values;
+}
+
+std::span<const float> Observer::observe(const Situation& situation) {
+  for (History& history : histories_) {
+    const TermSpec& term = history.spec;
+    const std::span<float> frame = history.frame(tick_);
+    if (term.term == Term::map) {
+      sample_window(term.map, situation.map, frame);
+    } else {
+      const Joints raw = raw_values(history, situation);
+      for (size_t i = 0; i < frame.size(); ++i)
+        frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
+    }
+    if (tick_ == 0 && !history.start_zero)
+      for (size_t older = 1; older < history.depth; ++older) std::ranges::copy(frame, history.frame(older).begin());
+  }
+  auto next = input_.begin();
+  for (const Piece& piece : pieces_) {
+    History& history = histories_[piece.history];
+    next = std::ranges::copy(history.frame(tick_ + history.depth - piece.age), next).out;
+  }
+  ++tick_;
+  return input_;
+}
+
+void Observer::remember(std::span<const float> outputs) {
+  std::ranges::copy(outputs.subspan(kJoints), std::span(input_).subspan(memory_start_).begin());
+}
+
+}  // namespace go2

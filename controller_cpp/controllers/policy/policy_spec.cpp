@@ -1,0 +1,47 @@
+#include "controllers/policy/policy_spec.hpp"
+
+#include <numeric>
+
+#include "robots/go2/body/body.hpp"
+
+namespace go2 {
+
+size_t TermSpec::size() const {
+  switch (term) {
+    case Term::joint_pos:
+    case Term::joint_vel:
+    case Term::last_action:
+      return kJoints;
+    case Term::gait_phase:
+      return 2;
+    case Term::swing_height:
+      return 1;
+    case Term::map:
+      return map.size();
+    default:
+      return 3;
+  }
+}
+
+size_t TensorSpec::size() const { return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>()); }
+
+size_t total_size(const std::vector<TensorSpec>& tensors) {
+  size_t total = 0;
+  for (const TensorSpec& tensor : tensors) total += tensor.size();
+  return total;
+}
+
+Joints PolicySpec::torque_limit_nm() const {
+  Joints limits{};
+  for (const JointSpec& joint : joints)
+    limits.at(joint.motor) = std::min(joint.torque_limit_nm, kMotorTorqueNm.at(joint.motor));
+  return limits;
+}
+
+bool PolicySpec::needs_map() const {
+  return std::ranges::any_of(inputs, [](const InputSpec& input) {
+    return std::ranges::any_of(input.terms, [](const TermSpec& t) { return t.term == Term::map; });
+  });
+}
+
+}  // namespace go2

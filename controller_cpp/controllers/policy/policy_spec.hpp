@@ -1,0 +1,99 @@
+// Everything about a policy that its model does not say. Python validates a bundle into this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/twist.hpp"
+#include "mapping/window.hpp"
+#include "robots/state.hpp"
+
+namespace go2 {
+
+enum class Term : uint8_t {
+  base_lin_vel = 0,
+  base_ang_vel = 1,
+  projected_gravity = 2,
+  velocity_command = 3,
+  joint_pos = 4,
+  joint_vel = 5,
+  last_action = 6,
+  gait_phase = 7,
+  swing_height = 8,
+  map = 9,
+};
+GO2_NAMES(Term, base_lin_vel, base_ang_vel, projected_gravity, velocity_command, joint_pos, joint_vel, last_action,
+          gait_phase, swing_height, map);
+
+/// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.
+struct TrimSpec {
+  double rate_per_s = 0, margin = 0, share = 0;
+};
+GO2_FIELDS(TrimSpec, rate_per_s, margin, share);
+
+struct TermSpec {
+  Term term = Term::base_ang_vel;
+  /// One for each value, applied in this order. A map has none: its channels do the same.
+  std::vector<double> scale;
+  std::vector<Interval> clip;
+  std::vector<int> ages{0};              ///< The frames to output, in order; 0 is the newest.
+  Vec3 point_m;                          ///< base_lin_vel: where on the base it is measured.
+  double period_s = 1, still_below = 0;  ///< Under this norm of the command, the clock and the trim are zero.
+  MapLayout map;
+  double wake_speed = 0;  ///< gait_phase: it also runs while the body is faster than this. Zero is off.
+  TrimSpec trim;          ///< velocity_command.
+
+  size_t size() const;
+};
+GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim);
+
+struct InputSpec {
+  std::vector<TermSpec> terms;
+  bool by_frame = false;    ///< Whole frames follow each other, rather than each term's history.
+  bool start_zero = false;  ///< History starts as zeros, rather than as copies of the first frame.
+};
+GO2_FIELDS(InputSpec, terms, by_frame, start_zero);
+
+struct TensorSpec {
+  std::string name;
+  std::vector<int64_t> shape;
+
+  size_t size() const;
+};
+GO2_FIELDS(TensorSpec, name, shape);
+
+/// The model's inputs are the observations, then the memory; its outputs the action, then the memory.
+struct ModelSpec {
+  std::string bytes;
+  std::vector<TensorSpec> inputs, outputs;
+};
+GO2_FIELDS(ModelSpec, inputs, outputs);
+
+size_t total_size(const std::vector<TensorSpec>& tensors);
+
+struct JointSpec {
+  int motor = 0;                 ///< SDK2's index.
+  double default_rad = 0;        ///< `joint_pos` is measured from here.
+  double action_offset_rad = 0;  ///< The target at zero action.
+  double action_scale = 0, kp = 0, kd = 0, torque_limit_nm = 0;
+  Interval action_clip, target_clip_rad;
+
+  double target_rad(double action) const { return target_clip_rad.clamp(action_offset_rad + action_scale * action); }
+};
+GO2_FIELDS(JointSpec, motor, default_rad, action_offset_rad, action_scale, kp, kd, torque_limit_nm, action_clip,
+           target_clip_rad);
+
+struct PolicySpec {
+  double period_s = 0.02, action_delay_s = 0;
+  std::array<JointSpec, kJoints> joints;  ///< In the policy's order.
+  CommandRanges commands;
+  std::vector<InputSpec> inputs;
+  ModelSpec model;
+
+  bool needs_map() const;
+  /// In SDK2's order, and never more than the motors have.
+  Joints torque_limit_nm() const;
+};
+GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model);
+
+}  // namespace go2

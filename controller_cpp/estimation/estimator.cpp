@@ -1,0 +1,188 @@
+#include "estimation/estimator.hpp"
+
+namespace go2 {
+namespace {
+
+// Contact.
+constexpr double kLandedN = 16, kLeftN = 7, kFullLoadN = 30;
+/// A sole that is slower than this may be standing, and is forgiven a moment without load.
+constexpr double kStillSpeed = 0.3, kForgivenS = 0.01;
+/// After these times on the ground a foot has stopped skidding, and has found the ground's height.
+constexpr double kSkidS = 0.03, kPrintS = 0.06;
+/// Beyond this, a foot rolls by the attitude's change. The gyro is smoother, but its bias would add 2 mm a minute.
+constexpr double kLongStandS = 5;
+
+// Variances, or what they gain in a second. Those "per" something are multiplied by its square.
+constexpr double kKinematicsVariance = 1e-6;
+constexpr double kVelocityNoise = 0.01, kVelocityNoisePerJolt = 3e-5, kVelocityNoisePerSoleSpeed = 6;
+constexpr double kCreepNoise = 1e-5, kHeaveNoise = 1e-6, kLightFootNoise = 1e-3;
+constexpr double kCreepNoisePerSoleSpeed = 0.02, kHeaveNoisePerSoleSpeed = 0.04;
+constexpr double kLandingNoise = 1e-2, kLandingS = 0.01;
+/// A foot sinks as it lands, and springs back through most of its stance. Taken for the body's fall, that is 5 cm/s.
+constexpr double kSinkVariance = 4e-4, kSpringBackS = 0.06;
+/// Of a speed that is taken for zero, times the step.
+constexpr double kLyingVarianceS = 1e-6, kCarriedVarianceS = 0.05;
+
+// Footing.
+constexpr double kSupportedN = 8, kSupportSmoothingS = 0.1;
+/// No jump lasts this long.
+constexpr double kLongestFlightS = 0.3;
+constexpr double kFoldedCalfRad = -2.2, kLyingTurnRate = 0.1;
+constexpr double kSlidingSpeed = 0.1, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
+constexpr double kSureSpeed = 0.1;
+
+// Errors that add up in one direction, which a filter's random noise cannot stand for. The first is an assumption.
+constexpr double kHeadingDriftRadPerS = radians(1) / 60, kSlipPerM = 0.01;
+
+double square(double value) { return value * value; }
+double level_norm(const Vec3& v) { return std::hypot(v.x, v.y); }
+Vec3 spin_between(const Quat& before, const Quat& after, double dt_s) {
+  const Quat turn = before.inverse() * after;
+  return Vec3{turn.x, turn.y, turn.z} * std::copysign(2 / dt_s, turn.w);
+}
+Vec3 sole_under(const Vec3& centre) { return centre - Vec3{0, 0, kFootRadiusM}; }
+
+}  // namespace
+
+bool Odometry::sure() const {
+  return footing == Footing::firm && std::max(velocity_covariance[0], velocity_covariance[4]) < square(kSureSpeed);
+}
+
+bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
+
+/// If even the slowest loaded sole seems to move, the IMU may have missed a blow.
+double Estimator::velocity_noise(const Vec3& acceleration) const {
+  double slowest = HUGE_VAL;
+  for (const Foot& foot : feet_)
+    if (foot.down_s > kSkidS) slowest = std::min(slowest, level_norm(foot.sole_velocity));
+  return kVelocityNoise + kVelocityNoisePerJolt * dot(acceleration, acceleration) +
+         (std::isfinite(slowest) ? kVelocityNoisePerSoleSpeed * square(slowest) : 0);
+}
+
+Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude) {
+  constexpr double kSmoothing = 0.3;
+  const LegKinematics limb(leg, state.q);
+  Foot& foot = feet_[leg];
+  foot.load.update(dt_s, leg, limb, state, attitude.unrotate({0, 0, 1}));
+  // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
+  const Vec3 spin = foot.down_s > kLongStandS ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
+  const Vec3 rolling = cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), {0, 0, kFootRadiusM});
+  const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
+  const Vec3 sole_velocity = filter_.velocity() + attitude.rotate(centre) - rolling;
+  foot.sole_velocity += (sole_velocity - foot.sole_velocity) * (foot.down_s > 0 ? kSmoothing : 1);
+  return {attitude.rotate(limb.foot - kImuPositionM), rolling};
+}
+
+void Estimator::judge_contact(double dt_s, int leg) {
+  Foot& foot = feet_[leg];
+  const bool still = norm(foot.sole_velocity) < kStillSpeed;
+  foot.load_n = std::max(still ? foot.load.least_n() : foot.load.borne_n(), 0.0);
+  foot.light_s = foot.load_n > kLeftN ? 0 : foot.light_s + dt_s;
+  const bool stays = foot.light_s == 0 || (still && foot.light_s < kForgivenS);
+  const bool down = !unloaded() && (foot.down_s > 0 ? stays : foot.load_n > kLandedN);
+  if (!down && foot.down_s > kPrintS) {
+    const double raised_m = prints_.add(leg, foot.sole);
+    filter_.shift_height(raised_m);
+    for (Foot& each : feet_) each.sole.z += each.down_s > 0 ? raised_m : 0;
+  }
+  foot.down_s = down ? foot.down_s + dt_s : 0;
+}
+
+void Estimator::judge_footing(double dt_s, const RobotState& state) {
+  double borne_n = 0;
+  double settled_n = 0;
+  double slip_power_w = 0;
+  for (const Foot& foot : feet_) {
+    borne_n += std::max(foot.load.borne_n(), 0.0);
+    if (foot.down_s <= kSkidS) continue;
+    settled_n += foot.load_n;
+    slip_power_w += foot.load_n * level_norm(foot.sole_velocity);
+  }
+  support_n_ += (borne_n - support_n_) * dt_s / (dt_s + kSupportSmoothingS);
+  unloaded_s_ = support_n_ > kSupportedN ? 0 : unloaded_s_ + dt_s;
+  if (settled_n > 0)
+    slip_speed_ += (std::min(slip_power_w / settled_n, 1.0) - slip_speed_) * dt_s / (dt_s + kSlipSmoothingS);
+  if (unloaded()) slip_speed_ = 0;
+  sliding_s_ = slip_speed_ > kSlidingSpeed ? kSlidingLingersS : std::max(0.0, sliding_s_ - dt_s);
+
+  const Joints& q = state.q;
+  const bool lying = std::max({q[2], q[5], q[8], q[11]}) < kFoldedCalfRad && norm(state.gyro) < kLyingTurnRate;
+  // A simulator that leaves the torques at zero says nothing of its feet.
+  if (unloaded() && state.torque != Joints{}) {
+    odometry_.footing = lying ? Footing::lying : Footing::lifted;
+  } else {
+    odometry_.footing = sliding_s_ > 0 ? Footing::sliding : Footing::firm;
+  }
+}
+
+void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
+  Foot& foot = feet_[leg];
+  if (foot.down_s <= dt_s) {
+    filter_.place_foot(leg, reading.offset, kKinematicsVariance, kSinkVariance);
+    return;
+  }
+  // A light foot that stands still is sound, as on a robot that leans.
+  const double lightness =
+      square(std::max(0.0, 1 - foot.load_n / kFullLoadN)) * std::min(1.0, 3 * norm(foot.sole_velocity) / kStillSpeed);
+  const double landing = kLandingNoise * std::exp(-foot.down_s / kLandingS);
+  const double sliding = square(level_norm(foot.sole_velocity));
+  const double creep = kCreepNoise + kLightFootNoise * lightness + kCreepNoisePerSoleSpeed * sliding + landing;
+  const double heave = kHeaveNoise + kLightFootNoise * lightness + kHeaveNoisePerSoleSpeed * sliding;
+  filter_.move_foot(leg, reading.rolling * dt_s, Vec3{creep, creep, heave} * dt_s, std::exp(-dt_s / kSpringBackS),
+                    landing * dt_s);
+  filter_.measure_foot(leg, reading.offset, kKinematicsVariance);
+  if (foot.down_s > kSkidS && (foot.down_s <= kPrintS || lightness < 0.25)) foot.sole = sole_under(filter_.foot(leg));
+}
+
+void Estimator::report(const RobotState& state, const Quat& attitude, const Readings& readings) {
+  Interval soles{HUGE_VAL, -HUGE_VAL};
+  odometry_.ground_z = 0;
+  for (int leg = 0; leg < kLegs; ++leg) {
+    soles = {std::min(soles.low, readings[leg].offset.z), std::max(soles.high, readings[leg].offset.z)};
+    odometry_.ground_z += feet_[leg].sole.z / kLegs;
+  }
+  odometry_.unevenness_m = soles.high - soles.low;
+  odometry_.pose = {filter_.position() - attitude.rotate(kImuPositionM), attitude};
+  odometry_.velocity = attitude.unrotate(filter_.velocity()) - cross(state.gyro, kImuPositionM);
+  odometry_.velocity_covariance = filter_.velocity_covariance(attitude);
+  odometry_.heading_variance = square(kHeadingDriftRadPerS * time_s_);
+
+  Covariance& position = odometry_.position_covariance = filter_.position_covariance();
+  const Vec3 astray = cross({0, 0, kHeadingDriftRadPerS}, timed_travel_ms_);
+  for (int row = 0; row < 2; ++row) {
+    for (int column = 0; column < 2; ++column)
+      position[3 * row + column] += astray[row] * astray[column] + (row == column ? square(kSlipPerM * walked_m_) : 0);
+  }
+}
+
+void Estimator::update(double dt_s, const RobotState& state) {
+  dt_s = std::max(dt_s, kStepS / 4);
+  if (!started_) imu_to_odometry_ = Quat::from_yaw(-state.orientation.normalized().yaw());
+  const Quat attitude = imu_to_odometry_ * state.orientation.normalized();
+  if (!started_) filter_ = OdometryFilter(attitude.rotate(kImuPositionM));
+  started_ = true;
+
+  filter_.predict(dt_s, attitude, state.accelerometer,
+                  velocity_noise(attitude.rotate(state.accelerometer) - Vec3{0, 0, kGravity}));
+  Readings readings;
+  for (int leg = 0; leg < kLegs; ++leg) {
+    readings[leg] = read_leg(dt_s, leg, state, attitude);
+    judge_contact(dt_s, leg);
+  }
+  judge_footing(dt_s, state);
+  for (int leg = 0; leg < kLegs; ++leg) {
+    if (feet_[leg].down_s > 0) stand_on(dt_s, leg, readings[leg]);
+    if (unloaded()) feet_[leg].sole = sole_under(filter_.position() + readings[leg].offset);
+  }
+  // With no foot to go by, the accelerometer alone would run away.
+  if (unloaded())
+    filter_.measure_rest((odometry_.footing == Footing::lying ? kLyingVarianceS : kCarriedVarianceS) / dt_s);
+
+  const Vec3 travel = filter_.velocity() * dt_s;
+  time_s_ += dt_s;
+  walked_m_ += level_norm(filter_.velocity()) > kSureSpeed / 4 ? level_norm(travel) : 0;
+  timed_travel_ms_ += travel * time_s_;
+  report(state, attitude, readings);
+}
+
+}  // namespace go2

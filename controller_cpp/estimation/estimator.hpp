@@ -1,0 +1,85 @@
+// Odometry from the IMU and the legs, by a contact-aided Kalman filter. It does not use foot_force.
+#pragma once
+
+#include "estimation/foot_load.hpp"
+#include "estimation/footprints.hpp"
+#include "estimation/odometry_filter.hpp"
+
+namespace go2 {
+
+enum class Footing : uint8_t {
+  firm = 0,
+  sliding = 1,
+  lifted = 2,  ///< Nothing bears on the feet, and the robot is not lying still with its legs folded.
+  lying = 3,
+};
+GO2_NAMES(Footing, firm, sliding, lifted, lying);
+
+/// In the odometry frame: z up, with its origin and heading where the base was at the first state.
+struct Odometry {
+  Pose pose;
+  Vec3 velocity;            ///< Of the base's origin, in the base frame.
+  double ground_z = 0;      ///< The mean height of the soles when they last bore weight.
+  double unevenness_m = 0;  ///< The highest sole above the lowest, now.
+  Footing footing = Footing::firm;
+  Covariance position_covariance{}, velocity_covariance{};  ///< Each in its own frame.
+  double heading_variance = 0;
+
+  /// Whether the velocity is good enough to close a loop on.
+  bool sure() const;
+};
+GO2_FIELDS(Odometry, pose, velocity, ground_z, unevenness_m, footing, position_covariance, velocity_covariance,
+           heading_variance);
+
+class Estimator {
+ public:
+  void update(double dt_s, const RobotState& state);
+  const Odometry& odometry() const { return odometry_; }
+  void each_state(auto& visit) {
+    filter_.each_state(visit);
+    prints_.each_state(visit);
+    for (Foot& foot : feet_) {
+      foot.load.each_state(visit);
+      visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity);
+    }
+    visit(odometry_, started_, imu_to_odometry_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_, walked_m_,
+          timed_travel_ms_);
+  }
+
+ private:
+  /// Vectors are in the odometry frame.
+  struct Foot {
+    FootLoad load;
+    double load_n = 0;
+    double down_s = 0, light_s = 0;  ///< Since it landed, which is zero in the air, and since it last bore weight.
+    Vec3 sole;                       ///< Where it last bore weight.
+    Vec3 sole_velocity;              ///< By the filter, and smoothed. On the ground it should be zero.
+  };
+  struct Reading {
+    Vec3 offset;   ///< Of the foot's centre from the IMU.
+    Vec3 rolling;  ///< The centre's velocity if the sole does not slip.
+  };
+  using Readings = std::array<Reading, kLegs>;
+
+  bool unloaded() const;
+  double velocity_noise(const Vec3& acceleration) const;
+  Reading read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude);
+  void judge_contact(double dt_s, int leg);
+  void judge_footing(double dt_s, const RobotState& state);
+  void stand_on(double dt_s, int leg, const Reading& reading);
+  void report(const RobotState& state, const Quat& attitude, const Readings& readings);
+
+  OdometryFilter filter_;
+  Footprints prints_;
+  std::array<Foot, kLegs> feet_{};
+  Odometry odometry_;
+  bool started_ = false;
+  Quat imu_to_odometry_;
+  double time_s_ = 0;
+  double support_n_ = 0, unloaded_s_ = HUGE_VAL;
+  double slip_speed_ = 0, sliding_s_ = 0;
+  double walked_m_ = 0;
+  Vec3 timed_travel_ms_;  ///< The sum of each step's travel times its time, which a drifting heading turns into error.
+};
+
+}  // namespace go2

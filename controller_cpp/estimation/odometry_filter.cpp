@@ -1,0 +1,121 @@
+#include "estimation/odometry_filter.hpp"
+
+#include <Eigen/Core>
+#include <Eigen/Geometry>
+
+namespace go2 {
+namespace {
+
+constexpr int kSize = OdometryFilter::kSize;
+using State = Eigen::Matrix<double, kSize, 1>;
+using Square = Eigen::Matrix<double, kSize, kSize>;
+using Eigen::Map;
+using Eigen::Matrix3d;
+using Eigen::Vector3d;
+
+constexpr double kFirstSpeed = 0.3, kFirstBias = 0.2;
+/// The variance that the bias gains in a second. It also takes up the slow errors of the IMU's tilt.
+constexpr double kBiasNoise = 1e-4;
+
+Vector3d column(const Vec3& v) { return {v.x, v.y, v.z}; }
+Matrix3d matrix(const Quat& q) { return Eigen::Quaterniond(q.w, q.x, q.y, q.z).toRotationMatrix(); }
+
+Covariance flattened(const Matrix3d& symmetric) {
+  Covariance values;
+  Map<Matrix3d>(values.data()) = symmetric;
+  return values;
+}
+
+}  // namespace
+
+OdometryFilter::OdometryFilter(const Vec3& position) {
+  Map<State>(mean_.data()).segment<3>(kPosition) = column(position);
+  Map<Square> p(covariance_.data());
+  p.diagonal().segment<3>(kVelocity).setConstant(kFirstSpeed * kFirstSpeed);
+  p.diagonal().segment<3>(kBias).setConstant(kFirstBias * kFirstBias);
+}
+
+void OdometryFilter::predict(double dt_s, const Quat& attitude, const Vec3& accelerometer, double velocity_noise) {
+  Map<State> x(mean_.data());
+  Map<Square> p(covariance_.data());
+  const Matrix3d turn = matrix(attitude) * dt_s;
+  x.segment<3>(kVelocity) += turn * (column(accelerometer) - x.segment<3>(kBias)) - Vector3d(0, 0, kGravity * dt_s);
+  x.segment<3>(kPosition) += x.segment<3>(kVelocity) * dt_s;
+  // F P F', where F is the identity but for two blocks.
+  p.middleRows<3>(kVelocity) -= turn.lazyProduct(p.middleRows<3>(kBias));
+  p.middleCols<3>(kVelocity) -= p.middleCols<3>(kBias).lazyProduct(turn.transpose());
+  p.diagonal().segment<3>(kVelocity).array() += velocity_noise * dt_s;
+  p.diagonal().segment<3>(kBias).array() += kBiasNoise * dt_s;
+  p.middleRows<3>(kPosition) += p.middleRows<3>(kVelocity) * dt_s;
+  p.middleCols<3>(kPosition) += p.middleCols<3>(kVelocity) * dt_s;
+  p.triangularView<Eigen::StrictlyUpper>() = p.transpose();  // against rounding
+}
+
+void OdometryFilter::place_foot(int leg, const Vec3& offset, double variance, double sink_variance) {
+  Map<Square> p(covariance_.data());
+  const int foot = kFeet + 3 * leg, sink = kSinks + leg;
+  Map<State>(mean_.data()).segment<3>(foot) = column(position() + offset);
+  mean_[sink] = 0;
+  p.row(sink).setZero();
+  p.col(sink).setZero();
+  p.middleRows<3>(foot) = p.middleRows<3>(kPosition);
+  p.middleCols<3>(foot) = p.middleCols<3>(kPosition);
+  p.diagonal().segment<3>(foot).array() += variance;
+  // The deeper it has sunk, the higher the ground is.
+  p(foot + 2, foot + 2) += sink_variance;
+  p(sink, sink) = p(sink, foot + 2) = p(foot + 2, sink) = sink_variance;
+}
+
+void OdometryFilter::move_foot(int leg, const Vec3& travel, const Vec3& variances, double sink_kept,
+                               double sink_variance) {
+  Map<Square> p(covariance_.data());
+  const int foot = kFeet + 3 * leg, sink = kSinks + leg;
+  Map<State>(mean_.data()).segment<3>(foot) += column(travel);
+  p.diagonal().segment<3>(foot) += column(variances);
+  mean_[sink] *= sink_kept;
+  p.row(sink) *= sink_kept;
+  p.col(sink) *= sink_kept;
+  p(sink, sink) += sink_variance;
+}
+
+void OdometryFilter::measure(int plus, std::initializer_list<int> minus, double value, double variance) {
+  Map<State> x(mean_.data());
+  Map<Square> p(covariance_.data());
+  State with_state = p.col(plus);
+  for (const int state : minus) with_state -= p.col(state);
+  const auto measured = [&](const auto& of) {
+    double sum = of[plus];
+    for (const int state : minus) sum -= of[state];
+    return sum;
+  };
+  const State gain = with_state / (std::max(measured(with_state), 0.0) + variance);
+  x += gain * (value - measured(x));
+  p -= gain.lazyProduct(with_state.transpose());
+}
+
+void OdometryFilter::measure_foot(int leg, const Vec3& offset, double variance) {
+  const int foot = kFeet + 3 * leg;
+  measure(foot, {kPosition}, offset.x, variance);
+  measure(foot + 1, {kPosition + 1}, offset.y, variance);
+  measure(foot + 2, {kPosition + 2, kSinks + leg}, offset.z, variance);
+}
+
+void OdometryFilter::measure_rest(double variance) {
+  for (int axis = 0; axis < 3; ++axis) measure(kVelocity + axis, {}, 0, variance);
+}
+
+void OdometryFilter::shift_height(double metres) {
+  mean_[kPosition + 2] += metres;
+  for (int leg = 0; leg < kLegs; ++leg) mean_[kFeet + 3 * leg + 2] += metres;
+}
+
+Covariance OdometryFilter::position_covariance() const {
+  return flattened(Map<const Square>(covariance_.data()).block<3, 3>(kPosition, kPosition));
+}
+
+Covariance OdometryFilter::velocity_covariance(const Quat& in_frame) const {
+  const Matrix3d turn = matrix(in_frame);
+  return flattened(turn.transpose() * Map<const Square>(covariance_.data()).block<3, 3>(kVelocity, kVelocity) * turn);
+}
+
+}  // namespace go2

@@ -1,0 +1,49 @@
+// The Kalman filter of the estimator: the IMU's position, velocity and bias, where each foot stands, and how
+// far it has sunk into the ground.
+#pragma once
+
+#include <initializer_list>
+
+#include "robots/state.hpp"
+
+namespace go2 {
+
+/// Row by row.
+using Covariance = std::array<double, 9>;
+
+/// All is in the odometry frame but the bias. The attitude is the IMU's own, which makes the filter linear.
+class OdometryFilter {
+ public:
+  explicit OdometryFilter(const Vec3& position = {});
+
+  /// `velocity_noise` is the variance that each axis gains in a second.
+  void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer, double velocity_noise);
+  /// Forgets where a foot stood, and puts it at `offset` from the IMU, sunk by an unknown depth.
+  void place_foot(int leg, const Vec3& offset, double variance, double sink_variance);
+  /// `sink_kept` is the share of its depth that is left after this step.
+  void move_foot(int leg, const Vec3& travel, const Vec3& variances, double sink_kept, double sink_variance);
+  void measure_foot(int leg, const Vec3& offset, double variance);
+  void measure_rest(double variance);
+
+  Vec3 position() const { return vec3_at(&mean_[kPosition]); }
+  Vec3 velocity() const { return vec3_at(&mean_[kVelocity]); }
+  /// Where its centre would be if it had not sunk.
+  Vec3 foot(int leg) const { return vec3_at(&mean_[kFeet + 3 * leg]); }
+  Covariance position_covariance() const;
+  Covariance velocity_covariance(const Quat& in_frame) const;
+  void shift_height(double metres);
+  void each_state(auto& visit) { visit(mean_, covariance_); }
+
+  static constexpr int kPosition = 0, kVelocity = 3, kBias = 6, kFeet = 9, kSinks = kFeet + 3 * kLegs,
+                       kSize = kSinks + kLegs;
+
+ private:
+  /// Of the state `plus`, less the states `minus`.
+  void measure(int plus, std::initializer_list<int> minus, double value, double variance);
+
+  // Plain arrays keep Eigen out of the headers.
+  std::array<double, kSize> mean_{};
+  std::array<double, size_t{kSize} * kSize> covariance_{};
+};
+
+}  // namespace go2

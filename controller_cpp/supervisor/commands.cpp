@@ -1,0 +1,54 @@
+#include "supervisor/commands.hpp"
+
+namespace go2 {
+
+CommandFilter::CommandFilter(const CoreSettings& settings, const CommandRanges& ranges)
+    : settings_(settings), ranges_(ranges.within(settings.max_speed)) {
+  applied_.swing_height_m = ranges.default_swing_height_m;
+}
+
+void CommandFilter::receive(double now_s, const VelocityCommand& command) {
+  if (!command.valid()) return;
+  slots_[static_cast<size_t>(command.source)] = {command,
+                                                 now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
+}
+
+void CommandFilter::update(double now_s, double dt_s, Limit imposed) {
+  const VelocityCommand* chosen = nullptr;
+  for (const Slot& slot : slots_)
+    if (now_s < slot.expires_s) chosen = &slot.command;
+
+  applied_.requested = chosen != nullptr ? chosen->twist : Twist{};
+  Twist goal = ranges_.clamp(applied_.requested);
+  Limit limit = goal == applied_.requested ? Limit::none : Limit::clamped;
+  if (chosen == nullptr) {
+    limit = Limit::timed_out;
+  } else {
+    applied_.source = chosen->source;
+    applied_.swing_height_m = chosen->swing_height_m > 0 ? ranges_.swing_height_m.clamp(chosen->swing_height_m)
+                                                         : ranges_.default_swing_height_m;
+  }
+  if (imposed > Limit::degraded) {
+    goal = {};
+    limit = imposed;
+  } else if (const double speed = std::hypot(goal.vx, goal.vy);
+             imposed == Limit::degraded && speed > settings_.degraded_speed) {
+    goal = goal.scaled(settings_.degraded_speed / speed);
+    limit = imposed;
+  }
+
+  Twist& now = applied_.twist;
+  const Twist gap{goal.vx - now.vx, goal.vy - now.vy, goal.wz - now.wz};
+  const double needed_s = std::max(std::hypot(gap.vx, gap.vy) / settings_.max_acceleration,
+                                   std::abs(gap.wz) / settings_.max_yaw_acceleration);
+  if (needed_s <= dt_s || imposed == Limit::not_walking) {
+    now = goal;
+  } else {
+    const Twist step = gap.scaled(dt_s / needed_s);
+    now = {now.vx + step.vx, now.vy + step.vy, now.wz + step.wz};
+    limit = std::max(limit, Limit::accelerating);
+  }
+  applied_.limit = limit;
+}
+
+}  // namespace go2

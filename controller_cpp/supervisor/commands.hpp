@@ -1,0 +1,76 @@
+// Chooses among the velocity sources, and limits what the policy is asked to do.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "common/twist.hpp"
+#include "supervisor/settings.hpp"
+
+namespace go2 {
+
+/// In rising order of priority.
+enum class Source : uint8_t { navigation = 0, teleop = 1, remote = 2 };
+GO2_NAMES(Source, navigation, teleop, remote);
+inline constexpr size_t kSources = 3;
+
+struct VelocityCommand {
+  Twist twist;
+  double lifetime_s = 0.5;    ///< What is left of it, so that timeouts along the way never add up.
+  double swing_height_m = 0;  ///< Zero asks for the policy's default.
+  Source source = Source::navigation;
+
+  bool valid() const { return all_finite(std::array{twist.vx, twist.vy, twist.wz, lifetime_s, swing_height_m}); }
+};
+GO2_FIELDS(VelocityCommand, twist, lifetime_s, swing_height_m, source);
+
+/// Why the applied command differs from the requested one.
+enum class Limit : uint8_t {
+  none = 0,
+  accelerating = 1,
+  clamped = 2,
+  degraded = 3,
+  timed_out = 4,
+  map_lost = 5,
+  remote_lost = 6,
+  halted = 7,
+  not_walking = 8,
+  lifted = 9,
+};
+GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted);
+
+struct AppliedCommand {
+  Twist requested, twist;
+  double swing_height_m = 0;
+  Source source = Source::navigation;
+  Limit limit = Limit::not_walking;
+};
+GO2_FIELDS(AppliedCommand, requested, twist, swing_height_m, source, limit);
+
+class CommandFilter {
+ public:
+  CommandFilter(const CoreSettings& settings, const CommandRanges& ranges);
+
+  /// An invalid command changes nothing, not even the watchdog.
+  void receive(double now_s, const VelocityCommand& command);
+  /// `imposed` is the core's own reason to slow down or stop, if it has one.
+  void update(double now_s, double dt_s, Limit imposed);
+  const AppliedCommand& applied() const { return applied_; }
+  const CommandRanges& ranges() const { return ranges_; }
+  void each_state(auto& visit) {
+    for (Slot& slot : slots_) visit(slot.command, slot.expires_s);
+    visit(applied_);
+  }
+
+ private:
+  struct Slot {
+    VelocityCommand command;
+    double expires_s = -HUGE_VAL;
+  };
+  CoreSettings settings_;
+  CommandRanges ranges_;
+  std::array<Slot, kSources> slots_{};
+  AppliedCommand applied_;
+};
+
+}  // namespace go2

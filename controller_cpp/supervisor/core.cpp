@@ -1,0 +1,254 @@
+#include "supervisor/core.hpp"
+
+#include "robots/go2/body/body.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kLongestStepS = 0.02;
+constexpr double kGatePeriodS = 0.02;
+
+/// Feet under the hips with the belly just off the ground.
+constexpr Joints kCrouchRad = each_leg(0, 1.36, -2.65);
+constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
+
+constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
+constexpr double kLevelSolesM = 0.08;
+
+constexpr double kUnfoldedCalfRad = -2.0;
+/// A robot that has been set down stands for this long before it follows commands again.
+constexpr double kSetDownS = 1;
+
+Joints scaled(Joints values, double share) {
+  for (double& value : values) value *= share;
+  return values;
+}
+
+}  // namespace
+
+Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies)
+    : settings_(settings),
+      needs_map_(policies.at(0).needs_map()),
+      has_fallback_(policies.size() > 1),
+      torque_limit_nm_(scaled(policies[0].torque_limit_nm(), settings.torque_share)),
+      monitor_(settings),
+      guards_(settings),
+      health_(settings),
+      remote_(settings),
+      commands_(settings, policies[0].commands),
+      gate_(settings),
+      runner_(policies, settings.inference_timeout_s, settings.max_speed) {
+  for (const JointSpec& joint : policies[0].joints) {
+    stand_pose_rad_.at(joint.motor) = joint_range_rad(joint.motor).clamp(joint.default_rad);
+    policy_kp_[joint.motor] = joint.kp;
+    policy_kd_[joint.motor] = joint.kd;
+  }
+}
+
+const Outputs& Core::step(double now_s, const Inputs& inputs) {
+  const double dt_s = std::clamp(now_s - last_step_s_, 0.0, kLongestStepS);
+  last_step_s_ = now_s;
+  sense(now_s, inputs);
+  const bool still = commands_.applied().twist == Twist{} && norm(estimator_.odometry().velocity) < kRestSpeed;
+  still_s_ = still ? still_s_ + dt_s : 0;
+
+  handle(now_s, inputs);
+  modes_.update(now_s, conditions());
+  follow_mode_change(now_s);
+
+  if (modes_.powered()) {
+    modes_.trip(now_s, monitor_.fault());
+    modes_.trip(now_s, health_.fault());
+    modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
+  }
+  follow_lifting(now_s);
+  if (running_policy()) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
+  follow_mode_change(now_s);
+
+  commands_.update(now_s, dt_s, imposed_limit(now_s));
+  drive(now_s);
+  report(now_s);
+  outputs_.inference.reset();
+  if (running_policy() && runner_.due(now_s))
+    outputs_.inference = runner_.request(now_s, situation_of(status(), map_view(now_s)), status().degraded);
+  return outputs_;
+}
+
+void Core::handle(double now_s, const Inputs& inputs) {
+  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
+  if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
+  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
+    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
+    if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
+      outputs_.verdicts[i] = Verdict::shadow;
+    follow_mode_change(now_s);
+  }
+  if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
+  // A stop wins over a reset in the same step, whichever came first.
+  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
+  if (inputs.ownership == Ownership::second_writer) modes_.trip(now_s, Trip::second_writer);
+  if (inputs.ownership == Ownership::guardian) modes_.trip(now_s, Trip::guardian);
+  if (inputs.ownership == Ownership::mute) modes_.trip(now_s, Trip::write_failed);
+}
+
+void Core::sense(double now_s, const Inputs& inputs) {
+  Status& status = outputs_.status;
+  status.ownership = inputs.ownership;
+  if (monitor_.accept(inputs.state)) {
+    // The robot's own tick is free of the network's jitter.
+    const uint32_t ticks_ms = inputs.state->tick_ms - status.state.tick_ms;
+    const double elapsed_s = ticks_ms != 0 ? ticks_ms * 1e-3 : now_s - status.state_time_s;
+    status.state = *inputs.state;
+    status.state_time_s = now_s;
+    estimator_.update(std::clamp(elapsed_s, 0.0, kLongestStepS), status.state);
+  }
+  if (monitor_.fault() == Trip::none) {
+    health_.update(status.state.health,
+                   inputs.ownership == Ownership::owned || inputs.ownership == Ownership::unguarded);
+    remote_.update(status.state.remote);
+  }
+  if (inputs.grid != nullptr && inputs.grid->valid()) {
+    grid_ = *inputs.grid;
+    grid_time_s_ = now_s - grid_.age_s;
+  }
+  if (needs_map_ && now_s + kTimeSlackS >= gate_time_s_ + kGatePeriodS) {
+    gate_time_s_ = now_s;
+    gate_.update(now_s, map_view(now_s), commands_.applied().requested);
+  }
+}
+
+MapView Core::map_view(double now_s) const {
+  return {&grid_, now_s - grid_time_s_, estimator_.odometry().pose, estimator_.odometry().ground_z};
+}
+
+ModeMachine::Conditions Core::conditions() const {
+  const Odometry& odometry = estimator_.odometry();
+  const Joints& q = status().state.q;
+  const Ownership ownership = status().ownership;
+  // However gently it is set to slow down, it takes no fixed pose before it has.
+  const bool level = odometry.unevenness_m < kLevelSolesM && commands_.applied().twist == Twist{};
+  return {.has_state = monitor_.fault() == Trip::none,
+          .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
+          .level = level,
+          .at_rest = still_s_ >= kRestTimeS,
+          .unfolded = std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad,
+          .owner = ownership == Ownership::owned || ownership == Ownership::shadow || ownership == Ownership::unguarded,
+          .faulty = health_.fault() != Trip::none,
+          .remote_lost = remote_.lost(),
+          .must_rest = health_.must_rest() || ownership == Ownership::unguarded};
+}
+
+void Core::follow_mode_change(double now_s) {
+  if (modes_.mode() == followed_mode_) return;
+  // A pose goes on from the last pose. After anything else, it starts from where the legs are.
+  const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
+  entry_pose_rad_ = was_posing && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
+  followed_mode_ = modes_.mode();
+  if (!modes_.powered()) guards_.reset();
+  if (followed_mode_ == Mode::walking) runner_.start(now_s, stand_pose_rad_);
+}
+
+Limit Core::imposed_limit(double now_s) const {
+  if (modes_.mode() != Mode::walking) return Limit::not_walking;
+  if (lifted_ || now_s < set_down_s_ + kSetDownS) return Limit::lifted;
+  if (modes_.halted()) return Limit::halted;
+  if (remote_.lost()) return Limit::remote_lost;
+  if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
+  if (can_fall_back(now_s)) return Limit::degraded;
+  // The L1 sees little behind the robot, and halting would not show it more.
+  return gate_.state() == MapState::stale ? Limit::map_lost : Limit::degraded;
+}
+
+void Core::drive(double now_s) {
+  const double elapsed_s = now_s - modes_.entered_s();
+  const auto pose = [&](const Joints& from, const Joints& to, double progress) {
+    servo(blend(from, to, progress), all_joints(settings_.pose_kp), all_joints(settings_.pose_kd), torque_limit_nm_);
+  };
+  outputs_.status.checked_joint = -1;
+  switch (modes_.mode()) {
+    case Mode::passive:
+    case Mode::emergency:
+      outputs_.motors = MotorCommand::damping(settings_.damping_kd);
+      break;
+    case Mode::standing_up:
+      if (elapsed_s < kTuckS) {
+        pose(entry_pose_rad_, kCrouchRad, elapsed_s / kTuckS);
+      } else {
+        pose(kCrouchRad, stand_pose_rad_, (elapsed_s - kTuckS) / (ModeMachine::kStandUpS - kTuckS));
+      }
+      break;
+    case Mode::standing:
+      pose(entry_pose_rad_, stand_pose_rad_, elapsed_s / kSettleIntoStandS);
+      break;
+    case Mode::lying_down:
+      pose(entry_pose_rad_, kCrouchRad, elapsed_s / ModeMachine::kLieDownS);
+      break;
+    case Mode::walking:
+      servo(lifted_ ? blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS)
+                    : runner_.targets_rad(),
+            policy_kp_, policy_kd_, torque_limit_nm_);
+      break;
+    case Mode::checking_joints:
+      move_hung(joint_check(entry_pose_rad_, elapsed_s));
+      break;
+    case Mode::exciting:
+      move_hung(sweep(entry_pose_rad_, elapsed_s));
+      break;
+  }
+}
+
+void Core::move_hung(const HungMotion& motion) {
+  Joints limit_nm;
+  for (int j = 0; j < kJoints; ++j) limit_nm[j] = std::min(motion.torque_limit_nm, torque_limit_nm_[j]);
+  servo(motion.targets_rad, all_joints(motion.kp), all_joints(motion.kd), limit_nm);
+  outputs_.status.checked_joint = static_cast<int8_t>(motion.checked_joint);
+}
+
+/// In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
+void Core::follow_lifting(double now_s) {
+  const bool lifted = modes_.mode() == Mode::walking && estimator_.odometry().footing == Footing::lifted;
+  if (lifted && !lifted_) {
+    entry_pose_rad_ = status().state.q;
+    lifted_s_ = now_s;
+  }
+  if (lifted_ && !lifted && modes_.mode() == Mode::walking) {
+    runner_.start(now_s, stand_pose_rad_);
+    set_down_s_ = now_s;
+  }
+  lifted_ = lifted;
+}
+
+/// Moves each target just so far that its motor stays within the torque limit, as in training.
+void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm) {
+  const RobotState& state = status().state;
+  outputs_.motors = {.kp = kp, .kd = kd};
+  for (int j = 0; j < kJoints; ++j) {
+    const double neutral_rad = state.q[j] + kd[j] * state.dq[j] / kp[j];
+    const double reach_rad = limit_nm[j] / kp[j];
+    outputs_.motors.q[j] = std::clamp(targets_rad[j], neutral_rad - reach_rad, neutral_rad + reach_rad);
+  }
+}
+
+void Core::report(double now_s) {
+  Status& status = outputs_.status;
+  status.mode = modes_.mode();
+  status.trip = modes_.cause();
+  status.has_state = monitor_.fault() == Trip::none;
+  status.halted = modes_.halted();
+  status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
+  status.degraded = needs_map_ && can_fall_back(now_s) && gate_.state() != MapState::good;
+  status.map = needs_map_ ? gate_.state() : MapState::unused;
+  status.map_age_s = now_s - grid_time_s_;
+  status.map_coverage = gate_.coverage();
+  status.command = commands_.applied();
+  status.odometry = estimator_.odometry();
+  status.late_results = runner_.late_results();
+  status.rejected_states = monitor_.rejected();
+  status.heat = health_.heat();
+  status.battery = health_.battery();
+  status.remote_lost = remote_.lost();
+  status.fallback_failed = runner_.fallback_failed(now_s);
+  outputs_.operator_stop = modes_.operator_stop();
+}
+
+}  // namespace go2

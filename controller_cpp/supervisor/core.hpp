@@ -1,0 +1,139 @@
+// The controller itself. It has no clock, thread or socket, so that live runs, trials and replays
+// all drive the very same code.
+#pragma once
+
+#include <optional>
+
+#include "controllers/policy/policy_runner.hpp"
+#include "estimation/estimator.hpp"
+#include "supervisor/health_guards.hpp"
+#include "supervisor/hung_motions.hpp"
+#include "supervisor/perception_gate.hpp"
+#include "supervisor/remote_pilot.hpp"
+
+namespace go2 {
+
+/// Whether the core's commands reach the motors.
+enum class Ownership : uint8_t {
+  owned = 0,
+  waiting = 1,  ///< For LowState, a silent `rt/lowcmd`, and the guardian if one is required.
+  shadow = 2,
+  unguarded = 3,      ///< Owned, but the guardian that is required does not answer.
+  second_writer = 4,  ///< For as long as it goes on writing.
+  guardian = 5,       ///< It has taken over, for the rest of this controller's life.
+  mute = 6,           ///< Our writes fail.
+};
+GO2_NAMES(Ownership, owned, waiting, shadow, unguarded, second_writer, guardian, mute);
+
+/// What has arrived since the last step.
+struct Inputs {
+  const RobotState* state = nullptr;
+  const Grid* grid = nullptr;
+  const Inference* result = nullptr;
+  std::span<const VelocityCommand> velocities;
+  std::span<const Request> requests;
+  Ownership ownership = Ownership::owned;
+};
+
+struct Status {
+  Mode mode = Mode::passive;
+  Trip trip = Trip::none;
+  bool has_state = false, halted = false, holding_on_uneven_ground = false;
+  bool degraded = false;  ///< The fallback policy is driving.
+  MapState map = MapState::unused;
+  double map_age_s = HUGE_VAL, map_coverage = 0;
+  AppliedCommand command;
+  RobotState state;
+  double state_time_s = 0;
+  Odometry odometry;
+  uint32_t late_results = 0, rejected_states = 0;
+  Ownership ownership = Ownership::waiting;
+  Concern heat = Concern::none, battery = Concern::none;
+  bool remote_lost = false;
+  int8_t checked_joint = -1;     ///< The one that the joint check is moving.
+  bool fallback_failed = false;  ///< So a lost map halts the robot.
+};
+GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
+           command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
+           checked_joint, fallback_failed);
+
+/// What the observation terms get to see of a status.
+inline Situation situation_of(const Status& status, const MapView& map) {
+  return {.state = status.state,
+          .velocity = status.odometry.velocity,
+          .velocity_sure = status.odometry.sure(),
+          .command = status.command.twist,
+          .swing_height_m = status.command.swing_height_m,
+          .map = map};
+}
+
+struct Outputs {
+  static constexpr size_t kMaxRequests = 8;  ///< In one step.
+
+  MotorCommand motors;
+  Status status;
+  bool operator_stop = false;                    ///< `motors` must be sent even while another program writes.
+  std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
+  std::optional<Inference> inference;            ///< Its tensors stay valid until it is answered.
+};
+
+class Core {
+ public:
+  /// `policies` is the main one, then its fallback if it has one.
+  Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
+
+  /// Call every 2 ms. Never allocates or throws.
+  const Outputs& step(double now_s, const Inputs& inputs);
+  const Status& status() const { return outputs_.status; }
+  const Grid& grid() const { return grid_; }
+  MapView map_view(double now_s) const;
+  const CommandRanges& ranges() const { return commands_.ranges(); }
+  const Joints& torque_limit_nm() const { return torque_limit_nm_; }
+
+  /// Between steps, while this is false, `each_state` holds all that later steps depend on.
+  bool awaiting_result() const { return running_policy() && runner_.awaiting_result(); }
+  void each_state(auto& visit) {
+    const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
+    parts(monitor_, guards_, health_, remote_, estimator_, commands_, gate_, runner_, modes_);
+    visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, lifted_s_, set_down_s_, followed_mode_,
+          entry_pose_rad_, outputs_.motors, outputs_.status);
+  }
+
+ private:
+  void sense(double now_s, const Inputs& inputs);
+  ModeMachine::Conditions conditions() const;
+  void follow_mode_change(double now_s);
+  Limit imposed_limit(double now_s) const;
+  bool can_fall_back(double now_s) const { return has_fallback_ && !runner_.fallback_failed(now_s); }
+  void handle(double now_s, const Inputs& inputs);
+  void drive(double now_s);
+  void move_hung(const HungMotion& motion);
+  void follow_lifting(double now_s);
+  bool running_policy() const { return modes_.mode() == Mode::walking && !lifted_; }
+  void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
+  void report(double now_s);
+
+  CoreSettings settings_;
+  bool needs_map_, has_fallback_;
+  Joints stand_pose_rad_{}, policy_kp_{}, policy_kd_{}, torque_limit_nm_{};
+
+  StateMonitor monitor_;
+  BodyGuards guards_;
+  HealthGuards health_;
+  RemotePilot remote_;
+  Estimator estimator_;
+  CommandFilter commands_;
+  PerceptionGate gate_;
+  PolicyRunner runner_;
+  ModeMachine modes_;
+
+  Grid grid_;
+  double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
+  double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
+  bool lifted_ = false;
+  Mode followed_mode_ = Mode::passive;
+  Joints entry_pose_rad_{};
+  Outputs outputs_;
+};
+
+}  // namespace go2

@@ -1,0 +1,45 @@
+// Decides which states to believe, and when the robot must be damped.
+#pragma once
+
+#include "common/trip.hpp"
+#include "robots/state.hpp"
+#include "supervisor/settings.hpp"
+
+namespace go2 {
+
+class StateMonitor {
+ public:
+  explicit StateMonitor(const CoreSettings& settings) : timeout_s_(settings.state_timeout_s) {}
+
+  /// Call at every step, with null if nothing came. True if `state` is new and can be used.
+  bool accept(const RobotState* state);
+  Trip fault() const;
+  uint32_t rejected() const { return rejected_; }
+  void each_state(auto& visit) { visit(silent_s_, has_checksum_, has_tick_, tick_ms_, rejected_, invalid_, q_, gyro_); }
+
+ private:
+  double timeout_s_;
+  double silent_s_ = HUGE_VAL;
+  // Some simulators leave these two at zero, so each counts only once it has been seen.
+  bool has_checksum_ = false, has_tick_ = false;
+  uint32_t tick_ms_ = 0, rejected_ = 0;
+  bool invalid_ = false;
+  Joints q_{};
+  Vec3 gyro_;
+};
+
+/// Learned gaits touch their limits all the time, so joints and torques trip only when sustained.
+class BodyGuards {
+ public:
+  explicit BodyGuards(const CoreSettings& settings) : settings_(settings) {}
+
+  Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm);
+  void reset() { beyond_s_ = straining_s_ = {}; }
+  void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
+
+ private:
+  CoreSettings settings_;
+  Joints beyond_s_{}, straining_s_{};
+};
+
+}  // namespace go2

@@ -1,0 +1,100 @@
+// The mode machine: what the robot is doing, and which requests it may follow.
+#pragma once
+
+#include "supervisor/guards.hpp"
+
+namespace go2 {
+
+enum class Mode : uint8_t {
+  passive = 0,
+  standing_up = 1,
+  standing = 2,
+  walking = 3,
+  lying_down = 4,
+  emergency = 5,
+  checking_joints = 6,
+  exciting = 7,
+};
+GO2_NAMES(Mode, passive, standing_up, standing, walking, lying_down, emergency, checking_joints, exciting);
+
+enum class Request : uint8_t {
+  stand = 0,
+  walk = 1,
+  lie_down = 2,
+  halt = 3,  ///< Zero velocity with the policy still balancing, until `resume`.
+  resume = 4,
+  emergency_stop = 5,  ///< Damping, until `reset`.
+  reset = 6,
+  check_joints = 7,  ///< Moves each joint of a hung robot a little, in turn.
+  excite = 8,        ///< Sweeps the joints of a hung robot.
+};
+GO2_NAMES(Request, stand, walk, lie_down, halt, resume, emergency_stop, reset, check_joints, excite);
+
+enum class Verdict : uint8_t {
+  accepted = 0,
+  wrong_mode = 1,
+  in_emergency = 2,
+  no_state = 3,
+  tilted = 4,
+  uneven_ground = 5,
+  not_owner = 6,
+  unfit = 7,
+  no_remote = 8,
+  shadow = 9,
+};
+GO2_NAMES(Verdict, accepted, wrong_mode, in_emergency, no_state, tilted, uneven_ground, not_owner, unfit, no_remote,
+          shadow);
+
+class ModeMachine {
+ public:
+  static constexpr double kStandUpS = 2.2, kLieDownS = 1.5;
+  /// A robot that is not at rest by then leaves its policy as soon as its feet are level, and raises the alarm till
+  /// then.
+  static constexpr double kComeToRestS = 3;
+
+  struct Conditions {
+    bool has_state = false;
+    bool upright = false;  ///< Enough to stand up.
+    bool level = false;    ///< The feet could support a fixed pose.
+    bool at_rest = false;
+    bool unfolded = false;  ///< No knee is bent as for lying.
+    bool owner = true;
+    bool faulty = false;  ///< A motor has failed, or the robot gets no commands.
+    bool remote_lost = false;
+    bool must_rest = false;  ///< Too hot, the battery too low, or no guardian.
+  };
+
+  Verdict handle(double now_s, Request request, const Conditions& conditions);
+  void trip(double now_s, Trip cause);
+  void update(double now_s, const Conditions& conditions);
+
+  Mode mode() const { return mode_; }
+  Trip cause() const { return cause_; }
+  double entered_s() const { return entered_s_; }
+  bool powered() const { return mode_ != Mode::passive && mode_ != Mode::emergency; }
+  bool moving_hung() const { return mode_ == Mode::checking_joints || mode_ == Mode::exciting; }
+  bool halted() const { return halted_ || goal_ != mode_; }
+  /// An operator has asked for an emergency stop since the last reset, whatever tripped first.
+  bool operator_stop() const { return operator_stop_; }
+  /// A fixed pose was asked for where the ground cannot support one, so the policy holds the robot.
+  bool holding_on_uneven_ground() const { return alarm_; }
+  void each_state(auto& visit) {
+    visit(mode_, goal_, cause_, entered_s_, settled_s_, excused_until_s_, halted_, alarm_, operator_stop_);
+  }
+
+ private:
+  void enter(double now_s, Mode mode);
+  Verdict power_up(double now_s, Mode mode, const Conditions& conditions);
+  Verdict lie_down(double now_s, const Conditions& conditions);
+  Verdict stand(double now_s, const Conditions& conditions);
+  Verdict leave_walking(Mode goal, const Conditions& conditions);
+
+  Mode mode_ = Mode::passive;
+  Mode goal_ = Mode::passive;  ///< Differs from the mode while a walking robot comes to rest.
+  Trip cause_ = Trip::none;
+  double entered_s_ = 0, excused_until_s_ = -HUGE_VAL;
+  double settled_s_ = 0;  ///< When the mode was last the goal.
+  bool halted_ = false, alarm_ = false, operator_stop_ = false;
+};
+
+}  // namespace go2

@@ -1,0 +1,28 @@
+// Between SDK2's messages and the core's types, with SDK2's checksum.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "robots/state.hpp"
+#include "transport/dds/unitree_go.hpp"
+
+namespace go2::sdk2 {
+
+inline constexpr const char* kLowCmdTopic = "rt/lowcmd";
+inline constexpr const char* kLowStateTopic = "rt/lowstate";
+inline constexpr const char* kSportModeStateTopic = "rt/sportmodestate";
+
+uint32_t crc(std::span<const uint32_t> words);
+/// Over the C struct's image without its last word, with the padding taken as zero.
+uint32_t crc(const LowCmd_& message);
+uint32_t crc(const LowState_& message);
+
+LowCmd_ encode(const MotorCommand& command);
+/// With a wrong checksum, if the state says that it has one.
+LowState_ encode(const RobotState& state);
+/// Nothing if the checksum is wrong or a number is not finite.
+std::optional<MotorCommand> decode(const LowCmd_& message);
+RobotState decode(const LowState_& message);
+
+}  // namespace go2::sdk2

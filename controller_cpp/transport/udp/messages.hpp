@@ -1,0 +1,84 @@
+// What our processes say to each other over UDP.
+#pragma once
+
+#include <variant>
+
+#include "mapping/cloud.hpp"
+#include "sim/messages/sim_request.hpp"
+#include "sim/messages/tally.hpp"
+#include "sim/messages/truth.hpp"
+#include "supervisor/core.hpp"
+
+namespace go2 {
+
+/// Asks for the receiver's stream for the next few seconds.
+struct Subscribe {};
+GO2_FIELDS(Subscribe, );
+
+/// Sent again, under the same id, until it is answered.
+struct ModeRequest {
+  uint32_t id = 0;
+  Request request = Request::halt;
+};
+GO2_FIELDS(ModeRequest, id, request);
+
+struct ModeAnswer {
+  uint32_t id = 0;
+  Verdict verdict = Verdict::accepted;
+};
+GO2_FIELDS(ModeAnswer, id, verdict);
+
+struct DatagramCounts {
+  uint32_t accepted = 0;
+  uint32_t malformed = 0;  ///< Too short, too long, or with an impossible value.
+  uint32_t foreign = 0;    ///< Another program's, or another version's.
+  uint32_t repeated = 0, out_of_order = 0;
+};
+GO2_FIELDS(DatagramCounts, accepted, malformed, foreign, repeated, out_of_order);
+
+struct LoopStats {
+  uint64_t ticks = 0, late_ticks = 0;
+  double worst_lateness_s = 0;
+  uint64_t allocations = 0;  ///< By our code, in the loop's thread.
+  double worst_gap_s = 0;    ///< Between two LowCmds that were sent.
+  uint64_t failed_writes = 0;
+};
+GO2_FIELDS(LoopStats, ticks, late_ticks, worst_lateness_s, allocations, worst_gap_s, failed_writes);
+
+/// The controller's stream.
+struct Telemetry {
+  uint64_t odometry_frame = 0;  ///< Changes when the controller restarts.
+  Status status;
+  CommandRanges ranges;
+  LoopStats loop;
+  DatagramCounts datagrams;
+  Joints torque_limit_nm{};
+  double command_arrived_unix_s = 0;  ///< When the latest change of velocity reached the socket.
+  bool guarded = false;               ///< A guardian answers.
+  Joints targets_rad{};
+};
+GO2_FIELDS(Telemetry, odometry_frame, status, ranges, loop, datagrams, torque_limit_nm, command_arrived_unix_s, guarded,
+           targets_rad);
+
+/// From the controller to its guardian, which answers each one.
+struct Heartbeat {
+  bool owning = false;
+};
+GO2_FIELDS(Heartbeat, owning);
+
+struct GuardianAnswer {
+  bool taken_over = false;
+};
+GO2_FIELDS(GuardianAnswer, taken_over);
+
+struct MapUpdate {
+  uint64_t odometry_frame = 0;  ///< The one that the grid was built in.
+  Grid grid;
+};
+GO2_FIELDS(MapUpdate, odometry_frame, grid);
+
+/// A message's place in this list is its kind on the wire: only append.
+using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
+                             SimRequest, Tally, Heartbeat, GuardianAnswer>;
+
+}  // namespace go2
