@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
 
 import pytest
 import typer
@@ -15,6 +16,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from support import ROOT
 
 from go2_deploy.cli.main import app
+from go2_deploy.evaluation.trials.metrics import METRICS
 from go2_deploy.runtime import ros_environment
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -138,3 +140,17 @@ def test_these_checks_find_a_pages_mistakes(tmp_path):
     assert list(wrong_commands(page).values()) == [["--sceen=flat"], ["lisst"], ["dance"]]
     error = run_examples(page, tmp_path).stderr
     assert "ZeroDivisionError" in error and "line 14" in error
+
+
+def test_every_metric_has_a_row():
+    rows = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/suites.md").read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(METRICS) <= set(rows)
+
+
+def test_the_plot_shows_the_tables_figures(tmp_path):
+    subprocess.run([sys.executable, ROOT / "docs/plot_results.py", tmp_path / "new.svg"], check=True)
+    new, kept = (
+        [text.text for text in ElementTree.parse(svg).iterfind(".//{*}text")]
+        for svg in (tmp_path / "new.svg", ROOT / "docs/results.svg")
+    )
+    assert new and new == kept, "run python docs/plot_results.py"
