@@ -44,7 +44,7 @@ controller:
   connect_timeout_s: 10         # for the first LowState
   shutdown_timeout_s: 5         # to come to rest and lie down, before damping
 
-# With --hardware. See docs/hardware.md.
+# With --hardware. See docs/real-robot.md.
 hardware:
   # The controller has these three too, and the stricter value of each holds.
   max_speed: 0.3

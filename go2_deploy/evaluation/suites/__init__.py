@@ -1,1 +1,1 @@
-"""Suites: many trials from one YAML file, with their results and reports. See docs/trials.md."""
+"""Suites: many trials from one YAML file, with their results and reports. See docs/suites.md."""

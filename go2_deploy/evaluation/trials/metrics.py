@@ -50,4 +50,4 @@ _OF_TASKS = (
     *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps"),
 )
 METRICS = (*_OF_TASKS, *(name for name, value in figures(_core.Tally(), 1.0).items() if not isinstance(value, dict)))
-"""A run's numeric figures. docs/trials.md defines each."""
+"""A run's numeric figures. docs/suites.md defines each."""

@@ -1,4 +1,4 @@
-"""What a run asks of the robot. A suite's `commands` are these. See docs/trials.md."""
+"""What a run asks of the robot. A suite's `commands` are these. See docs/suites.md."""
 
 import math
 from typing import Annotated, Literal
