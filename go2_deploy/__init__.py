@@ -12,8 +12,10 @@ _HOMES = {
     "Ground": "sim.terrain",
     "InputError": "errors",
     "SetupError": "errors",
+    "Signals": "recording.signals",
     "State": "evaluation.trials.state",
     "TaskRobot": "evaluation.trials.task_robot",
+    "read_recording": "recording.signals",
     "segment": "sim.terrain",
     "task": "evaluation.trials.tasks",
 }
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from go2_deploy.evaluation.trials.state import State as State
     from go2_deploy.evaluation.trials.task_robot import TaskRobot as TaskRobot
     from go2_deploy.evaluation.trials.tasks import task as task
+    from go2_deploy.recording.signals import Signals as Signals
+    from go2_deploy.recording.signals import read_recording as read_recording
     from go2_deploy.sim.terrain import Ground as Ground
     from go2_deploy.sim.terrain import segment as segment
 else:

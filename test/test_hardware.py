@@ -8,12 +8,11 @@ import pytest
 from rehearsal import Rehearsal
 from support import DOMAIN, ROOT, awaited, eventually
 
-from go2_deploy import _core
+from go2_deploy import _core, read_recording
 from go2_deploy._core import MapState, Mode, Ownership
 from go2_deploy.base.client import Stream
 from go2_deploy.base.network import LOOPBACK, dds_settings, wired_xml
 from go2_deploy.errors import SetupError
-from go2_deploy.recording.columns import read_columns
 from go2_deploy.runtime.hardware.joint_check import judge
 from go2_deploy.runtime.hardware.services import Services, mode_in
 
@@ -144,7 +143,7 @@ def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_rel
 def test_a_hung_robot_is_swept_and_left_damped(spawn, go2, tmp_path):
     robot = Rehearsal(spawn, tmp_path, sim={"hung": True})
     assert "go2 identify sweep.mcap" in robot.start("excite", typed="release\n").end().out
-    columns = read_columns(tmp_path / "sweep.mcap")
+    columns = read_recording(tmp_path / "sweep.mcap")
     swept = columns["mode"] == "exciting"
     assert np.ptp(columns["time_s"][swept]) > 0.9 * _core.SWEEP_S and columns["kp"][-1].max() == 0
     assert np.ptp(columns["joint_pos"][swept][2000:], axis=0).min() > 0.2

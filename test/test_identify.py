@@ -18,11 +18,12 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.identification import csv_log
 from go2_deploy.evaluation.identification.log import read_log
+from go2_deploy.evaluation.identification.recorded_log import read_columns
 from go2_deploy.evaluation.identification.replay import Replay
 from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.policy.bundle import load_bundle
-from go2_deploy.recording.columns import read_columns
-from go2_deploy.recording.writer import Recorder, new_log
+from go2_deploy.recording.topics import Log
+from go2_deploy.recording.writer import Recorder
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS
 from go2_deploy.sim import _sim
@@ -335,16 +336,16 @@ def test_the_controllers_own_sweep_gives_the_planted_joints(go2, tmp_path):
         [load_bundle("blind")],
     )
     plant, data = plant_and_data(scene, settings.sim, 0)
-    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), new_log()
+    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(policies[0].description)
     run = _sim.Lockstep(
-        plant, settings.controller.core(), [policies[0].spec], onnxruntime_library(), _sim.L1Settings(), 0, log
+        plant, settings.controller.core(), [policies[0].spec], onnxruntime_library(), _sim.L1Settings(), 0, log.steps
     )
     with closing(Recorder(tmp_path / "sweep.mcap", policies, settings)) as recorder:
         for step in range(round((_core.SWEEP_S + 2) / _core.STEP_S)):
             harness.step(True)
             run.request(_core.Request.excite) if step == 900 else run.advance(_core.STEP_S)
             if step % 25 == 0:
-                recorder.write(log.drain(), run.status(), step * _core.STEP_S)
+                recorder.write(log.take())
     tally = run.scorer.tally()
     assert run.status().mode == _core.Mode.passive and max(tally.on_curve_s) == 0
     fitted = go2("identify", "sweep.mcap", "--out=mine.yaml", "--json").json["joints"]

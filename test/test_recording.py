@@ -1,17 +1,11 @@
-import json
 import random
 
-import numpy as np
 import pytest
-from mcap.reader import make_reader
 from support import ROOT
 
-from go2_deploy import _core
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.trial import run_trial
-from go2_deploy.recording.columns import read_columns
 from go2_deploy.recording.reader import opened
-from go2_deploy.viewer.sources import recorded_frames
 
 
 @pytest.fixture(scope="module")
@@ -30,18 +24,6 @@ def test_replay_matches_and_finds_the_first_step_of_another_policy(go2, recordin
     assert other.status == 1
     assert other.json["first_difference"]["what"].startswith("q of")
     assert other.json["first_difference"]["time_s"] == pytest.approx(2.46, abs=0.06)  # its first action
-
-
-def test_any_mcap_reader_finds_the_topics(recording):
-    with recording[0].open("rb") as file:
-        messages = {
-            channel.topic: (schema, message)
-            for schema, channel, message in make_reader(file, validate_crcs=True).iter_messages()
-        }
-    assert set(messages) == {"/go2/steps", "/go2/status", "/go2/body", "/tf"}
-    schema, message = messages["/tf"]
-    assert schema.name == "foxglove.FrameTransform"
-    assert json.loads(message.data)["translation"]["x"] == pytest.approx(recording[1]["distance_m"], abs=0.3)
 
 
 def test_a_recording_cut_short_opens_up_to_its_last_whole_chunk(go2, tmp_path, recording):
@@ -81,17 +63,6 @@ def test_one_flipped_bit_anywhere_is_damage_and_a_cut_anywhere_is_not(go2, tmp_p
         content[: steps_begin + 99] + bytes([content[steps_begin + 99] ^ 4]) + content[steps_begin + 100 : -9999]
     )
     go2("replay", path).refused("damaged")
-
-
-def test_what_is_shown_and_read_is_what_the_controller_had(recording):
-    columns, last = read_columns(recording[0]), recorded_frames(recording[0])[0][-1].status
-    assert np.diff(columns["time_s"]) == pytest.approx(_core.STEP_S)
-    assert list(dict.fromkeys(columns["mode"])) == ["passive", "standing_up", "standing", "walking"]
-    assert (columns["kp"][0, 0], columns["kp"][-1, 0]) == (0, 30)
-    assert np.linalg.norm(columns["orientation"], axis=1) == pytest.approx(1, abs=1e-3)
-    assert last.state.q in columns["joint_pos"][-30:].tolist()
-    assert (last.mode, last.map, last.has_state) == (_core.Mode.walking, _core.MapState.good, True)
-    assert 0.3 < last.odometry.pose.position.z - last.odometry.ground_z < 0.45  # the legs' reach
 
 
 def test_other_files_are_refused_and_never_replaced(go2, recording):

@@ -11,16 +11,15 @@ import torch
 import yaml
 from support import ROOT
 
-from go2_deploy import _core
+from go2_deploy import _core, read_recording
 from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.policy.trace import first_difference, read_trace
-from go2_deploy.recording.columns import read_columns
 from go2_deploy.recording.reader import opened
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.trials.trial import run_trial
-from go2_deploy.viewer.sources import recorded_frames
+from go2_deploy.viewer.recorded import read_recorded
 
 RELEASED = ROOT / "test/released"
 
@@ -105,7 +104,7 @@ def test_a_checkpoint_exports_and_goes_on_training_by_its_recipe(go2, tmp_path):
     ],
 )
 def test_a_recording_shows_what_the_released_controller_believed(name, duration_s, end_m, modes):
-    frames, _ = recorded_frames(RELEASED / name)
+    frames = read_recorded(RELEASED / name).frames
     assert frames[-1].time_s - frames[0].time_s == pytest.approx(duration_s, abs=0.11)
     assert frames[-1].position == pytest.approx(end_m, abs=0.02)
     seen = [frame.status.mode.name for frame in frames if frame.status.mode.name != "standing"]
@@ -117,7 +116,7 @@ def test_a_recording_shows_what_the_released_controller_believed(name, duration_
 def test_a_recording_has_all_its_steps_and_replay_says_that_the_controller_differs(go2, name, steps):
     with opened(RELEASED / name) as recording:
         assert sum(1 for batch in recording.batches() for _ in recording.decoder.decode(batch.steps)) == steps
-    assert read_columns(RELEASED / name)["kp"].max() >= 30
+    assert read_recording(RELEASED / name)["kp"].max() >= 30
     replayed = go2("replay", RELEASED / name, "--json")
     assert replayed.status == bool(replayed.json["first_difference"]) and not replayed.json["same_controller"]
 

@@ -4,20 +4,23 @@ import os
 import pty
 import signal
 import socket
+import subprocess
 import sys
 
+import numpy as np
 import psutil
 import pytest
 from support import DOMAIN, alive, awaited, eventually, needs_ros, walking
 
-from go2_deploy import _core
+from go2_deploy import _core, read_recording
 from go2_deploy.base.client import Controller, Simulator
 from go2_deploy.base.network import LOOPBACK, dds_settings
 from go2_deploy.runtime.control.teleop import Keyboard
+from go2_deploy.viewer.recorded import read_recorded
 
 
 @needs_ros
-def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2):
+def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2, tmp_path):
     ended = spawn("demo", "--scene=stairs_up", "--record=run.mcap", "--json").end()
     result = ended.json
     assert (ended.status, result["outcome"]) == (0, "crossed")
@@ -29,6 +32,16 @@ def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2):
     replayed = go2("replay", "run.mcap", "--json").json
     assert replayed["first_difference"] is None and not replayed["cut_short"]
     assert replayed["matching_steps"] > 2000
+    run, shown = read_recording(tmp_path / "run.mcap"), read_recorded(tmp_path / "run.mcap")
+    assert run["true_position"][-1, 2] > 1 and np.isfinite(run.samples("action")[1]).all()
+    assert shown.scenery.ngeom > 8 and sum(frame.scan is not None for frame in shown.frames) > len(shown.frames) / 3
+
+
+def test_the_command_loads_nothing_heavy_until_a_process_needs_it():
+    """Each of the stack's six processes pays for these, and the guardian needs none."""
+    code = "import sys, go2_deploy.cli.main, go2_deploy.runtime.control.guardian; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "typer" in loaded and not {"numpy", "mcap", "ssl", "mujoco", "onnxruntime", "rclpy"} & set(loaded)
 
 
 def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):

@@ -19,8 +19,9 @@ from websockets.sync.client import connect
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
+from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.viewer.meshes import terrain_meshes
+from go2_deploy.viewer.meshes import meshes_of
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_a_trial_is_filmed(spawn, go2, tmp_path):
 @pytest.mark.parametrize("name", ["rough", "building"])
 def test_the_drawn_terrain_is_the_simulated_one(name):
     scene = load_scene(name)
-    faces = np.concatenate([mesh.vertices[mesh.faces] for mesh in terrain_meshes(scene)])
+    faces = np.concatenate([mesh.vertices[mesh.faces] for mesh in meshes_of(scenery.of(scene))])
     up = faces[np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])[:, 2] > 1e-6].mean(axis=1)
     ground = np.array(scene.ground_under(up + np.array([0, 0, 0.05])), float)
     assert np.mean(np.abs(ground - up[:, 2]) < 0.02) > 0.8

@@ -1,4 +1,5 @@
 // Recording and replay.
+#include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "recording/layout.hpp"
@@ -10,12 +11,18 @@ namespace go2 {
 GO2_FIELDS(Difference, step, time_s, stored_motors, motors, stored_mode, mode, stored_trip, trip);
 
 void bindings::bind_recording(py::module_& module) {
+  py::class_<Note>(module, "Note")
+      .def_readonly("time_s", &Note::time_s)
+      .def_readonly("status", &Note::status)
+      .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
+      .def("action", [](const Note& note) { return to_array<float>(note.action); });
   py::class_<StepLog>(module, "StepLog")
       .def(py::init<size_t, double>(), py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
       .def("drain",
            [](StepLog& log) {
-             const std::vector<std::byte> bytes = log.drain();
-             return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+             std::vector<Note> notes;
+             const std::vector<std::byte> bytes = log.drain(&notes);
+             return std::pair(py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size()), std::move(notes));
            })
       .def("overflowed", &StepLog::overflowed);
   bind_record<Difference>(module, "Difference");

@@ -81,6 +81,8 @@ void bind_lockstep(py::module_& module) {
       .def("motors", &Lockstep::motors)
       .def("observation", &Lockstep::observation)
       .def("grid", &Lockstep::grid)
+      .def("take_truths", &Lockstep::take_truths)
+      .def("take_clouds", &Lockstep::take_clouds)
       .def_readwrite("scorer", &Lockstep::scorer)
       .def_readwrite("map_connected", &Lockstep::map_connected);
 }

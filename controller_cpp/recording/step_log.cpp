@@ -10,10 +10,13 @@ namespace {
 constexpr size_t kMaxListLength = 255;
 constexpr size_t kMaxStepBytes = sizeof(StoredStep) + kMaxListLength * (sizeof(VelocityCommand) + sizeof(Request));
 
-/// Before each step in the ring. What is stored of a step begins with the second.
-struct Sizes {
-  uint32_t stored, snapshot;
+/// Before each step in the ring. Then come the note's three parts, and then what is stored of the step.
+struct Entry {
+  double time_s;
+  size_t statuses, observed, answered, stored_bytes;
+  bool has_snapshot;
 };
+static_assert(std::is_trivially_copyable_v<Status>);
 
 template <class T>
 void put_optional(const T* value, wire::Writer& writer) {
@@ -77,11 +80,12 @@ void StepLog::put(size_t& at, std::span<const std::byte> bytes) {
   at += bytes.size();
 }
 
-void StepLog::get(size_t at, std::span<std::byte> bytes) const {
+void StepLog::get(size_t& at, std::span<std::byte> bytes) const {
   const size_t start = at % ring_.size();
   const size_t before_end = std::min(bytes.size(), ring_.size() - start);
   std::copy_n(ring_.data() + start, before_end, bytes.data());
   std::copy_n(ring_.data(), bytes.size() - before_end, bytes.data() + before_end);
+  at += bytes.size();
 }
 
 void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, std::span<const std::byte> snapshot) {
@@ -104,28 +108,48 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   writer(outputs.status.trip);
 
   const auto step = std::span(scratch_).first(scratch_.size() - writer.rest.size());
-  const Sizes sizes{static_cast<uint32_t>(sizeof(uint32_t) + snapshot.size() + step.size()),
-                    static_cast<uint32_t>(snapshot.size())};
-  size_t at = written_;
-  if (at + sizeof(uint32_t) + sizes.stored - read_ > ring_.size()) {
+  const bool status_due = !snapshot.empty() || now_s + kTimeSlackS >= status_time_s_ + kStatusPeriodS;
+  const bool answered = inputs.result != nullptr && inputs.result->id == asked_id_;
+  const std::span status(&outputs.status, status_due ? 1 : 0);
+  const auto observation = outputs.inference ? outputs.inference->tensors[0] : std::span<const float>();
+  const auto action = answered ? inputs.result->tensors[0] : std::span<const float>();
+  if (outputs.inference) asked_id_ = outputs.inference->id;
+  const auto snapshot_size = static_cast<uint32_t>(snapshot.size());
+  const size_t stored_bytes = sizeof snapshot_size + snapshot.size() + step.size();
+  const Entry entry{now_s, status.size(), observation.size(), action.size(), stored_bytes, !snapshot.empty()};
+  const std::initializer_list<std::span<const std::byte>> parts{std::as_bytes(std::span(&entry, 1)),
+                                                                std::as_bytes(status),
+                                                                std::as_bytes(observation),
+                                                                std::as_bytes(action),
+                                                                std::as_bytes(std::span(&snapshot_size, 1)),
+                                                                snapshot,
+                                                                step};
+  size_t at = written_, end = at;
+  for (const auto part : parts) end += part.size();
+  if (end - read_ > ring_.size()) {
     overflowed_ = broken_ = true;
     return;
   }
-  put(at, std::as_bytes(std::span(&sizes, 1)));
-  put(at, snapshot);
-  put(at, step);
+  for (const auto part : parts) put(at, part);
+  if (status_due) status_time_s_ = now_s;
   written_ = at;
 }
 
-std::vector<std::byte> StepLog::drain() {
+std::vector<std::byte> StepLog::drain(std::vector<Note>* notes) {
   std::vector<std::byte> bytes;
   for (const size_t end = written_; read_ < end;) {
-    Sizes sizes{};
-    get(read_, std::as_writable_bytes(std::span(&sizes, 1)));
-    if (sizes.snapshot > 0 && !bytes.empty()) break;
-    bytes.resize(bytes.size() + sizes.stored);
-    get(read_ + sizeof(uint32_t), std::span(bytes).last(sizes.stored));
-    read_ += sizeof(uint32_t) + sizes.stored;
+    size_t at = read_;
+    Entry entry{};
+    get(at, std::as_writable_bytes(std::span(&entry, 1)));
+    if (entry.has_snapshot && !bytes.empty()) break;
+    Note note{entry.time_s, std::nullopt, std::vector<float>(entry.observed), std::vector<float>(entry.answered)};
+    if (entry.statuses > 0) get(at, std::as_writable_bytes(std::span(&note.status.emplace(), 1)));
+    get(at, std::as_writable_bytes(std::span(note.observation)));
+    get(at, std::as_writable_bytes(std::span(note.action)));
+    if (notes != nullptr && entry.statuses + entry.observed + entry.answered > 0) notes->push_back(std::move(note));
+    bytes.resize(bytes.size() + entry.stored_bytes);
+    get(at, std::span(bytes).last(entry.stored_bytes));
+    read_ = at;
   }
   return bytes;
 }

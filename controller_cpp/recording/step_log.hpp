@@ -26,23 +26,36 @@ struct StoredStep {
   void read(std::span<const std::byte>& bytes);
 };
 
+/// What a recording says of a step besides, which no replay needs. Most steps have none of it.
+struct Note {
+  double time_s = 0;
+  std::optional<Status> status;
+  std::vector<float> observation;  ///< The main policy's flat inputs, if it was asked in this step.
+  std::vector<float> action;       ///< Its flat outputs, if they came in this step.
+};
+
 /// A ring for one writer and one reader, neither of which ever waits.
 class StepLog {
  public:
+  static constexpr double kStatusPeriodS = 0.02;
+
   explicit StepLog(size_t capacity_bytes, double snapshot_period_s = HUGE_VAL);
 
   /// Never allocates. Once a step has not fitted, none is kept until the next snapshot.
   void add(double now_s, const Inputs& inputs, const Outputs& outputs, std::span<const std::byte> snapshot = {});
   /// The whole steps since the last call. It stops before a snapshot, so that the next call starts with it.
-  std::vector<std::byte> drain();
+  std::vector<std::byte> drain(std::vector<Note>* notes = nullptr);
+  /// Of the latest step whose status was noted.
+  double status_time_s() const { return status_time_s_; }
   bool overflowed() const { return overflowed_; }
   double snapshot_period_s() const { return snapshot_period_s_; }
 
  private:
   void put(size_t& at, std::span<const std::byte> bytes);
-  void get(size_t at, std::span<std::byte> bytes) const;
+  void get(size_t& at, std::span<std::byte> bytes) const;
 
-  double snapshot_period_s_;
+  double snapshot_period_s_, status_time_s_ = -HUGE_VAL;
+  uint64_t asked_id_ = 0;
   bool broken_ = false;
   std::vector<std::byte> ring_, scratch_;
   std::atomic<size_t> written_ = 0, read_ = 0;

@@ -1,7 +1,5 @@
 #include "sim/lockstep.hpp"
 
-#include <utility>
-
 #include "transport/dds/sdk2.hpp"
 
 namespace go2 {
@@ -30,7 +28,11 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   const Inputs inputs{state ? &*state : nullptr, map_connected ? grid : nullptr, std::exchange(result_, nullptr),
                       velocities_, requests};
   const Outputs& outputs = core_.step(now_s, inputs);
-  if (log_ != nullptr) log_->add(now_s, inputs, outputs);
+  if (log_ != nullptr) {
+    log_->add(now_s, inputs, outputs);
+    if (log_->status_time_s() == now_s) truths_.emplace_back(truth).time_s = now_s;
+    if (grid != nullptr) clouds_.push_back(lidar_->cloud());
+  }
   velocities_.clear();
   if (outputs.inference) {
     observation_.assign(outputs.inference->tensors[0].begin(), outputs.inference->tensors[0].end());

@@ -1,6 +1,8 @@
 // The core, its models, the lidar and the simulated robot in one thread, on simulated time.
 #pragma once
 
+#include <utility>
+
 #include "controllers/policy/model.hpp"
 #include "recording/step_log.hpp"
 #include "sim/l1_emulator.hpp"
@@ -27,6 +29,10 @@ class Lockstep {
   /// The latest that the core was given.
   Grid grid() const { return lidar_ ? lidar_->grid() : Grid{}; }
 
+  /// With a log: the truth at each status that it noted, and the lidar's frames. Each is given once.
+  std::vector<Truth> take_truths() { return std::exchange(truths_, {}); }
+  std::vector<Cloud> take_clouds() { return std::exchange(clouds_, {}); }
+
   Scorer scorer;
   bool map_connected = true;
 
@@ -40,6 +46,8 @@ class Lockstep {
   std::unique_ptr<L1Emulator> lidar_;
   std::vector<VelocityCommand> velocities_;
   std::vector<float> observation_;
+  std::vector<Truth> truths_;
+  std::vector<Cloud> clouds_;
   const Inference* result_ = nullptr;
   MotorCommand motors_;
   double swept_s_ = -HUGE_VAL;

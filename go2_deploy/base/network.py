@@ -1,8 +1,8 @@
 """Which interface and domain DDS may use, and its configuration for them."""
 
+import html
 import os
 import socket
-from xml.sax.saxutils import quoteattr
 
 from go2_deploy import _core
 from go2_deploy.base.libraries import cyclonedds_library
@@ -52,7 +52,7 @@ def check_ros_apart(domain: int, share_domain: bool) -> None:
 def wired_xml(interface: str) -> str:
     """One interface alone: with two, owners have seen the lidar's topics deliver nothing."""
     return (
-        f'<CycloneDDS><Domain Id="any"><General><Interfaces><NetworkInterface name={quoteattr(interface)} '
+        f'<CycloneDDS><Domain Id="any"><General><Interfaces><NetworkInterface name="{html.escape(interface)}" '
         'multicast="true"/></Interfaces></General></Domain></CycloneDDS>'
     )
 

@@ -5,7 +5,7 @@ import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,8 +18,10 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
 from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
-from go2_deploy.runtime.hardware.doctor import Doctor, Finding
 from go2_deploy.runtime.hardware.handover import Handover, Operator
+
+if TYPE_CHECKING:
+    from go2_deploy.runtime.hardware.doctor import Finding
 
 
 def _operator(confirmed: bool) -> Operator:
@@ -38,7 +40,7 @@ def _settings(config: Path | None, hardware: bool) -> Settings:
     return settings.on_hardware() if hardware else settings
 
 
-def _lines(findings: list[Finding]) -> str:
+def _lines(findings: list["Finding"]) -> str:
     marks = {"ok": "ok", "warning": "warning", "failed": "FAILED"}
     return "\n".join(
         f"{marks[each.level]:8} {each.check:19} {each.seen}" + (f"\n{'':28} {each.advice}" if each.advice else "")
@@ -46,7 +48,7 @@ def _lines(findings: list[Finding]) -> str:
     )
 
 
-def _require_health(findings: list[Finding]) -> None:
+def _require_health(findings: list["Finding"]) -> None:
     if failed := [each.check for each in findings if each.level == "failed"]:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
 
@@ -55,6 +57,8 @@ def take_over(
     policies: list[Bundle], settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool
 ) -> None:
     """Returns only if the controller may start."""
+    from go2_deploy.runtime.hardware.doctor import Doctor
+
     dds = dds_settings(domain, interface, hardware=True)
     messages.print(_lines(findings := Doctor(settings, policies, hardware=True).examine(dds, interface)))
     _require_health(findings)
@@ -71,6 +75,8 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check the robot, the network and this computer. It moves nothing. Exits 1 on a failure, 3 with no robot."""
+    from go2_deploy.runtime.hardware.doctor import Doctor
+
     dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     findings = Doctor(settings, policies, hardware).examine(dds, interface)

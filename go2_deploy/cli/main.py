@@ -15,6 +15,7 @@ from go2_deploy import __version__
 from go2_deploy.cli import (
     bench,
     ending,
+    export,
     hardware,
     identify,
     operate,
@@ -61,6 +62,7 @@ app.command()(hardware.fault)
 app.command()(trial.trial)
 app.command()(suite.suite)
 app.command()(trial.replay)
+app.command()(export.export)
 app.command()(view.render)
 app.command()(bench.bench)
 app.add_typer(policy.app, name="policy")

@@ -108,7 +108,7 @@ Interface = Annotated[str, typer.Option(metavar="NAME", help="SDK2's network int
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Fixes everything that is drawn at random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Record = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Record every step as MCAP, for Foxglove and `go2 replay`.")
+    Path | None, typer.Option(metavar="FILE", help="Record every step as MCAP, to replay, view and export.")
 ]
 Namespace = Annotated[str, typer.Option(metavar="NAME", help="The ROS namespace of the bridge's topics and services.")]
 NoRos = Annotated[bool, typer.Option("--no-ros", help="Run without the ROS 2 bridge.")]

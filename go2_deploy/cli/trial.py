@@ -24,7 +24,7 @@ def trial(
 ) -> None:
     """Cross from the origin to the scene's goal, in lockstep. Exits 1 unless every run crosses."""
     from go2_deploy.evaluation.trials.trial import run_trial
-    from go2_deploy.recording.writer import require_new
+    from go2_deploy.recording.files import require_new
 
     seeds = range(seed, seed + runs)
     recordings = {s: record.with_stem(f"{record.stem}-{s}") if runs > 1 else record for s in seeds if record}

@@ -39,7 +39,7 @@ def view(
     from go2_deploy.viewer import frame, playback, running_stack
 
     if scene and (recording or hardware):
-        raise InputError("--scene is for `go2 sim`. A recording or a real robot is shown on the ground that it mapped.")
+        raise InputError("--scene is for `go2 sim`. A recording holds its own, and a real robot is shown on its map.")
     if recording:
         options.warn_unused(context, "with a recording", "policy", "config", "plugin", "domain", "hardware", "drive")
         playback.run((host, port), recording, messages.print)
@@ -83,12 +83,14 @@ def render(
     _choose_opengl()
     from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
     from go2_deploy.evaluation.trials.tasks import Cross
+    from go2_deploy.sim import scenery
     from go2_deploy.sim.scene import load_scene
-    from go2_deploy.viewer import film, frame, sources
+    from go2_deploy.viewer import film, frame, recorded, trial
 
     film.check_output(out)
     if recording:
-        world, (frames, window) = None, sources.recorded_frames(recording)
+        stored = recorded.read_recorded(recording)
+        frames, window, shown = stored.frames, stored.window, stored.scenery
     else:
         settings, task = load_settings(config), schemas.validate(Cross, {"vx": vx}, "--vx")
         effects.review(settings, effects.Place.lockstep, config)
@@ -97,15 +99,15 @@ def render(
             with_fallback(load_bundle(policy), settings.controller.fallback),
         )
         review_run_plan(world, task, settings)
-        frames, outcome = sources.trial_frames(RunPlan(world, policies, task, settings, seed))
-        window = frame.window_of(policies[0].description)
+        frames, outcome = trial.trial_frames(RunPlan(world, policies, task, settings, seed))
+        window, shown = frame.window_of(policies[0].description), scenery.of(world)
         if not frames:
             raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")
         messages.print(f"Outcome: {outcome}")
     film.write_film(
         out,
         track(frames, "Filming", console=messages, transient=True, disable=not messages.is_terminal),
-        world,
+        shown,
         window,
         width,
     )

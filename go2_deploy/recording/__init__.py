@@ -1,1 +1,1 @@
-"""MCAP recordings of the core's every step, and their replay. See docs/trials.md."""
+"""MCAP recordings of the core's every step, and their replay. See docs/recordings.md."""

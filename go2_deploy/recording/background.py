@@ -7,7 +7,10 @@ import threading
 import time
 
 from go2_deploy import _core
+from go2_deploy.base.client import Mapper, Simulator
+from go2_deploy.recording import scenery_socket
 from go2_deploy.recording.flight import FlightRecorder
+from go2_deploy.recording.topics import Batch, Log
 from go2_deploy.recording.writer import Recorder
 
 log = logging.getLogger("recorder")
@@ -16,21 +19,28 @@ _PERIOD_S = 0.02
 
 
 class BackgroundRecording:
-    """`whole` keeps every step up to the first that is lost. `flight` starts afresh after a loss."""
+    """`whole` keeps every step up to the first that is lost. `flight` starts afresh after a loss.
+
+    The ground truth and the lidar's points come on this thread's own sockets, and go nowhere but into the files.
+    """
 
     def __init__(
-        self, steps: _core.StepLog, loop: _core.LiveLoop, whole: Recorder | None, flight: FlightRecorder | None
+        self, steps: Log, loop: _core.LiveLoop, domain: int, whole: Recorder | None, flight: FlightRecorder | None
     ) -> None:
-        self._steps, self._loop, self._whole, self._flight = steps, loop, whole, flight
-        self.complete = True
+        self._log, self._loop, self._whole, self._flight = steps, loop, whole, flight
+        self._domain, self._mapper, self._simulator = domain, Mapper(domain), Simulator(domain)
+        self.complete, self._wants_scenery = True, True
         self._done, self._thread = threading.Event(), threading.Thread(target=self._run)
         self._thread.start()
 
-    def _keep_whole(self, whole: Recorder, batches: list[bytes], status: _core.Status, elapsed_s: float) -> None:
+    def _keep_whole(self, whole: Recorder, batches: list[Batch]) -> None:
         try:
-            for steps in batches:
-                whole.write(steps, status, elapsed_s)
-            if not self._steps.overflowed():
+            whole.write(batches)
+            if self._wants_scenery and self._simulator.latest:
+                self._wants_scenery = False
+                if packed := scenery_socket.fetch(self._domain):
+                    whole.add_scenery(packed)
+            if not self._log.steps.overflowed():
                 return
             cause = "the disk did not keep up"
         except OSError as error:
@@ -38,18 +48,25 @@ class BackgroundRecording:
         log.warning("The recording ends here: %s", cause)
         self.complete = False
 
+    def _take(self) -> list[Batch]:
+        # A flight is a real robot's, and has no truth.
+        truth = None if self._flight else self._simulator.poll()
+        self._mapper.poll()
+        cloud, self._mapper.cloud = self._mapper.cloud, None
+        return self._log.take([truth] if truth else [], [cloud] if cloud else [])
+
     def _run(self) -> None:
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
         started_s, last = time.monotonic(), False
         while not last:
             last = self._done.wait(_PERIOD_S)
-            batches = list(iter(self._steps.drain, b""))
+            batches = self._take()
             status, elapsed_s = self._loop.telemetry().status, time.monotonic() - started_s
             if self._whole and self.complete:
-                self._keep_whole(self._whole, batches, status, elapsed_s)
+                self._keep_whole(self._whole, batches)
             if self._flight:
-                for steps in batches:
-                    self._flight.write(steps, status, elapsed_s)
+                for batch in batches:
+                    self._flight.write(batch, status, elapsed_s)
 
     def finish(self) -> None:
         self._done.set()

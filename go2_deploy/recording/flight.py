@@ -5,20 +5,18 @@ process is killed.
 """
 
 import contextlib
-import fcntl
 import logging
 import os
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from go2_deploy import _core
-from go2_deploy.base import resources
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import Bundle
-from go2_deploy.recording.integrity import was_closed
-from go2_deploy.recording.writer import Recorder, begins_with_snapshot
+from go2_deploy.recording.files import flight_folder, keep_abandoned, keep_as_trip
+from go2_deploy.recording.topics import Batch
+from go2_deploy.recording.writer import Recorder
 
 log = logging.getLogger("recorder")
 
@@ -31,28 +29,8 @@ _ENDINGS = ("recent", "trip")
 @dataclass
 class _Reel:
     recorder: Recorder
-    started_s: float
     trip: str = ""
     ends_s: float = 0.0
-
-
-def flight_folder(settings: Settings) -> Path:
-    return settings.hardware.flight_folder or resources.state_folder() / "flights"
-
-
-def _keep(path: Path, cause: str) -> None:
-    name = f"trip{path.stem.removeprefix('recent')}-{cause}.mcap"
-    log.warning("The seconds around the trip are in %s", path.rename(path.with_name(name)))
-
-
-def keep_abandoned(folder: Path) -> None:
-    """Keeps what a killed controller was writing. One that is only frozen still holds its locks."""
-    for path in folder.glob("recent-*.mcap"):
-        with contextlib.suppress(OSError), path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # One that failed on a full disk may have nothing in it.
-            if not was_closed(file) and path.stat().st_size:
-                _keep(path, "killed")
 
 
 def _event(status: _core.Status) -> str:
@@ -89,17 +67,17 @@ class FlightRecorder:
             reel.recorder.close()
         with contextlib.suppress(OSError):
             if reel.trip:
-                _keep(path, reel.trip)
+                keep_as_trip(path, reel.trip)
             elif not keep:
                 path.unlink()
 
-    def _begin(self, elapsed_s: float) -> None:
+    def _begin(self) -> None:
         if len(self._rolling) == 2:
             self._close(self._rolling.pop(0), keep=False)
         self._prune()
         self._count += 1
         path = self._folder / f"recent-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{self._count}.mcap"
-        self._rolling.append(_Reel(Recorder(path, self._policies, self._settings), elapsed_s))
+        self._rolling.append(_Reel(Recorder(path, self._policies, self._settings)))
 
     def _note(self, event: str, elapsed_s: float) -> None:
         if event and event != self._event:
@@ -113,12 +91,12 @@ class FlightRecorder:
         while self._kept and elapsed_s > self._kept[0].ends_s and len(self._kept) + len(self._rolling) > 1:
             self._close(self._kept.pop(0))
 
-    def write(self, steps: bytes, status: _core.Status, elapsed_s: float) -> None:
+    def write(self, batch: Batch, status: _core.Status, elapsed_s: float) -> None:
         try:
-            if begins_with_snapshot(steps):
-                self._begin(elapsed_s)
+            if batch.begins_with_snapshot:
+                self._begin()
             for reel in self._kept + self._rolling:
-                reel.recorder.write(steps, status, elapsed_s - reel.started_s)
+                reel.recorder.write([batch])
             self._note(_event(status), elapsed_s)
         except (OSError, InputError) as error:
             if not self._failing:

@@ -1,15 +1,15 @@
 """The names in a recording, and the upgrades of its header."""
 
-import struct
 from typing import Any
 
 from go2_deploy.base import schemas
 from go2_deploy.base.formats import Document, Format
 
 HEADER_NAME = "go2_deploy"
-STEPS_TOPIC, STATUS_TOPIC, BODY_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/go2/body", "/tf"
-STEPS_PREFIX = struct.Struct("<4sI")
-"""CDR's encapsulation, and the length of the bytes that follow."""
+SCENERY_NAME = "scenery.npz"
+STEPS_TOPIC, STATUS_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/tf"
+OBSERVATION_TOPIC, ACTION_TOPIC = "/go2/observation", "/go2/action"
+TRUTH_TOPIC, CLOUD_TOPIC = "/ground_truth/odom", "/lidar/points"
 
 
 def _doubles(names: str, *count: int) -> list[list[Any]]:

@@ -11,10 +11,10 @@ import zstandard
 from mcap import records
 from mcap.exceptions import EndOfFile, McapError
 from mcap.stream_reader import StreamReader
-from mcap.writer import MCAP0_MAGIC
 
 from go2_deploy.errors import InputError
 from go2_deploy.policy.model_file import MAX_MODEL_BYTES
+from go2_deploy.recording.files import MAGIC, was_closed
 
 _RECORD_HEAD_BYTES, _CRC_BYTES = 9, 4
 _RAN_OUT = (EndOfFile, struct.error, UnicodeDecodeError)
@@ -26,11 +26,6 @@ def _size(file: BinaryIO) -> int:
 
 def _span(file: BinaryIO, start: int, end: int) -> bytes:
     return os.pread(file.fileno(), max(end - start, 0), max(start, 0))
-
-
-def was_closed(file: BinaryIO) -> bool:
-    size = _size(file)
-    return size > len(MCAP0_MAGIC) and _span(file, size - len(MCAP0_MAGIC), size) == MCAP0_MAGIC
 
 
 def read_records(file: BinaryIO) -> Iterator[records.McapRecord]:
@@ -58,7 +53,7 @@ def _check(file: BinaryIO) -> None:
                 raise ValueError("a part is missing")
             messages += 1
         elif isinstance(record, records.Attachment):
-            _require_crc("a policy", _span(file, start + _RECORD_HEAD_BYTES, file.tell()))
+            _require_crc("an attachment", _span(file, start + _RECORD_HEAD_BYTES, file.tell()))
         elif isinstance(record, records.Statistics) and record.message_count != messages:
             raise ValueError("a part is missing")
         elif isinstance(record, records.Footer):
@@ -67,7 +62,7 @@ def _check(file: BinaryIO) -> None:
 
 
 def require_sound(path: Path, file: BinaryIO) -> None:
-    if _span(file, 0, len(MCAP0_MAGIC)) != MCAP0_MAGIC:
+    if _span(file, 0, len(MAGIC)) != MAGIC:
         raise InputError(f"{path}: not a recording. `--record` makes one, as an MCAP file.")
     try:
         _check(file)

@@ -16,22 +16,27 @@ from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, assemble
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.model_file import read_model
-from go2_deploy.recording import integrity
-from go2_deploy.recording.format import HEADER_NAME, RECORDING, STEPS_PREFIX, STEPS_TOPIC
+from go2_deploy.recording import cdr, integrity
+from go2_deploy.recording.files import was_closed
+from go2_deploy.recording.format import HEADER_NAME, RECORDING, SCENERY_NAME, STEPS_TOPIC
 from go2_deploy.recording.steps import StepDecoder
+from go2_deploy.recording.topics import Message
 
 
 @dataclass(frozen=True)
 class Batch:
     steps: bytes
-    views: dict[str, bytes]
-    """By topic, the JSON of what the controller believed at about the last of the steps."""
+    time_ns: int
+    others: list[Message]
+    """The messages that were written since the steps before."""
 
 
 class Recording:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         integrity.require_sound(path, file)
-        self.path, self.complete = path, integrity.was_closed(file)
+        self.path, self.complete = path, was_closed(file)
+        self.scenery: bytes | None = None
+        """Set as the batches are read."""
         self._records = integrity.read_records(file)
         first = next((record for record in self._records if not isinstance(record, records.Header)), None)
         if not (isinstance(first, records.Metadata) and first.name == HEADER_NAME):
@@ -40,7 +45,9 @@ class Recording:
             text = first.metadata["json"]
             if first.metadata.get("crc32") not in (None, str(zlib.crc32(text.encode()))):
                 raise ValueError
-            self.header: dict[str, Any] = RECORDING.upgraded(json.loads(text), path)
+            self.header: dict[str, Any] = RECORDING.upgraded(stored := json.loads(text), path)
+            self.format = int(stored.get("format", 1))
+            """As it was stored."""
             self.decoder = StepDecoder(self.header["layout"])
             self.settings = load_settings().changed(formats.SETTINGS.upgraded(self.header["settings"], path), path)
             self.policies = [self._next_policy(name) for name in self.header["policies"]]
@@ -60,15 +67,18 @@ class Recording:
 
     def batches(self) -> Iterator[Batch]:
         topics: dict[int, str] = {}
-        views: dict[str, bytes] = {}
+        others: list[Message] = []
         for record in self._records:
             if isinstance(record, records.Channel):
                 topics[record.id] = record.topic
+            elif isinstance(record, records.Attachment) and record.name == SCENERY_NAME:
+                self.scenery = record.data
             elif isinstance(record, records.Message):
                 if (topic := topics.get(record.channel_id, "")) == STEPS_TOPIC:
-                    yield Batch(record.data[STEPS_PREFIX.size :], views)
+                    yield Batch(cdr.Reader(record.data).sequence("B").tobytes(), record.log_time, others)
+                    others = []
                 else:
-                    views = views | {topic: record.data}
+                    others.append(Message(topic, record.log_time, record.data))
 
 
 @contextmanager

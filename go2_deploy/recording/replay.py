@@ -9,7 +9,8 @@ from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.recording.reader import Recording, opened
-from go2_deploy.recording.writer import begins_with_snapshot, core_layout
+from go2_deploy.recording.steps import begins_with_snapshot
+from go2_deploy.recording.writer import core_layout
 from go2_deploy.robots.go2.joints import JOINTS
 
 

@@ -14,6 +14,15 @@ def _dtype(fields: list[list[Any]]) -> np.dtype[np.void]:
     )
 
 
+def begins_with_snapshot(steps: bytes) -> bool:
+    """A replay can start from such steps."""
+    return any(steps[:4])
+
+
+def first_time_s(steps: bytes) -> float:
+    return struct.unpack_from("<d", steps, 4 + int.from_bytes(steps[:4], "little"))[0]
+
+
 @dataclass(frozen=True)
 class Step:
     time_s: float
@@ -29,7 +38,7 @@ class StepDecoder:
     """The order of a step's parts is that of `controller_cpp/recording/step_log.cpp`, in every format."""
 
     def __init__(self, layout: dict[str, Any]) -> None:
-        self._types = {name: _dtype(fields) for name, fields in layout["types"].items()}
+        self.types = {name: _dtype(fields) for name, fields in layout["types"].items()}
         self._enums: dict[str, list[str]] = layout["enums"]
 
     def decode(self, data: bytes) -> Iterator[Step]:
@@ -47,8 +56,8 @@ class StepDecoder:
 
         def record(name: str) -> np.void:
             start = at
-            skip(self._types[name].itemsize)
-            return np.frombuffer(data, self._types[name], 1, start)[0]
+            skip(self.types[name].itemsize)
+            return np.frombuffer(data, self.types[name], 1, start)[0]
 
         try:
             while at < len(data):
@@ -56,7 +65,7 @@ class StepDecoder:
                 time_s = number("<d")
                 state, grid = (record(name) if number("?") else None for name in ("state", "grid"))
                 number("<Q")  # the result of an inference
-                skip(number("B") * self._types["velocity"].itemsize)
+                skip(number("B") * self.types["velocity"].itemsize)
                 skip(number("B"))  # requests
                 ownership, motors = self._enums["Ownership"][number("B")], record("motors")
                 mode, trip = (self._enums[name][number("B")] for name in ("Mode", "Trip"))

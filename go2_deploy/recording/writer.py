@@ -1,8 +1,7 @@
-"""Writes what the core logs to an MCAP file, with topics that Foxglove can show."""
+"""Writes a recording: an MCAP file that is also a ROS 2 bag."""
 
 import fcntl
 import json
-import math
 import time
 import zlib
 from pathlib import Path
@@ -15,34 +14,13 @@ from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, description_text
-from go2_deploy.recording.format import HEADER_NAME, POSE_TOPIC, RECORDING, STEPS_PREFIX, STEPS_TOPIC
-from go2_deploy.recording.views import views
+from go2_deploy.recording import topics
+from go2_deploy.recording.files import require_new
+from go2_deploy.recording.format import HEADER_NAME, RECORDING, SCENERY_NAME
+from go2_deploy.recording.ros_types import schema
 
-_LOG_BYTES = 16 * 2**20
-"""About 15 s of steps, for when the disk stalls."""
 _CHUNK_BYTES = 2**17
-"""About 0.1 s of steps, which is what a killed process loses."""
-
-
-def _json_schema(example: object) -> dict[str, Any]:
-    if isinstance(example, dict):
-        return {"type": "object", "properties": {key: _json_schema(value) for key, value in example.items()}}
-    return {"type": {str: "string", bool: "boolean", int: "integer", float: "number"}[type(example)]}
-
-
-def require_new(path: Path) -> None:
-    if path.exists():
-        raise InputError(f"{path}: it exists, and a recording never replaces a file. Choose another name.")
-
-
-def new_log(snapshot_period_s: float = math.inf) -> _core.StepLog:
-    """For the loop to fill, and one other thread to drain."""
-    return _core.StepLog(_LOG_BYTES, snapshot_period_s)
-
-
-def begins_with_snapshot(steps: bytes) -> bool:
-    """A replay can start from such steps."""
-    return any(steps[:4])
+"""About 0.1 s of a walk, which is what a killed process loses."""
 
 
 def core_layout(policies: list[Bundle], settings: Settings) -> dict[str, Any]:
@@ -62,39 +40,43 @@ class Recorder:
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
         fcntl.flock(self._file, fcntl.LOCK_EX)
-        self.path, self._started_ns, self._messages = path, time.time_ns(), 0
-        self._mcap = mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
-        mcap.start(library="go2_deploy")
+        self.path, self._messages = path, 0
+        self._channels: dict[str, int] = {}
+        self._schemas: dict[str, int] = {}
+        self._mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
+        self._mcap.start(profile="ros2", library="go2_deploy")
         header = {
             "format": RECORDING.version,
             "policies": [each.name for each in policies],
             "settings": settings.model_dump(mode="json"),
         }
         text = json.dumps(header | core_layout(policies, settings) | provenance())
-        mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
+        self._mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
         for index, each in enumerate(policies):
-            for name, content in (
-                (DESCRIPTION_FILE, description_text(each.description).encode()),
-                (MODEL_FILE, each.model.content),
-            ):
-                mcap.add_attachment(
-                    self._started_ns, self._started_ns, f"{index}/{name}", "application/octet-stream", content
-                )
-        schema = mcap.register_schema("go2_deploy/msg/Steps", "ros2msg", b"uint8[] data")
-        self._channels = {STEPS_TOPIC: mcap.register_channel(STEPS_TOPIC, "cdr", schema)}
-        for topic, example in views(_core.Status(), 0).items():
-            name = "foxglove.FrameTransform" if topic == POSE_TOPIC else topic.strip("/").replace("/", ".")
-            schema = mcap.register_schema(name, "jsonschema", json.dumps(_json_schema(example)).encode())
-            self._channels[topic] = mcap.register_channel(topic, "json", schema)
+            self._attach(f"{index}/{DESCRIPTION_FILE}", description_text(each.description).encode())
+            self._attach(f"{index}/{MODEL_FILE}", each.model.content)
 
-    def write(self, steps: bytes, status: _core.Status, elapsed_s: float) -> None:
-        time_ns = self._started_ns + round(elapsed_s * 1e9)
-        messages = {topic: json.dumps(view).encode() for topic, view in views(status, time_ns).items()}
-        if steps:
-            messages[STEPS_TOPIC] = STEPS_PREFIX.pack(b"\0\1\0\0", len(steps)) + steps
-        for topic, data in messages.items():
-            self._mcap.add_message(self._channels[topic], time_ns, data, time_ns, self._messages)
-            self._messages += 1
+    def _attach(self, name: str, content: bytes) -> None:
+        self._mcap.add_attachment(now_ns := time.time_ns(), now_ns, name, "application/octet-stream", content)
+
+    def _channel(self, topic: str) -> int:
+        """Made at its first message, so that a recording lists no empty topic."""
+        if topic not in self._channels:
+            if (kind := topics.TYPES[topic]) not in self._schemas:
+                self._schemas[kind] = self._mcap.register_schema(*schema(kind))
+            self._channels[topic] = self._mcap.register_channel(topic, "cdr", self._schemas[kind])
+        return self._channels[topic]
+
+    def add_scenery(self, packed: bytes) -> None:
+        """What `sim.scenery.pack` gives."""
+        self._attach(SCENERY_NAME, packed)
+
+    def write(self, batches: list[topics.Batch]) -> None:
+        for batch in batches:
+            first = [] if self._messages else topics.constants(batch.messages[-1].time_ns)
+            for topic, time_ns, data in first + batch.messages:
+                self._mcap.add_message(self._channel(topic), time_ns, data, time_ns, self._messages)
+                self._messages += 1
         self._file.flush()
 
     def close(self) -> None:

@@ -2,13 +2,14 @@
 
 import array
 
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Point, Pose
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
+from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.ros import messages
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms
@@ -25,7 +26,7 @@ def _scene_map(scene: str, stamped: Header, max_step_m: float) -> OccupancyGrid:
         resolution=CELL_M,
         width=cells.shape[1],
         height=cells.shape[0],
-        origin=messages.pose(_core.Pose(_core.Vec3(*corner))),
+        origin=Pose(position=Point(x=float(corner[0]), y=float(corner[1]))),
     )
     return OccupancyGrid(header=stamped, info=info, data=array.array("b", cells.tobytes()))
 
@@ -57,17 +58,9 @@ class GroundTruth:
             moved = rotation.rotate(estimated.position)
             origin = _core.Vec3(*(getattr(true.position, axis) - getattr(moved, axis) for axis in "xyz"))
             stamped = messages.header(self._node, self._frame, status.state_time_s)
-            self._transforms.publish(
-                messages.transform(stamped, self._parameters["odom_frame_id"], _core.Pose(origin, rotation))
-            )
+            odometry_frame = {self._parameters["odom_frame_id"]: _core.Pose(origin, rotation)}
+            self._transforms.publish(encoded.transforms(stamped, odometry_frame))
 
-    def _odometry(self, truth: _core.Truth) -> Odometry:
-        message = Odometry(
-            header=messages.header(self._node, self._frame, truth.time_s),
-            child_frame_id=self._parameters["base_frame_id"],
-        )
-        message.pose.pose = messages.pose(truth.base)
-        message.twist.twist = Twist(
-            linear=messages.vector(truth.base.orientation.unrotate(truth.velocity)), angular=messages.vector(truth.gyro)
-        )
-        return message
+    def _odometry(self, truth: _core.Truth) -> bytes:
+        stamped = messages.header(self._node, self._frame, truth.time_s)
+        return encoded.true_odometry(stamped, self._parameters["base_frame_id"], truth)

@@ -6,6 +6,7 @@ from sensor_msgs.msg import LaserScan, PointCloud2
 
 from go2_deploy import _core
 from go2_deploy.base.client import Stream
+from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.ros import messages
 from go2_deploy.ros.messages import Topic
 from go2_deploy.ros.parameters import Parameters
@@ -42,31 +43,23 @@ class Terrain:
         if not was_listening:  # what has waited in the socket is old
             return
         if cloud:
-            self._points.offer(
-                lambda: messages.cloud(messages.header(self._node, messages.LIDAR_FRAME, cloud.time_s), cloud.points())
-            )
+            stamped = messages.header(self._node, encoded.LIDAR_FRAME, cloud.time_s)
+            self._points.offer(encoded.point_cloud, stamped, cloud.points())
         if update and update.odometry_frame == telemetry.odometry_frame:
             self._elevation.offer(self._elevation_cloud, update.grid, telemetry.status)
             self._scan.offer(self._laser_scan, update.grid, telemetry.status)
 
-    def _elevation_cloud(self, grid: _core.Grid, status: _core.Status) -> PointCloud2:
+    def _elevation_cloud(self, grid: _core.Grid, status: _core.Status) -> bytes:
         mean = grid.heights()[0]
         rows, columns = np.nonzero(np.isfinite(mean))
         x, y = grid.origin.x + (columns + 0.5) * grid.CELL_M, grid.origin.y + (rows + 0.5) * grid.CELL_M
         stamped = messages.header(self._node, self._parameters["odom_frame_id"], status.state_time_s - grid.age_s)
-        return messages.cloud(stamped, np.column_stack([x, y, mean[rows, columns]]))
+        return encoded.point_cloud(stamped, np.column_stack([x, y, mean[rows, columns]]))
 
-    def _laser_scan(self, grid: _core.Grid, status: _core.Status) -> LaserScan:
+    def _laser_scan(self, grid: _core.Grid, status: _core.Status) -> bytes:
         ranges = obstacles.scan_ranges(
             grid, status.odometry, self._parameters["max_step_height"], self._parameters["max_drop_height"]
         )
-        first, second, *_, last = obstacles.BEARINGS_RAD.tolist()
-        return LaserScan(
-            header=messages.header(self._node, self._parameters["base_frame_id"], status.state_time_s),
-            angle_min=first,
-            angle_max=last,
-            angle_increment=second - first,
-            range_min=obstacles.MIN_RANGE_M - 0.01,
-            range_max=obstacles.MAX_RANGE_M,
-            ranges=ranges.tolist(),
-        )
+        stamped = messages.header(self._node, self._parameters["base_frame_id"], status.state_time_s)
+        reach_m = obstacles.MIN_RANGE_M - 0.01, obstacles.MAX_RANGE_M
+        return encoded.laser_scan(stamped, obstacles.BEARINGS_RAD, reach_m, ranges)

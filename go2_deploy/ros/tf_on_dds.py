@@ -10,7 +10,6 @@ from cyclonedds.pub import DataWriter
 from cyclonedds.qos import Policy, Qos
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
-from geometry_msgs.msg import TransformStamped
 
 from go2_deploy.base.network import LOOPBACK_XML
 from go2_deploy.runtime.ros_environment import OPT_IN_VARIABLE
@@ -35,28 +34,19 @@ class WireMessage(IdlStruct, typename="tf2_msgs::msg::dds_::TFMessage_"):  # typ
     transforms: types.sequence[WireTransform]
 
 
-def tf_message(transforms: list[TransformStamped]) -> WireMessage:
-    flat = []
-    for each in transforms:
-        stamp, t, r = each.header.stamp, each.transform.translation, each.transform.rotation
-        flat.append(
-            WireTransform(
-                stamp.sec,
-                stamp.nanosec,
-                each.header.frame_id,
-                each.child_frame_id,
-                [t.x, t.y, t.z],
-                [r.x, r.y, r.z, r.w],
-            )
-        )
-    return WireMessage(flat)
+class _Encoded(WireMessage):
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+
+    def serialize(self, *_: object, **__: object) -> bytes:
+        return self._content
 
 
 class Publisher(DataWriter):
     """With the two calls of rclpy's publisher that we use."""
 
-    def publish(self, message: WireMessage) -> None:
-        self.write(message)
+    def publish(self, message: bytes) -> None:
+        self.write(_Encoded(message))
 
     def get_subscription_count(self) -> int:
         return self.get_publication_matched_status().current_count

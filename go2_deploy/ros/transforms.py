@@ -1,10 +1,7 @@
 """Publishes `tf` and `tf_static`."""
 
-from collections.abc import Callable
 from importlib import util
-from typing import Any
 
-from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 
 from go2_deploy.ros.messages import LATCHED
@@ -13,12 +10,10 @@ from go2_deploy.ros.messages import LATCHED
 class Transforms:
     """The topics are relative, as Nav2 has them, so that each namespace has a tree of its own."""
 
-    def __init__(self, node: Node, fixed: list[TransformStamped]) -> None:
-        self._message: Callable[..., Any]
+    def __init__(self, node: Node, fixed: bytes) -> None:
         if util.find_spec("tf2_msgs"):
             from tf2_msgs.msg import TFMessage
 
-            self._message = TFMessage
             self._moving, self._fixed = (
                 node.create_publisher(TFMessage, "tf", 100),
                 node.create_publisher(TFMessage, "tf_static", LATCHED),
@@ -26,16 +21,16 @@ class Transforms:
         else:
             from go2_deploy.ros import tf_on_dds
 
-            self._message, participant = tf_on_dds.tf_message, tf_on_dds.participant(node.context.get_domain_id())
+            participant = tf_on_dds.participant(node.context.get_domain_id())
             self._moving, self._fixed = (
                 participant.publisher(node.resolve_topic_name(name), name == "tf_static")
                 for name in ("tf", "tf_static")
             )
-        self._fixed.publish(self._message(transforms=fixed))
+        self._fixed.publish(fixed)
 
     @property
     def wanted(self) -> bool:
         return self._moving.get_subscription_count() > 0
 
-    def publish(self, transform: TransformStamped) -> None:
-        self._moving.publish(self._message(transforms=[transform]))
+    def publish(self, message: bytes) -> None:
+        self._moving.publish(message)

@@ -14,7 +14,7 @@ from go2_deploy.base.network import LOOPBACK, check_ros_apart, dds_settings
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.policy.bundle import read_description
-from go2_deploy.recording.writer import require_new
+from go2_deploy.recording.files import require_new
 from go2_deploy.runtime import ros_environment
 from go2_deploy.runtime.control import guardian
 from go2_deploy.runtime.control.bring_up import bring_up

@@ -18,13 +18,11 @@ from go2_deploy.base import writing
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.robots.go2.model import Geom
-from go2_deploy.sim.scene import Scene
 from go2_deploy.viewer.figure import Figure
-from go2_deploy.viewer.frame import Frame
+from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
-from go2_deploy.viewer.sources import PERIOD_S
 
-_HIDDEN_GROUP, _MOST_SHAPES = 5, 20000
+_MOST_SHAPES = 20000
 _BANNERS = {"ok": (30, 34, 40), "warning": (170, 90, 0), "stopped": (200, 20, 20)}
 
 
@@ -40,14 +38,13 @@ def check_output(path: Path) -> None:
 
 
 class _Camera:
-    def __init__(self, scene: Scene | None, width: int) -> None:
-        self._figure, self._has_scene = Figure(), scene is not None
-        self._model = model = copy.copy(scene.model) if scene else mujoco.MjSpec().compile()
-        if scene:
-            model.geom_group[:] = _HIDDEN_GROUP * (model.body_rootid[model.geom_bodyid] == scene.parts.base_body)
-            model.geom_rgba[:, :3] = np.array([colour_of(model, geom) for geom in range(model.ngeom)]) / 255
-            model.geom_matid[:], model.site_group[:] = -1, _HIDDEN_GROUP
-        self._data, height = scene.start() if scene else mujoco.MjData(model), width * 9 // 32 * 2
+    def __init__(self, scenery: mujoco.MjModel | None, width: int) -> None:
+        self._figure, self._has_scene = Figure(), scenery is not None
+        self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
+        for geom in range(model.ngeom):
+            model.geom_rgba[geom, :3] = np.array(colour_of(model, geom)) / 255
+        self._data, height = mujoco.MjData(model), width * 9 // 32 * 2
+        mujoco.mj_forward(model, self._data)
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
         self.renderer = mujoco.Renderer(model, height, width, _MOST_SHAPES)
@@ -75,6 +72,8 @@ class _Camera:
             self._add(Geom.mjGEOM_BOX, np.array([0.025, 0.025, 0.002]), point, level, np.array(TERRAIN_COLOUR) / 255)
         for point, colour in zip(*frame.window(window, "height"), strict=True):
             self._add(Geom.mjGEOM_BOX, np.array([0.3, 0.3, 0.04]) * window.cell_m, point, level, colour / 255)
+        for point in frame.scan.placed() if frame.scan else ():
+            self._add(Geom.mjGEOM_BOX, np.full(3, 0.003), point, level, np.array(LIDAR_COLOUR) / 255)
         for start, end in frame.forces(self._figure.feet()):
             if end[2] - start[2] > 0.01:
                 line = self._add(Geom.mjGEOM_CAPSULE, np.zeros(3), start, level, np.array([1, 0.45, 0]))
@@ -109,9 +108,11 @@ def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate
         raise SetupError("ffmpeg could not write the film")
 
 
-def write_film(path: Path, frames: Iterable[Frame], scene: Scene | None, window: _core.MapLayout, width: int) -> None:
+def write_film(
+    path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
+) -> None:
     try:
-        camera = _Camera(scene, width // 2 * 2)
+        camera = _Camera(scenery, width // 2 * 2)
     except (mujoco.FatalError, RuntimeError, AttributeError) as error:
         raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
     every = 2 if path.suffix.lower() == ".gif" else 1

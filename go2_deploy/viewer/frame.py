@@ -15,6 +15,9 @@ from go2_deploy.runtime.control.explain import LIMITS, concerns, condition
 Colouring = Literal["height", "unknown", "age"]
 Colours = NDArray[np.uint8]
 
+PERIOD_S = 0.05
+"""Between the frames of a recording or a film."""
+LIDAR_COLOUR = (220, 40, 40)
 NEWTONS_PER_M = 400.0
 RAMP = ((48, 18, 120), (30, 120, 200), (30, 185, 140), (190, 220, 50), (250, 150, 30))
 UNKNOWN_COLOUR = (225, 60, 150)
@@ -49,12 +52,28 @@ def _about_z(points: Floats, yaw_rad: float) -> Floats:
 
 
 @dataclass(frozen=True)
+class Scan:
+    """One frame of the lidar's points, in its own axes."""
+
+    points: Floats
+    base: _core.Pose
+    """Where the robot is drawn at the scan's time."""
+
+    def placed(self) -> Floats:
+        mounting = _core.LIDAR_MOUNTING
+        turn = self.base.orientation * mounting.orientation
+        axes = np.array([_xyz(turn.rotate(_core.Vec3(*axis))) for axis in np.eye(3)])
+        return self.points @ axes + _xyz(self.base.apply(mounting.position))
+
+
+@dataclass(frozen=True)
 class Frame:
     time_s: float
     status: _core.Status
     base: _core.Pose
     """Where to draw the robot: the truth if the scene is drawn too, and else the core's estimate."""
     grid: _core.Grid | None = None
+    scan: Scan | None = None
 
     @property
     def position(self) -> Floats:

@@ -1,7 +1,6 @@
 """A MuJoCo model's shapes as triangles, for the two browser views."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
@@ -11,7 +10,6 @@ import trimesh
 
 from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.robots.go2.model import Geom
-from go2_deploy.sim.scene import Scene
 
 Colour = tuple[int, int, int]
 
@@ -43,7 +41,7 @@ def _shape(model: mujoco.MjModel, geom: int) -> trimesh.Trimesh:
         return make.box([*(2 * (half or _ENDLESS_M) for half in size[:2]), 0.02]).apply_translation([0, 0, -0.012])
     if kind == Geom.mjGEOM_HFIELD:
         return _height_field(model, asset)
-    if kind in (Geom.mjGEOM_MESH, Geom.mjGEOM_SDF):
+    if kind == Geom.mjGEOM_MESH:
         vertices = model.mesh_vert[model.mesh_vertadr[asset] :][: model.mesh_vertnum[asset]]
         return trimesh.Trimesh(vertices, model.mesh_face[model.mesh_faceadr[asset] :][: model.mesh_facenum[asset]])
     if kind == Geom.mjGEOM_BOX:
@@ -56,39 +54,22 @@ def _shape(model: mujoco.MjModel, geom: int) -> trimesh.Trimesh:
 
 
 def colour_of(model: mujoco.MjModel, geom: int) -> Colour:
-    rgb = (model.mat_rgba[model.geom_matid[geom]] if model.geom_matid[geom] >= 0 else model.geom_rgba[geom])[:3]
+    rgb = model.geom_rgba[geom, :3]
     if model.geom_type[geom] == Geom.mjGEOM_PLANE:
         return FLOOR_COLOUR
     red, green, blue = (round(255 * float(each)) for each in rgb)
     return TERRAIN_COLOUR if (rgb == _PLAIN_GREY).all() else (red, green, blue)
 
 
-def _merged(model: mujoco.MjModel, placed: Iterable[tuple[int, int, Floats, Floats]]) -> list[Mesh]:
+def meshes_of(model: mujoco.MjModel) -> list[Mesh]:
+    """One for each colour of each body."""
     groups = defaultdict(list)
-    for geom, body, position, quaternion in placed:
-        transform = trimesh.transformations.quaternion_matrix(quaternion)
-        transform[:3, 3] = position
+    for geom in range(model.ngeom):
+        transform = trimesh.transformations.quaternion_matrix(model.geom_quat[geom])
+        transform[:3, 3] = model.geom_pos[geom]
         shape = _shape(model, geom).apply_transform(transform)
-        groups[body, colour_of(model, geom)].append(shape)
+        groups[int(model.geom_bodyid[geom]), colour_of(model, geom)].append(shape)
     wholes = {key: cast(trimesh.Trimesh, trimesh.util.concatenate(shapes)) for key, shapes in groups.items()}
     return [
         Mesh(*key, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32)) for key, whole in wholes.items()
     ]
-
-
-def link_meshes(model: mujoco.MjModel) -> list[Mesh]:
-    return _merged(
-        model, ((g, int(model.geom_bodyid[g]), model.geom_pos[g], model.geom_quat[g]) for g in range(model.ngeom))
-    )
-
-
-def terrain_meshes(scene: Scene) -> list[Mesh]:
-    """In the world's frame, as it is at the start."""
-    model, data = scene.model, scene.start()
-    geoms = np.flatnonzero(
-        (model.body_rootid[model.geom_bodyid] != scene.parts.base_body) & (model.geom_rgba[:, 3] > 0)
-    )
-    turns = np.zeros((model.ngeom, 4))
-    for geom in geoms:
-        mujoco.mju_mat2Quat(turns[geom], data.geom_xmat[geom])
-    return _merged(model, ((int(g), 0, data.geom_xpos[g], turns[g]) for g in geoms))

@@ -6,17 +6,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from go2_deploy.base import process
+from go2_deploy.viewer.frame import PERIOD_S
 from go2_deploy.viewer.overlay import Overlay
+from go2_deploy.viewer.recorded import read_recorded
 from go2_deploy.viewer.site import open_site
-from go2_deploy.viewer.sources import PERIOD_S, recorded_frames
 from go2_deploy.viewer.stage import Stage
 
 
 def run(address: tuple[str, int], path: Path, tell: Callable[[str], None]) -> None:
-    (frames, window), overlay = recorded_frames(path), Overlay()
+    recorded, overlay = read_recorded(path), Overlay()
+    frames = recorded.frames
     stop, times_s = process.StopSignals(), [frame.time_s - frames[0].time_s for frame in frames]
     server, url = open_site(*address, overlay.serve)
-    stage = Stage(server, None, window)
+    stage = Stage(server, recorded.scenery, recorded.window)
     slider = server.gui.add_slider("Time, s", 0, round(len(frames) * PERIOD_S, 2), PERIOD_S, 0.0)
     playing = server.gui.add_checkbox("Play", False)
     tell(f"Viewer: {url}")

@@ -14,20 +14,19 @@ from go2_deploy.base import resources, schemas
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.recording.writer import new_log
 from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS, motor_specs
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, scenery
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain
 from go2_deploy.viewer import frame
 from go2_deploy.viewer.figure import Figure
-from go2_deploy.viewer.meshes import Mesh, link_meshes, terrain_meshes
+from go2_deploy.viewer.meshes import Mesh, meshes_of
 
 SCENES = ("demo", "stairs_up", "stairs_down", "flat", "kerb", "ramp", "rough", "thresholds", "route")
 POLICIES = ("student", "blind")
-_ARENA_BYTES = 4 * 2**20
+_ARENA_BYTES, _TRACE_BYTES = 4 * 2**20, 32 * 2**20
 
 
 def _plain(value: Any) -> Any:
@@ -58,7 +57,7 @@ def _scene(name: str) -> dict[str, Any]:
         "xml": spec.to_xml(),
         "start": scene.start().qpos.tolist(),
         "parts": _plain(scene.parts),
-        "meshes": _plain(terrain_meshes(scene)),
+        "meshes": _plain(meshes_of(scenery.of(scene))),
     }
 
 
@@ -81,14 +80,18 @@ def export(folder: Path) -> None:
         "colours": {"ramp": frame.RAMP, "heights_m": frame.HEIGHTS_M},
         "modes": list(_core.Mode.__members__),
         "requests": list(_core.Request.__members__),
-        "robot": _plain(link_meshes(Figure().model)),
+        "robot": _plain(meshes_of(Figure().model)),
     }
     (folder / "index.json").write_text(json.dumps(index))
 
 
 def write_trace(path: Path) -> None:
     """The native core's steps, as `student` stands up and climbs the stairs."""
-    settings, log, specs = load_settings(), new_log(), [each.spec for each in with_fallback(load_bundle("student"))]
+    settings, log, specs = (
+        load_settings(),
+        _core.StepLog(_TRACE_BYTES, math.inf),
+        [each.spec for each in with_fallback(load_bundle("student"))],
+    )
     plant = make_plant(load_scene("stairs_up"), settings.sim, 0)
     run = _sim.Lockstep(plant, settings.controller.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log)
     run.advance(0.3)
@@ -98,7 +101,7 @@ def write_trace(path: Path) -> None:
     for _ in range(70):
         run.command(_core.VelocityCommand(_core.Twist(0.5)))
         run.advance(0.1)
-    path.write_bytes(log.drain())
+    path.write_bytes(log.drain()[0])
 
 
 def _main(out: Path, trace: Annotated[bool, typer.Option(help="Write the tests' trace instead.")] = False) -> None:

@@ -5,6 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import viser
@@ -15,8 +16,9 @@ from go2_deploy.base import process
 from go2_deploy.base.client import Controller, Mapper, Simulator
 from go2_deploy.errors import Go2Error
 from go2_deploy.runtime.control.operate import carry_out, restart_simulation
+from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import Scene
-from go2_deploy.viewer.frame import Frame
+from go2_deploy.viewer.frame import Frame, Scan
 from go2_deploy.viewer.overlay import Overlay
 from go2_deploy.viewer.site import open_site
 from go2_deploy.viewer.stage import Stage
@@ -85,14 +87,14 @@ def run(
     stop, controls = process.StopSignals(), _Controls(domain)
     overlay = Overlay(controls.drive if drive else None, controls.ask)
     server, url = open_site(*address, overlay.serve)
-    stage = Stage(server, scene, window)
+    stage = Stage(server, scenery.of(scene) if scene else None, window)
     if drive:
         controls.add_modes(server.gui)
     if drive and not hardware:
         controls.add_simulation(server.gui, scene is not None)
     controller, mapper, simulator = Controller(domain), Mapper(domain), Simulator(domain)
     drawn: deque[Frame] = deque(maxlen=50)
-    shown_s = 0.0
+    shown_s, scan = 0.0, None
     tell(f"Viewer: {url}")
     while not stop:
         time.sleep(_PERIOD_S if server.get_clients() else _IDLE_S)
@@ -112,9 +114,8 @@ def run(
         drawn.append(frame)
         # A page that lags gets less to draw, so that it can still drive.
         if server.get_clients() and time.monotonic() - shown_s > 3 * overlay.lag_s:
-            stage.show(frame, jump=overlay.lag_s > _PERIOD_S)
-            shown_s = time.monotonic()
             if cloud := mapper.cloud:
                 gaps_s = [abs(each.time_s - cloud.time_s) for each in drawn]
-                stage.show_cloud(cloud, drawn[gaps_s.index(min(gaps_s))].base)
-                mapper.cloud = None
+                scan, mapper.cloud = Scan(cloud.points(), drawn[gaps_s.index(min(gaps_s))].base), None
+            stage.show(replace(frame, scan=scan), jump=overlay.lag_s > _PERIOD_S)
+            shown_s = time.monotonic()

@@ -9,11 +9,18 @@ from numpy.typing import NDArray
 from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.identification.sweep import Sweep, check
-from go2_deploy.recording.columns import read_columns
+from go2_deploy.recording import signals
 
 MAX_BYTES = 100_000_000
 _USED = ("joint_pos", "joint_target", "joint_target_vel", "joint_feedforward", "kp", "kd", "gyro", "accelerometer")
 _GRAVITY_M_S2 = (7.0, 13.0)
+
+
+def read_columns(path: Path) -> dict[str, NDArray[Any]]:
+    """With a row for each step that received a LowState. A row's command was sent just after its state was read."""
+    run = signals.read_recording(path)
+    heard = np.isin(run["time_s"], run.samples("joint_pos")[0])
+    return {name: run[name][heard] for name in ("time_s", "tick_ms", "mode", *_USED) if name in run}
 
 
 def _sweep_rows(path: Path, modes: NDArray[np.str_]) -> Indices:
@@ -30,8 +37,7 @@ def _sweep_rows(path: Path, modes: NDArray[np.str_]) -> Indices:
 
 def _clock_s(columns: dict[str, NDArray[Any]]) -> Floats:
     """The robot's own if it runs, since that says when a state was measured and not when it arrived."""
-    ticks_ms = columns["tick_ms"].astype(np.int64)
-    if not np.ptp(ticks_ms):
+    if "tick_ms" not in columns or not np.ptp(ticks_ms := columns["tick_ms"].astype(np.int64)):
         return columns["time_s"] - columns["time_s"][0]
     return (ticks_ms - ticks_ms[0]).astype(np.int32) / 1e3  # it wraps at 32 bits
 

@@ -6,7 +6,8 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
 from go2_deploy.policy.bundle import Bundle
-from go2_deploy.recording.writer import Recorder, new_log
+from go2_deploy.recording.topics import Log
+from go2_deploy.recording.writer import Recorder
 from go2_deploy.sim import _sim
 
 COMMAND_PERIOD_S = 0.05
@@ -35,7 +36,7 @@ class LockstepRig:
     def __init__(
         self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None
     ) -> None:
-        self._plant, self._recording = plant, (recorder, new_log()) if recorder else None
+        self._plant, self._recording = plant, (recorder, Log(policies[0].description)) if recorder else None
         self.lockstep = _sim.Lockstep(
             plant,
             settings.controller.core(),
@@ -43,7 +44,7 @@ class LockstepRig:
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
             seed,
-            self._recording[1] if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
+            self._recording[1].steps if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
         )
 
     def wait(self, duration_s: float) -> None:
@@ -75,7 +76,7 @@ class LockstepRig:
         self.lockstep.advance(COMMAND_PERIOD_S)
         if self._recording:
             recorder, log = self._recording
-            recorder.write(log.drain(), self.status(), self.truth().sim_time_s)
+            recorder.write(log.take(self.lockstep.take_truths(), self.lockstep.take_clouds()))
 
     def push(self, velocity_change: _core.Vec3) -> None:
         self._plant.push(velocity_change)

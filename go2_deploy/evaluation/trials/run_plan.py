@@ -18,7 +18,7 @@ from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.writer import Recorder
-from go2_deploy.sim import contacts
+from go2_deploy.sim import contacts, scenery
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene
 
@@ -109,6 +109,8 @@ class RunPlan:
             if record:
                 stack.enter_context(writing.blamed_on(record))
             recorder = stack.enter_context(closing(Recorder(record, self.policies, settings))) if record else None
+            if recorder:
+                recorder.add_scenery(scenery.pack(self.scene))
             rig = LockstepRig(plant, self.policies, settings, self.seed, recorder)
             rig.bring_up()
             result = self.perform(run := Run(rig))

@@ -9,7 +9,7 @@ from typing import Any
 from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.settings import Settings
-from go2_deploy.recording.flight import flight_folder, keep_abandoned
+from go2_deploy.recording.files import flight_folder, keep_abandoned
 
 log = logging.getLogger("guardian")
 

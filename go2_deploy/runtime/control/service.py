@@ -16,8 +16,10 @@ from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.background import BackgroundRecording
-from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder, flight_folder
-from go2_deploy.recording.writer import Recorder, new_log
+from go2_deploy.recording.files import flight_folder
+from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder
+from go2_deploy.recording.topics import Log
+from go2_deploy.recording.writer import Recorder
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.control.shadow import Shadow
@@ -128,7 +130,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
     whole = Recorder(job.record, policies, settings) if job.record else None
     flight = FlightRecorder(policies, settings) if job.hardware else None
-    steps = new_log(SNAPSHOT_PERIOD_S) if flight else new_log() if whole else None
+    steps = Log(policies[0].description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
     shadow = Shadow() if job.shadow else None
     realtime = process.try_realtime(settings.realtime_priority)
     with process.claiming("controller", job.domain):
@@ -138,10 +140,10 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
             dds,
             onnxruntime_library(),
             _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
-            steps,  # type: ignore[arg-type]  # the stub omits None
+            steps.steps if steps else None,  # type: ignore[arg-type]  # the stub omits None
         )
     process.try_locking_memory()
-    recording = BackgroundRecording(steps, loop, whole, flight) if steps else None
+    recording = BackgroundRecording(steps, loop, job.domain, whole, flight) if steps else None
     try:
         names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)
         priority = "with" if realtime else "without"

@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from go2_deploy import _core
 from go2_deploy.base import resources
 from go2_deploy.errors import Go2Error, SetupError
@@ -37,6 +35,8 @@ class Handover:
             time.sleep(0.05)
 
     def _lying(self) -> bool:
+        import numpy as np  # here, since every process of the stack imports this module
+
         q = np.array([state.q for state in self._listener.listen(_LOOK_S).states])
         return len(q) > 1 and bool(q[:, 2::3].max() < _FOLDED_CALF_RAD and np.ptp(q, axis=0).max() < _STILL_RAD)
 

@@ -10,6 +10,8 @@ from go2_deploy.base import process
 from go2_deploy.base.network import dds_settings
 from go2_deploy.base.settings import FAULTS, Settings
 from go2_deploy.errors import Go2Error, InputError
+from go2_deploy.recording import scenery_socket
+from go2_deploy.sim import scenery
 from go2_deploy.sim.emulated_robot.like_hardware import LikeHardware
 from go2_deploy.sim.emulated_robot.live_scorer import LiveScorer
 from go2_deploy.sim.harness import Harness
@@ -85,6 +87,8 @@ def run(
     if settings.sim.faults and not like_hardware:
         raise InputError("sim.faults needs `go2 sim --like-hardware`")
     dds, stop = dds_settings(domain, interface), process.StopSignals()
+    with process.claiming("simulator", domain):
+        scenery_socket.serve(domain, scenery.pack(scene))  # first, so that its thread has no real-time priority
     process.try_realtime(settings.realtime_priority)
     with process.claiming("simulator", domain):
         session, robot = _Session(scene, settings, dds, seed, like_hardware), _core.RobotEnd(dds)

@@ -1,0 +1,124 @@
+"""The robot's state as encoded ROS 2 messages, by REP-103 and REP-105. The bridge publishes the very same ones."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.base.arrays import Floats
+from go2_deploy.recording.cdr import Writer
+from go2_deploy.robots.go2.joints import JOINTS
+
+IMU_FRAME, LIDAR_FRAME = "imu", "utlidar_lidar"
+MOUNTS = {IMU_FRAME: _core.Pose(_core.Vec3(*_core.IMU_POSITION_M)), LIDAR_FRAME: _core.LIDAR_MOUNTING}
+
+# Variances of what the IMU gives, and the filter takes as it comes.
+_TILT, _GYRO, _ACCELEROMETER = 0.01**2, 0.01**2, 0.3**2
+_FLOAT32 = 7
+"""As `sensor_msgs/PointField` numbers it."""
+_JOINT_NAMES = Writer().text(*JOINTS).done()[4:]
+
+
+class Header(NamedTuple):
+    stamp_ns: int
+    frame: str
+
+
+def _stamped(header: Header, writer: Writer | None = None) -> Writer:
+    return (writer or Writer()).put("I", *divmod(header.stamp_ns, 10**9)).text(header.frame)
+
+
+def xyz(v: _core.Vec3) -> tuple[float, float, float]:
+    return v.x, v.y, v.z
+
+
+def _xyzw(q: _core.Quat) -> tuple[float, float, float, float]:
+    return q.x, q.y, q.z, q.w
+
+
+def _pose(pose: _core.Pose) -> tuple[float, ...]:
+    return *xyz(pose.position), *_xyzw(pose.orientation)
+
+
+def _diagonal(x: float, y: float, z: float) -> tuple[float, ...]:
+    return x, 0, 0, 0, y, 0, 0, 0, z
+
+
+def _joined(linear: Sequence[float], angular: Sequence[float]) -> tuple[float, ...]:
+    """Two 3 x 3 covariances as one of 6 x 6."""
+    a, b, gap = linear, angular, (0, 0, 0)
+    return *a[:3], *gap, *a[3:6], *gap, *a[6:], *gap, *gap, *b[:3], *gap, *b[3:6], *gap, *b[6:]
+
+
+def transforms(parent: Header, children: dict[str, _core.Pose]) -> bytes:
+    writer = Writer().put("I", len(children))
+    for child, pose in children.items():
+        _stamped(parent, writer).text(child).put("d", *_pose(pose))
+    return writer.done()
+
+
+def odometry(header: Header, child: str, status: _core.Status) -> bytes:
+    estimate = status.odometry
+    pose_covariance = _joined(estimate.position_covariance, _diagonal(_TILT, _TILT, estimate.heading_variance))
+    twist = *xyz(estimate.velocity), *xyz(status.state.gyro)
+    twist_covariance = _joined(estimate.velocity_covariance, _diagonal(_GYRO, _GYRO, _GYRO))
+    values = *_pose(estimate.pose), *pose_covariance, *twist, *twist_covariance
+    return _stamped(header).text(child).put("d", *values).done()
+
+
+def true_odometry(header: Header, child: str, truth: _core.Truth) -> bytes:
+    base, exact = truth.base, [0] * 36
+    twist = *xyz(base.orientation.unrotate(truth.velocity)), *xyz(truth.gyro)
+    return _stamped(header).text(child).put("d", *_pose(base), *exact, *twist, *exact).done()
+
+
+def joint_state(header: Header, state: _core.RobotState) -> bytes:
+    writer = _stamped(header).block(len(JOINTS), _JOINT_NAMES)
+    return writer.sequence("d", state.q).sequence("d", state.dq).sequence("d", state.torque).done()
+
+
+def imu(header: Header, status: _core.Status) -> bytes:
+    state, estimate = status.state, status.odometry
+    values = (
+        *(*_xyzw(estimate.pose.orientation), *_diagonal(_TILT, _TILT, estimate.heading_variance)),
+        *(*xyz(state.gyro), *_diagonal(_GYRO, _GYRO, _GYRO)),
+        *(*xyz(state.accelerometer), *_diagonal(_ACCELEROMETER, _ACCELEROMETER, _ACCELEROMETER)),
+    )
+    return _stamped(header).put("d", *values).done()
+
+
+def twist_stamped(header: Header, twist: _core.Twist) -> bytes:
+    return _stamped(header).put("d", twist.vx, twist.vy, 0, 0, 0, twist.wz).done()
+
+
+def battery_state(header: Header, health: _core.Health) -> bytes:
+    present, unknown = health.battery_v > 0, math.nan
+    volts, amps, share = (
+        (health.battery_v, health.battery_a, health.battery_percent / 100) if present else [unknown] * 3
+    )
+    writer = _stamped(header).put("f", volts, unknown, amps, unknown, unknown, unknown, share)
+    return writer.put("B", 0, 0, 0, present).put("I", 0, 0).text("", "").done()
+
+
+def point_cloud(header: Header, points: Floats) -> bytes:
+    writer, data = _stamped(header).put("I", 1, len(points), 3), points.astype("<f4").tobytes()
+    for index, axis in enumerate("xyz"):
+        writer.text(axis).put("I", 4 * index).put("B", _FLOAT32).put("I", 1)
+    return writer.put("?", False).put("I", 12, len(data)).block(len(data), data).put("?", True).done()
+
+
+def laser_scan(header: Header, bearings_rad: Floats, reach_m: tuple[float, float], ranges_m: Floats) -> bytes:
+    first, second, last = bearings_rad[[0, 1, -1]]
+    writer = _stamped(header).put("f", first, last, second - first, 0, 0, *reach_m)
+    return writer.block(len(ranges_m), ranges_m.astype("<f4").tobytes()).put("I", 0).done()
+
+
+def float_array(label: str, values: Floats | Sequence[float]) -> bytes:
+    writer = Writer().put("I", 1).text(label).put("I", len(values), len(values), 0)
+    return writer.block(len(values), np.asarray(values, "<f4").tobytes()).done()
+
+
+def string(text: str) -> bytes:
+    return Writer().text(text).done()

@@ -1,0 +1,247 @@
+"""`read_recording`: a recording's signals by name, as arrays."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.typing import NDArray
+
+from go2_deploy import _core
+from go2_deploy.base import reading
+from go2_deploy.base.arrays import Floats
+from go2_deploy.errors import InputError, choices_hint, warn
+from go2_deploy.policy.description import Description
+from go2_deploy.recording import format as names
+from go2_deploy.recording.contents import SLACK_S, Contents
+from go2_deploy.recording.ros_messages import xyz
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
+
+Array = NDArray[Any]
+_XYZ, _WXYZ, _COMMAND, _ONE = tuple("xyz"), tuple("wxyz"), ("vx", "vy", "wz"), ()
+
+SIGNALS: dict[str, tuple[str, tuple[str, ...]]] = {
+    "time_s": ("s", _ONE),
+    "joint_pos": ("rad", JOINTS),
+    "joint_vel": ("rad/s", JOINTS),
+    "joint_torque": ("N m", JOINTS),
+    "joint_target": ("rad", JOINTS),
+    "joint_target_vel": ("rad/s", JOINTS),
+    "joint_feedforward": ("N m", JOINTS),
+    "kp": ("N m/rad", JOINTS),
+    "kd": ("N m s/rad", JOINTS),
+    "orientation": ("", _WXYZ),
+    "gyro": ("rad/s", _XYZ),
+    "accelerometer": ("m/s^2", _XYZ),
+    "foot_force": ("N", LEGS),
+    "tick_ms": ("ms", _ONE),
+    "motor_temperature": ("degC", JOINTS),
+    "motor_errors": ("", JOINTS),
+    "battery_voltage": ("V", _ONE),
+    "battery_current": ("A", _ONE),
+    "battery_charge": ("%", _ONE),
+    "mode": ("", _ONE),
+    "trip": ("", _ONE),
+    "ownership": ("", _ONE),
+    "command_requested": ("m/s, m/s, rad/s", _COMMAND),
+    "command": ("m/s, m/s, rad/s", _COMMAND),
+    "command_limit": ("", _ONE),
+    "map_state": ("", _ONE),
+    "map_age": ("s", _ONE),
+    "degraded": ("", _ONE),
+    "footing": ("", _ONE),
+    "odom_position": ("m", _XYZ),
+    "odom_orientation": ("", _WXYZ),
+    "odom_velocity": ("m/s", _XYZ),
+    "observation": ("", _ONE),
+    "observation_map": ("", _ONE),
+    "action": ("", _ONE),
+    "true_position": ("m", _XYZ),
+    "true_orientation": ("", _WXYZ),
+    "true_velocity": ("m/s", _XYZ),
+    "true_gyro": ("rad/s", _XYZ),
+}
+"""Each one's unit and columns. The policy names the columns of its own three."""
+_OF_POLICY = ("observation", "observation_map", "action")
+_OF_STATE = {"joint_pos": "q", "joint_vel": "dq", "joint_torque": "torque", "foot_force": "foot_force"}
+_OF_MOTORS = {"joint_target": "q", "joint_target_vel": "dq", "joint_feedforward": "torque", "kp": "kp", "kd": "kd"}
+_OF_BATTERY = {"battery_voltage": "battery_v", "battery_current": "battery_a", "battery_charge": "battery_percent"}
+
+
+class NoSuchSignal(InputError, KeyError):
+    """Also a `KeyError`, as a mapping's must be."""
+
+    __str__ = InputError.__str__
+
+
+@dataclass(frozen=True)
+class _Samples:
+    times_s: Floats
+    values: Array
+    columns: tuple[str, ...] | None = None
+
+
+_Found = Iterator[tuple[str, _Samples]]
+
+
+def _of_steps(contents: Contents) -> _Found:
+    steps_s, states_s, states = contents.time_s, contents.state_times_s, contents.states
+    yield from ((name, _Samples(steps_s, values)) for name, values in {"time_s": steps_s, **contents.words}.items())
+    yield from ((name, _Samples(steps_s, contents.motors[field])) for name, field in _OF_MOTORS.items())
+    yield from ((name, _Samples(states_s, states[field])) for name, field in _OF_STATE.items())
+    for name in ("orientation", "gyro", "accelerometer"):
+        yield name, _Samples(states_s, structured_to_unstructured(states[name]))
+    # What a robot or a simulator does not report, it leaves at zero.
+    health = states["health"]
+    if states["tick_ms"].any():
+        yield "tick_ms", _Samples(states_s, states["tick_ms"].astype(np.int64))
+    if health["temperature_c"].any():
+        yield "motor_temperature", _Samples(states_s, health["temperature_c"].astype(float))
+    if health["battery_v"].any() or health["battery_percent"].any():
+        yield from ((name, _Samples(states_s, health[field].astype(float))) for name, field in _OF_BATTERY.items())
+        yield "motor_errors", _Samples(states_s, health["motor_errors"])
+
+
+def _wxyz(turn: _core.Quat) -> tuple[float, ...]:
+    return turn.w, turn.x, turn.y, turn.z
+
+
+_OF_TOPICS: dict[str, dict[str, Any]] = {
+    names.STATUS_TOPIC: {
+        "command_requested": lambda said: [said["requested"][axis] for axis in _COMMAND],
+        "command": lambda said: [said["applied"][axis] for axis in _COMMAND],
+        "command_limit": lambda said: said["limit"],
+        "map_state": lambda said: said["map"],
+        "map_age": lambda said: math.inf if said["map_age_s"] == -1 else said["map_age_s"],
+        "degraded": lambda said: float(said["degraded"]),
+        "footing": lambda said: said.get("footing"),
+        "odom_velocity": lambda said: [said["velocity"][axis] for axis in _XYZ],
+    },
+    names.POSE_TOPIC: {
+        "odom_position": lambda pose: xyz(pose.position),
+        "odom_orientation": lambda pose: _wxyz(pose.orientation),
+    },
+    names.TRUTH_TOPIC: {
+        "true_position": lambda truth: xyz(truth.base.position),
+        "true_orientation": lambda truth: _wxyz(truth.base.orientation),
+        "true_velocity": lambda truth: xyz(truth.velocity),
+        "true_gyro": lambda truth: xyz(truth.gyro),
+    },
+}
+
+
+def _of_topics(contents: Contents) -> _Found:
+    for topic, signals in _OF_TOPICS.items():
+        series = contents.topics[topic]
+        for name, pick in signals.items():
+            if series.values and pick(series.values[0]) is not None:
+                yield name, _Samples(np.array(series.times_s), np.array([pick(value) for value in series.values]))
+
+
+def _observed(policy: Description) -> Iterator[tuple[str, str]]:
+    """For each of the policy's inputs, its signal and its column."""
+    for each in policy.inputs:
+        for term, age in each.pieces():
+            by_joint = term.size == len(policy.joints) and not term.layout
+            parts: Sequence[object] = [joint.name for joint in policy.joints] if by_joint else range(term.size)
+            for part in parts:
+                yield (
+                    "observation_map" if term.layout else "observation",
+                    f"{term.term}.{part}" + f"@-{age}" * (age > 0),
+                )
+
+
+def _of_policy(contents: Contents) -> _Found:
+    seen, done = contents.topics[names.OBSERVATION_TOPIC], contents.topics[names.ACTION_TOPIC]
+    if seen.values:
+        values, (signals, columns) = np.stack(seen.values), np.array(list(_observed(contents.policy))).T
+        for name in dict.fromkeys(signals.tolist()):
+            own = signals == name
+            yield name, _Samples(np.array(seen.times_s), values[:, own], tuple(columns[own].tolist()))
+    if done.values:
+        joints = tuple(joint.name for joint in contents.policy.joints)
+        yield "action", _Samples(np.array(done.times_s), np.stack(done.values), joints)
+
+
+class Signals(Mapping[str, Array]):
+    """A recording's signals by name. Each has a row for every control step, at 500 Hz, from the first LowState on.
+
+    A slower signal keeps its latest value until the next. Before its first it is NaN, or an empty string. The
+    policy's signals are also NaN while the robot is not in the mode `walking`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        contents = Contents(path, leave_out=(names.CLOUD_TOPIC,))
+        self.path, self._format = path, contents.format
+        self.complete: bool = contents.complete
+        """False if the file was cut short, as by a crash."""
+        self._samples = dict((*_of_steps(contents), *_of_topics(contents), *_of_policy(contents)))
+        heard = contents.time_s >= contents.state_times_s[0]
+        self._time_s, self._walking = contents.time_s[heard], contents.words["mode"][heard] == "walking"
+        self._held: dict[str, Array] = {}
+
+    def _why_not(self, name: str) -> str:
+        if name in _OF_POLICY or name.startswith("true_") or name == "footing":
+            if self._format == 1:
+                return "recordings of format 1 did not store it"
+            if name.startswith("true_"):
+                return "only our own simulator gives the ground truth, and never with --hardware"
+            return "the policy has no such input" if "action" in self else "the policy never ran"
+        return "the robot did not report it"
+
+    def _find(self, name: str) -> _Samples:
+        if name in self._samples:
+            return self._samples[name]
+        if name in SIGNALS:
+            raise NoSuchSignal(f"{self.path}: it has no '{name}', since {self._why_not(name)}")
+        raise NoSuchSignal(f"{self.path}: no signal is called '{name}'. {choices_hint(str(name), self)}")
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._held:
+            samples = self._find(name)
+            rows = np.searchsorted(samples.times_s, self._time_s + SLACK_S) - 1
+            values, unknown = samples.values[rows], (rows < 0) | (~self._walking & (name in _OF_POLICY))
+            if unknown.any():
+                values[unknown] = "" if values.dtype.kind == "U" else np.nan
+            self._held[name] = values
+        return self._held[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._samples
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in SIGNALS if name in self._samples)
+
+    def __len__(self) -> int:
+        return len(self._samples)
+
+    def __repr__(self) -> str:
+        return f"<{self.path}: {len(self._time_s)} rows of {', '.join(self)}>"
+
+    def unit(self, name: str) -> str:
+        """Empty if it has none. Columns that differ in their unit have one each, with commas between."""
+        self._find(name)
+        return SIGNALS[name][0]
+
+    def columns(self, name: str) -> tuple[str, ...]:
+        """Empty for a signal with one value in a row."""
+        return self._find(name).columns or SIGNALS[name][1]
+
+    def samples(self, name: str) -> tuple[Floats, Array]:
+        """The times in `time_s`'s clock, and the values, at the signal's own rate and with nothing held."""
+        samples = self._find(name)
+        return samples.times_s.copy(), samples.values.copy()
+
+
+def read_recording(path: str | Path) -> Signals:
+    """The signals of a file from `--record`, from `Simulation` or from the flight recorder.
+
+    Raises `InputError` if the file is no recording, or is damaged.
+    """
+    signals = Signals(reading.at_home(path))
+    if not signals.complete:
+        warn(f"{signals.path}: the recording was cut short, and is read up to {signals['time_s'][-1]:.1f} s.")
+    return signals

@@ -1,0 +1,142 @@
+"""Turns what the core logs into the messages of a recording."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.base import resources
+from go2_deploy.policy.description import Description
+from go2_deploy.recording import format as names
+from go2_deploy.recording import ros_messages as ros
+from go2_deploy.recording.cdr import Writer
+from go2_deploy.recording.ros_messages import Header
+from go2_deploy.recording.ros_types import STATUS_FLAGS
+from go2_deploy.recording.steps import begins_with_snapshot, first_time_s
+
+TYPES = {
+    "/joint_states": "sensor_msgs/JointState",
+    "/imu": "sensor_msgs/Imu",
+    "/odom": "nav_msgs/Odometry",
+    names.POSE_TOPIC: "tf2_msgs/TFMessage",
+    "/tf_static": "tf2_msgs/TFMessage",
+    "/robot_description": "std_msgs/String",
+    "/cmd_vel_applied": "geometry_msgs/TwistStamped",
+    "/battery": "sensor_msgs/BatteryState",
+    names.CLOUD_TOPIC: "sensor_msgs/PointCloud2",
+    names.TRUTH_TOPIC: "nav_msgs/Odometry",
+    names.OBSERVATION_TOPIC: "std_msgs/Float32MultiArray",
+    names.ACTION_TOPIC: "std_msgs/Float32MultiArray",
+    names.STATUS_TOPIC: "go2_deploy/Status",
+    "/go2/body": "go2_deploy/Body",
+    names.STEPS_TOPIC: "go2_deploy/Steps",
+}
+"""There is no `/cmd_vel`, so that playing a recording never drives a robot."""
+
+_LOG_BYTES = 24 * 2**20
+"""About 15 s of steps, for when the disk stalls."""
+_WORLD, _ODOM, _BASE = "map", "odom", "base_link"
+_BATTERY_PERIOD_S = 0.5
+_POINTS_PER_M = 1024
+"""Rounding the lidar's points to this, which is far below their noise, halves their size in the file."""
+
+
+class Message(NamedTuple):
+    topic: str
+    time_ns: int
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Batch:
+    messages: list[Message]
+    """The steps come last."""
+    begins_with_snapshot: bool
+
+
+def constants(time_ns: int) -> list[Message]:
+    """What a recording says once."""
+    return [
+        Message("/tf_static", time_ns, ros.transforms(Header(time_ns, _BASE), ros.MOUNTS)),
+        Message("/robot_description", time_ns, ros.string((resources.CONFIG_DIR / "go2.urdf").read_text())),
+    ]
+
+
+def _status(status: _core.Status) -> bytes:
+    command, odometry = status.command, status.odometry
+    words = status.mode, status.trip, status.map, status.heat, status.battery, command.limit, odometry.footing
+    writer = Writer().text(*(word.name for word in words)).put("?", *(getattr(status, name) for name in STATUS_FLAGS))
+    twists = (value for twist in (command.requested, command.twist) for value in (twist.vx, twist.vy, twist.wz))
+    age_s = status.map_age_s if math.isfinite(status.map_age_s) else -1.0
+    return writer.put("d", age_s, odometry.ground_z, *twists, *ros.xyz(odometry.velocity)).done()
+
+
+def _body(state: _core.RobotState) -> bytes:
+    joints = (value for joint in zip(state.q, state.dq, state.torque, strict=True) for value in joint)
+    return Writer().put("d", *joints, *state.foot_force, *ros.xyz(state.gyro)).done()
+
+
+class Log:
+    """A control loop fills `steps`, and one other thread may take the batches."""
+
+    def __init__(self, policy: Description, snapshot_period_s: float = math.inf) -> None:
+        self.steps = _core.StepLog(_LOG_BYTES, snapshot_period_s)
+        self._observed, self._actions = sum(each.size for each in policy.inputs), len(policy.joints)
+        self._epoch_ns: int | None = None
+        self._asked_ns, self._battery_s = 0, -math.inf
+
+    def _unix_ns(self, core_s: float) -> int:
+        if self._epoch_ns is None:
+            self._epoch_ns = time.time_ns() - round(core_s * 1e9)
+        return self._epoch_ns + round(core_s * 1e9)
+
+    def _of_status(self, time_s: float, status: _core.Status) -> Iterator[Message]:
+        time_ns, state = self._unix_ns(time_s), status.state
+        yield Message(names.STATUS_TOPIC, time_ns, _status(status))
+        base, odom = Header(time_ns, _BASE), Header(time_ns, _ODOM)
+        yield Message(names.POSE_TOPIC, time_ns, ros.transforms(odom, {_BASE: status.odometry.pose}))
+        if not status.has_state:
+            return
+        yield Message("/joint_states", time_ns, ros.joint_state(base, state))
+        yield Message("/imu", time_ns, ros.imu(Header(time_ns, ros.IMU_FRAME), status))
+        yield Message("/odom", time_ns, ros.odometry(odom, _BASE, status))
+        yield Message("/cmd_vel_applied", time_ns, ros.twist_stamped(base, status.command.twist))
+        yield Message("/go2/body", time_ns, _body(state))
+        if time_s >= self._battery_s + _BATTERY_PERIOD_S and state.health.reported():
+            self._battery_s = time_s
+            yield Message("/battery", time_ns, ros.battery_state(base, state.health))
+
+    def _of_note(self, note: "_core.Note") -> Iterator[Message]:
+        """An action has the time of the observation that it answers. The policy's memory is left out of both."""
+        if len(action := note.action()):
+            yield Message(names.ACTION_TOPIC, self._asked_ns, ros.float_array("action", action[: self._actions]))
+        if len(observation := note.observation()):
+            self._asked_ns, observed = self._unix_ns(note.time_s), observation[: self._observed]
+            yield Message(names.OBSERVATION_TOPIC, self._asked_ns, ros.float_array("observation", observed))
+        if status := note.status:
+            yield from self._of_status(note.time_s, status)
+
+    def _of_world(self, truths: Sequence[_core.Truth], clouds: Sequence[_core.Cloud]) -> Iterator[Message]:
+        for truth in truths:
+            header = Header(self._unix_ns(truth.time_s), _WORLD)
+            yield Message(names.TRUTH_TOPIC, header.stamp_ns, ros.true_odometry(header, _BASE, truth))
+        for cloud in clouds:
+            header = Header(self._unix_ns(cloud.time_s), ros.LIDAR_FRAME)
+            points = np.round(cloud.points() * _POINTS_PER_M) / _POINTS_PER_M
+            yield Message(names.CLOUD_TOPIC, header.stamp_ns, ros.point_cloud(header, points))
+
+    def take(self, truths: Sequence[_core.Truth] = (), clouds: Sequence[_core.Cloud] = ()) -> list[Batch]:
+        """All that was logged since the last call, with what the simulator and the lidar gave meanwhile."""
+        batches = []
+        for steps, notes in iter(self.steps.drain, (b"", [])):
+            last = Message(
+                names.STEPS_TOPIC, self._unix_ns(first_time_s(steps)), Writer().block(len(steps), steps).done()
+            )
+            messages = [message for note in notes for message in self._of_note(note)]
+            batches.append(Batch([*messages, *self._of_world(truths, clouds), last], begins_with_snapshot(steps)))
+            truths = clouds = ()
+        return batches

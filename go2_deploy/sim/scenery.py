@@ -1,0 +1,80 @@
+"""A scene's shapes without its robot, as they lie at the start. This is what is drawn, and what a recording keeps."""
+
+import io
+import zipfile
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from go2_deploy.robots.go2.model import Geom
+from go2_deploy.sim.scene import Scene
+
+_KINDS = ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh")
+
+
+def pack(scene: Scene) -> bytes:
+    """Plain arrays, since MuJoCo's own binary models do not outlive its version."""
+    model, data = scene.model, scene.start()
+    shown = (model.body_rootid[model.geom_bodyid] != scene.parts.base_body) & (model.geom_rgba[:, 3] > 0)
+    geoms = np.flatnonzero(shown)
+    names = {int(getattr(Geom, f"mjGEOM_{name.upper()}")): name for name in _KINDS} | {int(Geom.mjGEOM_SDF): "mesh"}
+    kinds, turns = [names[kind] for kind in model.geom_type[geoms]], np.zeros((len(geoms), 4))
+    arrays = {
+        "kind": np.array(kinds),
+        "size": model.geom_size[geoms],
+        "position": data.geom_xpos[geoms],
+        "wxyz": turns,
+        "rgba": model.geom_rgba[geoms],
+        "asset": model.geom_dataid[geoms],
+    }
+    for row, (geom, kind, asset) in enumerate(zip(geoms, kinds, arrays["asset"], strict=True)):
+        mujoco.mju_mat2Quat(turns[row], data.geom_xmat[geom])
+        if model.geom_matid[geom] >= 0:
+            arrays["rgba"][row] = model.mat_rgba[model.geom_matid[geom]]
+        if kind == "mesh":
+            arrays[f"vertices_{asset}"] = model.mesh_vert[model.mesh_vertadr[asset] :][: model.mesh_vertnum[asset]]
+            arrays[f"faces_{asset}"] = model.mesh_face[model.mesh_faceadr[asset] :][: model.mesh_facenum[asset]]
+        elif kind == "hfield":
+            arrays[f"heights_{asset}"], arrays[f"extent_{asset}"] = model.hfield(asset).data, model.hfield_size[asset]
+    np.savez_compressed(packed := io.BytesIO(), **arrays)
+    return packed.getvalue()
+
+
+def _spec(arrays: dict[str, NDArray[Any]]) -> mujoco.MjSpec:
+    spec = mujoco.MjSpec()
+    for name in arrays:
+        what, _, asset = name.partition("_")
+        if what == "vertices":
+            spec.add_mesh(
+                name=asset,
+                uservert=arrays[name].ravel(),
+                userface=arrays[f"faces_{asset}"].ravel(),
+                inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+            )
+        elif what == "heights":
+            rows, columns = arrays[name].shape
+            spec.add_hfield(
+                name=asset, nrow=rows, ncol=columns, size=arrays[f"extent_{asset}"], userdata=arrays[name].ravel()
+            )
+    geoms = (arrays[name] for name in ("kind", "size", "position", "wxyz", "rgba", "asset"))
+    for kind, size, position, turn, rgba, asset in zip(*geoms, strict=True):
+        named = {f"{kind}name": str(asset)} if kind in ("mesh", "hfield") else {}
+        shape = getattr(Geom, f"mjGEOM_{kind.upper()}")
+        spec.worldbody.add_geom(
+            type=shape, size=size, pos=position, quat=turn, rgba=rgba, contype=0, conaffinity=0, **named
+        )
+    return spec
+
+
+def unpack(packed: bytes) -> mujoco.MjModel:
+    """Every geom is the world body's. Raises `ValueError` if the arrays make no model."""
+    try:
+        return _spec(dict(np.load(io.BytesIO(packed)))).compile()
+    except (KeyError, AttributeError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(str(error)) from None
+
+
+def of(scene: Scene) -> mujoco.MjModel:
+    return unpack(pack(scene))
