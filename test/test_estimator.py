@@ -114,3 +114,44 @@ def test_it_bears_states_that_come_at_200_hz_with_no_tick(scene, feet_friction):
         errors.append(math.dist(xyz(odometry.velocity), xyz(truth.base.orientation.unrotate(truth.velocity))))
         footings |= {odometry.footing} if sample > 20 else set()
     assert np.sqrt(np.mean(np.square(errors))) < 0.08 and Footing.lifted not in footings
+
+
+@pytest.fixture(scope="module")
+def climb():
+    """Each 2 ms of a climb: the state, and the truth when it was read."""
+    rig, samples = ready_rig("student", "stairs_up"), []
+    for _ in range(4000):
+        truth = rig.truth()
+        rig.lockstep.command(_core.VelocityCommand(Twist(0.5)))
+        rig.lockstep.advance(_core.STEP_S)
+        samples.append((rig.status().state, truth))
+    return samples
+
+
+def errors_over(samples, arrivals_s):
+    """The RMS error of the velocity, and the last error of the height."""
+    estimator, before, errors = _core.Estimator(), samples[0][0], []
+    for (state, truth), waited_s in zip(samples, np.diff(arrivals_s, prepend=0), strict=True):
+        estimator.update(_core.robot_time_s(before, state, waited_s), state)
+        before, odometry = state, estimator.odometry()
+        errors.append(math.dist(xyz(odometry.velocity), xyz(truth.base.orientation.unrotate(truth.velocity))))
+    climbed_m = truth.base.position.z - samples[0][1].base.position.z
+    assert climbed_m > 1
+    return np.sqrt(np.mean(np.square(errors))), abs(odometry.pose.position.z - climbed_m)
+
+
+@pytest.mark.parametrize(("lost", "of"), [(1, 2), (4, 23), (10, 97), (19, 211), (50, 977)])
+def test_it_bears_states_that_are_lost_in_a_row(climb, lost, of):
+    kept = [sample for index, sample in enumerate(climb) if index % of < of - lost]
+    speed_error, height_error_m = errors_over(kept, np.zeros(len(kept)))
+    assert speed_error < 0.1 and height_error_m < 0.1
+
+
+@pytest.mark.parametrize(("bunch", "real_time_factor"), [(5, 1), (1, 0.7)])
+def test_it_bears_a_simulator_with_no_tick_that_is_uneven_or_slow(climb, bunch, real_time_factor):
+    sent = ("q", "dq", "torque", "orientation", "gyro", "accelerometer")
+    samples = [(_core.RobotState(*(getattr(state, name) for name in sent)), truth) for state, truth in climb[::2]]
+    speed_error, height_error_m = errors_over(
+        samples, np.arange(len(samples)) // bunch * bunch * 2 * _core.STEP_S / real_time_factor
+    )
+    assert speed_error < 0.08 and height_error_m < 0.05

@@ -16,6 +16,8 @@ from go2_deploy.errors import SetupError
 from go2_deploy.runtime.hardware.joint_check import judge
 from go2_deploy.runtime.hardware.services import Services, mode_in
 
+TOP_M = 1.2
+
 
 def sport_mode():
     return Services(dds_settings(DOMAIN, LOOPBACK), 60).mode()
@@ -39,7 +41,8 @@ def climb(robot):
     grid = awaited(Stream(_core.map_port(DOMAIN), _core.MapUpdate)).grid
     position = robot.until(bool).odometry.pose.position
     behind = [grid.height(grid.at(position.x + dx, position.y).mean_mm) - position.z for dx in (0.5, -1.45)]
-    assert behind[0] == pytest.approx(-0.32, abs=0.08) and behind[1] < -0.5
+    true_m = TOP_M - awaited(robot.simulator).base.position.z
+    assert behind[0] == pytest.approx(true_m, abs=0.06) and behind[1] < -0.5
     return np.mean(degraded)
 
 

@@ -15,6 +15,7 @@ from support import DOMAIN, alive, awaited, eventually, needs_ros, walking
 from go2_deploy import _core, read_recording
 from go2_deploy.base.client import Controller, Simulator
 from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.recording.reader import opened
 from go2_deploy.runtime.control.teleop import Keyboard
 from go2_deploy.viewer.recorded import read_recorded
 
@@ -114,6 +115,26 @@ def test_the_controller_counts_bad_datagrams_and_ends_in_damping(spawn):
     counts = process.end().json["datagrams"]
     assert [counts[kind] for kind in ("repeated", "out_of_order", "malformed", "foreign")] == [1] * 4
     assert robot.rejected == 0
+
+
+def test_states_that_come_in_bursts_all_reach_the_controller_and_replay(spawn, go2, tmp_path):
+    robot = _core.RobotEnd(dds_settings(DOMAIN, LOOPBACK))
+    process, controller = spawn("controller", "--policy=blind", "--record=run.mcap"), Controller(DOMAIN)
+
+    def publish(ticks_ms):
+        for tick_ms in ticks_ms:
+            robot.publish(_core.RobotState(q=[0, 0.8 + tick_ms * 1e-4, -1.5] * 4, tick_ms=tick_ms))
+
+    eventually(lambda: publish([2]) or ((telemetry := controller.poll()) and telemetry.status.has_state))
+    for first_ms in range(4, 404, 40):
+        publish(range(first_ms, first_ms + 40, 2))
+        awaited(controller, lambda telemetry, last_ms=first_ms + 38: telemetry.status.state.tick_ms == last_ms)
+    process.stop()
+    with opened(tmp_path / "run.mcap") as recording:
+        states = [step.state for batch in recording.batches() for step in recording.decoder.decode(batch.steps)]
+    assert {state["tick_ms"] for state in states if state is not None} == set(range(2, 404, 2))
+    assert np.diff(read_recording(tmp_path / "run.mcap")["time_s"]).min() > 0
+    assert go2("replay", "run.mcap", "--json").json["first_difference"] is None
 
 
 def test_a_held_key_drives_until_its_repeats_stop():

@@ -4,6 +4,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "estimation/robot_clock.hpp"
 #include "live/guardian.hpp"
 
 namespace go2 {
@@ -65,6 +66,7 @@ void bind_types(py::module_& module) {
   bind_record<RobotState>(module, "RobotState");
   bind_record<MotorCommand>(module, "MotorCommand");
   bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
+  module.def("robot_time_s", &robot_time_s, py::arg("before"), py::arg("after"), py::arg("waited_s"));
   py::class_<Estimator>(module, "Estimator")
       .def(py::init())
       .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))

@@ -23,7 +23,19 @@ constexpr double kSinkVariance = 4e-4, kSpringBackS = 0.06;
 /// Of a speed that is taken for zero, times the step.
 constexpr double kLyingVarianceS = 1e-6, kCarriedVarianceS = 0.05;
 
+// Gaps. A state speaks for one step, and the rest of the time since the last one is unseen.
+/// The acceleration at a gap's two ends says little about the middle of one that is longer than this.
+constexpr double kAccelerationLastsS = 0.04;
+/// The variance of the unseen acceleration, and what a standing foot's place gains in a second of a gap.
+constexpr double kUnseenAcceleration = 10, kUnseenAccelerationPerChange = 0.3, kCreepNoisePerGap = 3;
+/// In a longer gap, a foot may have taken a step.
+constexpr double kShortestSwingS = 0.06;
+/// A longer gap is a jump of the robot's clock.
+constexpr double kLongestGapS = 0.25;
+
 // Footing.
+/// One state does not decide it, however long it was awaited.
+constexpr double kLongestSampleS = 0.02;
 constexpr double kSupportedN = 8, kSupportSmoothingS = 0.1;
 /// No jump lasts this long.
 constexpr double kLongestFlightS = 0.3;
@@ -36,6 +48,7 @@ constexpr double kHeadingDriftRadPerS = radians(1) / 60, kSlipPerM = 0.01;
 
 double square(double value) { return value * value; }
 double level_norm(const Vec3& v) { return std::hypot(v.x, v.y); }
+double unseen_part_s(double dt_s) { return dt_s > kStepS + kTimeSlackS ? dt_s - kStepS : 0; }
 Vec3 spin_between(const Quat& before, const Quat& after, double dt_s) {
   const Quat turn = before.inverse() * after;
   return Vec3{turn.x, turn.y, turn.z} * std::copysign(2 / dt_s, turn.w);
@@ -57,6 +70,21 @@ double Estimator::velocity_noise(const Vec3& acceleration) const {
     if (foot.down_s > kSkidS) slowest = std::min(slowest, level_norm(foot.sole_velocity));
   return kVelocityNoise + kVelocityNoisePerJolt * dot(acceleration, acceleration) +
          (std::isfinite(slowest) ? kVelocityNoisePerSoleSpeed * square(slowest) : 0);
+}
+
+/// A landing's blow lasts a step or two, so a reading that was held through a gap would throw the velocity far off.
+void Estimator::predict(double dt_s, const Quat& attitude, const Vec3& accelerometer) {
+  const Vec3 felt = attitude.rotate(accelerometer), gravity{0, 0, kGravity};
+  const double unseen_s = unseen_part_s(dt_s);
+  if (unseen_s > 0) {
+    const Vec3 coasting = gravity + attitude.rotate(filter_.bias());
+    const Vec3 guess =
+        coasting + ((felt + felt_) * 0.5 - coasting) * (1 / (1 + square(unseen_s / kAccelerationLastsS)));
+    const double variance = kUnseenAcceleration + kUnseenAccelerationPerChange * square(norm(felt - felt_));
+    filter_.predict(unseen_s, attitude, attitude.unrotate(guess), variance * unseen_s);
+  }
+  filter_.predict(dt_s - unseen_s, attitude, accelerometer, velocity_noise(felt - gravity));
+  felt_ = felt;
 }
 
 Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude) {
@@ -126,8 +154,9 @@ void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
       square(std::max(0.0, 1 - foot.load_n / kFullLoadN)) * std::min(1.0, 3 * norm(foot.sole_velocity) / kStillSpeed);
   const double landing = kLandingNoise * std::exp(-foot.down_s / kLandingS);
   const double sliding = square(level_norm(foot.sole_velocity));
-  const double creep = kCreepNoise + kLightFootNoise * lightness + kCreepNoisePerSoleSpeed * sliding + landing;
-  const double heave = kHeaveNoise + kLightFootNoise * lightness + kHeaveNoisePerSoleSpeed * sliding;
+  const double unseen = kCreepNoisePerGap * square(unseen_part_s(dt_s));
+  const double creep = kCreepNoise + kLightFootNoise * lightness + kCreepNoisePerSoleSpeed * sliding + landing + unseen;
+  const double heave = kHeaveNoise + kLightFootNoise * lightness + kHeaveNoisePerSoleSpeed * sliding + unseen;
   filter_.move_foot(leg, reading.rolling * dt_s, Vec3{creep, creep, heave} * dt_s, std::exp(-dt_s / kSpringBackS),
                     landing * dt_s);
   filter_.measure_foot(leg, reading.offset, kKinematicsVariance);
@@ -156,20 +185,21 @@ void Estimator::report(const RobotState& state, const Quat& attitude, const Read
 }
 
 void Estimator::update(double dt_s, const RobotState& state) {
-  dt_s = std::max(dt_s, kStepS / 4);
+  dt_s = std::clamp(dt_s, kStepS / 4, started_ ? kLongestGapS : kStepS);
   if (!started_) imu_to_odometry_ = Quat::from_yaw(-state.orientation.normalized().yaw());
   const Quat attitude = imu_to_odometry_ * state.orientation.normalized();
   if (!started_) filter_ = OdometryFilter(attitude.rotate(kImuPositionM));
   started_ = true;
 
-  filter_.predict(dt_s, attitude, state.accelerometer,
-                  velocity_noise(attitude.rotate(state.accelerometer) - Vec3{0, 0, kGravity}));
+  predict(dt_s, attitude, state.accelerometer);
+  if (dt_s > kShortestSwingS)
+    for (Foot& foot : feet_) foot.down_s = 0;
   Readings readings;
   for (int leg = 0; leg < kLegs; ++leg) {
     readings[leg] = read_leg(dt_s, leg, state, attitude);
     judge_contact(dt_s, leg);
   }
-  judge_footing(dt_s, state);
+  judge_footing(std::min(dt_s, kLongestSampleS), state);
   for (int leg = 0; leg < kLegs; ++leg) {
     if (feet_[leg].down_s > 0) stand_on(dt_s, leg, readings[leg]);
     if (unloaded()) feet_[leg].sole = sole_under(filter_.position() + readings[leg].offset);

@@ -33,6 +33,7 @@ GO2_FIELDS(Odometry, pose, velocity, ground_z, unevenness_m, footing, position_c
 
 class Estimator {
  public:
+  /// `dt_s` is the robot's own time since the last state, whatever was lost between them.
   void update(double dt_s, const RobotState& state);
   const Odometry& odometry() const { return odometry_; }
   void each_state(auto& visit) {
@@ -42,8 +43,8 @@ class Estimator {
       foot.load.each_state(visit);
       visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity);
     }
-    visit(odometry_, started_, imu_to_odometry_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_, walked_m_,
-          timed_travel_ms_);
+    visit(odometry_, started_, imu_to_odometry_, felt_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_,
+          walked_m_, timed_travel_ms_);
   }
 
  private:
@@ -63,6 +64,7 @@ class Estimator {
 
   bool unloaded() const;
   double velocity_noise(const Vec3& acceleration) const;
+  void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer);
   Reading read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude);
   void judge_contact(double dt_s, int leg);
   void judge_footing(double dt_s, const RobotState& state);
@@ -75,6 +77,7 @@ class Estimator {
   Odometry odometry_;
   bool started_ = false;
   Quat imu_to_odometry_;
+  Vec3 felt_;  ///< The accelerometer's last reading, in the odometry frame.
   double time_s_ = 0;
   double support_n_ = 0, unloaded_s_ = HUGE_VAL;
   double slip_speed_ = 0, sliding_s_ = 0;

@@ -27,6 +27,7 @@ class OdometryFilter {
 
   Vec3 position() const { return vec3_at(&mean_[kPosition]); }
   Vec3 velocity() const { return vec3_at(&mean_[kVelocity]); }
+  Vec3 bias() const { return vec3_at(&mean_[kBias]); }
   /// Where its centre would be if it had not sunk.
   Vec3 foot(int leg) const { return vec3_at(&mean_[kFeet + 3 * leg]); }
   Covariance position_covariance() const;

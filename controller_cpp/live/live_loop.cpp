@@ -8,6 +8,8 @@ namespace go2 {
 namespace {
 
 constexpr double kReportPeriodS = 0.02;
+/// A network or a busy computer bunches states, and the estimator needs them all.
+constexpr int kQueuedStates = 64;
 
 }  // namespace
 
@@ -18,7 +20,7 @@ LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& 
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
       participant_(dds),
-      states_(participant_, sdk2::kLowStateTopic),
+      states_(participant_, sdk2::kLowStateTopic, {.depth = kQueuedStates}),
       bus_(participant_, !link.shadow),
       link_(bus_, guardian_, guardian_port(dds.domain), link, settings.damping_kd),
       snapshot_(snapshot_bytes(core_)),
@@ -66,14 +68,27 @@ std::span<const std::byte> LiveLoop::snapshot_if_due(double now_s) {
   return snapshot_;
 }
 
+/// Those before the newest go to the core at once, and into the log with the last step's time.
+std::optional<RobotState> LiveLoop::take_states() {
+  std::optional<RobotState> newest;
+  for (int taken = 0; taken < kQueuedStates; ++taken) {
+    const sdk2::LowState_* message = states_.take();
+    if (message == nullptr) break;
+    if (newest && std::isfinite(core_.last_step_s())) {
+      const Outputs& outputs = core_.catch_up(*newest);
+      if (log_ != nullptr)
+        log_->add(core_.last_step_s(), {.state = &*newest, .ownership = outputs.status.ownership}, outputs);
+    }
+    newest = sdk2::decode(*message);
+  }
+  return newest;
+}
+
 void LiveLoop::tick(double now_s) {
+  const std::optional<RobotState> state = take_states();
   const std::span<const std::byte> snapshot = snapshot_if_due(now_s);
   Inputs inputs = mailbox_.collect(now_s, winding_down_ ? std::optional(Request::lie_down) : std::nullopt);
-  RobotState state;
-  if (const sdk2::LowState_* message = states_.take()) {
-    state = sdk2::decode(*message);
-    inputs.state = &state;
-  }
+  inputs.state = state ? &*state : nullptr;
   inputs.result = inference_.take();
   const Outputs& outputs = link_.step(now_s, core_, inputs);
 

@@ -35,6 +35,7 @@ class LiveLoop {
 
  private:
   void run();
+  std::optional<RobotState> take_states();
   void tick(double now_s);
   std::span<const std::byte> snapshot_if_due(double now_s);
   void report(double now_s, const Outputs& outputs);

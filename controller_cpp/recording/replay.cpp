@@ -16,15 +16,20 @@ bool Replay::matches(const Outputs& outputs) const {
   return outputs.status.mode == stored_.mode && outputs.status.trip == stored_.trip;
 }
 
+const Outputs& Replay::repeat_stored() {
+  if (stored_.state && stored_.now_s == core_.last_step_s()) return core_.catch_up(*stored_.state);
+  const bool answered = result_ != nullptr && result_->id == stored_.result_id;
+  return core_.step(stored_.now_s,
+                    {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
+                     answered ? result_ : nullptr, stored_.velocities, stored_.requests, stored_.ownership});
+}
+
 std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     stored_.read(bytes);
     if (!stored_.snapshot.empty()) restore_snapshot(core_, stored_.snapshot);
     if (steps_ == 0) first_s_ = stored_.now_s;
-    const bool answered = result_ != nullptr && result_->id == stored_.result_id;
-    const Outputs& outputs = core_.step(
-        stored_.now_s, {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
-                        answered ? result_ : nullptr, stored_.velocities, stored_.requests, stored_.ownership});
+    const Outputs& outputs = repeat_stored();
     if (!matches(outputs)) {
       return Difference{steps_,       stored_.now_s - first_s_, stored_.motors, outputs.motors,
                         stored_.mode, outputs.status.mode,      stored_.trip,   outputs.status.trip};

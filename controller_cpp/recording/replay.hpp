@@ -25,6 +25,7 @@ class Replay {
   uint64_t steps() const { return steps_; }
 
  private:
+  const Outputs& repeat_stored();
   bool matches(const Outputs& outputs) const;
 
   Core core_;

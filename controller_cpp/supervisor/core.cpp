@@ -1,5 +1,6 @@
 #include "supervisor/core.hpp"
 
+#include "estimation/robot_clock.hpp"
 #include "robots/go2/body/body.hpp"
 
 namespace go2 {
@@ -91,17 +92,25 @@ void Core::handle(double now_s, const Inputs& inputs) {
   if (inputs.ownership == Ownership::mute) modes_.trip(now_s, Trip::write_failed);
 }
 
+const Outputs& Core::catch_up(const RobotState& state) {
+  take_in(last_step_s_, state);
+  outputs_.inference.reset();
+  return outputs_;
+}
+
+void Core::take_in(double now_s, const RobotState& state) {
+  if (!monitor_.accept(state)) return;
+  Status& status = outputs_.status;
+  estimator_.update(robot_time_s(status.state, state, now_s - status.state_time_s), state);
+  status.state = state;
+  status.state_time_s = now_s;
+}
+
 void Core::sense(double now_s, const Inputs& inputs) {
   Status& status = outputs_.status;
   status.ownership = inputs.ownership;
-  if (monitor_.accept(inputs.state)) {
-    // The robot's own tick is free of the network's jitter.
-    const uint32_t ticks_ms = inputs.state->tick_ms - status.state.tick_ms;
-    const double elapsed_s = ticks_ms != 0 ? ticks_ms * 1e-3 : now_s - status.state_time_s;
-    status.state = *inputs.state;
-    status.state_time_s = now_s;
-    estimator_.update(std::clamp(elapsed_s, 0.0, kLongestStepS), status.state);
-  }
+  monitor_.count_step();
+  if (inputs.state != nullptr) take_in(now_s, *inputs.state);
   if (monitor_.fault() == Trip::none) {
     health_.update(status.state.health,
                    inputs.ownership == Ownership::owned || inputs.ownership == Ownership::unguarded);

@@ -84,6 +84,9 @@ class Core {
 
   /// Call every 2 ms. Never allocates or throws.
   const Outputs& step(double now_s, const Inputs& inputs);
+  /// Between two steps, for each state that a newer one has overtaken. Only the estimator gains from it.
+  const Outputs& catch_up(const RobotState& state);
+  double last_step_s() const { return last_step_s_; }
   const Status& status() const { return outputs_.status; }
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
@@ -100,6 +103,7 @@ class Core {
   }
 
  private:
+  void take_in(double now_s, const RobotState& state);
   void sense(double now_s, const Inputs& inputs);
   ModeMachine::Conditions conditions() const;
   void follow_mode_change(double now_s);

@@ -24,27 +24,24 @@ double accumulate(double& total_s, bool violated, double dt_s) {
 
 }  // namespace
 
-bool StateMonitor::accept(const RobotState* state) {
-  // Counted in steps, so that a stall of this process is not taken for the robot's silence.
-  silent_s_ += kStepS;
-  if (state == nullptr) return false;
-  has_checksum_ = has_checksum_ || state->checksum != Checksum::absent;
-  if (has_checksum_ && state->checksum != Checksum::good) {
+bool StateMonitor::accept(const RobotState& state) {
+  has_checksum_ = has_checksum_ || state.checksum != Checksum::absent;
+  if (has_checksum_ && state.checksum != Checksum::good) {
     ++rejected_;
     return false;
   }
-  if (has_tick_ && state->tick_ms == tick_ms_) return false;
-  has_tick_ = has_tick_ || state->tick_ms != 0;
-  tick_ms_ = state->tick_ms;
-  invalid_ = !plausible(*state);
+  if (has_tick_ && state.tick_ms == tick_ms_) return false;
+  has_tick_ = has_tick_ || state.tick_ms != 0;
+  tick_ms_ = state.tick_ms;
+  invalid_ = !plausible(state);
   if (invalid_) {
     ++rejected_;
     return false;
   }
   // A real robot's sensors never read exactly the same for long, whatever its tick does.
-  const bool frozen = state->health.reported() && state->q == q_ && norm(state->gyro - gyro_) == 0;
-  q_ = state->q;
-  gyro_ = state->gyro;
+  const bool frozen = state.health.reported() && state.q == q_ && norm(state.gyro - gyro_) == 0;
+  q_ = state.q;
+  gyro_ = state.gyro;
   if (!frozen) silent_s_ = 0;
   return true;
 }

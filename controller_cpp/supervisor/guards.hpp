@@ -11,8 +11,10 @@ class StateMonitor {
  public:
   explicit StateMonitor(const CoreSettings& settings) : timeout_s_(settings.state_timeout_s) {}
 
-  /// Call at every step, with null if nothing came. True if `state` is new and can be used.
-  bool accept(const RobotState* state);
+  /// Silence is counted in steps, so that a stall of this process is not taken for the robot's.
+  void count_step() { silent_s_ += kStepS; }
+  /// True if `state` is new and can be used.
+  bool accept(const RobotState& state);
   Trip fault() const;
   uint32_t rejected() const { return rejected_; }
   void each_state(auto& visit) { visit(silent_s_, has_checksum_, has_tick_, tick_ms_, rejected_, invalid_, q_, gyro_); }

@@ -139,7 +139,10 @@ class Contents:
         if not self._times_s:
             self._first_s = steps[0].time_s
         for step in steps:
-            self._times_s.append(time_s := step.time_s - self._first_s)
+            time_s = step.time_s - self._first_s
+            if self._times_s[-1:] == [time_s]:  # no step, but an overtaken state, which only a replay needs
+                continue
+            self._times_s.append(time_s)
             self._words.append((step.mode, step.trip, step.ownership))
             self._motors += step.motors.tobytes()
             if step.state is not None:
