@@ -99,7 +99,7 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster
 	ruff format --check .
 	ruff check .
 	@clang-format --dry-run --Werror $(CPP)
-	pybind11-stubgen go2_deploy._core -o . && pybind11-stubgen go2_deploy.sim._sim -o .
+	python -m nanobind.stubgen --quiet -m go2_deploy._core -m go2_deploy.sim._sim
 	mypy
 	lint-imports
 

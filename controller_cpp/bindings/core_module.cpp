@@ -1,4 +1,6 @@
 // go2_deploy._core: the controller and its transports.
+#include <nanobind/stl/variant.h>
+
 #include <system_error>
 
 #include "bindings/modules.hpp"
@@ -33,7 +35,7 @@ void bind_udp(py::module_& module) {
       .def("sender_port", &Endpoint::sender_port)
       .def("sender_boot_id", &Endpoint::sender_boot_id)
       .def("fileno", &Endpoint::descriptor)
-      .def_property_readonly("counts", &Endpoint::counts);
+      .def_prop_ro("counts", &Endpoint::counts);
 }
 
 void bind_live(py::module_& module) {
@@ -47,14 +49,14 @@ void bind_live(py::module_& module) {
       .def("watch", &LiveGuardian::watch)
       .def("takeovers", &LiveGuardian::takeovers);
   py::class_<Ticker>(module, "Ticker")
-      .def(py::init())
+      .def(py::init<>())
       .def("wait", &Ticker::wait, py::call_guard<py::gil_scoped_release>())
       .def("lateness_quantile_s", &Ticker::lateness_quantile_s, py::arg("quantile"));
   py::class_<LiveLoop>(module, "LiveLoop")
       .def(py::init<const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&, const std::string&,
                     const LinkSettings&, StepLog*>(),
            py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"), py::arg("link"),
-           py::arg("log").none(true), py::keep_alive<1, 7>())
+           py::arg("log").none(), py::keep_alive<1, 7>())
       .def("wind_down", &LiveLoop::wind_down)
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
       .def("telemetry", &LiveLoop::telemetry)
@@ -62,11 +64,11 @@ void bind_live(py::module_& module) {
       .def("lateness_quantile_s", &LiveLoop::lateness_quantile_s, py::arg("quantile"));
 }
 
-void system_error_as_os_error(std::exception_ptr thrown) {
+void system_error_as_os_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
-    std::rethrow_exception(std::move(thrown));
+    std::rethrow_exception(thrown);
   } catch (const std::system_error& error) {
-    py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.what()));
+    PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), error.what()).ptr());
   }
 }
 
@@ -74,9 +76,10 @@ void system_error_as_os_error(std::exception_ptr thrown) {
 }  // namespace bindings
 }  // namespace go2
 
-PYBIND11_MODULE(_core, module) {
+NB_MODULE(_core, module) {
   using namespace go2::bindings;
-  py::register_local_exception_translator(system_error_as_os_error);
+  py::set_leak_warnings(false);  // Python does not free every object before it exits
+  py::register_exception_translator(system_error_as_os_error);
   bind_types(module);
   bind_policy(module);
   bind_recording(module);

@@ -12,8 +12,8 @@ GO2_FIELDS(Difference, step, time_s, stored_motors, motors, stored_mode, mode, s
 
 void bindings::bind_recording(py::module_& module) {
   py::class_<Note>(module, "Note")
-      .def_readonly("time_s", &Note::time_s)
-      .def_readonly("status", &Note::status)
+      .def_ro("time_s", &Note::time_s)
+      .def_ro("status", &Note::status)
       .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
       .def("action", [](const Note& note) { return to_array<float>(note.action); });
   py::class_<StepLog>(module, "StepLog")
@@ -32,7 +32,7 @@ void bindings::bind_recording(py::module_& module) {
       .def(
           "feed",
           [](Replay& replay, const py::bytes& steps) {
-            return replay.feed(std::as_bytes(std::span(std::string_view(steps))));
+            return replay.feed(std::as_bytes(std::span(steps.c_str(), steps.size())));
           },
           py::arg("steps"))
       .def("steps", &Replay::steps);

@@ -1,6 +1,4 @@
 // The enums and records that Python exchanges with the core.
-#include <pybind11/native_enum.h>
-
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
@@ -19,9 +17,8 @@ namespace {
 template <class... Enum>
 void bind_enums(py::module_& module) {
   const auto bind = [&]<class One>(Names<One> names) {
-    py::native_enum<One> type(module, names.kType, "enum.Enum");
+    py::enum_<One> type(module, names.kType);
     for (const auto& [name, value] : names.kAll) type.value(name, value);
-    type.finalize();
   };
   (bind(Names<Enum>{}), ...);
 }
@@ -41,7 +38,7 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
   const auto count = std::ssize(grid.cells);
   require_shape(millimetres, {count, 3}, "millimetres");
   require_shape(ages_ms, {count}, "ages_ms");
-  for (py::ssize_t i = 0; i < count; ++i)
+  for (ssize_t i = 0; i < count; ++i)
     grid.cells[i] = {millimetres.at(i, 0), millimetres.at(i, 1), millimetres.at(i, 2), ages_ms.at(i)};
 }
 
@@ -68,7 +65,7 @@ void bind_types(py::module_& module) {
   bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
   module.def("robot_time_s", &robot_time_s, py::arg("before"), py::arg("after"), py::arg("waited_s"));
   py::class_<Estimator>(module, "Estimator")
-      .def(py::init())
+      .def(py::init<>())
       .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))
       .def("odometry", &Estimator::odometry);
   bind_record<VelocityCommand>(module, "VelocityCommand").def("valid", &VelocityCommand::valid);
@@ -93,7 +90,7 @@ void bind_types(py::module_& module) {
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
   bind_record<Cloud>(module, "Cloud").def("points", [](const Cloud& cloud) {
-    return Array<float>({static_cast<py::ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), py::ssize_t{3}},
+    return Array<float>({static_cast<ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), ssize_t{3}},
                         cloud.xyz.data());
   });
   bind_record<SimRequest>(module, "SimRequest");

@@ -43,6 +43,7 @@ class Model {
 class Models {
  public:
   Models(const std::string& library, const std::vector<PolicySpec>& policies);
+  Models(const Models&) = delete;
 
   void load(const Inference& request);
   const Inference& run();
