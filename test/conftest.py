@@ -1,3 +1,4 @@
+import itertools
 import os
 import sys
 import warnings
@@ -15,8 +16,24 @@ if not isolate():
 os.environ.pop("GO2_ROS_NETWORK", None)
 os.environ |= {
     "OPENBLAS_NUM_THREADS": "1",
+    "OMP_WAIT_POLICY": "passive",  # or PyTorch's threads spin while they wait for one that has no core
     "ROS_DOMAIN_ID": str(70 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])),
 }
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tells xdist which tests must follow each other on one worker.
+
+    Those that start processes get half of the workers. Stacks run in real time, so more of them at once would hold
+    each other up, and burn the processor while they wait. Those that share a module's fixture make it once.
+    """
+    lanes = itertools.cycle(range(max(int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")) // 2, 1)))
+    for item in items:
+        if any(each[-1].scope == "module" for each in item._fixtureinfo.name2fixturedefs.values()):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        elif "spawn" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(f"live{next(lanes)}"))
 
 
 @pytest.hookimpl(wrapper=True)
