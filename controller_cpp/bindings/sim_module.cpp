@@ -78,7 +78,10 @@ void bind_lockstep(py::module_& module) {
            py::arg("seed"), py::arg("log").none(), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("request", &Lockstep::request, py::arg("request"))
-      .def("advance", &Lockstep::advance, py::arg("duration_s"), py::call_guard<py::gil_scoped_release>())
+      .def("advance", &Lockstep::advance, py::arg("duration_s"), py::arg("until_asked") = false,
+           py::call_guard<py::gil_scoped_release>())
+      .def("asked", &Lockstep::asked)
+      .def("answer", &Lockstep::answer, py::arg("outputs"))
       .def("status", &Lockstep::status)
       .def("motors", &Lockstep::motors)
       .def("observation", &Lockstep::observation)
@@ -86,6 +89,7 @@ void bind_lockstep(py::module_& module) {
       .def("take_truths", &Lockstep::take_truths)
       .def("take_clouds", &Lockstep::take_clouds)
       .def_rw("scorer", &Lockstep::scorer)
+      .def_rw("external", &Lockstep::external)
       .def_rw("map_connected", &Lockstep::map_connected);
 }
 

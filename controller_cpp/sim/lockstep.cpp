@@ -1,5 +1,7 @@
 #include "sim/lockstep.hpp"
 
+#include <stdexcept>
+
 #include "transport/dds/sdk2.hpp"
 
 namespace go2 {
@@ -14,8 +16,19 @@ Lockstep::Lockstep(Plant& plant, const CoreSettings& settings, const std::vector
 
 Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
 
-void Lockstep::advance(double duration_s) {
-  for (int64_t steps = std::llround(duration_s / kStepS); steps > 0; --steps) step({});
+void Lockstep::advance(double duration_s, bool until_asked) {
+  for (int64_t steps = std::llround(duration_s / kStepS); steps > 0; --steps) {
+    step({});
+    if (until_asked && asked()) return;
+  }
+}
+
+void Lockstep::answer(std::vector<float> outputs) {
+  if (!asked()) throw std::logic_error("nothing was asked");
+  answer_ = std::move(outputs);
+  answered_ = *result_;
+  answered_.tensors[0] = answer_;
+  result_ = &answered_;
 }
 
 const Outputs& Lockstep::step(std::span<const Request> requests) {
@@ -25,8 +38,13 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   std::optional<RobotState> state = plant_.sense();
   if (state) state = sdk2::decode(sdk2::encode(*state));
   const Grid* grid = lidar_ ? lidar_->deliver(now_s) : nullptr;
-  const Inputs inputs{state ? &*state : nullptr, map_connected ? grid : nullptr, std::exchange(result_, nullptr),
-                      velocities_, requests};
+  const Inputs inputs{state ? &*state : nullptr,
+                      map_connected ? grid : nullptr,
+                      std::exchange(result_, nullptr),
+                      velocities_,
+                      requests,
+                      Ownership::owned,
+                      external};
   const Outputs& outputs = core_.step(now_s, inputs);
   if (log_ != nullptr) {
     log_->add(now_s, inputs, outputs);

@@ -19,7 +19,12 @@ class Lockstep {
   void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
   /// Takes one step.
   Verdict request(Request request);
-  void advance(double duration_s);
+  void advance(double duration_s, bool until_asked = false);
+
+  /// Whether the last step asked the policies for an action.
+  bool asked() const { return result_ != nullptr; }
+  /// Meanwhile, puts these outputs in the place of the main policy's own.
+  void answer(std::vector<float> outputs);
 
   const Status& status() const { return core_.status(); }
   const MotorCommand& motors() const { return motors_; }
@@ -35,6 +40,7 @@ class Lockstep {
 
   Scorer scorer;
   bool map_connected = true;
+  std::vector<double> external;
 
  private:
   const Outputs& step(std::span<const Request> requests);
@@ -45,9 +51,10 @@ class Lockstep {
   Models models_;
   std::unique_ptr<L1Emulator> lidar_;
   std::vector<VelocityCommand> velocities_;
-  std::vector<float> observation_;
   std::vector<Truth> truths_;
   std::vector<Cloud> clouds_;
+  std::vector<float> observation_, answer_;
+  Inference answered_;
   const Inference* result_ = nullptr;
   MotorCommand motors_;
   double swept_s_ = -HUGE_VAL;

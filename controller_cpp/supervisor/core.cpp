@@ -71,7 +71,8 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   report(now_s);
   outputs_.inference.reset();
   if (running_policy() && runner_.due(now_s))
-    outputs_.inference = runner_.request(now_s, situation_of(status(), map_view(now_s)), status().degraded);
+    outputs_.inference =
+        runner_.request(now_s, situation_of(status(), map_view(now_s), inputs.external), status().degraded);
   return outputs_;
 }
 

@@ -33,6 +33,7 @@ struct Inputs {
   std::span<const VelocityCommand> velocities;
   std::span<const Request> requests;
   Ownership ownership = Ownership::owned;
+  std::span<const double> external{};  ///< The present values of a policy's external terms, at every step.
 };
 
 struct Status {
@@ -58,13 +59,14 @@ GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degr
            checked_joint, fallback_failed);
 
 /// What the observation terms get to see of a status.
-inline Situation situation_of(const Status& status, const MapView& map) {
+inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
   return {.state = status.state,
           .velocity = status.odometry.velocity,
           .velocity_sure = status.odometry.sure(),
           .command = status.command.twist,
           .swing_height_m = status.command.swing_height_m,
-          .map = map};
+          .map = map,
+          .external = external};
 }
 
 struct Outputs {

@@ -3,6 +3,13 @@
 #include <stdexcept>
 
 namespace go2 {
+namespace {
+
+void shape(const TermSpec& term, std::span<const double> raw, std::span<float> frame) {
+  for (size_t i = 0; i < frame.size(); ++i) frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
+}
+
+}  // namespace
 
 Observer::Observer(const PolicySpec& spec, double max_speed)
     : joints_(spec.joints),
@@ -79,6 +86,7 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
     case Term::swing_height:
       return {situation.swing_height_m};
     case Term::map:
+    case Term::external:
       break;
   }
   return values;
@@ -90,10 +98,12 @@ std::span<const float> Observer::observe(const Situation& situation) {
     const std::span<float> frame = history.frame(tick_);
     if (term.term == Term::map) {
       sample_window(term.map, situation.map, frame);
+    } else if (term.term != Term::external) {
+      shape(term, raw_values(history, situation), frame);
+    } else if (term.first_external + frame.size() <= situation.external.size()) {
+      shape(term, situation.external.subspan(term.first_external), frame);
     } else {
-      const Joints raw = raw_values(history, situation);
-      for (size_t i = 0; i < frame.size(); ++i)
-        frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
+      std::ranges::fill(frame, NAN);  // nobody feeds it, and no guess may pass for its value
     }
     if (tick_ == 0 && !history.start_zero)
       for (size_t older = 1; older < history.depth; ++older) std::ranges::copy(frame, history.frame(older).begin());

@@ -19,6 +19,7 @@ struct Situation {
   double gait_time_s = 0;
   Joints last_action{};  ///< In the policy's order.
   MapView map;
+  std::span<const double> external;
 };
 
 class Observer {

@@ -18,6 +18,8 @@ size_t TermSpec::size() const {
       return 1;
     case Term::map:
       return map.size();
+    case Term::external:
+      return scale.size();
     default:
       return 3;
   }

@@ -21,9 +21,10 @@ enum class Term : uint8_t {
   gait_phase = 7,
   swing_height = 8,
   map = 9,
+  external = 10,
 };
 GO2_NAMES(Term, base_lin_vel, base_ang_vel, projected_gravity, velocity_command, joint_pos, joint_vel, last_action,
-          gait_phase, swing_height, map);
+          gait_phase, swing_height, map, external);
 
 /// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.
 struct TrimSpec {
@@ -40,12 +41,13 @@ struct TermSpec {
   Vec3 point_m;                          ///< base_lin_vel: where on the base it is measured.
   double period_s = 1, still_below = 0;  ///< Under this norm of the command, the clock and the trim are zero.
   MapLayout map;
-  double wake_speed = 0;  ///< gait_phase: it also runs while the body is faster than this. Zero is off.
-  TrimSpec trim;          ///< velocity_command.
+  double wake_speed = 0;      ///< gait_phase: it also runs while the body is faster than this. Zero is off.
+  TrimSpec trim;              ///< velocity_command.
+  size_t first_external = 0;  ///< external: where its values begin. It has as many as it has scales.
 
   size_t size() const;
 };
-GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim);
+GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external);
 
 struct InputSpec {
   std::vector<TermSpec> terms;
