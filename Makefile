@@ -11,7 +11,7 @@ export PATH := $(abspath $(BIN)):$(PATH)
 demo: install
 	$(BIN)/go2 demo
 
-test: install-train $(VENV)/.test $(VENV)/.cluster
+test: install-train $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
 	$(BIN)/python -m pytest -n 4 $(ARGS)
 
 install: $(VENV)/.built $(VENV)/.ros
@@ -26,6 +26,9 @@ $(BIN)/python:
 $(VENV)/.%: requirements/%.in requirements/lock.txt | $(BIN)/python
 	$(PIP) -r $<
 	@touch $@
+
+# After our PyTorch, or Stable-Baselines3 would pull in another.
+$(VENV)/.examples: | $(VENV)/.train $(VENV)/.gym
 
 # A sourced ROS 2 comes first, through its PYTHONPATH.
 $(VENV)/.ros: requirements/ros.in requirements/lock.txt | $(VENV)/.base
@@ -95,7 +98,7 @@ web/generated/core.mjs: $(WASM_SOURCES:%.cpp=build/wasm/%.o)
 	@mkdir -p $(@D)
 	@$(EMXX) --bind -sENVIRONMENT=web -sALLOW_MEMORY_GROWTH -sEXPORT_ES6 -sMODULARIZE -sFILESYSTEM=0 $^ -o $@
 
-lint: install-train $(VENV)/.lint $(VENV)/.cluster
+lint: install-train $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
 	ruff format --check .
 	ruff check .
 	@clang-format --dry-run --Werror $(CPP)
@@ -112,10 +115,10 @@ tidy: $(VENV)/.lint
 format: $(VENV)/.lint
 	@ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)
 
-# PyTorch is left out, since what it pulls in depends on the machine.
+# PyTorch and what needs it are left out, since what it pulls in depends on the machine.
 lock: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	grep -hv '^torch' requirements/*.in | uv pip compile - --universal --python-version 3.10 \
+	grep -hv '^torch\|^stable-baselines3' requirements/*.in | uv pip compile - --universal --python-version 3.10 \
 	  --no-header --no-annotate --quiet -o requirements/lock.txt
 
 clean:

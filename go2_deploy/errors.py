@@ -46,6 +46,13 @@ def disk_fault(error: BaseException | None) -> OSError | None:
     return None
 
 
+def explained(error: OSError | MemoryError) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory"
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause
+
+
 def choices_hint(given: str, valid: Iterable[str]) -> str:
     """The nearest valid choice, if one is near, and all of them."""
     names = list(valid)

@@ -92,12 +92,12 @@ def _no_effect(keys: list[str], place: Place, source: Path | str | None) -> str:
     return f"{source}: {', '.join(keys)} {verb} no effect {where}.{needs}"
 
 
-def review(settings: Settings, place: Place, source: Path | None) -> None:
+def review(settings: Settings, place: Place, config: Path | dict[str, Any] | None) -> None:
     """For `--config`. One file may serve both a trial and the robot, so a key of another place is only named.
 
     But a robot that is simulated here must be the one that the file describes.
     """
-    idle = _idle(settings, place)
+    idle, source = _idle(settings, place), "config" if isinstance(config, dict) else config
     if place in SIMULATED and (refused := [key for key in idle if key.startswith("sim.")]):
         raise InputError(_no_effect(refused, place, source))
     if idle:

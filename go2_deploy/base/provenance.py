@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from go2_deploy import __version__
@@ -30,8 +31,9 @@ def versions(*more_packages: str) -> dict[str, str]:
 
 
 def provenance(*more_packages: str) -> dict[str, Any]:
+    ours = Path(sys.argv[0]).name == "go2" or Path(sys.argv[0]).parent.name == "go2_deploy"
     return {
-        "command": shlex.join(["go2", *sys.argv[1:]]),
+        "command": shlex.join(["go2", *sys.argv[1:]] if ours else ["python", *sys.argv]),
         "commit": commit(),
         "versions": versions(*more_packages),
     } | ({"plugins": own} if (own := plugins.hashes()) else {})

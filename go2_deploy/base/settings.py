@@ -216,12 +216,13 @@ class Settings(Schema):
         ]
 
 
-def load_settings(path: Path | None = None, robot: Path | None = None) -> Settings:
-    """The defaults, with a file's changes, and then the `--robot` flag's."""
+def load_settings(config: Path | dict[str, Any] | None = None, robot: Path | None = None) -> Settings:
+    """The defaults, with a file's or a dict's changes, and then the `--robot` flag's."""
     settings = schemas.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
-    if path:
+    if config:
+        path, given = (Path("config"), config) if isinstance(config, dict) else (config, reading.read_yaml(config))
         # A section whose keys are all commented out changes nothing.
-        changes = formats.SETTINGS.upgraded(reading.read_yaml(path), path)
+        changes = formats.SETTINGS.upgraded(given, path)
         settings = settings.changed(
             {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
         )

@@ -2,7 +2,10 @@
 
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -10,31 +13,35 @@ import psutil
 from mujoco import rollout
 
 from go2_deploy import _core
+from go2_deploy.api.simulation import Simulation
 from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
+from go2_deploy.errors import Go2Error
 from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.evaluation.suites.runner import run_suite
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, LockstepRig
+from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION
 from go2_deploy.policy.bundle import load_bundle, with_fallback
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 
-_BURSTS, _BURST_S = 16, 0.5
+_BURSTS, _BURST_S, _SPEED = 16, 0.5, 0.5
 _STATE, _TORQUES = mujoco.mjtState.mjSTATE_FULLPHYSICS, mujoco.mjtState.mjSTATE_QFRC_APPLIED
 
 
-def _standing(policy: str) -> tuple[LockstepRig, mujoco.MjData]:
-    settings = load_settings()
+def _standing(policy: str, config: dict[str, Any] | None = None) -> tuple[LockstepRig, mujoco.MjData]:
+    settings = load_settings(config)
     plant, data = plant_and_data(load_scene("stairs_up"), settings.sim, 0)
     rig = LockstepRig(plant, with_fallback(load_bundle(policy)), settings, 0)
     rig.bring_up()
     return rig, data
 
 
-def _speeds(policy: str) -> tuple[float, float]:
-    """Times real time, of lockstep and of `mj_step` alone along the very same trajectory, in alternating bursts."""
-    (timed, _), (twin, data) = _standing(policy), _standing(policy)
-    model, command = data.model, _core.VelocityCommand(_core.Twist(0.5))
+def _speeds(
+    timed: Callable[[], object], period_s: float, twin: LockstepRig, data: mujoco.MjData
+) -> tuple[float, float]:
+    """Times real time, of `timed` and of `mj_step` alone along the very same trajectory, in alternating bursts."""
+    model, command = data.model, _core.VelocityCommand(_core.Twist(_SPEED))
     scratch, state = mujoco.MjData(model), np.empty(mujoco.mj_stateSize(model, _STATE))
     lockstep_s = bare_s = 0.0
     for _ in range(_BURSTS):
@@ -48,21 +55,32 @@ def _speeds(policy: str) -> tuple[float, float]:
         control, started_s = np.array(torques), time.thread_time()
         rollout.rollout(model, scratch, state, control, control_spec=_TORQUES)
         between_s = time.thread_time()
-        for _ in range(round(_BURST_S / COMMAND_PERIOD_S)):
-            timed.drive(command)
+        for _ in range(round(_BURST_S / period_s)):
+            timed()
         bare_s, lockstep_s = bare_s + between_s - started_s, lockstep_s + time.thread_time() - between_s
     return _BURSTS * _BURST_S / lockstep_s, _BURSTS * _BURST_S / bare_s
+
+
+def _simulation() -> Figure:
+    config = {"sim": {"foot_friction": FOOT_FRICTION}}
+    simulation, (twin, data) = Simulation("stairs_up", "blind", config=config), _standing("blind", config)
+    twin.advance(simulation.period_s - _core.STEP_S)  # to where a simulation's steps begin
+    ours, bare = _speeds(lambda: simulation.step(_SPEED), simulation.period_s, twin, data)
+    if simulation.state.true_position[0] != twin.truth().base.position.x:
+        raise Go2Error("The simulation and its twin went different ways, so their speeds cannot be compared")
+    return Figure("Simulation.step / bare mj_step, blind", ours / bare, at_least=0.65)
 
 
 def lockstep() -> list[Figure]:
     figures = []
     for policy, least in (("blind", 0.7), ("student", 0.4)):
-        ours, bare = _speeds(policy)
+        drive = partial(_standing(policy)[0].drive, _core.VelocityCommand(_core.Twist(_SPEED)))
+        ours, bare = _speeds(drive, COMMAND_PERIOD_S, *_standing(policy))
         figures += [
             Figure(f"lockstep, {policy}", ours, "x real time"),
             Figure(f"lockstep / bare mj_step, {policy}", ours / bare, at_least=least),
         ]
-    return figures
+    return [*figures, _simulation()]
 
 
 def _suite(request: Request, workers: int) -> tuple[float, float]:

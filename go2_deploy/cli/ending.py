@@ -13,16 +13,9 @@ import typer
 
 from go2_deploy.base import process
 from go2_deploy.cli.console import messages
-from go2_deploy.errors import Go2Error, Go2Warning, Interrupted, SetupError, disk_fault
+from go2_deploy.errors import Go2Error, Go2Warning, Interrupted, SetupError, disk_fault, explained
 
 _INTERRUPTED_STATUS = 130
-
-
-def _explained(error: OSError | MemoryError) -> str:
-    if isinstance(error, MemoryError):
-        return "There is not enough memory"
-    cause = error.strerror or str(error)
-    return f"{error.filename}: {cause}" if error.filename else cause
 
 
 @contextlib.contextmanager
@@ -77,7 +70,7 @@ def reported() -> Iterator[None]:
         messages.print(str(error))
         sys.exit(SetupError.exit_status if disk_fault(error) else error.exit_status)
     except (OSError, MemoryError) as error:
-        messages.print(_explained(error))
+        messages.print(explained(error))
         sys.exit(SetupError.exit_status)
 
 

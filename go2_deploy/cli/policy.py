@@ -123,7 +123,7 @@ def _print_understanding(bundle: Bundle) -> None:
         results.print(f"\nInput '{each.name}', {each.size} values{history}:")
         print_table(
             ["term", "values", "frames, by age", "scale"],
-            ([t.term, t.size, " ".join(map(str, each.ages_of(t))), _shape_of(t)] for t in each.terms),
+            ([t.name or t.term, t.size, " ".join(map(str, each.ages_of(t))), _shape_of(t)] for t in each.terms),
         )
     outputs = [
         f"'{description.action_output}' is the action",

@@ -1,6 +1,5 @@
 """`go2 suite`."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -96,7 +95,6 @@ def suite(
     if not out:
         options.warn_unused(context, "without --out, since the next free folder is taken", "force")
     plan = load_plan(Request(name, tuple(policy or ()), tuple(only or ()), seed, runs, config, robot, live))
-    workers = min(workers or (1 if live else len(os.sched_getaffinity(0))), plan.size)
     with Progress(
         BarColumn(),
         MofNCompleteColumn(),

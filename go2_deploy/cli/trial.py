@@ -23,13 +23,10 @@ def trial(
     as_json: options.Json = False,
 ) -> None:
     """Cross from the origin to the scene's goal, in lockstep. Exits 1 unless every run crosses."""
-    from go2_deploy.evaluation.trials.trial import run_trial
-    from go2_deploy.recording.files import require_new
+    from go2_deploy.evaluation.trials.trial import recording_paths, run_trial
 
     seeds = range(seed, seed + runs)
-    recordings = {s: record.with_stem(f"{record.stem}-{s}") if runs > 1 else record for s in seeds if record}
-    for path in recordings.values():
-        require_new(path)
+    recordings = recording_paths(record, seeds) if record else {}
     report = run_trial(
         scene,
         policy,

@@ -1,8 +1,5 @@
 """`go2 view` and `go2 render`."""
 
-import ctypes.util
-import logging
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +10,7 @@ from go2_deploy.base import effects, schemas
 from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
-from go2_deploy.errors import Go2Error, InputError, SetupError
+from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.policy.bundle import load_bundle, read_description, with_fallback
 
 Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
@@ -55,16 +52,6 @@ def view(
         print_json({})
 
 
-def _choose_opengl() -> None:
-    """MuJoCo chooses as it is imported."""
-    logging.getLogger("OpenGL").setLevel(logging.WARNING)
-    if "MUJOCO_GL" not in os.environ:
-        found = [name.lower() for name in ("OSMesa", "EGL") if ctypes.util.find_library(name)]
-        if not found:
-            raise SetupError("Rendering needs OpenGL without a window. Install libosmesa6.")
-        os.environ["MUJOCO_GL"] = found[0]
-
-
 def render(
     context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .gif or .mp4.")],
@@ -80,7 +67,6 @@ def render(
     """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
     if recording:
         options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config", "plugin")
-    _choose_opengl()
     from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
     from go2_deploy.evaluation.trials.tasks import Cross
     from go2_deploy.sim import scenery

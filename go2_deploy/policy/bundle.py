@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -71,8 +72,21 @@ def unlike_in(one: Description, other: Description) -> list[str]:
     return [key for key in ("joints", "period_s", "action_delay_s") if getattr(one, key) != getattr(other, key)]
 
 
-def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
-    """What the core runs: `bundle`, then the policy that takes over when the map is lost."""
+def require_fed(bundle: Bundle, fed: Collection[str] = ()) -> None:
+    for name, size in bundle.description.externals().items():
+        if name not in fed:
+            raise InputError(
+                f"The policy '{bundle.name}' takes the external input '{name}', and nothing feeds it here. "
+                f"Only Python can, with go2_deploy.Simulation(external={{'{name}': ...}}) and an array of size {size}."
+            )
+
+
+def with_fallback(bundle: Bundle, choice: str = "bundle", fed: Collection[str] = ()) -> list[Bundle]:
+    """What the core runs: `bundle`, then the policy that takes over when the map is lost.
+
+    `fed` names the external inputs that the caller will give.
+    """
+    require_fed(bundle, fed)
     if choice == "bundle":
         choice, known = bundle.description.fallback or "none", resources.shipped("policies")
         if choice not in (*known, "none"):
@@ -84,6 +98,8 @@ def with_fallback(bundle: Bundle, choice: str = "bundle") -> list[Bundle]:
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]
     fallback = load_bundle(choice)
+    if own := ", ".join(fallback.description.externals()):
+        raise InputError(f"{fallback.folder}: a fallback must need nothing from outside, and this one takes {own}")
     unlike = unlike_in(bundle.description, fallback.description)
     if unlike or fallback.spec.needs_map():
         cause = f"they differ in {', '.join(unlike)}" if unlike else "it needs the map too"

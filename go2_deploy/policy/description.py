@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from go2_deploy.base import formats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
@@ -20,9 +20,10 @@ TermName = Literal[
     "gait_phase",
     "swing_height",
     "map",
+    "external",
 ]
 TERM_SIZES = {"joint_pos": 12, "joint_vel": 12, "last_action": 12, "gait_phase": 2, "swing_height": 1}
-"""The others have 3 values, and a map as many as its layout."""
+"""The others have 3 values, a map as many as its layout, and an external one as many as it says."""
 MAX_HISTORY = 200
 Numbers = Annotated[list[float], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
@@ -87,6 +88,7 @@ class Trim(Schema):
 
 
 class Term(Schema):
+    model_config = ConfigDict(serialize_by_alias=True)
     term: TermName
     scale: Numbers = [1.0]
     clip: Range | None = None
@@ -102,13 +104,15 @@ class Term(Schema):
     quickening_s_per_m: Share = 0.0
     trim: Trim | None = None
     layout: MapLayout | None = None
+    name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(None, alias="size")
 
     @property
     def size(self) -> int:
         """Of one frame."""
         if self.layout:
             return self.layout.cells_x * self.layout.cells_y * len(self.layout.channels)
-        return TERM_SIZES.get(self.term, 3)
+        return self.external_size or TERM_SIZES.get(self.term, 3)
 
     @property
     def frames(self) -> int:
@@ -119,6 +123,8 @@ class Term(Schema):
         for key, owner in (("period_s", "gait_phase"), ("layout", "map")):
             if (getattr(self, key) is None) == (self.term == owner):
                 raise ValueError(f"'{key}' is needed for the term {owner}, and for no other")
+        if {self.name is None, self.external_size is None} != {self.term != "external"}:
+            raise ValueError("'name' and 'size' are needed for the term external, and for no other")
         for key, owner in (
             ("wake_speed", "gait_phase"),
             ("quickening_s_per_m", "gait_phase"),
@@ -185,6 +191,18 @@ class Description(Schema):
     memory: list[Memory] = []
     ignored_outputs: list[str] = []
     fallback: str | None = None
+
+    def externals(self) -> dict[str, int]:
+        """The size of each input that must be fed from outside, in the order in which the core takes them."""
+        return {term.name: term.size for each in self.inputs for term in each.terms if term.name}
+
+    @model_validator(mode="after")
+    def _externals_agree(self) -> "Description":
+        sizes = self.externals()
+        for term in (term for each in self.inputs for term in each.terms):
+            if term.name and term.size != sizes[term.name]:
+                raise ValueError(f"the external input '{term.name}' has both {term.size} and {sizes[term.name]} values")
+        return self
 
     @model_validator(mode="after")
     def _fits_the_robot(self) -> "Description":

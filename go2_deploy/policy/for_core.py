@@ -30,7 +30,7 @@ def map_layout(layout: MapLayout) -> _core.MapLayout:
     )
 
 
-def _term(term: Term, owner: Input) -> _core.TermSpec:
+def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec:
     spec = _core.TermSpec(term=_core.Term[term.term], ages=owner.ages_of(term))
     if term.layout:
         spec.map = map_layout(term.layout)
@@ -43,6 +43,8 @@ def _term(term: Term, owner: Input) -> _core.TermSpec:
         spec.clip = [_interval(term.clip)] * term.size
     spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
     spec.wake_speed = term.wake_speed or 0.0
+    if term.name:
+        spec.first_external = sum(list(externals.values())[: list(externals).index(term.name)])
     if term.trim:
         spec.trim = _core.TrimSpec(**term.trim.model_dump())
     return spec
@@ -70,7 +72,7 @@ def policy_spec(description: Description, model: _core.ModelSpec) -> _core.Polic
         commands=command_ranges(description.commands),
         inputs=[
             _core.InputSpec(
-                terms=[_term(term, each) for term in each.terms],
+                terms=[_term(term, each, description.externals()) for term in each.terms],
                 by_frame=each.history_grouping == "frame",
                 start_zero=each.history_start == "zeros",
             )

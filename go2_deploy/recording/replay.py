@@ -7,7 +7,8 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle, require_fed, with_fallback
+from go2_deploy.policy.function import FUNCTION_INPUT
 from go2_deploy.recording.reader import Recording, opened
 from go2_deploy.recording.steps import begins_with_snapshot
 from go2_deploy.recording.writer import core_layout
@@ -57,6 +58,9 @@ def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dic
     with opened(path) as recording:
         controller, header = recording.settings.controller, recording.header
         policies = with_fallback(load_bundle(policy), controller.fallback) if policy else recording.policies
+        if FUNCTION_INPUT in policies[0].description.externals():
+            raise InputError(f"{path}: its policy was the Python function '{policies[0].name}', which it does not hold")
+        require_fed(policies[0])
         core = _core.Replay(controller.core(), [each.spec for each in policies], onnxruntime_library(), tolerance)
         ours = core_layout(recording.policies, recording.settings)
         difference = _first_difference(recording, core, ours)

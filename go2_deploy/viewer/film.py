@@ -2,7 +2,10 @@
 
 import contextlib
 import copy
+import ctypes.util
+import importlib
 import itertools
+import logging
 import os
 import shutil
 import subprocess
@@ -11,6 +14,7 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+from mujoco.rendering.classic import gl_context
 from PIL import Image, ImageDraw
 
 from go2_deploy import _core
@@ -37,7 +41,7 @@ def check_output(path: Path) -> None:
         raise SetupError("An MP4 needs ffmpeg. Install it, or name a .gif.")
 
 
-class _Camera:
+class Camera:
     def __init__(self, scenery: mujoco.MjModel | None, width: int) -> None:
         self._figure, self._has_scene = Figure(), scenery is not None
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
@@ -108,16 +112,25 @@ def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate
         raise SetupError("ffmpeg could not write the film")
 
 
+def camera(scenery: mujoco.MjModel | None, width: int) -> Camera:
+    """Unless `MUJOCO_GL` says otherwise, it needs no window, whatever MuJoCo chose as it was imported."""
+    logging.getLogger("OpenGL").setLevel(logging.WARNING)
+    try:
+        if "MUJOCO_GL" not in os.environ:
+            library = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"
+            gl_context.GLContext = importlib.import_module(f"mujoco.{library}").GLContext
+        return Camera(scenery, width // 2 * 2)
+    except (mujoco.FatalError, RuntimeError, AttributeError, ImportError) as error:
+        raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
+
+
 def write_film(
     path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
 ) -> None:
-    try:
-        camera = _Camera(scenery, width // 2 * 2)
-    except (mujoco.FatalError, RuntimeError, AttributeError) as error:
-        raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
+    filming = camera(scenery, width)
     every = 2 if path.suffix.lower() == ".gif" else 1
-    with camera.renderer, writing.replacing(path) as partial:
-        images = (camera.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)
+    with filming.renderer, writing.replacing(path) as partial:
+        images = (filming.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)
         first = next(images)
         if every == 1:
             _write_mp4(partial, first, images, 1 / PERIOD_S)

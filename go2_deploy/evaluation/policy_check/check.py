@@ -17,7 +17,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.policy_check.mistakes import Correction, corrections, other_hip_sign
 from go2_deploy.evaluation.policy_check.probe import Probe, probe
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, keep_description, member
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, keep_description, member, require_fed
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
 from go2_deploy.robots.go2.joints import joint_range_rad
@@ -120,6 +120,7 @@ def _remedies(
 
 def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
+    require_fed(bundle)
     scene = load_scene(resources.SHIPPED + "flat", settings.sim)
     warn_of_friction(scene, settings)
     chosen = with_trial_friction(scene, settings)

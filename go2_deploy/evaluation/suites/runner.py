@@ -1,6 +1,7 @@
 """Runs a suite from its plan to its files."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -42,7 +43,7 @@ def _conclude(plan: SuitePlan, header: Row, saved: output_folder.Store, before: 
 def run_suite(
     plan: SuitePlan,
     out: Path | None = None,
-    worker_count: int = 1,
+    worker_count: int | None = None,
     cluster: str | None = None,
     baseline: Path | None = None,
     force: bool = False,
@@ -51,6 +52,7 @@ def run_suite(
     progress: Callable[[int, Row | None], None] = lambda *_: None,
 ) -> tuple[Row, Path]:
     """The results without their runs, and the folder. `progress` is told how many runs are done, and the latest."""
+    worker_count = min(worker_count or (1 if plan.request.live else len(os.sched_getaffinity(0))), plan.size)
     if cluster and (plan.request.live or record):
         raise InputError("--cluster runs in lockstep and keeps no files, so it cannot go with --live or --record")
     if plan.request.live:

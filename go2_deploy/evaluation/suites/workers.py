@@ -3,9 +3,12 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 from go2_deploy.base import process
@@ -21,6 +24,16 @@ def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if not process.die_with(parent, signal.SIGKILL):
         os._exit(1)
+
+
+@contextmanager
+def _without_the_script() -> Iterator[None]:
+    """A new worker would first run the user's script again, and that would start the suite again."""
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
 
 
 def _spread(
@@ -55,7 +68,8 @@ def locally(jobs: Iterable[Job], workers: int, first_domain: int) -> Generator[R
         if slot not in pools:
             pools[slot] = ProcessPoolExecutor(1, context, _start_worker, (os.getpid(),))
         try:
-            return pools[slot].submit(job.run, first_domain + slot)
+            with _without_the_script():
+                return pools[slot].submit(job.run, first_domain + slot)
         except BrokenProcessPool:
             del pools[slot]
             return submit(job, slot)

@@ -1,14 +1,21 @@
 """What a trial needs of a robot under control, and the lockstep way to provide it."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Protocol
 
 from go2_deploy import _core
+from go2_deploy.base import writing
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
+from go2_deploy.errors import Go2Error
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, scenery
+from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.scene import Scene
 
 COMMAND_PERIOD_S = 0.05
 """Nav2's default rate."""
@@ -51,12 +58,15 @@ class LockstepRig:
         for _ in range(round(duration_s / COMMAND_PERIOD_S)):
             self.drive(None)
 
-    def bring_up(self) -> None:
-        """Stands up and starts the policy, as `go2 up` does. The status tells whether it worked."""
+    def stand_up(self) -> None:
         self.wait(SETTLE_S / 2)
         self.lockstep.request(_core.Request.stand)
         while self.status().mode == _core.Mode.standing_up:
             self.drive(None)
+
+    def bring_up(self) -> None:
+        """Stands up and starts the policy, as `go2 up` does. The status tells whether it worked."""
+        self.stand_up()
         self.lockstep.request(_core.Request.walk)
         self.wait(SETTLE_S)
         self.lockstep.scorer = _sim.Scorer()
@@ -73,10 +83,31 @@ class LockstepRig:
     def drive(self, command: _core.VelocityCommand | None) -> None:
         if command:
             self.lockstep.command(command)
-        self.lockstep.advance(COMMAND_PERIOD_S)
+        self.advance(COMMAND_PERIOD_S)
+
+    def advance(self, duration_s: float) -> None:
+        self.lockstep.advance(duration_s)
         if self._recording:
             recorder, log = self._recording
             recorder.write(log.take(self.lockstep.take_truths(), self.lockstep.take_clouds()))
 
     def push(self, velocity_change: _core.Vec3) -> None:
         self._plant.push(velocity_change)
+
+    def require_stable(self, scene: Scene, seed: int) -> None:
+        if self._plant.diverged():
+            raise Go2Error(f"{scene.source}: the simulation blew up on seed {seed}. Check the scene and the gains.")
+
+
+@contextmanager
+def lockstep_rig(
+    scene: Scene, policies: list[Bundle], settings: Settings, seed: int, record: Path | None = None
+) -> Iterator[LockstepRig]:
+    """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
+    plant = make_plant(scene, settings.sim, seed)
+    if not record:
+        yield LockstepRig(plant, policies, settings, seed)
+        return
+    with writing.blamed_on(record), closing(Recorder(record, policies, settings)) as recorder:
+        recorder.add_scenery(scenery.pack(scene))
+        yield LockstepRig(plant, policies, settings, seed, recorder)

@@ -1,7 +1,6 @@
 """One task in one scene. In lockstep, its seed fixes the result."""
 
 import math
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,17 +8,14 @@ from typing import Any
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base import writing
 from go2_deploy.base.settings import Settings
-from go2_deploy.errors import Go2Error, InputError, warn
+from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.trials import metrics
-from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.policy.bundle import Bundle
-from go2_deploy.recording.writer import Recorder
-from go2_deploy.sim import contacts, scenery
-from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim import contacts
 from go2_deploy.sim.scene import Scene
 
 FOOT_FRICTION = 0.8
@@ -103,19 +99,8 @@ class RunPlan:
         }
 
     def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:
-        settings = self.seeded_settings()
-        plant = make_plant(self.scene, settings.sim, self.seed)
-        with ExitStack() as stack:
-            if record:
-                stack.enter_context(writing.blamed_on(record))
-            recorder = stack.enter_context(closing(Recorder(record, self.policies, settings))) if record else None
-            if recorder:
-                recorder.add_scenery(scenery.pack(self.scene))
-            rig = LockstepRig(plant, self.policies, settings, self.seed, recorder)
+        with lockstep_rig(self.scene, self.policies, self.seeded_settings(), self.seed, record) as rig:
             rig.bring_up()
             result = self.perform(run := Run(rig))
-        if plant.diverged():
-            raise Go2Error(
-                f"{self.scene.source}: the simulation blew up on seed {self.seed}. Check the scene and the gains."
-            )
+        rig.require_stable(self.scene, self.seed)
         return result, run

@@ -79,6 +79,11 @@ class Sensors:
         return _xyz(self._status.odometry.pose.position)
 
     @property
+    def yaw(self) -> float:
+        """The estimate, in rad to the left of how the robot lay at first."""
+        return self._status.odometry.pose.orientation.yaw()
+
+    @property
     def velocity(self) -> Floats:
         """The estimate, in m/s in the base's frame."""
         return _xyz(self._status.odometry.velocity)

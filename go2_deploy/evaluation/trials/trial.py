@@ -1,16 +1,36 @@
 """A trial: the same crossing on several seeds, with all that it takes to repeat it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from go2_deploy.base import effects, schemas
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import load_settings
+from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.recording.files import require_new
 from go2_deploy.sim.scene import load_scene
+
+
+def checked_seeds(seeds: Any) -> Iterator[int]:
+    if not isinstance(seeds, Iterable):
+        raise InputError(f"seeds: expected several, such as range(5) or [0], and not {seeds!r}")
+    for seed in seeds:
+        if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+            raise InputError(f"seeds: each is a whole number from 0 up, and not {seed!r}")
+        yield int(seed)
+
+
+def recording_paths(record: Path, seeds: Sequence[int]) -> dict[int, Path]:
+    """With several seeds, each file has its own in its name."""
+    paths = {seed: record.with_stem(f"{record.stem}-{seed}") if len(seeds) > 1 else record for seed in seeds}
+    for path in paths.values():
+        require_new(path)
+    return paths
 
 
 def run_trial(
@@ -18,7 +38,7 @@ def run_trial(
     policy: str = "student",
     vx: float = 0.5,
     seeds: Iterable[int] = range(5),
-    config: Path | None = None,
+    config: Path | dict[str, Any] | None = None,
     robot: Path | None = None,
     record: Callable[[int], Path | None] = lambda _: None,
 ) -> dict[str, Any]:
@@ -29,7 +49,9 @@ def run_trial(
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
-    runs = [RunPlan(world, policies, task, settings, seed).in_lockstep(record(seed))[0] for seed in seeds]
+    runs = [
+        RunPlan(world, policies, task, settings, seed).in_lockstep(record(seed))[0] for seed in checked_seeds(seeds)
+    ]
     return {
         "format": 1,
         "runs": runs,

@@ -1,0 +1,127 @@
+"""`go2 trial`, `go2 suite` and `go2 policy import`, as functions."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from go2_deploy.api.names import Config, Name, PolicyName, PolicyNames, listed
+from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked
+from go2_deploy.errors import InputError, warn
+from go2_deploy.evaluation.suites import output_folder, plan, runner
+from go2_deploy.evaluation.trials import trial
+from go2_deploy.policy.bundle import Bundle, load_bundle
+from go2_deploy.policy.importers import draft, importing
+
+
+def _as_flag(value: Any) -> Any:
+    """Numbers or names, as they are typed after a flag."""
+    return ",".join(map(str, np.ravel(value)))
+
+
+_Values = Annotated[float | Sequence[float] | str, BeforeValidator(_as_flag)]
+
+
+def _path(file: File | None) -> Path | None:
+    return None if file is None else Path(file)
+
+
+@checked
+def run_trial(
+    scene: Name = "stairs_up",
+    policy: PolicyName = "student",
+    vx: float = 0.5,
+    seeds: Annotated[Iterable[int], UNCHECKED] = range(5),
+    config: Config | None = None,
+    robot: File | None = None,
+    record: Annotated[File | Callable[[int], Path | None] | None, UNCHECKED] = None,
+) -> dict[str, Any]:
+    """Crosses the scene once for each seed, and returns what `go2 trial --json` prints."""
+    if isinstance(record, (str, os.PathLike)):
+        seeds = list(trial.checked_seeds(seeds))
+        record = trial.recording_paths(Path(record).expanduser(), seeds).get
+    elif not (record is None or callable(record)):
+        raise InputError(f"run_trial: record: expected a path (got {record!r})")
+    return trial.run_trial(str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or {}.get)
+
+
+@checked
+def run_suite(
+    suite: Name = "main",
+    *,
+    policy: PolicyNames = (),
+    only: Annotated[Sequence[str], BeforeValidator(listed)] = (),
+    seed: Seed | None = None,
+    runs: Annotated[int, Field(ge=1)] | None = None,
+    out: File | None = None,
+    force: bool = False,
+    baseline: File | None = None,
+    workers: Annotated[int, Field(ge=1, le=1024)] | None = None,
+    cluster: str | None = None,
+    live: bool = False,
+    record: bool = False,
+    robot: File | None = None,
+    config: File | None = None,
+    domain: Annotated[int, Field(ge=0, le=runner.MAX_DOMAIN)] | None = None,
+) -> dict[str, Any]:
+    """Runs a suite as `go2 suite` does. Returns its `results.json`, with the results' folder under `folder`."""
+    for unused, note in (
+        (domain is not None and not live, "domain has no effect without live."),
+        (workers and cluster, "workers has no effect with cluster."),
+        (force and not out, "force has no effect without out, since the next free folder is taken."),
+    ):
+        if unused:
+            warn(note)
+    policies = cast(tuple[str, ...], policy)
+    request = plan.Request(str(suite), policies, tuple(only), seed, runs, _path(config), _path(robot), live)
+    _, folder = runner.run_suite(
+        plan.load_plan(request),
+        _path(out),
+        workers,
+        cluster,
+        _path(baseline),
+        force,
+        record,
+        1 if domain is None else domain,
+    )
+    return json.loads((folder / output_folder.RESULTS).read_text("utf-8")) | {"folder": str(folder)}
+
+
+@checked
+def load_policy(policy: PolicyName) -> Bundle:
+    """A shipped policy by its name, or a bundle by its folder, checked as each command checks it."""
+    return load_bundle(str(policy))
+
+
+@checked
+def import_policy(
+    source: File,
+    out: File,
+    *,
+    force: bool = False,
+    model: File | None = None,
+    preset: str | None = None,
+    joint_order: Annotated[Sequence[str] | str, BeforeValidator(_as_flag)] | None = None,
+    default_pose: _Values | None = None,
+    kp: _Values | None = None,
+    kd: _Values | None = None,
+    action_scale: _Values | None = None,
+    period: Annotated[float, Field(ge=0.004)] | None = None,
+    gait_period: Annotated[float, Field(ge=0.01)] | None = None,
+    max_command: _Values | None = None,
+    action_output: str | None = None,
+    memory: dict[str, str] | None = None,
+    assume_go2: bool = False,
+    trace: File | None = None,
+) -> Bundle:
+    """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`."""
+    given: dict[str, Any] = locals() | {"memory": tuple(f"{to}={of}" for to, of in (memory or {}).items())}
+    flags = draft.Flags(**{name: given[name] for name in draft.Flags.__match_args__})
+    bundle, (_, *notes) = importing.import_policy(Path(source), Path(out), flags, force)
+    for note in notes:
+        warn(note)
+    return bundle

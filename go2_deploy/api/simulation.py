@@ -1,0 +1,234 @@
+"""`Simulation`: a trial's rig, stepped from the user's own loop."""
+
+import math
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from go2_deploy import _core
+from go2_deploy.api.commands import load_policy
+from go2_deploy.api.names import Config, Name, PolicyName
+from go2_deploy.api.python_policy import PythonPolicy
+from go2_deploy.base import effects
+from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
+from go2_deploy.base.arrays import Floats
+from go2_deploy.base.settings import load_settings
+from go2_deploy.errors import Go2Error, InputError, choices_hint
+from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
+from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
+from go2_deploy.evaluation.trials.state import Sensors, State
+from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
+from go2_deploy.policy.bundle import Bundle, with_fallback
+from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.runtime.control.explain import VERDICTS, condition
+from go2_deploy.sim import scenery
+from go2_deploy.sim.scene import load_scene
+
+if TYPE_CHECKING:
+    from go2_deploy.viewer.film import Camera
+
+Policy = PolicyName | PythonPolicy | Callable[[Sensors], ArrayLike]
+External = Annotated[Mapping[str, ArrayLike] | None, UNCHECKED]
+
+_REQUESTS = ("stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset")
+
+
+def _bundle_and_function(policy: Policy) -> tuple[Bundle, Callable[[Sensors], ArrayLike] | None]:
+    policy = PythonPolicy(policy) if callable(policy) else policy
+    if isinstance(policy, PythonPolicy):
+        return policy.bundle, policy.function
+    return policy if isinstance(policy, Bundle) else load_policy(policy), None
+
+
+class Simulation:
+    """The real controller on a simulated Go2, which has stood up and awaits commands. See docs/python.md."""
+
+    @checked
+    def __init__(
+        self,
+        scene: Name = "flat",
+        policy: Annotated[Policy, UNCHECKED] = "student",
+        seed: Seed = 0,
+        config: Config | None = None,
+        *,
+        robot: File | None = None,
+        record: File | None = None,
+        external: External = None,
+    ) -> None:
+        changes = cast(Path | dict[str, Any] | None, config)
+        settings = load_settings(changes, Path(robot) if robot else None)
+        effects.review(settings, effects.Place.lockstep, changes)
+        self._scene = load_scene(str(scene), settings.sim)
+        warn_of_friction(self._scene, settings)
+        self._settings = with_trial_friction(self._scene, settings)
+        self.policy, self._function = _bundle_and_function(policy)
+        self._sizes = {} if self._function else self.policy.description.externals()
+        self._first_inputs = self._checked_inputs(external)
+        fed = self.policy.description.externals() if self._function else self._first_inputs
+        self._policies = with_fallback(self.policy, settings.controller.fallback, fed)
+        self._has_map = self.policy.spec.needs_map()
+        self.period_s, self.seed = self.policy.description.period_s, seed
+        self._open = ExitStack()
+        """What the present run holds."""
+        self._cameras: dict[int, Camera] = {}
+        self._rig: LockstepRig | None = None
+        weakref.finalize(self, self._open.close)  # a recording is finished even if nobody closes it
+        self.reset(record=record)
+
+    def __enter__(self) -> "Simulation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Finishes the recording. `reset` starts the simulation again."""
+        self._rig, self._cameras = None, {}
+        self._open.close()
+
+    @checked
+    def reset(
+        self, seed: Seed | None = None, *, start: dict[str, float] | None = None, record: File | None = None
+    ) -> State:
+        """Starts afresh, with the same seed unless another is given. `start` changes the setting `sim.start`."""
+        settings = self._settings.changed({"sim": {"start": start}}, "reset") if start else self._settings
+        seed, held = self.seed if seed is None else seed, ExitStack()
+        rig = held.enter_context(
+            lockstep_rig(self._scene, self._policies, settings, seed, Path(record) if record else None)
+        )
+        self.close()
+        self._open.push(held)
+        self.seed, self._inputs = seed, {}
+        self._feed(rig, self._first_inputs)
+        if self._function:  # it is first asked in the first step
+            rig.stand_up()
+            rig.wait(SETTLE_S)
+        else:
+            rig.bring_up()
+            # A step begins as the policy observes, so that what it is fed counts at once.
+            since_s = SETTLE_S + _core.STEP_S
+            rig.advance(self._in_whole_steps(math.ceil(since_s / self.period_s) * self.period_s - since_s))
+        status = rig.status()
+        if status.mode != (_core.Mode.standing if self._function else _core.Mode.walking):
+            raise Go2Error(f"{self._scene.source}: the robot did not get ready to walk: {condition(status)}")
+        self._rig, self._periods, self._origin_s = rig, 0, rig.truth().sim_time_s
+        self._unstarted = self._function is not None
+        return self._observe(rig)
+
+    @property
+    def time_s(self) -> float:
+        """Since the robot was ready for commands."""
+        return self.state.time_s
+
+    @property
+    def goal(self) -> Floats:
+        """The scene's, as x and y in m."""
+        return np.array(self._scene.route_m()[-1])
+
+    def step(
+        self,
+        vx: float = 0.0,
+        vy: float = 0.0,
+        wz: float = 0.0,
+        *,
+        swing_height_m: float = 0.0,
+        external: External = None,
+    ) -> State:
+        """Commands this velocity, in m/s and rad/s, and lets one policy period pass."""
+        rig = self._running()
+        command = _core.VelocityCommand(checked_twist(vx, vy, wz))
+        if swing_height_m:
+            command.swing_height_m = number("swing_height_m", swing_height_m, 0, 0.5)
+        if external is not None:
+            self._feed(rig, self._checked_inputs(external))
+        rig.lockstep.command(command)
+        return self._pass_period(rig, _core.Request.walk if self._unstarted else None)
+
+    def request(self, name: str) -> State:
+        """Asks for a change of mode, as `go2 mode` does, and lets one policy period pass."""
+        if (wanted := str(name).lower().replace("-", "_")) not in _REQUESTS:
+            raise InputError(f"There is no request {name!r}. {choices_hint(str(name), _REQUESTS)}")
+        rig = self._running()
+        if self._unstarted and wanted != "walk":
+            self.step()
+        return self._pass_period(rig, _core.Request[wanted])
+
+    def push(self, vx: float = 0.0, vy: float = 0.0, vz: float = 0.0) -> None:
+        """Adds this to the base's velocity, in m/s along the scene's axes."""
+        self._running().push(checked_push(vx, vy, vz))
+
+    @checked
+    def render(self, width: Annotated[int, Field(ge=160, le=3840)] = 640) -> NDArray[np.uint8]:
+        """The picture that `go2 render` would draw now, as rows, columns and RGB."""
+        from go2_deploy.viewer import film, frame
+
+        rig = self._running()
+        if width not in self._cameras:
+            self._cameras[width] = film.camera(scenery.of(self._scene), width)
+            self._open.enter_context(self._cameras[width].renderer)
+        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.lockstep.grid() if self._has_map else None)
+        return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
+
+    def _running(self) -> LockstepRig:
+        if self._rig is None:
+            raise InputError("This Simulation is closed. reset() starts it again.")
+        return self._rig
+
+    def _checked_inputs(self, external: External) -> dict[str, Floats]:
+        if not isinstance(external, (Mapping, type(None))):
+            raise InputError(f"external must be a dict from each input's name to its values, and not {external!r}")
+        for name in external or {}:
+            if name not in self._sizes:
+                hint = choices_hint(str(name), self._sizes) if self._sizes else "It has none."
+                raise InputError(f"The policy '{self.policy.name}' has no external input {name!r}. {hint}")
+        given = (external or {}).items()
+        return {name: vector(f"The input '{name}'", values, self._sizes[name]).copy() for name, values in given}
+
+    def _feed(self, rig: LockstepRig, inputs: dict[str, Floats]) -> None:
+        self._inputs: dict[str, Floats] = self._inputs | inputs
+        rig.lockstep.external = [value for name in self._sizes for value in self._inputs[name]]
+
+    @staticmethod
+    def _in_whole_steps(duration_s: float) -> float:
+        """Rounded up, as the core rounds a period that is no multiple of its step."""
+        return math.ceil(duration_s / _core.STEP_S - 1e-3) * _core.STEP_S
+
+    def _pass_period(self, rig: LockstepRig, request: _core.Request | None) -> State:
+        self._unstarted, verdict = False, None
+        end_s = self._in_whole_steps((self._periods + 1) * self.period_s)
+        if request:
+            verdict = rig.lockstep.request(request)
+        while self._function:
+            self._answer(rig, self._function)
+            if (left_s := end_s - self._now_s(rig)) < _core.STEP_S / 2:
+                break
+            rig.lockstep.advance(left_s, until_asked=True)
+        rig.advance(end_s - self._now_s(rig))
+        self._periods += 1
+        state = self._observe(rig)
+        rig.require_stable(self._scene, self.seed)
+        if request and verdict and verdict != _core.Verdict.accepted:
+            raise Go2Error(f"{request.name} was refused: {VERDICTS[verdict]}")
+        return state
+
+    def _now_s(self, rig: LockstepRig) -> float:
+        return round(rig.truth().sim_time_s - self._origin_s, 6)
+
+    def _answer(self, rig: LockstepRig, function: Callable[[Sensors], ArrayLike]) -> None:
+        if rig.lockstep.asked():
+            grid = rig.lockstep.grid() if self._has_map else None
+            targets = function(Sensors(round(self._now_s(rig) - _core.STEP_S, 6), rig.status(), grid))
+            # What is not finite is left to the core's guard, as with any policy.
+            rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
+
+    def _observe(self, rig: LockstepRig) -> State:
+        truth, grid = rig.truth(), rig.lockstep.grid() if self._has_map else None
+        self.state = State(round(truth.sim_time_s - self._origin_s, 6), rig.status(), truth, grid)
+        """The latest."""
+        return self.state

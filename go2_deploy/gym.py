@@ -1,0 +1,178 @@
+"""Gymnasium's environments `Go2Locomotion-v0` and `Go2Navigation-v0`. See docs/python.md."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from go2_deploy.api.names import Config, Name, PolicyName
+from go2_deploy.api.python_policy import PythonPolicy
+from go2_deploy.api.simulation import Simulation
+from go2_deploy.base.arguments import File, checked, vector
+from go2_deploy.base.arrays import Floats
+from go2_deploy.errors import InputError, SetupError, choices_hint
+from go2_deploy.evaluation.trials.state import Sensors, State
+from go2_deploy.robots.go2.joints import JOINTS
+
+try:
+    import gymnasium
+except ModuleNotFoundError:
+    raise SetupError("The environments need Gymnasium. Install the 'gym' extra.") from None
+
+Values = NDArray[np.float32]
+Info = dict[str, Any]
+
+_LIMIT = 10.0
+"""Of each observed value."""
+_TRAINED_COMMANDS = (1.0, 0.5, 1.0)
+_DECISION_S, _ARRIVED_M, _ARRIVAL_REWARD, _FALL_REWARD = 0.2, 0.3, 5.0, -5.0
+
+
+def _coarse_map(sensors: Sensors) -> Floats:
+    """Every second cell, in m above the ground under a standing robot. Unknown ground counts as level."""
+    return np.nan_to_num(sensors.height_map[::2, ::2] + 0.3).ravel()
+
+
+def _turned(xy: Floats, angle_rad: float) -> Floats:
+    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
+    return np.array([cos * xy[0] - sin * xy[1], sin * xy[0] + cos * xy[1]])
+
+
+class _Go2Env(gymnasium.Env[Values, Values]):
+    """Observations hold only what the robot itself knows. Rewards use the ground truth."""
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 50}
+
+    def __init__(self, simulation: Simulation, actions: int, step_s: float, render_mode: str | None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode: '{render_mode}' is not known. {choices_hint(render_mode, ['rgb_array'])}")
+        self.simulation, self.render_mode = simulation, render_mode
+        self.metadata = self.metadata | {"render_fps": round(1 / step_s)}
+        self._action: Floats = np.zeros(actions)
+        self._has_map = simulation.policy.spec.needs_map()
+        self.action_space = gymnasium.spaces.Box(-1, 1, (actions,), np.float32)
+        self.observation_space = gymnasium.spaces.Box(-_LIMIT, _LIMIT, self._observation().shape, np.float32)
+
+    def _terms(self, sensors: Sensors) -> list[Floats]:
+        raise NotImplementedError
+
+    def _begin(self, seed: int, options: Info) -> None:
+        raise NotImplementedError
+
+    def _act(self) -> tuple[float, bool]:
+        """The reward, and whether the episode is over."""
+        raise NotImplementedError
+
+    def _observation(self) -> Values:
+        sensors = self.simulation.state
+        terms = [*self._terms(sensors), self._action, *([_coarse_map(sensors)] if self._has_map else [])]
+        return np.concatenate(terms, dtype=np.float32).clip(-_LIMIT, _LIMIT)
+
+    def _info(self) -> Info:
+        state = self.simulation.state
+        return {"true_position": state.true_position, "fallen": state.fallen, "guard": state.guard}
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Values, Info]:
+        super().reset(seed=seed)
+        self._action, options = np.zeros_like(self._action), dict(options or {})
+        self._begin(int(self.np_random.integers(2**32)), options)
+        for name in options:
+            raise InputError(f"{type(self).__name__} has no option {name!r}")
+        return self._observation(), self._info()
+
+    def step(self, action: Values) -> tuple[Values, float, bool, bool, Info]:
+        self._action = vector("An action", action, len(self._action)).clip(-1, 1)
+        reward, over = self._act()
+        return self._observation(), reward, over, False, self._info()
+
+    def render(self) -> Any:
+        return self.simulation.render() if self.render_mode else None
+
+    def close(self) -> None:
+        self.simulation.close()
+
+
+class Go2Locomotion(_Go2Env):
+    """Follow a velocity command. The joint targets are the standing pose plus `action_scale` times the action."""
+
+    @checked
+    def __init__(
+        self,
+        scene: Name = "flat",
+        config: Config | None = None,
+        robot: File | None = None,
+        lidar: bool = False,
+        action_scale: Annotated[float, Field(gt=0, le=3)] = 0.5,
+        render_mode: str | None = None,
+    ) -> None:
+        policy = PythonPolicy(lambda _: self._pose + action_scale * self._action, lidar=lidar)
+        self._pose, self._command = policy.standing_pose, np.zeros(3)
+        simulation = Simulation(scene, policy, config=config, robot=robot)
+        super().__init__(simulation, len(JOINTS), simulation.period_s, render_mode)
+
+    def _terms(self, sensors: Sensors) -> list[Floats]:
+        joints = [sensors.joint_pos - self._pose, sensors.joint_vel / 10]
+        return [sensors.velocity, sensors.gyro, sensors.gravity, sensors.command, *joints]
+
+    def _begin(self, seed: int, options: Info) -> None:
+        drawn = self.np_random.uniform(-1, 1, 3) * _TRAINED_COMMANDS
+        self._command = vector("The command", options.pop("command", drawn), 3)
+        self.simulation.reset(seed)
+
+    def _act(self) -> tuple[float, bool]:
+        state = self.simulation.step(*self._command)
+        return (0.0 if state.fallen else self.reward(state)), state.fallen
+
+    def reward(self, state: State) -> float:
+        """From 0 to 1, for following the command. A subclass can give another."""
+        command = state.command
+        moving, turning = np.sum((state.true_velocity[:2] - command[:2]) ** 2), (state.true_gyro[2] - command[2]) ** 2
+        return (2 * math.exp(-moving / 0.25) + math.exp(-turning / 0.25)) / 3
+
+
+class Go2Navigation(_Go2Env):
+    """Reach the scene's goal from any heading. An action is vx, vy and wz, as shares of the policy's range."""
+
+    @checked
+    def __init__(
+        self,
+        scene: Name = "flat",
+        policy: PolicyName = "student",
+        config: Config | None = None,
+        robot: File | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        simulation = Simulation(scene, policy, config=config, robot=robot)
+        commands = simulation.policy.description.commands
+        self._lowest, self._highest = np.array([commands.vx, commands.vy, commands.wz]).T
+        self._periods = max(round(_DECISION_S / simulation.period_s), 1)
+        self._goal = self._believed_goal = simulation.goal
+        super().__init__(simulation, 3, self._periods * simulation.period_s, render_mode)
+
+    def _terms(self, sensors: Sensors) -> list[Floats]:
+        to_goal = _turned(self._believed_goal - sensors.position[:2], -sensors.yaw)
+        distance_m = max(math.hypot(*to_goal), 1e-6)
+        return [to_goal / distance_m, np.array([distance_m / 5]), sensors.velocity, sensors.gyro, sensors.gravity]
+
+    def _begin(self, seed: int, options: Info) -> None:
+        drawn = self.np_random.uniform(-180, 180)
+        state = self.simulation.reset(seed, start={"yaw_deg": options.pop("yaw_deg", drawn)})
+        # The robot is told once where the goal lies, and has only its odometry from then on.
+        to_goal = _turned(self._goal - state.true_position[:2], state.yaw - state.true_yaw)
+        self._believed_goal = state.position[:2] + to_goal
+
+    def _left_m(self) -> float:
+        return math.dist(self._goal, self.simulation.state.true_position[:2])
+
+    def _act(self) -> tuple[float, bool]:
+        before_m, velocity = self._left_m(), self._action * np.where(self._action > 0, self._highest, -self._lowest)
+        for _ in range(self._periods):
+            if self.simulation.step(*velocity).fallen:
+                return _FALL_REWARD, True
+        arrived = self._left_m() < _ARRIVED_M
+        return before_m - self._left_m() + _ARRIVAL_REWARD * arrived, arrived
+
+    def _info(self) -> Info:
+        return super()._info() | {"is_success": self._left_m() < _ARRIVED_M and not self.simulation.state.fallen}
