@@ -19,7 +19,7 @@ from stable_baselines3.common.monitor import Monitor
 OPTIONS = {"Go2Locomotion-v0": {}, "Go2Navigation-v0": {"policy": "blind"}}
 
 
-def score(model: PPO, env: gymnasium.Env, episodes: int) -> str:  # type: ignore[type-arg]
+def score(model: PPO, env: gymnasium.Env, episodes: int) -> str:
     env.reset(seed=1)  # the same episodes each time
     return f"{evaluate_policy(model, env, episodes)[0]:.1f}"
 
@@ -35,7 +35,7 @@ def main(arguments: list[str] | None = None) -> PPO:
 
     torch.set_num_threads(1)  # the networks are small
     options = {"scene": given.scene, **OPTIONS[given.environment]}
-    with Monitor(gymnasium.make(f"go2_deploy:{given.environment}", **options)) as env:  # type: ignore[arg-type]
+    with Monitor(gymnasium.make(f"go2_deploy:{given.environment}", **options)) as env:
         model = PPO("MlpPolicy", env, n_steps=min(given.steps, 1024), policy_kwargs={"log_std_init": -1}, seed=0)
         if given.episodes:
             print("Mean return before:", score(model, env, given.episodes))

@@ -108,7 +108,8 @@ class Go2Locomotion(_Go2Env):
         render_mode: str | None = None,
     ) -> None:
         policy = PythonPolicy(lambda _: self._pose + action_scale * self._action, lidar=lidar)
-        self._pose, self._command = policy.standing_pose, np.zeros(3)
+        self._pose = policy.standing_pose
+        self._command: Floats = np.zeros(3)
         simulation = Simulation(scene, policy, config=config, robot=robot)
         super().__init__(simulation, len(JOINTS), simulation.period_s, render_mode)
 

@@ -46,7 +46,9 @@ def run_trial(
         record = trial.recording_paths(Path(record).expanduser(), seeds).get
     elif not (record is None or callable(record)):
         raise InputError(f"run_trial: record: expected a path (got {record!r})")
-    return trial.run_trial(str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or {}.get)
+    return trial.run_trial(
+        str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or (lambda _: None)
+    )
 
 
 @checked

@@ -74,6 +74,7 @@ class Simulation:
         self._policies = with_fallback(self.policy, settings.controller.fallback, fed)
         self._has_map = self.policy.spec.needs_map()
         self.period_s, self.seed = self.policy.description.period_s, seed
+        self._inputs: dict[str, Floats] = {}
         self._open = ExitStack()
         """What the present run holds."""
         self._cameras: dict[int, Camera] = {}
@@ -191,7 +192,7 @@ class Simulation:
         return {name: vector(f"The input '{name}'", values, self._sizes[name]).copy() for name, values in given}
 
     def _feed(self, rig: LockstepRig, inputs: dict[str, Floats]) -> None:
-        self._inputs: dict[str, Floats] = self._inputs | inputs
+        self._inputs |= inputs
         rig.lockstep.external = [value for name in self._sizes for value in self._inputs[name]]
 
     @staticmethod

@@ -105,7 +105,7 @@ class Term(Schema):
     trim: Trim | None = None
     layout: MapLayout | None = None
     name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
-    external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(None, alias="size")
+    external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(default=None, alias="size")
 
     @property
     def size(self) -> int:
