@@ -28,12 +28,11 @@ def test_the_order_of_imports_does_not_matter(tmp_path, imports):
 
 
 def test_actions_move_the_joints_and_a_fall_ends_the_episode():
-    env = gymnasium.make("go2_deploy:Go2Locomotion-v0", lidar=True, action_scale=1)
+    env = gymnasium.make("go2_deploy:Go2Locomotion-v0", lidar=True, action_scale=3)
     observation, _ = env.reset(seed=0, options={"command": [0, 0, 0]})
     assert observation.shape == (48 + 160,)
     assert min(env.step(np.zeros(12))[1] for _ in range(25)) > 0.8
-    lopsided = np.array([1, 1, -1, 1, -1, 1] * 2)
-    _, reward, over, _, info = next(step for step in (env.step(lopsided) for _ in range(200)) if step[2])
+    _, reward, over, _, info = next(step for step in (env.step(np.ones(12)) for _ in range(200)) if step[2])
     assert (reward, over, info["fallen"]) == (0, True, True)
     with pytest.raises(InputError, match="12 numbers"):
         env.step(np.zeros(3))
