@@ -75,6 +75,7 @@ FROZEN = {
     "Channel": {"scale": 1, "offset": 0, "clip": None},
     "MapLayout": {"centre_m": (0, 0), "fastest": "x", "channels_last": False},
     "Term": {"scale": [1], "clip_first": False, "history": 1, "point_m": (0, 0, 0), "still_below": 0}
+    | {"quickening_s_per_m": 0}
     | dict.fromkeys(["clip", "ages", "period_s", "wake_speed", "trim", "layout", "name", "external_size"]),
     "Input": {"history_grouping": "term", "history_order": "oldest_first", "history_start": "first_frame"},
     "Description": {"about": "", "memory": [], "ignored_outputs": [], "fallback": None},
