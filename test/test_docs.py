@@ -121,6 +121,14 @@ def test_links_lead_to_files_and_headings_that_exist(page):
     assert broken_links(page) == []
 
 
+def test_the_sources_point_to_pages_that_exist():
+    folders = ("config", "controller_cpp", "docker", "examples", "go2_deploy", "launch")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*")]
+    texts = [file.read_text("utf-8") for file in files if file.suffix in (".py", ".cpp", ".hpp", ".yaml", ".md")]
+    pointers = {pointer for text in texts for pointer in re.findall(r"docs/[\w-]+\.md(?:#[\w-]+)?", text)}
+    assert pointers and [each for each in pointers if not leads_somewhere(each, PAGES[0])] == []
+
+
 @every_page
 def test_commands_and_flags_exist(page):
     assert wrong_commands(page) == {}
