@@ -23,6 +23,12 @@ from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.viewer.meshes import meshes_of
 
+FEW_FRAMES = """
+requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 500);
+cancelAnimationFrame = (frame) => clearTimeout(frame);
+"""
+"""Drawn in software, the page would take all of the processor that it can get."""
+
 
 @pytest.fixture
 def page():
@@ -33,6 +39,7 @@ def page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
         page, errors = browser.new_page(viewport={"width": 900, "height": 560}), []
+        page.add_init_script(FEW_FRAMES)
         page.set_default_timeout(PATIENCE_S * 1e3)
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error.message))

@@ -59,8 +59,10 @@ class Stage:
             self._world.position = shift - (shift + frame.position) * (1 if jump else _FOLLOW_SHARE)
             for body, link in self._links.items():
                 link.position, link.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
-            cells, self._cells.colors = frame.window(self._window, self._colouring.value)
-            self._cells.points = cells.astype(np.float32)
+            cells, colours = frame.window(self._window, self._colouring.value)
+            self._cells.visible = len(cells) > 0
+            if len(cells):  # the page takes an empty list of colours for an error
+                self._cells.points, self._cells.colors = cells.astype(np.float32), colours
             self._forces.points = frame.forces(self._figure.feet()).astype(np.float32)
             self._velocities.points = frame.velocities().astype(np.float32)
             if not self._has_scene:
