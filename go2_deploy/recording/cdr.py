@@ -1,7 +1,8 @@
 """CDR, the encoding of ROS 2 messages: each field in order, little-endian, and aligned to its own size."""
 
+import functools
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,27 @@ _ENCAPSULATION = b"\0\1\0\0"
 """It comes first, and does not count towards the alignment."""
 
 
+@functools.lru_cache(256)
+def _packer(code: str, count: int, offset: int) -> Callable[..., bytes]:
+    return struct.Struct(f"<{-offset % struct.calcsize(code)}x{count}{code}").pack
+
+
+@functools.lru_cache(256)
+def _texts(values: tuple[str, ...], offset: int) -> bytes:
+    content = b""
+    for encoded in (value.encode() + b"\0" for value in values):
+        content += _packer("I", 1, (offset + len(content)) % 4)(len(encoded)) + encoded
+    return content
+
+
 class Writer:
     """A `code` is one of the `struct` module's."""
 
     def __init__(self) -> None:
-        self._bytes = bytearray()
+        self._bytes = b""
 
     def put(self, code: str, *values: float) -> "Writer":
-        self._bytes += struct.pack(f"<{-len(self._bytes) % struct.calcsize(code)}x{len(values)}{code}", *values)
+        self._bytes += _packer(code, len(values), len(self._bytes) % 8)(*values)
         return self
 
     def sequence(self, code: str, values: Sequence[float]) -> "Writer":
@@ -26,12 +40,11 @@ class Writer:
 
     def block(self, count: int, content: bytes) -> "Writer":
         """A sequence that is encoded already, of elements of at most four bytes."""
-        self.put("I", count)._bytes.extend(content)
+        self.put("I", count)._bytes += content
         return self
 
     def text(self, *values: str) -> "Writer":
-        for value in values:
-            self.block(len(encoded := value.encode() + b"\0"), encoded)
+        self._bytes += _texts(values, len(self._bytes) % 4)
         return self
 
     def done(self) -> bytes:

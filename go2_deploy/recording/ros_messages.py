@@ -18,7 +18,6 @@ MOUNTS = {IMU_FRAME: _core.Pose(_core.Vec3(*_core.IMU_POSITION_M)), LIDAR_FRAME:
 _TILT, _GYRO, _ACCELEROMETER = 0.01**2, 0.01**2, 0.3**2
 _FLOAT32 = 7
 """As `sensor_msgs/PointField` numbers it."""
-_JOINT_NAMES = Writer().text(*JOINTS).done()[4:]
 
 
 class Header(NamedTuple):
@@ -75,7 +74,7 @@ def true_odometry(header: Header, child: str, truth: _core.Truth) -> bytes:
 
 
 def joint_state(header: Header, state: _core.RobotState) -> bytes:
-    writer = _stamped(header).block(len(JOINTS), _JOINT_NAMES)
+    writer = _stamped(header).put("I", len(JOINTS)).text(*JOINTS)
     return writer.sequence("d", state.q).sequence("d", state.dq).sequence("d", state.torque).done()
 
 
