@@ -20,7 +20,7 @@ from go2_deploy.ros.ground_truth import GroundTruth
 from go2_deploy.ros.messages import Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.services import serving
-from go2_deploy.ros.session import running_node
+from go2_deploy.ros.session import WAKE_S, running_node, spinning
 from go2_deploy.ros.state import State
 from go2_deploy.ros.terrain import Terrain
 
@@ -76,17 +76,16 @@ def run(
         serving(node, domain),
         ThreadPoolExecutor(1) as thread,
     ):
-        parameters, controller, executor = Parameters(node, timeout_s), Controller(domain), SingleThreadedExecutor()
+        parameters, controller = Parameters(node, timeout_s), Controller(domain)
         commands = Commands(node, parameters, controller, ranges)
         publishing = thread.submit(_Outputs(node, parameters, commands, domain, scene).run, controller, done)
         try:
-            executor.add_node(node)
             log.info("Following %s for the controller on SDK2 domain %d", node.resolve_topic_name("cmd_vel"), domain)
-            process.announce(process.Phase.checked)
-            while not stop and not publishing.done():
-                executor.spin_once(timeout_sec=0.2)
+            with spinning(node, SingleThreadedExecutor()) as parameter_services:
+                process.announce(process.Phase.checked)
+                while not (stop or publishing.done() or parameter_services.done()):
+                    commands.inbox.serve(WAKE_S)
         finally:
             done.set()
-            executor.shutdown()
         publishing.result()
     return commands.counts

@@ -9,17 +9,15 @@ from functools import partial
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Float32
 
 from go2_deploy import _core
 from go2_deploy.base.client import Controller
+from go2_deploy.ros.inbox import Inbox
 from go2_deploy.ros.parameters import Parameters
 
 log = logging.getLogger("bridge")
 
-NEWEST_ONLY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""A best-effort subscriber hears reliable publishers too."""
 _TOPICS = {"cmd_vel": _core.Source.navigation, "cmd_vel_teleop": _core.Source.teleop}
 _AXES = ("vx", "vy", "wz")
 _SLOW_GAP_S, _PAUSE_S, _SLOW_IN_A_ROW = 0.115, 3.0, 3
@@ -49,9 +47,10 @@ class Commands:
         self._swing_height_m, self._told = 0.0, set[str]()
         self._sending = threading.Lock()  # a repeat must not overtake a newer command
         self.counts = {"received": 0, "clamped": 0, "not_finite": 0, "timeouts": 0}
-        for topic, source in _TOPICS.items():
-            node.create_subscription(self._type, topic, partial(self._on_velocity, self._inputs[source]), NEWEST_ONLY)
-        node.create_subscription(Float32, "cmd_swing_height", self._on_swing_height, NEWEST_ONLY)
+        velocities = {
+            topic: (self._type, partial(self._on_velocity, self._inputs[source])) for topic, source in _TOPICS.items()
+        }
+        self.inbox = Inbox(node, {"cmd_swing_height": (Float32, self._on_swing_height), **velocities})
 
     def _warn_once(self, message: str) -> None:
         if message not in self._told:

@@ -1,6 +1,5 @@
 """The mode services. They have a node and threads of their own, so that a stop never waits behind a stand."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,6 +10,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from go2_deploy.errors import Go2Error
+from go2_deploy.ros.session import spinning
 from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simulation
 
 
@@ -39,19 +39,8 @@ def serving(bridge: Node, domain: int) -> Iterator[None]:
             partial(_answer, action),
             callback_group=MutuallyExclusiveCallbackGroup(),
         )
-    executor, done = MultiThreadedExecutor(len(actions)), threading.Event()
-    executor.add_node(node)
-
-    def spin() -> None:
-        while not done.is_set():
-            executor.spin_once()
-
-    thread = threading.Thread(target=spin)
-    thread.start()
     try:
-        yield
+        with spinning(node, MultiThreadedExecutor(len(actions))):
+            yield
     finally:
-        done.set()
-        executor.shutdown()
-        thread.join()
         node.destroy_node()
