@@ -10,7 +10,8 @@ from support import ROOT
 from go2_deploy.errors import InputError
 from go2_deploy.train import blueprint, contract, frozen, run
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.recipe import Randomisation, Rewards, Stage, Task, World, load_recipe
+from go2_deploy.train.env import rewards
+from go2_deploy.train.recipe import Randomisation, Stage, Task, World, load_recipe
 
 RELEASED = ROOT / "test/released"
 RECIPE = """
@@ -40,12 +41,18 @@ def edited(source, change, path=Path("checkpoint.pt")):
         (Stage, frozen.STAGE | dict.fromkeys(["world", "export", "about", "score_every"])),
         (Task, frozen.TASK),
         (Randomisation, frozen.RANDOMISE),
-        (Rewards, frozen.REWARDS),
+        (contract.Contract, frozen.POLICY),
+        (contract.Gait, frozen.POLICY["gait"]),
+        (contract.Layers, frozen.POLICY["layers"]),
         (World, frozen.WORLD),
     ],
 )
 def test_each_key_with_a_default_has_a_frozen_value(schema, values):
     assert {name for name, field in schema.model_fields.items() if not field.is_required()} == set(values)
+
+
+def test_each_reward_has_a_frozen_weight():
+    assert set(rewards.TERMS) == set(frozen.REWARDS)
 
 
 def test_a_key_that_a_checkpoint_lacks_has_its_frozen_value_and_not_todays(monkeypatch):
@@ -60,7 +67,8 @@ def test_a_key_that_a_checkpoint_lacks_has_its_frozen_value_and_not_todays(monke
 
 def test_weights_are_not_taken_under_another_contract_architecture_or_format(monkeypatch):
     assert all(
-        blueprint.current_architecture(k)["actor"] == frozen.NETWORKS[k] for k in ("teacher", "student", "blind")
+        blueprint.current_architecture(k, contract.Contract())["actor"] == frozen.NETWORKS[k]
+        for k in ("teacher", "student", "blind")
     )
     Checkpoint.load(RELEASED / "checkpoint.pt").save(Path("new.pt"))
     assert torch.load("new.pt")["contract"] == frozen.CONTRACT
@@ -68,9 +76,9 @@ def test_weights_are_not_taken_under_another_contract_architecture_or_format(mon
         Checkpoint.load(edited("new.pt", lambda stored: stored["architecture"].update(actor="Linear 12x240")))
     with pytest.raises(InputError, match="needs a newer"):
         Checkpoint.load(edited("new.pt", lambda stored: stored.update(format=99)))
-    monkeypatch.setattr(contract, "KP", 40.0)
+    monkeypatch.setattr(contract, "ACTION_CLIP", 4.0)
     for path in (RELEASED / "checkpoint.pt", Path("new.pt")):
-        with pytest.raises(InputError, match="another kp"):
+        with pytest.raises(InputError, match="another action_clip"):
             Checkpoint.load(path)
 
 

@@ -13,10 +13,13 @@ from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
 from go2_deploy.robots.go2.model import go2_spec
+from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import plant_and_data, tuned
 from go2_deploy.sim.scene import load_scene
-from go2_deploy.train.physics import Robots
-from go2_deploy.train.recipe import Randomisation, load_recipe
+from go2_deploy.train.backends.mujoco_cpu import MujocoCpu
+from go2_deploy.train.contract import Contract
+from go2_deploy.train.env.environment import Env
+from go2_deploy.train.recipe import load_recipe
 
 THIGH, CALF = 1, 2
 MEASURED = motors.motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * 12)
@@ -71,9 +74,10 @@ def top_knee_speed_in_the_plant(kind):
 
 
 def top_knee_speed_in_training(kind):
-    robots, one = Robots(1, 1, kind), np.array([0])
+    robots, one = MujocoCpu(1, 1, Contract(), kind, {}), np.array([0])
     robots.place(one, np.array([[0, 0, 5.0]]), np.zeros(1), np.array([[0, 1.3, -2.7] * 4]))
-    return max(robots.step([np.array([[0, 1.3, 9] * 4])] * 2) and robots.joint_vel[0, CALF] for _ in range(3))
+    level, targets = _sim.TerrainBatch(1), [np.array([[0, 1.3, 9] * 4])] * 2
+    return max(robots.step(level, targets) and robots.joint_vel[0, CALF] for _ in range(3))
 
 
 @pytest.mark.parametrize("top_speed", [top_knee_speed_in_the_plant, top_knee_speed_in_training])
@@ -151,10 +155,9 @@ stages: [{name: a, method: ppo, actor: blind, transitions: 1}]
 """
     (tmp_path / "r.yaml").write_text(recipe % "measured")
     loaded = load_recipe(str(tmp_path / "r.yaml"))
-    ranges: Randomisation = loaded.world_of(loaded.stages[0]).randomise
-    robots = Robots(100, 1, "measured", ranges)
-    robots.randomise(np.arange(100), ranges, np.random.default_rng(0))
-    armature = robots.batch.expand("dof_armature")[:, 6:]
+    env = Env(loaded.world_of(loaded.stages[0]), loaded.policy, 100, "blind", 0, 1)
+    env.start({})
+    armature = env.robots.batch.expand("dof_armature")[:, 6:]
     assert armature.mean(axis=0)[[2, 5]] == pytest.approx([0.2, 0.043], rel=0.05) and np.ptp(armature[:, 2]) > 0.04
     (tmp_path / "r.yaml").write_text(recipe % "ideal")
     with pytest.raises(InputError, match="joint_scale' has no effect with ideal motors"):

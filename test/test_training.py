@@ -16,17 +16,19 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.sim import _sim
-from go2_deploy.train import courses
 from go2_deploy.train.algorithms.networks import ACTORS, Relay, mirrored
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.contract import GaitClock
+from go2_deploy.train.contract import Contract, Gait
+from go2_deploy.train.env import courses, rewards
 from go2_deploy.train.env.driver import Driver
 from go2_deploy.train.env.environment import Env
+from go2_deploy.train.env.gait_clock import GaitClock
 from go2_deploy.train.export import describe
-from go2_deploy.train.recipe import Rewards, Task, World, load_recipe
+from go2_deploy.train.recipe import Task, World, load_recipe
 from go2_deploy.train.run import lineage, saved_state, train_stage
 
+POLICY = Contract()
 TINY = """
 world:
   tasks: [{terrain: stairs, drive: forward, share: 1}]
@@ -37,19 +39,20 @@ stages:
 """
 
 
-def observer_without_trim(kind, wake_speed):
-    description = describe(kind, wake_speed=wake_speed)
+def observer_without_trim(kind, wake_speed, policy=POLICY):
+    description = describe(kind, policy, wake_speed=wake_speed)
     terms = description.inputs[0].terms
     terms[:] = [term.model_copy(update={"trim": None}) for term in terms]
     return _core.Observer(policy_spec(description, load_bundle(kind).spec.model))
 
 
-def test_training_and_the_controller_wake_the_clock_alike():
-    rng, clock, observer = np.random.default_rng(0), GaitClock(1, 0.3), observer_without_trim("student", 0.3)
+@pytest.mark.parametrize("gait", [Gait(), Gait(period_s=0.5, quickening_s_per_m=0.27)])
+def test_training_and_the_controller_wake_and_quicken_the_clock_alike(gait):
+    rng, clock = np.random.default_rng(0), GaitClock(1, gait, 0.3)
+    observer = observer_without_trim("student", 0.3, Contract(gait=gait))
     states = set()
     for tick in range(1500):
-        vx, speed = 0.5 * (tick % 137 < 20), 0.5 * (rng.random() < 0.01)
-        clock.time_s[:] = tick * 0.02
+        vx, speed = 0.5 * (tick % 137 < 20), rng.uniform(0.4, 4) * (rng.random() < 0.01)
         clock.update(np.array([[vx, 0, 0]]), np.array([speed]))
         status = _core.Status(
             odometry=_core.Odometry(velocity=_core.Vec3(0, speed)), command=_core.AppliedCommand(twist=_core.Twist(vx))
@@ -58,6 +61,8 @@ def test_training_and_the_controller_wake_the_clock_alike():
             clock.phase()[0], abs=1e-6
         )
         states.add((vx, bool(clock.running[0])))
+        clock.advance()
+    assert (clock.time_s[0] > 30.5) == bool(gait.quickening_s_per_m)
     assert states == {(0, False), (0, True), (0.5, True)}
 
 
@@ -69,10 +74,10 @@ def test_training_and_the_controller_build_the_same_observation(kind):
             "randomise": {"sensor_noise": 0, "no_map_share": 0},
         }
     )
-    env, rng = Env(world, 1, kind, seed=1, threads=1), np.random.default_rng(0)
+    env, rng = Env(world, POLICY, 1, kind, seed=1, threads=1), np.random.default_rng(0)
     observation, action = env.start({"stairs-forward": [0.5]}), np.zeros((1, 12))
     observer = observer_without_trim(kind, wake_speed=None)
-    env._steps_left[:] = 1000
+    env.steps_left[:] = 1000
     for _ in range(60):
         robots = env.robots
         attitude = _core.Quat(*robots.quaternion[0])
@@ -86,7 +91,7 @@ def test_training_and_the_controller_build_the_same_observation(kind):
             ),
         )
         cores = observer.observe(
-            status, env.clock.time_s[0], action[0], env.lidars.grid(0) if env.lidars else _core.Grid()
+            status, env.clock.time_s[0], action[0], env.lidars.batch.grid(0) if env.lidars else _core.Grid()
         )
         trainers = np.concatenate([observation[name].ravel() for name in ACTORS[kind].inputs])
         np.testing.assert_allclose(cores[: len(trainers)], trainers, rtol=0, atol=1e-6)
@@ -99,8 +104,8 @@ def test_training_and_the_controller_build_the_same_observation(kind):
 
 def test_each_task_stops_for_its_own_time():
     tasks = [Task(terrain="flat", drive="forward", share=1, stop_share=1, stop_s=(s, s)) for s in (1, 7)]
-    driver, still = Driver(tasks, np.random.default_rng(0)), []
-    driver.reset(np.arange(2))
+    driver, still = Driver(tasks, POLICY, np.random.default_rng(0)), []
+    driver.reset(np.arange(2), np.zeros(2))
     for _ in range(1000):
         driver.update(np.zeros((2, 3)), driver.heading_rad)
         still.append(~driver.command.any(axis=1))
@@ -117,7 +122,7 @@ def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
             "randomise": {"no_map_share": 0, "map_drift_per_m": 0, "map_offset_m": 0.2},
         }
     )
-    env = Env(world, 40, "student", seed=1, threads=1)
+    env = Env(world, POLICY, 40, "student", seed=1, threads=1)
     env.start({})
     maps = [env.observe() for _ in range(60)][-1]["map"]
     errors_m = np.array([np.median(each[0][each[2] == 0]) for each in maps]) / 5
@@ -128,7 +133,7 @@ def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
 
 def test_robots_see_the_same_on_any_number_of_threads():
     def seen(threads):
-        env = Env(load_recipe("stairs").world, 21, "student", seed=1, threads=threads)
+        env = Env(load_recipe("stairs").world, POLICY, 21, "student", seed=1, threads=threads)
         env.start({"stairs-forward": [0.8]})
         env.robots.velocity[:, 0] = 2
         steps = [(env.step(*np.zeros((2, 21, 12))).reward, env.observe()) for _ in range(15)]
@@ -148,7 +153,7 @@ def test_descents_never_climb():
         assert heights[0] == pytest.approx(start_z) and start_z > 2 and (np.diff(heights) < 1e-6).all()
 
 
-@pytest.mark.parametrize("kind", ["stairs", "ramps", "rough", "obstacles"])
+@pytest.mark.parametrize("kind", ["stairs", "ramps", "rough", "obstacles", "gaps"])
 def test_training_terrain_has_mujocos_heights_and_ranges(kind):
     rng, spec, terrain = np.random.default_rng(0), mujoco.MjSpec(), _sim.TerrainBatch(1)
     boxes, _ = courses.generate(kind, 0.8, False, rng)
@@ -180,17 +185,17 @@ def test_a_mirrored_lesson_is_what_the_mirrored_robot_would_see_and_be_taught():
             "randomise": {"sensor_noise": 0, "no_map_share": 0, "map_drift_per_m": 0},
         }
     )
-    env, teacher = Env(world, 2, "student", seed=1, threads=1), ACTORS["teacher"]()
+    env, teacher = Env(world, POLICY, 2, "student", seed=1, threads=1), ACTORS["teacher"](POLICY)
     env.start({})
     for robot, side in enumerate((1, -1)):
-        env.robots.terrain.assign(robot, np.array([[0.7, 0.3 * side, 0.1, 1, 0, 0, 0, 0.2, 0.2, 0.1, 1]]))
+        env.terrain.assign(robot, np.array([[0.7, 0.3 * side, 0.1, 1, 0, 0, 0, 0.2, 0.2, 0.1, 1]]))
     pose = np.array([[0.1, 0.7, -1.4], [0.2, 0.9, -1.6], [0, 0.8, -1.3], [-0.1, 1, -1.5]])
     poses = np.array([pose, pose[[1, 0, 3, 2]] * [-1, 1, 1]]).reshape(2, 12)
     env.robots.place(np.arange(2), np.array([[0, 0, 0.33]] * 2), np.array([0.1, -0.1]), poses)
     env.driver.swing_height_m[:], env.driver._hold_s[:] = 0.1, 99
     seen = {name: torch.tensor(values[None]) for name, values in [env.observe() for _ in range(50)][-1].items()}
     seen |= {"label": teacher(seen, None, None)[0].detach(), "fresh": torch.zeros(1, 2)}
-    image = mirrored(seen)
+    image = mirrored(seen, POLICY.gait)
     for name in ("proprio", "privileged", "label"):
         assert image[name][0, 0] == pytest.approx(seen[name][0, 1], abs=2e-3)
     # The lidar's noise differs, so the maps only agree on where the box is.
@@ -234,10 +239,10 @@ def test_relief_teachers_label_the_steps_without_a_command_and_those_after_a_pus
     torch.manual_seed(0)
     pushed = {"min_level": 1, "min_push_m_s": 2, "max_push_m_s": 2, "push_every_s": 0.5}
     world = World(tasks=[Task(terrain="flat", drive="forward", share=1, **pushed)], recovery_s=0.1)
-    usual, standing, braced = ACTORS["teacher"](), ACTORS["blind"](), ACTORS["blind"]()
-    relay = Relay(Relay(usual, standing, "standing"), braced, "recovering")
-    env = Env(world, 8, "student", 0, 1, with_history=True)
-    steps = Collector(env, ACTORS["student"](), relay, {}).collect(20, 0.0, recovery_noise=2).steps
+    usual, standing, braced = ACTORS["teacher"](POLICY), ACTORS["blind"](POLICY), ACTORS["blind"](POLICY)
+    relay = Relay(POLICY, Relay(POLICY, usual, standing, "standing"), braced, "recovering")
+    env = Env(world, POLICY, 8, "student", 0, 1, with_history=True)
+    steps = Collector(env, ACTORS["student"](POLICY), relay, {}).collect(20, 0.0, recovery_noise=2).steps
     still, shoved = steps["proprio"][..., 6:9].norm(dim=-1) < 0.06, steps["noise"][..., 0] == 2
     for teacher, taught in ((usual, ~still & ~shoved), (standing, still & ~shoved), (braced, shoved)):
         same = (steps["label"] - teacher(steps, None, None)[0]).abs().amax(-1) < 1e-5
@@ -299,11 +304,11 @@ stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robot
     recipe = load_recipe(str(tmp_path / "r.yaml"))
 
     def mean_reward(actor):
-        collector = Collector(Env(recipe.world, 32, "teacher", 5, 1), actor, None, {})
+        collector = Collector(Env(recipe.world, POLICY, 32, "teacher", 5, 1), actor, None, {})
         return float(collector.collect(100, 0.0).steps["reward"].mean())
 
     torch.manual_seed(0)
-    actor = ACTORS["teacher"]()
+    actor = ACTORS["teacher"](POLICY)
     before = mean_reward(actor)
     actor.load_state_dict(train_stage(recipe, recipe.stages[0], tmp_path, 1, lambda *_: None).actor)
     assert mean_reward(actor) > before + 0.1
@@ -312,12 +317,14 @@ stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robot
 def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
     pushed = {"min_level": 1, "min_push_m_s": 2, "max_push_m_s": 2, "push_every_s": 0.02}
     tasks = [{"terrain": "flat", "drive": "free", "share": 1} | each for each in (pushed, {"push_every_s": 1e9})]
-    only_gait = {name: 0 for name, _ in Rewards()} | {"alive": 5, "gait": 1}
-    env = Env(World.model_validate({"tasks": tasks, "recovery_s": 0.5, "rewards": only_gait}), 2, "teacher", 0, 1)
+    only_gait = dict.fromkeys(rewards.TERMS, 0) | {"alive": 5, "gait": 1}
+    env = Env(
+        World.model_validate({"tasks": tasks, "recovery_s": 0.5, "rewards": only_gait}), POLICY, 2, "teacher", 0, 1
+    )
     env.start({})
-    env._steps_left[:] = 100
+    env.steps_left[:] = 100
     result = env.step(np.zeros((2, 12)), np.zeros((2, 12)))
-    assert result.cut.tolist() == env.recovering.tolist() == [True, False]
+    assert result.cut.tolist() == env.pushes.recovering.tolist() == [True, False]
     assert np.linalg.norm(env.robots.velocity[:, :2], axis=1) == pytest.approx([2, 0], abs=0.3)
     assert result.reward[0] == 5 != result.reward[1]
 
@@ -326,15 +333,16 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
     """The earliest were saved by earlier releases, with fewer keys."""
     recipe = load_recipe("stairs")
     stages = {stage.name: stage for stage in recipe.stages}
+    stored = torch.load(ROOT / "test/released/checkpoint.pt")
     for name in resources.shipped("policies"):
         for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
             settings, stage = {key: record[key] for key in ("seed", "stage", "world")}, stages[record["stage"]["name"]]
-            Checkpoint(settings, [], 7, 0.0, {}, {}, {}, []).save(tmp_path / f"{stage.name}.pt")
+            torch.save(stored | {"settings": settings, "transitions": 7}, tmp_path / f"{stage.name}.pt")
             assert saved_state(recipe, stage, tmp_path).transitions == 7
 
 
 def test_a_diverged_robot_is_reset_and_counted():
-    env = Env(load_recipe("stairs").world, 4, "teacher", 0, 1)
+    env = Env(load_recipe("stairs").world, POLICY, 4, "teacher", 0, 1)
     env.start({})
     env.robots.joint_vel[2] = 1e12
     result = env.step(np.zeros((4, 12)), np.zeros((4, 12)))
@@ -363,7 +371,7 @@ def test_a_bad_recipe_is_refused_before_any_work(go2, tmp_path, old, new, cause)
 
 @pytest.mark.parametrize("name", ["student", "blind"])
 def test_the_shipped_policies_are_their_checkpoints(name):
-    actor, bundle = ACTORS[name](), load_bundle(name)
+    actor, bundle = ACTORS[name](POLICY), load_bundle(name)
     stage = json.loads((bundle.folder / "training.json").read_text())["stages"][-1]["stage"]["name"]
     actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/stairs/{stage}.pt").actor)
     torch.set_float32_matmul_precision("highest")
@@ -395,9 +403,9 @@ stages: [{name: blind, method: ppo, actor: blind, transitions: 1},
 """)
     assert "crossed 100% of its trials" in go2("train", "site/r.yaml", "--stage=mine", "--threads=1").err
     recipe = load_recipe("site/r.yaml")
-    env = Env(recipe.world_of(recipe.stages[1]), 1, "blind", 0, 1)
+    env = Env(recipe.world_of(recipe.stages[1]), POLICY, 1, "blind", 0, 1)
     env.start({})
-    assert env.robots.terrain.heights(np.array([[[0, 0], [0.6, 0], [9, 0]]])).ravel() == pytest.approx([0.8, 0.7, 0])
+    assert env.terrain.heights(np.array([[[0, 0], [0.6, 0], [9, 0]]])).ravel() == pytest.approx([0.8, 0.7, 0])
     (tmp_path / "site/lumpy.yaml").write_text("segments: [{type: rough}]")
     (tmp_path / "site/r.yaml").write_text((tmp_path / "site/r.yaml").read_text().replace("steps.yaml", "lumpy.yaml"))
     go2("train", "site/r.yaml", "--out=other").refused("lumpy.yaml", "boxes")
