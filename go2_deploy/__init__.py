@@ -17,6 +17,7 @@ _HOMES = {
     "Ground": "sim.terrain",
     "InputError": "errors",
     "JOINTS": "robots.go2.joints",
+    "Motion": "train.env.motion",
     "PythonPolicy": "api.python_policy",
     "Sensors": "evaluation.trials.state",
     "SetupError": "errors",
@@ -27,6 +28,8 @@ _HOMES = {
     "import_policy": "api.commands",
     "load_policy": "api.commands",
     "read_recording": "recording.signals",
+    "observation": "train.contract",
+    "reward": "train.env.rewards",
     "run_suite": "api.commands",
     "run_trial": "api.commands",
     "segment": "sim.terrain",
@@ -54,6 +57,9 @@ if TYPE_CHECKING:
     from go2_deploy.robots.go2.joints import JOINTS as JOINTS
     from go2_deploy.sim.terrain import Ground as Ground
     from go2_deploy.sim.terrain import segment as segment
+    from go2_deploy.train.contract import observation as observation
+    from go2_deploy.train.env.motion import Motion as Motion
+    from go2_deploy.train.env.rewards import reward as reward
 else:
     __all__ = list(_HOMES)
 

@@ -71,7 +71,7 @@ def test_a_newer_trace_asks_for_a_newer_program(tmp_path):
 
 FROZEN = {
     "Joint": {"torque_limit_nm": None, "action_offset_rad": None, "action_clip": None, "target_clip_rad": None},
-    "Commands": {"swing_height_m": (0, 0), "default_swing_height_m": 0},
+    "Commands": {"swing_height_m": (0, 0), "default_swing_height_m": 0, "uneven_speed": None},
     "Channel": {"scale": 1, "offset": 0, "clip": None},
     "MapLayout": {"centre_m": (0, 0), "fastest": "x", "channels_last": False},
     "Term": {"scale": [1], "clip_first": False, "history": 1, "point_m": (0, 0, 0), "still_below": 0}

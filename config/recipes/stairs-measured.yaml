@@ -2,6 +2,7 @@
 format: 1
 policy:
   vx: [-1.0, 2.5]
+  uneven_speed: 1.2
   # The knee's rotor is heavy, so a slow walk takes long strides, and leaves the quick ones to a run.
   gait: {period_s: 0.5, quickening_s_per_m: 0.27, lift: 0.85}
 world:
@@ -33,5 +34,43 @@ world:
     - {terrain: flat, drive: free, share: 0.07, max_speed: 2.5}
     - {terrain: flat, drive: free, share: 0.10, min_push_m_s: 1.2, max_push_m_s: 3.4, push_every_s: 2, stop_share: 0.5}
 stages:
-  - {name: climb, method: ppo, actor: teacher, transitions: 14_000_000, ease_in: 12_000_000, epochs: 3,
-     discount: 0.98, trace_decay: 0.9, balance_tasks: true, recovery_noise: 1.5}
+  # The falls' noise drowns the finer rewards unless the horizon is short and each task is weighed by itself.
+  - name: climb
+    <<: &ppo {method: ppo, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true, recovery_noise: 1.5}
+    actor: teacher
+    transitions: 14_000_000
+    ease_in: 12_000_000
+  # More robots get the trials' contact model, which is slower, and less noise lets the feet be placed finely.
+  - name: refine
+    <<: &fine {<<: *ppo, robots: 768, learning_rate: 3e-4, entropy: 0.001, recovery_noise: 2.2}
+    actor: teacher
+    start_from: climb
+    transitions: 32_000_000
+    world: &faithful {randomise: {elliptic_cone_share: 0.35}}
+  - name: copy-blind
+    <<: &distil {method: distil, teacher: refine, robots: 128, steps: 16, learning_rate: 2e-3, world: *faithful}
+    actor: blind
+    transitions: 1_500_000
+    epochs: 2
+    minibatches: 4
+  # The teacher sees each step coming, so feeling for one has to be learned by trial.
+  - name: feel
+    <<: *fine
+    actor: blind
+    start_from: copy-blind
+    teacher: refine
+    action_std: 0.25
+    transitions: 14_000_000
+    world: *faithful
+    export: blind
+  # The teacher stands and takes a push by its true velocity, which the student lacks.
+  - name: see
+    <<: *distil
+    actor: student
+    standing_teacher: feel
+    push_teacher: feel
+    mirror: true
+    transitions: 5_000_000
+    epochs: 1
+    minibatches: 8
+    export: student

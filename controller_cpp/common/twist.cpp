@@ -20,7 +20,7 @@ CommandRanges CommandRanges::within(double speed) const {
   const auto cut = [](const Interval& range, double most) {
     return Interval{std::clamp(range.low, -most, most), std::clamp(range.high, -most, most)};
   };
-  return {cut(vx, speed), cut(vy, speed), cut(wz, 2 * speed), swing_height_m, default_swing_height_m};
+  return {cut(vx, speed), cut(vy, speed), cut(wz, 2 * speed), swing_height_m, default_swing_height_m, uneven_speed};
 }
 
 }  // namespace go2

@@ -18,12 +18,13 @@ struct CommandRanges {
   Interval vx, vy, wz;
   Interval swing_height_m{0, 0};
   double default_swing_height_m = 0;
+  double uneven_speed = 0;  ///< Any faster needs level ground on the map. Zero is off.
 
   /// Scales all axes together, so that the path keeps its curvature.
   Twist clamp(const Twist& twist) const;
   /// With no axis beyond `speed`, and turning at twice that in rad/s.
   CommandRanges within(double speed) const;
 };
-GO2_FIELDS(CommandRanges, vx, vy, wz, swing_height_m, default_swing_height_m);
+GO2_FIELDS(CommandRanges, vx, vy, wz, swing_height_m, default_swing_height_m, uneven_speed);
 
 }  // namespace go2

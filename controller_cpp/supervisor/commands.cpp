@@ -1,6 +1,19 @@
 #include "supervisor/commands.hpp"
 
 namespace go2 {
+namespace {
+
+/// The map reaches too short a way for a gentle stop. It plans on less braking than it may use, to allow for delay.
+constexpr double kPlannedBraking = 3, kHardestBraking = 4;
+constexpr double kFrontFeetM = 0.4;
+
+/// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground.
+double safe_speed(double uneven_speed, double level_ahead_m) {
+  if (uneven_speed == 0) return HUGE_VAL;
+  return std::sqrt(uneven_speed * uneven_speed + 2 * kPlannedBraking * std::max(level_ahead_m - kFrontFeetM, 0.0));
+}
+
+}  // namespace
 
 CommandFilter::CommandFilter(const CoreSettings& settings, const CommandRanges& ranges)
     : settings_(settings), ranges_(ranges.within(settings.max_speed)) {
@@ -13,7 +26,7 @@ void CommandFilter::receive(double now_s, const VelocityCommand& command) {
                                                  now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
 }
 
-void CommandFilter::update(double now_s, double dt_s, Limit imposed) {
+void CommandFilter::update(double now_s, double dt_s, Limit imposed, double level_ahead_m) {
   const VelocityCommand* chosen = nullptr;
   for (const Slot& slot : slots_)
     if (now_s < slot.expires_s) chosen = &slot.command;
@@ -36,11 +49,18 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed) {
     goal = goal.scaled(settings_.degraded_speed / speed);
     limit = imposed;
   }
+  const double safe = safe_speed(ranges_.uneven_speed, level_ahead_m);
+  if (const double speed = std::hypot(goal.vx, goal.vy); speed > safe) {
+    goal = goal.scaled(safe / speed);
+    limit = Limit::uneven_ground;
+  }
 
   Twist& now = applied_.twist;
+  const double acceleration =
+      std::max(settings_.max_acceleration, std::hypot(now.vx, now.vy) > safe ? kHardestBraking : 0);
   const Twist gap{goal.vx - now.vx, goal.vy - now.vy, goal.wz - now.wz};
-  const double needed_s = std::max(std::hypot(gap.vx, gap.vy) / settings_.max_acceleration,
-                                   std::abs(gap.wz) / settings_.max_yaw_acceleration);
+  const double needed_s =
+      std::max(std::hypot(gap.vx, gap.vy) / acceleration, std::abs(gap.wz) / settings_.max_yaw_acceleration);
   if (needed_s <= dt_s || imposed == Limit::not_walking) {
     now = goal;
   } else {

@@ -36,8 +36,10 @@ enum class Limit : uint8_t {
   halted = 7,
   not_walking = 8,
   lifted = 9,
+  uneven_ground = 10,
 };
-GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted);
+GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted,
+          uneven_ground);
 
 struct AppliedCommand {
   Twist requested, twist;
@@ -54,7 +56,7 @@ class CommandFilter {
   /// An invalid command changes nothing, not even the watchdog.
   void receive(double now_s, const VelocityCommand& command);
   /// `imposed` is the core's own reason to slow down or stop, if it has one.
-  void update(double now_s, double dt_s, Limit imposed);
+  void update(double now_s, double dt_s, Limit imposed, double level_ahead_m);
   const AppliedCommand& applied() const { return applied_; }
   const CommandRanges& ranges() const { return ranges_; }
   void each_state(auto& visit) {

@@ -37,7 +37,7 @@ Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies
       health_(settings),
       remote_(settings),
       commands_(settings, policies[0].commands),
-      gate_(settings),
+      gate_(settings, commands_.ranges().uneven_speed > 0),
       runner_(policies, settings.inference_timeout_s, settings.max_speed) {
   for (const JointSpec& joint : policies[0].joints) {
     stand_pose_rad_.at(joint.motor) = joint_range_rad(joint.motor).clamp(joint.default_rad);
@@ -66,7 +66,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   if (running_policy()) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
   follow_mode_change(now_s);
 
-  commands_.update(now_s, dt_s, imposed_limit(now_s));
+  commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.level_ahead_m());
   drive(now_s);
   report(now_s);
   outputs_.inference.reset();

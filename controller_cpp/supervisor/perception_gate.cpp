@@ -12,6 +12,7 @@ constexpr double kMinTravelSpeed = 0.03;
 void PerceptionGate::update(double now_s, const MapView& view, const Twist& wish) {
   if (std::hypot(wish.vx, wish.vy) > kMinTravelSpeed) bearing_rad_ = std::atan2(wish.vy, wish.vx);
   coverage_ = coverage_ahead(view, bearing_rad_);
+  if (seeks_level_) level_ahead_m_ = go2::level_ahead_m(view, bearing_rad_);
   const bool trusted = state_ == MapState::good;
   if (view.age_s > settings_.map_timeout_s * (trusted ? 1 : kFreshShareOfTimeout)) {
     state_ = MapState::stale;

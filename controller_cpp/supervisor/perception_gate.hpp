@@ -11,18 +11,20 @@ GO2_NAMES(MapState, unused, good, stale, unseen);
 
 class PerceptionGate {
  public:
-  explicit PerceptionGate(const CoreSettings& settings) : settings_(settings) {}
+  PerceptionGate(const CoreSettings& settings, bool seeks_level) : settings_(settings), seeks_level_(seeks_level) {}
 
   /// `wish` is where the robot is asked to go, even while it is not allowed to.
   void update(double now_s, const MapView& view, const Twist& wish);
   MapState state() const { return state_; }
   double coverage() const { return coverage_; }
-  void each_state(auto& visit) { visit(state_, coverage_, bearing_rad_, doubted_s_); }
+  double level_ahead_m() const { return level_ahead_m_; }
+  void each_state(auto& visit) { visit(state_, coverage_, level_ahead_m_, bearing_rad_, doubted_s_); }
 
  private:
   CoreSettings settings_;
+  bool seeks_level_;
   MapState state_ = MapState::stale;
-  double coverage_ = 0, bearing_rad_ = 0;
+  double coverage_ = 0, level_ahead_m_ = 0, bearing_rad_ = 0;
   double doubted_s_ = -HUGE_VAL;
 };
 

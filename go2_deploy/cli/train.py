@@ -10,7 +10,7 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from go2_deploy.base import resources
-from go2_deploy.cli import ending
+from go2_deploy.cli import ending, options
 from go2_deploy.cli.console import messages
 from go2_deploy.errors import InputError, Interrupted, SetupError, choices_hint
 
@@ -29,6 +29,7 @@ def train(
     out: Annotated[Path | None, typer.Option(help="The run's folder.", show_default="runs/RECIPE")] = None,
     stage: Annotated[list[str] | None, typer.Option(help="Run only this stage; repeatable.")] = None,
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
+    plugin: options.Plugin = None,
 ) -> None:
     """Train policies and export their bundles. The same command resumes an interrupted run."""
     from go2_deploy.train.recipe import Stage, is_scene_file, load_recipe

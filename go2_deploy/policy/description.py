@@ -46,6 +46,7 @@ class Commands(Schema):
     wz: Range
     swing_height_m: Range = (0.0, 0.0)
     default_swing_height_m: NonNegative = 0.0
+    uneven_speed: Positive | None = None
 
     @model_validator(mode="after")
     def _can_stop(self) -> "Commands":
@@ -213,6 +214,8 @@ class Description(Schema):
         for name in JOINTS:
             if names.count(name) != 1:
                 raise ValueError(f"joints: '{name}' must be listed once, not {names.count(name)} times")
+        if self.commands.uneven_speed and not any(term.layout for each in self.inputs for term in each.terms):
+            raise ValueError("commands.uneven_speed needs a policy that observes the map")
         if self.action_delay_s > self.period_s:
             raise ValueError("action_delay_s must not be longer than period_s")
         return self

@@ -13,7 +13,7 @@ def _interval(bounds: tuple[float, float] | None) -> _core.Interval:
 
 def command_ranges(commands: Commands) -> _core.CommandRanges:
     axes = (commands.vx, commands.vy, commands.wz, commands.swing_height_m)
-    return _core.CommandRanges(*map(_interval, axes), commands.default_swing_height_m)
+    return _core.CommandRanges(*map(_interval, axes), commands.default_swing_height_m, commands.uneven_speed or 0)
 
 
 def map_layout(layout: MapLayout) -> _core.MapLayout:
@@ -43,6 +43,7 @@ def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec
         spec.clip = [_interval(term.clip)] * term.size
     spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
     spec.wake_speed = term.wake_speed or 0.0
+    spec.quickening_s_per_m = term.quickening_s_per_m
     if term.name:
         spec.first_external = sum(list(externals.values())[: list(externals).index(term.name)])
     if term.trim:

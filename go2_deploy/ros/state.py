@@ -62,5 +62,6 @@ class State:
             if command.limit == _core.Limit.none and self._commands.was_clamped(command.source)
             else command.limit
         )
-        overridden = command.source != _core.Source.navigation and limit.value < _core.Limit.timed_out.value
+        following = limit.value < _core.Limit.timed_out.value or limit == _core.Limit.uneven_ground
+        overridden = command.source != _core.Source.navigation and following
         return encoded.string(f"{limit.name}: {LIMITS[limit]}" + f", from {command.source.name}" * overridden)

@@ -124,6 +124,18 @@ class Bar(Schema):
         site.move(0, -self.height_m)
 
 
+class Trench(Schema):
+    """A gap across the path."""
+
+    type: Literal["trench"] = "trench"
+    length_m: Length = 0.2
+    depth_m: Annotated[float, Field(gt=0, le=1)] = 0.5
+
+    def build(self, site: _Site) -> None:
+        site.level(self.length_m, -self.depth_m)
+        site.move(0, self.depth_m)
+
+
 class Ramp(Schema):
     type: Literal["ramp"] = "ramp"
     angle_deg: Annotated[float, Field(ge=-45, le=45)] = 20.0
@@ -171,7 +183,7 @@ class Rough(Schema):
         site.move(self.length_m)
 
 
-_BuiltIn = Flat | Stairs | Turn | Bar | Ramp | Rough
+_BuiltIn = Flat | Stairs | Turn | Bar | Trench | Ramp | Rough
 SEGMENTS = plugins.Registry("segment", schemas.by_type(_BuiltIn))
 segment = SEGMENTS.decorator
 

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, model_validator
 
+from go2_deploy.base import plugins
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema
 from go2_deploy.policy.description import Commands, MapLayout, Trim
@@ -61,6 +62,9 @@ PROPRIO_TERMS = {  # name: (size, scale)
 }
 PROPRIO_SIZE = sum(size for size, _ in PROPRIO_TERMS.values())
 
+OBSERVATIONS = plugins.Registry("observation", PROPRIO_TERMS)
+observation = OBSERVATIONS.decorator
+
 _SWING_SIGNS = {"trot": (1, -1, -1, 1), "pace": (1, -1, 1, -1), "bound": (1, 1, -1, -1)}
 _Widths = Annotated[list[Annotated[int, Field(ge=1, le=2048)]], Field(min_length=1, max_length=6)]
 
@@ -98,18 +102,32 @@ class Contract(Schema):
     vx: Range = (-0.8, 1.2)
     vy: Range = (-0.6, 0.6)
     wz: Range = (-1.2, 1.2)
+    uneven_speed: Positive | None = None
+    """The student goes faster than this only where its map shows level ground, and `blind` never does."""
     gait: Gait = Gait()
     layers: Layers = Layers()
     observations: list[str] = []
     """Users' own terms, which the networks derive from the ones above."""
 
-    @property
-    def commands(self) -> Commands:
-        heights = {"swing_height_m": SWING_HEIGHT_M, "default_swing_height_m": DEFAULT_SWING_HEIGHT_M}
-        return Commands.model_validate({"vx": self.vx, "vy": self.vy, "wz": self.wz} | heights)
+    def commands(self, with_map: bool) -> Commands:
+        most = np.inf if with_map else self.uneven_speed or np.inf
+        vx, vy = ((max(low, -most), min(high, most)) for low, high in (self.vx, self.vy))
+        return Commands(
+            vx=vx,
+            vy=vy,
+            wz=self.wz,
+            swing_height_m=SWING_HEIGHT_M,
+            default_swing_height_m=DEFAULT_SWING_HEIGHT_M,
+            uneven_speed=self.uneven_speed if with_map else None,
+        )
 
     @model_validator(mode="after")
-    def _can_stop(self) -> "Contract":
+    def _sound(self) -> "Contract":
+        for name in self.observations:
+            if name in PROPRIO_TERMS:
+                raise ValueError(f"'{name}' is always observed, so list only your own observations")
+            if name not in OBSERVATIONS.own():
+                raise ValueError(f"the observation '{name}' is not known. {OBSERVATIONS.hint(name)}")
         for axis in ("vx", "vy", "wz"):
             if not getattr(self, axis)[0] <= 0 <= getattr(self, axis)[1]:
                 raise ValueError(f"the range of {axis} must include 0, or the robot could not halt")

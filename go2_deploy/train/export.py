@@ -34,6 +34,15 @@ _PARITY_STEPS = 200
 _SHIPPED_BLIND = resources.SHIPPED + "blind"
 
 
+def _in_step(description: Description, policy: Contract) -> bool:
+    """Whether the shipped `blind` can take over in mid-stride."""
+    blind = bundle.read_description(_SHIPPED_BLIND)[1]
+    ours, its = (
+        [(term.period_s, term.quickening_s_per_m) for term in each.inputs[0].terms] for each in (description, blind)
+    )
+    return policy.gait.pattern == "trot" and ours == its and not bundle.unlike_in(description, blind)
+
+
 def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: float | None = None) -> Description:
     still = {"still_below": contract.STILL_BELOW}
     options: dict[str, dict[str, object]] = {
@@ -71,13 +80,13 @@ def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: flo
             )
             for name, default, limit in zip(JOINTS, contract.DEFAULT_POSE_RAD, contract.TORQUE_LIMIT_NM, strict=True)
         ],
-        commands=policy.commands,
+        commands=policy.commands(with_map=kind == "student"),
         inputs=inputs,
         action_output="action",
         memory=[Memory(input="memory_in", output="memory_out")] if kind == "student" else [],
     )
-    stands_in = kind == "student" and not bundle.unlike_in(description, bundle.read_description(_SHIPPED_BLIND)[1])
-    return description.model_copy(update={"fallback": "blind"}) if stands_in else description
+    blind_stands_in = kind == "student" and _in_step(description, policy)
+    return description.model_copy(update={"fallback": "blind" if blind_stands_in else None})
 
 
 class _OneStep(nn.Module):
@@ -173,7 +182,7 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: st
     description = describe(kind, state.policy, about or f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
     if kind == "student" and not description.fallback:
         warn(
-            f"{folder} has no fallback, since the shipped 'blind' has other gains or another action scale. "
+            f"{folder} has no fallback, since the shipped 'blind' has other gains or another gait. "
             "Export a blind stage too, and name its folder in the setting controller.fallback."
         )
     memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []

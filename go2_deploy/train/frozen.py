@@ -111,6 +111,7 @@ POLICY = {
     "vx": [-0.8, 1.2],
     "vy": [-0.6, 0.6],
     "wz": [-1.2, 1.2],
+    "uneven_speed": None,
     "gait": {"pattern": "trot", "period_s": 0.4, "quickening_s_per_m": 0.0, "lift": 1.0},
     "layers": {"teacher": [256, 128], "blind": [256, 128, 128], "student": [256, 128], "critic": [256, 128]},
     "observations": [],
@@ -163,7 +164,7 @@ NETWORKS = {
 def filled(stored: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint's content, with every key."""
     known = {
-        "settings": {"policy": POLICY, "stage": STAGE, "world": WORLD},
+        "settings": {"policy": POLICY, "plugins": {}, "stage": STAGE, "world": WORLD},
         "contract": CONTRACT,
         "architecture": {"actor": NETWORKS[stored["settings"]["stage"]["actor"]], "critic": NETWORKS["critic"]},
         "scenes": {},

@@ -88,8 +88,8 @@ class Randomisation(Schema):
 
 def _with_defaults(weights: dict[str, float]) -> dict[str, float]:
     for name in weights:
-        if name not in rewards.TERMS:
-            raise ValueError(f"unknown reward '{name}'. {choices_hint(name, rewards.TERMS)}")
+        if name not in rewards.TERMS and name not in rewards.OWN.own():
+            raise ValueError(f"the reward '{name}' is not known. {rewards.OWN.hint(name)}")
     return {name: term.weight for name, term in rewards.TERMS.items()} | weights
 
 

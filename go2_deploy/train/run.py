@@ -1,6 +1,8 @@
 """Runs a recipe's stages in a folder, resuming whatever is already there."""
 
 import functools
+import hashlib
+import inspect
 import json
 import logging
 import time
@@ -21,6 +23,8 @@ from go2_deploy.train.algorithms.networks import ACTORS, Actor, Blind, Critic, R
 from go2_deploy.train.algorithms.ppo import Ppo
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.contract import OBSERVATIONS
+from go2_deploy.train.env import rewards
 from go2_deploy.train.env.environment import Env
 from go2_deploy.train.env.own_scene import scene_hash
 from go2_deploy.train.recipe import Recipe, Stage, World, is_scene_file
@@ -44,7 +48,17 @@ def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
         "policy": recipe.policy.model_dump(mode="json"),
         "stage": stage.model_dump(mode="json", exclude={"world", "export", "about", "score_every"}),
         "world": recipe.world_of(stage).model_dump(mode="json"),
+        "plugins": _own_code(recipe, stage),
     }
+
+
+def _own_code(recipe: Recipe, stage: Stage) -> dict[str, str]:
+    """A hash of each of the user's functions that the stage calls."""
+    weights = recipe.world_of(stage).rewards
+    used = [plugin for name, plugin in rewards.OWN.own().items() if weights.get(name)]
+    used += [OBSERVATIONS[name] for name in recipe.policy.observations]
+    sources = {each.name: "".join(inspect.getsourcelines(each.function)[0]) for each in used}
+    return {name: hashlib.sha256(source.encode()).hexdigest() for name, source in sources.items()}
 
 
 def _scenes(world: World) -> dict[str, str]:
@@ -88,6 +102,8 @@ def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None
         return None
     saved, scenes = Checkpoint.load(path), _scenes(recipe.world_of(stage))
     _follow_scenes(saved, scenes)
+    # Only the exported bundle uses it, so it may change at any time.
+    saved.settings["policy"]["uneven_speed"] = recipe.policy.uneven_speed
     idle = [f"stage.{key}" for key in stage.idle_keys(recipe.world_of(stage))]
     changed = [key for key in _differences(saved.settings, _settings(recipe, stage)) if key not in idle]
     changed += [f"version of {scene}" for scene, now in scenes.items() if saved.scenes.get(scene, now) != now]
@@ -107,7 +123,10 @@ def _earlier(folder: Path, recipe: Recipe, stage: Stage, scenes: dict[str, str],
     _follow_scenes(state := Checkpoint.load(path), scenes)
     # Other ranges of commands leave the weights' meaning as it was.
     changed = _differences(state.settings["policy"], recipe.policy.model_dump(mode="json"))
-    if changed := [f"policy.{key}" for key in changed if key not in ("vx", "vy", "wz")]:
+    changed = [f"policy.{key}" for key in changed if key not in ("vx", "vy", "wz", "uneven_speed")]
+    code, its_code = _own_code(recipe, stage), state.settings["plugins"]
+    changed += [f"plugins.{name}" for name in recipe.policy.observations if its_code.get(name) != code[name]]
+    if changed:
         raise InputError(f"stage '{stage.name}' cannot learn from {path}, which has another {', '.join(changed)}")
     return state
 

@@ -7,6 +7,13 @@ namespace {
 
 constexpr double kRounding = 1e-6;
 constexpr double kWokenPeriods = 2;
+constexpr double kQuickestAtSpeed = 3;
+
+/// On stairs the base's x axis points upward, where the steps' own bobbing would count as speed.
+double level_speed(const RobotState& state, const Vec3& in_base) {
+  const Vec3 level = state.orientation.normalized().rotate(in_base);
+  return std::hypot(level.x, level.y);
+}
 
 /// With all four feet down, they show a sudden push well before the estimator believes it.
 Vec3 velocity_of_feet(const RobotState& state) {
@@ -17,6 +24,15 @@ Vec3 velocity_of_feet(const RobotState& state) {
 
 }  // namespace
 
+double GaitClock::quickened_s(const TermSpec& term, double time_s, double dt_s, const Twist& command,
+                              const RobotState& state, const Vec3& velocity) {
+  const double quickened_s = time_s + gained_s_;
+  // A push quickens the steps as a command does.
+  const double pace = std::max(std::hypot(command.vx, command.vy), level_speed(state, velocity));
+  gained_s_ += dt_s * term.quickening_s_per_m * std::min(pace, kQuickestAtSpeed);
+  return quickened_s;
+}
+
 std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const Twist& command,
                                       const RobotState& state, const Vec3& velocity) {
   bool running = command.magnitude() >= term.still_below;
@@ -24,11 +40,7 @@ std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const
     // It stops only between steps, when all the feet are down.
     const double step_s = term.period_s / 2;
     const double step_ends_s = (std::floor(time_s / step_s + kRounding) + 1) * step_s;
-    const auto fast = [&](const Vec3& in_base) {
-      // On stairs the base's x axis points upward, where the steps' own bobbing would keep the clock awake.
-      const Vec3 level = state.orientation.normalized().rotate(in_base);
-      return std::hypot(level.x, level.y) > term.wake_speed;
-    };
+    const auto fast = [&](const Vec3& in_base) { return level_speed(state, in_base) > term.wake_speed; };
     if (running) {
       runs_until_s_ = std::max(runs_until_s_, step_ends_s);
     } else if (fast(velocity) || (time_s > runs_until_s_ + step_s && fast(velocity_of_feet(state)))) {

@@ -10,10 +10,13 @@ class GaitClock {
   /// The sine and the cosine, or zeros while the robot should stand. `velocity` is estimated, in the base frame.
   std::array<double, 2> read(const TermSpec& term, double time_s, const Twist& command, const RobotState& state,
                              const Vec3& velocity);
-  void each_state(auto& visit) { visit(runs_until_s_); }
+  /// The time for `read`, which gains on `time_s` as the robot goes faster. Call it once in each period of `dt_s`.
+  double quickened_s(const TermSpec& term, double time_s, double dt_s, const Twist& command, const RobotState& state,
+                     const Vec3& velocity);
+  void each_state(auto& visit) { visit(runs_until_s_, gained_s_); }
 
  private:
-  double runs_until_s_ = 0;
+  double runs_until_s_ = 0, gained_s_ = 0;
 };
 
 }  // namespace go2

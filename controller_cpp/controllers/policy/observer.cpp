@@ -79,10 +79,12 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
       break;
     case Term::last_action:
       return situation.last_action;
-    case Term::gait_phase:
-      std::ranges::copy(history.clock.read(term, situation.gait_time_s, situation.command, state, situation.velocity),
-                        values.begin());
+    case Term::gait_phase: {
+      const double time_s = history.clock.quickened_s(term, situation.gait_time_s, period_s_, situation.command, state,
+                                                      situation.velocity);
+      std::ranges::copy(history.clock.read(term, time_s, situation.command, state, situation.velocity), values.begin());
       break;
+    }
     case Term::swing_height:
       return {situation.swing_height_m};
     case Term::map:

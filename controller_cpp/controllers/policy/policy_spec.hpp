@@ -41,13 +41,15 @@ struct TermSpec {
   Vec3 point_m;                          ///< base_lin_vel: where on the base it is measured.
   double period_s = 1, still_below = 0;  ///< Under this norm of the command, the clock and the trim are zero.
   MapLayout map;
-  double wake_speed = 0;      ///< gait_phase: it also runs while the body is faster than this. Zero is off.
-  TrimSpec trim;              ///< velocity_command.
-  size_t first_external = 0;  ///< external: where its values begin. It has as many as it has scales.
+  double wake_speed = 0;          ///< gait_phase: it also runs while the body is faster than this. Zero is off.
+  TrimSpec trim;                  ///< velocity_command.
+  size_t first_external = 0;      ///< external: where its values begin. It has as many as it has scales.
+  double quickening_s_per_m = 0;  ///< gait_phase: the share by which it runs faster, for each m/s.
 
   size_t size() const;
 };
-GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external);
+GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external,
+           quickening_s_per_m);
 
 struct InputSpec {
   std::vector<TermSpec> terms;

@@ -39,6 +39,7 @@ LIMITS = {
     Limit.accelerating: "limited by the acceleration",
     Limit.clamped: "clamped to the allowed range",
     Limit.degraded: "slowed, since the map is not trusted",
+    Limit.uneven_ground: "slowed, since the map shows no long stretch of level ground",
     Limit.timed_out: "no recent command",
     Limit.map_lost: "halted, since the map is lost",
     Limit.remote_lost: "halted, since the remote is lost",

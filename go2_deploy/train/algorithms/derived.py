@@ -1,14 +1,10 @@
 """Users' own observations. They are part of the network, so an export holds them and a bundle runs no code."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 
 from go2_deploy.errors import InputError
 from go2_deploy.train import contract
-
-OBSERVATIONS: dict[str, Callable[[dict[str, Tensor]], Tensor]] = {}
 
 
 def _signals(frame: Tensor) -> dict[str, Tensor]:
@@ -25,7 +21,7 @@ class Derived(nn.Module):
     def __init__(self, policy: contract.Contract, frame: int = 0) -> None:
         super().__init__()
         self._start, self.size = frame * contract.PROPRIO_SIZE, 0
-        self._formulas = [OBSERVATIONS[name] for name in policy.observations]
+        self._formulas = [contract.OBSERVATIONS[name] for name in policy.observations]
         for name, formula in zip(policy.observations, self._formulas, strict=True):
             values = formula(_signals(torch.zeros(7, contract.PROPRIO_SIZE)))
             if not isinstance(values, Tensor) or values.shape[:-1] != (7,):

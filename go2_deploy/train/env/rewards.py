@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from go2_deploy.base import plugins
 from go2_deploy.base.arrays import Bools, Floats
+from go2_deploy.errors import InputError
 from go2_deploy.train import contract, layout
 from go2_deploy.train.env.geometry import STANDING_HEIGHT_M
 from go2_deploy.train.env.motion import Motion, squares
@@ -135,6 +138,19 @@ TERMS: dict[str, Term] = {
 }
 
 
+OWN = plugins.Registry("reward", TERMS)
+reward = OWN.decorator
+
+
+def _own(name: str, motion: Motion) -> Floats:
+    values = np.asarray(OWN[name](motion), dtype=float)
+    if values.shape != motion.height_m.shape:
+        raise InputError(f"The reward '{name}' must give one number for each robot, and its shape is {values.shape}")
+    if not np.isfinite(values[~motion.robots.diverged()]).all():
+        raise InputError(f"The reward '{name}' gave a number that is not finite")
+    return values
+
+
 def weighted(
     motion: Motion, weights: dict[str, float], strictness: float, diverged: Bools
 ) -> Iterator[tuple[str, Floats]]:
@@ -142,5 +158,6 @@ def weighted(
     not_styled = diverged | motion.recovering
     for name, weight in weights.items():
         if weight:
-            term, factor = TERMS[name], strictness if weight < 0 or name == "alive" else 1
+            term = TERMS.get(name) or Term(partial(_own, name))
+            factor = strictness if weight < 0 or name == "alive" else 1
             yield name, np.where(not_styled if term.style else diverged, 0, factor * weight * term.formula(motion))
