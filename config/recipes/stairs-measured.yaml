@@ -9,7 +9,7 @@ world:
   motors: measured
   wake_speed: 0.3
   recovery_s: 0.9
-  randomise: {joint_scale: [0.25, 1.7], stiff_share: 0.15, spin_friction_share: 0.85, elliptic_cone_share: 0.15,
+  randomise: {joint_scale: [0.2, 1.7], stiff_share: 0.15, spin_friction_share: 0.85, elliptic_cone_share: 0.15,
               map_offset_m: 0.14, no_map_share: 0.04}
   rewards:
     {alive: 2.5, velocity: 0.7, mean_velocity: 1.1, progress: 1.6, yaw_rate: 0.5, mean_yaw_rate: 0.6,

@@ -80,7 +80,7 @@ def _unpickled(name: str, code: bytes, options: dict[str, Any], module_file: Pat
 
 
 def _keys_of(name: str, function: Callable[..., Any]) -> type[schemas.Schema]:
-    parameters = list(inspect.signature(function, eval_str=True).parameters.values())
+    parameters = list(inspect.signature(function).parameters.values())
     if not parameters:
         raise InputError(f"'{name}' needs a first parameter, which go2_deploy gives it")
     fields: dict[str, Any] = {}
@@ -89,7 +89,14 @@ def _keys_of(name: str, function: Callable[..., Any]) -> type[schemas.Schema]:
             raise InputError(f"'{name}' cannot take '{each}': each parameter needs a name of its own, and not 'type'")
         default = ... if each.default is each.empty else each.default
         guess = {int: int | float, float: float, bool: bool, str: str}.get(type(default), Any)
-        fields[each.name] = (guess if each.annotation is each.empty else each.annotation, default)
+        # Only the keys' annotations are looked up: the others may name what is imported for type checkers alone.
+        stated = types.SimpleNamespace(
+            __annotations__={"key": guess if each.annotation is each.empty else each.annotation}
+        )
+        fields[each.name] = (
+            typing.get_type_hints(stated, inspect.unwrap(function).__globals__, include_extras=True)["key"],
+            default,
+        )
     return pydantic.create_model(name, __base__=schemas.Schema, **fields)
 
 
