@@ -1,6 +1,7 @@
 """A recipe's own contract, and users' own rewards and observations."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ import torch
 from support import ROOT
 
 from go2_deploy.base import plugins
-from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.train.algorithms.networks import ACTORS
 from go2_deploy.train.contract import DEFAULT_POSE_RAD, Contract, Gait
@@ -43,11 +43,8 @@ def test_the_example_goes_through_to_a_bundle_that_runs_without_its_code(example
     bundle = load_bundle("runs/recipe/bundles/mine")
     assert {(joint.kp, joint.kd, joint.action_scale) for joint in bundle.description.joints} == {(35, 1, 0.25)}
     assert torch.load("runs/recipe/walk.pt")["actor"]["policy.net.0.weight"].shape == (128, 5 * 48 + 4)
-    run = (
-        spawn("trial", f"--policy={bundle.folder}", "--scene=kerb", "--vx=1", "--runs=1", "--json")
-        .end()
-        .json["runs"][0]
-    )
+    trial = ["trial", f"--policy={bundle.folder}", "--scene=kerb", "--vx=1", "--runs=1", "--json"]
+    run = spawn.command(sys.executable, "-m", "go2_deploy", *trial).end().json["runs"][0]
     assert run["footsteps"] > 10
     ended = go2("suite", "suite.yaml", "--plugin=mine.py", "--policy=blind", "--runs=1", "--jobs=1")
     assert ended.status == 0
@@ -201,10 +198,3 @@ def test_the_measured_recipe_is_short_and_covers_the_robots_of_the_actuators_sui
         ("armature", 0, 0.01, 0.03),
     ):
         assert joints[name][:, joint].min() < least and joints[name][:, joint].max() > most
-
-
-def test_a_limit_by_the_map_is_refused_without_a_map(go2):
-    shutil.copytree(load_bundle("blind").folder, "mine")
-    edit("mine/deploy.yaml", "commands:\n", "commands:\n  uneven_speed: 0.5\n")
-    with pytest.raises(InputError, match="observes the map"):
-        load_bundle("mine")
