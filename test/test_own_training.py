@@ -46,7 +46,7 @@ def test_the_example_goes_through_to_a_bundle_that_runs_without_its_code(example
     trial = ["trial", f"--policy={bundle.folder}", "--scene=kerb", "--vx=1", "--runs=1", "--json"]
     run = spawn.command(sys.executable, "-m", "go2_deploy", *trial).end().json["runs"][0]
     assert run["footsteps"] > 10
-    ended = go2("suite", "suite.yaml", "--plugin=mine.py", "--policy=blind", "--runs=1", "--jobs=1")
+    ended = go2("suite", "suite.yaml", "--plugin=mine.py", "--policy=blind", "--runs=1", "--workers=1")
     assert ended.status == 0
 
     edit("mine.py", "* 20", "* 30")
