@@ -73,8 +73,8 @@ test-arm: $(VENV)/.build
 
 # The playground, in web/dist. It needs Node 20 and Emscripten.
 WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp robots/go2/body/*.cpp \
-  estimation/*.cpp mapping/mapper.cpp mapping/window.cpp controllers/policy/*.cpp supervisor/*.cpp \
-  recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
+  robots/go2/spec.cpp estimation/*.cpp mapping/mapper.cpp mapping/window.cpp controllers/policy/*.cpp \
+  supervisor/*.cpp recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
 EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
 
 web: web/node_modules/.ready web/generated/core.mjs install

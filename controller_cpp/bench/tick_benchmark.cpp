@@ -3,7 +3,9 @@
 #include <stdexcept>
 
 #include "common/allocations.hpp"
+#include "estimation/estimator.hpp"
 #include "live/ticker.hpp"
+#include "robots/go2/spec.hpp"
 
 namespace go2 {
 namespace {
@@ -16,7 +18,7 @@ double median(std::vector<double>& values) {
 /// A robot that stands still over a fully mapped floor, whatever it is told.
 class Rig {
  public:
-  explicit Rig(const std::vector<PolicySpec>& policies) : core_({}, policies) {
+  explicit Rig(const std::vector<PolicySpec>& policies) : core_(go2_robot(), {}, learned_controllers({}, policies)) {
     floor_.origin = {-1.6, -1.6, 0};
     floor_.cells.fill({.mean_mm = -300, .top_mm = -290, .age_ms = 100});
     request(Request::stand);
@@ -31,11 +33,11 @@ class Rig {
     inputs.velocities = {&forward, 1};
     const Outputs& outputs = core_.step(steps_ * kStepS, inputs);
     if (outputs.status.mode == Mode::emergency) throw std::runtime_error("the policy tripped a guard");
-    if (outputs.inference) asked = outputs.inference;
+    if (outputs.job) asked = outputs.job;
     return outputs;
   }
 
-  std::optional<Inference> asked;
+  std::optional<Job> asked;
 
  private:
   void request(Request request) { step({.requests = {&request, 1}}); }

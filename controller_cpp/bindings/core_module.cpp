@@ -3,6 +3,7 @@
 
 #include <system_error>
 
+#include "bindings/for_go2.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "live/live_guardian.hpp"
@@ -42,8 +43,8 @@ void bind_live(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   bind_record<LinkSettings>(module, "LinkSettings");
   py::class_<LiveGuardian>(module, "Guardian")
-      .def(py::init<const DdsSettings&, double, double, bool>(), py::arg("dds"), py::arg("timeout_s"),
-           py::arg("damping_kd"), py::arg("take_over") = false)
+      .def("__init__", &init_for_go2<LiveGuardian, const DdsSettings&, double, double, bool>, py::arg("dds"),
+           py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false)
       .def("ask_to_leave", &LiveGuardian::ask_to_leave, py::arg("times"))
       .def("has_left", &LiveGuardian::has_left)
       .def("watch", &LiveGuardian::watch)
@@ -53,8 +54,9 @@ void bind_live(py::module_& module) {
       .def("wait", &Ticker::wait, py::call_guard<py::gil_scoped_release>())
       .def("lateness_quantile_s", &Ticker::lateness_quantile_s, py::arg("quantile"));
   py::class_<LiveLoop>(module, "LiveLoop")
-      .def(py::init<const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&, const std::string&,
-                    const LinkSettings&, StepLog*>(),
+      .def("__init__",
+           &init_for_go2<LiveLoop, const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&,
+                         const std::string&, const LinkSettings&, StepLog*>,
            py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"), py::arg("link"),
            py::arg("log").none(), py::keep_alive<1, 7>())
       .def("wind_down", &LiveLoop::wind_down)

@@ -1,9 +1,9 @@
 // The robot's side of SDK2, which the simulator plays.
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "robots/go2/sdk2.hpp"
 #include "transport/dds/dds.hpp"
 #include "transport/dds/ros_messages.hpp"
-#include "transport/dds/sdk2.hpp"
 
 namespace go2::bindings {
 namespace {

@@ -7,9 +7,9 @@
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "live/ticker.hpp"
+#include "robots/go2/sdk2.hpp"
 #include "transport/dds/dds.hpp"
 #include "transport/dds/ros_messages.hpp"
-#include "transport/dds/sdk2.hpp"
 
 namespace go2 {
 

@@ -18,7 +18,7 @@ void bind_policy(py::module_& module) {
   bind_record<MapChannel>(module, "MapChannel");
   bind_record<MapLayout>(module, "MapLayout");
   bind_record<TrimSpec>(module, "TrimSpec");
-  bind_record<TermSpec>(module, "TermSpec").def("size", &TermSpec::size);
+  bind_record<TermSpec>(module, "TermSpec").def("size", [](const TermSpec& term) { return term.size(kJoints); });
   bind_record<InputSpec>(module, "InputSpec");
   bind_record<TensorSpec>(module, "TensorSpec").def("size", &TensorSpec::size);
   py::class_<ModelSpec>(module, "ModelSpec")
@@ -39,11 +39,8 @@ void bind_policy(py::module_& module) {
           "observe",
           [](Observer& observer, const Status& status, double gait_time_s, const Joints& last_action,
              const Grid& grid) {
-            Situation situation =
-                situation_of(status, {&grid, grid.age_s, status.odometry.pose, status.odometry.ground_z});
-            situation.gait_time_s = gait_time_s;
-            situation.last_action = last_action;
-            return to_array(observer.observe(situation));
+            const MapView map{&grid, grid.age_s, status.odometry.pose, status.odometry.ground_z};
+            return to_array(observer.observe({situation_of(status, map), gait_time_s, last_action}));
           },
           py::arg("status"), py::arg("gait_time_s"), py::arg("last_action"), py::arg("grid"));
   py::class_<Model>(module, "Model")

@@ -1,5 +1,6 @@
 // Recording and replay.
 #include "bindings/arrays.hpp"
+#include "bindings/for_go2.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "recording/layout.hpp"
@@ -17,7 +18,12 @@ void bindings::bind_recording(py::module_& module) {
       .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
       .def("action", [](const Note& note) { return to_array<float>(note.action); });
   py::class_<StepLog>(module, "StepLog")
-      .def(py::init<size_t, double>(), py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
+      .def(
+          "__init__",
+          [](StepLog* self, size_t capacity_bytes, double snapshot_period_s) {
+            new (self) StepLog(kJoints, capacity_bytes, snapshot_period_s);
+          },
+          py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
       .def("drain",
            [](StepLog& log) {
              std::vector<Note> notes;
@@ -27,7 +33,8 @@ void bindings::bind_recording(py::module_& module) {
       .def("overflowed", &StepLog::overflowed);
   bind_record<Difference>(module, "Difference");
   py::class_<Replay>(module, "Replay")
-      .def(py::init<const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, double>(),
+      .def("__init__",
+           &init_for_go2<Replay, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, double>,
            py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("tolerance"))
       .def(
           "feed",
@@ -36,11 +43,11 @@ void bindings::bind_recording(py::module_& module) {
           },
           py::arg("steps"))
       .def("steps", &Replay::steps);
-  module.def("step_layout_json", &step_layout_json);
+  module.def("step_layout_json", [] { return step_layout_json(kJoints); });
   module.def(
       "snapshot_layout",
       [](const CoreSettings& settings, const std::vector<PolicySpec>& policies) {
-        Core core(settings, policies);
+        Core core(go2_robot(), settings, learned_controllers(settings, policies));
         return snapshot_layout(core);
       },
       py::arg("settings"), py::arg("policies"));

@@ -7,6 +7,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "bindings/joints.hpp"
 #include "bindings/modules.hpp"
 #include "common/fields.hpp"
 

@@ -1,4 +1,5 @@
 // go2_deploy.sim._sim: the simulated robot, its lidar, and lockstep trials.
+#include "bindings/for_go2.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "sim/lockstep.hpp"
@@ -72,8 +73,9 @@ void bind_lockstep(py::module_& module) {
       .def("add", &Scorer::add, py::arg("plant"), py::arg("status"), py::arg("torque_limit_nm"))
       .def("tally", &Scorer::tally);
   py::class_<Lockstep>(module, "Lockstep")
-      .def(py::init<Plant&, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, const L1Settings&,
-                    uint64_t, StepLog*>(),
+      .def("__init__",
+           &init_for_go2<Lockstep, Plant&, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&,
+                         const L1Settings&, uint64_t, StepLog*>,
            py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("lidar"),
            py::arg("seed"), py::arg("log").none(), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
       .def("command", &Lockstep::command, py::arg("velocity"))

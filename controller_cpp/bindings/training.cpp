@@ -139,7 +139,7 @@ class LidarBatch {
     require_shape(legs, {robots, kAny, kCapsuleColumns}, "legs");
     Array<float> windows({robots, static_cast<ssize_t>(layout_.size())});
     for_each_robot(robots, threads, [&](ssize_t robot) {
-      Joints angles;
+      Joints angles{};
       std::copy_n(q.data(robot), kJoints, angles.begin());
       const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};
       Lidar& lidar = lidars_[robot];

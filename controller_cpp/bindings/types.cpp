@@ -2,8 +2,11 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "controllers/policy/policy_spec.hpp"
+#include "estimation/estimator.hpp"
 #include "estimation/robot_clock.hpp"
 #include "live/guardian.hpp"
+#include "robots/go2/body/leg_dynamics.hpp"
 
 namespace go2 {
 
@@ -57,6 +60,8 @@ void bind_types(py::module_& module) {
       .def("__mul__", &Quat::operator*, py::arg("other"));
   bind_record<Pose>(module, "Pose").def("apply", &Pose::apply, py::arg("point"));
   bind_record<Interval>(module, "Interval").def("clamp", &Interval::clamp, py::arg("value"));
+  bind_record<LinkInertia>(module, "LinkInertia");
+  module.attr("LEG_LINKS") = py::cast(kLinks, py::rv_policy::copy);
   bind_record<Twist>(module, "Twist");
   bind_record<Health>(module, "Health").def("reported", &Health::reported);
   bind_record<Remote>(module, "Remote");

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <iterator>
 #include <numbers>
 
 #include "common/fields.hpp"

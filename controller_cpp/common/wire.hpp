@@ -7,20 +7,23 @@
 #include <span>
 
 #include "common/fields.hpp"
+#include "common/joints.hpp"
 
 namespace go2::wire {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// Calls `leaf` on every number, flag and enum in `value`, in wire order.
+/// Calls `leaf` on every number, flag and enum in `value`, in wire order, and on the first `joints` of a `PerJoint`.
 template <class T, class Leaf>
-void walk(T& value, Leaf& leaf) {
+void walk(T& value, Leaf& leaf, int joints = kMaxJoints) {
   if constexpr (std::is_scalar_v<T>) {
     leaf(value);
+  } else if constexpr (kIsPerJoint<std::remove_const_t<T>>) {
+    for (int j = 0; j < joints; ++j) walk(value[j], leaf, joints);
   } else if constexpr (std::ranges::range<T>) {
-    for (auto& element : value) walk(element, leaf);
+    for (auto& element : value) walk(element, leaf, joints);
   } else {
-    Fields<std::remove_const_t<T>>::each([&](const char*, auto member) { walk(value.*member, leaf); });
+    Fields<std::remove_const_t<T>>::each([&](const char*, auto member) { walk(value.*member, leaf, joints); });
   }
 }
 

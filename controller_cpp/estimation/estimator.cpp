@@ -1,5 +1,7 @@
 #include "estimation/estimator.hpp"
 
+#include "common/archive.hpp"
+
 namespace go2 {
 namespace {
 
@@ -59,6 +61,17 @@ Vec3 sole_under(const Vec3& centre) { return centre - Vec3{0, 0, kFootRadiusM}; 
 
 bool Odometry::sure() const {
   return footing == Footing::firm && std::max(velocity_covariance[0], velocity_covariance[4]) < square(kSureSpeed);
+}
+
+void Estimator::each_state(Archive& visit) {
+  filter_.each_state(visit);
+  prints_.each_state(visit);
+  for (Foot& foot : feet_) {
+    foot.load.each_state(visit);
+    visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity);
+  }
+  visit(odometry_, started_, imu_to_odometry_, felt_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_,
+        walked_m_, timed_travel_ms_);
 }
 
 bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }

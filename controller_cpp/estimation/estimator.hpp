@@ -7,45 +7,11 @@
 
 namespace go2 {
 
-enum class Footing : uint8_t {
-  firm = 0,
-  sliding = 1,
-  lifted = 2,  ///< Nothing bears on the feet, and the robot is not lying still with its legs folded.
-  lying = 3,
-};
-GO2_NAMES(Footing, firm, sliding, lifted, lying);
-
-/// In the odometry frame: z up, with its origin and heading where the base was at the first state.
-struct Odometry {
-  Pose pose;
-  Vec3 velocity;            ///< Of the base's origin, in the base frame.
-  double ground_z = 0;      ///< The mean height of the soles when they last bore weight.
-  double unevenness_m = 0;  ///< The highest sole above the lowest, now.
-  Footing footing = Footing::firm;
-  Covariance position_covariance{}, velocity_covariance{};  ///< Each in its own frame.
-  double heading_variance = 0;
-
-  /// Whether the velocity is good enough to close a loop on.
-  bool sure() const;
-};
-GO2_FIELDS(Odometry, pose, velocity, ground_z, unevenness_m, footing, position_covariance, velocity_covariance,
-           heading_variance);
-
-class Estimator {
+class Estimator final : public StateEstimator {
  public:
-  /// `dt_s` is the robot's own time since the last state, whatever was lost between them.
-  void update(double dt_s, const RobotState& state);
-  const Odometry& odometry() const { return odometry_; }
-  void each_state(auto& visit) {
-    filter_.each_state(visit);
-    prints_.each_state(visit);
-    for (Foot& foot : feet_) {
-      foot.load.each_state(visit);
-      visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity);
-    }
-    visit(odometry_, started_, imu_to_odometry_, felt_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_,
-          walked_m_, timed_travel_ms_);
-  }
+  void update(double dt_s, const RobotState& state) override;
+  const Odometry& odometry() const override { return odometry_; }
+  void each_state(Archive& visit) override;
 
  private:
   /// Vectors are in the odometry frame.

@@ -4,12 +4,10 @@
 
 #include <initializer_list>
 
-#include "robots/state.hpp"
+#include "estimation/odometry.hpp"
+#include "robots/go2/body/body.hpp"
 
 namespace go2 {
-
-/// Row by row.
-using Covariance = std::array<double, 9>;
 
 /// All is in the odometry frame but the bias. The attitude is the IMU's own, which makes the filter linear.
 class OdometryFilter {

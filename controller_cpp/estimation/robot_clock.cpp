@@ -13,7 +13,7 @@ double robot_time_s(const RobotState& before, const RobotState& after, double wa
   if (const uint32_t ticks_ms = after.tick_ms - before.tick_ms; ticks_ms != 0) return ticks_ms * 1e-3;
   // Least squares, with `waited_s` as one more measurement. It gains weight with the travel that no time explains.
   double travel2 = 0, speed2 = 1e-9, travel_speed = 0;
-  for (int j = 0; j < kJoints; ++j) {
+  for (int j = 0; j < kMaxJoints; ++j) {
     const double travel = after.q[j] - before.q[j], speed = (before.dq[j] + after.dq[j]) / 2;
     travel2 += travel * travel;
     speed2 += speed * speed;

@@ -8,13 +8,13 @@ constexpr double kPatienceS = 0.05;
 
 }  // namespace
 
-Guardian::Guardian(MotorBus& bus, Channel& controllers, double timeout_s, double damping_kd)
+Guardian::Guardian(MotorBus& bus, Channel& controllers, double timeout_s, const MotorCommand& safe_stop)
     : turn_(bus, std::min(kPatienceS, timeout_s)),
       controllers_(controllers),
       timeout_s_(timeout_s),
-      damping_kd_(damping_kd) {}
+      safe_stop_(safe_stop) {}
 
-void Guardian::converse() {
+void Guardian::answer_heartbeats() {
   while (const Message* message = controllers_.receive(0)) {
     const auto* heartbeat = std::get_if<Heartbeat>(message);
     const uint64_t id = controllers_.sender_boot_id();
@@ -29,7 +29,7 @@ void Guardian::converse() {
     } else if (id == watched_id_) {
       armed_ = false;
     } else {
-      successor_waits_ = true;  // which says nothing of the controller that had the motors
+      successor_waits_ = true;  // the watch on the controller that had the motors goes on
     }
   }
 }
@@ -40,7 +40,7 @@ void Guardian::take_over() {
   armed_ = successor_waits_ = false;
   on_duty_ = true;
   on_duty_s_ = 0;
-  turn_.unsettle();
+  turn_.restart_settling();
   ++takeovers_;
 }
 
@@ -51,15 +51,15 @@ double Guardian::step(double now_s) {
   silent_s_ += dt_s;
   on_duty_s_ += dt_s;
   turn_.listen();
-  converse();
+  answer_heartbeats();
   if (armed_ && silent_s_ + kTimeSlackS >= timeout_s_) take_over();
-  if (must_write() && !turn_.contested()) turn_.write(MotorCommand::damping(damping_kd_));
+  if (must_write() && !turn_.contested()) turn_.write(safe_stop_);
   return must_write() ? kStepS : kLookS;
 }
 
 void Guardian::ask_to_leave(int times) {
   if (times <= asked_to_leave_) return;
-  converse();  // what has waited in the socket does not show that the controller still lives
+  answer_heartbeats();  // these were sent before the request, so they do not show that the controller still lives
   asked_to_leave_ = times;
   heard_since_asked_ = false;
 }
@@ -68,7 +68,7 @@ bool Guardian::may_leave() const {
   if (asked_to_leave_ == 0) return false;
   if (armed_) return asked_to_leave_ > 1 && heard_since_asked_;
   if (!on_duty_) return true;
-  return (asked_to_leave_ > 1 || on_duty_s_ >= kSinkS) && (turn_.settled() || turn_.hopeless());
+  return (asked_to_leave_ > 1 || on_duty_s_ >= kSinkS) && (turn_.settled() || turn_.gave_up());
 }
 
 Watch Guardian::watch() const {

@@ -18,14 +18,14 @@ class Guardian {
   /// A damped robot takes this long to reach the ground.
   static constexpr double kSinkS = 2;
 
-  Guardian(MotorBus& bus, Channel& controllers, double timeout_s, double damping_kd);
+  Guardian(MotorBus& bus, Channel& controllers, double timeout_s, const MotorCommand& safe_stop);
 
   /// Returns how soon it must be called again.
   double step(double now_s);
-  /// From now on it answers for the motors, until another controller takes charge.
+  /// Sends the safe stop from now on, until another controller takes charge.
   void take_over();
-  /// Asked once, it sees the controller out and the robot down. Asked twice, it leaves a controller that lives,
-  /// or else a robot that has been sent damping.
+  /// Asked once, it stays until the controller has gone and the robot has had time to sink. Asked twice, it leaves as
+  /// soon as the controller has shown that it lives, or the safe stop has been sent.
   void ask_to_leave(int times);
   bool may_leave() const;
 
@@ -33,12 +33,13 @@ class Guardian {
   uint32_t takeovers() const { return takeovers_; }
 
  private:
-  void converse();
+  void answer_heartbeats();
   bool must_write() const;
 
   BusTurn turn_;
   Channel& controllers_;
-  double timeout_s_, damping_kd_;
+  double timeout_s_;
+  MotorCommand safe_stop_;
   bool armed_ = false, on_duty_ = false;
   bool successor_waits_ = false;  ///< A new controller needs a silent bus to take charge.
   bool heard_since_asked_ = false;

@@ -21,7 +21,7 @@ InferenceThread::~InferenceThread() {
   sem_destroy(&work_);
 }
 
-bool InferenceThread::submit(const Inference& request) {
+bool InferenceThread::submit(const Job& request) {
   if (phase_ != Phase::idle) return false;
   models_.load(request);
   phase_ = Phase::working;
@@ -29,7 +29,7 @@ bool InferenceThread::submit(const Inference& request) {
   return true;
 }
 
-const Inference* InferenceThread::take() {
+const Job* InferenceThread::take() {
   Phase done = Phase::done;
   return phase_.compare_exchange_strong(done, Phase::idle) ? result_ : nullptr;
 }

@@ -18,15 +18,15 @@ class InferenceThread {
   InferenceThread& operator=(const InferenceThread&) = delete;
 
   /// False while the last request is still being worked on, or its result was not taken.
-  bool submit(const Inference& request);
+  bool submit(const Job& request);
   /// The result, once. It stays valid until the next `submit`.
-  const Inference* take();
+  const Job* take();
 
  private:
   enum class Phase : uint8_t { idle, working, done };
 
   Models models_;
-  const Inference* result_ = nullptr;
+  const Job* result_ = nullptr;
   std::atomic<Phase> phase_ = Phase::idle;
   std::atomic<bool> closing_ = false;
   sem_t work_{};

@@ -4,10 +4,12 @@
 
 namespace go2 {
 
-LiveGuardian::LiveGuardian(const DdsSettings& dds, double timeout_s, double damping_kd, bool take_over)
+LiveGuardian::LiveGuardian(const RobotSpec& robot, const DdsSettings& dds, double timeout_s, double damping_kd,
+                           bool take_over)
     : endpoint_(take_over ? 0 : guardian_port(dds.domain)),
       participant_(dds),
-      guardian_(bus_, endpoint_, timeout_s, damping_kd) {
+      bus_(robot.codec->open_bus(participant_, true)),
+      guardian_(*bus_, endpoint_, timeout_s, robot.safe_stop(damping_kd)) {
   if (take_over) guardian_.take_over();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }

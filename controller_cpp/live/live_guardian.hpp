@@ -4,15 +4,15 @@
 #include <atomic>
 #include <thread>
 
-#include "live/dds_motor_bus.hpp"
 #include "live/guardian.hpp"
+#include "transport/dds/dds.hpp"
 
 namespace go2 {
 
 class LiveGuardian {
  public:
   /// With `take_over` it stands in for a guardian that was lost together with its controller, and opens no fixed port.
-  LiveGuardian(const DdsSettings& dds, double timeout_s, double damping_kd, bool take_over);
+  LiveGuardian(const RobotSpec& robot, const DdsSettings& dds, double timeout_s, double damping_kd, bool take_over);
 
   void ask_to_leave(int times) { asked_to_leave_ = times; }
   bool has_left() const { return has_left_; }
@@ -24,7 +24,7 @@ class LiveGuardian {
 
   Endpoint endpoint_;
   Participant participant_;
-  DdsMotorBus bus_{participant_, true};
+  std::unique_ptr<MotorBus> bus_;
   Guardian guardian_;
   std::atomic<int> asked_to_leave_ = 0;
   std::atomic<bool> has_left_ = false;

@@ -2,7 +2,6 @@
 
 #include "common/allocations.hpp"
 #include "recording/snapshot.hpp"
-#include "transport/dds/sdk2.hpp"
 
 namespace go2 {
 namespace {
@@ -13,16 +12,17 @@ constexpr int kQueuedStates = 64;
 
 }  // namespace
 
-LiveLoop::LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-                   const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
+LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+                   const DdsSettings& dds, const std::string& onnxruntime_library, const LinkSettings& link,
+                   StepLog* log)
     : log_(log),
-      core_(settings, policies),
+      core_(robot, settings, learned_controllers(settings, policies)),
       mailbox_(controller_port(dds.domain)),
       inference_(onnxruntime_library, policies),
       participant_(dds),
-      states_(participant_, sdk2::kLowStateTopic, {.depth = kQueuedStates}),
-      bus_(participant_, !link.shadow),
-      link_(bus_, guardian_, guardian_port(dds.domain), link, settings.damping_kd),
+      states_(robot.codec->open_states(participant_, kQueuedStates)),
+      bus_(robot.codec->open_bus(participant_, !link.shadow)),
+      link_(*bus_, guardian_, guardian_port(dds.domain), link, robot.safe_stop(settings.damping_kd)),
       snapshot_(snapshot_bytes(core_)),
       thread_([this] { run(); }) {}
 
@@ -72,14 +72,14 @@ std::span<const std::byte> LiveLoop::snapshot_if_due(double now_s) {
 std::optional<RobotState> LiveLoop::take_states() {
   std::optional<RobotState> newest;
   for (int taken = 0; taken < kQueuedStates; ++taken) {
-    const sdk2::LowState_* message = states_.take();
-    if (message == nullptr) break;
+    const std::optional<RobotState> state = states_->take();
+    if (!state) break;
     if (newest && std::isfinite(core_.last_step_s())) {
       const Outputs& outputs = core_.catch_up(*newest);
       if (log_ != nullptr)
         log_->add(core_.last_step_s(), {.state = &*newest, .ownership = outputs.status.ownership}, outputs);
     }
-    newest = sdk2::decode(*message);
+    newest = state;
   }
   return newest;
 }
@@ -93,7 +93,7 @@ void LiveLoop::tick(double now_s) {
   const Outputs& outputs = link_.step(now_s, core_, inputs);
 
   if (log_ != nullptr) log_->add(now_s, inputs, outputs, snapshot);
-  if (outputs.inference) unsent_ = outputs.inference;
+  if (outputs.job) unsent_ = outputs.job;
   if (unsent_ && inference_.submit(*unsent_)) unsent_.reset();
   mailbox_.answer(outputs);
   if (now_s + kTimeSlackS >= reported_s_ + kReportPeriodS) report(now_s, outputs);

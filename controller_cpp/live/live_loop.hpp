@@ -3,12 +3,12 @@
 
 #include <mutex>
 
-#include "live/dds_motor_bus.hpp"
 #include "live/inference_thread.hpp"
 #include "live/mailbox.hpp"
 #include "live/motor_link.hpp"
 #include "live/ticker.hpp"
 #include "recording/step_log.hpp"
+#include "transport/dds/dds.hpp"
 
 namespace go2 {
 
@@ -16,8 +16,8 @@ namespace go2 {
 class LiveLoop {
  public:
   /// `log` may be null.
-  LiveLoop(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const DdsSettings& dds,
-           const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log);
+  LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+           const DdsSettings& dds, const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log);
   ~LiveLoop() { stop(); }
   LiveLoop(const LiveLoop&) = delete;
   LiveLoop& operator=(const LiveLoop&) = delete;
@@ -45,13 +45,13 @@ class LiveLoop {
   Mailbox mailbox_;
   InferenceThread inference_;
   Participant participant_;
-  Participant::Reader<sdk2::LowState_> states_;
-  DdsMotorBus bus_;
-  /// Only the guardian writes here, so its word is never behind a queue, however long we were frozen.
+  std::unique_ptr<StateSource> states_;
+  std::unique_ptr<MotorBus> bus_;
+  /// A socket for the guardian alone, so that after a freeze its messages do not wait behind other people's.
   Endpoint guardian_{0};
   MotorLink link_;
   Ticker ticker_;
-  std::optional<Inference> unsent_;
+  std::optional<Job> unsent_;
   std::vector<std::byte> snapshot_;
   double reported_s_ = 0, snapshot_s_ = -HUGE_VAL;
 

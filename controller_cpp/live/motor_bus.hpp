@@ -1,24 +1,14 @@
-// `rt/lowcmd` as one of its writers sees it.
+// Takes turns with the other writers of `rt/lowcmd`.
 #pragma once
 
-#include "robots/state.hpp"
+#include "transport/dds/codec.hpp"
 
 namespace go2 {
-
-class MotorBus {
- public:
-  virtual ~MotorBus() = default;
-
-  /// False if the command was not sent.
-  virtual bool write(const MotorCommand& motors) = 0;
-  /// Whether anyone else has written since the last call.
-  virtual bool heard_another() = 0;
-};
 
 /// Knows whose command the motors have: ours, or that of a writer that is still going on.
 class BusTurn {
  public:
-  /// Enough damping for a best-effort reader to get some.
+  /// After writing for this long, we trust that a best-effort reader has had some of our commands.
   static constexpr double kSettledS = 0.1;
   /// Whoever leaves waits no longer than this for a turn.
   static constexpr double kGiveUpS = 1;
@@ -26,14 +16,14 @@ class BusTurn {
   /// Another writer has fallen quiet once it has sent nothing for `patience_s`.
   BusTurn(MotorBus& bus, double patience_s) : bus_(bus), patience_s_(patience_s) {}
 
-  /// Returns the time since the last call, less any stall, so that one of the whole machine is nobody's silence.
+  /// Returns the time since the last call. It is capped, so that a stall of the machine is not taken for silence.
   double advance(double now_s);
   void listen();
   /// As if another writer had just been heard.
   void give_way() { quiet_s_ = ours_s_ = 0; }
   bool write(const MotorCommand& motors);
-  /// What was written so far no longer counts.
-  void unsettle() { ours_s_ = unsettled_s_ = 0; }
+  /// Our writes so far no longer count towards `settled`.
+  void restart_settling() { ours_s_ = unsettled_s_ = 0; }
 
   double quiet_s() const { return quiet_s_; }
   bool contested() const { return quiet_s_ + kTimeSlackS < patience_s_; }
@@ -41,7 +31,7 @@ class BusTurn {
   double failing_s() const { return failing_s_; }
   /// Our writes have gone out for a while, and nobody else's.
   bool settled() const { return ours_s_ + kTimeSlackS >= kSettledS; }
-  bool hopeless() const { return unsettled_s_ > kGiveUpS && (contested() || failing_s_ > 0); }
+  bool gave_up() const { return unsettled_s_ > kGiveUpS && (contested() || failing_s_ > 0); }
 
  private:
   MotorBus& bus_;

@@ -16,12 +16,12 @@ constexpr double kMuteS = 0.01;
 }  // namespace
 
 MotorLink::MotorLink(MotorBus& bus, Channel& guardian, uint16_t guardian_port, const LinkSettings& settings,
-                     double damping_kd)
+                     const MotorCommand& safe_stop)
     : turn_(bus, kPatienceS),
       guardian_(guardian),
       guardian_port_(guardian_port),
       settings_(settings),
-      damping_kd_(damping_kd) {}
+      safe_stop_(safe_stop) {}
 
 bool MotorLink::guarded() const { return unanswered_s_ < kGuardianLostS; }
 
@@ -36,11 +36,11 @@ Ownership MotorLink::ownership() const {
 
 void MotorLink::listen() {
   turn_.listen();
-  // The guardian speaks before it writes, so it is never taken for a stranger.
+  // The guardian announces a take-over before it writes, so it is never taken for another program.
   while (const Message* message = guardian_.receive(0)) {
     if (const auto* answer = std::get_if<GuardianAnswer>(message)) {
       unanswered_s_ = 0;
-      // Its commands may not have been read yet, if this process has just been woken.
+      // Yield even without having heard its commands, which may be unread if this process has just been woken.
       if (answer->taken_over && !std::exchange(deposed_, true)) turn_.give_way();
     }
   }
@@ -60,7 +60,7 @@ void MotorLink::update(double now_s, bool has_state) {
   if (!in_charge_ && std::min(robot_heard_s_, turn_.quiet_s()) >= kSilenceS &&
       (guarded() || !settings_.require_guardian))
     take_charge();
-  // To the motors, a controller that cannot write is dead, so it lets the guardian find that too.
+  // A controller that cannot write sends no heartbeats, so that the guardian takes over.
   if (since_heartbeat_s_ + kTimeSlackS >= kHeartbeatS && turn_.failing_s() == 0) {
     since_heartbeat_s_ = 0;
     guardian_.send(guardian_port_, Heartbeat{in_charge_});
@@ -69,7 +69,7 @@ void MotorLink::update(double now_s, bool has_state) {
 
 void MotorLink::send(double now_s, const MotorCommand& motors) {
   if (turn_.contested() && !operator_stop_) {
-    sent_s_ = HUGE_VAL;  // yielding is no gap
+    sent_s_ = HUGE_VAL;  // the silence while we yield does not count as a gap
   } else if (turn_.write(motors)) {
     worst_gap_s_ = std::max(worst_gap_s_, now_s - sent_s_);
     sent_s_ = now_s;
@@ -87,18 +87,18 @@ const Outputs& MotorLink::step(double now_s, Core& core, Inputs& inputs) {
   if (operator_stop_ && !in_charge_) take_charge();
   if (in_charge_) {
     listen();  // at the last moment, in case this process has just been woken
-    send(now_s, deposed_ ? MotorCommand::damping(damping_kd_) : outputs.motors);
+    send(now_s, deposed_ ? safe_stop_ : outputs.motors);
   }
   return outputs;
 }
 
 bool MotorLink::close(double now_s) {
   if (!in_charge_) return true;
-  if (!std::exchange(closing_, true)) turn_.unsettle();
+  if (!std::exchange(closing_, true)) turn_.restart_settling();
   update(now_s, true);
-  send(now_s, MotorCommand::damping(damping_kd_));
+  send(now_s, safe_stop_);
   if (turn_.settled()) guardian_.send(guardian_port_, Heartbeat{false});
-  return turn_.settled() || turn_.hopeless();
+  return turn_.settled() || turn_.gave_up();
 }
 
 }  // namespace go2

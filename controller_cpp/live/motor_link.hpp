@@ -16,7 +16,8 @@ struct LinkSettings {
 /// on it is silent only while another writer goes on writing.
 class MotorLink {
  public:
-  MotorLink(MotorBus& bus, Channel& guardian, uint16_t guardian_port, const LinkSettings& settings, double damping_kd);
+  MotorLink(MotorBus& bus, Channel& guardian, uint16_t guardian_port, const LinkSettings& settings,
+            const MotorCommand& safe_stop);
 
   /// Steps the core, with the present ownership put into `inputs`, and sends what may be sent.
   const Outputs& step(double now_s, Core& core, Inputs& inputs);
@@ -38,7 +39,7 @@ class MotorLink {
   Channel& guardian_;
   uint16_t guardian_port_;
   LinkSettings settings_;
-  double damping_kd_;
+  MotorCommand safe_stop_;
   bool in_charge_ = false, deposed_ = false, operator_stop_ = false, closing_ = false;
   double robot_heard_s_ = 0, unanswered_s_ = HUGE_VAL, since_heartbeat_s_ = HUGE_VAL;
   double sent_s_ = HUGE_VAL, worst_gap_s_ = 0;

@@ -27,7 +27,7 @@ std::optional<Trajectory::Sample> Trajectory::at(double time_s) const {
   const Quat part{1 - t + share * turn.w, share * turn.x, share * turn.y, share * turn.z};
   Sample sample{time_s,
                 {a.base.position + (b.base.position - a.base.position) * t, (a.base.orientation * part).normalized()}};
-  for (int j = 0; j < kJoints; ++j) sample.q[j] = std::lerp(a.q[j], b.q[j], t);
+  for (int j = 0; j < kMaxJoints; ++j) sample.q[j] = std::lerp(a.q[j], b.q[j], t);
   return sample;
 }
 

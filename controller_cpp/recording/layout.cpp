@@ -16,18 +16,18 @@ std::string in_quotes(std::string_view text) { return joined({"\"", text, "\""})
 void append(std::string& list, const std::string& item) { list += joined({list.empty() ? "" : ", ", item}); }
 
 template <class T>
-std::string type_json() {
+std::string type_json(int joints) {
   if constexpr (std::is_same_v<T, bool>) {
     return in_quotes("?");
   } else if constexpr (std::is_scalar_v<T>) {
     const std::string kind = std::is_floating_point_v<T> ? "<f" : (std::is_signed_v<T> ? "<i" : "<u");
     return in_quotes(kind + std::to_string(sizeof(T)));
   } else if constexpr (std::ranges::range<T>) {
-    return type_json<typename T::value_type>() + ", " + std::to_string(std::tuple_size_v<T>);
+    return type_json<typename T::value_type>(joints) + ", " + std::to_string(kIsPerJoint<T> ? joints : T{}.size());
   } else {
     std::string fields;
     Fields<T>::each([&]<class Member>(const char* name, Member T::*) {
-      append(fields, joined({"[", in_quotes(name), ", ", type_json<Member>(), "]"}));
+      append(fields, joined({"[", in_quotes(name), ", ", type_json<Member>(joints), "]"}));
     });
     return joined({"[", fields, "]"});
   }
@@ -42,14 +42,14 @@ std::string enum_json() {
 
 }  // namespace
 
-std::string step_layout_json() {
+std::string step_layout_json(int joints) {
   std::string enums;
   for (const std::string& each : {enum_json<Checksum>(), enum_json<Source>(), enum_json<Request>(),
                                   enum_json<Ownership>(), enum_json<Mode>(), enum_json<Trip>()})
     append(enums, each);
-  return R"({"types": {"state": )" + type_json<RobotState>() + R"(, "grid": )" + type_json<Grid>() +
-         R"(, "velocity": )" + type_json<VelocityCommand>() + R"(, "motors": )" + type_json<MotorCommand>() +
-         R"(}, "enums": {)" + enums + "}}";
+  return R"({"types": {"state": )" + type_json<RobotState>(joints) + R"(, "grid": )" + type_json<Grid>(joints) +
+         R"(, "velocity": )" + type_json<VelocityCommand>(joints) + R"(, "motors": )" +
+         type_json<MotorCommand>(joints) + R"(}, "enums": {)" + enums + "}}";
 }
 
 }  // namespace go2

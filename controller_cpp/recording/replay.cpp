@@ -4,9 +4,11 @@
 
 namespace go2 {
 
-Replay::Replay(const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+Replay::Replay(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
                const std::string& onnxruntime_library, double tolerance)
-    : core_(settings, policies), models_(onnxruntime_library, policies), tolerance_(tolerance) {}
+    : core_(robot, settings, learned_controllers(settings, policies)),
+      models_(onnxruntime_library, policies),
+      tolerance_(tolerance) {}
 
 bool Replay::matches(const Outputs& outputs) const {
   const auto near = [&](double a, double b) { return std::abs(a - b) <= tolerance_; };
@@ -26,7 +28,7 @@ const Outputs& Replay::repeat_stored() {
 
 std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    stored_.read(bytes);
+    stored_.read(bytes, core_.robot().joints);
     if (!stored_.snapshot.empty()) restore_snapshot(core_, stored_.snapshot);
     if (steps_ == 0) first_s_ = stored_.now_s;
     const Outputs& outputs = repeat_stored();
@@ -35,8 +37,8 @@ std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
                         stored_.mode, outputs.status.mode,      stored_.trip,   outputs.status.trip};
     }
     ++steps_;
-    if (outputs.inference) {
-      models_.load(*outputs.inference);
+    if (outputs.job) {
+      models_.load(*outputs.job);
       result_ = &models_.run();
     }
   }

@@ -17,8 +17,8 @@ struct Difference {
 
 class Replay {
  public:
-  Replay(const CoreSettings& settings, const std::vector<PolicySpec>& policies, const std::string& onnxruntime_library,
-         double tolerance);
+  Replay(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+         const std::string& onnxruntime_library, double tolerance);
 
   /// Takes whole steps, and stops at the first that differs.
   std::optional<Difference> feed(std::span<const std::byte> bytes);
@@ -31,7 +31,7 @@ class Replay {
   Core core_;
   Models models_;
   double tolerance_, first_s_ = 0;
-  const Inference* result_ = nullptr;
+  const Job* result_ = nullptr;
   StoredStep stored_;
   uint64_t steps_ = 0;
 };

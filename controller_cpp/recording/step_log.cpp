@@ -19,9 +19,9 @@ struct Entry {
 static_assert(std::is_trivially_copyable_v<Status>);
 
 template <class T>
-void put_optional(const T* value, wire::Writer& writer) {
+void put_optional(const T* value, wire::Writer& writer, int joints) {
   writer(value != nullptr);
-  if (value != nullptr) wire::walk(*value, writer);
+  if (value != nullptr) wire::walk(*value, writer, joints);
 }
 
 template <class T>
@@ -31,11 +31,11 @@ void put_list(std::span<const T> values, wire::Writer& writer) {
 }
 
 template <class T>
-void get_optional(std::optional<T>& value, wire::Reader& reader) {
+void get_optional(std::optional<T>& value, wire::Reader& reader, int joints) {
   bool present = false;
   reader(present);
   value.reset();
-  if (present) wire::walk(value.emplace(), reader);
+  if (present) wire::walk(value.emplace(), reader, joints);
 }
 
 template <class T>
@@ -48,7 +48,7 @@ void get_list(std::vector<T>& values, wire::Reader& reader) {
 
 }  // namespace
 
-void StoredStep::read(std::span<const std::byte>& bytes) {
+void StoredStep::read(std::span<const std::byte>& bytes, int joints) {
   wire::Reader reader{bytes};
   uint32_t snapshot_size = 0;
   reader(snapshot_size);
@@ -56,21 +56,21 @@ void StoredStep::read(std::span<const std::byte>& bytes) {
   snapshot = reader.rest.first(reader.ok ? snapshot_size : 0);
   reader.rest = reader.rest.subspan(snapshot.size());
   reader(now_s);
-  get_optional(state, reader);
-  get_optional(grid, reader);
+  get_optional(state, reader, joints);
+  get_optional(grid, reader, joints);
   reader(result_id);
   get_list(velocities, reader);
   get_list(requests, reader);
   reader(ownership);
-  wire::walk(motors, reader);
+  wire::walk(motors, reader, joints);
   reader(mode);
   reader(trip);
   if (!reader.ok || !std::isfinite(now_s)) throw std::invalid_argument("a step is damaged");
   bytes = reader.rest;
 }
 
-StepLog::StepLog(size_t capacity_bytes, double snapshot_period_s)
-    : snapshot_period_s_(snapshot_period_s), ring_(capacity_bytes), scratch_(kMaxStepBytes) {}
+StepLog::StepLog(int joints, size_t capacity_bytes, double snapshot_period_s)
+    : joints_(joints), snapshot_period_s_(snapshot_period_s), ring_(capacity_bytes), scratch_(kMaxStepBytes) {}
 
 void StepLog::put(size_t& at, std::span<const std::byte> bytes) {
   const size_t start = at % ring_.size();
@@ -97,13 +97,13 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   }
   wire::Writer writer{scratch_};
   writer(now_s);
-  put_optional(inputs.state, writer);
-  put_optional(inputs.grid, writer);
+  put_optional(inputs.state, writer, joints_);
+  put_optional(inputs.grid, writer, joints_);
   writer(inputs.result != nullptr ? inputs.result->id : uint64_t{0});
   put_list(inputs.velocities, writer);
   put_list(inputs.requests, writer);
   writer(inputs.ownership);
-  wire::walk(outputs.motors, writer);
+  wire::walk(outputs.motors, writer, joints_);
   writer(outputs.status.mode);
   writer(outputs.status.trip);
 
@@ -111,9 +111,9 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   const bool status_due = !snapshot.empty() || now_s + kTimeSlackS >= status_time_s_ + kStatusPeriodS;
   const bool answered = inputs.result != nullptr && inputs.result->id == asked_id_;
   const std::span status(&outputs.status, status_due ? 1 : 0);
-  const auto observation = outputs.inference ? outputs.inference->tensors[0] : std::span<const float>();
+  const auto observation = outputs.job ? outputs.job->tensors[0] : std::span<const float>();
   const auto action = answered ? inputs.result->tensors[0] : std::span<const float>();
-  if (outputs.inference) asked_id_ = outputs.inference->id;
+  if (outputs.job) asked_id_ = outputs.job->id;
   const auto snapshot_size = static_cast<uint32_t>(snapshot.size());
   const size_t stored_bytes = sizeof snapshot_size + snapshot.size() + step.size();
   const Entry entry{now_s, status.size(), observation.size(), action.size(), stored_bytes, !snapshot.empty()};

@@ -8,7 +8,8 @@
 
 namespace go2 {
 
-/// One step, as it is stored. The types in it may change, as a recording has their layout. Its own fields may not.
+/// One step, as it is stored. A recording describes the structs in it, so they may change. The order of
+/// these members is fixed by the file format.
 struct StoredStep {
   std::span<const std::byte> snapshot;  ///< Of the core before this step; usually empty.
   double now_s = 0;
@@ -23,7 +24,7 @@ struct StoredStep {
   Trip trip = Trip::none;
 
   /// Reads the next step and moves past it. Throws `std::invalid_argument` if it is damaged.
-  void read(std::span<const std::byte>& bytes);
+  void read(std::span<const std::byte>& bytes, int joints);
 };
 
 /// What a recording says of a step besides, which no replay needs. Most steps have none of it.
@@ -39,7 +40,8 @@ class StepLog {
  public:
   static constexpr double kStatusPeriodS = 0.02;
 
-  explicit StepLog(size_t capacity_bytes, double snapshot_period_s = HUGE_VAL);
+  /// It stores as many entries for each joint as the robot has `joints`.
+  StepLog(int joints, size_t capacity_bytes, double snapshot_period_s = HUGE_VAL);
 
   /// Never allocates. Once a step has not fitted, none is kept until the next snapshot.
   void add(double now_s, const Inputs& inputs, const Outputs& outputs, std::span<const std::byte> snapshot = {});
@@ -54,6 +56,7 @@ class StepLog {
   void put(size_t& at, std::span<const std::byte> bytes);
   void get(size_t& at, std::span<std::byte> bytes) const;
 
+  int joints_;
   double snapshot_period_s_, status_time_s_ = -HUGE_VAL;
   uint64_t asked_id_ = 0;
   bool broken_ = false;

@@ -1,42 +1,26 @@
-// The Go2's joints, and what goes to and comes from its motors. Joints are in SDK2's order.
+// What goes to a robot's motors, and what comes back from the robot.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "common/math.hpp"
+#include "common/joints.hpp"
 #include "common/timing.hpp"
 
 namespace go2 {
 
-inline constexpr int kLegs = 4;  // FR, FL, RR, RL
-inline constexpr int kJoints = 12;
-using Joints = std::array<double, kJoints>;
-
-constexpr Joints each_leg(double hip, double thigh, double calf) {
-  return {hip, thigh, calf, hip, thigh, calf, hip, thigh, calf, hip, thigh, calf};
-}
-
-constexpr Joints all_joints(double value) { return each_leg(value, value, value); }
-
-/// Eases from one pose to the other, as `progress` goes from 0 to 1.
-inline Joints blend(const Joints& from, const Joints& to, double progress) {
-  const double t = std::clamp(progress, 0.0, 1.0);
-  Joints pose;
-  for (int j = 0; j < kJoints; ++j) pose[j] = std::lerp(from[j], to[j], t * t * (3 - 2 * t));
-  return pose;
-}
+inline constexpr int kMaxFeet = 4;
 
 enum class Checksum : uint8_t { absent = 0, good = 1, bad = 2 };
 GO2_NAMES(Checksum, absent, good, bad);
 
 /// Simulators leave all of this at zero, which means "not reported".
 struct Health {
-  std::array<int8_t, kJoints> temperature_c{};
+  PerJoint<int8_t> temperature_c{};
   double battery_v = 0, battery_a = 0;  ///< The current is negative while discharging.
   uint8_t battery_percent = 0;
-  std::array<uint32_t, kJoints> motor_errors{};
-  std::array<uint32_t, kJoints> lost_frames{};  ///< A running count; a healthy motor loses a few.
+  PerJoint<uint32_t> motor_errors{};
+  PerJoint<uint32_t> lost_frames{};  ///< A running count; a healthy motor loses a few.
   bool motor_timeout = false, command_timeout = false;
 
   bool reported() const { return battery_v > 0 || battery_percent > 0; }
@@ -61,7 +45,7 @@ struct RobotState {
   Joints q{}, dq{}, torque{};
   Quat orientation;
   Vec3 gyro, accelerometer;
-  std::array<double, kLegs> foot_force{};  ///< Reported, never relied on: the robot's is uncalibrated.
+  std::array<double, kMaxFeet> foot_force{};  ///< Reported, never relied on: the robot's is uncalibrated.
   uint32_t tick_ms = 0;
   Checksum checksum = Checksum::absent;
   Health health;
@@ -73,7 +57,7 @@ GO2_FIELDS(RobotState, q, dq, torque, orientation, gyro, accelerometer, foot_for
 struct MotorCommand {
   Joints q{}, dq{}, torque{}, kp{}, kd{};
 
-  static MotorCommand damping(double kd) { return {.kd = all_joints(kd)}; }
+  static MotorCommand damping(int joints, double kd) { return {.kd = same_for_each(joints, kd)}; }
 };
 GO2_FIELDS(MotorCommand, q, dq, torque, kp, kd);
 

@@ -2,15 +2,16 @@
 
 #include <stdexcept>
 
-#include "transport/dds/sdk2.hpp"
+#include "transport/dds/codec.hpp"
 
 namespace go2 {
 
-Lockstep::Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
-                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log)
+Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings,
+                   const std::vector<PolicySpec>& policies, const std::string& onnxruntime_library,
+                   const L1Settings& lidar, uint64_t seed, StepLog* log)
     : plant_(plant),
       log_(log),
-      core_(settings, policies),
+      core_(robot, settings, learned_controllers(settings, policies)),
       models_(onnxruntime_library, policies),
       lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
 
@@ -34,9 +35,9 @@ void Lockstep::answer(std::vector<float> outputs) {
 const Outputs& Lockstep::step(std::span<const Request> requests) {
   const Truth truth = plant_.truth();
   const double now_s = truth.sim_time_s;
-  // Both directions go through SDK2's messages, so that even the rounding is the same as live.
+  const Codec& codec = *core_.robot().codec;
   std::optional<RobotState> state = plant_.sense();
-  if (state) state = sdk2::decode(sdk2::encode(*state));
+  if (state) state = codec.as_received(*state);
   const Grid* grid = lidar_ ? lidar_->deliver(now_s) : nullptr;
   const Inputs inputs{state ? &*state : nullptr,
                       map_connected ? grid : nullptr,
@@ -52,9 +53,9 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
     if (grid != nullptr) clouds_.push_back(lidar_->cloud());
   }
   velocities_.clear();
-  if (outputs.inference) {
-    observation_.assign(outputs.inference->tensors[0].begin(), outputs.inference->tensors[0].end());
-    models_.load(*outputs.inference);
+  if (outputs.job) {
+    observation_.assign(outputs.job->tensors[0].begin(), outputs.job->tensors[0].end());
+    models_.load(*outputs.job);
     result_ = &models_.run();
   }
   if (lidar_ && outputs.status.has_state && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
@@ -62,7 +63,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
     lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, outputs.status.state.q,
                   [this](auto... rays) { plant_.cast(rays...); });
   }
-  motors_ = sdk2::decode(sdk2::encode(outputs.motors)).value_or(motors_);
+  motors_ = codec.as_received(outputs.motors).value_or(motors_);
   plant_.step(motors_);
   scorer.add(plant_, outputs.status, core_.torque_limit_nm());
   return outputs;

@@ -13,7 +13,7 @@ namespace go2 {
 class Lockstep {
  public:
   /// `log` may be null.
-  Lockstep(Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+  Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
            const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log);
 
   void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
@@ -54,8 +54,8 @@ class Lockstep {
   std::vector<Truth> truths_;
   std::vector<Cloud> clouds_;
   std::vector<float> observation_, answer_;
-  Inference answered_;
-  const Inference* result_ = nullptr;
+  Job answered_;
+  const Job* result_ = nullptr;
   MotorCommand motors_;
   double swept_s_ = -HUGE_VAL;
 };

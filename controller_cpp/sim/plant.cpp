@@ -90,7 +90,7 @@ void Plant::read_touches() {
 }
 
 Joints Plant::joint_speeds() const {
-  Joints speeds;
+  Joints speeds{};
   for (int j = 0; j < kJoints; ++j) speeds[j] = data_->qvel[dof(j)];
   return speeds;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "robots/go2/body/body.hpp"
 #include "robots/motor.hpp"
 #include "sim/link.hpp"
 #include "sim/messages/truth.hpp"
@@ -15,15 +16,15 @@ namespace go2 {
 /// Where the robot's parts are in the model.
 struct RobotParts {
   int base_body = 0, accelerometer = 0;
-  std::array<int, kJoints> joints{};
+  PerJoint<int> joints{};
   std::array<int, kLegs> foot_geoms{};
   Joints torque_limit_nm{};
 };
 
 /// How the simulated robot falls short of an ideal one.
 struct Flaws {
-  double sensor_noise = 0;                  ///< 1 is about the real robot's noise and bias.
-  std::array<MotorSpec, kJoints> motors{};  ///< The model's own limits hold too.
+  double sensor_noise = 0;       ///< 1 is about the real robot's noise and bias.
+  PerJoint<MotorSpec> motors{};  ///< The model's own limits hold too.
   double heading_drift_rad_per_s = 0;
   double command_delay_s = 0, state_delay_s = 0, packet_loss = 0;
 };
@@ -82,7 +83,7 @@ class Plant {
   Link<MotorCommand> command_link_;
   Link<RobotState> state_link_;
   MotorCommand command_;
-  std::array<MotorSpec, kJoints> motors_;
+  PerJoint<MotorSpec> motors_;
   Joints wanted_nm_{}, torque_nm_{}, temperature_c_{};
   Touches touches_;
   uint64_t steps_ = 0, physics_steps_ = 0;

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "common/settings.hpp"
 #include "common/twist.hpp"
-#include "supervisor/settings.hpp"
 
 namespace go2 {
 

@@ -1,7 +1,8 @@
 #include "supervisor/core.hpp"
 
+#include "common/archive.hpp"
 #include "estimation/robot_clock.hpp"
-#include "robots/go2/body/body.hpp"
+#include "supervisor/torque_limiter.hpp"
 
 namespace go2 {
 namespace {
@@ -9,40 +10,33 @@ namespace {
 constexpr double kLongestStepS = 0.02;
 constexpr double kGatePeriodS = 0.02;
 
-/// Feet under the hips with the belly just off the ground.
-constexpr Joints kCrouchRad = each_leg(0, 1.36, -2.65);
 constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
 
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
-constexpr double kLevelSolesM = 0.08;
 
-constexpr double kUnfoldedCalfRad = -2.0;
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
 
-Joints scaled(Joints values, double share) {
-  for (double& value : values) value *= share;
-  return values;
-}
-
 }  // namespace
 
-Core::Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies)
-    : settings_(settings),
-      needs_map_(policies.at(0).needs_map()),
-      has_fallback_(policies.size() > 1),
-      torque_limit_nm_(scaled(policies[0].torque_limit_nm(), settings.torque_share)),
+Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers)
+    : robot_(&robot),
+      settings_(settings),
+      controllers_(std::move(controllers), robot.joints),
+      needs_map_(controllers_.traits().needs_map),
+      has_fallback_(can_fall_back(0)),
       monitor_(settings),
-      guards_(settings),
-      health_(settings),
+      guards_(robot, settings),
+      health_(robot.joints, settings),
       remote_(settings),
-      commands_(settings, policies[0].commands),
+      estimator_(robot.make_estimator()),
+      commands_(settings, controllers_.traits().commands),
       gate_(settings, commands_.ranges().uneven_speed > 0),
-      runner_(policies, settings.inference_timeout_s, settings.max_speed) {
-  for (const JointSpec& joint : policies[0].joints) {
-    stand_pose_rad_.at(joint.motor) = joint_range_rad(joint.motor).clamp(joint.default_rad);
-    policy_kp_[joint.motor] = joint.kp;
-    policy_kd_[joint.motor] = joint.kd;
+      modes_(robot.joints) {
+  const ControllerTraits& traits = controllers_.traits();
+  for (int j = 0; j < robot.joints; ++j) {
+    stand_pose_rad_[j] = robot.range_rad[j].clamp(traits.stand_pose_rad[j]);
+    torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot.rated_torque_nm[j]) * settings.torque_share;
   }
 }
 
@@ -50,7 +44,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   const double dt_s = std::clamp(now_s - last_step_s_, 0.0, kLongestStepS);
   last_step_s_ = now_s;
   sense(now_s, inputs);
-  const bool still = commands_.applied().twist == Twist{} && norm(estimator_.odometry().velocity) < kRestSpeed;
+  const bool still = commands_.applied().twist == Twist{} && norm(estimator_->odometry().velocity) < kRestSpeed;
   still_s_ = still ? still_s_ + dt_s : 0;
 
   handle(now_s, inputs);
@@ -63,16 +57,12 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
     modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
   }
   follow_lifting(now_s);
-  if (running_policy()) modes_.trip(now_s, runner_.advance(now_s, inputs.result));
+  if (controller_drives()) modes_.trip(now_s, controllers_.receive(now_s, inputs.result));
   follow_mode_change(now_s);
 
   commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.level_ahead_m());
-  drive(now_s);
   report(now_s);
-  outputs_.inference.reset();
-  if (running_policy() && runner_.due(now_s))
-    outputs_.inference =
-        runner_.request(now_s, situation_of(status(), map_view(now_s), inputs.external), status().degraded);
+  drive(now_s, inputs);
   return outputs_;
 }
 
@@ -95,14 +85,14 @@ void Core::handle(double now_s, const Inputs& inputs) {
 
 const Outputs& Core::catch_up(const RobotState& state) {
   take_in(last_step_s_, state);
-  outputs_.inference.reset();
+  outputs_.job.reset();
   return outputs_;
 }
 
 void Core::take_in(double now_s, const RobotState& state) {
   if (!monitor_.accept(state)) return;
   Status& status = outputs_.status;
-  estimator_.update(robot_time_s(status.state, state, now_s - status.state_time_s), state);
+  estimator_->update(robot_time_s(status.state, state, now_s - status.state_time_s), state);
   status.state = state;
   status.state_time_s = now_s;
 }
@@ -128,20 +118,19 @@ void Core::sense(double now_s, const Inputs& inputs) {
 }
 
 MapView Core::map_view(double now_s) const {
-  return {&grid_, now_s - grid_time_s_, estimator_.odometry().pose, estimator_.odometry().ground_z};
+  return {&grid_, now_s - grid_time_s_, estimator_->odometry().pose, estimator_->odometry().ground_z};
 }
 
 ModeMachine::Conditions Core::conditions() const {
-  const Odometry& odometry = estimator_.odometry();
-  const Joints& q = status().state.q;
+  const Odometry& odometry = estimator_->odometry();
   const Ownership ownership = status().ownership;
-  // However gently it is set to slow down, it takes no fixed pose before it has.
-  const bool level = odometry.unevenness_m < kLevelSolesM && commands_.applied().twist == Twist{};
+  // A fixed pose waits until the command has ramped down to zero, however slow that is set to be.
+  const bool level = odometry.unevenness_m < robot_->level_soles_m && commands_.applied().twist == Twist{};
   return {.has_state = monitor_.fault() == Trip::none,
           .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
           .level = level,
           .at_rest = still_s_ >= kRestTimeS,
-          .unfolded = std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad,
+          .unfolded = robot_->unfolded(status().state.q),
           .owner = ownership == Ownership::owned || ownership == Ownership::shadow || ownership == Ownership::unguarded,
           .faulty = health_.fault() != Trip::none,
           .remote_lost = remote_.lost(),
@@ -150,12 +139,12 @@ ModeMachine::Conditions Core::conditions() const {
 
 void Core::follow_mode_change(double now_s) {
   if (modes_.mode() == followed_mode_) return;
-  // A pose goes on from the last pose. After anything else, it starts from where the legs are.
+  // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
   const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
   entry_pose_rad_ = was_posing && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
   followed_mode_ = modes_.mode();
   if (!modes_.powered()) guards_.reset();
-  if (followed_mode_ == Mode::walking) runner_.start(now_s, stand_pose_rad_);
+  if (followed_mode_ == Mode::walking) controllers_.start(now_s, stand_pose_rad_);
 }
 
 Limit Core::imposed_limit(double now_s) const {
@@ -165,78 +154,101 @@ Limit Core::imposed_limit(double now_s) const {
   if (remote_.lost()) return Limit::remote_lost;
   if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
   if (can_fall_back(now_s)) return Limit::degraded;
-  // The L1 sees little behind the robot, and halting would not show it more.
+  // Unseen ground only slows the robot: the lidar sees little behind it, and would see no more after a halt.
   return gate_.state() == MapState::stale ? Limit::map_lost : Limit::degraded;
 }
 
-void Core::drive(double now_s) {
+void Core::drive(double now_s, const Inputs& inputs) {
   const double elapsed_s = now_s - modes_.entered_s();
   const auto pose = [&](const Joints& from, const Joints& to, double progress) {
-    servo(blend(from, to, progress), all_joints(settings_.pose_kp), all_joints(settings_.pose_kd), torque_limit_nm_);
+    servo(blend(from, to, progress), same_for_each(robot_->joints, settings_.pose_kp),
+          same_for_each(robot_->joints, settings_.pose_kd), torque_limit_nm_);
   };
   outputs_.status.checked_joint = -1;
+  outputs_.job.reset();
   switch (modes_.mode()) {
     case Mode::passive:
     case Mode::emergency:
-      outputs_.motors = MotorCommand::damping(settings_.damping_kd);
+      outputs_.motors = robot_->safe_stop(settings_.damping_kd);
       break;
     case Mode::standing_up:
       if (elapsed_s < kTuckS) {
-        pose(entry_pose_rad_, kCrouchRad, elapsed_s / kTuckS);
+        pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / kTuckS);
       } else {
-        pose(kCrouchRad, stand_pose_rad_, (elapsed_s - kTuckS) / (ModeMachine::kStandUpS - kTuckS));
+        pose(robot_->crouch_rad, stand_pose_rad_, (elapsed_s - kTuckS) / (ModeMachine::kStandUpS - kTuckS));
       }
       break;
     case Mode::standing:
       pose(entry_pose_rad_, stand_pose_rad_, elapsed_s / kSettleIntoStandS);
       break;
     case Mode::lying_down:
-      pose(entry_pose_rad_, kCrouchRad, elapsed_s / ModeMachine::kLieDownS);
+      pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / ModeMachine::kLieDownS);
       break;
     case Mode::walking:
-      servo(lifted_ ? blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS)
-                    : runner_.targets_rad(),
-            policy_kp_, policy_kd_, torque_limit_nm_);
+      if (lifted_) {
+        servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS),
+              controllers_.traits().hold_kp, controllers_.traits().hold_kd, torque_limit_nm_);
+      } else {
+        run_controller(now_s, inputs);
+      }
       break;
     case Mode::checking_joints:
-      move_hung(joint_check(entry_pose_rad_, elapsed_s));
+      move_hung(joint_check(*robot_, entry_pose_rad_, elapsed_s));
       break;
     case Mode::exciting:
-      move_hung(sweep(entry_pose_rad_, elapsed_s));
+      move_hung(sweep(*robot_, entry_pose_rad_, elapsed_s));
       break;
   }
 }
 
+void Core::run_controller(double now_s, const Inputs& inputs) {
+  const Situation situation = situation_of(status(), map_view(now_s), inputs.external);
+  const Controller::Output output =
+      controllers_.step(now_s, situation, status().degraded ? Role::fallback : Role::walk);
+  outputs_.motors = output.motors;
+  if (is_sound(outputs_.motors, robot_->joints)) {
+    limit_torque(outputs_.motors, status().state, torque_limit_nm_, robot_->joints);
+    outputs_.job = output.job;
+  } else {
+    outputs_.motors = robot_->safe_stop(settings_.damping_kd);
+    modes_.trip(now_s, Trip::invalid_action);
+    follow_mode_change(now_s);
+    report(now_s);
+  }
+}
+
 void Core::move_hung(const HungMotion& motion) {
-  Joints limit_nm;
-  for (int j = 0; j < kJoints; ++j) limit_nm[j] = std::min(motion.torque_limit_nm, torque_limit_nm_[j]);
-  servo(motion.targets_rad, all_joints(motion.kp), all_joints(motion.kd), limit_nm);
+  Joints limit_nm{};
+  for (int j = 0; j < robot_->joints; ++j) limit_nm[j] = std::min(motion.torque_limit_nm, torque_limit_nm_[j]);
+  servo(motion.targets_rad, same_for_each(robot_->joints, motion.kp), same_for_each(robot_->joints, motion.kd),
+        limit_nm);
   outputs_.status.checked_joint = static_cast<int8_t>(motion.checked_joint);
 }
 
 /// In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
 void Core::follow_lifting(double now_s) {
-  const bool lifted = modes_.mode() == Mode::walking && estimator_.odometry().footing == Footing::lifted;
+  const bool lifted = modes_.mode() == Mode::walking && estimator_->odometry().footing == Footing::lifted;
   if (lifted && !lifted_) {
     entry_pose_rad_ = status().state.q;
     lifted_s_ = now_s;
   }
   if (lifted_ && !lifted && modes_.mode() == Mode::walking) {
-    runner_.start(now_s, stand_pose_rad_);
+    controllers_.start(now_s, stand_pose_rad_);
     set_down_s_ = now_s;
   }
   lifted_ = lifted;
 }
 
-/// Moves each target just so far that its motor stays within the torque limit, as in training.
 void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm) {
-  const RobotState& state = status().state;
-  outputs_.motors = {.kp = kp, .kd = kd};
-  for (int j = 0; j < kJoints; ++j) {
-    const double neutral_rad = state.q[j] + kd[j] * state.dq[j] / kp[j];
-    const double reach_rad = limit_nm[j] / kp[j];
-    outputs_.motors.q[j] = std::clamp(targets_rad[j], neutral_rad - reach_rad, neutral_rad + reach_rad);
-  }
+  outputs_.motors = {.q = targets_rad, .kp = kp, .kd = kd};
+  limit_torque(outputs_.motors, status().state, limit_nm, robot_->joints);
+}
+
+void Core::each_state(Archive& visit) {
+  const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
+  parts(monitor_, guards_, health_, remote_, *estimator_, commands_, gate_, controllers_, modes_);
+  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, lifted_s_, set_down_s_, followed_mode_,
+        entry_pose_rad_, outputs_.motors, outputs_.status);
 }
 
 void Core::report(double now_s) {
@@ -251,13 +263,13 @@ void Core::report(double now_s) {
   status.map_age_s = now_s - grid_time_s_;
   status.map_coverage = gate_.coverage();
   status.command = commands_.applied();
-  status.odometry = estimator_.odometry();
-  status.late_results = runner_.late_results();
+  status.odometry = estimator_->odometry();
+  status.late_results = controllers_.late_results();
   status.rejected_states = monitor_.rejected();
   status.heat = health_.heat();
   status.battery = health_.battery();
   status.remote_lost = remote_.lost();
-  status.fallback_failed = runner_.fallback_failed(now_s);
+  status.fallback_failed = has_fallback_ && !can_fall_back(now_s);
   outputs_.operator_stop = modes_.operator_stop();
 }
 

@@ -1,11 +1,11 @@
-// The controller itself. It has no clock, thread or socket, so that live runs, trials and replays
-// all drive the very same code.
+// The supervisor: it estimates, guards, keeps the mode, and lets a controller drive. It has no clock, thread or socket,
+// so that live runs, trials and replays all run the very same code.
 #pragma once
 
 #include <optional>
 
-#include "controllers/policy/policy_runner.hpp"
-#include "estimation/estimator.hpp"
+#include "estimation/odometry.hpp"
+#include "supervisor/controller_roles.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
 #include "supervisor/perception_gate.hpp"
@@ -16,11 +16,11 @@ namespace go2 {
 /// Whether the core's commands reach the motors.
 enum class Ownership : uint8_t {
   owned = 0,
-  waiting = 1,  ///< For LowState, a silent `rt/lowcmd`, and the guardian if one is required.
+  waiting = 1,  ///< Not yet: it waits for LowState, a silent `rt/lowcmd`, and the guardian if one is required.
   shadow = 2,
   unguarded = 3,      ///< Owned, but the guardian that is required does not answer.
-  second_writer = 4,  ///< For as long as it goes on writing.
-  guardian = 5,       ///< It has taken over, for the rest of this controller's life.
+  second_writer = 4,  ///< Another program is writing commands.
+  guardian = 5,       ///< The guardian has taken over, for the rest of this controller's life.
   mute = 6,           ///< Our writes fail.
 };
 GO2_NAMES(Ownership, owned, waiting, shadow, unguarded, second_writer, guardian, mute);
@@ -29,7 +29,7 @@ GO2_NAMES(Ownership, owned, waiting, shadow, unguarded, second_writer, guardian,
 struct Inputs {
   const RobotState* state = nullptr;
   const Grid* grid = nullptr;
-  const Inference* result = nullptr;
+  const Job* result = nullptr;
   std::span<const VelocityCommand> velocities;
   std::span<const Request> requests;
   Ownership ownership = Ownership::owned;
@@ -40,7 +40,7 @@ struct Status {
   Mode mode = Mode::passive;
   Trip trip = Trip::none;
   bool has_state = false, halted = false, holding_on_uneven_ground = false;
-  bool degraded = false;  ///< The fallback policy is driving.
+  bool degraded = false;  ///< The fallback is driving, since the map is not trusted.
   MapState map = MapState::unused;
   double map_age_s = HUGE_VAL, map_coverage = 0;
   AppliedCommand command;
@@ -52,13 +52,13 @@ struct Status {
   Concern heat = Concern::none, battery = Concern::none;
   bool remote_lost = false;
   int8_t checked_joint = -1;     ///< The one that the joint check is moving.
-  bool fallback_failed = false;  ///< So a lost map halts the robot.
+  bool fallback_failed = false;  ///< The fallback cannot drive at present, so a lost map halts the robot.
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
            checked_joint, fallback_failed);
 
-/// What the observation terms get to see of a status.
+/// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
   return {.state = status.state,
           .velocity = status.odometry.velocity,
@@ -76,13 +76,13 @@ struct Outputs {
   Status status;
   bool operator_stop = false;                    ///< `motors` must be sent even while another program writes.
   std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
-  std::optional<Inference> inference;            ///< Its tensors stay valid until it is answered.
+  std::optional<Job> job;  ///< For the driver to do. Its tensors stay valid until its result has come.
 };
 
 class Core {
  public:
-  /// `policies` is the main one, then its fallback if it has one.
-  Core(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
+  /// `robot` must outlive it.
+  Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers);
 
   /// Call every 2 ms. Never allocates or throws.
   const Outputs& step(double now_s, const Inputs& inputs);
@@ -90,19 +90,15 @@ class Core {
   const Outputs& catch_up(const RobotState& state);
   double last_step_s() const { return last_step_s_; }
   const Status& status() const { return outputs_.status; }
+  const RobotSpec& robot() const { return *robot_; }
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
-  bool awaiting_result() const { return running_policy() && runner_.awaiting_result(); }
-  void each_state(auto& visit) {
-    const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
-    parts(monitor_, guards_, health_, remote_, estimator_, commands_, gate_, runner_, modes_);
-    visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, lifted_s_, set_down_s_, followed_mode_,
-          entry_pose_rad_, outputs_.motors, outputs_.status);
-  }
+  bool awaiting_result() const { return controller_drives() && controllers_.awaiting_result(); }
+  void each_state(Archive& visit);
 
  private:
   void take_in(double now_s, const RobotState& state);
@@ -110,27 +106,29 @@ class Core {
   ModeMachine::Conditions conditions() const;
   void follow_mode_change(double now_s);
   Limit imposed_limit(double now_s) const;
-  bool can_fall_back(double now_s) const { return has_fallback_ && !runner_.fallback_failed(now_s); }
+  bool can_fall_back(double now_s) const { return controllers_.can_play(now_s, Role::fallback); }
   void handle(double now_s, const Inputs& inputs);
-  void drive(double now_s);
+  void drive(double now_s, const Inputs& inputs);
+  void run_controller(double now_s, const Inputs& inputs);
   void move_hung(const HungMotion& motion);
   void follow_lifting(double now_s);
-  bool running_policy() const { return modes_.mode() == Mode::walking && !lifted_; }
+  bool controller_drives() const { return modes_.mode() == Mode::walking && !lifted_; }
   void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
   void report(double now_s);
 
+  const RobotSpec* robot_;
   CoreSettings settings_;
+  ControllerRoles controllers_;
   bool needs_map_, has_fallback_;
-  Joints stand_pose_rad_{}, policy_kp_{}, policy_kd_{}, torque_limit_nm_{};
+  Joints stand_pose_rad_{}, torque_limit_nm_{};
 
   StateMonitor monitor_;
   BodyGuards guards_;
   HealthGuards health_;
   RemotePilot remote_;
-  Estimator estimator_;
+  std::unique_ptr<StateEstimator> estimator_;
   CommandFilter commands_;
   PerceptionGate gate_;
-  PolicyRunner runner_;
   ModeMachine modes_;
 
   Grid grid_;

@@ -1,20 +1,19 @@
 #include "supervisor/guards.hpp"
 
-#include "robots/go2/body/body.hpp"
-
 namespace go2 {
 namespace {
 
 constexpr double kStrainingShare = 0.9;
 /// No sensor on the robot reads this high, and sums of such values stay finite.
-constexpr double kAbsurd = 1e4;
+constexpr double kLargestReading = 1e4;
 
 bool plausible(const RobotState& state) {
   const auto sane = [](const Joints& values) {
-    return std::ranges::all_of(values, [](double v) { return std::abs(v) < kAbsurd; });
+    return std::ranges::all_of(values, [](double v) { return std::abs(v) < kLargestReading; });
   };
-  return sane(state.q) && sane(state.dq) && sane(state.torque) && norm(state.gyro) < kAbsurd &&
-         norm(state.accelerometer) < kAbsurd && finite(Pose{{}, state.orientation}) && all_finite(state.foot_force);
+  return sane(state.q) && sane(state.dq) && sane(state.torque) && norm(state.gyro) < kLargestReading &&
+         norm(state.accelerometer) < kLargestReading && finite(Pose{{}, state.orientation}) &&
+         all_finite(state.foot_force);
 }
 
 /// Time in violation, which drains again while all is well.
@@ -53,12 +52,12 @@ Trip StateMonitor::fault() const {
 
 Trip BodyGuards::check(double dt_s, const RobotState& state, const Joints& torque_limit_nm) {
   if (state.orientation.normalized().tilt() > radians(settings_.max_tilt_deg)) return Trip::tilt;
-  for (int j = 0; j < kJoints; ++j) {
-    const double excess_rad = std::abs(state.q[j] - joint_range_rad(j).clamp(state.q[j]));
+  for (int j = 0; j < robot_->joints; ++j) {
+    const double excess_rad = std::abs(state.q[j] - robot_->range_rad[j].clamp(state.q[j]));
     const bool beyond = excess_rad > settings_.joint_limit_margin_rad;
     if (accumulate(beyond_s_[j], beyond, dt_s) > settings_.joint_limit_time_s) return Trip::joint_limit;
     const bool straining =
-        std::abs(state.torque[j]) > kStrainingShare * std::min(torque_limit_nm[j], kDrivingTorqueNm[j]);
+        std::abs(state.torque[j]) > kStrainingShare * std::min(torque_limit_nm[j], robot_->driving_torque_nm[j]);
     if (accumulate(straining_s_[j], straining, dt_s) > settings_.torque_time_s) return Trip::torque;
   }
   return Trip::none;

@@ -1,9 +1,9 @@
 // Decides which states to believe, and when the robot must be damped.
 #pragma once
 
+#include "common/settings.hpp"
 #include "common/trip.hpp"
-#include "robots/state.hpp"
-#include "supervisor/settings.hpp"
+#include "robots/robot_spec.hpp"
 
 namespace go2 {
 
@@ -33,13 +33,14 @@ class StateMonitor {
 /// Learned gaits touch their limits all the time, so joints and torques trip only when sustained.
 class BodyGuards {
  public:
-  explicit BodyGuards(const CoreSettings& settings) : settings_(settings) {}
+  BodyGuards(const RobotSpec& robot, const CoreSettings& settings) : robot_(&robot), settings_(settings) {}
 
   Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm);
   void reset() { beyond_s_ = straining_s_ = {}; }
   void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
 
  private:
+  const RobotSpec* robot_;
   CoreSettings settings_;
   Joints beyond_s_{}, straining_s_{};
 };

@@ -1,5 +1,7 @@
 #include "supervisor/health_guards.hpp"
 
+#include <span>
+
 namespace go2 {
 namespace {
 
@@ -7,7 +9,7 @@ namespace {
 constexpr double kMostLosses = 12, kLossesForgottenPerS = 50;
 /// One wild reading does not lay the robot down.
 constexpr double kSureAfterS = 0.5;
-/// The robot's flag may still be up from before our first command.
+/// The robot's flag for missing commands must stay up this long, since it may date from before our first one.
 constexpr double kUnheardS = 0.03;
 
 void judge(Concern& concern, double& severe_s, bool worrying, bool severe) {
@@ -22,7 +24,7 @@ void judge(Concern& concern, double& severe_s, bool worrying, bool severe) {
 }  // namespace
 
 void HealthGuards::update(const Health& health, bool commanding) {
-  const double hottest_c = std::ranges::max(health.temperature_c);
+  const double hottest_c = std::ranges::max(std::span(health.temperature_c).first(joints_));
   judge(heat_, hot_s_, hottest_c >= settings_.warm_c, hottest_c >= settings_.hot_c);
   const double percent = health.reported() ? health.battery_percent : 100;
   judge(battery_, empty_s_, percent <= settings_.low_battery_percent, percent <= settings_.empty_battery_percent);
@@ -30,7 +32,7 @@ void HealthGuards::update(const Health& health, bool commanding) {
   unheard_s_ = commanding && health.command_timeout ? unheard_s_ + kStepS : 0;
   fault_ = unheard_s_ > kUnheardS ? Trip::command_timeout : Trip::none;
   if (health.motor_timeout) fault_ = Trip::motor_lost;
-  for (int j = 0; j < kJoints; ++j) {
+  for (int j = 0; j < joints_; ++j) {
     const double lost = counting_ ? std::max(1.0 * health.lost_frames[j] - lost_frames_[j], 0.0) : 0;
     losses_[j] = std::clamp(losses_[j] + lost - kLossesForgottenPerS * kStepS, 0.0, 2 * kMostLosses);
     if (losses_[j] > kMostLosses) fault_ = Trip::motor_lost;

@@ -14,7 +14,7 @@ GO2_NAMES(Concern, none, warning, must_rest);
 
 class HealthGuards {
  public:
-  explicit HealthGuards(const CoreSettings& settings) : settings_(settings) {}
+  HealthGuards(int joints, const CoreSettings& settings) : joints_(joints), settings_(settings) {}
 
   /// Call at every step, with the latest health. `commanding` is whether the robot should be getting our LowCmd.
   void update(const Health& health, bool commanding);
@@ -27,12 +27,13 @@ class HealthGuards {
   }
 
  private:
+  int joints_;
   CoreSettings settings_;
   Trip fault_ = Trip::none;
   Concern heat_ = Concern::none, battery_ = Concern::none;
   double hot_s_ = 0, empty_s_ = 0, unheard_s_ = 0;
   bool counting_ = false;
-  std::array<uint32_t, kJoints> lost_frames_{};
+  PerJoint<uint32_t> lost_frames_{};
   Joints losses_{};
 };
 

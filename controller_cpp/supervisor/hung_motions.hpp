@@ -2,7 +2,7 @@
 // `go2 identify` is fitted to.
 #pragma once
 
-#include "robots/state.hpp"
+#include "robots/robot_spec.hpp"
 
 namespace go2 {
 
@@ -14,12 +14,12 @@ struct HungMotion {
 
 /// Each motion begins by unfolding the legs for this long. Those of a robot on the ground stay folded.
 inline constexpr double kUnfoldS = 1.2;
-double joint_check_duration_s();
+double joint_check_duration_s(int joints);
 double sweep_duration_s();
 
 /// Moves each joint a little, in turn.
-HungMotion joint_check(const Joints& start_rad, double elapsed_s);
+HungMotion joint_check(const RobotSpec& robot, const Joints& start_rad, double elapsed_s);
 /// Swings all the joints, ever faster.
-HungMotion sweep(const Joints& start_rad, double elapsed_s);
+HungMotion sweep(const RobotSpec& robot, const Joints& start_rad, double elapsed_s);
 
 }  // namespace go2

@@ -8,7 +8,7 @@ namespace {
 /// After a `resume`, a robot that must rest follows commands for this long, to get off the stairs.
 constexpr double kExcusedS = 10;
 
-/// The operator must hear of these even after another trip, since our damping may not be what the motors get.
+/// These causes replace an earlier one, since they mean that our damping may not be reaching the motors.
 bool concerns_ownership(Trip cause) {
   return cause == Trip::second_writer || cause == Trip::guardian || cause == Trip::write_failed;
 }
@@ -103,7 +103,7 @@ void ModeMachine::update(double now_s, const Conditions& conditions) {
   const double elapsed_s = now_s - entered_s_;
   if (moving_hung()) {
     const bool on_the_ground = elapsed_s >= kUnfoldS && !conditions.unfolded;
-    const bool done = elapsed_s >= (mode_ == Mode::exciting ? sweep_duration_s() : joint_check_duration_s());
+    const bool done = elapsed_s >= (mode_ == Mode::exciting ? sweep_duration_s() : joint_check_duration_s(joints_));
     if (on_the_ground || done || conditions.remote_lost) enter(now_s, Mode::passive);
   }
   if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) enter(now_s, Mode::standing);

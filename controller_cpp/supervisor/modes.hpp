@@ -48,13 +48,13 @@ GO2_NAMES(Verdict, accepted, wrong_mode, in_emergency, no_state, tilted, uneven_
 class ModeMachine {
  public:
   static constexpr double kStandUpS = 2.2, kLieDownS = 1.5;
-  /// A robot that is not at rest by then leaves its policy as soon as its feet are level, and raises the alarm till
-  /// then.
+  /// A walking robot that is asked to stand or lie down has this long to come to rest. After that it takes the pose as
+  /// soon as its feet are level, and raises the alarm until they are.
   static constexpr double kComeToRestS = 3;
 
   struct Conditions {
     bool has_state = false;
-    bool upright = false;  ///< Enough to stand up.
+    bool upright = false;  ///< Level enough to stand up.
     bool level = false;    ///< The feet could support a fixed pose.
     bool at_rest = false;
     bool unfolded = false;  ///< No knee is bent as for lying.
@@ -63,6 +63,8 @@ class ModeMachine {
     bool remote_lost = false;
     bool must_rest = false;  ///< Too hot, the battery too low, or no guardian.
   };
+
+  explicit ModeMachine(int joints) : joints_(joints) {}
 
   Verdict handle(double now_s, Request request, const Conditions& conditions);
   void trip(double now_s, Trip cause);
@@ -89,6 +91,7 @@ class ModeMachine {
   Verdict stand(double now_s, const Conditions& conditions);
   Verdict leave_walking(Mode goal, const Conditions& conditions);
 
+  int joints_;
   Mode mode_ = Mode::passive;
   Mode goal_ = Mode::passive;  ///< Differs from the mode while a walking robot comes to rest.
   Trip cause_ = Trip::none;

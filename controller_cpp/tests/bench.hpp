@@ -9,16 +9,16 @@ namespace go2::testing {
 
 struct Bench {
   explicit Bench(const std::vector<PolicySpec>& policies = {tiny_policy()}, const CoreSettings& settings = {})
-      : core(settings, policies) {}
+      : core(go2_core(policies, settings)) {}
 
   const Outputs& step(std::span<const Request> requests = {}) {
     if (state.tick_ms != 0 && !frozen) state.tick_ms += 2;
-    const Inference result{asked_id, {answers[0], answers[1]}};
+    const Job result{asked_id, {answers[0], answers[1]}};
     outputs = &core.step(now_s += kStepS, {silent ? nullptr : &state, grid, answering ? &result : nullptr, velocities,
                                            requests, ownership});
-    if (outputs->inference) {
-      asked_id = outputs->inference->id;
-      asked = outputs->inference->tensors[0];
+    if (outputs->job) {
+      asked_id = outputs->job->id;
+      asked = outputs->job->tensors[0];
     }
     return *outputs;
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "live/motor_bus.hpp"
+#include "robots/go2/body/body.hpp"
 #include "transport/udp/udp.hpp"
 
 namespace go2::testing {
@@ -16,7 +17,7 @@ inline bool is_damping(const MotorCommand& motors) {
 
 /// The robot holds the last command for ever, which is the worst case.
 struct Wire {
-  MotorCommand held = MotorCommand::damping(3);
+  MotorCommand held = MotorCommand::damping(kJoints, 3);
   uint64_t writes = 0;
 };
 

@@ -6,8 +6,8 @@
 
 #include "live/live_guardian.hpp"
 #include "live/live_loop.hpp"
+#include "robots/go2/sdk2.hpp"
 #include "tests/tiny_policy.hpp"
-#include "transport/dds/sdk2.hpp"
 
 namespace {
 
@@ -21,9 +21,9 @@ bool walk(std::span<char*> arguments) {
 
   Participant robot(dds);
   const Participant::Writer<sdk2::LowState_> states(robot, sdk2::kLowStateTopic);
-  const LiveGuardian guardian(dds, 5, 3, false);
-  StepLog log(1 << 20, 0.2);
-  LiveLoop loop({.state_timeout_s = 5, .inference_timeout_s = 5}, {policy}, dds, arguments[3],
+  const LiveGuardian guardian(go2_robot(), dds, 5, 3, false);
+  StepLog log(kJoints, 1 << 20, 0.2);
+  LiveLoop loop(go2_robot(), {.state_timeout_s = 5, .inference_timeout_s = 5}, {policy}, dds, arguments[3],
                 {.require_guardian = true}, &log);
   size_t recorded = 0;
   std::jthread recorder([&](const std::stop_token& stop) {

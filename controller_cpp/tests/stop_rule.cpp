@@ -3,6 +3,7 @@
 #include <iostream>
 #include <string>
 
+#include "recording/snapshot.hpp"
 #include "sim/random.hpp"
 #include "tests/stop_world.hpp"
 
@@ -13,6 +14,20 @@ using namespace go2::testing;
 
 constexpr double kLongestStiffS = 0.1;
 
+using Snapshot = std::vector<std::byte>;
+
+Snapshot saved(Core& core) {
+  Snapshot snapshot(snapshot_bytes(core));
+  take_snapshot(core, snapshot);
+  return snapshot;
+}
+
+Core restored(const Snapshot& snapshot) {
+  Core core = go2_core();
+  restore_snapshot(core, snapshot);
+  return core;
+}
+
 /// How often the sequences reached what the rule is about.
 struct Reached {
   int rescues = 0, operator_stops = 0, exits = 0, takeovers = 0;
@@ -21,11 +36,11 @@ struct Reached {
 /// Judges from the wire and from what was done to the processes, and never from what they say of themselves.
 class Sequence {
  public:
-  Sequence(uint64_t seed, const std::vector<Core>& starts, double start_s, Reached& reached)
-      : random_(seed), fresh_(starts[0]), reached_(reached) {
+  Sequence(uint64_t seed, const std::vector<Snapshot>& starts, double start_s, Reached& reached)
+      : random_(seed), reached_(reached) {
     world_.now_s = start_s;
     if (random_.chance(0.9)) world_.start_guardian();
-    world_.start_controller(starts[draw(static_cast<int>(starts.size()))]);
+    world_.start_controller(restored(starts[draw(static_cast<int>(starts.size()))]));
   }
 
   void play() {
@@ -88,7 +103,7 @@ class Sequence {
       harm("controller", world_.controller);
     } else if (what < 7) {
       tell("controller started");
-      world_.start_controller(fresh_, {.require_guardian = random_.chance(0.5)});
+      world_.start_controller(go2_core(), {.require_guardian = random_.chance(0.5)});
       stopped_ = false;
     } else if (what < 9 && world_.guardian) {
       harm("guardian", world_.guardian);
@@ -185,7 +200,6 @@ class Sequence {
   }
 
   Random random_;
-  const Core& fresh_;
   Reached& reached_;
   StopWorld world_;
   std::string story_;
@@ -200,14 +214,14 @@ int main(int count, char** arguments) try {
   const uint64_t sequences = std::stoull(arguments[1]), first = std::stoull(arguments[2]);
   StopWorld warm;
   warm.start_controller();
-  std::vector starts{warm.controller->core};
+  std::vector starts(1, saved(warm.controller->core));
   warm.run(0.4);
   for (const auto& [request, duration_s] :
        {std::pair(Request::stand, 2.3), {Request::walk, 0.1}, {Request::walk, 0.5}}) {
     warm.request(request);
     warm.run(duration_s);
     while (warm.controller->core.awaiting_result()) warm.run(kStepS);
-    starts.push_back(warm.controller->core);
+    starts.push_back(saved(warm.controller->core));
   }
 
   Reached reached;

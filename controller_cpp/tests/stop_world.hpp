@@ -15,7 +15,10 @@ inline constexpr double kGuardianTimeoutS = 0.06;
 
 struct ControllerProcess {
   ControllerProcess(Wire& wire, Ports& ports, uint16_t port, Core start, const LinkSettings& settings)
-      : core(std::move(start)), bus(wire), channel(ports, port), link(bus, channel, kGuardianPort, settings, 3) {}
+      : core(std::move(start)),
+        bus(wire),
+        channel(ports, port),
+        link(bus, channel, kGuardianPort, settings, go2_robot().safe_stop(3)) {}
 
   /// As `go2 controller` does: one signal lays the robot down, and a second damps it. False once it has ended.
   bool step(double now_s, const RobotState* state, float action) {
@@ -24,10 +27,10 @@ struct ControllerProcess {
     if (closing) return !link.close(now_s);
     if (signals == 1) requests.push_back(Request::lie_down);
     answer.fill(action);
-    const Inference result{asked_id, {answer}};
+    const Job result{asked_id, {answer}};
     Inputs inputs{.state = state, .result = &result, .requests = requests};
     const Outputs& outputs = link.step(now_s, core, inputs);
-    if (outputs.inference) asked_id = outputs.inference->id;
+    if (outputs.job) asked_id = outputs.job->id;
     verdict = outputs.verdicts[0];
     requests.clear();
     return true;
@@ -57,7 +60,7 @@ struct GuardianProcess {
 
   FakeBus bus;
   FakeChannel channel;
-  Guardian guardian{bus, channel, kGuardianTimeoutS, 3};
+  Guardian guardian{bus, channel, kGuardianTimeoutS, go2_robot().safe_stop(3)};
   double due_s = 0;
   int signals = 0;
   bool frozen = false;
@@ -66,8 +69,8 @@ struct GuardianProcess {
 struct StopWorld {
   static RobotState healthy() { return {.q = kStanding, .accelerometer = {0, 0, kGravity}}; }
 
-  void start_controller(const Core& core = Core({}, {tiny_policy()}), const LinkSettings& settings = {}) {
-    controller = std::make_unique<ControllerProcess>(wire, ports, next_port++, core, settings);
+  void start_controller(Core core = go2_core(), const LinkSettings& settings = {}) {
+    controller = std::make_unique<ControllerProcess>(wire, ports, next_port++, std::move(core), settings);
   }
   void start_guardian() { guardian = std::make_unique<GuardianProcess>(wire, ports); }
 

@@ -36,7 +36,7 @@ TEST_CASE("each guard damps the motors, and says why") {
   SUBCASE("a real motor that has stalled, which is under 90 % of its rating") {
     PolicySpec rated = tiny_policy();
     rated.joints[7].torque_limit_nm = kMotorTorqueNm[7];
-    bench.core = Core({}, {rated});
+    bench.core = go2_core({rated});
     bench.walk();
     bench.state.torque[7] = 20.2;
     std::tie(expected, within_s) = std::pair(Trip::torque, 1.004);

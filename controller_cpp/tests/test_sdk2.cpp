@@ -3,7 +3,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "transport/dds/sdk2.hpp"
+#include "robots/go2/body/body.hpp"
+#include "robots/go2/sdk2.hpp"
 
 namespace go2::sdk2 {
 
@@ -47,7 +48,7 @@ TEST_CASE("every byte of a LowState counts in its CRC, but for the 130 of paddin
 }
 
 TEST_CASE("our LowCmd has the robot's header, and never touches its power") {
-  const LowCmd_ message = encode(MotorCommand::damping(3));
+  const LowCmd_ message = encode(MotorCommand::damping(kJoints, 3));
   CHECK((message.head[0] == 0xFE && message.head[1] == 0xEF && message.level_flag == 0xFF));
   CHECK((message.gpio == 0 && message.bms_cmd.off == 0));
   CHECK((message.motor_cmd[11].mode == 1 && message.motor_cmd[11].kd == 3 && message.motor_cmd[12].kd == 0));

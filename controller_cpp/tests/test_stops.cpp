@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Walking, "an operator's stop is sent even while another progra
 
 TEST_CASE("a shadow sends nothing, and says so when it is asked to stop") {
   StopWorld world;
-  world.start_controller(Core({}, {tiny_policy()}), {.shadow = true});
+  world.start_controller(go2_core(), {.shadow = true});
   world.run(1);
   CHECK(world.request(Request::emergency_stop) == Verdict::shadow);
   world.controller->signals = 2;

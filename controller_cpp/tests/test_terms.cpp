@@ -79,7 +79,7 @@ TEST_CASE(
     Observer observer(policy, max_speed);
     float shown = 0;
     for (int tick = 0; tick < 50; ++tick)
-      shown = observer.observe({.velocity = {-5, 0, 0}, .velocity_sure = sure, .command = {0.3, 0, 0}})[0];
+      shown = observer.observe({{.velocity = {-5, 0, 0}, .velocity_sure = sure, .command = {0.3, 0, 0}}})[0];
     return shown;
   };
   CHECK(shown_after_a_second(10, true) == doctest::Approx(0.52));
@@ -89,9 +89,9 @@ TEST_CASE(
 
 TEST_CASE("a snapshot holds a trim only for a policy that has one") {
   PolicySpec policy = tiny_policy();
-  Core plain({}, {policy});
+  Core plain = go2_core({policy});
   policy.inputs[0].terms[0].trim = kTrimmed.trim;
-  Core trimming({}, {policy});
+  Core trimming = go2_core({policy});
   CHECK(snapshot_bytes(trimming) == snapshot_bytes(plain) + sizeof(Twist));
 }
 

@@ -58,13 +58,13 @@ TEST_CASE("damaged datagrams are either refused or safe to use") {
 TEST_CASE("logged steps come back whole, across the end of the ring") {
   const RobotState state{.q = kStanding, .tick_ms = 9};
   const std::array requests{Request::halt};
-  StepLog log(2500);
+  StepLog log(kJoints, 2500);
   StoredStep stored;
   for (int i = 0; i < 10; ++i) {
-    log.add(i, {.state = &state, .requests = requests}, {.motors = MotorCommand::damping(i)});
+    log.add(i, {.state = &state, .requests = requests}, {.motors = MotorCommand::damping(kJoints, i)});
     const std::vector<std::byte> bytes = log.drain();
     std::span<const std::byte> rest = bytes;
-    stored.read(rest);
+    stored.read(rest, kJoints);
     CHECK((rest.empty() && stored.now_s == i && stored.motors.kd[11] == i && !stored.grid));
     CHECK(stored.state.value_or(RobotState{}).q == kStanding);
     CHECK(stored.requests == std::vector{Request::halt});
@@ -76,7 +76,7 @@ TEST_CASE("logged steps come back whole, across the end of the ring") {
 TEST_CASE("a damaged step is refused or read, and never overruns") {
   Random random = fuzz_random(2);
   const RobotState state;
-  StepLog log(4096);
+  StepLog log(kJoints, 4096);
   log.add(0, {.state = &state}, {});
   const std::vector<std::byte> whole = log.drain();
   StoredStep stored;
@@ -85,7 +85,7 @@ TEST_CASE("a damaged step is refused or read, and never overruns") {
     const std::vector<std::byte> bytes = damaged(whole, random);
     std::span<const std::byte> rest = bytes;
     try {
-      stored.read(rest);
+      stored.read(rest, kJoints);
     } catch (const std::invalid_argument&) {
       ++refused;
     }

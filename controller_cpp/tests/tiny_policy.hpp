@@ -3,6 +3,9 @@
 
 #include <utility>
 
+#include "controllers/policy/learned_controller.hpp"
+#include "robots/go2/body/body.hpp"
+#include "robots/go2/spec.hpp"
 #include "supervisor/core.hpp"
 
 namespace go2::testing {
@@ -11,20 +14,24 @@ inline constexpr Joints kStanding = each_leg(0, 0.8, -1.5);
 
 inline TermSpec plain_term(Term term, std::vector<int> ages = {0}) {
   TermSpec spec{.term = term, .ages = std::move(ages)};
-  spec.scale.assign(spec.size(), 1.0);
-  spec.clip.assign(spec.size(), {});
+  spec.scale.assign(spec.size(kJoints), 1.0);
+  spec.clip.assign(spec.size(kJoints), {});
   return spec;
 }
 
 /// It observes the command, and one map cell if asked to, and has one value of memory.
 inline PolicySpec tiny_policy(bool with_map = false) {
   PolicySpec policy{.action_delay_s = 0.01, .commands = {{-0.5, 1.0}, {-0.4, 0.4}, {-1, 1}, {0.06, 0.15}, 0.08}};
-  for (int j = 0; j < kJoints; ++j) policy.joints[j] = {j, kStanding[j], kStanding[j], 0.25, 30, 1, 20};
+  for (int j = 0; j < kJoints; ++j) policy.joints.push_back({j, kStanding[j], kStanding[j], 0.25, 30, 1, 20});
   policy.inputs = {{{plain_term(Term::velocity_command)}}};
   if (with_map) policy.inputs[0].terms.push_back({.term = Term::map, .map = {1, 1, 0.05, 0, 0, true, false, {{}}}});
   policy.model.inputs = {{"obs", {with_map ? 4 : 3}}, {"memory", {1}}};
   policy.model.outputs = {{"action", {kJoints}}, {"memory", {1}}};
   return policy;
+}
+
+inline Core go2_core(const std::vector<PolicySpec>& policies = {tiny_policy()}, const CoreSettings& settings = {}) {
+  return {go2_robot(), settings, learned_controllers(settings, policies)};
 }
 
 inline Grid level_floor() {

@@ -1,7 +1,9 @@
 // The core, the L1 emulator and the mapper as a WebAssembly module. The page brings the physics and runs the models.
 #include <emscripten/bind.h>
 
+#include "controllers/policy/learned_controller.hpp"
 #include "recording/step_log.hpp"
+#include "robots/go2/spec.hpp"
 #include "robots/motor.hpp"
 #include "sim/l1_emulator.hpp"
 
@@ -39,11 +41,12 @@ val view(const T* values, size_t count) {
   return val(emscripten::typed_memory_view(count, values));
 }
 
-class Controller {
+class PageRobot {
  public:
-  Controller(const val& settings, const val& policies, const val& motors, unsigned seed)
+  PageRobot(const val& settings, const val& policies, const val& motors, unsigned seed)
       : policies_(converted<std::vector<PolicySpec>>(policies)),
-        core_(converted<CoreSettings>(settings), policies_),
+        core_(go2_robot(), converted<CoreSettings>(settings),
+              learned_controllers(converted<CoreSettings>(settings), policies_)),
         motors_(converted<std::array<MotorSpec, kJoints>>(motors)),
         lidar_({}, seed) {
     for (size_t p = 0; p < policies_.size(); ++p) answers_[p].resize(total_size(policies_[p].model.outputs));
@@ -57,10 +60,10 @@ class Controller {
       const double speed = sensors_[kJoints + j];
       torques_nm_[j] = motors_[j].torque_nm(wanted_torque_nm(outputs_->motors, j, sensors_[j], speed), speed);
     }
-    return view(torques_nm_.data(), torques_nm_.size());
+    return view(torques_nm_.data(), kJoints);
   }
   val question(size_t policy) const {
-    const std::span<const float> inputs = outputs_->inference.value_or(Inference{}).tensors.at(policy);
+    const std::span<const float> inputs = outputs_->job.value_or(Job{}).tensors.at(policy);
     return view(inputs.data(), inputs.size());
   }
   val answer(size_t policy) const { return view(answers_.at(policy).data(), answers_[policy].size()); }
@@ -74,7 +77,7 @@ class Controller {
     const double* next = sensors_.data();
     RobotState state;
     for (Joints* joints : {&state.q, &state.dq, &state.torque})
-      for (double& value : *joints) value = *next++;
+      for (int j = 0; j < kJoints; ++j) (*joints)[j] = *next++;
     for (int j = 0; j < kJoints; ++j) {
       state.dq[j] = motors_[j].sensed_speed(state.dq[j]);
       state.torque[j] = motors_[j].sensed_torque_nm(state.torque[j]);
@@ -85,7 +88,7 @@ class Controller {
     advance({&state, lidar_.deliver(now_s), nullptr, velocities_, requests_});
     velocities_.clear();
     requests_.clear();
-    return outputs_->inference.has_value();
+    return outputs_->job.has_value();
   }
 
   /// `cast(origin, directions)` returns the ranges.
@@ -113,7 +116,7 @@ class Controller {
   /// The largest difference from the recorded joint targets, or -1 after the last step.
   double replay() {
     if (rest_.empty()) return -1;
-    stored_.read(rest_);
+    stored_.read(rest_, kJoints);
     now_s_ = stored_.now_s;
     advance({stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr, nullptr,
              stored_.velocities, stored_.requests});
@@ -125,8 +128,8 @@ class Controller {
 
  private:
   void advance(Inputs inputs) {
-    const Inference result{outputs_->inference.value_or(Inference{}).id, {answers_[0], answers_[1]}};
-    inputs.result = outputs_->inference ? &result : nullptr;
+    const Job result{outputs_->job.value_or(Job{}).id, {answers_[0], answers_[1]}};
+    inputs.result = outputs_->job ? &result : nullptr;
     outputs_ = &core_.step(now_s_, inputs);
   }
 
@@ -150,22 +153,24 @@ class Controller {
 
 }  // namespace
 
+const Codec* go2_codec() { return nullptr; }  // a page has no DDS
+
 EMSCRIPTEN_BINDINGS(go2) {
-  emscripten::class_<Controller>("Controller")
+  emscripten::class_<PageRobot>("Controller")
       .constructor<const val&, const val&, const val&, unsigned>()
-      .function("sensors", &Controller::sensors)
-      .function("torques", &Controller::torques)
-      .function("question", &Controller::question)
-      .function("answer", &Controller::answer)
-      .function("command", &Controller::command)
-      .function("request", &Controller::request)
-      .function("step", &Controller::step)
-      .function("sweep", &Controller::sweep)
-      .function("window", &Controller::window)
-      .function("mode", &Controller::mode)
-      .function("degraded", &Controller::degraded)
-      .function("load", &Controller::load)
-      .function("replay", &Controller::replay);
+      .function("sensors", &PageRobot::sensors)
+      .function("torques", &PageRobot::torques)
+      .function("question", &PageRobot::question)
+      .function("answer", &PageRobot::answer)
+      .function("command", &PageRobot::command)
+      .function("request", &PageRobot::request)
+      .function("step", &PageRobot::step)
+      .function("sweep", &PageRobot::sweep)
+      .function("window", &PageRobot::window)
+      .function("mode", &PageRobot::mode)
+      .function("degraded", &PageRobot::degraded)
+      .function("load", &PageRobot::load)
+      .function("replay", &PageRobot::replay);
 }
 
 }  // namespace go2

@@ -77,12 +77,12 @@ Models::Models(const std::string& library, const std::vector<PolicySpec>& polici
   for (const PolicySpec& policy : policies) models_.push_back(std::make_unique<Model>(library, policy.model));
 }
 
-void Models::load(const Inference& request) {
+void Models::load(const Job& request) {
   result_.id = request.id;
   for (size_t p = 0; p < models_.size(); ++p) models_[p]->load(request.tensors.at(p));
 }
 
-const Inference& Models::run() {
+const Job& Models::run() {
   for (size_t p = 0; p < models_.size(); ++p) result_.tensors[p] = models_[p]->run();
   return result_;
 }

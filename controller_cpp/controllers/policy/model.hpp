@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "controllers/policy/learned_controller.hpp"
 #include "controllers/policy/onnxruntime_abi.hpp"
-#include "controllers/policy/policy_runner.hpp"
 
 namespace go2 {
 
@@ -39,18 +39,18 @@ class Model {
   Tensors inputs_, outputs_;
 };
 
-/// Answers the core's requests with each of its policies' models.
+/// Does the jobs of a `LearnedController`, with one model for each of its policies.
 class Models {
  public:
   Models(const std::string& library, const std::vector<PolicySpec>& policies);
   Models(const Models&) = delete;
 
-  void load(const Inference& request);
-  const Inference& run();
+  void load(const Job& request);
+  const Job& run();
 
  private:
   std::vector<std::unique_ptr<Model>> models_;
-  Inference result_;
+  Job result_;
 };
 
 }  // namespace go2

@@ -16,10 +16,13 @@ Observer::Observer(const PolicySpec& spec, double max_speed)
       ranges_(spec.commands.within(max_speed)),
       period_s_(spec.period_s),
       input_(total_size(spec.model.inputs)) {
+  const auto exists = [&](const JointSpec& joint) { return joint.motor >= 0 && joint.motor < std::ssize(joints_); };
+  if (joints_.size() > kMaxJoints || !std::ranges::all_of(joints_, exists))
+    throw std::invalid_argument("a joint names a motor that does not exist");
   for (const InputSpec& input : spec.inputs) add(input);
   for (const Piece& piece : pieces_) memory_start_ += histories_[piece.history].size;
   const size_t outputs = total_size(spec.model.outputs);
-  if (outputs < kJoints || memory_start_ + outputs - kJoints != input_.size())
+  if (outputs < joints_.size() || memory_start_ + outputs - joints_.size() != input_.size())
     throw std::invalid_argument("the terms and the memory do not add up to the model's inputs");
 }
 
@@ -27,12 +30,13 @@ void Observer::add(const InputSpec& input) {
   const size_t first = histories_.size();
   size_t frames = 0;
   for (const TermSpec& term : input.terms) {
-    const size_t shaped = term.term == Term::map ? 0 : term.size();
-    if (term.size() == 0 || term.scale.size() != shaped || term.clip.size() != shaped || term.ages.empty() ||
-        std::ranges::min(term.ages) < 0)
+    const size_t shaped = term.term == Term::map ? 0 : term.size(joints_.size());
+    if (term.size(joints_.size()) == 0 || term.scale.size() != shaped || term.clip.size() != shaped ||
+        term.ages.empty() || std::ranges::min(term.ages) < 0)
       throw std::invalid_argument("a term's scale, clip or history has the wrong size");
     const size_t depth = std::ranges::max(term.ages) + 1U;
-    histories_.push_back({term, input.start_zero, term.size(), depth, std::vector<float>(term.size() * depth)});
+    histories_.push_back({term, input.start_zero, term.size(joints_.size()), depth,
+                          std::vector<float>(term.size(joints_.size()) * depth)});
     frames = std::max(frames, term.ages.size());
   }
   const size_t terms = input.terms.size();
@@ -54,7 +58,7 @@ void Observer::reset() {
   }
 }
 
-Joints Observer::raw_values(History& history, const Situation& situation) const {
+Joints Observer::raw_values(History& history, const PolicySituation& situation) const {
   const TermSpec& term = history.spec;
   const RobotState& state = situation.state;
   const auto vector = [](const Vec3& v) { return Joints{v.x, v.y, v.z}; };
@@ -72,10 +76,10 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
       return {shown.vx, shown.vy, shown.wz};
     }
     case Term::joint_pos:
-      for (int j = 0; j < kJoints; ++j) values[j] = state.q[joints_[j].motor] - joints_[j].default_rad;
+      for (size_t j = 0; j < joints_.size(); ++j) values[j] = state.q[joints_[j].motor] - joints_[j].default_rad;
       break;
     case Term::joint_vel:
-      for (int j = 0; j < kJoints; ++j) values[j] = state.dq[joints_[j].motor];
+      for (size_t j = 0; j < joints_.size(); ++j) values[j] = state.dq[joints_[j].motor];
       break;
     case Term::last_action:
       return situation.last_action;
@@ -94,7 +98,7 @@ Joints Observer::raw_values(History& history, const Situation& situation) const 
   return values;
 }
 
-std::span<const float> Observer::observe(const Situation& situation) {
+std::span<const float> Observer::observe(const PolicySituation& situation) {
   for (History& history : histories_) {
     const TermSpec& term = history.spec;
     const std::span<float> frame = history.frame(tick_);
@@ -120,7 +124,7 @@ std::span<const float> Observer::observe(const Situation& situation) {
 }
 
 void Observer::remember(std::span<const float> outputs) {
-  std::ranges::copy(outputs.subspan(kJoints), std::span(input_).subspan(memory_start_).begin());
+  std::ranges::copy(outputs.subspan(joints_.size()), std::span(input_).subspan(memory_start_).begin());
 }
 
 }  // namespace go2

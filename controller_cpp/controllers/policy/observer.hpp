@@ -4,22 +4,16 @@
 #include <span>
 #include <vector>
 
+#include "controllers/controller.hpp"
 #include "controllers/policy/command_trim.hpp"
 #include "controllers/policy/gait_clock.hpp"
 
 namespace go2 {
 
 /// All that a term may depend on.
-struct Situation {
-  RobotState state;
-  Vec3 velocity;  ///< Estimated, in the base frame.
-  bool velocity_sure = true;
-  Twist command;
-  double swing_height_m = 0;
+struct PolicySituation : Situation {
   double gait_time_s = 0;
   Joints last_action{};  ///< In the policy's order.
-  MapView map;
-  std::span<const double> external;
 };
 
 class Observer {
@@ -29,7 +23,7 @@ class Observer {
   explicit Observer(const PolicySpec& spec, double max_speed = HUGE_VAL);
 
   void reset();
-  std::span<const float> observe(const Situation& situation);
+  std::span<const float> observe(const PolicySituation& situation);
   /// Keeps the model's recurrent outputs for its next input.
   void remember(std::span<const float> outputs);
   void each_state(auto& visit) {
@@ -58,9 +52,9 @@ class Observer {
   };
 
   void add(const InputSpec& input);
-  Joints raw_values(History& history, const Situation& situation) const;
+  Joints raw_values(History& history, const PolicySituation& situation) const;
 
-  std::array<JointSpec, kJoints> joints_;
+  std::vector<JointSpec> joints_;
   CommandRanges ranges_;
   double period_s_;
   std::vector<History> histories_;

@@ -2,16 +2,14 @@
 
 #include <numeric>
 
-#include "robots/go2/body/body.hpp"
-
 namespace go2 {
 
-size_t TermSpec::size() const {
+size_t TermSpec::size(size_t joints) const {
   switch (term) {
     case Term::joint_pos:
     case Term::joint_vel:
     case Term::last_action:
-      return kJoints;
+      return joints;
     case Term::gait_phase:
       return 2;
     case Term::swing_height:
@@ -31,13 +29,6 @@ size_t total_size(const std::vector<TensorSpec>& tensors) {
   size_t total = 0;
   for (const TensorSpec& tensor : tensors) total += tensor.size();
   return total;
-}
-
-Joints PolicySpec::torque_limit_nm() const {
-  Joints limits{};
-  for (const JointSpec& joint : joints)
-    limits.at(joint.motor) = std::min(joint.torque_limit_nm, kMotorTorqueNm.at(joint.motor));
-  return limits;
 }
 
 bool PolicySpec::needs_map() const {

@@ -46,7 +46,8 @@ struct TermSpec {
   size_t first_external = 0;      ///< external: where its values begin. It has as many as it has scales.
   double quickening_s_per_m = 0;  ///< gait_phase: the share by which it runs faster, for each m/s.
 
-  size_t size() const;
+  /// For a policy that drives this many joints.
+  size_t size(size_t joints) const;
 };
 GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external,
            quickening_s_per_m);
@@ -89,14 +90,12 @@ GO2_FIELDS(JointSpec, motor, default_rad, action_offset_rad, action_scale, kp, k
 
 struct PolicySpec {
   double period_s = 0.02, action_delay_s = 0;
-  std::array<JointSpec, kJoints> joints;  ///< In the policy's order.
+  std::vector<JointSpec> joints;  ///< In the policy's order.
   CommandRanges commands;
   std::vector<InputSpec> inputs;
   ModelSpec model;
 
   bool needs_map() const;
-  /// In SDK2's order, and never more than the motors have.
-  Joints torque_limit_nm() const;
 };
 GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model);
 

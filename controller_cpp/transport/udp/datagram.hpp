@@ -24,7 +24,7 @@ struct DatagramHeader {
 std::span<const std::byte> encode_datagram(uint64_t boot_id, uint64_t sequence, const Message& message,
                                            std::span<std::byte, kMaxDatagramBytes> buffer);
 
-/// Decodes what arrives, and counts and drops all that is not a sender's newest word.
+/// Decodes what arrives, and counts and drops whatever is damaged, foreign, or older than the sender's last.
 class DatagramFilter {
  public:
   /// True if `message` now holds a datagram from `sender()`.

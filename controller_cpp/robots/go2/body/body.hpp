@@ -5,6 +5,15 @@
 
 namespace go2 {
 
+inline constexpr int kLegs = 4;  // FR, FL, RR, RL, as in SDK2
+inline constexpr int kJoints = 12;
+
+constexpr Joints each_leg(double hip, double thigh, double calf) {
+  return {hip, thigh, calf, hip, thigh, calf, hip, thigh, calf, hip, thigh, calf};
+}
+
+constexpr Joints all_joints(double value) { return same_for_each(kJoints, value); }
+
 inline constexpr Joints kMotorTorqueNm = each_leg(23.7, 23.7, 45.43);
 /// What a real motor gives when it drives, which is less than its rating.
 inline constexpr Joints kDrivingTorqueNm = each_leg(20.2, 20.2, 38.7);
@@ -13,7 +22,8 @@ inline constexpr Joints kNoLoadSpeed = each_leg(30, 30, 15.65);
 inline constexpr Vec3 kImuPositionM{-0.02557, 0, 0.04232};
 inline constexpr double kFootRadiusM = 0.022;
 
-/// Both are under the chin, looking down and 15 degrees forward. They differ by 123 degrees about that axis.
+/// How the lidar is mounted. Both ways it is under the chin, looking down and 15 degrees forward. They differ by
+/// 123 degrees about that axis.
 enum class Mounting : uint8_t {
   a = 0,  ///< The URDF's `radar_joint`.
   b = 1,  ///< Fitted between `cloud` and `cloud_base` on some robots.

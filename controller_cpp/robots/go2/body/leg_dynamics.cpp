@@ -3,17 +3,6 @@
 namespace go2 {
 namespace {
 
-/// Of the front left leg. The products of inertia are too small to matter.
-struct LinkInertia {
-  double mass_kg;
-  Vec3 centre_m, moments;
-};
-constexpr std::array<LinkInertia, 3> kLinks{{
-    {0.678, {-0.0054, 0.00194, -0.000105}, {0.00048, 0.000884, 0.000596}},
-    {1.152, {-0.00374, -0.0223, -0.0327}, {0.00584, 0.0058, 0.00103}},
-    {0.241352, {0.0062959, -0.00062212, -0.14142}, {0.001464, 0.00149, 5.327e-05}},
-}};
-
 constexpr Vec3 times(const Vec3& a, const Vec3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 
 }  // namespace

@@ -1,11 +1,14 @@
-#include "transport/dds/sdk2.hpp"
+#include "robots/go2/sdk2.hpp"
 
 #include <bit>
 #include <cstring>
 
+#include "robots/go2/body/body.hpp"
+
 namespace go2::sdk2 {
 namespace {
 
+static_assert(kLegs == kMaxFeet);
 static_assert(sizeof(LowCmd_) == 812 && sizeof(LowState_) == 1180);
 
 constexpr uint8_t kMotorActive = 0x01, kLowLevel = 0xFF;

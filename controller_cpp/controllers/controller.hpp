@@ -1,0 +1,82 @@
+// What drives the robot while it walks. The supervisor starts it, guards it, and limits its torque.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/trip.hpp"
+#include "common/twist.hpp"
+#include "mapping/window.hpp"
+#include "robots/state.hpp"
+
+namespace go2 {
+
+class Archive;
+
+/// What the supervisor wants of a controller. Each role is played by the first controller that can.
+enum class Role : uint8_t {
+  walk = 0,
+  fallback = 1,  ///< Walks without the map, while that is not trusted.
+};
+
+/// All that a controller is told. It never holds ground truth.
+struct Situation {
+  RobotState state;
+  Vec3 velocity;  ///< Estimated, in the base frame.
+  bool velocity_sure = true;
+  Twist command;
+  double swing_height_m = 0;
+  MapView map;
+  std::span<const double> external;  ///< Values that the user's own program feeds in.
+};
+
+/// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the
+/// result comes back under the same id in a later step.
+struct Job {
+  static constexpr size_t kMaxTensors = 2;
+
+  uint64_t id = 0;  ///< Given by the core.
+  std::array<std::span<const float>, kMaxTensors> tensors;
+};
+
+/// What the supervisor must know of a controller before it runs. Joints are in the order of the robot's motors.
+struct ControllerTraits {
+  int joints = 0;
+  Joints stand_pose_rad{};      ///< It takes over from this pose.
+  Joints hold_kp{}, hold_kd{};  ///< The gains that hold this pose while the robot is lifted.
+  Joints torque_limit_nm{};
+  CommandRanges commands;
+  bool needs_map = false;
+};
+
+/// None of these calls may allocate, block or throw.
+class Controller {
+ public:
+  struct Output {
+    MotorCommand motors;
+    std::optional<Job> job;  ///< Its tensors must stay valid until its result has come.
+  };
+
+  virtual ~Controller() = default;
+
+  virtual const ControllerTraits& traits() const = 0;
+  /// Whether it can play `role` at present.
+  virtual bool can_play(double now_s, Role role) const = 0;
+
+  /// Forgets the past, and takes over a robot that is held at `pose_rad`.
+  virtual void start(double now_s, const Joints& pose_rad) = 0;
+  /// Called before each `step`, with the result of its latest job if that has just come. A trip stops the robot.
+  virtual Trip receive(double /*now_s*/, const Job* /*result*/) { return Trip::none; }
+  /// A controller that plays several roles is not started again when the role changes.
+  virtual Output step(double now_s, const Situation& situation, Role role) = 0;
+
+  virtual uint32_t late_results() const { return 0; }
+  /// Passes all that later steps depend on to `visit`, which saves or restores it.
+  virtual void each_state(Archive& visit) = 0;
+};
+
+using Controllers = std::vector<std::unique_ptr<Controller>>;
+
+}  // namespace go2

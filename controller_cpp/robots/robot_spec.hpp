@@ -1,0 +1,38 @@
+// All that the supervisor and the live loop know about a kind of robot.
+#pragma once
+
+#include <memory>
+
+#include "robots/state.hpp"
+
+namespace go2 {
+
+class Codec;           // transport/dds/codec.hpp
+class StateEstimator;  // estimation/odometry.hpp
+
+/// Where the joints go while the robot hangs in the air.
+struct HungPoses {
+  Joints check_rad{}, check_travel_rad{};                     ///< The joint check moves one joint at a time.
+  Joints sweep_rad{}, sweep_travel_rad{}, sweep_phase_rad{};  ///< The sweep swings them all.
+};
+
+struct RobotSpec {
+  int joints = 0;  ///< At most `kMaxJoints`.
+
+  PerJoint<Interval> range_rad{};
+  Joints rated_torque_nm{};
+  Joints driving_torque_nm{};  ///< What a real motor gives, which the guard against stalling goes by.
+
+  Joints crouch_rad{};       ///< Standing up passes through this pose, and lying down ends in it.
+  double level_soles_m = 0;  ///< A fixed pose is safe while the soles differ in height by less.
+  HungPoses hung;
+  /// False if the legs are folded as those of a robot that lies on the ground.
+  bool (*unfolded)(const Joints& q) = nullptr;
+
+  /// What the motors get in an emergency, and when the controller is gone. It must be safe to hold for ever.
+  MotorCommand (*safe_stop)(double damping_kd) = nullptr;
+  std::unique_ptr<StateEstimator> (*make_estimator)() = nullptr;
+  const Codec* codec = nullptr;  ///< Null where there is no DDS.
+};
+
+}  // namespace go2
