@@ -58,7 +58,7 @@ TEST_CASE("damaged datagrams are either refused or safe to use") {
 TEST_CASE("logged steps come back whole, across the end of the ring") {
   const RobotState state{.q = kStanding, .tick_ms = 9};
   const std::array requests{Request::halt};
-  StepLog log(kJoints, 2500);
+  StepLog log(kJoints, 4000);
   StoredStep stored;
   for (int i = 0; i < 10; ++i) {
     log.add(i, {.state = &state, .requests = requests}, {.motors = MotorCommand::damping(kJoints, i)});
