@@ -12,7 +12,7 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 from support import ROOT
 
-from go2_deploy import Go2Warning, InputError, _core, read_recording
+from go2_deploy import Go2Warning, InputError, Simulation, _core, read_recording
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.policy.bundle import load_bundle
@@ -209,3 +209,12 @@ def test_the_manual_lists_each_signal_with_its_unit_and_each_topic_with_its_type
     page = (ROOT / "docs/recordings.md").read_text(encoding="utf-8")
     rows = dict(re.findall(r"^\| `([\w/]+)` \|[ `]*([^|`]*?)[ `]*\|", page, re.MULTILINE))
     assert rows == {name: unit for name, (unit, _) in SIGNALS.items()} | TYPES
+
+
+def test_a_python_function_has_actions_and_no_observation(tmp_path):
+    with Simulation(policy=lambda _: np.array([0, 0.8, -1.5] * 4), record=tmp_path / "run.mcap") as sim:
+        sim.step()
+    run = read_recording(tmp_path / "run.mcap")
+    assert run["action"][-1] == pytest.approx([0, 0.8, -1.5] * 4)
+    with pytest.raises(InputError, match="Python function"):
+        run["observation"]

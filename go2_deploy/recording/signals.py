@@ -15,6 +15,7 @@ from go2_deploy.base import reading
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.description import Description
+from go2_deploy.policy.function import FUNCTION_INPUT
 from go2_deploy.recording import format as names
 from go2_deploy.recording.contents import SLACK_S, Contents
 from go2_deploy.recording.ros_messages import xyz
@@ -145,12 +146,12 @@ def _observed(policy: Description) -> Iterator[tuple[str, str]]:
     """For each of the policy's inputs, its signal and its column."""
     for each in policy.inputs:
         for term, age in each.pieces():
-            by_joint = term.size == len(policy.joints) and not term.layout
+            by_joint = term.term in ("joint_pos", "joint_vel", "last_action")
             parts: Sequence[object] = [joint.name for joint in policy.joints] if by_joint else range(term.size)
             for part in parts:
                 yield (
                     "observation_map" if term.layout else "observation",
-                    f"{term.term}.{part}" + f"@-{age}" * (age > 0),
+                    f"{term.name or term.term}.{part}" + f"@-{age}" * (age > 0),
                 )
 
 
@@ -158,7 +159,9 @@ def _of_policy(contents: Contents) -> _Found:
     seen, done = contents.topics[names.OBSERVATION_TOPIC], contents.topics[names.ACTION_TOPIC]
     if seen.values:
         values, (signals, columns) = np.stack(seen.values), np.array(list(_observed(contents.policy))).T
-        for name in dict.fromkeys(signals.tolist()):
+        # A Python function is given its sensors directly, and its observation is only a placeholder.
+        unused = {"observation"} if FUNCTION_INPUT in contents.policy.externals() else set()
+        for name in set(signals.tolist()) - unused:
             own = signals == name
             yield name, _Samples(np.array(seen.times_s), values[:, own], tuple(columns[own].tolist()))
     if done.values:
@@ -189,7 +192,9 @@ class Signals(Mapping[str, Array]):
                 return "recordings of format 1 did not store it"
             if name.startswith("true_"):
                 return "only our own simulator gives the ground truth, and never with --hardware"
-            return "the policy has no such input" if "action" in self else "the policy never ran"
+            return (
+                "the policy is a Python function, or has no such input" if "action" in self else "the policy never ran"
+            )
         return "the robot did not report it"
 
     def _find(self, name: str) -> _Samples:
