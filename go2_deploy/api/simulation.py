@@ -1,6 +1,7 @@
 """`Simulation`: a trial's rig, stepped from the user's own loop."""
 
 import math
+import operator
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -37,6 +38,12 @@ Policy = PolicyName | PythonPolicy | Callable[[Sensors], ArrayLike]
 External = Annotated[Mapping[str, ArrayLike] | None, UNCHECKED]
 
 _REQUESTS = ("stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset")
+_RATE_HZ = round(1 / _core.STEP_S)
+
+
+def _whole_steps(duration_s: float) -> int:
+    """Of the core, which rounds up a period that is no multiple of its step."""
+    return math.ceil(duration_s * _RATE_HZ - 1e-3)
 
 
 def _bundle_and_function(policy: Policy) -> tuple[Bundle, Callable[[Sensors], ArrayLike] | None]:
@@ -75,6 +82,7 @@ class Simulation:
         self._has_map = self.policy.spec.needs_map()
         self.period_s, self.seed = self.policy.description.period_s, seed
         self._inputs: dict[str, Floats] = {}
+        self._given: tuple[object, ...] = (object(),)
         self._open = ExitStack()
         """What the present run holds."""
         self._cameras: dict[int, Camera] = {}
@@ -114,11 +122,11 @@ class Simulation:
             rig.bring_up()
             # A step begins as the policy observes, so that what it is fed counts at once.
             since_s = SETTLE_S + _core.STEP_S
-            rig.advance(self._in_whole_steps(math.ceil(since_s / self.period_s) * self.period_s - since_s))
+            rig.advance(_whole_steps(math.ceil(since_s / self.period_s) * self.period_s - since_s) / _RATE_HZ)
         status = rig.status()
         if status.mode != (_core.Mode.standing if self._function else _core.Mode.walking):
             raise Go2Error(f"{self._scene.source}: the robot did not get ready to walk: {condition(status)}")
-        self._rig, self._periods, self._origin_s = rig, 0, rig.truth().sim_time_s
+        self._rig, self._periods, self._steps, self._origin_s = rig, 0, 0, rig.truth().sim_time_s
         self._unstarted = self._function is not None
         return self._observe(rig)
 
@@ -142,13 +150,14 @@ class Simulation:
         external: External = None,
     ) -> State:
         """Commands this velocity, in m/s and rad/s, and lets one policy period pass."""
-        rig = self._running()
-        command = _core.VelocityCommand(checked_twist(vx, vy, wz))
-        if swing_height_m:
-            command.swing_height_m = number("swing_height_m", swing_height_m, 0, 0.5)
+        rig, given = self._running(), (vx, vy, wz, swing_height_m)
+        # A step takes under a millisecond, so checking the same floats again would show.
+        if not all(map(operator.is_, given, self._given)):
+            self._command = self._checked_command(*given)
+            self._given = given if all(isinstance(each, (float, int)) for each in given) else (object(),)
         if external is not None:
             self._feed(rig, self._checked_inputs(external))
-        rig.lockstep.command(command)
+        rig.lockstep.command(self._command)
         return self._pass_period(rig, _core.Request.walk if self._unstarted else None)
 
     def request(self, name: str) -> State:
@@ -181,6 +190,12 @@ class Simulation:
             raise InputError("This Simulation is closed. reset() starts it again.")
         return self._rig
 
+    def _checked_command(self, vx: float, vy: float, wz: float, swing_height_m: float) -> _core.VelocityCommand:
+        if swing_height_m != 0:
+            low, high = self.policy.description.commands.swing_height_m
+            swing_height_m = number(f"For {self.policy.name}, swing_height_m", swing_height_m, low, high)
+        return _core.VelocityCommand(checked_twist(vx, vy, wz), swing_height_m=float(swing_height_m))
+
     def _checked_inputs(self, external: External) -> dict[str, Floats]:
         if not isinstance(external, (Mapping, type(None))):
             raise InputError(f"external must be a dict from each input's name to its values, and not {external!r}")
@@ -195,41 +210,36 @@ class Simulation:
         self._inputs |= inputs
         rig.lockstep.external = [value for name in self._sizes for value in self._inputs[name]]
 
-    @staticmethod
-    def _in_whole_steps(duration_s: float) -> float:
-        """Rounded up, as the core rounds a period that is no multiple of its step."""
-        return math.ceil(duration_s / _core.STEP_S - 1e-3) * _core.STEP_S
-
     def _pass_period(self, rig: LockstepRig, request: _core.Request | None) -> State:
         self._unstarted, verdict = False, None
-        end_s = self._in_whole_steps((self._periods + 1) * self.period_s)
+        end = _whole_steps((self._periods + 1) * self.period_s)
         if request:
-            verdict = rig.lockstep.request(request)
-        while self._function:
-            self._answer(rig, self._function)
-            if (left_s := end_s - self._now_s(rig)) < _core.STEP_S / 2:
-                break
-            rig.lockstep.advance(left_s, until_asked=True)
-        rig.advance(end_s - self._now_s(rig))
-        self._periods += 1
+            verdict, self._steps = rig.lockstep.request(request), self._steps + 1
+        if self._function:
+            self._follow(rig, self._function, end)
+        rig.advance((end - self._steps) / _RATE_HZ)
+        self._periods, self._steps = self._periods + 1, end
         state = self._observe(rig)
         rig.require_stable(self._scene, self.seed)
         if request and verdict and verdict != _core.Verdict.accepted:
             raise Go2Error(f"{request.name} was refused: {VERDICTS[verdict]}")
         return state
 
-    def _now_s(self, rig: LockstepRig) -> float:
-        return round(rig.truth().sim_time_s - self._origin_s, 6)
-
-    def _answer(self, rig: LockstepRig, function: Callable[[Sensors], ArrayLike]) -> None:
-        if rig.lockstep.asked():
-            grid = rig.lockstep.grid() if self._has_map else None
-            targets = function(Sensors(round(self._now_s(rig) - _core.STEP_S, 6), rig.status(), grid))
-            # What is not finite is left to the core's guard, as with any policy.
-            rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
+    def _follow(self, rig: LockstepRig, function: Callable[[Sensors], ArrayLike], end: int) -> None:
+        """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
+        while True:
+            if rig.lockstep.asked():
+                grid = rig.lockstep.grid() if self._has_map else None
+                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), grid))
+                # What is not finite is left to the core's guard, as with any policy.
+                rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
+            if self._steps >= end:
+                return
+            rig.lockstep.advance((end - self._steps) / _RATE_HZ, until_asked=True)
+            self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
     def _observe(self, rig: LockstepRig) -> State:
-        truth, grid = rig.truth(), rig.lockstep.grid() if self._has_map else None
-        self.state = State(round(truth.sim_time_s - self._origin_s, 6), rig.status(), truth, grid)
+        grid = rig.lockstep.grid() if self._has_map else None
+        self.state = State(self._steps / _RATE_HZ, rig.status(), rig.truth(), grid)
         """The latest."""
         return self.state

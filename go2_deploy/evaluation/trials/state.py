@@ -107,8 +107,7 @@ class State(Sensors):
     """The sensors, the controller's state, and the simulator's ground truth."""
 
     def __init__(self, time_s: float, status: _core.Status, truth: _core.Truth, grid: _core.Grid | None = None) -> None:
-        super().__init__(time_s, status, grid)
-        self._truth = truth
+        self.time_s, self._status, self._grid, self._truth = time_s, status, grid, truth
 
     def __repr__(self) -> str:
         return f"<State at {self.time_s:.2f} s: {self.mode}, true_position {self.true_position.round(2).tolist()}>"
