@@ -206,6 +206,7 @@ def test_a_command_cannot_feed_an_external_input(go2, puppet, command):
         (lambda sim: sim.step(vx=float("nan")), "vx must be a number"),
         (lambda sim: sim.step(wz="fast"), "wz must be a number"),
         (lambda sim: sim.step(np.ones(3)), "vx must be a number"),
+        (lambda sim: sim.step(swing_height_m=0.4), "For blind, swing_height_m must be a number from 0.06 to 0.15"),
         (lambda sim: sim.step(external={"x": 1}), "no external input 'x'"),
         (lambda sim: sim.push(vy=99), "vy must be a number from -10 to 10"),
         (lambda sim: sim.request("sit"), "Valid choices: stand"),

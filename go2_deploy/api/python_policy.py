@@ -1,10 +1,11 @@
 """A policy that is a Python function."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from go2_deploy.base import resources
 from go2_deploy.base.arguments import checked
@@ -31,8 +32,8 @@ class PythonPolicy:
         self,
         function: Callable[[state.Sensors], ArrayLike],
         *,
-        kp: float | None = None,
-        kd: float | None = None,
+        kp: Annotated[float, Field(ge=1, le=500)] | None = None,
+        kd: Annotated[float, Field(ge=0, le=20)] | None = None,
         period_s: float | None = None,
         action_delay_s: float | None = None,
         lidar: bool = True,

@@ -145,10 +145,10 @@ class Registry:
         return function
 
     @typing.overload
-    def decorator(self, name: F, /) -> F: ...
+    def decorator(self, name: F) -> F: ...
     @typing.overload
-    def decorator(self, name: str | None = None, /) -> Callable[[F], F]: ...
-    def decorator(self, name: Any = None, /) -> Any:
+    def decorator(self, name: str | None = None) -> Callable[[F], F]: ...
+    def decorator(self, name: Any = None) -> Any:
         """For `@decorator`, which takes the function's own name, and for `@decorator("name")`."""
         return self.add(name) if callable(name) else lambda function: self.add(function, name)
 
