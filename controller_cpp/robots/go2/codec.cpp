@@ -43,9 +43,9 @@ class Go2Codec final : public Codec {
   std::unique_ptr<MotorBus> open_bus(Participant& participant, bool writing) const override {
     return std::make_unique<LowCmdBus>(participant, writing);
   }
-  RobotState as_received(const RobotState& state) const override { return sdk2::decode(sdk2::encode(state)); }
+  RobotState as_received(const RobotState& state) const override { return sdk2::as_received(state); }
   std::optional<MotorCommand> as_received(const MotorCommand& command) const override {
-    return sdk2::decode(sdk2::encode(command));
+    return sdk2::as_received(command);
   }
 };
 

@@ -109,7 +109,9 @@ uint32_t crc(const LowState_& message) {
   return crc(image.words());
 }
 
-LowCmd_ encode(const MotorCommand& command) {
+namespace {
+
+LowCmd_ message_of(const MotorCommand& command) {
   // Everything else stays zero: `gpio` can cut the motors' power, and `bms_cmd` the battery.
   LowCmd_ message{.head = {0xFE, 0xEF}, .level_flag = kLowLevel};
   for (MotorCmd_& motor : message.motor_cmd) motor.mode = kMotorActive;
@@ -121,12 +123,10 @@ LowCmd_ encode(const MotorCommand& command) {
     motor.kp = static_cast<float>(command.kp[j]);
     motor.kd = static_cast<float>(command.kd[j]);
   }
-  message.crc = crc(message);
   return message;
 }
 
-std::optional<MotorCommand> decode(const LowCmd_& message) {
-  if (message.crc != crc(message)) return std::nullopt;
+std::optional<MotorCommand> content_of(const LowCmd_& message) {
   MotorCommand command;
   for (int j = 0; j < kJoints; ++j) {
     const MotorCmd_& motor = message.motor_cmd[j];
@@ -141,7 +141,7 @@ std::optional<MotorCommand> decode(const LowCmd_& message) {
   return command;
 }
 
-LowState_ encode(const RobotState& state) {
+LowState_ message_of(const RobotState& state) {
   LowState_ message{.head = {0xFE, 0xEF}, .tick = state.tick_ms};
   const Quat& q = state.orientation;
   put(message.imu_state.quaternion, {q.w, q.x, q.y, q.z});
@@ -169,11 +169,10 @@ LowState_ encode(const RobotState& state) {
   }
   for (int leg = 0; leg < kLegs; ++leg)
     message.foot_force[leg] = static_cast<int16_t>(std::lround(std::clamp(state.foot_force[leg], 0.0, 4095.0)));
-  message.crc = crc(message) ^ (state.checksum == Checksum::bad ? 1U : 0U);
   return message;
 }
 
-RobotState decode(const LowState_& message) {
+RobotState content_of(const LowState_& message) {
   RobotState state{.orientation = quat_at(message.imu_state.quaternion),
                    .gyro = vec3_at(message.imu_state.gyroscope),
                    .accelerometer = vec3_at(message.imu_state.accelerometer),
@@ -193,8 +192,39 @@ RobotState decode(const LowState_& message) {
     state.health.lost_frames[j] = message.motor_state[j].lost;
   }
   std::ranges::copy(message.foot_force, state.foot_force.begin());
+  return state;
+}
+
+}  // namespace
+
+LowCmd_ encode(const MotorCommand& command) {
+  LowCmd_ message = message_of(command);
+  message.crc = crc(message);
+  return message;
+}
+
+LowState_ encode(const RobotState& state) {
+  LowState_ message = message_of(state);
+  message.crc = crc(message) ^ (state.checksum == Checksum::bad ? 1U : 0U);
+  return message;
+}
+
+std::optional<MotorCommand> decode(const LowCmd_& message) {
+  return message.crc == crc(message) ? content_of(message) : std::nullopt;
+}
+
+RobotState decode(const LowState_& message) {
+  RobotState state = content_of(message);
   if (message.crc != 0) state.checksum = message.crc == crc(message) ? Checksum::good : Checksum::bad;
   return state;
+}
+
+std::optional<MotorCommand> as_received(const MotorCommand& command) { return content_of(message_of(command)); }
+
+RobotState as_received(const RobotState& state) {
+  RobotState received = content_of(message_of(state));
+  received.checksum = state.checksum == Checksum::bad ? Checksum::bad : Checksum::good;
+  return received;
 }
 
 }  // namespace go2::sdk2

@@ -25,4 +25,8 @@ LowState_ encode(const RobotState& state);
 std::optional<MotorCommand> decode(const LowCmd_& message);
 RobotState decode(const LowState_& message);
 
+/// `decode(encode(...))`, without the cost of working out a checksum and checking it.
+std::optional<MotorCommand> as_received(const MotorCommand& command);
+RobotState as_received(const RobotState& state);
+
 }  // namespace go2::sdk2
