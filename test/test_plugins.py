@@ -1,11 +1,10 @@
 """Users' own segments and tasks, from their own files."""
 
-import json
 import pickle
 from pathlib import Path
 
 import pytest
-from support import walking
+from support import needs_ros
 
 import go2_deploy
 from go2_deploy.base import plugins
@@ -84,13 +83,15 @@ def test_a_function_defined_in_place_travels_with_its_code():
     assert pickle.loads(pickle.dumps(TASKS["answer"]))(1) == 2
 
 
-def test_each_process_that_builds_the_scene_gets_the_plugin(own, spawn):
-    others, controller = Plan(scene="pit.yaml", ros=False, plugins=(Path("own.py"),)).commands()
-    assert {each[0] for each in [*others, controller] if "--plugin=own.py" in each} == {"sim", "map"}
-    stack = spawn("up", "--scene=pit.yaml", "--plugin=own.py", "--no-ros", "--policy=blind", "--json")
-    stack.says("Ready")
-    walking()
-    assert "sim" in json.loads(stack.stop().out)
+@needs_ros
+def test_each_process_that_builds_the_scene_gets_the_plugin(go2, own):
+    plan = Plan(scene="pit.yaml", publish_map=True, plugins=(Path("own.py"),))
+    others, controller = plan.commands()
+    building = [each for each in [*others, controller, plan.viewer_command(False)] if "--scene=pit.yaml" in each]
+    assert [each[0] for each in building] == ["sim", "map", "bridge", "view"]
+    Path("own.py").write_text("raise ValueError('it was loaded')")
+    for command in building:
+        go2(*command).refused("own.py, line 1", "it was loaded")
 
 
 @pytest.mark.parametrize(
