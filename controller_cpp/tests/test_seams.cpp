@@ -177,7 +177,7 @@ TEST_CASE("the guardian sends the robot's own safe stop") {
 TEST_CASE("standing up goes through the robot's own crouch, and the joint check visits each of its joints") {
   OtherBench bench;
   bench.request(Request::check_joints);
-  int last_checked = -1;
+  int8_t last_checked = -1;
   for (; bench.status().mode == Mode::checking_joints; bench.step()) last_checked = bench.status().checked_joint;
   CHECK(last_checked == kLast);
   bench.request(Request::stand);
