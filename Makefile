@@ -102,7 +102,7 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
 	ruff format --check .
 	ruff check .
 	@clang-format --dry-run --Werror $(CPP)
-	python -m nanobind.stubgen --quiet -m go2_deploy._core -m go2_deploy.sim._sim
+	pybind11-stubgen go2_deploy._core -o . && pybind11-stubgen go2_deploy.sim._sim -o .
 	mypy
 	lint-imports
 

@@ -64,26 +64,28 @@ if(GO2_PYTHON)
       OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
     set(${variable} ${folder} PARENT_SCOPE)
   endfunction()
-  find_python_package(nanobind nanobind_folder)
+  find_python_package(pybind11 pybind11_folder)
   find_python_package(mujoco mujoco_folder)
-  find_package(nanobind CONFIG REQUIRED PATHS ${nanobind_folder}/cmake NO_DEFAULT_PATH)
+  set(pybind11_DIR ${pybind11_folder}/share/cmake/pybind11)
+  find_package(pybind11 CONFIG REQUIRED)
 
-  set(sim_bindings bindings/sim_module.cpp bindings/training.cpp)
-  file(GLOB core_bindings RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS bindings/*.cpp)
-  list(REMOVE_ITEM core_bindings ${sim_bindings})
-  # These only convert arguments, and optimising them further would slow the build.
-  set_source_files_properties(${core_bindings} bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -O1)
-  nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${core_bindings})
+  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp
+                    bindings/emulated_robot.cpp bindings/services.cpp bindings/listeners.cpp bindings/real_map.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${core_bindings})
   target_link_libraries(_core PRIVATE live bench)
-  # Its files then parse their headers once.
-  set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # These only convert arguments. Compiled apart, each would repeat pybind11's templates.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(_core PRIVATE -Og)
+  set_source_files_properties(bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -Og)
 
   # MuJoCo is not searched for at run time: importing its Python package has loaded it.
   file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
-  nanobind_add_module(_sim NOMINSIZE NB_SUPPRESS_WARNINGS ${sim_bindings} ${mujoco_sources})
+  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp ${mujoco_sources})
   target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
   target_link_libraries(_sim PRIVATE sim robots_go2 ${mujoco_library})
   set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)
+  target_link_options(_core PRIVATE -s)
+  target_link_options(_sim PRIVATE -s)
 endif()
 
 add_executable(stop_rule EXCLUDE_FROM_ALL tests/stop_rule.cpp)

@@ -1,6 +1,4 @@
 // go2_deploy._core: the controller and its transports.
-#include <nanobind/stl/variant.h>
-
 #include <system_error>
 
 #include "bindings/for_go2.hpp"
@@ -36,29 +34,28 @@ void bind_udp(py::module_& module) {
       .def("sender_port", &Endpoint::sender_port)
       .def("sender_boot_id", &Endpoint::sender_boot_id)
       .def("fileno", &Endpoint::descriptor)
-      .def_prop_ro("counts", &Endpoint::counts);
+      .def_property_readonly("counts", &Endpoint::counts);
 }
 
 void bind_live(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   bind_record<LinkSettings>(module, "LinkSettings");
   py::class_<LiveGuardian>(module, "Guardian")
-      .def("__init__", &init_for_go2<LiveGuardian, const DdsSettings&, double, double, bool>, py::arg("dds"),
+      .def(py::init(&make_for_go2<LiveGuardian, const DdsSettings&, double, double, bool>), py::arg("dds"),
            py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false)
       .def("ask_to_leave", &LiveGuardian::ask_to_leave, py::arg("times"))
       .def("has_left", &LiveGuardian::has_left)
       .def("watch", &LiveGuardian::watch)
       .def("takeovers", &LiveGuardian::takeovers);
   py::class_<Ticker>(module, "Ticker")
-      .def(py::init<>())
+      .def(py::init())
       .def("wait", &Ticker::wait, py::call_guard<py::gil_scoped_release>())
       .def("lateness_quantile_s", &Ticker::lateness_quantile_s, py::arg("quantile"));
   py::class_<LiveLoop>(module, "LiveLoop")
-      .def("__init__",
-           &init_for_go2<LiveLoop, const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&,
-                         const std::string&, const LinkSettings&, StepLog*>,
+      .def(py::init(&make_for_go2<LiveLoop, const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&,
+                                  const std::string&, const LinkSettings&, StepLog*>),
            py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"), py::arg("link"),
-           py::arg("log").none(), py::keep_alive<1, 7>())
+           py::arg("log").none(true), py::keep_alive<1, 7>())
       .def("wind_down", &LiveLoop::wind_down)
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
       .def("telemetry", &LiveLoop::telemetry)
@@ -66,11 +63,11 @@ void bind_live(py::module_& module) {
       .def("lateness_quantile_s", &LiveLoop::lateness_quantile_s, py::arg("quantile"));
 }
 
-void system_error_as_os_error(const std::exception_ptr& thrown, void* /*payload*/) {
+void system_error_as_os_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const std::system_error& error) {
-    PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), error.what()).ptr());
+    py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.what()));
   }
 }
 
@@ -78,10 +75,9 @@ void system_error_as_os_error(const std::exception_ptr& thrown, void* /*payload*
 }  // namespace bindings
 }  // namespace go2
 
-NB_MODULE(_core, module) {
+PYBIND11_MODULE(_core, module) {
   using namespace go2::bindings;
-  py::set_leak_warnings(false);  // Python does not free every object before it exits
-  py::register_exception_translator(system_error_as_os_error);
+  py::register_local_exception_translator(system_error_as_os_error);
   bind_types(module);
   bind_policy(module);
   bind_recording(module);

@@ -56,8 +56,8 @@ void bind_emulated_robot(py::module_& module) {
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("publish", &RobotEnd::publish, py::arg("state"))
       .def("command", &RobotEnd::newest)
-      .def_ro("accepted", &RobotEnd::accepted)
-      .def_ro("rejected", &RobotEnd::rejected);
+      .def_readonly("accepted", &RobotEnd::accepted)
+      .def_readonly("rejected", &RobotEnd::rejected);
   py::class_<Onboard>(module, "Onboard")
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("command", &Onboard::command, py::arg("motors"))

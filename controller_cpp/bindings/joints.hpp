@@ -1,25 +1,25 @@
 // Python sees the Go2: a value for each joint is a list of twelve.
 #pragma once
 
-#include <nanobind/stl/array.h>
+#include <pybind11/stl.h>
 
 #include "robots/go2/body/body.hpp"
 
 template <class T>
-struct nanobind::detail::type_caster<go2::PerJoint<T>> {
-  using Shown = make_caster<std::array<T, go2::kJoints>>;
-  NB_TYPE_CASTER(go2::PerJoint<T>, Shown::Name)
+struct pybind11::detail::type_caster<go2::PerJoint<T>> {
+  using Shown = std::array<T, go2::kJoints>;
+  PYBIND11_TYPE_CASTER(go2::PerJoint<T>, make_caster<Shown>::name);
 
-  bool from_python(handle source, uint32_t flags, cleanup_list* cleanup) noexcept {
-    Shown shown;
-    if (!shown.from_python(source, flags, cleanup)) return false;
+  bool load(handle source, bool convert) {
+    make_caster<Shown> shown;
+    if (!shown.load(source, convert)) return false;
     value = {};
-    std::ranges::copy(shown.value, value.begin());
+    std::ranges::copy(cast_op<Shown&>(shown), value.begin());
     return true;
   }
-  static handle from_cpp(const Value& values, rv_policy /*policy*/, cleanup_list* cleanup) noexcept {
-    std::array<T, go2::kJoints> shown;
+  static handle cast(const go2::PerJoint<T>& values, return_value_policy /*policy*/, handle parent) {
+    Shown shown;
     std::copy_n(values.begin(), shown.size(), shown.begin());
-    return Shown::from_cpp(shown, rv_policy::copy, cleanup);
+    return make_caster<Shown>::cast(shown, return_value_policy::copy, parent);
   }
 };

@@ -1,6 +1,4 @@
 // Readers of the robot's topics that never write, for `go2 doctor` and for unitree_mujoco's ground truth.
-#include <nanobind/stl/map.h>
-
 #include <map>
 #include <thread>
 

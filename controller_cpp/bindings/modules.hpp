@@ -2,19 +2,17 @@
 // ground truth, and the controller's process never loads it.
 #pragma once
 
-#include <nanobind/nanobind.h>
+#include <pybind11/pybind11.h>
 
 namespace go2::bindings {
 
-namespace py = nanobind;
-
-void bind_types(py::module_& module);
-void bind_policy(py::module_& module);
-void bind_recording(py::module_& module);
-void bind_emulated_robot(py::module_& module);
-void bind_services(py::module_& module);
-void bind_listeners(py::module_& module);
-void bind_real_map(py::module_& module);
-void bind_training(py::module_& module);
+void bind_types(pybind11::module_& module);
+void bind_policy(pybind11::module_& module);
+void bind_recording(pybind11::module_& module);
+void bind_emulated_robot(pybind11::module_& module);
+void bind_services(pybind11::module_& module);
+void bind_listeners(pybind11::module_& module);
+void bind_real_map(pybind11::module_& module);
+void bind_training(pybind11::module_& module);
 
 }  // namespace go2::bindings

@@ -22,14 +22,12 @@ void bind_policy(py::module_& module) {
   bind_record<InputSpec>(module, "InputSpec");
   bind_record<TensorSpec>(module, "TensorSpec").def("size", &TensorSpec::size);
   py::class_<ModelSpec>(module, "ModelSpec")
-      .def(
-          "__init__",
-          [](ModelSpec* self, const py::bytes& onnx, std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs) {
-            new (self) ModelSpec{{onnx.c_str(), onnx.size()}, std::move(inputs), std::move(outputs)};
-          },
-          py::arg("onnx"), py::arg("inputs"), py::arg("outputs"))
-      .def_ro("inputs", &ModelSpec::inputs)
-      .def_ro("outputs", &ModelSpec::outputs);
+      .def(py::init([](const py::bytes& onnx, std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs) {
+             return ModelSpec{onnx, std::move(inputs), std::move(outputs)};
+           }),
+           py::arg("onnx"), py::arg("inputs"), py::arg("outputs"))
+      .def_readonly("inputs", &ModelSpec::inputs)
+      .def_readonly("outputs", &ModelSpec::outputs);
   bind_record<JointSpec>(module, "JointSpec").def("target_rad", &JointSpec::target_rad, py::arg("action"));
   bind_record<PolicySpec>(module, "PolicySpec").def("needs_map", &PolicySpec::needs_map);
 

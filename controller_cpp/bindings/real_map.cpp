@@ -36,32 +36,30 @@ struct Feed {
 void bind_measurements(py::module_& module) {
   static_assert(sizeof(RawCloud::Point) == 4 * sizeof(double));
   py::class_<RawCloud>(module, "RawCloud")
-      .def(
-          "__init__",
-          [](RawCloud* self, double stamp_s, const Array<double>& points) {
-            require_shape(points, {kAny, 4}, "points");
-            RawCloud cloud{stamp_s, {}};
-            for (ssize_t i = 0; i < points.shape(0); ++i)
-              cloud.points.push_back({vec3_at(points.data(i)), points.at(i, 3)});
-            new (self) RawCloud(std::move(cloud));
-          },
-          py::arg("stamp_s"), py::arg("points"))
-      .def_rw("stamp_s", &RawCloud::stamp_s)
+      .def(py::init([](double stamp_s, const Array<double>& points) {
+             require_shape(points, {kAny, 4}, "points");
+             RawCloud cloud{stamp_s, {}};
+             for (py::ssize_t i = 0; i < points.shape(0); ++i)
+               cloud.points.push_back({vec3_at(points.data(i)), points.at(i, 3)});
+             return cloud;
+           }),
+           py::arg("stamp_s"), py::arg("points"))
+      .def_readwrite("stamp_s", &RawCloud::stamp_s)
       .def(
           "points",
           [](const RawCloud& cloud) {
-            return Array<double>({std::ssize(cloud.points), ssize_t{4}},
+            return Array<double>({std::ssize(cloud.points), py::ssize_t{4}},
                                  reinterpret_cast<const double*>(cloud.points.data()));
           },
           "Rows of x, y, z, and the seconds since the stamp.");
   py::class_<StampedPose>(module, "StampedPose")
-      .def_ro("stamp_s", &StampedPose::stamp_s)
-      .def_ro("frame", &StampedPose::frame)
-      .def_ro("child_frame", &StampedPose::child_frame)
-      .def_ro("pose", &StampedPose::pose);
+      .def_readonly("stamp_s", &StampedPose::stamp_s)
+      .def_readonly("frame", &StampedPose::frame)
+      .def_readonly("child_frame", &StampedPose::child_frame)
+      .def_readonly("pose", &StampedPose::pose);
   py::class_<ElevationImage>(module, "ElevationImage")
-      .def_ro("stamp_s", &ElevationImage::stamp_s)
-      .def_ro("frame", &ElevationImage::frame);
+      .def_readonly("stamp_s", &ElevationImage::stamp_s)
+      .def_readonly("frame", &ElevationImage::frame);
 }
 
 }  // namespace

@@ -13,17 +13,15 @@ GO2_FIELDS(Difference, step, time_s, stored_motors, motors, stored_mode, mode, s
 
 void bindings::bind_recording(py::module_& module) {
   py::class_<Note>(module, "Note")
-      .def_ro("time_s", &Note::time_s)
-      .def_ro("status", &Note::status)
+      .def_readonly("time_s", &Note::time_s)
+      .def_readonly("status", &Note::status)
       .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
       .def("action", [](const Note& note) { return to_array<float>(note.action); });
   py::class_<StepLog>(module, "StepLog")
-      .def(
-          "__init__",
-          [](StepLog* self, size_t capacity_bytes, double snapshot_period_s) {
-            new (self) StepLog(kJoints, capacity_bytes, snapshot_period_s);
-          },
-          py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
+      .def(py::init([](size_t capacity_bytes, double snapshot_period_s) {
+             return std::make_unique<StepLog>(kJoints, capacity_bytes, snapshot_period_s);
+           }),
+           py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
       .def("drain",
            [](StepLog& log) {
              std::vector<Note> notes;
@@ -33,13 +31,13 @@ void bindings::bind_recording(py::module_& module) {
       .def("overflowed", &StepLog::overflowed);
   bind_record<Difference>(module, "Difference");
   py::class_<Replay>(module, "Replay")
-      .def("__init__",
-           &init_for_go2<Replay, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, double>,
+      .def(py::init(
+               &make_for_go2<Replay, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, double>),
            py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("tolerance"))
       .def(
           "feed",
           [](Replay& replay, const py::bytes& steps) {
-            return replay.feed(std::as_bytes(std::span(steps.c_str(), steps.size())));
+            return replay.feed(std::as_bytes(std::span(std::string_view(steps))));
           },
           py::arg("steps"))
       .def("steps", &Replay::steps);

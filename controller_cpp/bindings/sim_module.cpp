@@ -18,23 +18,21 @@ namespace {
 /// The C struct inside one of MuJoCo's own Python objects.
 template <class T>
 T* unwrap(const py::object& object, const char* type) {
-  if (!py::isinstance(object, py::module_::import_("mujoco").attr(type)))
-    throw py::type_error((std::string("expected an ") + type).c_str());
-  return reinterpret_cast<T*>(py::cast<uintptr_t>(object.attr("_address")));  // NOLINT(performance-no-int-to-ptr)
+  if (!py::isinstance(object, py::module_::import("mujoco").attr(type)))
+    throw py::type_error(std::string("expected an ") + type);
+  return reinterpret_cast<T*>(object.attr("_address").cast<uintptr_t>());  // NOLINT(performance-no-int-to-ptr)
 }
 
 void bind_plant(py::module_& module) {
   bind_record<RobotParts>(module, "RobotParts");
   bind_record<Flaws>(module, "Flaws");
   py::class_<Plant>(module, "Plant")
-      .def(
-          "__init__",
-          [](Plant* self, const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
-             uint64_t seed) {
-            new (self) Plant(unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"), parts, flaws, seed);
-          },
-          py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("flaws"), py::arg("seed"),
-          py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
+      .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
+                       uint64_t seed) {
+             return Plant(unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"), parts, flaws, seed);
+           }),
+           py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("flaws"), py::arg("seed"),
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("step", &Plant::step, py::arg("command"))
       .def("sense", &Plant::sense)
       .def("truth", &Plant::truth)
@@ -64,20 +62,19 @@ void bind_lidar(py::module_& module) {
           py::arg("now_s"))
       .def("deliver_raw", &L1Emulator::deliver_raw, py::arg("now_s"))
       .def("cloud", &L1Emulator::cloud)
-      .def_prop_ro("traits", &L1Emulator::traits);
+      .def_property_readonly("traits", &L1Emulator::traits);
 }
 
 void bind_lockstep(py::module_& module) {
   py::class_<Scorer>(module, "Scorer")
-      .def(py::init<>())
+      .def(py::init())
       .def("add", &Scorer::add, py::arg("plant"), py::arg("status"), py::arg("torque_limit_nm"))
       .def("tally", &Scorer::tally);
   py::class_<Lockstep>(module, "Lockstep")
-      .def("__init__",
-           &init_for_go2<Lockstep, Plant&, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&,
-                         const L1Settings&, uint64_t, StepLog*>,
+      .def(py::init(&make_for_go2<Lockstep, Plant&, const CoreSettings&, const std::vector<PolicySpec>&,
+                                  const std::string&, const L1Settings&, uint64_t, StepLog*>),
            py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("lidar"),
-           py::arg("seed"), py::arg("log").none(), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
+           py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("request", &Lockstep::request, py::arg("request"))
       .def("advance", &Lockstep::advance, py::arg("duration_s"), py::arg("until_asked") = false,
@@ -90,19 +87,19 @@ void bind_lockstep(py::module_& module) {
       .def("grid", &Lockstep::grid)
       .def("take_truths", &Lockstep::take_truths)
       .def("take_clouds", &Lockstep::take_clouds)
-      .def_rw("scorer", &Lockstep::scorer)
-      .def_rw("external", &Lockstep::external)
-      .def_rw("map_connected", &Lockstep::map_connected);
+      .def_readwrite("scorer", &Lockstep::scorer)
+      .def_readwrite("external", &Lockstep::external)
+      .def_readwrite("map_connected", &Lockstep::map_connected);
 }
 
 }  // namespace
 }  // namespace bindings
 }  // namespace go2
 
-NB_MODULE(_sim, module) {
+PYBIND11_MODULE(_sim, module) {
   using namespace go2::bindings;
   if (mj_version() != mjVERSION_HEADER) throw py::import_error("go2_deploy was built for another MuJoCo; reinstall it");
-  py::module_::import_("go2_deploy._core");
+  py::module_::import("go2_deploy._core");
   bind_plant(module);
   bind_lidar(module);
   bind_lockstep(module);

@@ -13,12 +13,12 @@
 namespace go2::bindings {
 namespace {
 
-constexpr ssize_t kBoxColumns = 11;     // position, quaternion, half size, solid
-constexpr ssize_t kCapsuleColumns = 7;  // both ends, radius
+constexpr py::ssize_t kBoxColumns = 11;     // position, quaternion, half size, solid
+constexpr py::ssize_t kCapsuleColumns = 7;  // both ends, radius
 
-std::vector<Capsule> capsules_of(const Array<double>& capsules, ssize_t robot) {
+std::vector<Capsule> capsules_of(const Array<double>& capsules, py::ssize_t robot) {
   std::vector<Capsule> out;
-  for (ssize_t g = 0; g < capsules.shape(1); ++g) {
+  for (py::ssize_t g = 0; g < capsules.shape(1); ++g) {
     const double* row = capsules.data(robot, g);
     out.push_back({vec3_at(row), vec3_at(row + 3), row[6]});
   }
@@ -27,13 +27,13 @@ std::vector<Capsule> capsules_of(const Array<double>& capsules, ssize_t robot) {
 
 /// Calls `work(robot)` once for each robot, on `threads` threads. It must not throw.
 template <class Work>
-void for_each_robot(ssize_t robots, int threads, const Work& work) {
+void for_each_robot(py::ssize_t robots, int threads, const Work& work) {
   // Neighbours share cache lines, so each thread takes a run of them.
-  constexpr ssize_t kRun = 8;
-  std::atomic<ssize_t> next = 0;
+  constexpr py::ssize_t kRun = 8;
+  std::atomic<py::ssize_t> next = 0;
   const auto take_runs = [&] {
-    for (ssize_t first = next.fetch_add(kRun); first < robots; first = next.fetch_add(kRun))
-      for (ssize_t robot = first; robot < std::min(first + kRun, robots); ++robot) work(robot);
+    for (py::ssize_t first = next.fetch_add(kRun); first < robots; first = next.fetch_add(kRun))
+      for (py::ssize_t robot = first; robot < std::min(first + kRun, robots); ++robot) work(robot);
   };
   std::vector<std::jthread> helpers;
   for (int i = 1; i < threads && i * kRun < robots; ++i) helpers.emplace_back(take_runs);
@@ -44,13 +44,13 @@ class TerrainBatch {
  public:
   TerrainBatch(size_t robots, int threads) : terrains_(robots), threads_(threads) {}
 
-  ssize_t size() const { return static_cast<ssize_t>(terrains_.size()); }
-  const BoxTerrain& operator[](ssize_t robot) const { return terrains_[robot]; }
+  py::ssize_t size() const { return static_cast<py::ssize_t>(terrains_.size()); }
+  const BoxTerrain& operator[](py::ssize_t robot) const { return terrains_[robot]; }
 
   void assign(size_t robot, const Array<double>& rows) {
     require_shape(rows, {kAny, kBoxColumns}, "boxes");
     std::vector<Box> boxes;
-    for (ssize_t i = 0; i < rows.shape(0); ++i) {
+    for (py::ssize_t i = 0; i < rows.shape(0); ++i) {
       const double* row = rows.data(i);
       boxes.push_back({{vec3_at(row), quat_at(row + 3)}, vec3_at(row + 7), row[10] != 0});
     }
@@ -61,7 +61,7 @@ class TerrainBatch {
     require_shape(xy, {size(), kAny, 2}, "xy");
     const auto points = static_cast<size_t>(xy.shape(1));
     Array<double> out({size(), xy.shape(1)});
-    for_each_robot(size(), threads_, [&](ssize_t robot) {
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
       terrains_[robot].heights({xy.data(robot), 2 * points}, {out.mutable_data(robot), points});
     });
     return out;
@@ -70,7 +70,7 @@ class TerrainBatch {
   Array<double> gaps(const Array<double>& capsules, double most_m) const {
     require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
     Array<double> out({size(), capsules.shape(1)});
-    for_each_robot(size(), threads_, [&](ssize_t robot) {
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
       std::ranges::transform(capsules_of(capsules, robot), out.mutable_data(robot),
                              [&](const Capsule& capsule) { return terrains_[robot].gap(capsule, most_m); });
     });
@@ -78,29 +78,29 @@ class TerrainBatch {
   }
 
   /// One robot's rays, as its lidar casts them.
-  Array<double> cast(ssize_t robot, const Vec3& origin, const Array<double>& rays, const Array<double>& legs,
+  Array<double> cast(py::ssize_t robot, const Vec3& origin, const Array<double>& rays, const Array<double>& legs,
                      double max_range_m) const {
     require_shape(rays, {kAny, 3}, "rays");
     require_shape(legs, {size(), kAny, kCapsuleColumns}, "legs");
     std::vector<Vec3> directions;
     directions.reserve(rays.shape(0));
-    for (ssize_t i = 0; i < rays.shape(0); ++i) directions.push_back(vec3_at(rays.data(i)));
-    Array<double> ranges({rays.shape(0)});
+    for (py::ssize_t i = 0; i < rays.shape(0); ++i) directions.push_back(vec3_at(rays.data(i)));
+    Array<double> ranges(rays.shape(0));
     terrains_.at(robot).cast(origin, directions, capsules_of(legs, robot), max_range_m,
                              {ranges.mutable_data(), directions.size()});
     return ranges;
   }
 
-  py::tuple nearest(const Array<double>& capsules, ssize_t slots) const {
+  py::tuple nearest(const Array<double>& capsules, py::ssize_t slots) const {
     require_shape(capsules, {size(), kAny, kCapsuleColumns}, "capsules");
     const Box unused{{{0, 0, -10}, {}}, {0.1, 0.1, 0.1}};
     Array<double> boxes({size(), slots, kBoxColumns - 1});
     Array<int32_t> masks({size(), capsules.shape(1)});
-    for_each_robot(size(), threads_, [&](ssize_t robot) {
+    for_each_robot(size(), threads_, [&](py::ssize_t robot) {
       std::vector<const Box*> chosen(slots);
       const std::vector<Capsule> body = capsules_of(capsules, robot);
       terrains_[robot].nearest(body, chosen, {masks.mutable_data(robot), body.size()});
-      for (ssize_t k = 0; k < slots; ++k) {
+      for (py::ssize_t k = 0; k < slots; ++k) {
         const auto& [pose, half, solid] = chosen[k] != nullptr ? *chosen[k] : unused;
         const auto& [p, q] = pose;
         std::ranges::copy(std::array{p.x, p.y, p.z, q.w, q.x, q.y, q.z, half.x, half.y, half.z},
@@ -120,7 +120,6 @@ class LidarBatch {
  public:
   LidarBatch(size_t robots, const L1Settings& settings, MapLayout layout)
       : settings_(settings), layout_(std::move(layout)), lidars_(robots) {}
-  LidarBatch(const LidarBatch&) = delete;
 
   void reset(size_t robot, uint64_t seed, bool working, double height_offset_m) {
     Lidar& lidar = lidars_.at(robot) = {};
@@ -132,13 +131,13 @@ class LidarBatch {
   /// One sweep each, then the policy's window.
   Array<float> step(const TerrainBatch& terrain, const Array<double>& poses, const Array<double>& q,
                     const Array<double>& legs, int threads) {
-    const ssize_t robots = std::ssize(lidars_);
+    const py::ssize_t robots = std::ssize(lidars_);
     if (terrain.size() != robots) throw py::value_error("terrain is for another number of robots");
     require_shape(poses, {robots, 7}, "poses");
     require_shape(q, {robots, kJoints}, "q");
     require_shape(legs, {robots, kAny, kCapsuleColumns}, "legs");
-    Array<float> windows({robots, static_cast<ssize_t>(layout_.size())});
-    for_each_robot(robots, threads, [&](ssize_t robot) {
+    Array<float> windows({robots, static_cast<py::ssize_t>(layout_.size())});
+    for_each_robot(robots, threads, [&](py::ssize_t robot) {
       Joints angles{};
       std::copy_n(q.data(robot), kJoints, angles.begin());
       const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};

@@ -1,4 +1,6 @@
 // The enums and records that Python exchanges with the core.
+#include <pybind11/native_enum.h>
+
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
@@ -20,8 +22,9 @@ namespace {
 template <class... Enum>
 void bind_enums(py::module_& module) {
   const auto bind = [&]<class One>(Names<One> names) {
-    py::enum_<One> type(module, names.kType);
+    py::native_enum<One> type(module, names.kType, "enum.Enum");
     for (const auto& [name, value] : names.kAll) type.value(name, value);
+    type.finalize();
   };
   (bind(Names<Enum>{}), ...);
 }
@@ -41,7 +44,7 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
   const auto count = std::ssize(grid.cells);
   require_shape(millimetres, {count, 3}, "millimetres");
   require_shape(ages_ms, {count}, "ages_ms");
-  for (ssize_t i = 0; i < count; ++i)
+  for (py::ssize_t i = 0; i < count; ++i)
     grid.cells[i] = {millimetres.at(i, 0), millimetres.at(i, 1), millimetres.at(i, 2), ages_ms.at(i)};
 }
 
@@ -61,7 +64,7 @@ void bind_types(py::module_& module) {
   bind_record<Pose>(module, "Pose").def("apply", &Pose::apply, py::arg("point"));
   bind_record<Interval>(module, "Interval").def("clamp", &Interval::clamp, py::arg("value"));
   bind_record<LinkInertia>(module, "LinkInertia");
-  module.attr("LEG_LINKS") = py::cast(kLinks, py::rv_policy::copy);
+  module.attr("LEG_LINKS") = py::cast(kLinks, py::return_value_policy::copy);
   bind_record<Twist>(module, "Twist");
   bind_record<Health>(module, "Health").def("reported", &Health::reported);
   bind_record<Remote>(module, "Remote");
@@ -70,7 +73,7 @@ void bind_types(py::module_& module) {
   bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
   module.def("robot_time_s", &robot_time_s, py::arg("before"), py::arg("after"), py::arg("waited_s"));
   py::class_<Estimator>(module, "Estimator")
-      .def(py::init<>())
+      .def(py::init())
       .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))
       .def("odometry", &Estimator::odometry);
   bind_record<VelocityCommand>(module, "VelocityCommand").def("valid", &VelocityCommand::valid);
@@ -95,7 +98,7 @@ void bind_types(py::module_& module) {
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
   bind_record<Cloud>(module, "Cloud").def("points", [](const Cloud& cloud) {
-    return Array<float>({static_cast<ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), ssize_t{3}},
+    return Array<float>({static_cast<py::ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), py::ssize_t{3}},
                         cloud.xyz.data());
   });
   bind_record<SimRequest>(module, "SimRequest");

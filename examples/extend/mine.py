@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 import go2_deploy
 
@@ -19,7 +20,7 @@ def cables(ground: go2_deploy.Ground, count: int = 3, height_m: float = 0.015) -
 
 
 @go2_deploy.reward
-def power(motion: go2_deploy.Motion) -> np.ndarray:
+def power(motion: go2_deploy.Motion) -> NDArray[np.floating]:
     """The motors' mechanical power in W, for each robot. The recipe gives it a negative weight."""
     return np.abs(motion.torque * motion.joint_vel).sum(axis=1)
 

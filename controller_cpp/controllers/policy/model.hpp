@@ -43,7 +43,6 @@ class Model {
 class Models {
  public:
   Models(const std::string& library, const std::vector<PolicySpec>& policies);
-  Models(const Models&) = delete;
 
   void load(const Job& request);
   const Job& run();

@@ -51,7 +51,7 @@ class LockstepRig:
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
             seed,
-            self._recording[1].steps if self._recording else None,
+            self._recording[1].steps if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
         )
 
     def wait(self, duration_s: float) -> None:

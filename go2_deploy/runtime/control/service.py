@@ -140,7 +140,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
             dds,
             onnxruntime_library(),
             _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
-            steps.steps if steps else None,
+            steps.steps if steps else None,  # type: ignore[arg-type]  # the stub omits None
         )
     process.try_locking_memory()
     recording = BackgroundRecording(steps, loop, job.domain, whole, flight) if steps else None

@@ -71,7 +71,7 @@ class MujocoCpu:
         self._feet = [model.geom(leg).id for leg in LEGS]
         self._shapes = slice(BOX_SLOTS + 1, None)  # after the boxes and the floor
         self.is_foot_shape = np.isin(np.arange(model.ngeom), self._feet)[self._shapes]
-        self.capsules = np.zeros((count, len(self.is_foot_shape), 7))
+        self.capsules: Floats = np.zeros((count, len(self.is_foot_shape), 7))
         self.capsules[:, :, 6] = model.geom_size[self._shapes, 0]
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
 
