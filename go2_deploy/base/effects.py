@@ -9,7 +9,7 @@ from go2_deploy.errors import InputError, warn
 
 
 class Place(enum.Flag):
-    """Where settings are used. A process that serves several stands in their union."""
+    """Where settings are used. A process that serves several places combines their flags."""
 
     lockstep = enum.auto()
     check = enum.auto()
@@ -107,6 +107,6 @@ def review(settings: Settings, place: Place, config: Path | dict[str, Any] | Non
 
 
 def require_effective(changes: dict[str, Any], place: Place, source: str) -> None:
-    """For changes that serve one place alone, as a suite's faults do."""
+    """Refuses changes that have no effect in `place`. A suite checks its faults with this."""
     if idle := _idle(load_settings().changed(changes, source), place):
         raise InputError(_no_effect(idle, place, source))

@@ -41,7 +41,7 @@ def ros_domain() -> int:
 
 
 def check_ros_apart(domain: int, share_domain: bool) -> None:
-    """For a real robot, whose Cyclone DDS 0.10 can crash on what newer peers announce."""
+    """Refuses to run ROS on a real robot's domain. Its Cyclone DDS 0.10 can crash on what newer peers announce."""
     if ros_domain() == domain and not share_domain:
         raise InputError(
             f"ROS would share DDS domain {domain} with the robot. Export another ROS_DOMAIN_ID, such as 42, "

@@ -44,7 +44,7 @@ class StopSignals:
 
     @contextlib.contextmanager
     def interrupting(self) -> Iterator[None]:
-        """Meanwhile a signal raises, for work that must not go on after one."""
+        """Within this block a stop signal raises `Go2Error`, for work that must not go on after one."""
         self._raising = True
         try:
             yield
@@ -65,7 +65,7 @@ class Phase(enum.IntEnum):
 
 @functools.cache
 def announce(phase: Phase) -> None:
-    """Tells the supervisor, if there is one, and only once."""
+    """Tells the supervisor, if there is one, that this process has reached `phase`. Each is sent once."""
     if descriptor := os.environ.get(READY_FD_VARIABLE):
         with contextlib.suppress(OSError):
             os.write(int(descriptor), bytes([phase]))
@@ -76,7 +76,7 @@ def supervised() -> bool:
 
 
 def try_realtime(priority: int) -> bool:
-    """For this thread and those that it starts from now on."""
+    """Asks for real-time priority for this thread and those that it starts. Returns whether it was given."""
     try:
         if priority:
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
@@ -86,7 +86,7 @@ def try_realtime(priority: int) -> bool:
 
 
 def try_locking_memory() -> None:
-    """Where the limit allows it. A page that the kernel has dropped would cost the loop a read from disk."""
+    """Locks memory if the limit allows, since a page that the kernel drops costs the loop a read from disk."""
     ctypes.CDLL(None).mlockall(_MCL_CURRENT | _MCL_ONFAULT)
 
 

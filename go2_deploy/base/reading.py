@@ -55,7 +55,7 @@ def read_yaml(path: Path, loader: type[StrictLoader] = StrictLoader) -> dict[str
 
 
 def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
-    """The parser's own words leave out what cannot be seen."""
+    """Explains a YAML error, and names the tabs and no-break spaces that the parser's own message leaves out."""
     if "'\\t'" in str(error.problem):
         return "indent with spaces, not tabs"
     if (at := text.find(":\u00a0")) >= 0:

@@ -69,5 +69,5 @@ def spelled(path: Path, folder: str) -> str:
 
 
 def state_folder() -> Path:
-    """For what outlasts a run. It may not exist yet."""
+    """The folder for files that outlast a run. It may not exist yet."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "go2")

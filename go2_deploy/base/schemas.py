@@ -43,7 +43,7 @@ class Schema(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     stored_as: ClassVar[Format | None] = None
-    """Of a whole file, which `validate` brings up to date first."""
+    """The stored format, if this schema is a whole file. `validate` upgrades an older file first."""
 
     @pydantic.model_validator(mode="before")
     @classmethod

@@ -55,7 +55,7 @@ class StrictLoader(yaml.SafeLoader):
         self._spaced = spaced + "\0"
 
     def peek(self, index: int = 0) -> str:
-        """The scanner decides by this, but takes a value's characters from the text itself."""
+        """Shows the scanner a space for a tab. Values keep their tabs, since they are read from the text itself."""
         return self._spaced[self.pointer + index]
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:

@@ -25,7 +25,7 @@ def odometry_rate_hz(transforms: DataReader) -> float:
 
 
 def subscribe_to_all(node: Node) -> list[object]:
-    """Keep what it returns. The node need not spin."""
+    """The subscriptions last as long as the result is kept. The node need not spin."""
     subscriptions: list[object] = [transform_reader(node)]
     for topic, (kind,) in node.get_publisher_names_and_types_by_node("go2_bridge", node.get_namespace()):
         package, _, name = kind.split("/")

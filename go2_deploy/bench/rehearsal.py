@@ -73,14 +73,14 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
                     stop = _core.ModeRequest(0, _core.Request.emergency_stop)
                     stack.controller.endpoint.send(stack.controller.port, stop)
                     for child in stack.supervisor.children.values():
-                        child.new_warnings()  # of the faults that we gave it
-                    stack.supervisor.stop("controller")  # which we may have killed
+                        child.new_warnings()  # it reports the faults that this benchmark injected
+                    stack.supervisor.stop("controller")  # this benchmark may have killed it already
         finally:
             simulator.close(("sim",))
 
 
 def _walk(stack: Stack, until: Callable[[], object], timeout_s: float) -> float:
-    """Returns when it came about."""
+    """Returns the time at which the condition was met."""
     deadline_s, sent_s = time.monotonic() + timeout_s, 0.0
     while not until() and (now_s := time.monotonic()) < deadline_s:
         if stack.stop:

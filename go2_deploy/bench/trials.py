@@ -40,7 +40,7 @@ def _standing(policy: str, config: dict[str, Any] | None = None) -> tuple[Lockst
 def _speeds(
     timed: Callable[[], object], period_s: float, twin: LockstepRig, data: mujoco.MjData
 ) -> tuple[float, float]:
-    """Times real time, of `timed` and of `mj_step` alone along the very same trajectory, in alternating bursts."""
+    """The speed over real time of `timed`, and of `mj_step` alone on the same trajectory, in alternating bursts."""
     model, command = data.model, _core.VelocityCommand(_core.Twist(_SPEED))
     scratch, state = mujoco.MjData(model), np.empty(mujoco.mj_stateSize(model, _STATE))
     lockstep_s = bare_s = 0.0
@@ -64,7 +64,7 @@ def _speeds(
 def _simulation() -> Figure:
     config = {"sim": {"foot_friction": FOOT_FRICTION}}
     simulation, (twin, data) = Simulation("stairs_up", "blind", config=config), _standing("blind", config)
-    twin.advance(simulation.period_s - _core.STEP_S)  # to where a simulation's steps begin
+    twin.advance(simulation.period_s - _core.STEP_S)  # up to the moment at which a Simulation's first step begins
     ours, bare = _speeds(lambda: simulation.step(_SPEED), simulation.period_s, twin, data)
     if simulation.state.true_position[0] != twin.truth().base.position.x:
         raise Go2Error("The simulation and its twin went different ways, so their speeds cannot be compared")

@@ -121,7 +121,7 @@ def keep_description(folder: Path) -> Path:
 
 
 def _move_in(new: Path, folder: Path) -> None:
-    """The description goes first and comes last, so that two bundles' halves never load as one."""
+    """Removes the old description first and adds the new one last, so that a half-replaced bundle never loads."""
     for name in (DESCRIPTION_FILE, TRAINING_FILE):
         (folder / name).unlink(missing_ok=True)
     for path in sorted(new.iterdir(), key=lambda path: path.name == DESCRIPTION_FILE):

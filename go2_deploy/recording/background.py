@@ -49,7 +49,7 @@ class BackgroundRecording:
         self.complete = False
 
     def _take(self) -> list[Batch]:
-        # A flight is a real robot's, and has no truth.
+        # Flight recordings are of real robots, so they have no ground truth.
         truth = None if self._flight else self._simulator.poll()
         self._mapper.poll()
         cloud, self._mapper.cloud = self._mapper.cloud, None

@@ -87,7 +87,7 @@ class FlightRecorder:
                 self._kept[-1].trip = self._kept[-1].trip or event
                 self._kept[-1].ends_s = elapsed_s + AFTER_TRIP_S
         self._event = event
-        # One that has no successor yet goes on until it has, so that a second trip is not missed.
+        # A file stays open until the next one has begun, so that a second trip is not missed.
         while self._kept and elapsed_s > self._kept[0].ends_s and len(self._kept) + len(self._rolling) > 1:
             self._close(self._kept.pop(0))
 

@@ -124,7 +124,7 @@ class Stack:
 
 
 def _leave_the_motors_damped(supervisor: Supervisor, plan: Plan, settings: Settings) -> SetupError | None:
-    """Ends the controller and then the guardian, and stands in if both are lost. Returns what the user must hear."""
+    """Ends the controller, then the guardian, and damps the motors if both are lost. Returns any warning."""
     child = supervisor.children.get("controller")
     in_charge = child is not None and child.phase() == process.Phase.ready and not plan.shadow
     controller_status, guardian_status = supervisor.stop("controller"), supervisor.stop("guardian")

@@ -53,7 +53,7 @@ class Child:
         return self._phase
 
     def new_warnings(self) -> list[str]:
-        """And the viewer's address."""
+        """The warnings that the child has printed since the last call, and the viewer's address."""
         with self.log.open("rb") as file:
             file.seek(self._log_offset)
             lines = [line for line in file if line.endswith(b"\n")]

@@ -111,7 +111,7 @@ def uneven(model: mujoco.MjModel, parts: _sim.RobotParts) -> list[str]:
 def warn_of_losses(
     model: mujoco.MjModel, parts: _sim.RobotParts, frictions: Sequence[float | None], source: Path
 ) -> None:
-    """Of what the scene says about its ground that the feet will not feel."""
+    """Warns of what the scene says about its ground that will have no effect on the feet."""
     if any(friction is not None for friction in frictions):
         if lost := uneven(model, parts):
             warn(

@@ -49,7 +49,7 @@ def blaming(path: Path | str) -> Iterator[None]:
 
 
 def _product(*texts: str) -> int:
-    """Of whole numbers. MuJoCo will refuse anything else."""
+    """Reads whole numbers only. MuJoCo itself refuses anything else later."""
     return math.prod(int(word) for word in re.findall(r"\d{1,18}", " ".join(texts))[:3])
 
 
@@ -146,7 +146,7 @@ def read_mjcf(path: Path) -> Mjcf:
 
 
 def require_finite_assets(model: mujoco.MjModel, source: Path | str) -> None:
-    """Their numbers may come from files that only compiling reads."""
+    """Checks the compiled assets, whose numbers may come from files that only compiling reads."""
     for field in map(model.hfield, range(model.nhfield)):
         if not np.isfinite(field.data).all():
             raise InputError(f"{source}: the height field '{field.name}' has a height that is not a finite number")

@@ -36,7 +36,7 @@ def _shown(mjcf: Mjcf, name: str) -> str:
 
 
 def merge_options(scene: Mjcf, robot: Mjcf, source: Path, settled: set[str]) -> None:
-    """Gives the scene whatever either states. The settings will replace those in `settled` anyway."""
+    """Gives the scene each option that it or the robot states. The settings replace those in `settled`."""
     for name in _NAMES:
         scenes, robots = getattr(scene.spec.option, name), getattr(robot.spec.option, name)
         if name in _FLAGS:

@@ -49,7 +49,7 @@ class Checkpoint:
         with writing.replacing(path) as partial:
             try:
                 torch.save({"format": formats.CHECKPOINT.version} | vars(self), partial)
-            except RuntimeError:  # PyTorch's word for any failed write
+            except RuntimeError:  # PyTorch raises this for any failed write
                 raise OSError(errno.EIO, "cannot be written. Is the disk full?") from None
 
     def _require_usable(self, path: Path) -> None:

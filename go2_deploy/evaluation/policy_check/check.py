@@ -96,7 +96,7 @@ def describe(walk: Probe) -> str:
 
 
 def _real_motors(walk: Probe) -> Finding:
-    """At worst a warning, since no change to the description is the cure."""
+    """Gives a warning at worst, since no change to the description would cure what it finds."""
     advice = ". Run `go2 suite main` before you trust it on a robot" * bool(walk.faults)
     return Finding("motors", True, f"on measured motors {describe(walk)}{advice}", warning=bool(walk.faults))
 
@@ -129,7 +129,7 @@ def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: wa
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
     walk, attempt = probe(bundle, scene, settings), partial(_try, bundle=bundle, scene=scene, settings=settings)
-    # Most policies survive the wrong hip sign, and some walk narrow by nature. Only the other sign tells.
+    # Most policies survive the wrong hip sign, and some walk narrow by nature. So try the other sign, and compare.
     if not walk.faults and (inward_rad := walk.figures["hips_inward_rad"]) > _NARROW_RAD:
         other = attempt(flipped := other_hip_sign(bundle.description))
         if not other.faults and other.cost < _CLEARLY_BETTER * walk.cost:

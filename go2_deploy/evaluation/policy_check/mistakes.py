@@ -168,7 +168,7 @@ _MISTAKES = {
 
 
 def corrections(description: Description) -> list[Correction]:
-    """Each changes one thing, and no two come to the same."""
+    """Each correction changes one thing, and no two give the same description."""
     found: list[Correction] = []
     for mistake, undo in _MISTAKES.items():
         for change, corrected in undo(description):

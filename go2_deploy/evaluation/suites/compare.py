@@ -50,7 +50,7 @@ def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> B
 
 
 def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effects.Place) -> list[str]:
-    """What else than the policy and the program could explain a change."""
+    """The differences, other than the policy and the program, that could explain a change in the results."""
     defaults, found = effects.by_key(load_settings().model_dump(mode="json")), []
     same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
     for now in header["conditions"]:
@@ -71,7 +71,7 @@ def load_baseline(path: Path, header: Row, place: effects.Place) -> Baseline:
     with opened(path) as stored:
         matched = _matched(header["conditions"], stored["conditions"])
         pairs = _pairs(policies, matched, stored["summary"]["by_condition"])
-        pooled(list(pairs.values()))  # proves that the rows are whole
+        pooled(list(pairs.values()))  # raises here if a stored row lacks a key
         differences = _differences(header, stored, matched, place)
     if not pairs:
         raise InputError(f"{path}: it has no policy and condition in common with this suite")

@@ -70,7 +70,7 @@ class SceneEntry(Terrain):
     segments: Annotated[list[Segment], Field(max_length=200)] = []
 
     def changes(self) -> dict[str, Any]:
-        """What it says besides, of a scene that it names."""
+        """The keys with which this entry changes the scene that it names."""
         return self.model_dump(exclude={"name", "format", "segments"}, exclude_unset=True)
 
 

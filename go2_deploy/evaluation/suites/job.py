@@ -74,7 +74,7 @@ class Job:
             raise Go2Error(f"the worker has {versions()}, but the suite was started with {self.versions}")
         run_plan = RunPlan(_unpickled(self.scene), _unpickled(self.policies), self.task, self.settings, self.key[2])
         if self.record:
-            self.record.unlink(missing_ok=True)  # of this same run, interrupted
+            self.record.unlink(missing_ok=True)  # left by an interrupted try of this same run
         result, run = (
             run_live(run_plan, self.entry, domain, self.record, self.plugin_files)
             if self.live
@@ -94,7 +94,7 @@ class Job:
         try:
             return self._perform(domain)
         except Exception as error:  # one run's failure, of whatever kind, must not lose the others
-            if fault := disk_fault(error):  # but this would fail them all
+            if fault := disk_fault(error):  # a fault of the disk would fail every run, so it ends the suite
                 raise fault from None
             return self.error(str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}")
 

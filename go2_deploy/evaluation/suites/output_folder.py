@@ -89,7 +89,7 @@ class Store:
         with writing.replacing(self._path) as partial:
             partial.write_text(json.dumps(fingerprint) + "\n")
         for path in earlier + _recordings(self.folder):
-            if not (baseline and path.samefile(baseline)):  # resuming needs it again
+            if not (baseline and path.samefile(baseline)):  # a resumed suite reads it again
                 path.unlink()
         with contextlib.suppress(OSError):
             (self.folder / RECORDINGS).rmdir()
@@ -97,7 +97,7 @@ class Store:
     def _read_journal(self) -> None:
         with self._path.open("r+b") as lines:
             end = len(lines.readline())
-            for line in itertools.takewhile(lambda line: line.endswith(b"\n"), lines):  # a kill can cut the last one
+            for line in itertools.takewhile(lambda line: line.endswith(b"\n"), lines):  # a kill can cut a line
                 with contextlib.suppress(ValueError, KeyError, TypeError):  # a damaged run is done again
                     self._index(json.loads(line), end)
                 end += len(line)

@@ -34,7 +34,7 @@ class Lane:
         )
 
     def progress_m(self, pose: _core.Pose) -> float:
-        """Also takes up the next leg, once this one is done."""
+        """Also moves on to the next leg of the route, once the robot has finished this one."""
         if self._leg + 1 < len(self._legs) and self._along_and_left_m(pose)[0] >= self._lengths_m[self._leg]:
             self._leg += 1
         return sum(self._lengths_m[: self._leg]) + self._along_and_left_m(pose)[0]

@@ -31,7 +31,7 @@ class Run:
         self.rig, self._watch = rig, watch
         self.truth = self.start = rig.truth()
         self.figures: dict[str, Any] = {}
-        """The task's own, as far as it got."""
+        """The figures that the task has noted so far."""
         self.trace: list[list[float]] = []
         self.events: list[dict[str, Any]] = []
         """Guards that tripped, and changes in the perception gate."""

@@ -45,11 +45,11 @@ def warn_of_friction(scene: Scene, settings: Settings) -> None:
 
 
 def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
-    """Once, before any run. Refuses a task that the scene and the start leave no room for."""
+    """Call it once, before any run. It refuses a task that the scene and the start leave no room for."""
     warn_of_friction(scene, settings)
-    task.heading_rad(scene)  # needs the goal
+    task.heading_rad(scene)  # raises if the scene has no goal
     start = settings.sim.start
-    scene.start(start.x_m, start.y_m)  # needs ground
+    scene.start(start.x_m, start.y_m)  # raises if there is no ground at the start
     if not isinstance(task, Cross):
         return
     lane = task.lane(scene)

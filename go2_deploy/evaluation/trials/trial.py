@@ -26,7 +26,7 @@ def checked_seeds(seeds: Any) -> Iterator[int]:
 
 
 def recording_paths(record: Path, seeds: Sequence[int]) -> dict[int, Path]:
-    """With several seeds, each file has its own in its name."""
+    """With several seeds, each file has its seed in its name."""
     paths = {seed: record.with_stem(f"{record.stem}-{seed}") if len(seeds) > 1 else record for seed in seeds}
     for path in paths.values():
         require_new(path)

@@ -47,7 +47,7 @@ def _draft(found: tuple[str, Path, Section] | None, model: ModelFile, flags: Fla
 
 
 def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
-    reorder = flags.joint_order and not draft.kind.startswith("Isaac")  # that importer has applied it already
+    reorder = flags.joint_order and not draft.kind.startswith("Isaac")  # Isaac Lab's importer applies the flag itself
     names = per_joint(joint_order(flags.joint_order or ""), "--joint-order", "flags") if reorder else draft.names
     if names is None:
         missing.append(

@@ -55,7 +55,7 @@ def _export(script: torch.jit.ScriptModule, size: int) -> tuple[bytes, dict[str,
 
 
 def _largest_difference(script: torch.jit.ScriptModule, onnx: bytes, state: dict[str, Tensor], size: int) -> float:
-    """Over a sequence, against the untouched original, and relative to actions beyond 1."""
+    """The worst difference from the original model over a sequence. It is relative for actions beyond 1."""
     session = onnxruntime.InferenceSession(onnx, providers=["CPUExecutionProvider"])
     memory, worst = {f"{name}_in": value.numpy() for name, value in state.items()}, 0.0
     for observation in np.random.default_rng(0).normal(0, 0.5, (_PARITY_STEPS, 1, size)).astype(np.float32):

@@ -18,7 +18,7 @@ _ON_DUTY = (_core.Watch.damping, _core.Watch.yielded)
 
 
 def answers(domain: int, timeout_s: float) -> bool:
-    """Asks with anything but a heartbeat, which would change what the guardian watches."""
+    """Asks the guardian without a heartbeat, since a heartbeat would change what it watches."""
     endpoint, deadline_s = _core.Endpoint(), time.monotonic() + timeout_s
     while time.monotonic() < deadline_s:
         endpoint.send(_core.guardian_port(domain), _core.GuardianAnswer())
@@ -54,10 +54,10 @@ def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool) -> None
 
 
 def run(dds: _core.DdsSettings, settings: Settings, hardware: bool = False) -> dict[str, Any]:
-    """Asked to stop, it first sees the controller out. No number of signals makes it leave stiff motors."""
+    """When asked to stop, it waits for the controller to end. No number of signals makes it leave stiff motors."""
     stop = process.StopSignals()
     if settings.realtime_priority:
-        process.try_realtime(settings.realtime_priority + 2)  # above a control loop that spins
+        process.try_realtime(settings.realtime_priority + 2)  # to outrank a control loop that is stuck
     with process.claiming("guardian", dds.domain):
         guardian = _core.Guardian(dds, settings.controller.guardian_timeout_s, settings.controller.damping_kd)
     process.try_locking_memory()

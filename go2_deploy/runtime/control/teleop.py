@@ -58,7 +58,7 @@ class Keyboard:
         return requests
 
     def command(self, now_s: float) -> _core.VelocityCommand | None:
-        """It lives no longer than the key is known to be down."""
+        """The command expires as soon as the key is no longer known to be down."""
         if now_s >= self._released_s:
             return None
         vx, vy, wz = (self.speed * sign for sign in _DRIVE[self._key])

@@ -48,7 +48,7 @@ class Doctor:
     settings: Settings
     policies: list[Bundle]
     hardware: bool
-    """Without it, what simulators leave out is no failure."""
+    """If false, a signal that simulators leave out does not fail a check."""
 
     @property
     def _missing(self) -> Level:

@@ -41,7 +41,7 @@ class Handover:
         return len(q) > 1 and bool(q[:, 2::3].max() < _FOLDED_CALF_RAD and np.ptp(q, axis=0).max() < _STILL_RAD)
 
     def _silent(self) -> bool:
-        """Hearing no commands means something only while the robot itself is heard."""
+        """Silence on rt/lowcmd counts only while LowState arrives, since a dead link is silent too."""
         heard = self._listener.listen(_LOOK_S)
         return bool(heard.states) and not heard.commands_by_writer
 

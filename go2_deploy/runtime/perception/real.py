@@ -26,7 +26,7 @@ def _dds_topic(ros_topic: str) -> str:
 
 
 class _Sources:
-    """It outlives the maps, of which each start of the controller needs a new one."""
+    """The source of the clouds. It is kept when a restart of the controller begins a new map."""
 
     def __init__(self, dds: _core.DdsSettings, settings: Hardware) -> None:
         self._settings, self._warned = settings, set[str]()

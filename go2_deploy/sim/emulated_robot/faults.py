@@ -44,7 +44,7 @@ class Faults:
 
     def inject(self, fault: str, duration_s: float) -> None:
         """In place of the same fault, if that is on."""
-        self.active.discard(fault)  # so that it begins again
+        self.active.discard(fault)  # a fault that is asked for again starts from its beginning
         self._spans = [span for span in self._spans if span[0] != fault or span[1] > self._time_s]
         self._spans.append((fault, self._time_s, self._time_s + duration_s))
 

@@ -44,7 +44,7 @@ class SportController:
             return unitree_api.UNKNOWN_NAME, ""
         if not self.mode:
             self.mode = name
-            self._move(Sport.stand_up, q)  # unprompted, as a real one may
+            self._move(Sport.stand_up, q)  # it stands up without being asked, as a real one may
         return 0, ""
 
     def _move(self, api_id: int, q: list[float]) -> int:
