@@ -108,8 +108,9 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
 
 # After `make install` and `make test-cpp`, which leave the compiler's flags for it.
 tidy: $(VENV)/.lint
-	{ git ls-files 'controller_cpp/*.cpp' | grep -v '/tests/\|/web/' | sed "s|^|-p $$(ls -d build/cmake-*) |"; \
-	  git ls-files 'controller_cpp/tests/*.cpp' | sed 's|^|-p build/cpp-tests |'; } \
+	{ controller_cpp/cmake/tidy_units.sh build/cmake-* .; \
+	  controller_cpp/cmake/tidy_units.sh build/cpp-tests 'controller_tests\|live_threads'; \
+	  echo -p build/cpp-tests controller_cpp/tests/abi_check.cpp; } \
 	  | xargs -P $(JOBS) -L 1 clang-tidy --quiet $(TIDY_FLAGS)
 
 format: $(VENV)/.lint

@@ -12,6 +12,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Each target compiles as one unit, since reading the headers again is most of what a file costs.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Without fused multiply-adds, x86 and Arm round alike.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 if(GO2_TESTS)
@@ -73,8 +76,7 @@ if(GO2_PYTHON)
                     bindings/emulated_robot.cpp bindings/services.cpp bindings/listeners.cpp bindings/real_map.cpp)
   pybind11_add_module(_core NO_EXTRAS ${core_bindings})
   target_link_libraries(_core PRIVATE live bench)
-  # These only convert arguments. Compiled apart, each would repeat pybind11's templates.
-  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # These only convert arguments, and optimising them further would slow the build.
   target_compile_options(_core PRIVATE -Og)
   set_source_files_properties(bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -Og)
 
@@ -95,6 +97,7 @@ if(GO2_TESTS)
   find_package(doctest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)
   add_executable(controller_tests tests/main.cpp ${test_sources})
+  set_source_files_properties(tests/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(controller_tests PRIVATE live robots_go2 sim doctest::doctest)
   add_executable(live_threads tests/live_threads.cpp)
   target_link_libraries(live_threads PRIVATE live robots_go2)

@@ -4,12 +4,12 @@ namespace go2 {
 namespace {
 
 constexpr double kLookS = 0.01;
-constexpr double kPatienceS = 0.05;
+constexpr double kGuardianPatienceS = 0.05;
 
 }  // namespace
 
 Guardian::Guardian(MotorBus& bus, Channel& controllers, double timeout_s, const MotorCommand& safe_stop)
-    : turn_(bus, std::min(kPatienceS, timeout_s)),
+    : turn_(bus, std::min(kGuardianPatienceS, timeout_s)),
       controllers_(controllers),
       timeout_s_(timeout_s),
       safe_stop_(safe_stop) {}

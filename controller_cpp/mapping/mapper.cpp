@@ -5,7 +5,6 @@
 namespace go2 {
 namespace {
 
-constexpr double kMaxPositionM = 1e6;  // keeps cell indices within 32 bits
 constexpr double kHitReachM = 2.0, kRayReachM = 1.0;
 /// A leg's own thickness, plus range noise and the error in its timing.
 constexpr double kLegClearanceM = 0.06;

@@ -8,6 +8,9 @@
 
 namespace go2 {
 
+/// Keeps cell indices within 32 bits.
+inline constexpr double kMaxPositionM = 1e6;
+
 /// Points taken at about one moment, with where the robot believed itself to be.
 struct Sweep {
   double time_s = 0;

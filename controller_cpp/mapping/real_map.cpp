@@ -8,7 +8,6 @@ constexpr double kSweepS = 0.012;
 constexpr double kSamePoseS = 0.001;
 constexpr size_t kMostWaiting = 16;
 constexpr double kNearestM = 0.05, kFarthestM = 4;
-constexpr double kMaxPositionM = 1e6;
 
 /// The trunk and the head, with room for range noise.
 bool on_trunk(const Vec3& p) { return p.x > -0.3 && p.x < 0.36 && std::abs(p.y) < 0.12 && p.z > -0.085 && p.z < 0.1; }
