@@ -45,5 +45,6 @@ def measure(actor: ActorKind, threads: int) -> Speeds:
     robots = cast(MujocoCpu, env.robots)
     robots.batch = physics = _TimedBatch(robots.batch)
     started_s = time.perf_counter()
-    collector.collect(_STEPS, 0.3)
+    for _ in range(_STEPS // _WARM_STEPS):  # in rollouts of one length, as in training
+        collector.collect(_WARM_STEPS, 0.3)
     return Speeds(_ROBOTS * _STEPS / (time.perf_counter() - started_s), _ROBOTS * _STEPS / physics.taken_s)

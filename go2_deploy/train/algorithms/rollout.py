@@ -35,14 +35,18 @@ class Collector:
         self.env, self._actor, self._teacher = env, actor, teacher
         self._observation = {k: torch.from_numpy(v) for k, v in env.start(levels).items()}
         self._memory = torch.zeros(env.count, actor.memory_size)
+        self._kept: Tensors = {}
 
     @torch.no_grad()
     def collect(
         self, steps: int, action_std: Tensor | float, teacher_share: float = 0.0, recovery_noise: float = 1.0
     ) -> Rollout:
-        """The teacher, if there is one, labels every step, and drives `teacher_share` of the robots."""
+        """The teacher, if there is one, labels every step, and drives `teacher_share` of the robots.
+
+        The next call writes over the result, since fresh memory for the maps costs a tenth of the time.
+        """
         env, first_memory = self.env, self._memory
-        kept: Tensors = {}
+        kept = self._kept if len(self._kept.get("reward", ())) == steps else {}
         taught = torch.rand(env.count, 1) < teacher_share
         for step in range(steps):
             row = self._observation | {"fresh": torch.tensor(env.fresh)}
@@ -62,4 +66,5 @@ class Collector:
             for name, values in row.items():
                 kept[name][step] = values
             self._observation = {k: torch.from_numpy(v) for k, v in env.observe().items()}
-        return Rollout(kept, first_memory, self._observation)
+        self._kept = kept
+        return Rollout(dict(kept), first_memory, self._observation)

@@ -67,6 +67,8 @@ class Env:
         self._actions, self._residuals = np.zeros((2, 3, count, 12))
         self._foot_force_n, self._kicked = np.zeros((count, 4)), np.zeros((count, 4), dtype=bool)
         self._other_contacts = np.zeros(count)
+        self._ground: tuple[Floats, Floats] | None = None
+        """From the last step, unless a robot has been placed since."""
         self.fresh = np.ones(count, dtype=bool)
         """Robots whose next observation is the first of an episode."""
         self._log: dict[str, list[float]] = defaultdict(list)
@@ -109,7 +111,7 @@ class Env:
         self._actions[:, ids] = self._residuals[:, ids] = 0
         for values in (self._mean_error, self._foot_force_n, self._kicked, self._other_contacts):
             values[ids] = 0
-        self.fresh[ids] = True
+        self.fresh[ids], self._ground = True, None
 
     def _log_tasks(self, fell: Bools) -> None:
         figures = {"falls": fell, "touching": self._other_contacts > 0, "kicking": self._kicked.any(axis=1)}
@@ -138,7 +140,7 @@ class Env:
         yaw_rate = ((yaw - yaw_before + np.pi) % (2 * np.pi) - np.pi) / contract.PERIOD_S
         twist = np.column_stack([turned(robots.velocity[:, :2], -yaw), yaw_rate])
         self._mean_error += (twist - self.driver.command - self._mean_error) * contract.PERIOD_S / _MEAN_ERROR_TIME_S
-        height_m, scan_m = over_the_ground(robots, self.terrain)
+        self._ground = height_m, scan_m = over_the_ground(robots, self.terrain)
         return Motion(
             command=self.driver.command,
             twist=twist,
@@ -194,7 +196,7 @@ class Env:
 
     def _ground_truth(self, yaw: Floats) -> Observation:
         """For the teacher and the critic, neither of which can be exported."""
-        height_m, scan_m = over_the_ground(self.robots, self.terrain)
+        height_m, scan_m = self._ground or over_the_ground(self.robots, self.terrain)
         privileged = [
             turned(self.robots.velocity[:, :2], -yaw) * 2,
             self.robots.velocity[:, 2] * 2,
@@ -211,7 +213,7 @@ class Env:
             self.curriculum.difficulty,
         ]
         return {
-            "privileged": np.column_stack(privileged).astype(np.float32),
+            "privileged": np.concatenate([each.reshape(self.count, -1) for each in privileged], 1, dtype=np.float32),
             "critic_extra": np.column_stack(extra).astype(np.float32),
         }
 

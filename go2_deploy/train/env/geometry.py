@@ -9,6 +9,7 @@ from go2_deploy.train import layout
 from go2_deploy.train.backends.physics import Physics
 
 STANDING_HEIGHT_M = 0.31
+_SCAN_M = layout.FOOT_SCAN_M @ [1, 1j]
 
 
 def gravity_in_body(quaternion: Floats) -> Floats:
@@ -29,10 +30,11 @@ def turned(xy: Floats, angle_rad: Floats) -> Floats:
 def over_the_ground(robots: Physics, terrain: _sim.TerrainBatch) -> tuple[Floats, Floats]:
     """The base's height over the ground around the feet, and each sole's over the points of `FOOT_SCAN_M`."""
     feet = robots.foot_position
-    offsets = turned(layout.FOOT_SCAN_M, yaw_rad(robots.quaternion)[:, None])
-    points = feet[:, :, None, :2] + offsets[:, None]
-    heights = terrain.heights(points.reshape(len(feet), -1, 2))
+    # As complex numbers, since NumPy is several times slower over a last axis of two.
+    offsets = _SCAN_M * np.exp(1j * yaw_rad(robots.quaternion))[:, None, None]
+    points = np.ascontiguousarray((feet[:, :, :1] + 1j * feet[:, :, 1:2]) + offsets)
+    heights = terrain.heights(points.view(float).reshape(len(feet), -1, 2))
     soles = feet[:, :, 2:] - FOOT_RADIUS_M
     # A drop beside the course is not the ground.
     ground = np.maximum(heights.reshape(len(feet), 4, -1), soles - 0.5)
-    return robots.position[:, 2] - ground[:, :, :7].mean(axis=(1, 2)), soles - ground
+    return robots.position[:, 2] - np.einsum("rfp->r", ground[:, :, :7]) / 28, soles - ground
