@@ -7,4 +7,4 @@ world:
   tasks: [{terrain: flat, drive: free, share: 1}]
 stages:
   - {name: walk, method: ppo, actor: blind, transitions: 2_000_000, ease_in: 1_000_000, robots: 256, epochs: 3,
-     discount: 0.97, trace_decay: 0.9, export: level}
+     discount: 0.97, trace_decay: 0.9, export: level, score_every: 10_000_000}  # the scores are on stairs

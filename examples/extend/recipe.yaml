@@ -12,4 +12,5 @@ world:
     - {terrain: cables.yaml, drive: forward, share: 1, max_speed: 0.8}
     - {terrain: flat, drive: free, share: 1, max_speed: 0.8}
 stages:
-  - {name: walk, method: ppo, actor: blind, transitions: 600_000, ease_in: 600_000, robots: 128, minibatches: 4, export: mine}
+  - {name: walk, method: ppo, actor: blind, transitions: 600_000, ease_in: 600_000, robots: 128, minibatches: 4, export: mine,
+     score_every: 10_000_000}
