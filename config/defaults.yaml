@@ -35,6 +35,8 @@ controller:
   map_timeout_s: 1.5            # the L1's ordinary outages and latency add up to 1.35 s
   min_map_coverage: 0.25        # of the ground 0.3-0.7 m away, in the direction of travel
   degraded_speed: 0.5           # m/s, while the map is not trusted
+  ledge_stop: false             # stop at the brink of a drop ...
+  max_drop_height_m: 0.28       # ... that is deeper than this
   fallback: bundle              # the one that the bundle names, `none`, or a policy's name or folder
 
   pose_kp: 60                   # standing up, standing and lying down
@@ -46,10 +48,11 @@ controller:
 
 # With --hardware. See docs/real-robot.md.
 hardware:
-  # The controller has these three too, and the stricter value of each holds.
+  # The controller has these four too, and the stricter value of each holds.
   max_speed: 0.3
   state_timeout_s: 0.04
   require_remote: true
+  ledge_stop: true
 
   max_lateness_s: 0.005         # the doctor's limit for this computer's loop and for LowState, 99 times in 100
   mounting: a                   # of the lidar: a or b. `go2 doctor` says which
@@ -84,6 +87,8 @@ sim:
 
   # For live simulation.
   hung: false                   # in a harness, with the feet off the ground
+  battery_percent: 90           # at the start, and after a reset
+  swap_battery: true            # for a full one as it gets low, so that a long run goes on
   faults: []                    # with --like-hardware, each as {fault: motor_lost, at_s: 20, duration_s: 5}; no duration is for good
 
 # The L1 emulator. Each seed draws one value from each range.
@@ -95,6 +100,7 @@ lidar:
   outage_s: [0.3, 1.0]          # drawn for each outage
   outage_every_s: 10
   range_noise_m: [0.005, 0.015] # standard deviation
+  range_m: 20                   # to a white wall; dark or slanted ones are seen less far. The L1 RM has 30
   mounting: a                   # a or b
   drift_per_m: 0.015            # the most on each axis, on top of the estimator's own drift
 

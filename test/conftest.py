@@ -47,6 +47,7 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def state_home(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
 @pytest.fixture

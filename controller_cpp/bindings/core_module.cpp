@@ -10,7 +10,7 @@
 namespace go2 {
 
 GO2_FIELDS(DdsSettings, library, domain, config_xml);
-GO2_FIELDS(LinkSettings, shadow, require_guardian);
+GO2_FIELDS(LinkSettings, shadow, require_guardian, sim_time);
 
 namespace bindings {
 namespace {
@@ -41,8 +41,8 @@ void bind_live(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   bind_record<LinkSettings>(module, "LinkSettings");
   py::class_<LiveGuardian>(module, "Guardian")
-      .def(py::init(&make_for_go2<LiveGuardian, const DdsSettings&, double, double, bool>), py::arg("dds"),
-           py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false)
+      .def(py::init(&make_for_go2<LiveGuardian, const DdsSettings&, double, double, bool, bool>), py::arg("dds"),
+           py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false, py::arg("sim_time") = false)
       .def("ask_to_leave", &LiveGuardian::ask_to_leave, py::arg("times"))
       .def("has_left", &LiveGuardian::has_left)
       .def("watch", &LiveGuardian::watch)

@@ -56,6 +56,9 @@ void bind_emulated_robot(py::module_& module) {
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("publish", &RobotEnd::publish, py::arg("state"))
       .def("command", &RobotEnd::newest)
+      .def(
+          "await_command", [](RobotEnd& self, double timeout_s) { return self.commands.wait(timeout_s); },
+          py::arg("timeout_s"))
       .def_readonly("accepted", &RobotEnd::accepted)
       .def_readonly("rejected", &RobotEnd::rejected);
   py::class_<Onboard>(module, "Onboard")

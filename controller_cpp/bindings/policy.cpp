@@ -28,7 +28,9 @@ void bind_policy(py::module_& module) {
            py::arg("onnx"), py::arg("inputs"), py::arg("outputs"))
       .def_readonly("inputs", &ModelSpec::inputs)
       .def_readonly("outputs", &ModelSpec::outputs);
-  bind_record<JointSpec>(module, "JointSpec").def("target_rad", &JointSpec::target_rad, py::arg("action"));
+  bind_record<JointSpec>(module, "JointSpec")
+      .def("target_rad", &JointSpec::target_rad, py::arg("action"))
+      .def("next_target_rad", &JointSpec::next_target_rad, py::arg("last_rad"), py::arg("action"));
   bind_record<PolicySpec>(module, "PolicySpec").def("needs_map", &PolicySpec::needs_map);
 
   py::class_<Observer>(module, "Observer")

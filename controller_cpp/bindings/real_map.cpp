@@ -34,13 +34,13 @@ struct Feed {
 };
 
 void bind_measurements(py::module_& module) {
-  static_assert(sizeof(RawCloud::Point) == 4 * sizeof(double));
+  static_assert(sizeof(RawCloud::Point) == 5 * sizeof(double));
   py::class_<RawCloud>(module, "RawCloud")
       .def(py::init([](double stamp_s, const Array<double>& points) {
-             require_shape(points, {kAny, 4}, "points");
+             require_shape(points, {kAny, 5}, "points");
              RawCloud cloud{stamp_s, {}};
              for (py::ssize_t i = 0; i < points.shape(0); ++i)
-               cloud.points.push_back({vec3_at(points.data(i)), points.at(i, 3)});
+               cloud.points.push_back({vec3_at(points.data(i)), points.at(i, 3), points.at(i, 4)});
              return cloud;
            }),
            py::arg("stamp_s"), py::arg("points"))
@@ -48,10 +48,10 @@ void bind_measurements(py::module_& module) {
       .def(
           "points",
           [](const RawCloud& cloud) {
-            return Array<double>({std::ssize(cloud.points), py::ssize_t{4}},
+            return Array<double>({std::ssize(cloud.points), py::ssize_t{5}},
                                  reinterpret_cast<const double*>(cloud.points.data()));
           },
-          "Rows of x, y, z, and the seconds since the stamp.");
+          "Rows of x, y, z, the seconds since the stamp, and the intensity.");
   py::class_<StampedPose>(module, "StampedPose")
       .def_readonly("stamp_s", &StampedPose::stamp_s)
       .def_readonly("frame", &StampedPose::frame)
@@ -66,6 +66,7 @@ void bind_measurements(py::module_& module) {
 
 void bind_real_map(py::module_& module) {
   bind_measurements(module);
+  module.def("raw_cloud", [](const Cloud& cloud) { return cloud.raw(); }, py::arg("cloud"));
   module.attr("CLOUD_TOPIC") = sdk2::kCloudTopic;
   Feed<sdk2::PointCloud2_>::bind(module, "CloudSource");
   Feed<sdk2::Odometry_>::bind(module, "OdometrySource");

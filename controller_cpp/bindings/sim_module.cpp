@@ -8,7 +8,7 @@ namespace go2 {
 
 GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm);
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
-           drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s);
+           drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
 GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss);
 
@@ -37,6 +37,7 @@ void bind_plant(py::module_& module) {
       .def("sense", &Plant::sense)
       .def("truth", &Plant::truth)
       .def("push", &Plant::push, py::arg("velocity_change"))
+      .def("resume_at", &Plant::resume_at, py::arg("time_s"))
       .def("pose", &Plant::pose, py::arg("base"), py::arg("q"))
       .def("mass_kg", &Plant::mass_kg)
       .def("diverged", &Plant::diverged);
@@ -50,7 +51,7 @@ void bind_lidar(py::module_& module) {
       .def(
           "sweep",
           [](L1Emulator& self, double now_s, Plant& plant, const Pose& estimated_base, const Joints& q) {
-            self.sweep(now_s, plant.truth().base, estimated_base, q, [&](auto... rays) { plant.cast(rays...); });
+            self.sweep(now_s, plant.truth().base, estimated_base, q, [&](auto... rays) { return plant.cast(rays...); });
           },
           py::arg("now_s"), py::arg("plant"), py::arg("estimated_base"), py::arg("q"))
       .def(

@@ -161,7 +161,7 @@ class LidarBatch {
       time_s += L1Emulator::kSweepS;
       grid.age_s += L1Emulator::kSweepS;
       emulator->sweep(time_s, base, base, q, [&](const Vec3& origin, auto directions, auto ranges) {
-        terrain.cast(origin, directions, legs, L1Emulator::kMaxRangeM, ranges);
+        terrain.cast(origin, directions, legs, kMappedRangeM, ranges);
       });
       if (const Grid* fresh = emulator->deliver(time_s)) grid = *fresh;
     }

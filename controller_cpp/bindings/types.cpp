@@ -8,6 +8,7 @@
 #include "estimation/estimator.hpp"
 #include "estimation/robot_clock.hpp"
 #include "live/guardian.hpp"
+#include "mapping/way.hpp"
 #include "robots/go2/body/leg_dynamics.hpp"
 
 namespace go2 {
@@ -46,6 +47,19 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
   require_shape(ages_ms, {count}, "ages_ms");
   for (py::ssize_t i = 0; i < count; ++i)
     grid.cells[i] = {millimetres.at(i, 0), millimetres.at(i, 1), millimetres.at(i, 2), ages_ms.at(i)};
+}
+
+/// For each bearing: how far away the obstacle is, whether that is a brink, and where the known ground ends.
+Array<double> follow_ways(const Grid& grid, const Odometry& odometry, const Array<double>& bearings_rad, double step_m,
+                          double drop_m) {
+  require_shape(bearings_rad, {kAny}, "bearings_rad");
+  Array<double> found({bearings_rad.shape(0), py::ssize_t{3}});
+  const MapView view{&grid, 0, odometry.pose, odometry.ground_z};
+  for (py::ssize_t i = 0; i < bearings_rad.shape(0); ++i) {
+    const Way way = follow_way(view, odometry.pose.orientation.yaw() + bearings_rad.at(i), 0, {step_m, drop_m});
+    std::ranges::copy(std::array{way.obstacle_m, way.at_brink ? 1.0 : 0.0, way.ground_ends_m}, found.mutable_data(i));
+  }
+  return found;
 }
 
 }  // namespace
@@ -87,6 +101,9 @@ void bind_types(py::module_& module) {
       .def("heights", &grid_heights)
       .def("set_cells", &set_cells, py::arg("millimetres"), py::arg("ages_ms"))
       .attr("CELL_M") = Grid::kCellM;
+  module.def("follow_ways", &follow_ways, py::arg("grid"), py::arg("odometry"), py::arg("bearings_rad"),
+             py::arg("step_m"), py::arg("drop_m"));
+  module.attr("WAY_M") = Way::kLengthM;
   bind_record<Subscribe>(module, "Subscribe");
   bind_record<ModeRequest>(module, "ModeRequest");
   bind_record<ModeAnswer>(module, "ModeAnswer");
@@ -97,11 +114,14 @@ void bind_types(py::module_& module) {
   bind_record<GuardianAnswer>(module, "GuardianAnswer");
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
+  bind_record<Cloud::Part>(module, "CloudPart");
   bind_record<Cloud>(module, "Cloud").def("points", [](const Cloud& cloud) {
     return Array<float>({static_cast<py::ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), py::ssize_t{3}},
                         cloud.xyz.data());
   });
   bind_record<SimRequest>(module, "SimRequest");
+  bind_record<Refusal>(module, "Refusal");
+  bind_record<Progress>(module, "Progress");
   bind_record<Tally>(module, "Tally");
 }
 

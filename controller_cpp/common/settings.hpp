@@ -28,6 +28,8 @@ struct CoreSettings {
   double map_timeout_s = 1.5;  ///< The L1's own outages and latency add up to 1.35 s.
   double min_map_coverage = 0.25;
   double degraded_speed = 0.5;  ///< m/s
+  bool ledge_stop = false;
+  double max_drop_height_m = 0.28;
 
   double pose_kp = 60, pose_kd = 2;
   double damping_kd = 3;
@@ -35,6 +37,7 @@ struct CoreSettings {
 GO2_FIELDS(CoreSettings, command_timeout_s, max_acceleration, max_yaw_acceleration, state_timeout_s,
            inference_timeout_s, max_tilt_deg, max_stand_up_tilt_deg, joint_limit_margin_rad, joint_limit_time_s,
            torque_time_s, map_timeout_s, min_map_coverage, degraded_speed, pose_kp, pose_kd, damping_kd, max_speed,
-           warm_c, hot_c, low_battery_percent, empty_battery_percent, remote_timeout_s, require_remote, torque_share);
+           warm_c, hot_c, low_battery_percent, empty_battery_percent, remote_timeout_s, require_remote, torque_share,
+           ledge_stop, max_drop_height_m);
 
 }  // namespace go2

@@ -30,6 +30,7 @@ struct Situation {
   double swing_height_m = 0;
   MapView map;
   std::span<const double> external;  ///< Values that the user's own program feeds in.
+  FeetDown feet_down{};              ///< Estimated.
 };
 
 /// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the

@@ -74,6 +74,12 @@ void Estimator::each_state(Archive& visit) {
         walked_m_, timed_travel_ms_);
 }
 
+FeetDown Estimator::feet_down() const {
+  FeetDown down{};
+  for (int leg = 0; leg < kLegs; ++leg) down[leg] = feet_[leg].down_s > 0;
+  return down;
+}
+
 bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
 
 /// If even the slowest loaded sole seems to move, the IMU may have missed a blow.

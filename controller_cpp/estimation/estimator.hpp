@@ -10,7 +10,9 @@ namespace go2 {
 class Estimator final : public StateEstimator {
  public:
   void update(double dt_s, const RobotState& state) override;
+  void restart() override { *this = {}; }
   const Odometry& odometry() const override { return odometry_; }
+  FeetDown feet_down() const override;
   void each_state(Archive& visit) override;
 
  private:

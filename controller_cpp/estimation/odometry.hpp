@@ -40,7 +40,10 @@ class StateEstimator {
 
   /// `dt_s` is the robot's own time since the last state, whatever was lost between them. Never allocates.
   virtual void update(double dt_s, const RobotState& state) = 0;
+  /// The next state is the first of a new frame. Never allocates.
+  virtual void restart() = 0;
   virtual const Odometry& odometry() const = 0;
+  virtual FeetDown feet_down() const = 0;
   virtual void each_state(Archive& visit) = 0;
 };
 

@@ -10,6 +10,7 @@ InferenceThread::InferenceThread(const std::string& library, const std::vector<P
       if (sem_wait(&work_) != 0 || phase_ != Phase::working) continue;
       result_ = &models_.run();
       phase_ = Phase::done;
+      phase_.notify_one();
     }
   });
 }

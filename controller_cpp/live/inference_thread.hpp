@@ -21,9 +21,15 @@ class InferenceThread {
   bool submit(const Job& request);
   /// The result, once. It stays valid until the next `submit`.
   const Job* take();
+  /// Returns once no request is being worked on.
+  void finish() const { phase_.wait(Phase::working); }
 
  private:
-  enum class Phase : uint8_t { idle, working, done };
+  enum class Phase : int {  // NOLINT(performance-enum-size): a futex has 32 bits
+    idle,
+    working,
+    done
+  };
 
   Models models_;
   const Job* result_ = nullptr;

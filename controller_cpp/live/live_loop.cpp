@@ -9,6 +9,7 @@ namespace {
 constexpr double kReportPeriodS = 0.02;
 /// A network or a busy computer bunches states, and the estimator needs them all.
 constexpr int kQueuedStates = 64;
+constexpr double kLongestLossS = 10;
 
 }  // namespace
 
@@ -23,6 +24,7 @@ LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const s
       states_(robot.codec->open_states(participant_, kQueuedStates)),
       bus_(robot.codec->open_bus(participant_, !link.shadow)),
       link_(*bus_, guardian_, guardian_port(dds.domain), link, robot.safe_stop(settings.damping_kd)),
+      sim_clock_(link.sim_time ? std::optional(SimClock{}) : std::nullopt),
       snapshot_(snapshot_bytes(core_)),
       thread_([this] { run(); }) {}
 
@@ -50,15 +52,35 @@ void LiveLoop::run() {
 
   std::string failure;
   try {
-    while (!stopping_) tick(ticker_.wait());
+    while (!stopping_) tick(next_moment());
   } catch (const std::exception& error) {
     failure = error.what();
   }
-  while (!link_.close(ticker_.wait())) {
+  while (!link_.close(next_moment())) {
   }
   if (link_.ownership() == Ownership::mute) failure = "LowCmd cannot be sent, so the motors may not be damped";
   const std::scoped_lock lock(shared_);
   failure_ = failure;
+}
+
+double LiveLoop::next_moment() {
+  if (!sim_clock_) return ticker_.wait();
+  ticker_.count();
+  inference_.finish();
+  timing_state_.reset();
+  while (!next_state_) {
+    states_->wait(kStepS);
+    next_state_ = states_->take();
+    if (next_state_) break;
+    const double host_s = monotonic_s();
+    if (sim_clock_->abandoned(host_s) || (stopping_ && !core_.status().has_state)) return sim_clock_->read(host_s);
+  }
+  // The steps of lost states are taken too, so that the guards count them.
+  const double state_s = next_state_->tick_ms * 1e-3, due_s = core_.last_step_s() + kStepS;
+  const bool lost = state_s > due_s + kStepS / 2 && state_s < due_s + kLongestLossS;
+  if (!lost) timing_state_.swap(next_state_);
+  sim_clock_->hear(lost ? due_s : state_s, monotonic_s());
+  return sim_clock_->read(monotonic_s());
 }
 
 std::span<const std::byte> LiveLoop::snapshot_if_due(double now_s) {
@@ -85,9 +107,9 @@ std::optional<RobotState> LiveLoop::take_states() {
 }
 
 void LiveLoop::tick(double now_s) {
-  const std::optional<RobotState> state = take_states();
+  const std::optional<RobotState> state = sim_clock_ ? timing_state_ : take_states();
   const std::span<const std::byte> snapshot = snapshot_if_due(now_s);
-  Inputs inputs = mailbox_.collect(now_s, winding_down_ ? std::optional(Request::lie_down) : std::nullopt);
+  Inputs inputs = mailbox_.collect(monotonic_s(), winding_down_ ? std::optional(Request::lie_down) : std::nullopt);
   inputs.state = state ? &*state : nullptr;
   inputs.result = inference_.take();
   const Outputs& outputs = link_.step(now_s, core_, inputs);
@@ -102,7 +124,7 @@ void LiveLoop::tick(double now_s) {
 void LiveLoop::report(double now_s, const Outputs& outputs) {
   reported_s_ = now_s;
   Endpoint& endpoint = mailbox_.endpoint();
-  Telemetry telemetry{endpoint.boot_id(),
+  Telemetry telemetry{mailbox_.odometry_frame(),
                       core_.status(),
                       core_.ranges(),
                       ticker_.stats(),
@@ -110,11 +132,13 @@ void LiveLoop::report(double now_s, const Outputs& outputs) {
                       core_.torque_limit_nm(),
                       mailbox_.command_arrived_unix_s(),
                       link_.guarded(),
-                      outputs.motors.q};
+                      outputs.motors.q,
+                      sim_clock_.has_value(),
+                      now_s};
   telemetry.loop.worst_gap_s = link_.worst_gap_s();
   telemetry.loop.failed_writes = link_.failed_writes();
   telemetry.loop.allocations = allocations_in_this_thread();
-  endpoint.publish(now_s, telemetry);
+  endpoint.publish(monotonic_s(), telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;
 }
 

@@ -1,4 +1,4 @@
-// Feeds the core from DDS and UDP in real time, on a thread of its own that never touches Python.
+// Feeds the core from DDS and UDP, on a thread of its own that never touches Python.
 #pragma once
 
 #include <mutex>
@@ -6,6 +6,7 @@
 #include "live/inference_thread.hpp"
 #include "live/mailbox.hpp"
 #include "live/motor_link.hpp"
+#include "live/sim_clock.hpp"
 #include "live/ticker.hpp"
 #include "recording/step_log.hpp"
 #include "transport/dds/dds.hpp"
@@ -35,6 +36,7 @@ class LiveLoop {
 
  private:
   void run();
+  double next_moment();
   std::optional<RobotState> take_states();
   void tick(double now_s);
   std::span<const std::byte> snapshot_if_due(double now_s);
@@ -51,6 +53,9 @@ class LiveLoop {
   Endpoint guardian_{0};
   MotorLink link_;
   Ticker ticker_;
+  std::optional<SimClock> sim_clock_;
+  std::optional<RobotState> timing_state_,
+      next_state_;  ///< On simulated time: this step's, and one that is not due yet.
   std::optional<Job> unsent_;
   std::vector<std::byte> snapshot_;
   double reported_s_ = 0, snapshot_s_ = -HUGE_VAL;

@@ -30,18 +30,17 @@ void Mailbox::take(const VelocityCommand& velocity) {
   last_twist_ = velocity.twist;
 }
 
-Inputs Mailbox::collect(double now_s, std::optional<Request> own) {
+Inputs Mailbox::collect(double host_s, std::optional<Request> own) {
   velocities_.clear();
   requests_.clear();
   waiting_.clear();
   const Grid* grid = nullptr;
   for (size_t i = 0; i < kMaxMessagesPerStep && requests_.size() + 1 < Outputs::kMaxRequests; ++i) {
-    const Message* message = endpoint_.receive(now_s);
+    const Message* message = endpoint_.receive(host_s);
     if (message == nullptr) break;
     if (const auto* velocity = std::get_if<VelocityCommand>(message)) take(*velocity);
     if (const auto* request = std::get_if<ModeRequest>(message)) take(*request);
-    if (const auto* map = std::get_if<MapUpdate>(message);
-        map != nullptr && map->odometry_frame == endpoint_.boot_id()) {
+    if (const auto* map = std::get_if<MapUpdate>(message); map != nullptr && map->odometry_frame == odometry_frame()) {
       grid_ = map->grid;
       grid = &grid_;
     }
@@ -53,6 +52,7 @@ Inputs Mailbox::collect(double now_s, std::optional<Request> own) {
 void Mailbox::answer(const Outputs& outputs) {
   for (size_t i = 0; i < waiting_.size(); ++i) {
     waiting_[i].answer.verdict = outputs.verdicts[i];
+    if (requests_[i] == Request::reset_odometry && outputs.verdicts[i] == Verdict::accepted) ++odometry_resets_;
     endpoint_.send(waiting_[i].port, waiting_[i].answer);
     answered_[answers_++ % answered_.size()] = waiting_[i];
   }

@@ -12,9 +12,10 @@ class Mailbox {
   explicit Mailbox(uint16_t port);
 
   /// What has arrived, with `own` after the other requests. Valid until the next call.
-  Inputs collect(double now_s, std::optional<Request> own);
+  Inputs collect(double host_s, std::optional<Request> own);
   void answer(const Outputs& outputs);
   double command_arrived_unix_s() const { return command_arrived_unix_s_; }
+  uint64_t odometry_frame() const { return endpoint_.boot_id() + odometry_resets_; }
   Endpoint& endpoint() { return endpoint_; }
 
  private:
@@ -32,7 +33,7 @@ class Mailbox {
   std::vector<Asker> waiting_;
   /// A retry gets the first answer again: a repeated reset must not undo a later stop.
   std::array<Asker, 32> answered_{};
-  size_t answers_ = 0;
+  size_t answers_ = 0, odometry_resets_ = 0;
   Grid grid_;
   Twist last_twist_;
   double command_arrived_unix_s_ = 0;

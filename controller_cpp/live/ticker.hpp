@@ -15,6 +15,8 @@ class Ticker {
  public:
   /// Sleeps until the next deadline and returns its time. Deadlines already missed are skipped.
   double wait();
+  /// For a step that something else has timed.
+  void count() { ++stats_.ticks; }
 
   const LoopStats& stats() const { return stats_; }
   double lateness_quantile_s(double quantile) const;

@@ -7,12 +7,27 @@ namespace go2 {
 Cloud Cloud::of(std::span<const Sweep> sweeps) {
   Cloud cloud{.time_s = sweeps.empty() ? 0 : sweeps.back().time_s};
   const Pose mounting = lidar_mounting();
-  for (const Sweep& sweep : sweeps) {
-    for (const Vec3& point : sweep.points) {
-      if (cloud.count == kCapacity) return cloud;
-      const Vec3 seen = mounting.unapply(sweeps.back().base.unapply(sweep.base.apply(point)));
-      for (int axis = 0; axis < 3; ++axis) cloud.xyz[3 * cloud.count + axis] = static_cast<float>(seen[axis]);
-      ++cloud.count;
+  for (size_t i = 0; i < std::min(sweeps.size(), kMostParts); ++i) {
+    const Pose &base = sweeps[i].base, &last = sweeps.back().base;
+    const auto seen = [&](const Vec3& point) { return mounting.unapply(last.unapply(base.apply(point))); };
+    for (const Echo& echo : sweeps[i].echoes) {
+      if (cloud.count == kCapacity) break;
+      const Vec3 point = seen(echo.position);
+      for (int axis = 0; axis < 3; ++axis) cloud.xyz[3 * cloud.count + axis] = static_cast<float>(point[axis]);
+      cloud.intensity[cloud.count++] = static_cast<uint8_t>(std::fmin(std::fmax(echo.intensity, 0), 255));
+    }
+    const Quat turn = (last.orientation * mounting.orientation).inverse() * base.orientation * mounting.orientation;
+    cloud.parts[i] = {cloud.count, sweeps[i].time_s, {seen(mounting.position), turn}};
+  }
+  return cloud;
+}
+
+RawCloud Cloud::raw() const {
+  RawCloud cloud{parts[0].time_s, {}};
+  for (const Part& part : parts) {
+    for (size_t i = cloud.points.size(); i < std::min({size_t{part.end}, size_t{count}, kCapacity}); ++i) {
+      const Vec3 point{xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
+      cloud.points.push_back({part.lidar.unapply(point), part.time_s - cloud.stamp_s, 1.0 * intensity[i]});
     }
   }
   return cloud;

@@ -11,13 +11,22 @@ namespace go2 {
 /// Keeps cell indices within 32 bits.
 inline constexpr double kMaxPositionM = 1e6;
 
+/// The mapper is given no point from farther away.
+inline constexpr double kMappedRangeM = 4;
+
+struct Echo {
+  Vec3 position;
+  double intensity = 0;  ///< From 0 to 255.
+};
+
 /// Points taken at about one moment, with where the robot believed itself to be.
 struct Sweep {
   double time_s = 0;
   Pose base;
   Joints q{};
-  Vec3 origin;               ///< Of the rays, in the base frame.
-  std::vector<Vec3> points;  ///< In the base frame. Hits on the robot's own legs may be among them.
+  Vec3 origin;                 ///< Of the rays, in the base frame.
+  std::vector<Vec3> points;    ///< In the base frame. Hits on the robot's own legs may be among them.
+  std::vector<Echo> echoes{};  ///< Those and the far ones, for whoever watches.
 };
 
 class Mapper {

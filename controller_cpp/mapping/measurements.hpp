@@ -13,6 +13,7 @@ struct RawCloud {
   struct Point {
     Vec3 position;
     double after_s = 0;  ///< Since the stamp.
+    double intensity = 0;
   };
   double stamp_s = 0;
   std::vector<Point> points;

@@ -7,7 +7,7 @@ namespace {
 constexpr double kSweepS = 0.012;
 constexpr double kSamePoseS = 0.001;
 constexpr size_t kMostWaiting = 16;
-constexpr double kNearestM = 0.05, kFarthestM = 4;
+constexpr double kNearestM = 0.05, kFarthestM = 100;
 
 /// The trunk and the head, with room for range noise.
 bool on_trunk(const Vec3& p) { return p.x > -0.3 && p.x < 0.36 && std::abs(p.y) < 0.12 && p.z > -0.085 && p.z < 0.1; }
@@ -38,7 +38,7 @@ void RealMap::deskew(const RawCloud& cloud) {
   sweeps_.clear();
   const double start_s = host_time_s(cloud.stamp_s);
   std::optional<Trajectory::Sample> then;
-  for (const auto& [position, after_s] : cloud.points) {
+  for (const auto& [position, after_s, intensity] : cloud.points) {
     const double time_s = start_s + after_s;
     if (!then || std::abs(time_s - then->time_s) > kSamePoseS) then = trajectory_.at(time_s);
     const double range_m = norm(position - kRayOriginM);
@@ -48,7 +48,9 @@ void RealMap::deskew(const RawCloud& cloud) {
       const Trajectory::Sample middle = trajectory_.at(time_s + kSweepS / 3).value_or(*then);
       sweeps_.push_back({middle.time_s, middle.base, middle.q, mounting_.apply(kRayOriginM), {}});
     }
-    sweeps_.back().points.push_back(sweeps_.back().base.unapply(then->base.apply(point)));
+    Sweep& sweep = sweeps_.back();
+    sweep.echoes.push_back({sweep.base.unapply(then->base.apply(point)), intensity});
+    if (range_m < kMappedRangeM) sweep.points.push_back(sweep.echoes.back().position);
   }
   if (!to_world_) return;
   for (Sweep& sweep : sweeps_)

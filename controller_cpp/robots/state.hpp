@@ -10,11 +10,13 @@
 namespace go2 {
 
 inline constexpr int kMaxFeet = 4;
+/// Whether each foot is on the ground.
+using FeetDown = std::array<bool, kMaxFeet>;
 
 enum class Checksum : uint8_t { absent = 0, good = 1, bad = 2 };
 GO2_NAMES(Checksum, absent, good, bad);
 
-/// Simulators leave all of this at zero, which means "not reported".
+/// What a simulator leaves at zero is "not reported".
 struct Health {
   PerJoint<int8_t> temperature_c{};
   double battery_v = 0, battery_a = 0;  ///< The current is negative while discharging.

@@ -9,6 +9,12 @@ constexpr double kLinesPerS = 180, kSamplesPerS = 43200;
 constexpr double kTurnsPerS = 11;
 constexpr double kFirstAngleRad = radians(0.18), kAngleStepRad = radians(1.5);
 constexpr double kMinRangeM = 0.05;
+constexpr double kGrey = 0.5;
+
+/// The manual gives the full range at a reflectance of 90 %, and half of it at 10 %.
+double share_of_range(double reflectance) {
+  return std::min(std::pow(reflectance / 0.9, std::log(2) / std::log(9)), 1.0);
+}
 
 /// One line's directions in the sensor's frame, at zero azimuth.
 const std::array<Vec3, kPointsPerLine>& line_pattern() {
@@ -29,6 +35,7 @@ L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
     : settings_(settings),
       mounting_(lidar_mounting(settings.mounting)),
       random_(seed),
+      far_random_(~seed),
       traits_{
           random_.uniform(settings.point_share),
           random_.uniform(settings.frame_rate_hz),
@@ -58,7 +65,8 @@ void L1Emulator::aim(double now_s, const Quat& orientation) {
   ranges_.resize(directions_.size());
 }
 
-void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints& q) {
+void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints& q,
+                         std::span<const double> reflectances) {
   if (!started_) first_position_ = last_position_ = estimated_base.position;
   started_ = true;
   drift_ += traits_.drift_per_m * norm(estimated_base.position - last_position_);
@@ -67,9 +75,15 @@ void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints&
 
   Sweep sweep{now_s, {estimated_base.position + drift_, estimated_base.orientation}, q, ray_origin(), {}};
   sweep.points.reserve(ranges_.size());
-  for (size_t i = 0; i < ranges_.size(); ++i)
-    if (ranges_[i] >= kMinRangeM && ranges_[i] < kMaxRangeM)
-      sweep.points.push_back(sweep.origin + directions_[i] * (ranges_[i] + random_.normal(traits_.range_noise_m)));
+  sweep.echoes.reserve(ranges_.size());
+  for (size_t i = 0; i < ranges_.size(); ++i) {
+    const double range_m = ranges_[i], reflectance = reflectances.empty() ? kGrey : reflectances[i];
+    const bool near = range_m < kMappedRangeM;
+    if (range_m < kMinRangeM || (!near && range_m > settings_.range_m * share_of_range(reflectance))) continue;
+    const double noise_m = (near ? random_ : far_random_).normal(traits_.range_noise_m);
+    sweep.echoes.push_back({sweep.origin + directions_[i] * (range_m + noise_m), 255 * reflectance});
+    if (near) sweep.points.push_back(sweep.echoes.back().position);
+  }
   frame_.sweeps.push_back(std::move(sweep));
 
   if (now_s < frame_ends_s_) return;
@@ -114,8 +128,8 @@ std::optional<RawCloud> L1Emulator::deliver_raw(double now_s) {
   if (in_transit_.empty() || in_transit_.front().due_s > now_s) return std::nullopt;
   RawCloud cloud{in_transit_.front().sweeps.front().time_s, {}};
   for (const Sweep& sweep : in_transit_.front().sweeps)
-    for (const Vec3& point : sweep.points)
-      cloud.points.push_back({mounting_.unapply(point), sweep.time_s - cloud.stamp_s});
+    for (const Echo& echo : sweep.echoes)
+      cloud.points.push_back({mounting_.unapply(echo.position), sweep.time_s - cloud.stamp_s, echo.intensity});
   in_transit_.pop_front();
   return cloud;
 }

@@ -32,13 +32,13 @@ struct L1Settings {
   double lost_after_m = HUGE_VAL;
 
   Mounting mounting = Mounting::a;
+  double range_m = 20;    ///< To a white wall that it faces.
   double sweep_s = 0.02;  ///< Points within one sweep are cast from one pose.
 };
 
 class L1Emulator {
  public:
   static constexpr double kSweepS = L1Settings{}.sweep_s;
-  static constexpr double kMaxRangeM = 4.0;
 
   /// What the seed drew.
   struct Traits {
@@ -53,12 +53,20 @@ class L1Emulator {
 
   /// Scans for `sweep_s`, from the robot's `true_base`; the points are placed with
   /// `estimated_base`. `cast(origin, directions, ranges)` works in the world frame, and gives a
-  /// negative range for a miss.
+  /// negative range for a miss. It may return each ray's reflectance, which is otherwise that of grey.
   template <class Cast>
   void sweep(double now_s, const Pose& true_base, const Pose& estimated_base, const Joints& q, Cast&& cast) {
     aim(now_s, true_base.orientation);
-    cast(true_base.apply(ray_origin()), std::span<const Vec3>(world_directions_), std::span(ranges_));
-    measure(now_s, estimated_base, q);
+    const auto shoot = [&] {
+      return cast(true_base.apply(ray_origin()), std::span<const Vec3>(world_directions_), std::span(ranges_));
+    };
+    std::span<const double> reflectances;
+    if constexpr (std::is_void_v<decltype(shoot())>) {
+      shoot();
+    } else {
+      reflectances = shoot();
+    }
+    measure(now_s, estimated_base, q, reflectances);
   }
 
   /// Fuses the frames whose latency has passed. Returns the new grid, or null if there was none.
@@ -79,11 +87,11 @@ class L1Emulator {
 
   void spoil(const Pose& base);
   void aim(double now_s, const Quat& orientation);
-  void measure(double now_s, const Pose& estimated_base, const Joints& q);
+  void measure(double now_s, const Pose& estimated_base, const Joints& q, std::span<const double> reflectances);
 
   L1Settings settings_;
   Pose mounting_;
-  Random random_;
+  Random random_, far_random_;  ///< Apart, so that far walls change nothing in a seed's map.
   Traits traits_;
   bool started_ = false;
   double lines_owed_ = 0, azimuth_rad_;

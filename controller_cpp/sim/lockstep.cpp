@@ -61,7 +61,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   if (lidar_ && outputs.status.has_state && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
     swept_s_ = now_s;
     lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, outputs.status.state.q,
-                  [this](auto... rays) { plant_.cast(rays...); });
+                  [this](auto... rays) { return plant_.cast(rays...); });
   }
   motors_ = codec.as_received(outputs.motors).value_or(motors_);
   plant_.step(motors_);

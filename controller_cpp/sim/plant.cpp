@@ -11,6 +11,7 @@ constexpr double kMountingErrorRad = 0.003;
 /// Steeper than 60 degrees.
 constexpr double kFaceNormalZ = 0.5;
 constexpr double kLoadedN = 5;
+constexpr double kBlack = 0.05;
 /// `sim/scene.py` puts every geom that does not collide in group 2.
 constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
 
@@ -124,6 +125,11 @@ void Plant::push(const Vec3& velocity_change) {
   for (int axis = 0; axis < 3; ++axis) base_velocity_[axis] += velocity_change[axis];
 }
 
+void Plant::resume_at(double time_s) {
+  steps_ = std::llround(time_s / kStepS);
+  physics_steps_ = std::llround(time_s / model_->opt.timestep);
+}
+
 void Plant::pose(const Pose& base, const Joints& q) {
   const auto& [p, r] = base;
   std::ranges::copy(std::array{p.x, p.y, p.z, r.w, r.x, r.y, r.z}, base_position_);
@@ -132,13 +138,24 @@ void Plant::pose(const Pose& base, const Joints& q) {
   mj_comPos(model_, data_);
 }
 
-void Plant::cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges) {
+std::span<const double> Plant::cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges) {
   static_assert(sizeof(Vec3) == 3 * sizeof(mjtNum));
-  if (directions.empty()) return;
+  if (directions.empty()) return {};
+  reflectances_.assign(directions.size(), 0);
   hit_geoms_.resize(directions.size());
+  hit_normals_.resize(directions.size());
   // No cut-off: MuJoCo measures it to a geom's centre, which would drop a floor that is far from its own.
   mj_multiRay(model_, data_, &origin.x, &directions[0].x, kSolidGroups.data(), true, parts_.base_body,
-              hit_geoms_.data(), ranges.data(), nullptr, static_cast<int>(directions.size()), mjMAXVAL);
+              hit_geoms_.data(), ranges.data(), &hit_normals_[0].x, static_cast<int>(directions.size()), mjMAXVAL);
+  for (size_t i = 0; i < directions.size(); ++i) {
+    const ptrdiff_t geom = hit_geoms_[i];
+    if (geom < 0) continue;
+    const ptrdiff_t material = model_->geom_matid[geom];
+    const float* rgb = material < 0 ? model_->geom_rgba + 4 * geom : model_->mat_rgba + 4 * material;
+    const double lightness = std::max((rgb[0] + rgb[1] + rgb[2]) / 3.0, kBlack);
+    reflectances_[i] = lightness * std::abs(dot(directions[i], hit_normals_[i]));
+  }
+  return reflectances_;
 }
 
 }  // namespace go2

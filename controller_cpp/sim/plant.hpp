@@ -47,9 +47,12 @@ class Plant {
   std::optional<RobotState> sense();
   Truth truth() const;
   void push(const Vec3& velocity_change);
+  /// Sets its clock, for a robot that takes another's place.
+  void resume_at(double time_s);
 
   /// Lidar rays against everything solid but the trunk, which holds the sensor.
-  void cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges);
+  /// Returns the share of each ray's light that came back, by the geom's colour and the ray's slant.
+  std::span<const double> cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges);
   /// Moves the robot without simulating, so that rays meet its legs where they really are.
   void pose(const Pose& base, const Joints& q);
 
@@ -88,6 +91,8 @@ class Plant {
   Touches touches_;
   uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;
+  std::vector<Vec3> hit_normals_;
+  std::vector<double> reflectances_;
 };
 
 }  // namespace go2

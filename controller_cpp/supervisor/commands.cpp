@@ -6,6 +6,8 @@ namespace {
 /// The map reaches too short a way for a gentle stop. It plans on less braking than it may use, to allow for delay.
 constexpr double kPlannedBraking = 3, kHardestBraking = 4;
 constexpr double kFrontFeetM = 0.4;
+/// A policy is slow to follow a falling command, so a ledge gets a gentle approach.
+constexpr double kLedgeBraking = 0.5;
 
 /// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground.
 double safe_speed(double uneven_speed, double level_ahead_m) {
@@ -26,7 +28,7 @@ void CommandFilter::receive(double now_s, const VelocityCommand& command) {
                                                  now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
 }
 
-void CommandFilter::update(double now_s, double dt_s, Limit imposed, double level_ahead_m) {
+void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Outlook& ahead) {
   const VelocityCommand* chosen = nullptr;
   for (const Slot& slot : slots_)
     if (now_s < slot.expires_s) chosen = &slot.command;
@@ -49,10 +51,16 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, double leve
     goal = goal.scaled(settings_.degraded_speed / speed);
     limit = imposed;
   }
-  const double safe = safe_speed(ranges_.uneven_speed, level_ahead_m);
+  const double safe = safe_speed(ranges_.uneven_speed, ahead.level_m);
   if (const double speed = std::hypot(goal.vx, goal.vy); speed > safe) {
     goal = goal.scaled(safe / speed);
     limit = Limit::uneven_ground;
+  }
+  // The turn is kept, so that the robot can turn away.
+  const double approach = std::sqrt(2 * kLedgeBraking * std::max(ahead.before_ledge_m, 0.0));
+  if (const double speed = std::hypot(goal.vx, goal.vy); speed > approach) {
+    goal = {goal.vx * approach / speed, goal.vy * approach / speed, goal.wz};
+    limit = approach > 0 ? Limit::uneven_ground : Limit::ledge;
   }
 
   Twist& now = applied_.twist;

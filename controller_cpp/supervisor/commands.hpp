@@ -37,9 +37,17 @@ enum class Limit : uint8_t {
   not_walking = 8,
   lifted = 9,
   uneven_ground = 10,
+  ledge = 11,
 };
 GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted,
-          uneven_ground);
+          uneven_ground, ledge);
+
+/// What the map shows in the direction that the robot is asked to go.
+struct Outlook {
+  double level_m = 0;
+  double before_ledge_m = HUGE_VAL;
+};
+GO2_FIELDS(Outlook, level_m, before_ledge_m);
 
 struct AppliedCommand {
   Twist requested, twist;
@@ -56,7 +64,7 @@ class CommandFilter {
   /// An invalid command changes nothing, not even the watchdog.
   void receive(double now_s, const VelocityCommand& command);
   /// `imposed` is the core's own reason to slow down or stop, if it has one.
-  void update(double now_s, double dt_s, Limit imposed, double level_ahead_m);
+  void update(double now_s, double dt_s, Limit imposed, const Outlook& ahead);
   const AppliedCommand& applied() const { return applied_; }
   const CommandRanges& ranges() const { return ranges_; }
   void each_state(auto& visit) {

@@ -60,7 +60,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   if (controller_drives()) modes_.trip(now_s, controllers_.receive(now_s, inputs.result));
   follow_mode_change(now_s);
 
-  commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.level_ahead_m());
+  commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.outlook());
   report(now_s);
   drive(now_s, inputs);
   return outputs_;
@@ -73,6 +73,11 @@ void Core::handle(double now_s, const Inputs& inputs) {
     outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
     if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
       outputs_.verdicts[i] = Verdict::shadow;
+    if (inputs.requests[i] == Request::reset_odometry && outputs_.verdicts[i] == Verdict::accepted) {
+      estimator_->restart();
+      grid_ = {};
+      grid_time_s_ = -HUGE_VAL;
+    }
     follow_mode_change(now_s);
   }
   if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
@@ -202,7 +207,8 @@ void Core::drive(double now_s, const Inputs& inputs) {
 }
 
 void Core::run_controller(double now_s, const Inputs& inputs) {
-  const Situation situation = situation_of(status(), map_view(now_s), inputs.external);
+  Situation situation = situation_of(status(), map_view(now_s), inputs.external);
+  situation.feet_down = estimator_->feet_down();
   const Controller::Output output =
       controllers_.step(now_s, situation, status().degraded ? Role::fallback : Role::walk);
   outputs_.motors = output.motors;

@@ -75,6 +75,8 @@ Verdict ModeMachine::handle(double now_s, Request request, const Conditions& con
       return mode_ == Mode::passive ? power_up(now_s, Mode::checking_joints, conditions) : Verdict::wrong_mode;
     case Request::excite:
       return mode_ == Mode::passive ? power_up(now_s, Mode::exciting, conditions) : Verdict::wrong_mode;
+    case Request::reset_odometry:
+      return powered() ? Verdict::wrong_mode : Verdict::accepted;
     case Request::halt:
       halted_ = true;
       if (moving_hung()) enter(now_s, Mode::passive);

@@ -25,10 +25,11 @@ enum class Request : uint8_t {
   resume = 4,
   emergency_stop = 5,  ///< Damping, until `reset`.
   reset = 6,
-  check_joints = 7,  ///< Moves each joint of a hung robot a little, in turn.
-  excite = 8,        ///< Sweeps the joints of a hung robot.
+  check_joints = 7,    ///< Moves each joint of a hung robot a little, in turn.
+  excite = 8,          ///< Sweeps the joints of a hung robot.
+  reset_odometry = 9,  ///< For a limp robot that has been moved. The map is forgotten too.
 };
-GO2_NAMES(Request, stand, walk, lie_down, halt, resume, emergency_stop, reset, check_joints, excite);
+GO2_NAMES(Request, stand, walk, lie_down, halt, resume, emergency_stop, reset, check_joints, excite, reset_odometry);
 
 enum class Verdict : uint8_t {
   accepted = 0,

@@ -17,14 +17,15 @@ class PerceptionGate {
   void update(double now_s, const MapView& view, const Twist& wish);
   MapState state() const { return state_; }
   double coverage() const { return coverage_; }
-  double level_ahead_m() const { return level_ahead_m_; }
-  void each_state(auto& visit) { visit(state_, coverage_, level_ahead_m_, bearing_rad_, doubted_s_); }
+  const Outlook& outlook() const { return outlook_; }
+  void each_state(auto& visit) { visit(state_, coverage_, outlook_, bearing_rad_, doubted_s_); }
 
  private:
   CoreSettings settings_;
   bool seeks_level_;
   MapState state_ = MapState::stale;
-  double coverage_ = 0, level_ahead_m_ = 0, bearing_rad_ = 0;
+  Outlook outlook_;
+  double coverage_ = 0, bearing_rad_ = 0;
   double doubted_s_ = -HUGE_VAL;
 };
 

@@ -51,6 +51,7 @@ static_assert(sizeof(cyclone::TopicDescriptor) == sizeof(dds_topic_descriptor_t)
 static_assert(cyclone::kKeepLast == DDS_HISTORY_KEEP_LAST && cyclone::kReliable == DDS_RELIABILITY_RELIABLE);
 static_assert(cyclone::kIgnoreOwnParticipant == DDS_IGNORELOCAL_PARTICIPANT &&
               cyclone::kFreeContents == DDS_FREE_CONTENTS);
+static_assert(cyclone::kAnyState == DDS_ANY_STATE);
 static_assert(sizeof(cyclone::SampleInfo) == sizeof(dds_sample_info_t));
 
 #define GO2_CHECK_ORT(slot, result, name, parameters) \

@@ -14,7 +14,7 @@ struct Scan {
     for (int i = 0; i * L1Emulator::kSweepS < duration_s; ++i) {
       const double now_s = i * L1Emulator::kSweepS;
       lidar.sweep(now_s, base, base, kStanding, [&](const Vec3& origin, auto directions, auto ranges) {
-        terrain.cast(origin, directions, {}, L1Emulator::kMaxRangeM, ranges);
+        terrain.cast(origin, directions, {}, kMappedRangeM, ranges);
       });
       grids += lidar.deliver(now_s) != nullptr ? 1 : 0;
     }

@@ -19,6 +19,8 @@ class AttitudeOnly final : public StateEstimator {
  public:
   void update(double /*dt_s*/, const RobotState& state) override { odometry_.pose.orientation = state.orientation; }
   const Odometry& odometry() const override { return odometry_; }
+  void restart() override { odometry_ = {}; }
+  FeetDown feet_down() const override { return {}; }
   void each_state(Archive& visit) override { visit(odometry_); }
 
  private:

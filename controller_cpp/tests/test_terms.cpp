@@ -87,6 +87,34 @@ TEST_CASE(
   CHECK(shown_after_a_second(10, false) == doctest::Approx(0.3));
 }
 
+TEST_CASE("each leg's clock is ahead by its phase, and rests at its still value") {
+  const TermSpec clock{.term = Term::leg_phase,
+                       .period_s = 0.4,
+                       .still_below = 0.1,
+                       .phases = {0, 0.5, 0.5, 0.75},
+                       .sawtooth = true,
+                       .still_value = -1};
+  const auto moving = leg_clocks(clock, 0.1, {0.5, 0, 0});
+  CHECK(moving[0] == doctest::Approx(0.25));
+  CHECK(moving[1] == doctest::Approx(0.75));
+  CHECK(moving[3] == doctest::Approx(0));
+  CHECK(leg_clocks(clock, 0.1, {})[2] == -1);
+}
+
+TEST_CASE("contacts come in the policy's order, and a foot that does not exist is refused") {
+  PolicySpec policy = tiny_policy();
+  TermSpec& term = policy.inputs[0].terms[0] = plain_term(Term::foot_contact);
+  term.feet = {1, 0, 3, 2};
+  term.offset.assign(kMaxFeet, -0.5);
+  policy.model.inputs[0].shape = {kMaxFeet};
+  Observer observer(policy);
+  const auto seen = observer.observe({{.feet_down = {true, false, false, false}}});
+  CHECK(seen[0] == -0.5F);
+  CHECK(seen[1] == 0.5F);
+  term.feet[0] = kMaxFeet;
+  CHECK_THROWS_AS(Observer{policy}, std::invalid_argument);
+}
+
 TEST_CASE("a snapshot holds a trim only for a policy that has one") {
   PolicySpec policy = tiny_policy();
   Core plain = go2_core({policy});

@@ -16,9 +16,10 @@ from go2_deploy import _core
 from go2_deploy.api.commands import load_policy
 from go2_deploy.api.names import Config, Name, PolicyName
 from go2_deploy.api.python_policy import PythonPolicy
-from go2_deploy.base import effects
+from go2_deploy.base import effects, schemas
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import Go2Error, InputError, choices_hint
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
@@ -67,11 +68,12 @@ class Simulation:
         robot: File | None = None,
         record: File | None = None,
         external: External = None,
+        route: dict[str, Any] | None = None,
     ) -> None:
         changes = cast(Path | dict[str, Any] | None, config)
         settings = load_settings(changes, Path(robot) if robot else None)
         effects.review(settings, effects.Place.lockstep, changes)
-        self._scene = load_scene(str(scene), settings.sim)
+        self._scene = load_scene(str(scene), settings.sim).routed(schemas.validate(Route, route or {}, "route"))
         warn_of_friction(self._scene, settings)
         self._settings = with_trial_friction(self._scene, settings)
         self.policy, self._function = _bundle_and_function(policy)
@@ -180,7 +182,7 @@ class Simulation:
 
         rig = self._running()
         if width not in self._cameras:
-            self._cameras[width] = film.camera(scenery.of(self._scene), width)
+            self._cameras[width] = film.Camera(scenery.of(self._scene), width)
             self._open.enter_context(self._cameras[width].renderer)
         now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.lockstep.grid() if self._has_map else None)
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))

@@ -3,16 +3,19 @@
 import math
 import select
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from go2_deploy import _core
+from go2_deploy.base.places import Origin
 from go2_deploy.base.settings import FAULTS
-from go2_deploy.errors import Go2Error, SetupError
+from go2_deploy.errors import Go2Error, InputError, SetupError
 
 T = TypeVar("T")
 
 _RENEW_S, _RETRY_S = 1.0, 0.05
+_RECENT_TRUTHS = 8
 
 
 class Stream(Generic[T]):
@@ -26,6 +29,9 @@ class Stream(Generic[T]):
     @property
     def silent_s(self) -> float:
         return time.monotonic() - self._heard_s
+
+    def _heard(self, message: T) -> None:
+        """Called with each message of its kind, even one that a newer one overtakes."""
 
     def _other(self, message: object) -> None:
         """Called with whatever else arrives."""
@@ -43,6 +49,7 @@ class Stream(Generic[T]):
             if isinstance(message, self._kind):
                 fresh = self.latest = message
                 self._heard_s = time.monotonic()
+                self._heard(message)
             else:
                 self._other(message)
         return fresh
@@ -68,6 +75,8 @@ class Client(Stream[T]):
     def _other(self, message: object) -> None:
         if isinstance(message, _core.ModeAnswer) and message.id == self._request_id:
             self._verdict = message.verdict
+        elif isinstance(message, _core.Refusal) and message.id == self._request_id:
+            raise InputError(bytes(message.cause).rstrip(b"\0").decode(errors="ignore"))
 
     def _ask(self, request: _core.ModeRequest | _core.SimRequest, what: str, timeout_s: float) -> _core.Verdict:
         """Asks again and again until there is an answer."""
@@ -85,6 +94,18 @@ class Client(Stream[T]):
 class Controller(Client[_core.Telemetry]):
     def __init__(self, domain: int) -> None:
         super().__init__(_core.controller_port(domain), _core.Telemetry, f"controller on domain {domain}")
+        self._simulator_port = _core.simulator_port(domain)
+
+    @property
+    def now_s(self) -> float:
+        """On the controller's clock. Simulated time is known only as of the latest report."""
+        latest = self.latest
+        return latest.time_s if latest and latest.sim_time else time.monotonic()
+
+    def keep_pace(self, report: _core.Telemetry) -> None:
+        """Call it after dealing with each report. Simulated time then waits for this process."""
+        if report.sim_time:
+            self.endpoint.send(self._simulator_port, _core.Progress(report.time_s))
 
     def send(self, message: _core.VelocityCommand | _core.MapUpdate) -> None:
         self.endpoint.send(self.port, message)
@@ -98,7 +119,14 @@ class Simulator(Client[_core.Truth]):
 
     def __init__(self, domain: int) -> None:
         super().__init__(_core.simulator_port(domain), _core.Truth, f"`go2 sim` on domain {domain}")
-        self.tally = _core.Tally()
+        self.tally, self._recent = _core.Tally(), deque[_core.Truth](maxlen=_RECENT_TRUTHS)
+
+    def _heard(self, message: _core.Truth) -> None:
+        self._recent.append(message)
+
+    def nearest(self, sim_time_s: float) -> _core.Truth | None:
+        """Of those that have lately been polled."""
+        return min(reversed(self._recent), key=lambda truth: abs(truth.sim_time_s - sim_time_s), default=None)
 
     def _other(self, message: object) -> None:
         super()._other(message)
@@ -113,6 +141,14 @@ class Simulator(Client[_core.Truth]):
 
     def request(self, action: _core.SimAction, push: _core.Vec3 | None = None, timeout_s: float = 2.0) -> None:
         self._ask(_core.SimRequest(action=action, velocity_change=push or _core.Vec3()), action.name, timeout_s)
+
+    def place(self, action: _core.SimAction, start: Origin | None, timeout_s: float = 10.0) -> None:
+        """Raises `InputError` with the cause if the robot has no room there."""
+        request = _core.SimRequest(action=action, placed=start is not None)
+        if start:
+            request.place_m = _core.Vec3(start.x_m, start.y_m, math.nan if start.z_m is None else start.z_m)
+            request.yaw_deg = start.yaw_deg or 0
+        self._ask(request, action.name, timeout_s)
 
 
 class Mapper(Client[_core.MapUpdate]):

@@ -1,28 +1,74 @@
-"""Finds the shared libraries that the wheels ship, and that the C++ side opens at run time."""
+"""Finds the shared libraries that the C++ side opens at run time."""
 
-from importlib import metadata, util
+import os
+import re
+import sys
+import sysconfig
+from importlib import util
 from pathlib import Path
 
 from go2_deploy.errors import SetupError
 
-TESTED_CYCLONEDDS = ("11.0.1",)
+TESTED_CYCLONEDDS = ("0.10.2", "0.10.3", "0.10.4", "0.10.5", "11.0.1")
 """Cyclone DDS promises no stable ABI for its type tables."""
 
+_SYSTEM_PREFIXES = (sys.prefix, "/usr/local", "/usr")
+_NEEDED = f"Cyclone DDS {TESTED_CYCLONEDDS[0]} to {TESTED_CYCLONEDDS[-2]}, or {TESTED_CYCLONEDDS[-1]}"
 
-def _shipped_library(package: str, pattern: str) -> str:
+
+def _shipped_library(package: str, pattern: str) -> Path | None:
     spec = util.find_spec(package)
-    found = sorted(Path(spec.origin).parent.parent.glob(pattern)) if spec and spec.origin else []
-    if not found:
-        raise SetupError(f"The {package} wheel and its shared library are not installed. Run `make install`.")
-    return str(found[0])
+    return min(Path(spec.origin).parent.parent.glob(pattern), default=None) if spec and spec.origin else None
 
 
 def onnxruntime_library() -> str:
-    return _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*")
+    if library := _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*"):
+        return str(library)
+    raise SetupError("The onnxruntime wheel and its shared library are not installed. Run `make install`.")
+
+
+def _library_folders(prefix: str) -> list[Path]:
+    return [Path(prefix, folder) for folder in ("lib", f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64")]
+
+
+def _cyclones_in(folders: list[Path]) -> list[Path]:
+    links = (link for folder in folders for link in sorted(folder.glob("libddsc.so*")))
+    return list(dict.fromkeys(link.resolve() for link in links if link.is_file()))
+
+
+def _cyclone_version(library: Path) -> str:
+    """Cyclone has no call that gives it. Unitree's SDK ships a copy with none in its name, so there the text counts."""
+    if named := re.search(r"\.so\.(\d+\.\d+\.\d+)$", library.name):
+        return named[1]
+    held = re.search(rb"\0(\d+\.\d+\.\d+)\0", library.read_bytes())
+    return held[1].decode() if held else "of an unknown version"
+
+
+def _first_tested(libraries: list[Path], problem: str, advice: str) -> str:
+    for library in libraries:
+        if _cyclone_version(library) in TESTED_CYCLONEDDS:
+            return str(library)
+    untested = "".join(f"{library} is {_cyclone_version(library)}, which is untested. " for library in libraries)
+    raise SetupError(f"{problem} {_NEEDED}. {untested}{advice}")
 
 
 def cyclonedds_library() -> str:
-    library = _shipped_library("cyclonedds", "cyclonedds.libs/libddsc*")
-    if (version := metadata.version("cyclonedds")) not in TESTED_CYCLONEDDS:
-        raise SetupError(f"cyclonedds {version} is untested. Install cyclonedds=={TESTED_CYCLONEDDS[-1]}.")
-    return library
+    """That of CYCLONEDDS_HOME if it is set. Otherwise the wheel's, or the system's, since Arm has no wheel."""
+    if home := os.environ.get("CYCLONEDDS_HOME"):
+        return _first_tested(
+            _cyclones_in(_library_folders(home)),
+            f"CYCLONEDDS_HOME is {home}, whose lib folder has no",
+            "Set it to the folder that Cyclone DDS was installed into, or unset it.",
+        )
+    wheel = _shipped_library("cyclonedds", "cyclonedds.libs/libddsc*")
+    # A sourced ROS 2 is on the library path. Foxy's Cyclone is too old, and is passed over.
+    folders = [Path(folder) for folder in os.environ.get("LD_LIBRARY_PATH", "").split(":") if folder]
+    folders += [folder for prefix in _SYSTEM_PREFIXES for folder in _library_folders(prefix)]
+    return _first_tested(
+        [wheel] if wheel else _cyclones_in(folders),
+        "go2 needs",
+        "Run `make install`."
+        if wheel
+        else "Install ros-$ROS_DISTRO-cyclonedds and source ROS 2, or install cyclonedds-dev on Debian 12 or "
+        "Ubuntu 24.04, or set CYCLONEDDS_HOME to a build of your own. See docs/installation.md.",
+    )

@@ -14,7 +14,7 @@ SHIPPED = "shipped:"
 """Before a name, it means the shipped one, whatever else has that name."""
 
 _BUNDLE_MEMBERS = ("deploy.yaml", "policy.onnx")
-_TELLING_KEYS = {"scenes": "segments", "suites": "cases", "recipes": "stages"}
+_TELLING_KEYS = {"scenes": "(segments|rooms|walls|rows|occupied_thresh)", "suites": "cases", "recipes": "stages"}
 
 
 def shipped(folder: str) -> dict[str, Path]:
@@ -71,3 +71,8 @@ def spelled(path: Path, folder: str) -> str:
 def state_folder() -> Path:
     """The folder for files that outlast a run. It may not exist yet."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "go2")
+
+
+def cache_folder() -> Path:
+    """The folder for results that can be made again. It may not exist yet."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "go2")

@@ -56,6 +56,8 @@ class Controller(Schema):
     map_timeout_s: Positive
     min_map_coverage: Annotated[float, Field(ge=0, le=0.5)]
     degraded_speed: Positive
+    ledge_stop: bool
+    max_drop_height_m: Annotated[float, Field(ge=0.02, le=1)]
     pose_kp: Annotated[float, Field(ge=10, le=150)]
     pose_kd: Annotated[float, Field(gt=0, le=8)]
     damping_kd: Annotated[float, Field(gt=0, le=8)]
@@ -71,6 +73,7 @@ class Hardware(Schema):
     max_speed: Speed
     state_timeout_s: StateTimeout
     require_remote: bool
+    ledge_stop: bool
     max_lateness_s: Positive
     mounting: Mounting
     cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
@@ -159,6 +162,8 @@ class Sim(Schema):
     time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
     contact_cone: Literal["elliptic", "pyramidal"] | None
     hung: bool
+    battery_percent: Percent
+    swap_battery: bool
     faults: list[ScheduledFault]
 
 
@@ -170,6 +175,7 @@ class Lidar(Schema):
     outage_s: Annotated[Range, _within(0, 3600)]
     outage_every_s: Positive
     range_noise_m: Annotated[Range, _within(0, 0.5)]
+    range_m: Annotated[float, Field(ge=4, le=100)]
     mounting: Mounting
     drift_per_m: Share
     right_half_invalid: bool
@@ -183,7 +189,7 @@ class Lidar(Schema):
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
-_STRICTER = (("max_speed", min), ("state_timeout_s", min), ("require_remote", max))
+_STRICTER = (("max_speed", min), ("state_timeout_s", min), ("require_remote", max), ("ledge_stop", max))
 
 
 class Settings(Schema):

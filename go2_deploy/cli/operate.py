@@ -7,6 +7,7 @@ import typer
 
 from go2_deploy import _core
 from go2_deploy.base.client import Controller, Simulator, Stream
+from go2_deploy.base.places import parse_route
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, results
 from go2_deploy.errors import Go2Error, InputError, choices_hint
@@ -37,14 +38,20 @@ def teleop(
 
 
 def mode(
+    context: typer.Context,
     request: Annotated[str, typer.Argument(help=f"One of: {', '.join(_MODES)}.")],
     domain: options.RobotDomain = None,
     hardware: options.Hardware = False,
+    start: options.Start = None,
 ) -> None:
     """Ask the controller for a change of mode, and wait for it. Exits 1 if it does not come about."""
     domain = options.domain_for(domain, hardware)
     name = _choice(request, _MODES).replace("-", "_")
-    results.print(restart_simulation(domain) if name == "reset_simulation" else carry_out(domain, _core.Request[name]))
+    if name == "reset_simulation":
+        results.print(restart_simulation(domain, parse_route(start).start))
+    else:
+        options.refuse_unused(context, "with any request but reset-simulation", "start")
+        results.print(carry_out(domain, _core.Request[name]))
 
 
 def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object:

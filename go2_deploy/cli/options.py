@@ -1,5 +1,6 @@
 """The flags that commands share."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable
@@ -9,7 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from go2_deploy.base import plugins, reading
+from go2_deploy.base.places import START_FORM
 from go2_deploy.errors import InputError, warn
+
+_SLOWEST = 0.5
 
 
 def _at_home(value: Any) -> Any:
@@ -61,6 +65,20 @@ def _walking_speed(vx: float) -> float:
     return vx
 
 
+def speed_of(text: str | None) -> float | None:
+    if text is None:
+        return None
+    with contextlib.suppress(ValueError):
+        if (speed := math.inf if text.lower() == "max" else float(text)) >= _SLOWEST:
+            return speed
+    raise InputError(f"--speed '{text}': expected a number from {_SLOWEST:g} up, or max")
+
+
+def require_real_time(sim_time: bool, hardware: bool) -> None:
+    if sim_time and hardware:
+        raise InputError("--sim-time is refused with --hardware, since a real robot keeps real time")
+
+
 def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
     plugins.load(map(reading.at_home, paths or []))
     return paths
@@ -80,7 +98,7 @@ def domain_for(given: int | None, hardware: bool) -> int:
 
 WITH_ROS_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _DOMAIN_HELP = "SDK2's DDS domain. It also sets our UDP ports."
-SCENE_HELP = "A shipped scene's name, terrain parameters in YAML, or an MJCF file."
+SCENE_HELP = "A shipped scene's name, terrain in YAML, a ROS map's YAML, a mesh, or an MJCF file."
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
 Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
@@ -116,3 +134,14 @@ ExternalSim = Annotated[
     bool, typer.Option("--external-sim", help="The robot is another simulator's, such as unitree_mujoco.")
 ]
 Vx = Annotated[float, typer.Option(callback=_walking_speed, help="Commanded speed in m/s; negative walks backward.")]
+Start = Annotated[
+    str | None, typer.Option(metavar=START_FORM, help="Where the robot starts, in m and degrees. Z chooses a floor.")
+]
+Goal = Annotated[
+    list[str] | None, typer.Option(metavar="X,Y", help="In place of the scene's goal. Repeat it to give a route.")
+]
+Speed = Annotated[
+    str | None, typer.Option(metavar="N|max", help="Run on simulated time, this many times as fast as real time.")
+]
+SimTime = Annotated[bool, typer.Option("--sim-time", help="Follow the clock of `go2 sim --speed`.")]
+Camera = Annotated[bool, typer.Option("--camera", help="Publish a simulated front camera's image and depth.")]

@@ -7,6 +7,7 @@ import typer
 
 from go2_deploy.base import effects, process
 from go2_deploy.base.network import LOOPBACK, check_interface, check_ros_apart, dds_settings
+from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
@@ -35,16 +36,19 @@ def sim(
     like_hardware: Annotated[
         bool, typer.Option("--like-hardware", help="Behave as a real Go2 does, to rehearse --hardware on loopback.")
     ] = False,
+    start: options.Start = None,
+    speed: options.Speed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Stand in for the robot: MuJoCo behind rt/lowcmd and rt/lowstate, in real time."""
+    """Stand in for the robot: MuJoCo behind rt/lowcmd and rt/lowstate."""
     from go2_deploy.sim.emulated_robot import server
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
     effects.review(settings, effects.Place.like_hardware if like_hardware else effects.Place.live, config)
     domain = options.domain_for(domain, like_hardware)
-    summary = server.run(load_scene(scene, settings.sim), settings, domain, interface, seed, like_hardware)
+    world = load_scene(scene, settings.sim).routed(parse_route(start))
+    summary = server.run(world, settings, domain, interface, seed, like_hardware, options.speed_of(speed))
     if as_json:
         print_json(summary)
 
@@ -60,6 +64,7 @@ def controller(
     hardware: options.Hardware = False,
     shadow: options.Shadow = False,
     confirmed: options.Confirmed = False,
+    sim_time: options.SimTime = False,
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
@@ -68,6 +73,7 @@ def controller(
     from go2_deploy.runtime.control import service
     from go2_deploy.runtime.hardware.handover import Handover
 
+    options.require_real_time(sim_time, hardware)
     if stand and hardware:
         raise InputError("--stand is refused with --hardware, where `go2 mode stand` is a step of its own")
     domain = options.domain_for(domain, hardware)
@@ -84,7 +90,7 @@ def controller(
         take_over(policies, settings, domain, interface, shadow, confirmed)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
-    summary = service.run(policies, settings, service.Job(domain, interface, stand, record, hardware, shadow))
+    summary = service.run(policies, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))
     if as_json:
         print_json(summary)
 
@@ -94,13 +100,15 @@ def guardian(
     domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
     hardware: options.Hardware = False,
+    sim_time: options.SimTime = False,
     as_json: options.Json = False,
 ) -> None:
     """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
     from go2_deploy.runtime.control.guardian import run
 
+    options.require_real_time(sim_time, hardware)
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
-    summary = run(dds, _settings(config, hardware), hardware)
+    summary = run(dds, _settings(config, hardware), hardware, sim_time)
     if as_json:
         print_json(summary)
 
@@ -153,6 +161,8 @@ def bridge(
     ] = None,
     hardware: options.Hardware = False,
     share_domain: options.ShareDomain = False,
+    start: options.Start = None,
+    camera: options.Camera = False,
     as_json: options.Json = False,
 ) -> None:
     """Pass /cmd_vel to the controller, and publish the robot's state. Anything from --ros-args on goes to ROS."""
@@ -162,18 +172,23 @@ def bridge(
 
     ros_args = options.ros_args(context)
     if not scene:
-        options.warn_unused(context, "without --scene", "plugin")
+        options.warn_unused(context, "without --scene", "plugin", "start")
     check_interface(interface, hardware)
     domain = options.domain_for(domain, hardware)
     if hardware:
+        options.refuse_unused(context, "with --hardware, which has no simulator", "camera")
         check_ros_apart(domain, share_domain)
     else:
         options.warn_unused(context, "without --hardware", "share_domain")
-    timeout_s = _settings(config, hardware).controller.command_timeout_s
+    settings, world = _settings(config, hardware), None
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
     ros_environment.prepare()
     from go2_deploy.ros import bridge as node
 
-    summary = node.run(domain, timeout_s, ranges, namespace, scene, ros_args)
+    if scene:
+        from go2_deploy.sim.scene import load_scene
+
+        world = load_scene(scene).routed(parse_route(start))
+    summary = node.run(settings, node.Job(domain, namespace, ros_args, ranges, world, camera))
     if as_json:
         print_json(summary)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
+from go2_deploy.base.places import parse_route
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 
@@ -20,9 +21,11 @@ def trial(
     config: options.Config = None,
     plugin: options.Plugin = None,
     record: options.Record = None,
+    start: options.Start = None,
+    goal: options.Goal = None,
     as_json: options.Json = False,
 ) -> None:
-    """Cross from the origin to the scene's goal, in lockstep. Exits 1 unless every run crosses."""
+    """Cross from the scene's start to its goal, in lockstep. Exits 1 unless every run crosses."""
     from go2_deploy.evaluation.trials.trial import recording_paths, run_trial
 
     seeds = range(seed, seed + runs)
@@ -35,6 +38,7 @@ def trial(
         config,
         robot,
         recordings.get,
+        route=parse_route(start, goal).model_dump(),
     )
     if as_json:
         print_json(report)

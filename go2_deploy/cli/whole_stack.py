@@ -9,6 +9,7 @@ import typer
 from go2_deploy import _core
 from go2_deploy.base import effects
 from go2_deploy.base.network import LOOPBACK, ros_domain
+from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
@@ -72,10 +73,13 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     settings = load_settings(plan.config, None if plan.hardware else plan.robot)
     simulation = effects.Place.external_sim if plan.external_sim else effects.Place.live
     effects.review(settings, effects.Place.hardware if plan.hardware else simulation, plan.config)
-    if not plan.hardware and (plan.scene or settings.sim.robot):
+    if not plan.hardware and (plan.scene or settings.sim.robot or plan.start is not None):
+        from go2_deploy.sim.plant import lying_at_start
         from go2_deploy.sim.scene import load_scene
 
-        load_scene(plan.scene or "flat", settings.sim)
+        scene = load_scene(plan.scene or "flat", settings.sim).routed(parse_route(plan.start))
+        if not plan.external_sim:
+            lying_at_start(scene, settings.sim)
 
 
 def up(
@@ -105,6 +109,9 @@ def up(
     publish_map: Annotated[
         bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
     ] = False,
+    start: options.Start = None,
+    speed: options.Speed = None,
+    camera: options.Camera = False,
     as_json: options.Json = False,
 ) -> None:
     """Start the whole stack, stand up, and follow /cmd_vel until interrupted.
@@ -130,6 +137,9 @@ def up(
         hardware=hardware,
         shadow=shadow,
         share_domain=share_domain,
+        start=start,
+        speed=options.speed_of(speed),
+        camera=camera,
         plugins=tuple(plugin or ()),
     )
     _review_up(context, plan, no_viewer)
@@ -187,6 +197,8 @@ def demo(
     seed: options.Seed = 0,
     no_ros: options.NoRos = False,
     record: options.Record = None,
+    start: options.Start = None,
+    goal: options.Goal = None,
     as_json: options.Json = False,
 ) -> None:
     """Start the whole stack, drive to the scene's goal over /cmd_vel, report, and stop."""
@@ -207,10 +219,11 @@ def demo(
         seed=seed,
         ros=not no_ros,
         record=record,
+        start=start,
         plugins=tuple(plugin or ()),
     )
     with StatusLine() as line:
-        result = run_demo(plan, vx, line.show, show)
+        result = run_demo(plan, vx, line.show, show, parse_route(start, goal))
     if as_json:
         print_json(result)
     else:

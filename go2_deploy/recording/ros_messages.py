@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
@@ -16,8 +17,25 @@ MOUNTS = {IMU_FRAME: _core.Pose(_core.Vec3(*_core.IMU_POSITION_M)), LIDAR_FRAME:
 
 # Variances of what the IMU gives, and the filter takes as it comes.
 _TILT, _GYRO, _ACCELEROMETER = 0.01**2, 0.01**2, 0.3**2
-_FLOAT32 = 7
-"""As `sensor_msgs/PointField` numbers it."""
+_FIELD_TYPES = {"<u2": 4, "<f4": 7}
+"""As `sensor_msgs/PointField` numbers them."""
+_XYZ = np.dtype([(axis, "<f4") for axis in "xyz"])
+_L1_FIELDS = {
+    "x": ("<f4", 0),
+    "y": ("<f4", 4),
+    "z": ("<f4", 8),
+    "intensity": ("<f4", 16),
+    "ring": ("<u2", 20),
+    "time": ("<f4", 24),
+}
+_L1_POINT = np.dtype(
+    {
+        "names": list(_L1_FIELDS),
+        "formats": [kind for kind, _ in _L1_FIELDS.values()],
+        "offsets": [offset for _, offset in _L1_FIELDS.values()],
+        "itemsize": 32,
+    }
+)
 
 
 class Header(NamedTuple):
@@ -51,11 +69,20 @@ def _joined(linear: Sequence[float], angular: Sequence[float]) -> tuple[float, .
     return *a[:3], *gap, *a[3:6], *gap, *a[6:], *gap, *gap, *b[:3], *gap, *b[3:6], *gap, *b[6:]
 
 
-def transforms(parent: Header, children: dict[str, _core.Pose]) -> bytes:
-    writer = Writer().put("I", len(children))
-    for child, pose in children.items():
+def edges(*each: tuple[Header, str, _core.Pose]) -> bytes:
+    """Transforms, each as its parent, its child and the child's pose."""
+    writer = Writer().put("I", len(each))
+    for parent, child, pose in each:
         _stamped(parent, writer).text(child).put("d", *_pose(pose))
     return writer.done()
+
+
+def transforms(parent: Header, children: dict[str, _core.Pose]) -> bytes:
+    return edges(*((parent, child, pose) for child, pose in children.items()))
+
+
+def clock(time_ns: int) -> bytes:
+    return Writer().put("I", *divmod(time_ns, 10**9)).done()
 
 
 def odometry(header: Header, child: str, status: _core.Status) -> bytes:
@@ -101,11 +128,24 @@ def battery_state(header: Header, health: _core.Health) -> bytes:
     return writer.put("B", 0, 0, 0, present).put("I", 0, 0).text("", "").done()
 
 
+def _cloud(header: Header, points: NDArray[Any]) -> bytes:
+    fields, data = points.dtype.fields or {}, points.tobytes()
+    writer = _stamped(header).put("I", 1, len(points), len(fields))
+    for name, (kind, offset, *_) in fields.items():
+        writer.text(name).put("I", offset).put("B", _FIELD_TYPES[kind.str]).put("I", 1)
+    return writer.put("?", False).put("I", points.itemsize, len(data)).block(len(data), data).put("?", True).done()
+
+
 def point_cloud(header: Header, points: Floats) -> bytes:
-    writer, data = _stamped(header).put("I", 1, len(points), 3), points.astype("<f4").tobytes()
-    for index, axis in enumerate("xyz"):
-        writer.text(axis).put("I", 4 * index).put("B", _FLOAT32).put("I", 1)
-    return writer.put("?", False).put("I", 12, len(data)).block(len(data), data).put("?", True).done()
+    return _cloud(header, np.ascontiguousarray(points, "<f4").ravel().view(_XYZ))
+
+
+def l1_cloud(header: Header, cloud: _core.RawCloud) -> bytes:
+    """In the real sensor's layout, which its users' odometry packages expect."""
+    columns = cloud.points().T
+    points = np.zeros(columns.shape[1], _L1_POINT)
+    points["x"], points["y"], points["z"], points["time"], points["intensity"] = columns
+    return _cloud(header, points)
 
 
 def laser_scan(header: Header, bearings_rad: Floats, reach_m: tuple[float, float], ranges_m: Floats) -> bytes:

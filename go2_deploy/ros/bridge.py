@@ -5,7 +5,8 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
@@ -14,15 +15,21 @@ from rclpy.node import Node
 from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller
+from go2_deploy.base.settings import Settings
+from go2_deploy.recording.ros_messages import MOUNTS
+from go2_deploy.ros import camera
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
 from go2_deploy.ros.ground_truth import GroundTruth
-from go2_deploy.ros.messages import Topic
+from go2_deploy.ros.messages import Stamps, Topic, as_message
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.services import serving
 from go2_deploy.ros.session import WAKE_S, running_node, spinning
 from go2_deploy.ros.state import State
 from go2_deploy.ros.terrain import Terrain
+
+if TYPE_CHECKING:
+    from go2_deploy.sim.scene import Scene
 
 log = logging.getLogger("bridge")
 
@@ -31,13 +38,26 @@ _GIL_TURN_S = 2e-4
 """How long a command may wait for the publishing thread."""
 
 
+@dataclass(frozen=True)
+class Job:
+    domain: int
+    namespace: str = ""
+    ros_args: tuple[str, ...] = ()
+    ranges: _core.CommandRanges | None = None
+    scene: "Scene | None" = None
+    """To publish as a map, with the robot's place on it."""
+    camera: bool = False
+
+
 class _Outputs:
     """Publishes at the pace of the controller's reports, on a thread apart from the commands."""
 
-    def __init__(self, node: Node, parameters: Parameters, commands: Commands, domain: int, scene: str | None) -> None:
-        self._node, self._commands = node, commands
-        self._state, self._terrain = State(node, parameters, commands), Terrain(node, parameters, domain)
-        self._truth = GroundTruth(node, parameters, self._state.transforms, domain, scene)
+    def __init__(self, node: Node, parameters: Parameters, commands: Commands, stamps: Stamps, job: Job) -> None:
+        self._commands, self._stamps = commands, stamps
+        mounts = MOUNTS | (camera.MOUNTS if job.camera else {})
+        self._state = State(node, parameters, commands, stamps, mounts)
+        self._terrain = Terrain(node, parameters, stamps, job.domain)
+        self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
 
     def run(self, controller: Controller, done: threading.Event) -> None:
@@ -45,47 +65,46 @@ class _Outputs:
         while not done.is_set():
             if telemetry := controller.poll(_REPEAT_S):
                 process.announce(process.Phase.ready)
+                self._stamps.follow(telemetry)
                 self._state.publish(telemetry.status)
                 self._truth.publish(telemetry.status)
                 self._terrain.publish(telemetry)
+                controller.keep_pace(telemetry)
             if (now_s := time.monotonic()) >= repeat_s:
                 repeat_s = now_s + _REPEAT_S
                 self._commands.repeat()
             if now_s >= slow_s:
                 slow_s, recent = now_s + _SLOW_S, controller.latest if controller.silent_s < _SLOW_S else None
                 self._diagnostics.offer(
-                    diagnostics, self._node, recent, self._commands.problems(), self._commands.counts
+                    diagnostics,
+                    as_message(self._stamps.now()),
+                    recent,
+                    self._commands.problems(),
+                    self._commands.counts,
                 )
                 if recent:
                     self._state.publish_slowly(recent.status)
 
 
-def run(
-    domain: int,
-    timeout_s: float,
-    ranges: _core.CommandRanges | None,
-    namespace: str,
-    scene: str | None,
-    ros_args: tuple[str, ...],
-) -> dict[str, Any]:
-    """With a `scene`, it also publishes that as a map, and the robot's place on it."""
-    stop, done = process.StopSignals(), threading.Event()
+def run(settings: Settings, job: Job) -> dict[str, Any]:
+    stop, done, domain = process.StopSignals(), threading.Event(), job.domain
     sys.setswitchinterval(_GIL_TURN_S)
-    with (
-        running_node("go2_bridge", namespace, ros_args) as node,
-        serving(node, domain),
-        ThreadPoolExecutor(1) as thread,
-    ):
-        parameters, controller = Parameters(node, timeout_s), Controller(domain)
-        commands = Commands(node, parameters, controller, ranges)
-        publishing = thread.submit(_Outputs(node, parameters, commands, domain, scene).run, controller, done)
-        try:
-            log.info("Following %s for the controller on SDK2 domain %d", node.resolve_topic_name("cmd_vel"), domain)
-            with spinning(node, SingleThreadedExecutor()) as parameter_services:
-                process.announce(process.Phase.checked)
-                while not (stop or publishing.done() or parameter_services.done()):
-                    commands.inbox.serve(WAKE_S)
-        finally:
-            done.set()
-        publishing.result()
+    with running_node("go2_bridge", job.namespace, job.ros_args) as node:
+        parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
+        commands = Commands(node, parameters, controller, job.ranges)
+        with serving(node, parameters, domain), ThreadPoolExecutor(2) as threads:
+            try:
+                work = [threads.submit(_Outputs(node, parameters, commands, stamps, job).run, controller, done)]
+                if job.camera:
+                    work.append(threads.submit(camera.Camera(node, parameters, stamps, domain).run, done))
+                topic = node.resolve_topic_name("cmd_vel")
+                log.info("Following %s for the controller on SDK2 domain %d", topic, domain)
+                with spinning(node, SingleThreadedExecutor()) as parameter_services:
+                    process.announce(process.Phase.checked)
+                    while not (stop or any(each.done() for each in (*work, parameter_services))):
+                        commands.inbox.serve(WAKE_S)
+            finally:
+                done.set()
+            for each in work:
+                each.result()
     return commands.counts

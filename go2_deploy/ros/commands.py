@@ -3,7 +3,6 @@
 import logging
 import math
 import threading
-import time
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -21,11 +20,13 @@ log = logging.getLogger("bridge")
 _TOPICS = {"cmd_vel": _core.Source.navigation, "cmd_vel_teleop": _core.Source.teleop}
 _AXES = ("vx", "vy", "wz")
 _SLOW_GAP_S, _PAUSE_S, _SLOW_IN_A_ROW = 0.115, 3.0, 3
+_LONGEST_LIFE_S = 2.01
+"""Just over the longest timeout that the settings allow."""
 
 
 @dataclass
 class _Input:
-    """Its times are monotonic, so that no jump in ROS time or wall time can move a deadline."""
+    """Its times are the controller's, so that no jump in ROS time or wall time can move a deadline."""
 
     topic: str
     source: _core.Source
@@ -85,7 +86,7 @@ class Commands:
             return
         if (ranges := self._ranges or (telemetry.ranges if telemetry else None)) is None:
             return
-        asked, now_s = _core.Twist(linear.x, linear.y, angular.z), time.monotonic()
+        asked, now_s = _core.Twist(linear.x, linear.y, angular.z), self._controller.now_s
         with self._sending:
             channel.twist, channel.expires_s = self._clamp(asked, ranges), now_s + self._parameters["velocity_timeout"]
             self._send(channel, channel.expires_s - now_s)
@@ -105,7 +106,10 @@ class Commands:
         with self._sending:
             for channel in self._inputs.values():
                 if channel.expires_s is not None:
-                    self._send(channel, lifetime_s := channel.expires_s - time.monotonic())
+                    lifetime_s = channel.expires_s - self._controller.now_s
+                    if lifetime_s > _LONGEST_LIFE_S:  # the controller has turned out to have another clock
+                        lifetime_s = 0
+                    self._send(channel, lifetime_s)
                     if lifetime_s <= 0:
                         channel.expires_s = None
                         self.counts["timeouts"] += 1
@@ -124,7 +128,7 @@ class Commands:
                     f"A publisher sends {kind} on {channel.topic}, which takes {self._type.__name__}. "
                     "See the parameter enable_stamped_cmd_vel."
                 )
-            if channel.slow_gaps >= _SLOW_IN_A_ROW and time.monotonic() - channel.heard_s < _PAUSE_S:
+            if channel.slow_gaps >= _SLOW_IN_A_ROW and self._controller.now_s - channel.heard_s < _PAUSE_S:
                 found.append(
                     f"Commands on {channel.topic} come at under 10 Hz. Publish at 20 Hz, "
                     "or the robot will walk in jerks."

@@ -1,7 +1,7 @@
 """`diagnostics`: how the controller, the map, the motors and the publishers of commands are doing."""
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.node import Node
+from std_msgs.msg import Header
 
 from go2_deploy._core import Concern, MapState, Mode, Telemetry
 from go2_deploy.robots.go2.joints import JOINTS
@@ -58,11 +58,10 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
 
 
 def diagnostics(
-    node: Node, telemetry: Telemetry | None, problems: list[str], counts: dict[str, int]
+    header: Header, telemetry: Telemetry | None, problems: list[str], counts: dict[str, int]
 ) -> DiagnosticArray:
     entries = _of_controller(telemetry) if telemetry else [_entry("controller", STALE, "not answering")]
-    message = DiagnosticArray(
-        status=[*entries, _entry("commands", WARN if problems else OK, " ".join(problems) or "ok", **counts)]
+    return DiagnosticArray(
+        header=header,
+        status=[*entries, _entry("commands", WARN if problems else OK, " ".join(problems) or "ok", **counts)],
     )
-    message.header.stamp = node.get_clock().now().to_msg()
-    return message

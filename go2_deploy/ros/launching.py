@@ -1,5 +1,6 @@
 """What the launch files share. They are thin: `go2 up` does the work."""
 
+import shutil
 import sys
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
@@ -10,7 +11,10 @@ from launch import LaunchContext, LaunchDescription
 
 _ARGUMENTS = {
     "policy": ("student", "A shipped policy's name, or a bundle's folder"),
-    "scene": ("", "A shipped scene's name, or a YAML or MJCF file"),
+    "scene": ("", "A shipped scene's name, or a file"),
+    "start": ("", "Where the robot starts, as X,Y[,YAW[,Z]]"),
+    "speed": ("", "Run on simulated time, this many times as fast as real time, or max"),
+    "camera": ("false", "Publish a simulated front camera"),
     "namespace": ("", "The namespace of all topics and services"),
     "domain": ("", "SDK2's DDS domain; each robot needs its own"),
     "interface": ("", "SDK2's network interface"),
@@ -28,11 +32,15 @@ _LIE_DOWN_S = "15"
 def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     given = {name: context.launch_configurations[name] for name in _ARGUMENTS}
     on = {name for name, value in given.items() if value.lower() == "true"}
-    command = [sys.executable, "-m", "go2_deploy", "up", *flags]
-    command += [f"--{name.replace('_', '-')}" for name in ("publish_map", "confirmed", "shadow") if name in on]
+    # `ros2 launch` runs the system's Python, and only the command knows the one that go2_deploy was installed with.
+    go2 = [found] if (found := shutil.which("go2")) else [sys.executable, "-m", "go2_deploy"]
+    command = [*go2, "up", *flags]
+    command += [
+        f"--{name.replace('_', '-')}" for name in ("publish_map", "camera", "confirmed", "shadow") if name in on
+    ]
     command += [
         f"--{name}={given[name]}"
-        for name in ("policy", "scene", "namespace", "domain", "interface", "config")
+        for name in ("policy", "scene", "start", "speed", "namespace", "domain", "interface", "config")
         if given[name]
     ]
     command += ["--ros-args", "--params-file", given["params_file"]] if given["params_file"] else []
@@ -40,16 +48,26 @@ def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
         ExecuteProcess(cmd=command, name="go2", output="screen", sigterm_timeout=_LIE_DOWN_S, on_exit=Shutdown())
     ]
     shared = {"namespace": given["namespace"], "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
+    clock = {"use_sim_time": bool(given["speed"])}
     if "robot_state_publisher" in on:
         description = {"robot_description": (CONFIG_DIR / "go2.urdf").read_text()}
         actions.append(
             Node(
-                package="robot_state_publisher", executable="robot_state_publisher", parameters=[description], **shared
+                package="robot_state_publisher",
+                executable="robot_state_publisher",
+                parameters=[description | clock],
+                **shared,
             )
         )
     if "rviz" in on:
         actions.append(
-            Node(package="rviz2", executable="rviz2", arguments=["-d", str(CONFIG_DIR / "go2.rviz")], **shared)
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=["-d", str(CONFIG_DIR / "go2.rviz")],
+                parameters=[clock],
+                **shared,
+            )
         )
     return actions
 

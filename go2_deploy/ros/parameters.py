@@ -10,6 +10,8 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from go2_deploy.base.places import START_FORM, parse_start
+from go2_deploy.base.settings import Controller
 from go2_deploy.errors import InputError
 
 Check = Callable[[Any], str | None]
@@ -25,6 +27,19 @@ def _frame(name: str) -> str | None:
     return None if name and not name.startswith("/") else "needs a frame's name, without a leading slash"
 
 
+def _start(text: str) -> str | None:
+    try:
+        if text:
+            parse_start(text, "is")
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _between(low: int, high: int) -> Check:
+    return lambda value: None if low <= value <= high else f"needs a value from {low} to {high}"
+
+
 @dataclass(frozen=True)
 class _Declaration:
     default: Any
@@ -34,7 +49,8 @@ class _Declaration:
     read_only: bool = False
 
 
-def _declarations(timeout_s: float) -> dict[str, _Declaration]:
+def _declarations(settings: Controller) -> dict[str, _Declaration]:
+    timeout_s = settings.command_timeout_s
     return {
         "enable_stamped_cmd_vel": _Declaration(False, "Take TwistStamped instead of Twist.", read_only=True),
         "velocity_timeout": _Declaration(
@@ -49,21 +65,33 @@ def _declarations(timeout_s: float) -> dict[str, _Declaration]:
         "max_step_height": _Declaration(
             0.25, "Metres. Anything higher is an obstacle in the scan and the map.", (0.02, 1.0)
         ),
-        "max_drop_height": _Declaration(0.28, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)),
+        "max_drop_height": _Declaration(
+            settings.max_drop_height_m, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)
+        ),
         "publish_tf": _Declaration(True, "Publish the transform from odometry. Turn it off if a filter does that."),
         "global_frame_id": _Declaration(
             "map", "The frame of the ground truth and the scene's map.", check=_frame, read_only=True
         ),
         "odom_frame_id": _Declaration("odom", "The estimator's frame.", check=_frame, read_only=True),
         "base_frame_id": _Declaration("base_link", "The robot's frame.", check=_frame, read_only=True),
+        "footprint_frame_id": _Declaration(
+            "base_footprint", "The level frame on the ground under the robot.", check=_frame, read_only=True
+        ),
+        "reset_pose": _Declaration(
+            "", f"Where reset_simulation puts the robot: {START_FORM}, or empty for its start.", check=_start
+        ),
+        "camera_width": _Declaration(640, "Pixels.", check=_between(16, 1920), read_only=True),
+        "camera_height": _Declaration(360, "Pixels.", check=_between(16, 1080), read_only=True),
+        "camera_fov": _Declaration(120.0, "Degrees from left to right.", (10.0, 160.0), read_only=True),
+        "camera_rate": _Declaration(10.0, "Frames a second, at most.", (0.1, 50.0)),
     }
 
 
 class Parameters:
     """Always valid: a bad value is refused with its reason, and the old one stays."""
 
-    def __init__(self, node: Node, timeout_s: float) -> None:
-        self._node, self._declared = node, _declarations(timeout_s)
+    def __init__(self, node: Node, settings: Controller) -> None:
+        self._node, self._declared = node, _declarations(settings)
         node.add_on_set_parameters_callback(self._validate)
         for name, each in self._declared.items():
             ranges = [FloatingPointRange(from_value=each.bounds[0], to_value=each.bounds[1])] if each.bounds else []

@@ -9,7 +9,9 @@ from rclpy.executors import MultiThreadedExecutor
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
+from go2_deploy.base.places import parse_start
 from go2_deploy.errors import Go2Error
+from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.session import spinning
 from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simulation
 
@@ -23,9 +25,12 @@ def _answer(action: Callable[[], str], _: Trigger.Request, response: Trigger.Res
 
 
 @contextmanager
-def serving(bridge: Node, domain: int) -> Iterator[None]:
+def serving(bridge: Node, parameters: Parameters, domain: int) -> Iterator[None]:
+    def reset_simulation() -> str:
+        return restart_simulation(domain, parse_start(pose) if (pose := parameters["reset_pose"]) else None)
+
     actions: dict[str, Callable[[], str]] = {request.name: partial(carry_out, domain, request) for request in REQUESTS}
-    actions["reset_simulation"] = partial(restart_simulation, domain)
+    actions["reset_simulation"] = reset_simulation
     node = Node(
         f"{bridge.get_name()}_modes",
         namespace=bridge.get_namespace(),

@@ -1,7 +1,6 @@
 """The robot's state as ROS topics."""
 
 import math
-import time
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
@@ -15,18 +14,27 @@ from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.robots.go2.joints import LEGS
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
-from go2_deploy.ros.messages import Topic
+from go2_deploy.ros.messages import Stamps, Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms
 from go2_deploy.runtime.control.explain import LIMITS
 
 
+def _footprint(odometry: _core.Odometry) -> _core.Pose:
+    """Level, and on the ground under the base, as the base sees it."""
+    base, half_rad = odometry.pose, odometry.pose.orientation.yaw() / 2
+    down = base.orientation.unrotate(_core.Vec3(0, 0, odometry.ground_z - base.position.z))
+    return _core.Pose(down, base.orientation.inverse() * _core.Quat(math.cos(half_rad), 0, 0, math.sin(half_rad)))
+
+
 class State:
-    def __init__(self, node: Node, parameters: Parameters, commands: Commands) -> None:
-        self._node, self._parameters, self._commands = node, parameters, commands
+    def __init__(
+        self, node: Node, parameters: Parameters, commands: Commands, stamps: Stamps, mounts: dict[str, _core.Pose]
+    ) -> None:
+        self._stamps, self._parameters, self._commands = stamps, parameters, commands
+        self._footprint_frame = parameters["footprint_frame_id"]
         self._base_frame, self._odom_frame = parameters["base_frame_id"], parameters["odom_frame_id"]
-        now = messages.header(node, self._base_frame, time.monotonic())
-        self.transforms = Transforms(node, encoded.transforms(now, encoded.MOUNTS))
+        self.transforms = Transforms(node, encoded.transforms(stamps.now(self._base_frame), mounts))
         description = (resources.CONFIG_DIR / "go2.urdf").read_text()
         node.create_publisher(String, "robot_description", messages.LATCHED).publish(String(data=description))
         self._odometry, self._joints = Topic(node, Odometry, "odom"), Topic(node, JointState, "joint_states")
@@ -40,10 +48,11 @@ class State:
         if status.state_time_s == self._state_time_s or not status.has_state:
             return
         self._state_time_s = status.state_time_s
-        base = messages.header(self._node, self._base_frame, status.state_time_s)
+        base = self._stamps.header(self._base_frame, status.state_time_s)
         odom = base._replace(frame=self._odom_frame)
         if self.transforms.wanted and self._parameters["publish_tf"]:
-            self.transforms.publish(encoded.transforms(odom, {base.frame: status.odometry.pose}))
+            footprint = base, self._footprint_frame, _footprint(status.odometry)
+            self.transforms.publish(encoded.edges((odom, base.frame, status.odometry.pose), footprint))
         self._odometry.offer(encoded.odometry, odom, base.frame, status)
         self._joints.offer(encoded.joint_state, base, status.state)
         self._imu.offer(encoded.imu, base._replace(frame=encoded.IMU_FRAME), status)
@@ -53,7 +62,7 @@ class State:
 
     def publish_slowly(self, status: _core.Status) -> None:
         if status.has_state:
-            stamped = messages.header(self._node, self._base_frame, status.state_time_s)
+            stamped = self._stamps.header(self._base_frame, status.state_time_s)
             self._battery.offer(encoded.battery_state, stamped, status.state.health)
 
     def _limit_text(self, command: _core.AppliedCommand) -> bytes:
@@ -62,6 +71,6 @@ class State:
             if command.limit == _core.Limit.none and self._commands.was_clamped(command.source)
             else command.limit
         )
-        following = limit.value < _core.Limit.timed_out.value or limit == _core.Limit.uneven_ground
+        following = limit.value < _core.Limit.timed_out.value or limit in (_core.Limit.uneven_ground, _core.Limit.ledge)
         overridden = command.source != _core.Source.navigation and following
         return encoded.string(f"{limit.name}: {LIMITS[limit]}" + f", from {command.source.name}" * overridden)

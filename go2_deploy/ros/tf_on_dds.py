@@ -12,7 +12,7 @@ from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
 
 from go2_deploy.base.network import LOOPBACK_XML
-from go2_deploy.runtime.ros_environment import OPT_IN_VARIABLE
+from go2_deploy.runtime.ros_environment import stays_on_this_host
 
 DEPTH = 100
 
@@ -54,7 +54,8 @@ class Publisher(DataWriter):
 
 class Participant:
     def __init__(self, domain_id: int) -> None:
-        self._domain = Domain(domain_id, None if os.environ.get(OPT_IN_VARIABLE) == "1" else LOOPBACK_XML)
+        # A domain that is made by name does not read CYCLONEDDS_URI by itself.
+        self._domain = Domain(domain_id, LOOPBACK_XML if stays_on_this_host() else os.environ.get("CYCLONEDDS_URI"))
         self._participant = DomainParticipant(domain_id)
 
     def _endpoint(self, topic: str, latched: bool) -> tuple[DomainParticipant, Topic, Qos]:

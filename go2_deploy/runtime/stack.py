@@ -55,6 +55,10 @@ class Plan:
     share_domain: bool = False
     plugins: tuple[Path, ...] = ()
     """For the processes that build the scene."""
+    start: str | None = None
+    speed: float | None = None
+    """With one, the stack runs on simulated time."""
+    camera: bool = False
 
     def _scene_flags(self) -> list[str]:
         return [*_flags(scene=self.scene or "flat"), *(f"--plugin={path}" for path in self.plugins)]
@@ -68,6 +72,13 @@ class Plan:
             raise InputError(
                 "--hardware has no simulator, so it takes no --scene, --robot, --external-sim or --publish-map"
             )
+        if (self.hardware or self.external_sim) and (
+            own := _flags(speed=bool(self.speed), start=self.start is not None, camera=self.camera)
+        ):
+            other = "--hardware" if self.hardware else "--external-sim"
+            raise InputError(f"{', '.join(own)} cannot be used with {other}, where our simulator does not run")
+        if self.camera and not self.ros:
+            raise InputError("--camera needs the ROS bridge")
         if self.shadow and not self.hardware:
             raise InputError("--shadow runs beside a robot's own controller, so it needs --hardware")
         if self._needs_map() and self.external_sim and self.scene is None:
@@ -94,16 +105,27 @@ class Plan:
         self._check()
         shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
         world = [] if self.hardware else [*self._scene_flags(), *_flags(seed=self.seed, robot=self.robot)]
-        others = [] if self.external_sim or self.hardware else [["sim", *shared, *world]]
+        others = (
+            []
+            if self.external_sim or self.hardware
+            else [["sim", *shared, *world, *_flags(start=self.start, speed=self.speed)]]
+        )
+        clock = _flags(sim_time=bool(self.speed))
         if not self.shadow:
-            others.append(["guardian", *shared])
+            others.append(["guardian", *shared, *clock])
         # A blind policy needs no map, but navigation wants its scan.
         if self._needs_map() or (self.ros and not (self.external_sim and self.scene is None)):
             others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
         if self.ros:
-            own = _flags(namespace=self.namespace, share_domain=self.share_domain)
-            others.append(["bridge", *shared, *own, *(self._scene_flags() if self.publish_map else []), *self.ros_args])
-        return others, ["controller", *shared, *_flags(policy=self.policy, record=self.record, shadow=self.shadow)]
+            own = _flags(namespace=self.namespace, share_domain=self.share_domain, camera=self.camera)
+            mapped = [*self._scene_flags(), *_flags(start=self.start)] if self.publish_map else []
+            others.append(["bridge", *shared, *own, *mapped, *self.ros_args])
+        return others, [
+            "controller",
+            *shared,
+            *clock,
+            *_flags(policy=self.policy, record=self.record, shadow=self.shadow),
+        ]
 
 
 @dataclass

@@ -1,6 +1,9 @@
 """How large a scene may be. It is counted before it is built, since building is what takes the time and the memory."""
 
 MAX_GEOMS = 20_000
+MAX_TRIANGLES = 50_000
+"""Of one mesh that is cut into convex pieces."""
+MAX_MAP_CELLS = 25_000_000
 MAX_HEIGHT_FIELD_CELLS = 20_000_000
 """In all its fields together. That is 200 m by 250 m, in cells of 5 cm."""
 

@@ -132,7 +132,10 @@ def read_mjcf(path: Path) -> Mjcf:
     if not path.is_file():
         raise InputError(f"{path}: {'a folder, not an MJCF file' if path.is_dir() else 'no such file'}")
     if path.suffix.lower() != ".xml":
-        raise InputError(f"{path}: expected MJCF ending in .xml, or terrain parameters ending in .yaml")
+        raise InputError(
+            f"{path}: expected MJCF ending in .xml. A scene may also be terrain or a ROS map ending in .yaml, "
+            "or a mesh ending in .obj, .stl, .gltf or .glb"
+        )
     try:
         survey = _Survey(path)
     except OSError as error:

@@ -40,6 +40,11 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
     return replace(scene, model=model)
 
 
+def lying_at_start(scene: Scene, sim: Sim) -> mujoco.MjData:
+    """Raises `InputError` if the robot has no room there."""
+    return scene.start(sim.start.x_m, sim.start.y_m, math.radians(sim.start.yaw_deg))
+
+
 def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
     """Lying at the settings' start."""
     return plant_and_data(scene, sim, seed)[0]
@@ -57,5 +62,5 @@ def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoc
         state_delay_s=sim.state_delay_s,
         packet_loss=sim.packet_loss,
     )
-    data = scene.start(sim.start.x_m, sim.start.y_m, math.radians(sim.start.yaw_deg))
+    data = lying_at_start(scene, sim)
     return _sim.Plant(scene.model, data, scene.parts, flaws, seed), data

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,23 +11,26 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from go2_deploy.base import resources, schemas
+from go2_deploy.base import reading, resources, schemas
+from go2_deploy.base.arrays import Indices
+from go2_deploy.base.places import Origin, Route
 from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.robots.go2.model import go2_spec, simplified_spec
-from go2_deploy.sim import _sim, actuators, contacts, hulls, robot_parts
+from go2_deploy.sim import _sim, actuators, contacts, meshes, robot_parts, ros_map
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
+from go2_deploy.sim.start import standing_z
 from go2_deploy.sim.terrain import Terrain
 
 LYING_POSE_RAD = (0.0, 1.36, -2.65) * 4
-_LYING_HEIGHT_M = 0.125
-_HEADROOM_M = 0.5
+_LYING_HEIGHT_M = 0.124999
 _PREFIX = "go2/"
 """Keeps the robot's names apart from the terrain's."""
 _TERRAIN_GROUP, _INTANGIBLE_GROUP, _ROBOT_GROUP = 0, 2, 3
 _TERRAIN = (np.arange(6) == _TERRAIN_GROUP).astype(np.uint8)
+_AT_ZERO = Origin()
 _WAYPOINT = re.compile(r"waypoint_([0-9]+)")
 
 
@@ -38,75 +41,101 @@ class Scene:
     parts: _sim.RobotParts
     built_in_robot: bool = False
     """A user's own robot keeps its joints, whatever `sim.motors` is."""
+    origin: Origin = _AT_ZERO
+    waypoints_m: tuple[tuple[float, float], ...] | None = None
+    goal_m: tuple[float, float] | None = None
+    """These two replace the model's sites."""
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = [getattr(self.parts, name) for name in self.parts.__match_args__]
-        return _rebuild, (self.source, self.model, parts, self.built_in_robot)
+        return _rebuild, (
+            self.source,
+            self.model,
+            parts,
+            self.built_in_robot,
+            self.origin,
+            self.waypoints_m,
+            self.goal_m,
+        )
 
-    def route_m(self) -> list[tuple[float, float]]:
-        """The sites `waypoint_1`, `waypoint_2` and so on, in the order of their numbers, and then `goal`."""
+    def routed(self, route: Route) -> "Scene":
+        """A new goal also drops the scene's waypoints, which led to the old one."""
+        scene = replace(self, origin=route.start or self.origin, goal_m=route.goal_m or self.goal_m)
+        return replace(scene, waypoints_m=tuple(route.waypoints_m)) if route.goal_m or route.waypoints_m else scene
+
+    def at_rest(self) -> mujoco.MjData:
+        """The terrain in its place. The robot is wherever its model has it."""
         data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, data)
-        sites = {self.model.site(i).name: (float(x), float(y)) for i, (x, y, _) in enumerate(data.site_xpos)}
-        if "goal" not in sites:
-            raise InputError(
-                f'{self.source}: a crossing needs a goal. Add <site name="goal" pos="X Y Z"/> to its worldbody.'
-            )
-        numbered = sorted((int(found[1]), name) for name in sites if (found := _WAYPOINT.fullmatch(name)))
+        return data
+
+    def terrain_geoms(self) -> Indices:
+        """Those that the robot can touch."""
+        model = self.model
+        solid = (model.geom_contype | model.geom_conaffinity) != 0
+        return np.flatnonzero(solid & (model.body_rootid[model.geom_bodyid] != self.parts.base_body))
+
+    def _waypoint_sites(self, names: Iterable[str]) -> list[str]:
+        numbered = sorted((int(found[1]), name) for name in names if (found := _WAYPOINT.fullmatch(name)))
         for (number, name), (following, other) in pairwise(numbered):
             if number == following:
                 raise InputError(f"{self.source}: the sites '{name}' and '{other}' have the same number")
-        names = [*(name for _, name in numbered), "goal"]
-        route = [sites[name] for name in names]
-        for name, before, after in zip(names, [(0.0, 0.0), *route], route, strict=False):
+        return [name for _, name in numbered]
+
+    def route_m(self) -> list[tuple[float, float]]:
+        """The waypoints and then the goal. A model's are its sites `waypoint_1`, `waypoint_2` and so on, and `goal`."""
+        places = enumerate(self.at_rest().site_xpos)
+        sites = {self.model.site(i).name: (float(x), float(y)) for i, (x, y, _) in places}
+        if not self.goal_m and "goal" not in sites:
+            own = 'add <site name="goal" pos="X Y Z"/> to its worldbody' if self.source.suffix.lower() == ".xml" else ""
+            raise InputError(f"{self.source}: a crossing needs a goal. Give --goal X,Y{f', or {own}' if own else ''}.")
+        if self.waypoints_m is None:
+            route = [(f"the site '{name}'", sites[name]) for name in self._waypoint_sites(sites)]
+        else:
+            route = [(f"waypoint {number}", point) for number, point in enumerate(self.waypoints_m, start=1)]
+        route.append(("the goal", self.goal_m) if self.goal_m else ("the site 'goal'", sites["goal"]))
+        for (_, before), (name, after) in pairwise([("", (self.origin.x_m, self.origin.y_m)), *route]):
             if math.dist(before, after) < 0.3:
-                raise InputError(f"{self.source}: the site '{name}' is within 0.3 m of the point before it")
-        return route
+                raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it")
+        return [point for _, point in route]
 
     def ground_under(self, points: Iterable[Sequence[float]]) -> list[float | None]:
         """The height of the first surface below each point."""
-        data = mujoco.MjData(self.model)
-        mujoco.mj_forward(self.model, data)
+        data = self.at_rest()
         drops = ((p[2], mujoco.mj_ray(self.model, data, p, [0, 0, -1], _TERRAIN, True, -1, None)) for p in points)
         return [z - drop if drop >= 0 else None for z, drop in drops]
 
-    def ground_z(self, data: mujoco.MjData, x: float, y: float) -> float:
-        """Of the surfaces at (x, y) that have room for the robot, the one nearest to z = 0."""
-        normal = np.zeros(3)
-        z, ceiling_z, depth, floors = 1e3, math.inf, 0, []
-        while (drop := mujoco.mj_ray(self.model, data, [x, y, z], [0, 0, -1], _TERRAIN, True, -1, None, normal)) >= 0:
-            z -= drop + 1e-6
-            if normal[2] <= 0:
-                depth, ceiling_z = max(depth - 1, 0), z
-                continue
-            if depth == 0 and ceiling_z - z > _HEADROOM_M:
-                floors.append(z)
-            depth += 1
-        if not floors:
-            raise InputError(f"{self.source}: there is no ground to start on at x = {x:.1f}, y = {y:.1f}")
-        return min(floors, key=abs)
+    def standing_z(self, x: float, y: float, yaw_rad: float = 0.0, z: float | None = None) -> float:
+        """The ground's height under a robot at this pose, on the floor at about `z` or else the one nearest to 0.
+
+        Raises `InputError` with the cause if the pose is not free.
+        """
+        try:
+            return standing_z(self.model, self.at_rest(), self.terrain_geoms(), x, y, yaw_rad, z)
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}") from None
 
     def warn_of_lost_contacts(self, sim: Sim | None) -> None:
         frictions = (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m) if sim else ()
         contacts.warn_of_losses(self.model, self.parts, frictions, self.source)
 
     def start(self, x: float = 0.0, y: float = 0.0, yaw_rad: float = 0.0) -> mujoco.MjData:
-        """The robot lying on its belly, just above the ground."""
-        model, data = self.model, mujoco.MjData(self.model)
-        mujoco.mj_forward(model, data)
-        under = [
-            self.ground_z(data, x + along * math.cos(yaw_rad), y + along * math.sin(yaw_rad))
-            for along in (-0.25, 0, 0.3)
-        ]
+        """The robot lying at this offset from the scene's start."""
+        origin = self.origin
+        return self.lying_at(origin.x_m + x, origin.y_m + y, math.radians(origin.yaw_deg or 0) + yaw_rad, origin.z_m)
+
+    def lying_at(self, x: float, y: float, yaw_rad: float = 0.0, z: float | None = None) -> mujoco.MjData:
+        """The robot lying on its belly, just above the ground that `standing_z` finds."""
+        model, data, ground_z = self.model, mujoco.MjData(self.model), self.standing_z(x, y, yaw_rad, z)
         base = data.joint(model.body_jntadr[self.parts.base_body])
-        base.qpos = [x, y, max(under) + _LYING_HEIGHT_M, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
+        base.qpos = [x, y, ground_z + _LYING_HEIGHT_M, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
         data.qpos[model.jnt_qposadr[self.parts.joints]] = LYING_POSE_RAD
         mujoco.mj_forward(model, data)
         return data
 
 
-def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any], built_in_robot: bool) -> Scene:
-    return Scene(source, model, _sim.RobotParts(*parts), built_in_robot)
+def _rebuild(source: Path, model: mujoco.MjModel, parts: list[Any], *rest: Any) -> Scene:
+    return Scene(source, model, _sim.RobotParts(*parts), *rest)
 
 
 def _sort_geoms(model: mujoco.MjModel, base: int) -> None:
@@ -171,13 +200,14 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
         model = _attach(_robot(sim), mjcf, source, robot_source, settled)
     with blaming(source):
         require_finite_assets(model, source)
+        if meshes.split_concave(mjcf.spec, model, robot_parts.base_body(model, prefix), source):
+            model = mjcf.spec.compile()
         parts = robot_parts.find_parts(model, prefix, robot_source)
         scene = Scene(source, model, parts, built_in_robot=bool(prefix) and not robot_file)
         cap_time_step(model, source if "timestep" in mjcf.options else robot_source, settled)
         actuators.release_legs(model, parts.joints, robot_source)
         _sort_geoms(model, parts.base_body)
-        scene.start()
-        hulls.warn_of_hollow_meshes(model, parts.base_body, source)
+        mujoco.MjData(model)  # raises if the memory is too little
     scene.warn_of_lost_contacts(sim)
     return scene
 
@@ -187,12 +217,26 @@ def build_scene(spec: mujoco.MjSpec, source: Path, sim: Sim | None = None) -> Sc
     return _build(Mjcf(spec), source, sim)
 
 
-def is_terrain(path: Path) -> bool:
+def terrain_scene(terrain: Terrain, source: Path, sim: Sim | None = None) -> Scene:
+    return build_scene(terrain.spec(), source, sim).routed(terrain)
+
+
+def _is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
+def is_terrain(path: Path) -> bool:
+    return _is_yaml(path) and not ros_map.is_ros_map(reading.read_yaml(path))
+
+
 def read_scene(path: Path, sim: Sim | None = None) -> Scene:
-    return _build(Mjcf(schemas.load(Terrain, path).spec()) if is_terrain(path) else read_mjcf(path), path, sim)
+    if path.suffix.lower() in meshes.SUFFIXES and path.is_file():
+        return build_scene(meshes.site_spec(path), path, sim)
+    if not _is_yaml(path):
+        return _build(read_mjcf(path), path, sim)
+    if ros_map.is_ros_map(document := reading.read_yaml(path)):
+        return build_scene(ros_map.map_spec(document, path), path, sim)
+    return terrain_scene(schemas.validate(Terrain, document, path), path, sim)
 
 
 def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:

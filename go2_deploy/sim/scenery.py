@@ -2,11 +2,9 @@
 
 import io
 import zipfile
-from typing import Any
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim.scene import Scene
@@ -16,7 +14,7 @@ _KINDS = ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box"
 
 def pack(scene: Scene) -> bytes:
     """Plain arrays, since MuJoCo's own binary models do not outlive its version."""
-    model, data = scene.model, scene.start()
+    model, data = scene.model, scene.at_rest()
     shown = (model.body_rootid[model.geom_bodyid] != scene.parts.base_body) & (model.geom_rgba[:, 3] > 0)
     geoms = np.flatnonzero(shown)
     names = {int(getattr(Geom, f"mjGEOM_{name.upper()}")): name for name in _KINDS} | {int(Geom.mjGEOM_SDF): "mesh"}
@@ -42,8 +40,8 @@ def pack(scene: Scene) -> bytes:
     return packed.getvalue()
 
 
-def _spec(arrays: dict[str, NDArray[Any]]) -> mujoco.MjSpec:
-    spec = mujoco.MjSpec()
+def spec_of(packed: bytes) -> mujoco.MjSpec:
+    spec, arrays = mujoco.MjSpec(), dict(np.load(io.BytesIO(packed)))
     for name in arrays:
         what, _, asset = name.partition("_")
         if what == "vertices":
@@ -71,7 +69,7 @@ def _spec(arrays: dict[str, NDArray[Any]]) -> mujoco.MjSpec:
 def unpack(packed: bytes) -> mujoco.MjModel:
     """Every geom is the world body's. Raises `ValueError` if the arrays make no model."""
     try:
-        return _spec(dict(np.load(io.BytesIO(packed)))).compile()
+        return spec_of(packed).compile()
     except (KeyError, AttributeError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError(str(error)) from None
 

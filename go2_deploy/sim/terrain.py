@@ -1,4 +1,4 @@
-"""Terrain generated from parameters: a row of segments along +x that ends at the site `goal`."""
+"""Terrain generated from parameters: a row of segments along +x that ends at the goal, and a building."""
 
 import math
 from typing import Annotated, Any, Literal
@@ -8,9 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from go2_deploy.base import formats, plugins, schemas
+from go2_deploy.base.places import Coordinate, Point, Route
 from go2_deploy.base.schemas import BY_TYPE, Schema
 from go2_deploy.errors import InputError
-from go2_deploy.sim import limits
+from go2_deploy.sim import limits, walls
 
 Length = Annotated[float, Field(gt=0, le=200)]
 Height = Annotated[float, Field(ge=-1, le=1)]
@@ -18,6 +19,8 @@ Height = Annotated[float, Field(ge=-1, le=1)]
 _APRON_M = 2.0
 """Level ground behind the start and beyond the goal."""
 _DEPTH_M = 0.3
+_ROW_DEPTH_M = 0.1
+"""A row may stand on an upper floor, and must not show through it."""
 _TREAD_THICKNESS_M = 0.04
 _DECK_MASS_KG = 1e5
 
@@ -28,11 +31,21 @@ class _Site:
     def __init__(self, spec: mujoco.MjSpec, body: mujoco.MjsBody, half_width_m: float) -> None:
         self.spec, self.body, self.half_width_m = spec, body, half_width_m
         self.frame, self._yaw_rad = body.add_frame(), 0.0
-        self.x, self.z, self.lowest_z, self._turns = -_APRON_M, 0.0, 0.0, 0
+        self.x, self.z, self.lowest_z = -_APRON_M, 0.0, 0.0
+        self.corners: list[tuple[mujoco.MjsFrame, list[float]]] = []
         self.blocks: list[tuple[mujoco.MjsFrame, float, float, float]] = []
         """Frame, start, end and top of what stands on the floor, whose height is known only at the end."""
         self.own_geoms = self.own_cells = 0
         """What users' segments have added."""
+
+    def begin_at(self, x: float, y: float, z: float, yaw_rad: float) -> None:
+        self.x, self.z, self.lowest_z, self._yaw_rad = 0.0, z, z, yaw_rad
+        self.frame = self.body.add_frame(pos=[x, y, 0], quat=[math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)])
+
+    def fill(self, ground_z: float, depth_m: float) -> None:
+        for frame, x0, x1, top_z in self.blocks:
+            if top_z > ground_z + 1e-6:
+                self.box(frame, x0, x1, self.lowest_z - depth_m, top_z)
 
     def move(self, length_m: float, rise_m: float = 0.0) -> None:
         self.x += length_m
@@ -55,8 +68,7 @@ class _Site:
         self.box(self.frame, x0, x1, top_z - _TREAD_THICKNESS_M, top_z)
 
     def turn(self, angle_rad: float) -> None:
-        self._turns += 1
-        self.frame.add_site(name=f"waypoint_{self._turns}", pos=[self.x, 0, self.z])
+        self.corners.append((self.frame, [self.x, 0, self.z]))
         corner = self.frame.pos + self.x * np.array([math.cos(self._yaw_rad), math.sin(self._yaw_rad), 0])
         self._yaw_rad += angle_rad
         quat = [math.cos(self._yaw_rad / 2), 0, 0, math.sin(self._yaw_rad / 2)]
@@ -274,32 +286,87 @@ class Deck(Schema):
         return body
 
 
-class Terrain(Schema):
+Width = Annotated[float, Field(ge=0.4, le=50)]
+
+
+class Row(Schema):
+    """Segments that begin anywhere, such as a building's stairs."""
+
+    from_m: Point
+    heading_deg: float = 0.0
+    floor_m: Coordinate = 0.0
+    width_m: Width = 1.2
+    segments: Annotated[list[Segment], Field(min_length=1, max_length=200)]
+
+    def build(self, spec: mujoco.MjSpec, body: mujoco.MjsBody) -> _Site:
+        site = _Site(spec, body, self.width_m / 2)
+        site.begin_at(*self.from_m, self.floor_m, math.radians(self.heading_deg))
+        for each in self.segments:
+            each.build(site)
+        return site
+
+
+_Rooms = Annotated[list[walls.Room], Field(max_length=500)]
+_Walls = Annotated[list[walls.Wall], Field(max_length=2000)]
+_Doors = Annotated[list[walls.Door], Field(max_length=500)]
+SHAPES = frozenset(("segments", "rows", "rooms", "walls"))
+"""The keys of which a terrain needs one."""
+
+
+class Terrain(Route):
     stored_as = formats.SCENE
     format: Literal[1] = 1
-    width_m: Annotated[float, Field(ge=0.4, le=50)] = 3.0
+    width_m: Width = 3.0
     approach_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
     """Moves the goal to the left, so that the way to it meets each edge askew."""
     deck: Deck | None = None
-    segments: Annotated[list[Segment], Field(min_length=1, max_length=200)]
+    segments: Annotated[list[Segment], Field(max_length=200)] = []
+    rows: Annotated[list[Row], Field(max_length=200)] = []
+    rooms: _Rooms = []
+    walls: _Walls = []
+    doors: _Doors = []
+
+    @property
+    def has_shapes(self) -> bool:
+        return any(getattr(self, key) for key in SHAPES)
 
     @model_validator(mode="after")
-    def _within_limits(self) -> "Terrain":
-        if excess := limits.excess(*_extent(self.segments, self.width_m)):
+    def _can_be_built(self) -> "Terrain":
+        if not self.has_shapes:
+            return self._without_shapes()
+        for key in () if self.segments else ("width_m", "approach_deg"):
+            if getattr(self, key) != Terrain.model_fields[key].default:
+                raise ValueError(f"{key} has no effect without segments")
+        extents = [_extent(row.segments, row.width_m) for row in (self, *self.rows)]
+        extents.append((len(walls.standing(self.rooms, self.walls, self.doors)), 0))
+        if excess := limits.excess(*map(sum, zip(*extents, strict=True))):
             raise ValueError(excess)
         return self
 
-    def spec(self) -> mujoco.MjSpec:
-        spec = mujoco.MjSpec()
-        site = _Site(spec, self.deck.add_body(spec) if self.deck else spec.worldbody, self.width_m / 2)
+    def _without_shapes(self) -> "Terrain":
+        raise ValueError(f"'segments' is missing. A terrain needs at least one of {', '.join(sorted(SHAPES))}")
+
+    def _course(self, spec: mujoco.MjSpec, body: mujoco.MjsBody) -> _Site:
+        site = _Site(spec, body, self.width_m / 2)
         site.level(_APRON_M)
         for each in self.segments:
             each.build(site)
+        for number, (frame, position) in enumerate(site.corners, start=1):
+            frame.add_site(name=f"waypoint_{number}", pos=position)
         site.frame.add_site(name="goal", pos=[site.x, site.x * math.tan(math.radians(self.approach_deg)), site.z])
         site.level(_APRON_M)
-        floor_z = site.lowest_z - (self.width_m if self.deck else 0)
+        return site
+
+    def spec(self) -> mujoco.MjSpec:
+        spec = mujoco.MjSpec()
+        body = self.deck.add_body(spec) if self.deck else spec.worldbody
+        sites = [(self._course(spec, body), _DEPTH_M)] if self.segments else []
+        sites += [(row.build(spec, body), _ROW_DEPTH_M) for row in self.rows]
+        lowest_z = min([0.0, *(site.lowest_z for site, _ in sites), *(room.floor_m for room in self.rooms)])
+        floor_z = lowest_z - (self.width_m if self.deck else 0)
         spec.worldbody.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.05], pos=[0, 0, floor_z])
-        for frame, x0, x1, top_z in site.blocks:
-            if top_z > floor_z + 1e-6:
-                site.box(frame, x0, x1, site.lowest_z - _DEPTH_M, top_z)
+        for site, depth_m in sites:
+            site.fill(floor_z, depth_m)
+        standing = walls.standing(self.rooms, self.walls, self.doors)
+        walls.add_panels(body, [*walls.raised_floors(self.rooms, floor_z), *standing])
         return spec

@@ -2,10 +2,7 @@
 
 import contextlib
 import copy
-import ctypes.util
-import importlib
 import itertools
-import logging
 import os
 import shutil
 import subprocess
@@ -14,7 +11,6 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
-from mujoco.rendering.classic import gl_context
 from PIL import Image, ImageDraw
 
 from go2_deploy import _core
@@ -22,6 +18,7 @@ from go2_deploy.base import writing
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.robots.go2.model import Geom
+from go2_deploy.sim import offscreen
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
@@ -47,11 +44,10 @@ class Camera:
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
         for geom in range(model.ngeom):
             model.geom_rgba[geom, :3] = np.array(colour_of(model, geom)) / 255
-        self._data, height = mujoco.MjData(model), width * 9 // 32 * 2
+        self._data, width, height = mujoco.MjData(model), width // 2 * 2, width // 2 * 2 * 9 // 32 * 2
         mujoco.mj_forward(model, self._data)
-        model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
-        self.renderer = mujoco.Renderer(model, height, width, _MOST_SHAPES)
+        self.renderer = offscreen.renderer(model, width, height, model.ngeom + _MOST_SHAPES)
         self._view = mujoco.MjvCamera()
         self._view.distance, self._view.azimuth, self._view.elevation = 1.7, 72, -24
 
@@ -112,22 +108,10 @@ def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate
         raise SetupError("ffmpeg could not write the film")
 
 
-def camera(scenery: mujoco.MjModel | None, width: int) -> Camera:
-    """Unless `MUJOCO_GL` says otherwise, it needs no window, whatever MuJoCo chose as it was imported."""
-    logging.getLogger("OpenGL").setLevel(logging.WARNING)
-    try:
-        if "MUJOCO_GL" not in os.environ:
-            library = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"
-            gl_context.GLContext = importlib.import_module(f"mujoco.{library}").GLContext
-        return Camera(scenery, width // 2 * 2)
-    except (mujoco.FatalError, RuntimeError, AttributeError, ImportError) as error:
-        raise SetupError(f"No OpenGL without a window ({error}). Install libosmesa6, or set MUJOCO_GL.") from None
-
-
 def write_film(
     path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
 ) -> None:
-    filming = camera(scenery, width)
+    filming = Camera(scenery, width)
     every = 2 if path.suffix.lower() == ".gif" else 1
     with filming.renderer, writing.replacing(path) as partial:
         images = (filming.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)

@@ -53,4 +53,16 @@ std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const
   return {std::sin(angle), std::cos(angle)};
 }
 
+std::array<double, kMaxFeet> leg_clocks(const TermSpec& term, double time_s, const Twist& command) {
+  std::array<double, kMaxFeet> values{};
+  values.fill(term.still_value);
+  if (command.magnitude() < term.still_below) return values;
+  for (int leg = 0; leg < kMaxFeet; ++leg) {
+    const double periods = time_s / term.period_s + term.phases[leg];
+    const double phase = std::max(periods - std::floor(periods + kRounding), 0.0);
+    values[leg] = term.sawtooth ? phase : std::sin(2 * kPi * periods);
+  }
+  return values;
+}
+
 }  // namespace go2

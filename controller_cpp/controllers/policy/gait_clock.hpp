@@ -1,4 +1,4 @@
-// The `gait_phase` term: when the clock that times the steps runs.
+// The terms `gait_phase` and `leg_phase`: the clocks that time the steps, and when they run.
 #pragma once
 
 #include "controllers/policy/policy_spec.hpp"
@@ -18,5 +18,8 @@ class GaitClock {
  private:
   double runs_until_s_ = 0, gained_s_ = 0;
 };
+
+/// One value for each leg: its phase from 0 to 1, or the sine of that.
+std::array<double, kMaxFeet> leg_clocks(const TermSpec& term, double time_s, const Twist& command);
 
 }  // namespace go2

@@ -80,7 +80,10 @@ Trip LearnedController::receive(double now_s, const Job* result) {
     late_ = true;
     return waited_s > delay_s_ + timeout_s_ ? Trip::late_inference : Trip::none;
   }
-  for (size_t j = 0; j < joints_.size(); ++j) targets_rad_[joints_[j].motor] = joints_[j].target_rad(action_[j]);
+  for (size_t j = 0; j < joints_.size(); ++j) {
+    double& target_rad = targets_rad_[joints_[j].motor];
+    target_rad = joints_[j].next_target_rad(target_rad, action_[j]);
+  }
   asked_ = false;
   return Trip::none;
 }

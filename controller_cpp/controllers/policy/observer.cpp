@@ -6,7 +6,16 @@ namespace go2 {
 namespace {
 
 void shape(const TermSpec& term, std::span<const double> raw, std::span<float> frame) {
-  for (size_t i = 0; i < frame.size(); ++i) frame[i] = static_cast<float>(term.clip[i].clamp(raw[i] * term.scale[i]));
+  for (size_t i = 0; i < frame.size(); ++i) {
+    const double scaled = raw[i] * term.scale[i];
+    frame[i] = static_cast<float>(term.clip[i].clamp(term.offset.empty() ? scaled : scaled + term.offset[i]));
+  }
+}
+
+/// The first two of the angles that turn the base about x, then y, then z.
+Joints roll_and_pitch_rad(const Quat& orientation) {
+  const Vec3 up = orientation.normalized().unrotate({0, 0, 1});
+  return {std::atan2(up.y, up.z), std::atan2(-up.x, std::hypot(up.y, up.z))};
 }
 
 }  // namespace
@@ -32,8 +41,10 @@ void Observer::add(const InputSpec& input) {
   for (const TermSpec& term : input.terms) {
     const size_t shaped = term.term == Term::map ? 0 : term.size(joints_.size());
     if (term.size(joints_.size()) == 0 || term.scale.size() != shaped || term.clip.size() != shaped ||
-        term.ages.empty() || std::ranges::min(term.ages) < 0)
-      throw std::invalid_argument("a term's scale, clip or history has the wrong size");
+        (!term.offset.empty() && term.offset.size() != shaped) || term.ages.empty() || std::ranges::min(term.ages) < 0)
+      throw std::invalid_argument("a term's scale, offset, clip or history has the wrong size");
+    if (std::ranges::min(term.feet) < 0 || std::ranges::max(term.feet) >= kMaxFeet)
+      throw std::invalid_argument("a term names a foot that does not exist");
     const size_t depth = std::ranges::max(term.ages) + 1U;
     histories_.push_back({term, input.start_zero, term.size(joints_.size()), depth,
                           std::vector<float>(term.size(joints_.size()) * depth)});
@@ -91,8 +102,17 @@ Joints Observer::raw_values(History& history, const PolicySituation& situation) 
     }
     case Term::swing_height:
       return {situation.swing_height_m};
+    case Term::foot_contact:
+      for (int foot = 0; foot < kMaxFeet; ++foot) values[foot] = situation.feet_down[term.feet[foot]] ? 1 : 0;
+      break;
+    case Term::leg_phase:
+      std::ranges::copy(leg_clocks(term, situation.gait_time_s, situation.command), values.begin());
+      break;
+    case Term::roll_pitch:
+      return roll_and_pitch_rad(state.orientation);
     case Term::map:
     case Term::external:
+    case Term::constant:
       break;
   }
   return values;
@@ -104,6 +124,8 @@ std::span<const float> Observer::observe(const PolicySituation& situation) {
     const std::span<float> frame = history.frame(tick_);
     if (term.term == Term::map) {
       sample_window(term.map, situation.map, frame);
+    } else if (term.term == Term::constant) {
+      std::ranges::transform(term.scale, frame.begin(), [](double value) { return static_cast<float>(value); });
     } else if (term.term != Term::external) {
       shape(term, raw_values(history, situation), frame);
     } else if (term.first_external + frame.size() <= situation.external.size()) {

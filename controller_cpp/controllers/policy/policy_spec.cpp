@@ -10,13 +10,18 @@ size_t TermSpec::size(size_t joints) const {
     case Term::joint_vel:
     case Term::last_action:
       return joints;
+    case Term::foot_contact:
+    case Term::leg_phase:
+      return kMaxFeet;
     case Term::gait_phase:
+    case Term::roll_pitch:
       return 2;
     case Term::swing_height:
       return 1;
     case Term::map:
       return map.size();
     case Term::external:
+    case Term::constant:
       return scale.size();
     default:
       return 3;

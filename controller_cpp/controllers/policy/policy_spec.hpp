@@ -22,9 +22,13 @@ enum class Term : uint8_t {
   swing_height = 8,
   map = 9,
   external = 10,
+  foot_contact = 11,
+  leg_phase = 12,
+  roll_pitch = 13,
+  constant = 14,
 };
 GO2_NAMES(Term, base_lin_vel, base_ang_vel, projected_gravity, velocity_command, joint_pos, joint_vel, last_action,
-          gait_phase, swing_height, map, external);
+          gait_phase, swing_height, map, external, foot_contact, leg_phase, roll_pitch, constant);
 
 /// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.
 struct TrimSpec {
@@ -34,7 +38,7 @@ GO2_FIELDS(TrimSpec, rate_per_s, margin, share);
 
 struct TermSpec {
   Term term = Term::base_ang_vel;
-  /// One for each value, applied in this order. A map has none: its channels do the same.
+  /// One for each value, applied in this order. A map has none: its channels do the same. A constant is its scale.
   std::vector<double> scale;
   std::vector<Interval> clip;
   std::vector<int> ages{0};              ///< The frames to output, in order; 0 is the newest.
@@ -45,12 +49,17 @@ struct TermSpec {
   TrimSpec trim;                  ///< velocity_command.
   size_t first_external = 0;      ///< external: where its values begin. It has as many as it has scales.
   double quickening_s_per_m = 0;  ///< gait_phase: the share by which it runs faster, for each m/s.
+  std::vector<double> offset;     ///< None, or one for each value. It is added between the scale and the clip.
+  std::array<int, kMaxFeet> feet{0, 1, 2, 3};  ///< foot_contact: the feet, in the policy's order.
+  std::array<double, kMaxFeet> phases{};       ///< leg_phase: how far each leg's clock is ahead, in periods.
+  bool sawtooth = false;                       ///< leg_phase: it gives the phase itself, rather than its sine.
+  double still_value = 0;                      ///< leg_phase: what it gives under `still_below`.
 
   /// For a policy that drives this many joints.
   size_t size(size_t joints) const;
 };
 GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external,
-           quickening_s_per_m);
+           quickening_s_per_m, offset, feet, phases, sawtooth, still_value);
 
 struct InputSpec {
   std::vector<TermSpec> terms;
@@ -82,11 +91,16 @@ struct JointSpec {
   double action_offset_rad = 0;  ///< The target at zero action.
   double action_scale = 0, kp = 0, kd = 0, torque_limit_nm = 0;
   Interval action_clip, target_clip_rad;
+  double target_smoothing = 0;  ///< The share of the last target that the next one keeps.
 
   double target_rad(double action) const { return target_clip_rad.clamp(action_offset_rad + action_scale * action); }
+  double next_target_rad(double last_rad, double action) const {
+    const double wanted_rad = target_rad(action);
+    return wanted_rad + target_smoothing * (last_rad - wanted_rad);
+  }
 };
 GO2_FIELDS(JointSpec, motor, default_rad, action_offset_rad, action_scale, kp, kd, torque_limit_nm, action_clip,
-           target_clip_rad);
+           target_clip_rad, target_smoothing);
 
 struct PolicySpec {
   double period_s = 0.02, action_delay_s = 0;

@@ -16,6 +16,7 @@ class LowStates final : public StateSource {
     const sdk2::LowState_* message = reader_.take();
     return message != nullptr ? std::optional(sdk2::decode(*message)) : std::nullopt;
   }
+  void wait(double timeout_s) override { reader_.wait(timeout_s); }
 
  private:
   Participant::Reader<sdk2::LowState_> reader_;

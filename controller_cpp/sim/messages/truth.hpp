@@ -9,7 +9,7 @@ namespace go2 {
 
 /// The simulator's stream. The controller neither asks for it nor reads it.
 struct Truth {
-  double time_s = 0;  ///< On the host's monotonic clock.
+  double time_s = 0;  ///< On the stack's clock: the host's monotonic one, or with `--speed` the next.
   double sim_time_s = 0;
   Pose base;
   Vec3 velocity;  ///< In the world frame.

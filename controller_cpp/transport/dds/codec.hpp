@@ -16,6 +16,8 @@ class StateSource {
 
   /// The oldest state that has not been taken.
   virtual std::optional<RobotState> take() = 0;
+  /// Returns once there may be one to take, or after `timeout_s`.
+  virtual void wait(double timeout_s) = 0;
 };
 
 /// `rt/lowcmd`, as one of its writers sees it.

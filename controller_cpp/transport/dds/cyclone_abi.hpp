@@ -11,7 +11,7 @@ using Entity = int32_t;  ///< Negative for an error.
 struct Qos;
 struct Listener;
 
-inline constexpr uint32_t kKeepLast = 0, kReliable = 1, kIgnoreOwnParticipant = 1, kFreeContents = 3;
+inline constexpr uint32_t kKeepLast = 0, kReliable = 1, kIgnoreOwnParticipant = 1, kFreeContents = 3, kAnyState = 127;
 
 struct TopicDescriptor {
   struct Blob {
@@ -46,6 +46,10 @@ struct SampleInfo {
   X(Entity, create_writer, (Entity, Entity, const Qos*, const Listener*))                             \
   X(int32_t, write, (Entity, const void*))                                                            \
   X(int32_t, take, (Entity, void**, SampleInfo*, size_t, uint32_t))                                   \
+  X(Entity, create_waitset, (Entity))                                                                 \
+  X(Entity, create_readcondition, (Entity, uint32_t))                                                 \
+  X(int32_t, waitset_attach, (Entity, Entity, intptr_t))                                              \
+  X(int32_t, waitset_wait, (Entity, intptr_t*, size_t, int64_t))                                      \
   X(void, sample_free, (void*, const TopicDescriptor*, uint32_t))                                     \
   X(Qos*, create_qos, ())                                                                             \
   X(void, delete_qos, (Qos*))                                                                         \

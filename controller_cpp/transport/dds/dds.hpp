@@ -33,7 +33,9 @@ class Participant {
   class Reader {
    public:
     Reader(Participant& owner, const std::string& topic, const Delivery& delivery = {})
-        : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_reader, descriptor<Message>(), topic, delivery)) {}
+        : api_(owner.api_),
+          participant_(owner.participant_),
+          entity_(owner.endpoint(api_.dds_create_reader, descriptor<Message>(), topic, delivery)) {}
     ~Reader() {
       api_.dds_delete(entity_);
       api_.dds_sample_free(&sample_, &descriptor<Message>(), cyclone::kFreeContents);
@@ -48,12 +50,20 @@ class Participant {
         if (info_.valid_data) return &sample_;
       return nullptr;
     }
+    /// False if there is still nothing to take after `timeout_s`.
+    bool wait(double timeout_s) {
+      if (waitset_ == 0) {
+        waitset_ = api_.dds_create_waitset(participant_);
+        api_.dds_waitset_attach(waitset_, api_.dds_create_readcondition(entity_, cyclone::kAnyState), 0);
+      }
+      return api_.dds_waitset_wait(waitset_, nullptr, 0, static_cast<int64_t>(timeout_s * 1e9)) > 0;
+    }
     /// Tells the writers of the samples apart.
     uint64_t writer() const { return info_.publication_handle; }
 
    private:
     const cyclone::Api& api_;
-    cyclone::Entity entity_;
+    cyclone::Entity participant_, entity_, waitset_ = 0;
     Message sample_{};
     cyclone::SampleInfo info_{};
   };

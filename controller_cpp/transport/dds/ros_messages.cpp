@@ -17,9 +17,9 @@ void require(bool holds, const std::string& otherwise) {
 
 double stamp_s(const auto& message) { return message.sec + message.nanosec * 1e-9; }
 
-std::optional<uint32_t> offset_of(const PointCloud2_& message, const std::string& name) {
+std::optional<uint32_t> offset_of(const PointCloud2_& message, const std::string& name, bool needed = true) {
   for (const PointField_& field : elements(message.fields)) {
-    if (text(field.name) != name) continue;
+    if (text(field.name) != name || (!needed && field.datatype != kFloat32)) continue;
     require(field.datatype == kFloat32, "the field '" + name + "' is not FLOAT32");
     require(uint64_t{field.offset} + sizeof(float) <= message.point_step,
             "the field '" + name + "' lies outside the point");
@@ -58,6 +58,7 @@ RawCloud decode(const PointCloud2_& message) {
   const auto y = offset_of(message, "y");
   const auto z = offset_of(message, "z");
   const auto time = offset_of(message, "time");
+  const auto intensity = offset_of(message, "intensity", false);
   if (!x || !y || !z) throw std::invalid_argument("it lacks one of the fields x, y and z");
   const uint64_t row_bytes = uint64_t{message.width} * message.point_step;
   const uint64_t row_step = message.height > 1 ? message.row_step : row_bytes;
@@ -74,7 +75,8 @@ RawCloud decode(const PointCloud2_& message) {
       std::memcpy(&value, point + offset, sizeof value);
       return value;
     };
-    const RawCloud::Point found{{number(*x), number(*y), number(*z)}, time ? number(*time) : 0};
+    const RawCloud::Point found{
+        {number(*x), number(*y), number(*z)}, time ? number(*time) : 0, intensity ? number(*intensity) : 0};
     if (finite(found.position) && std::abs(found.after_s) <= kLongestCloudS) cloud.points.push_back(found);
   }
   return cloud;
@@ -115,15 +117,11 @@ CloudMessage::CloudMessage(const RawCloud& cloud) {
   using Stored = std::array<float, 8>;
   data_.resize(cloud.points.size() * sizeof(Stored));
   for (size_t i = 0; i < cloud.points.size(); ++i) {
-    const auto& [p, after_s] = cloud.points[i];
-    const Stored stored{static_cast<float>(p.x),
-                        static_cast<float>(p.y),
-                        static_cast<float>(p.z),
-                        1,
-                        100,
-                        0,
-                        static_cast<float>(after_s),
-                        1};
+    const auto& [p, after_s, intensity] = cloud.points[i];
+    const Stored stored{static_cast<float>(p.x),       static_cast<float>(p.y),
+                        static_cast<float>(p.z),       1,
+                        static_cast<float>(intensity), 0,
+                        static_cast<float>(after_s),   1};
     std::memcpy(&data_[i * sizeof stored], stored.data(), sizeof stored);
   }
   const double seconds = std::floor(cloud.stamp_s);

@@ -7,7 +7,7 @@
 
 namespace go2 {
 
-inline constexpr size_t kMaxDatagramBytes = 33 * size_t{1024};
+inline constexpr size_t kMaxDatagramBytes = 37 * size_t{1024};
 
 struct DatagramHeader {
   static constexpr uint32_t kMagic = 0x44324F47;  // "GO2D"

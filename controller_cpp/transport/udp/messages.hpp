@@ -47,7 +47,7 @@ GO2_FIELDS(LoopStats, ticks, late_ticks, worst_lateness_s, allocations, worst_ga
 
 /// The controller's stream.
 struct Telemetry {
-  uint64_t odometry_frame = 0;  ///< Changes when the controller restarts.
+  uint64_t odometry_frame = 0;  ///< Changes when the controller restarts, or its odometry is reset.
   Status status;
   CommandRanges ranges;
   LoopStats loop;
@@ -56,9 +56,18 @@ struct Telemetry {
   double command_arrived_unix_s = 0;  ///< When the latest change of velocity reached the socket.
   bool guarded = false;               ///< A guardian answers.
   Joints targets_rad{};
+  bool sim_time = false;  ///< Its clock is the simulator's, and not the host's monotonic one.
+  double time_s = 0;
 };
 GO2_FIELDS(Telemetry, odometry_frame, status, ranges, loop, datagrams, torque_limit_nm, command_arrived_unix_s, guarded,
-           targets_rad);
+           targets_rad, sim_time, time_s);
+
+/// On simulated time, from a process that the simulator must not leave behind: it has dealt with the report of
+/// `time_s`.
+struct Progress {
+  double time_s = 0;
+};
+GO2_FIELDS(Progress, time_s);
 
 /// From the controller to its guardian, which answers each one.
 struct Heartbeat {
@@ -79,6 +88,6 @@ GO2_FIELDS(MapUpdate, odometry_frame, grid);
 
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
-                             SimRequest, Tally, Heartbeat, GuardianAnswer>;
+                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress>;
 
 }  // namespace go2

@@ -14,7 +14,7 @@ from go2_deploy.base.schemas import Schema, Share
 from go2_deploy.errors import choices_hint
 from go2_deploy.evaluation.trials.metrics import METRICS
 from go2_deploy.evaluation.trials.tasks import Cross, Task
-from go2_deploy.sim.terrain import Segment, Terrain
+from go2_deploy.sim.terrain import SHAPES, Terrain
 
 MAX_RUNS, MAX_CONDITIONS = 100_000, 2_000
 ON_ITS_KNEES = 0.05
@@ -64,14 +64,16 @@ class Require(Schema):
 
 
 class SceneEntry(Terrain):
-    """A scene by name or path, or, with `segments`, terrain in place."""
+    """A scene by name or path, or, with `segments` or `rooms`, terrain in place."""
 
     name: Name
-    segments: Annotated[list[Segment], Field(max_length=200)] = []
+
+    def _without_shapes(self) -> "SceneEntry":
+        return self
 
     def changes(self) -> dict[str, Any]:
         """The keys with which this entry changes the scene that it names."""
-        return self.model_dump(exclude={"name", "format", "segments"}, exclude_unset=True)
+        return self.model_dump(exclude={"name", "format", *SHAPES}, exclude_unset=True)
 
 
 class Fault(Schema):

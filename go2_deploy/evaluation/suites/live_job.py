@@ -31,7 +31,7 @@ def run_live(
         fallback = run_plan.policies[1:]
         settings["controller"]["fallback"] = str(fallback[0].folder.resolve()) if fallback else "none"
         config.write_text(yaml.safe_dump(settings))
-        if entry.segments:
+        if entry.has_shapes:
             scene = Path(folder, "scene.yaml")
             scene.write_text(yaml.safe_dump(entry.model_dump(mode="json", exclude={"name"})))
         # In a namespace of its own, so that it neither hears nor drives any other robot.
@@ -42,6 +42,7 @@ def run_live(
             domain=domain,
             seed=run_plan.seed,
             record=record,
+            start=str(run_plan.scene.origin),
             namespace=f"go2_trial_{os.getpid()}",
             plugins=plugin_files,
         )

@@ -12,6 +12,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base import effects, formats, plugins, reading, resources, schemas
+from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError, warn
@@ -31,7 +32,7 @@ from go2_deploy.evaluation.suites.definition import (
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
-from go2_deploy.sim.scene import Scene, build_scene, is_terrain, read_scene
+from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
 
@@ -76,8 +77,9 @@ class Condition:
         return {
             "name": self.name,
             "scene": self.entry.model_dump(mode="json", exclude_defaults=False)
-            if self.entry.segments
+            if self.entry.has_shapes
             else {"name": self.entry.name},
+            "route": self.entry.model_dump(mode="json", include=set(Route.model_fields)),
             "scene_sha256": hashlib.sha256(content.data).hexdigest(),
             "command": self.task.model_dump(mode="json"),
             "fault": self.fault,
@@ -170,13 +172,13 @@ def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) 
 
 def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
     """The entry, and the file that it is from. One that changes a named terrain becomes that terrain in place."""
-    if entry.segments:
+    if entry.has_shapes:
         return entry, path
     found = resources.find("scene", entry.name, "scenes", path.parent)
-    if not (changes := entry.changes()):
+    if not (changes := entry.changes()).keys() - Route.model_fields:
         return entry, found
     if not is_terrain(found):
-        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not the MJCF {found}")
+        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not {found}")
     terrain = schemas.merged(schemas.load(Terrain, found).model_dump(), changes)
     return schemas.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
 
@@ -190,7 +192,9 @@ def _conditions(named: dict[str, naming.Parts], suite: Suite, path: Path, reques
         settings = _with_fault(base, fault, path, request.place) if fault else base
         (entry, source), sim = _resolved(given, path), settings.sim
         if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
-            scenes[key] = build_scene(entry.spec(), source, sim) if entry.segments else read_scene(source, sim)
+            scenes[key] = (
+                terrain_scene(entry, source, sim) if entry.has_shapes else read_scene(source, sim).routed(entry)
+            )
         else:
             scenes[key].warn_of_lost_contacts(sim)
         review_run_plan(scenes[key], task, settings)

@@ -1,11 +1,13 @@
 """`go2 demo`: one crossing with the live stack, and what it cost."""
 
+import math
 import os
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from go2_deploy import _core
+from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.live_rig import live_rig
@@ -18,13 +20,20 @@ from go2_deploy.sim.scene import load_scene
 
 
 def run_demo(
-    plan: Plan, vx: float, tell: Callable[[str], None], show: Callable[[_core.Telemetry, float, float], None]
+    plan: Plan,
+    vx: float,
+    tell: Callable[[str], None],
+    show: Callable[[_core.Telemetry, float, float], None],
+    route: Route,
 ) -> dict[str, Any]:
     """At the goal the commands simply cease, so that the watchdog stops the robot."""
     if vx < 0:
         raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
     settings, task = load_settings(plan.config, plan.robot), Cross(vx=vx)
-    scene = load_scene(plan.scene or "demo", settings.sim)
+    scene = load_scene(plan.scene or "demo", settings.sim).routed(route)
+    if route.goal_m or route.start:  # it faces its route, as in a trial
+        yaw_deg = math.degrees(task.heading_rad(scene)) if scene.origin.yaw_deg is None else scene.origin.yaw_deg
+        plan = replace(plan, start=str(scene.origin.model_copy(update={"yaw_deg": yaw_deg})))
     length_m = task.lane(scene).length_m
     with running(plan, tell) as stack, live_rig(stack) as rig:
         meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})

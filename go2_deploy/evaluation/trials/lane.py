@@ -1,4 +1,4 @@
-"""Steers along straight legs from the origin to a goal, from the true pose."""
+"""Steers along straight legs from a start to a goal, from the true pose."""
 
 import math
 from itertools import pairwise
@@ -11,9 +11,16 @@ def _clipped(value: float, limit: float) -> float:
 
 
 class Lane:
-    def __init__(self, route_m: list[tuple[float, float]], facing_rad: float = 0.0) -> None:
+    def __init__(
+        self,
+        route_m: list[tuple[float, float]],
+        facing_rad: float = 0.0,
+        start_m: tuple[float, float] = (0.0, 0.0),
+        turns_first: bool = False,
+    ) -> None:
         """`facing_rad` is the robot's heading against the lane's: pi to walk backward."""
-        self._legs, self._leg, self._facing_rad = list(pairwise([(0.0, 0.0), *route_m])), 0, facing_rad
+        self._legs, self._leg, self._facing_rad = list(pairwise([start_m, *route_m])), 0, facing_rad
+        self._turns_first = turns_first
         self._lengths_m = [math.dist(*leg) for leg in self._legs]
         self.length_m = sum(self._lengths_m)
 
@@ -42,7 +49,7 @@ class Lane:
     def steer(self, pose: _core.Pose, speed: float) -> _core.Twist:
         askew_rad = math.remainder(pose.orientation.yaw() - self.heading_rad, math.tau)
         along, across = speed, _clipped(-self._along_and_left_m(pose)[1], 0.3)
-        if self._leg:  # after a corner, turn before walking on
+        if self._leg or self._turns_first:  # after a corner, turn before walking on
             along, across = (value * max(math.cos(askew_rad), 0) ** 4 for value in (along, across))
         cos, sin = round(math.cos(self._facing_rad), 12), round(math.sin(self._facing_rad), 12)
         return _core.Twist(cos * along + sin * across, cos * across - sin * along, _clipped(-2 * askew_rad, 0.8))

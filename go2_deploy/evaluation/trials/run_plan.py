@@ -44,16 +44,21 @@ def warn_of_friction(scene: Scene, settings: Settings) -> None:
         )
 
 
+def _turn_rad(scene: Scene, task: Task) -> float:
+    """The task turns the robot its way, unless the scene's start says how it faces."""
+    heading_rad = task.heading_rad(scene)
+    return heading_rad if scene.origin.yaw_deg is None else 0.0
+
+
 def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
     """Call it once, before any run. It refuses a task that the scene and the start leave no room for."""
     warn_of_friction(scene, settings)
-    task.heading_rad(scene)  # raises if the scene has no goal
-    start = settings.sim.start
-    scene.start(start.x_m, start.y_m)  # raises if there is no ground at the start
+    start, origin = settings.sim.start, scene.origin
+    scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start
     if not isinstance(task, Cross):
         return
     lane = task.lane(scene)
-    begun_m = lane.progress_m(_core.Pose(_core.Vec3(start.x_m, start.y_m, 0)))
+    begun_m = lane.progress_m(_core.Pose(_core.Vec3(origin.x_m + start.x_m, origin.y_m + start.y_m, 0)))
     if begun_m + START_SCATTER_M >= lane.length_m:
         raise InputError(f"{scene.source}: sim.start is at or beyond the goal, so there is nothing to cross")
     for stop in task.stops:
@@ -73,7 +78,7 @@ class RunPlan:
         """With the start that the seed draws about the settings' own, and the trials' friction."""
         rng, sim = np.random.default_rng(self.seed), self.settings.sim
         radius_m, angle = START_SCATTER_M * math.sqrt(rng.random()), rng.uniform(0, math.tau)
-        yaw_rad = self.task.heading_rad(self.scene) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
+        yaw_rad = _turn_rad(self.scene, self.task) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
         start = {
             "x_m": sim.start.x_m + radius_m * math.cos(angle),
             "y_m": sim.start.y_m + radius_m * math.sin(angle),

@@ -74,7 +74,7 @@ def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, 
 
 
 class Cross(Schema):
-    """From the origin to the goal."""
+    """From the start to the goal."""
 
     type: Literal["cross"] = "cross"
     vx: Annotated[Speed, AfterValidator(_moving)] = 0.5
@@ -92,7 +92,8 @@ class Cross(Schema):
         return " ".join([f"{self.vx:+g} m/s", *(note for note, applies in notes.items() if applies)])
 
     def lane(self, scene: Scene) -> Lane:
-        return Lane(scene.route_m(), math.pi * (self.vx < 0) - math.pi / 2 * self.sideways)
+        facing_rad, at = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways, scene.origin
+        return Lane(scene.route_m(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
 
     def heading_rad(self, scene: Scene) -> float:
         return self.lane(scene).heading_rad

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy.base import effects, schemas
+from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
@@ -41,11 +42,14 @@ def run_trial(
     config: Path | dict[str, Any] | None = None,
     robot: Path | None = None,
     record: Callable[[int], Path | None] = lambda _: None,
+    *,
+    route: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """What `go2 trial --json` prints. `record` names the file, if any, to record a seed's run in."""
     settings = load_settings(config, robot)
     effects.review(settings, effects.Place.lockstep, config)
-    world = load_scene(scene, settings.sim)
+    places = schemas.validate(Route, route or {}, "route")
+    world = load_scene(scene, settings.sim).routed(places)
     policies = with_fallback(load_bundle(policy), settings.controller.fallback)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
@@ -57,6 +61,7 @@ def run_trial(
         "runs": runs,
         "crossed": sum(run["outcome"] == "crossed" for run in runs),
         "scene": scene,
+        "route": places.model_dump(mode="json"),
         "vx": vx,
         "policies": [{"name": each.name, "sha256": each.sha256} for each in policies],
         "settings": settings.model_dump(mode="json"),

@@ -46,6 +46,7 @@ LIMITS = {
     Limit.halted: "halted by an operator",
     Limit.not_walking: "the policy is not running",
     Limit.lifted: "halted, since the robot is lifted or has just been set down",
+    Limit.ledge: "stopped at a ledge, since the map shows nothing to step on that way",
 }
 
 
@@ -64,6 +65,8 @@ def concerns(status: Status) -> list[str]:
         notes.append("its feet are sliding" if status.odometry.footing == Footing.sliding else "it is off its feet")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")
+    if status.command.limit == Limit.ledge:
+        notes.append("stopped at a ledge")
     return notes + ["the remote is lost"] * status.remote_lost
 
 

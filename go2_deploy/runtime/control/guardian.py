@@ -53,13 +53,14 @@ def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool) -> None
     _see_out(guardian, lambda: 1, settings, hardware)
 
 
-def run(dds: _core.DdsSettings, settings: Settings, hardware: bool = False) -> dict[str, Any]:
+def run(dds: _core.DdsSettings, settings: Settings, hardware: bool = False, sim_time: bool = False) -> dict[str, Any]:
     """When asked to stop, it waits for the controller to end. No number of signals makes it leave stiff motors."""
     stop = process.StopSignals()
-    if settings.realtime_priority:
+    if settings.realtime_priority and not sim_time:
         process.try_realtime(settings.realtime_priority + 2)  # to outrank a control loop that is stuck
     with process.claiming("guardian", dds.domain):
-        guardian = _core.Guardian(dds, settings.controller.guardian_timeout_s, settings.controller.damping_kd)
+        limits = settings.controller
+        guardian = _core.Guardian(dds, limits.guardian_timeout_s, limits.damping_kd, sim_time=sim_time)
     process.try_locking_memory()
     log.info("Watching domain %d", dds.domain)
     process.announce(process.Phase.ready)

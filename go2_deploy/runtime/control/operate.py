@@ -1,17 +1,16 @@
 """Asks for a change of mode, and waits to see what comes of it."""
 
-import time
-
 from go2_deploy._core import Mode, Request, SimAction, Status, Telemetry, Verdict
 from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.places import Origin
 from go2_deploy.errors import Go2Error
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 
-_TIMEOUT_S = 10.0
+_TIMEOUT_S, _SIMULATOR_TIMEOUT_S = 10.0, 1.0
 _LAND_S = 0.5
-REQUESTS = [request for request in Request if request not in (Request.check_joints, Request.excite)]
-"""Those that any operator may make; `go2 check-joints` and `go2 excite` have the others."""
+REQUESTS = [each for each in Request if each not in (Request.check_joints, Request.excite, Request.reset_odometry)]
+"""Those that any operator may make. Each of the others is a part of one command."""
 _GOALS = {
     Request.stand: Mode.standing,
     Request.walk: Mode.walking,
@@ -45,15 +44,22 @@ def carry_out(domain: int, request: Request) -> str:
     return now
 
 
-def restart_simulation(domain: int) -> str:
-    """Puts `go2 sim`'s robot back at its start, and stands it up. Without that simulator, it does nothing."""
+def restart_simulation(domain: int, start: Origin | None = None) -> str:
+    """Puts `go2 sim`'s robot at its own start or at this one, and stands it up, with its odometry at zero.
+
+    Without that simulator, or without room at the start, it does nothing.
+    """
     simulator, controller = Simulator(domain), Controller(domain)
-    if simulator.wait_for(bool, 1.0) is None:
+    if simulator.wait_for(bool, _SIMULATOR_TIMEOUT_S) is None:
         raise Go2Error(f"No `go2 sim` is running on domain {domain}, and only its robot can be put back")
+    if start:
+        simulator.place(SimAction.try_place, start)
     controller.request(Request.emergency_stop)
-    simulator.request(SimAction.reset)
-    time.sleep(_LAND_S)
+    simulator.place(SimAction.reset, start)
+    if put := simulator.wait_for(bool, _TIMEOUT_S):
+        simulator.wait_for(lambda truth: truth.sim_time_s > put.sim_time_s + _LAND_S, _TIMEOUT_S)
+    controller.request(Request.reset_odometry)
     controller.request(Request.reset)
     controller.wait_for(lambda telemetry: telemetry.status.mode == Mode.passive, _TIMEOUT_S)
     bring_up(controller, lambda: False)
-    return "back at the start, and walking"
+    return f"at x = {start.x_m:g}, y = {start.y_m:g}, and walking" if start else "back at the start, and walking"

@@ -39,6 +39,7 @@ class Job:
     record: Path | None = None
     hardware: bool = False
     shadow: bool = False
+    sim_time: bool = False
 
 
 def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
@@ -132,14 +133,16 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     flight = FlightRecorder(policies, settings) if job.hardware else None
     steps = Log(policies[0].description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
     shadow = Shadow() if job.shadow else None
-    realtime = process.try_realtime(settings.realtime_priority)
+    if settings.controller.ledge_stop and not policies[0].spec.needs_map():
+        log.warning("The policy '%s' takes no map, so it does not stop at ledges", policies[0].name)
+    realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
             settings.controller.core(),
             [p.spec for p in policies],
             dds,
             onnxruntime_library(),
-            _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware),
+            _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware, sim_time=job.sim_time),
             steps.steps if steps else None,  # type: ignore[arg-type]  # the stub omits None
         )
     process.try_locking_memory()

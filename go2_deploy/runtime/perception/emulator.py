@@ -23,7 +23,7 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
         outlet = Outlet(controller := Controller(domain), domain, simulated=True)
-    puppet = _sim.Plant(scene.model, scene.start(), scene.parts, _sim.Flaws(), 0)
+    puppet = _sim.Plant(scene.model, scene.at_rest(), scene.parts, _sim.Flaws(), 0)
     lidar_settings = _sim.L1Settings(**settings.lidar.fields())
     lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
     traits = lidar.traits
@@ -51,8 +51,9 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
             raise SetupError(
                 f"No true pose on interface '{interface}', domain {domain}. It should come from {true_pose.source}."
             )
-        if grid := lidar.deliver(now_s):
+        if grid := lidar.deliver(controller.now_s):
             outlet.send(_core.MapUpdate(telemetry.odometry_frame, grid), lidar.cloud())
+        controller.keep_pace(telemetry)
         if outlet.grids or settings.lidar.lost_after_m == 0:
             process.announce(process.Phase.ready)
     log.info("Stopped after %d grids", outlet.grids)

@@ -1,6 +1,5 @@
 """Sends each grid to the controller, and with its cloud to whoever watches."""
 
-import time
 from collections import deque
 
 from go2_deploy import _core
@@ -29,7 +28,7 @@ class Outlet:
 
     def send(self, update: _core.MapUpdate, cloud: _core.Cloud) -> None:
         self.listen()
-        self._held.append((now_s := time.monotonic(), update))
+        self._held.append((now_s := self._controller.now_s, update))
         while self._held and now_s - self._held[0][0] >= self._delay_s:
             made_s, update = self._held.popleft()
             update.grid.age_s += now_s - made_s

@@ -12,7 +12,7 @@ _STALE_S = 0.2
 class TruePose(Protocol):
     source: str
     resets: int
-    """How often the robot has been put back at its start."""
+    """How often the simulator has been started anew."""
 
     def at(self, status: _core.Status) -> _core.Pose | None:
         """When the state in `status` was measured; None if the simulator is silent."""
@@ -29,7 +29,8 @@ class FromOurSimulator:
         truth = self._stream.poll() or before
         if truth and before and truth.sim_time_s < before.sim_time_s:
             self.resets += 1
-        if truth is None or abs(ahead_s := status.state.tick_ms / 1e3 - truth.sim_time_s) > _STALE_S:
+        truth = self._stream.nearest(state_s := status.state.tick_ms / 1e3)
+        if truth is None or abs(ahead_s := state_s - truth.sim_time_s) > _STALE_S:
             return None
         return truth.base_at(truth.time_s + ahead_s)
 

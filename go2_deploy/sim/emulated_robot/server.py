@@ -1,60 +1,90 @@
-"""`go2 sim`: a headless stand-in for the robot, in real time."""
+"""`go2 sim`: a headless stand-in for the robot."""
 
 import logging
+import math
 import time
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from go2_deploy import _core
-from go2_deploy.base import process
+from go2_deploy.base import process, schemas
 from go2_deploy.base.network import dds_settings
-from go2_deploy.base.settings import FAULTS, Settings
+from go2_deploy.base.places import Origin
+from go2_deploy.base.settings import FAULTS, Settings, Sim, Start
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.recording import scenery_socket
 from go2_deploy.sim import scenery
+from go2_deploy.sim.emulated_robot.battery import Battery
 from go2_deploy.sim.emulated_robot.like_hardware import LikeHardware
 from go2_deploy.sim.emulated_robot.live_scorer import LiveScorer
+from go2_deploy.sim.emulated_robot.pace import RealTime, SimulatedTime
 from go2_deploy.sim.harness import Harness
-from go2_deploy.sim.plant import plant_and_data
+from go2_deploy.sim.plant import lying_at_start, plant_and_data
 from go2_deploy.sim.scene import Scene
 
 log = logging.getLogger("sim")
 
 _TRUTH_EVERY_STEPS = 5
-_SHORTEST_SLEEP_S = 1e-4
-_MAX_BACKLOG_S = 0.02
-"""After a longer stall, time is given up: a burst of steps would run without the controller."""
+_LEAST_NOISE = 1e-6
+"""The controller takes a robot that has a battery, and whose readings never change, for a frozen one."""
 
 
 class _Session:
     """The robot, and what others have asked of the simulation."""
 
     def __init__(
-        self, scene: Scene, settings: Settings, dds: _core.DdsSettings, seed: int, like_hardware: bool
+        self,
+        scene: Scene,
+        settings: Settings,
+        dds: _core.DdsSettings,
+        seed: int,
+        like_hardware: bool,
+        speed: float | None,
     ) -> None:
-        self._scene, self._sim, self._seed, self._domain = scene, settings.sim, seed, dds.domain
-        self._put_at_start()
+        self._scene, self._seed, self._domain = scene, seed, dds.domain
+        self._settings = settings.changed({"sim": {"sensor_noise": max(settings.sim.sensor_noise, _LEAST_NOISE)}})
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
         self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
+        self._put_down(scene, self._settings.sim)
         self._scoring: LiveScorer | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
+        self.robot = _core.RobotEnd(dds)
+        self.pace = SimulatedTime(self.robot, speed, self._channel) if speed else RealTime(self.robot)
 
-    def _put_at_start(self) -> None:
-        self.plant, data = plant_and_data(self._scene, self._sim, self._seed)
-        weight_n = -self.plant.mass_kg() * self._scene.model.opt.gravity[2]
-        self._harness = Harness(data, self._scene.parts.base_body, weight_n)
+    def _put_down(self, scene: Scene, sim: Sim) -> None:
+        self.plant, data = plant_and_data(scene, sim, self._seed)
+        weight_n = -self.plant.mass_kg() * scene.model.opt.gravity[2]
+        self._harness = Harness(data, scene.parts.base_body, weight_n)
+        swapped = sim.swap_battery and not self._hardware
+        self._battery = Battery(sim.battery_percent, self._settings.controller.low_battery_percent if swapped else None)
+
+    def _start_for(self, request: _core.SimRequest) -> tuple[Scene, Sim]:
+        if not request.placed:
+            return self._scene, self._settings.sim
+        at = request.place_m
+        place = {"x_m": at.x, "y_m": at.y, "yaw_deg": request.yaw_deg, "z_m": None if math.isnan(at.z) else at.z}
+        no_offset = self._settings.changed({"sim": {"start": dict.fromkeys(Start.model_fields, 0)}}).sim
+        return replace(self._scene, origin=schemas.validate(Origin, place, "the start")), no_offset
 
     def step(self, command: _core.MotorCommand) -> _core.RobotState | None:
-        self._listen()
-        self._harness.step(self._sim.hung or bool(self._hardware and "lifted" in self._hardware.faults.active))
+        self.listen()
+        hung = self._settings.sim.hung
+        self._harness.step(hung or bool(self._hardware and "lifted" in self._hardware.faults.active))
         self.plant.step(command)
         if self._scoring:
             self._scoring.add(self.plant)
-        return self._hardware.step(self.plant, self.plant.sense()) if self._hardware else self.plant.sense()
+        if state := self.plant.sense():
+            self._battery.fill(state)
+        return self._hardware.step(self.plant, state) if self._hardware else state
 
     def _do(self, request: _core.SimRequest) -> None:
         if request.action == _core.SimAction.reset:
-            self._put_at_start()
+            time_s = self.plant.truth().sim_time_s
+            self._put_down(*self._start_for(request))
+            self.plant.resume_at(time_s)
+        elif request.action == _core.SimAction.try_place:
+            lying_at_start(*self._start_for(request))
         elif request.action == _core.SimAction.push:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:
@@ -62,57 +92,70 @@ class _Session:
         elif self._hardware and request.action == _core.SimAction.fault and request.fault < len(FAULTS):
             self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
-    def _listen(self) -> None:
-        channel = self._channel
-        while (request := channel.receive()) is not None:
-            if isinstance(request, _core.SimRequest):
-                if (key := (channel.sender_boot_id(), request.id)) not in self._done:
-                    self._done.append(key)
-                    self._do(request)
-                able = self._hardware or request.action != _core.SimAction.fault
-                verdict = _core.Verdict.accepted if able else _core.Verdict.wrong_mode
-                channel.send(channel.sender_port(), _core.ModeAnswer(request.id, verdict))
+    def _answer(self, request: _core.SimRequest) -> _core.ModeAnswer | _core.Refusal:
+        if (key := (self._channel.sender_boot_id(), request.id)) not in self._done:
+            try:
+                self._do(request)
+            except InputError as error:
+                room = len(_core.Refusal().cause)
+                return _core.Refusal(request.id, list(str(error).encode()[-room:].ljust(room, b"\0")))
+            self._done.append(key)
+        able = self._hardware or request.action != _core.SimAction.fault
+        return _core.ModeAnswer(request.id, _core.Verdict.accepted if able else _core.Verdict.wrong_mode)
 
-    def report(self, rejected_commands: int) -> None:
+    def listen(self) -> None:
+        channel = self._channel
+        while (message := channel.receive()) is not None:
+            if isinstance(message, _core.SimRequest):
+                channel.send(channel.sender_port(), self._answer(message))
+            elif isinstance(message, _core.Progress):
+                self.pace.hear(channel.sender_boot_id(), message)
+
+    def report(self) -> None:
         if self._scoring:
             self._channel.publish(self._scoring.tally())
         truth = self.plant.truth()
-        truth.time_s, truth.rejected_commands = time.monotonic(), rejected_commands
+        truth.time_s, truth.rejected_commands = self.pace.stamp_s(truth), self.robot.rejected
         self._channel.publish(truth)
 
 
 def run(
-    scene: Scene, settings: Settings, domain: int, interface: str, seed: int, like_hardware: bool
+    scene: Scene,
+    settings: Settings,
+    domain: int,
+    interface: str,
+    seed: int,
+    like_hardware: bool,
+    speed: float | None = None,
 ) -> dict[str, Any]:
+    """With a `speed`, which may be endless, it runs on simulated time."""
     if settings.sim.faults and not like_hardware:
         raise InputError("sim.faults needs `go2 sim --like-hardware`")
+    if speed and like_hardware:
+        raise InputError("--speed is refused with --like-hardware, since a real robot keeps real time")
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("simulator", domain):
         scenery_socket.serve(domain, scenery.pack(scene))  # first, so that its thread has no real-time priority
-    process.try_realtime(settings.realtime_priority)
+    process.try_realtime(0 if speed else settings.realtime_priority)
     with process.claiming("simulator", domain):
-        session, robot = _Session(scene, settings, dds, seed, like_hardware), _core.RobotEnd(dds)
+        session = _Session(scene, settings, dds, seed, like_hardware, speed)
     process.try_locking_memory()
     log.info("Simulating %s on interface '%s', domain %d", scene.source.stem, interface, domain)
     process.announce(process.Phase.ready)
 
-    steps, warned = 0, False
-    started_s = deadline_s = time.monotonic()
+    robot, steps, warned, started_s = session.robot, 0, False, time.monotonic()
+    command = robot.command()
     while not stop:
-        if state := session.step(robot.command()):
-            robot.publish(state)
+        state = session.step(command)
         steps += 1
         if steps % _TRUTH_EVERY_STEPS == 0:
             if session.plant.diverged():
                 raise Go2Error(f"{scene.source}: the simulation blew up. Check the gains in LowCmd, and the scene.")
-            session.report(robot.rejected)
+            session.report()
             if robot.rejected and not warned:
                 warned = True
                 log.warning("Ignoring LowCmd with a wrong CRC or a value that is not finite")
-        now_s = time.monotonic()
-        deadline_s = max(deadline_s + _core.STEP_S, now_s - _MAX_BACKLOG_S)
-        # Even when behind, since a real-time process that never sleeps would starve the others.
-        time.sleep(max(deadline_s - now_s, _SHORTEST_SLEEP_S))
+        command = session.pace.exchange(state, session.listen)
     factor = steps * _core.STEP_S / (time.monotonic() - started_s)
     log.info("Stopped. Real-time factor %.3f; %d LowCmds accepted, %d rejected", factor, robot.accepted, robot.rejected)
     return {"real_time_factor": factor, "accepted_commands": robot.accepted, "rejected_commands": robot.rejected}

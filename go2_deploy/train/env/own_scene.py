@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.places import Origin
 from go2_deploy.errors import InputError
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim.scene import load_scene
@@ -16,19 +17,20 @@ from go2_deploy.sim.scene import load_scene
 def scene_boxes(path: str) -> tuple[Floats, float]:
     """Rows for `TerrainBatch.assign`, and the height of the ground at the origin, both over the floor."""
     scene = load_scene(path)
-    model, data = scene.model, scene.start()
-    solid = (model.geom_contype | model.geom_conaffinity) != 0
-    geoms = np.flatnonzero(solid & (model.body_rootid[model.geom_bodyid] != scene.parts.base_body))
+    model, data = scene.model, scene.at_rest()
+    geoms, origin = scene.terrain_geoms(), scene.origin
     planes, boxes = (geoms[model.geom_type[geoms] == kind] for kind in (Geom.mjGEOM_PLANE, Geom.mjGEOM_BOX))
     if len(planes) != 1 or len(boxes) + 1 < len(geoms) or data.geom_xmat[planes[0], 8] < 0.9999:
         raise InputError(f"{path}: training takes scenes of boxes over one level floor plane")
     if model.body_weldid[model.geom_bodyid[geoms]].any():
         raise InputError(f"{path}: training takes no deck or other body that moves")
+    if origin != Origin():
+        raise InputError(f"{path}: training starts at the origin, so it takes no scene with a start of its own")
     rows, floor_z = np.ones((len(boxes), 11)), data.geom_xpos[planes[0], 2]
     rows[:, :3], rows[:, 7:10] = data.geom_xpos[boxes] - [0, 0, floor_z], model.geom_size[boxes]
     for row, geom in zip(rows, boxes, strict=True):
         mujoco.mju_mat2Quat(row[3:7], data.geom_xmat[geom])
-    return rows, scene.ground_z(data, 0, 0) - floor_z
+    return rows, scene.standing_z(0, 0) - floor_z
 
 
 def scene_hash(path: str) -> str:

@@ -1,0 +1,149 @@
+"""Cuts a mesh into convex pieces that have its very shape, since MuJoCo collides only with those."""
+
+import contextlib
+import hashlib
+import zipfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import trimesh
+from manifold3d import CrossSection, Manifold, Mesh64
+
+from go2_deploy.base import resources, writing
+from go2_deploy.base.arrays import Floats, Indices
+from go2_deploy.errors import Go2Error
+from go2_deploy.sim import limits
+
+TOLERANCE_M = 0.005
+"""A hollow that is shallower than this is filled."""
+SHEET_M = 0.04
+"""The thickness that a surface with no inside is given, behind it."""
+_CACHE_FORMAT = b"1"
+_CANDIDATES = 48
+_LEAST_M3, _THINNEST_M = 1e-8, 5e-4
+
+
+class Piece(NamedTuple):
+    points: Floats
+    """A box has its centre and its three half edges here. Any other piece has its corners."""
+    is_box: bool
+
+
+def _planes(solid: Manifold) -> tuple[Floats, Floats, Floats]:
+    """Its corners, and its faces' planes as normals and offsets, from the largest."""
+    mesh = solid.to_mesh64()
+    points = np.asarray(mesh.vert_properties)[:, :3]
+    first, second, third = points[np.asarray(mesh.tri_verts)].transpose(1, 0, 2)
+    areas = np.linalg.norm(crossed := np.cross(second - first, third - first), axis=1)
+    real = areas > 1e-9
+    normals = crossed[real] / areas[real, None]
+    planes = np.column_stack([normals, (normals * first[real]).sum(axis=1)])
+    _, some, which = np.unique(planes.round(4) + 0.0, axis=0, return_index=True, return_inverse=True)
+    planes = planes[some[np.argsort(-np.bincount(which.ravel(), areas[real]), kind="stable")]]
+    return points, planes[:, :3], planes[:, 3]
+
+
+def _cut(points: Floats, normals: Floats, offsets: Floats) -> int | None:
+    """A face's plane that passes through the solid. Large faces and even halves make the fewest pieces."""
+    for first in range(0, len(normals), _CANDIDATES):
+        heights = normals[first : first + _CANDIDATES] @ points.T - offsets[first : first + _CANDIDATES, None]
+        outside, inside = (heights > TOLERANCE_M).sum(axis=1), (heights < 0).sum(axis=1)
+        if outside.any():
+            return first + int((np.minimum(outside, inside + 1) / (4 + np.arange(len(outside)))).argmax())
+    return None
+
+
+def _piece(solid: Manifold, points: Floats, normals: Floats) -> Piece:
+    across = normals[np.abs(normals @ normals[0]).argmin()]
+    axes = np.array([normals[0], across, np.cross(normals[0], across)])
+    low, high = (along := points @ axes.T).min(axis=0), along.max(axis=0)
+    if abs(across @ normals[0]) < 1e-5 and np.isclose(np.prod(high - low), solid.volume(), rtol=1e-4):
+        return Piece(np.vstack([(low + high) / 2 @ axes, axes * (high - low)[:, None] / 2]), True)
+    return Piece(points, False)
+
+
+def _split(whole: Manifold) -> Iterator[Piece]:
+    waiting = whole.decompose()
+    while waiting:
+        solid = waiting.pop()
+        if solid.volume() < max(_LEAST_M3, _THINNEST_M * solid.surface_area() / 2):
+            continue
+        points, normals, offsets = _planes(solid)
+        if (cut := _cut(points, normals, offsets)) is None:
+            yield _piece(solid, points, normals)
+        else:
+            # Just outside the face, so that rounding leaves no skin of it on the other half.
+            halves = solid.split_by_plane(tuple(normals[cut]), offsets[cut] + 1e-7)
+            waiting += [part for half in halves for part in half.simplify(1e-5).decompose()]
+
+
+def _solid(points: Floats, faces: Indices) -> Manifold:
+    """It is empty unless the faces close."""
+    used, renumbered = np.unique(faces, return_inverse=True)
+    return Manifold(Mesh64(np.ascontiguousarray(points[used]), renumbered.reshape(-1, 3).astype(np.uint64)))
+
+
+def _sheets(triangles: Floats) -> Iterator[Manifold]:
+    """One for each plane. Level ones reach downward, whichever way they face, so that a floor keeps its height."""
+    normals, real = trimesh.triangles.normals(triangles)
+    triangles = triangles[real]
+    down = normals[:, 2] < -0.7
+    triangles[down], normals[down] = triangles[down, ::-1], -normals[down]
+    planes = np.column_stack([normals, (normals * triangles[:, 0]).sum(axis=1)])
+    for group in trimesh.grouping.group_rows(planes, digits=3):
+        to_level = trimesh.geometry.plane_transform(triangles[group[0], 0], normals[group[0]])
+        outlines = trimesh.transform_points(triangles[group].reshape(-1, 3), to_level)[:, :2].reshape(-1, 3, 2)
+        flat = CrossSection(list(outlines)).simplify(1e-4)
+        yield flat.extrude(SHEET_M).translate((0, 0, -SHEET_M)).transform(np.linalg.inv(to_level)[:3])
+
+
+def _holds(outer: Manifold, inner: Manifold) -> bool:
+    around, within = np.array(outer.bounding_box()), np.array(inner.bounding_box())
+    return bool((around[:3] < within[:3]).all() and (around[3:] > within[3:]).all())
+
+
+def _solids(points: Floats, faces: Indices) -> list[Manifold]:
+    mesh = trimesh.Trimesh(points, faces)
+    solids, rooms, loose = [], [], []
+    for part in trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces))):
+        volume = (solid := _solid(mesh.vertices, mesh.faces[part])).volume()
+        if volume > _THINNEST_M * solid.surface_area():
+            solids.append(solid)
+        else:
+            (rooms if volume < -_LEAST_M3 else loose).append(part)
+    for part in rooms:  # closed, and facing inward
+        room = _solid(mesh.vertices, mesh.faces[part][:, ::-1])
+        if (outer := next((at for at, solid in enumerate(solids) if _holds(solid, room)), None)) is None:
+            loose.append(part)
+        else:
+            solids[outer] -= room
+    return solids + (list(_sheets(mesh.triangles[np.concatenate(loose)])) if loose else [])
+
+
+def _pieces(points: Floats, faces: Indices) -> list[Piece]:
+    pieces = []
+    for solid in _solids(points, faces):
+        for piece in _split(solid):
+            pieces.append(piece)
+            if len(pieces) > limits.MAX_GEOMS:
+                raise ValueError(f"it needs more than the limit of {limits.MAX_GEOMS:,} convex pieces")
+    return pieces
+
+
+def pieces_of(points: Floats, faces: Indices) -> list[Piece]:
+    """Raises `ValueError` for a mesh that is too detailed. The result is kept in the user's cache."""
+    if len(faces) > limits.MAX_TRIANGLES:
+        raise ValueError(f"its {len(faces):,} triangles are beyond the limit of {limits.MAX_TRIANGLES:,}")
+    points, faces = np.array(points, float), np.array(faces, np.int64)
+    name = hashlib.sha256(_CACHE_FORMAT + points.tobytes() + faces.tobytes()).hexdigest()
+    path = resources.cache_folder() / "pieces" / f"{name}.npz"
+    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as kept:
+        return list(map(Piece, np.split(kept["points"], kept["ends"][:-1]), kept["boxes"].tolist()))
+    if pieces := _pieces(points, faces):
+        each, boxes = zip(*pieces, strict=True)
+        with contextlib.suppress(OSError, Go2Error):  # a cache that cannot be written only costs time
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with writing.replacing(path) as partial, partial.open("wb") as file:
+                np.savez(file, points=np.vstack(each), ends=np.cumsum(list(map(len, each))), boxes=boxes)
+    return pieces

@@ -1,0 +1,34 @@
+"""The robot's battery. Its figures are plausible, not measured: a standing robot looks like the one published log."""
+
+import numpy as np
+
+from go2_deploy import _core
+from go2_deploy.robots.go2.motors import GEARING
+
+_CAPACITY_J, _IDLE_W, _LOSS_W_PER_NM2 = 236 * 3600.0, 60.0, 0.25
+_EVERY_STEPS = 50
+
+
+class Battery:
+    def __init__(self, percent: float, swapped_at_percent: float | None = None) -> None:
+        """As it falls to `swapped_at_percent`, a full one takes its place."""
+        self._percent, self._swapped_at_percent = percent, swapped_at_percent
+        self._steps, self._volts, self._amps = 0, 0.0, 0.0
+
+    def _drain(self, state: _core.RobotState) -> None:
+        torque, before, low = np.array(state.torque), round(self._percent), self._swapped_at_percent
+        heat_w = _LOSS_W_PER_NM2 * np.square(torque / GEARING).sum()
+        power_w = float(_IDLE_W + heat_w + np.maximum(torque * state.dq, 0).sum())
+        self._percent = max(self._percent - 100 * power_w * _EVERY_STEPS * _core.STEP_S / _CAPACITY_J, 0)
+        if low is not None and round(self._percent) <= low < before:
+            self._percent = 100
+        self._volts = 25.5 + 0.07 * self._percent
+        self._amps = -power_w / self._volts
+
+    def fill(self, state: _core.RobotState) -> None:
+        """Call with each LowState."""
+        if self._steps % _EVERY_STEPS == 0:
+            self._drain(state)
+        self._steps += 1
+        health = state.health
+        health.battery_v, health.battery_a, health.battery_percent = self._volts, self._amps, round(self._percent)
