@@ -1,11 +1,34 @@
-# Nav2 on Humble, for a Go2: ros2 launch nav2_bringup navigation_launch.py params_file:=THIS_FILE
-# It needs /map and map -> odom: from `go2 up --publish-map` in simulation, or from your own SLAM.
+# Nav2 on Humble, for a Go2. nav2-jazzy.yaml is the same for Jazzy. See docs/nav2.md.
+map_server:
+  ros__parameters:
+    use_sim_time: false
+    yaml_filename: ""
+
+amcl:
+  ros__parameters:
+    use_sim_time: false
+    base_frame_id: base_footprint
+    scan_topic: scan_far
+    robot_model_type: nav2_amcl::OmniMotionModel
+    alpha1: 0.02                      # leg odometry is good to a few per cent
+    alpha2: 0.02
+    alpha3: 0.02
+    alpha4: 0.02
+    alpha5: 0.02
+    max_beams: 180
+    laser_max_range: 30.0
+    sigma_hit: 0.12
+    update_min_d: 0.15
+    update_min_a: 0.15
+    set_initial_pose: true            # at the map's origin; RViz or initial_pose.x gives another
+
 bt_navigator:
   ros__parameters:
     use_sim_time: false
     global_frame: map
     robot_base_frame: base_link
     odom_topic: odom
+    default_server_timeout: 1000      # ms; at the default of 20, a busy computer fails goals
 
 controller_server:
   ros__parameters:
@@ -29,7 +52,7 @@ controller_server:
     FollowPath:
       plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
       desired_linear_vel: 0.5
-      lookahead_dist: 0.7
+      lookahead_dist: 0.5
       use_rotate_to_heading: true
       rotate_to_heading_angular_vel: 0.8
       max_angular_accel: 4.0
@@ -53,7 +76,8 @@ local_costmap:
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
-        max_obstacle_height: 100.0    # the scan climbs with the robot, and has judged heights itself
+        min_obstacle_height: -100.0   # the scan climbs with the robot, and has judged heights itself
+        max_obstacle_height: 100.0
         observation_sources: scan
         scan:
           topic: /scan
@@ -63,7 +87,7 @@ local_costmap:
           inf_is_valid: true
           min_obstacle_height: -100.0
           max_obstacle_height: 100.0
-          obstacle_max_range: 1.55
+          obstacle_max_range: 1.45    # any farther, and the ends of clear beams are marked
           raytrace_max_range: 1.6
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer

@@ -37,9 +37,9 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if STRICT and report.skipped:
+    if STRICT and report.skipped and not item.get_closest_marker("may_skip"):
         report.outcome, report.longrepr = "failed", f"skipped under GO2_NO_SKIPS: {report.longrepr}"
     return report
 

@@ -83,6 +83,10 @@ class Process(subprocess.Popen):
             super().__init__([str(part) for part in command], stdout=out, stderr=err, cwd=log.parent, **options)
 
     @property
+    def out(self):
+        return self._out.read_text()
+
+    @property
     def err(self):
         return self._err.read_text()
 
@@ -92,7 +96,7 @@ class Process(subprocess.Popen):
 
     def end(self):
         self.wait(PATIENCE_S * 3)
-        return Ended(self.returncode, self._out.read_text(), self.err)
+        return Ended(self.returncode, self.out, self.err)
 
     def stop(self):
         self.terminate()

@@ -86,10 +86,13 @@ Way follow_way(const MapView& view, double heading_rad, double left_m, const Ste
 
 double room_before_ledge_m(const MapView& view, double bearing_rad, double max_drop_m, bool fresh) {
   const bool in_view = fresh && std::cos(bearing_rad) > kInViewCos;
+  // From the head, the lidar never sees the first steps behind the tail. There only a certain brink counts.
+  const bool behind = std::cos(bearing_rad) < -kInViewCos;
   double ledge_m = HUGE_VAL;
   for (int lane = -2; lane <= 2; ++lane) {
     const Way way = follow_way(view, view.base.orientation.yaw() + bearing_rad, lane * kLaneM, {kWallM, max_drop_m});
-    if (!way.over_a_crest && (way.falls_away || in_view)) ledge_m = std::min(ledge_m, way.ground_ends_m);
+    if (way.at_brink) ledge_m = std::min(ledge_m, way.obstacle_m);
+    if (!behind && !way.over_a_crest && (way.falls_away || in_view)) ledge_m = std::min(ledge_m, way.ground_ends_m);
   }
   return ledge_m - std::lerp(kReachAsideM, kReachAheadM, std::abs(std::cos(bearing_rad)));
 }

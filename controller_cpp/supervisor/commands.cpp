@@ -8,6 +8,8 @@ constexpr double kPlannedBraking = 3, kHardestBraking = 4;
 constexpr double kFrontFeetM = 0.4;
 /// A policy is slow to follow a falling command, so a ledge gets a gentle approach.
 constexpr double kLedgeBraking = 0.5;
+/// A robot that has stopped at a ledge does not set off again because it sways back.
+constexpr double kSwayM = 0.1;
 
 /// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground.
 double safe_speed(double uneven_speed, double level_ahead_m) {
@@ -57,10 +59,11 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Outlo
     limit = Limit::uneven_ground;
   }
   // The turn is kept, so that the robot can turn away.
-  const double approach = std::sqrt(2 * kLedgeBraking * std::max(ahead.before_ledge_m, 0.0));
+  const bool at_ledge = ahead.before_ledge_m <= (applied_.limit == Limit::ledge ? kSwayM : 0);
+  const double approach = at_ledge ? 0 : std::sqrt(2 * kLedgeBraking * ahead.before_ledge_m);
   if (const double speed = std::hypot(goal.vx, goal.vy); speed > approach) {
     goal = {goal.vx * approach / speed, goal.vy * approach / speed, goal.wz};
-    limit = approach > 0 ? Limit::uneven_ground : Limit::ledge;
+    limit = at_ledge ? Limit::ledge : Limit::uneven_ground;
   }
 
   Twist& now = applied_.twist;

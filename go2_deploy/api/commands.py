@@ -39,6 +39,8 @@ def run_trial(
     config: Config | None = None,
     robot: File | None = None,
     record: Annotated[File | Callable[[int], Path | None] | None, UNCHECKED] = None,
+    *,
+    route: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Crosses the scene once for each seed, and returns what `go2 trial --json` prints."""
     if isinstance(record, (str, os.PathLike)):
@@ -47,7 +49,7 @@ def run_trial(
     elif not (record is None or callable(record)):
         raise InputError(f"run_trial: record: expected a path (got {record!r})")
     return trial.run_trial(
-        str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or (lambda _: None)
+        str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or (lambda _: None), route=route
     )
 
 

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from go2_deploy.base import effects
+from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.suites.naming import by_value
@@ -60,6 +61,8 @@ def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effec
             found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
             if any(now["command"].get(key) != value for key, value in before["command"].items()):
                 found.append(f"the command of '{now['name']}'")
+            if now["route"] != before.get("route", Route().model_dump(mode="json")):
+                found.append(f"the route of '{now['name']}'")
             if same_mujoco and now["scene_sha256"] != before["scene_sha256"]:
                 found.append(f"the scene or robot of '{now['scene']['name']}'")
     found += [f"the mode ({stored['mode']}, now {header['mode']})"] * (stored["mode"] != header["mode"])

@@ -1,0 +1,160 @@
+# Nav2 on Jazzy, for a Go2. nav2.yaml is the same for Humble. See docs/nav2.md.
+map_server:
+  ros__parameters:
+    yaml_filename: ""
+
+amcl:
+  ros__parameters:
+    base_frame_id: base_footprint
+    scan_topic: scan_far
+    robot_model_type: nav2_amcl::OmniMotionModel
+    alpha1: 0.02                      # leg odometry is good to a few per cent
+    alpha2: 0.02
+    alpha3: 0.02
+    alpha4: 0.02
+    alpha5: 0.02
+    max_beams: 180
+    laser_max_range: 30.0
+    sigma_hit: 0.12
+    update_min_d: 0.15
+    update_min_a: 0.15
+    set_initial_pose: true            # at the map's origin; RViz or initial_pose.x gives another
+
+bt_navigator:
+  ros__parameters:
+    global_frame: map
+    robot_base_frame: base_link
+    odom_topic: odom
+    default_server_timeout: 1000      # ms; at the default of 20, a busy computer fails goals
+    error_code_names: [compute_path_error_code, follow_path_error_code]
+
+controller_server:
+  ros__parameters:
+    controller_frequency: 20.0
+    min_x_velocity_threshold: 0.03    # the gait sways the odometry this much
+    min_y_velocity_threshold: 0.03
+    min_theta_velocity_threshold: 0.05
+    progress_checker_plugins: [progress_checker]
+    goal_checker_plugins: [goal_checker]
+    controller_plugins: [FollowPath]
+    progress_checker:
+      plugin: nav2_controller::SimpleProgressChecker
+      required_movement_radius: 0.3
+      movement_time_allowance: 15.0
+    goal_checker:
+      plugin: nav2_controller::SimpleGoalChecker
+      xy_goal_tolerance: 0.2
+      yaw_goal_tolerance: 0.2
+    # It turns before it walks, and never backs up, so the lidar always faces the way ahead.
+    FollowPath:
+      plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
+      desired_linear_vel: 0.5
+      lookahead_dist: 0.5
+      use_rotate_to_heading: true
+      rotate_to_heading_angular_vel: 0.8
+      max_angular_accel: 4.0
+      min_approach_linear_velocity: 0.1
+      allow_reversing: false
+      transform_tolerance: 0.2
+
+local_costmap:
+  local_costmap:
+    ros__parameters:
+      global_frame: odom
+      robot_base_frame: base_link
+      update_frequency: 10.0
+      publish_frequency: 2.0
+      rolling_window: true
+      width: 4
+      height: 4
+      resolution: 0.05
+      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      plugins: [obstacle_layer, inflation_layer]
+      obstacle_layer:
+        plugin: nav2_costmap_2d::ObstacleLayer
+        min_obstacle_height: -100.0   # the scan climbs with the robot, and has judged heights itself
+        max_obstacle_height: 100.0
+        observation_sources: scan
+        scan:
+          topic: /scan
+          data_type: LaserScan
+          marking: true
+          clearing: true
+          inf_is_valid: true
+          min_obstacle_height: -100.0
+          max_obstacle_height: 100.0
+          obstacle_max_range: 1.45    # any farther, and the ends of clear beams are marked
+          raytrace_max_range: 1.6
+      inflation_layer:
+        plugin: nav2_costmap_2d::InflationLayer
+        inflation_radius: 0.55
+        cost_scaling_factor: 3.0
+
+global_costmap:
+  global_costmap:
+    ros__parameters:
+      global_frame: map
+      robot_base_frame: base_link
+      update_frequency: 1.0
+      publish_frequency: 1.0
+      resolution: 0.05
+      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      plugins: [static_layer, inflation_layer]
+      static_layer:
+        plugin: nav2_costmap_2d::StaticLayer
+        map_subscribe_transient_local: true
+      inflation_layer:
+        plugin: nav2_costmap_2d::InflationLayer
+        inflation_radius: 0.7
+        cost_scaling_factor: 2.0
+
+planner_server:
+  ros__parameters:
+    planner_plugins: [GridBased]
+    GridBased:
+      plugin: nav2_navfn_planner::NavfnPlanner
+      tolerance: 0.3
+
+behavior_server:
+  ros__parameters:
+    local_frame: odom
+    global_frame: map
+    robot_base_frame: base_link
+    max_rotational_vel: 0.8
+    min_rotational_vel: 0.3
+    rotational_acc_lim: 4.0
+
+velocity_smoother:
+  ros__parameters:
+    smoothing_frequency: 20.0
+    scale_velocities: true
+    max_velocity: [0.8, 0.4, 1.0]
+    min_velocity: [-0.4, -0.4, -1.0]
+    max_accel: [2.0, 2.0, 4.0]
+    max_decel: [-2.0, -2.0, -4.0]
+    velocity_timeout: 0.5
+
+# Jazzy's launch files start these two as well, and neither starts without settings.
+collision_monitor:
+  ros__parameters:
+    base_frame_id: base_footprint
+    cmd_vel_in_topic: cmd_vel_smoothed
+    cmd_vel_out_topic: cmd_vel
+    source_timeout: 2.0               # longer than the lidar's outages
+    polygons: [approach]
+    approach:
+      type: polygon
+      action_type: approach
+      footprint_topic: local_costmap/published_footprint
+      time_before_collision: 0.8
+      min_points: 4
+    observation_sources: [scan]
+    scan:
+      type: scan
+      topic: scan
+
+docking_server:
+  ros__parameters:
+    dock_plugins: [dock]
+    dock:
+      plugin: opennav_docking::SimpleChargingDock
