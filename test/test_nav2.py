@@ -90,14 +90,13 @@ def test_nav2_reaches_every_goal(spawn, ros, tmp_path, name):
     assert referee.touches_a_wall(_core.Pose(_core.Vec3(0, -1.9, 0.3)), [0, 0.8, -1.5] * 4)
     settings = ROOT / "config" / ("nav2.yaml" if os.environ.get("ROS_DISTRO") == "humble" else "nav2-jazzy.yaml")
     arguments = f"map:={tmp_path / 'map.yaml'}", f"params_file:={settings}", "use_sim_time:=true"
+    heard = ros.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
+    goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)  # first, so that Nav2 has found it by the first goal
     nav2 = spawn.command("ros2", "launch", "nav2_bringup", "bringup_launch.py", *arguments)
     eventually(lambda: nav2.out.count("Managed nodes are active") == 2 or nav2.poll() is not None, "Nav2's start")
     assert nav2.poll() is None, nav2.out + nav2.err
-    heard, goals = (
-        ros.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED),
-        ros.node.create_publisher(PoseStamped, "goal_pose", 1),
-    )
     eventually(goals.get_subscription_count)
+    referee.truth = awaited(Simulator(DOMAIN))
 
     def ended():
         return {

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any, cast
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from go2_deploy.api.names import Config, Name, PolicyName, PolicyNames, listed
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked
 from go2_deploy.errors import InputError, warn
+from go2_deploy.evaluation.policy_check.search import import_by_search
 from go2_deploy.evaluation.suites import output_folder, plan, runner
 from go2_deploy.evaluation.trials import trial
 from go2_deploy.policy.bundle import Bundle, load_bundle
@@ -121,11 +122,17 @@ def import_policy(
     memory: dict[str, str] | None = None,
     assume_go2: bool = False,
     trace: File | None = None,
+    terms: Annotated[Sequence[str] | str, BeforeValidator(_as_flag)] | None = None,
+    history: Annotated[str | int, AfterValidator(str)] | None = None,
+    encoder: File | None = None,
+    ignore: Annotated[Sequence[str], BeforeValidator(listed)] = (),
+    search: bool = False,
 ) -> Bundle:
     """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`."""
     given: dict[str, Any] = locals() | {"memory": tuple(f"{to}={of}" for to, of in (memory or {}).items())}
     flags = draft.Flags(**{name: given[name] for name in draft.Flags.__match_args__})
-    bundle, (_, *notes) = importing.import_policy(Path(source), Path(out), flags, force)
+    files = importing.Source(Path(source), Path(out), flags, force)
+    bundle, (_, *notes) = import_by_search(files, flags) if search else files.write(flags)
     for note in notes:
         warn(note)
     return bundle

@@ -1,7 +1,9 @@
 """`go2 policy list`, `card`, `import` and `check`."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +21,10 @@ from go2_deploy.policy.description import Term
 app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
 
 PerJoint = Annotated[str | None, typer.Option(metavar="X[,X...]", help="One value, or 12 in the policy's order.")]
+
+
+def _progress(what: str, walks: Iterable[Any], total: int) -> Iterable[Any]:
+    return track(walks, what, total, console=messages, transient=True, disable=not messages.is_terminal)
 
 
 def _summary(bundle: Bundle) -> dict[str, Any]:
@@ -94,6 +100,8 @@ def card(
 def _shape_of(term: Term) -> str:
     if layout := term.layout:
         return f"{layout.cells_x} x {layout.cells_y} cells of {layout.cell_m:g} m, {layout.fastest} fastest"
+    if term.values:
+        return ", ".join(f"{value:g}" for value in term.values)
     clip = (
         f", clipped to {term.clip[0]:g} and {term.clip[1]:g} {'before' if term.clip_first else 'after'}"
         if term.clip
@@ -118,6 +126,8 @@ def _print_understanding(bundle: Bundle) -> None:
         for j in description.joints
     )
     print_table(["joint, in order", "default", "kp", "kd", "action scale", "torque limit"], rows)
+    if kept := max(joint.target_smoothing for joint in description.joints):
+        results.print(f"A low-pass filter moves the targets {1 - kept:.3f} of the way to each new action.")
     for each in description.inputs:
         history = f", history by {each.history_grouping}" if any(term.frames > 1 for term in each.terms) else ""
         results.print(f"\nInput '{each.name}', {each.size} values{history}:")
@@ -141,7 +151,7 @@ def _print_understanding(bundle: Bundle) -> None:
 @app.command("import")
 def import_(
     source: Annotated[
-        Path, typer.Argument(help="A training run's folder, or a model file. TorchScript must be trusted.")
+        Path, typer.Argument(help="A training run's folder, its YAML, or a model. TorchScript must be trusted.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The bundle to write.")],
     force: Annotated[bool, typer.Option("--force", help="Replace a bundle in --out.")] = False,
@@ -165,11 +175,23 @@ def import_(
     ] = None,
     assume_go2: Annotated[bool, typer.Option("--assume-go2", help="The robot is a Go2, whatever its name.")] = False,
     trace: Annotated[Path | None, typer.Option(metavar="FILE", help="A reference trace to keep in the bundle.")] = None,
+    terms: Annotated[
+        str | None,
+        typer.Option(metavar="TERM[:SCALE],...", help="The observation, as in ang_vel:0.25,gravity,command."),
+    ] = None,
+    history: Annotated[
+        str | None, typer.Option(metavar="N[,HOW...]", help="Its frames, as in 5,frame,newest_first,zeros.")
+    ] = None,
+    encoder: Annotated[Path | None, typer.Option(metavar="FILE", help="A second model, which feeds the first.")] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="A key of the source that does not matter; repeatable.")
+    ] = None,
+    search: Annotated[bool, typer.Option("--search", help="Find what the source leaves open, by trial.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Make a bundle from another trainer's export, and say what was understood."""
     from go2_deploy.policy.importers.draft import Flags
-    from go2_deploy.policy.importers.importing import import_policy
+    from go2_deploy.policy.importers.importing import Source
 
     flags = Flags(
         model,
@@ -186,8 +208,18 @@ def import_(
         tuple(memory or ()),
         assume_go2,
         trace,
+        terms,
+        history,
+        encoder,
+        tuple(ignore or ()),
     )
-    bundle, notes = import_policy(source, out, flags, force)
+    files = Source(source, out, flags, force)
+    if search:
+        from go2_deploy.evaluation.policy_check.search import import_by_search
+
+        bundle, notes = import_by_search(files, flags, partial(_progress, "Trying choices"))
+    else:
+        bundle, notes = files.write(flags)
     if as_json:
         print_json(
             {"format": 1, "notes": notes, "description": bundle.description.model_dump(mode="json")} | _summary(bundle)
@@ -213,21 +245,14 @@ def check(
 ) -> None:
     """Check a bundle and walk it. If it fails, look for the mistake. Exits 1 if it is left failing."""
     from go2_deploy.evaluation.policy_check import check as checks
+    from go2_deploy.evaluation.policy_check.probe import describe
 
     if name and name != policy:
         options.refuse_unused(context, f"beside another policy, '{name}'", "policy")
     bundle, settings = load_bundle(name or policy), load_settings(config, robot)
     effects.review(settings, effects.Place.check, config)
-    verdict = checks.check(
-        bundle,
-        settings,
-        lambda walks, total: track(
-            walks, "Trying corrections", total, console=messages, transient=True, disable=not messages.is_terminal
-        ),
-    )
-    remedies = [
-        {"mistake": c.mistake, "change": c.change, "result": checks.describe(walk)} for c, walk in verdict.remedies
-    ]
+    verdict = checks.check(bundle, settings, partial(_progress, "Trying corrections"))
+    remedies = [{"mistake": c.mistake, "change": c.change, "result": describe(walk)} for c, walk in verdict.remedies]
     kept = checks.apply(bundle, verdict.remedies[0][0]) if apply and remedies else None
     passed = checks.check(load_bundle(name or policy), settings).passed if kept else verdict.passed
     if as_json:
@@ -239,6 +264,7 @@ def check(
                 "findings": findings,
                 "tried": verdict.tried,
                 "remedies": remedies,
+                "by_motors": verdict.by_motors,
                 "applied": bool(kept),
             }
         )

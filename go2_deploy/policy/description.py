@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from go2_deploy.base import formats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 TermName = Literal[
     "base_lin_vel",
@@ -21,9 +21,22 @@ TermName = Literal[
     "swing_height",
     "map",
     "external",
+    "foot_contact",
+    "leg_phase",
+    "roll_pitch",
+    "constant",
 ]
-TERM_SIZES = {"joint_pos": 12, "joint_vel": 12, "last_action": 12, "gait_phase": 2, "swing_height": 1}
-"""The others have 3 values, a map as many as its layout, and an external one as many as it says."""
+TERM_SIZES = {
+    "joint_pos": 12,
+    "joint_vel": 12,
+    "last_action": 12,
+    "gait_phase": 2,
+    "swing_height": 1,
+    "foot_contact": 4,
+    "leg_phase": 4,
+    "roll_pitch": 2,
+}
+"""The others have 3 values, a map as many as its layout, and an external one or a constant as many as it says."""
 MAX_HISTORY = 200
 Numbers = Annotated[list[float], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
@@ -38,6 +51,7 @@ class Joint(Schema):
     action_offset_rad: float | None = None
     action_clip: Range | None = None
     target_clip_rad: Range | None = None
+    target_smoothing: Annotated[float, Field(ge=0, lt=1)] = 0.0
 
 
 class Commands(Schema):
@@ -88,6 +102,22 @@ class Trim(Schema):
     share: Share
 
 
+_NEEDED_BY = {
+    "period_s": ("gait_phase", "leg_phase"),
+    "layout": ("map",),
+    "phases": ("leg_phase",),
+    "values": ("constant",),
+}
+_ONLY_FOR = {
+    "wake_speed": "gait_phase",
+    "quickening_s_per_m": "gait_phase",
+    "trim": "velocity_command",
+    "legs": "foot_contact",
+    "wave": "leg_phase",
+    "still_value": "leg_phase",
+}
+
+
 class Term(Schema):
     model_config = ConfigDict(serialize_by_alias=True)
     term: TermName
@@ -107,13 +137,19 @@ class Term(Schema):
     layout: MapLayout | None = None
     name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(default=None, alias="size")
+    offset: Numbers = [0.0]
+    values: Annotated[Numbers, Field(min_length=1, max_length=1000)] | None = None
+    legs: tuple[str, str, str, str] = LEGS
+    phases: tuple[Share, Share, Share, Share] | None = None
+    wave: Literal["sine", "sawtooth"] = "sine"
+    still_value: float = 0.0
 
     @property
     def size(self) -> int:
         """Of one frame."""
         if self.layout:
             return self.layout.cells_x * self.layout.cells_y * len(self.layout.channels)
-        return self.external_size or TERM_SIZES.get(self.term, 3)
+        return self.external_size or len(self.values or ()) or TERM_SIZES.get(self.term, 3)
 
     @property
     def frames(self) -> int:
@@ -121,20 +157,22 @@ class Term(Schema):
 
     @model_validator(mode="after")
     def _complete(self) -> "Term":
-        for key, owner in (("period_s", "gait_phase"), ("layout", "map")):
-            if (getattr(self, key) is None) == (self.term == owner):
-                raise ValueError(f"'{key}' is needed for the term {owner}, and for no other")
+        for key, owners in _NEEDED_BY.items():
+            if (getattr(self, key) is None) == (self.term in owners):
+                raise ValueError(f"'{key}' is needed for the term {' or '.join(owners)}, and for no other")
         if {self.name is None, self.external_size is None} != {self.term != "external"}:
             raise ValueError("'name' and 'size' are needed for the term external, and for no other")
-        for key, owner in (
-            ("wake_speed", "gait_phase"),
-            ("quickening_s_per_m", "gait_phase"),
-            ("trim", "velocity_command"),
-        ):
-            if getattr(self, key) and self.term != owner:
+        for key, owner in _ONLY_FOR.items():
+            if getattr(self, key) != Term.model_fields[key].default and self.term != owner:
                 raise ValueError(f"'{key}' is only for the term {owner}")
-        if self.layout and (self.scale != [1.0] or self.clip):
+        if self.layout and (self.scale != [1.0] or self.offset != [0.0] or self.clip):
             raise ValueError("a map is scaled and clipped by its channels")
+        if self.values and (self.scale != [1.0] or self.offset != [0.0] or self.clip):
+            raise ValueError("a constant has only its values")
+        if sorted(self.legs) != sorted(LEGS):
+            raise ValueError(f"legs must be {', '.join(LEGS)}, in any order")
+        if len(self.offset) not in (1, self.size):
+            raise ValueError(f"{self.term} has {self.size} values, but {len(self.offset)} offsets")
         if len(self.scale) not in (1, self.size):
             raise ValueError(f"{self.term} has {self.size} values, but {len(self.scale)} scales")
         if self.ages and self.history != 1:

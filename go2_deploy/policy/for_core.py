@@ -4,7 +4,7 @@ import math
 
 from go2_deploy import _core
 from go2_deploy.policy.description import Commands, Description, Input, Joint, MapLayout, Term
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 
 def _interval(bounds: tuple[float, float] | None) -> _core.Interval:
@@ -35,15 +35,22 @@ def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec
     if term.layout:
         spec.map = map_layout(term.layout)
         return spec
-    spec.scale = scales = term.scale * (term.size // len(term.scale))
+    spec.scale = scales = term.values or term.scale * (term.size // len(term.scale))
+    offsets = term.offset * (term.size // len(term.offset))
+    spec.offset = offsets if any(offsets) else []
     if term.clip and term.clip_first:
         # The core scales first; clipping first is the same with the bounds scaled too.
-        spec.clip = [_core.Interval(*sorted(bound * scale for bound in term.clip)) for scale in scales]
+        spec.clip = [
+            _core.Interval(*sorted(bound * scale + offset for bound in term.clip))
+            for scale, offset in zip(scales, offsets, strict=True)
+        ]
     else:
         spec.clip = [_interval(term.clip)] * term.size
     spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
     spec.wake_speed = term.wake_speed or 0.0
     spec.quickening_s_per_m = term.quickening_s_per_m
+    spec.feet, spec.phases = [LEGS.index(leg) for leg in term.legs], list(term.phases or (0.0,) * len(LEGS))
+    spec.sawtooth, spec.still_value = term.wave == "sawtooth", term.still_value
     if term.name:
         spec.first_external = sum(list(externals.values())[: list(externals).index(term.name)])
     if term.trim:
@@ -62,6 +69,7 @@ def _joint(joint: Joint) -> _core.JointSpec:
         torque_limit_nm=joint.torque_limit_nm or math.inf,
         action_clip=_interval(joint.action_clip),
         target_clip_rad=_interval(joint.target_clip_rad),
+        target_smoothing=joint.target_smoothing,
     )
 
 

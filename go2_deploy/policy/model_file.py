@@ -55,7 +55,10 @@ def read_model(path: Path, content: bytes | None = None) -> ModelFile:
         session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class
         if os.devnull in str(error):
-            raise InputError(f"{path}: its weights are in another file, and a bundle's model must be whole") from None
+            raise InputError(
+                f"{path}: its weights are in another file, and a bundle's model must be whole. "
+                "`go2 policy import` joins them."
+            ) from None
         raise InputError(f"{path}: not an ONNX model that loads; it may be truncated. {_plain(error)}") from None
     for tensor in session.get_inputs():
         if tensor.type != "tensor(float)":

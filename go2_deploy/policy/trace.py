@@ -24,13 +24,15 @@ _TOLERANCE = 2e-3
 """Unitree's exporter rounds to three digits."""
 
 Triple = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
 PerJoint = Annotated[list[float], Field(min_length=12, max_length=12)]
 
 
 class Step(Schema):
     joint_pos: PerJoint
     joint_vel: PerJoint
-    quaternion_wxyz: tuple[float, float, float, float]
+    quaternion_wxyz: Quaternion | None = None
+    quaternion_xyzw: Quaternion | None = None
     gyro: Triple
     base_lin_vel: Triple = (0.0, 0.0, 0.0)
     command: Triple
@@ -38,6 +40,18 @@ class Step(Schema):
     inputs: dict[str, list[float]]
     action: PerJoint
     targets: PerJoint | None = None
+
+    @property
+    def orientation(self) -> _core.Quat:
+        if self.quaternion_xyzw:
+            return _core.Quat(self.quaternion_xyzw[3], *self.quaternion_xyzw[:3])
+        return _core.Quat(*(self.quaternion_wxyz or ()))
+
+    @model_validator(mode="after")
+    def _one_orientation(self) -> "Step":
+        if (self.quaternion_wxyz is None) == (self.quaternion_xyzw is None):
+            raise ValueError("a step needs either quaternion_wxyz or quaternion_xyzw")
+        return self
 
 
 class Trace(Schema):
@@ -65,14 +79,14 @@ def read_trace(path: Path) -> Trace:
 def _status(trace: Trace, step: Step) -> _core.Status:
     q, dq = ([values[trace.joint_names.index(name)] for name in JOINTS] for values in (step.joint_pos, step.joint_vel))
     return _core.Status(
-        state=_core.RobotState(q=q, dq=dq, orientation=_core.Quat(*step.quaternion_wxyz), gyro=_core.Vec3(*step.gyro)),
+        state=_core.RobotState(q=q, dq=dq, orientation=step.orientation, gyro=_core.Vec3(*step.gyro)),
         odometry=_core.Odometry(velocity=_core.Vec3(*step.base_lin_vel)),
         command=_core.AppliedCommand(twist=_core.Twist(*step.command), swing_height_m=step.swing_height_m),
     )
 
 
 def _labels(description: Description) -> list[str | None]:
-    """A name for each observed value. A trace has no terrain, so a map's values have none."""
+    """A name for each observed value. A trace has no terrain, so a map's values and the contacts have none."""
     labels: list[str | None] = []
     for each in description.inputs:
         for term, age in each.pieces():
@@ -82,7 +96,10 @@ def _labels(description: Description) -> list[str | None]:
                 else [f"[{i}]" for i in range(term.size)]
             )
             labels += [
-                None if term.layout else f"{term.term}{part}" + (f", {age} steps old," if age else "") for part in parts
+                None
+                if term.layout or term.term == "foot_contact"
+                else f"{term.term}{part}" + (f", {age} steps old," if age else "")
+                for part in parts
             ]
     return labels
 
@@ -99,6 +116,7 @@ def first_difference(bundle: Bundle, trace: Trace) -> str | None:
     description, joints = bundle.description, bundle.description.joints
     observer, model = _core.Observer(bundle.spec), _core.Model(onnxruntime_library(), bundle.spec.model)
     labels, action, memory = _labels(description), [0.0] * len(JOINTS), None
+    targets = np.array([joint.default_rad for joint in joints])
     for tick, step in enumerate(trace.steps):
         for each in description.inputs:
             if (size := len(step.inputs.get(each.name, []))) != each.size:
@@ -112,10 +130,10 @@ def first_difference(bundle: Bundle, trace: Trace) -> str | None:
             (labels, ours[: len(theirs)], theirs),
             ([f"the action of {j.name}" for j in joints], outputs[: len(JOINTS)], np.array(step.action)),
         ]
+        targets = np.array(
+            [joint.next_target_rad(*each) for joint, *each in zip(bundle.spec.joints, targets, action, strict=True)]
+        )
         if step.targets:
-            targets = np.array(
-                [joint.target_rad(value) for joint, value in zip(bundle.spec.joints, action, strict=True)]
-            )
             recorded = np.array([step.targets[trace.joint_names.index(joint.name)] for joint in joints])
             comparisons.append(([f"the target of {joint.name}" for joint in joints], targets, recorded))
         for comparison in comparisons:

@@ -1,32 +1,53 @@
 """The checks, in order, and the search for a correction when the policy does not walk."""
 
-import os
 import statistics
 import time
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from go2_deploy import _core
 from go2_deploy.base import resources, writing
 from go2_deploy.base.libraries import onnxruntime_library
-from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.policy_check.mistakes import Correction, corrections, other_hip_sign
-from go2_deploy.evaluation.policy_check.probe import Probe, probe
-from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, description_text, keep_description, member, require_fed
+from go2_deploy.evaluation.policy_check.probe import (
+    HOLD_S,
+    Probe,
+    Stand,
+    Track,
+    as_trained,
+    describe,
+    probe,
+    probe_each,
+    stand,
+)
+from go2_deploy.evaluation.trials.run_plan import warn_of_friction
+from go2_deploy.policy.bundle import (
+    DESCRIPTION_FILE,
+    Bundle,
+    description_text,
+    keep_description,
+    load_bundle,
+    member,
+    require_fed,
+)
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
 from go2_deploy.robots.go2.joints import joint_range_rad
-from go2_deploy.sim.scene import Scene, load_scene
-
-Track = Callable[[Iterable[Probe], int], Iterable[Probe]]
-"""Shows the progress of so many walks."""
+from go2_deploy.sim.scene import Scene
 
 _NARROW_RAD, _CLEARLY_BETTER = 0.08, 0.85
+_WANDER_M, _WANDER_RAD = 0.3, 0.5
+_COMPARED = {
+    "speed_share": ("speed", ".0%"),
+    "yaw_rate_share": ("turn", ".0%"),
+    "max_tilt_deg": ("tilt in degrees", ".0f"),
+    "cost_of_transport": ("cost of transport", ".2f"),
+    "max_saturated_share": ("time at a motor's limit", ".0%"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,8 @@ class Verdict:
     tried: int
     remedies: list[tuple[Correction, Probe]]
     """The best correction of each mistake that makes it walk, best first."""
+    by_motors: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The walk's figures, on each kind of motors."""
 
     @property
     def passed(self) -> bool:
@@ -84,21 +107,47 @@ def _trace(bundle: Bundle) -> Finding:
     return Finding("trace", difference is None, difference or f"all {len(trace.steps)} steps match")
 
 
-def describe(walk: Probe) -> str:
-    shares = [
-        f"{walk.figures[name]:.0%} of the commanded {what}"
-        for name, what in (("speed_share", "speed"), ("yaw_rate_share", "turn"))
-        if name in walk.figures
-    ]
-    return (
-        f"it {'; '.join(walk.faults)}" if walk.faults else f"it stands and walks, at {' and '.join(shares) or 'zero'}"
-    )
+def _how_it_stands(held: Stand) -> str:
+    if held.fall:
+        return f"it {held.fall}"
+    steps = f"steps {held.footsteps} times" if held.footsteps else "keeps its feet still"
+    return f"it {steps}, moves {held.drift_m:.2f} m and turns {abs(held.turn_rad):.2f} rad in {HOLD_S:g} s"
 
 
-def _real_motors(walk: Probe) -> Finding:
+def _wanders(held: Stand) -> bool:
+    return bool(held.fall) or held.drift_m > _WANDER_M or abs(held.turn_rad) > _WANDER_RAD
+
+
+def _standing(held: Stand) -> Finding:
+    verdict = "it does not stay put" if _wanders(held) else "it stays put"
+    return Finding("standing", not _wanders(held), f"{verdict}: under a zero command {_how_it_stands(held)}")
+
+
+def _real_motors(ideal: Probe, measured: Probe, held: Stand) -> Finding:
     """Gives a warning at worst, since no change to the description would cure what it finds."""
-    advice = ". Run `go2 suite main` before you trust it on a robot" * bool(walk.faults)
-    return Finding("motors", True, f"on measured motors {describe(walk)}{advice}", warning=bool(walk.faults))
+    changes = [
+        f"{what} {ideal.figures[name]:{form}} to {measured.figures[name]:{form}}"
+        for name, (what, form) in _COMPARED.items()
+        if name in ideal.figures and name in measured.figures
+    ]
+    worrying = bool(measured.faults) or _wanders(held)
+    sentences = [
+        f"on measured motors {describe(measured)}",
+        *([f"From ideal to measured: {', '.join(changes)}"] * bool(changes)),
+        *([f"Under a zero command {_how_it_stands(held)}"] * (not measured.fall)),
+        *(["Run `go2 suite main` before you trust it on a robot"] * worrying),
+    ]
+    return Finding("motors", True, ". ".join(sentences), warning=worrying)
+
+
+def _own_robot(walk: Probe, scene: Scene, settings: Settings) -> Finding:
+    """For a policy that walks on the built-in Go2, and not on the user's. Our own policy tells whose fault that is."""
+    theirs = str(settings.sim.robot or "the robot of --config")
+    if probe(load_bundle(resources.SHIPPED + "blind"), scene, settings).faults:
+        cause = "The shipped policy blind fails there too, so look at the model and the settings, and not at the bundle"
+    else:
+        cause = "The shipped policy blind walks there, so this policy does not bear the difference"
+    return Finding("robot", False, f"on {theirs} {describe(walk)}. {cause}")
 
 
 def _try(correction: Correction, bundle: Bundle, scene: Scene, settings: Settings) -> Probe:
@@ -109,8 +158,7 @@ def _try(correction: Correction, bundle: Bundle, scene: Scene, settings: Setting
 def _remedies(
     candidates: list[Correction], attempt: Callable[[Correction], Probe], track: Track
 ) -> list[tuple[Correction, Probe]]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        walks = list(track(pool.map(attempt, candidates), len(candidates)))
+    walks = probe_each(attempt, candidates, track)
     best: dict[str, tuple[Correction, Probe]] = {}
     for correction, walk in sorted(zip(candidates, walks, strict=True), key=lambda pair: pair[1].cost):
         if not walk.faults:
@@ -118,28 +166,43 @@ def _remedies(
     return list(best.values())
 
 
+def _better_hips(
+    bundle: Bundle, walk: Probe, attempt: Callable[[Correction], Probe]
+) -> tuple[Correction, Probe] | None:
+    """Most policies survive the wrong hip sign, and some walk narrow by nature. So try the other sign, and compare."""
+    if walk.faults or (inward_rad := walk.figures["hips_inward_rad"]) <= _NARROW_RAD:
+        return None
+    other = attempt(flipped := other_hip_sign(bundle.description))
+    wider = not other.faults and other.figures["hips_inward_rad"] < inward_rad - _NARROW_RAD
+    return (flipped, other) if wider and other.cost < _CLEARLY_BETTER * walk.cost else None
+
+
 def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
     require_fed(bundle)
-    scene = load_scene(resources.SHIPPED + "flat", settings.sim)
+    scene, ideal = as_trained(settings)
     warn_of_friction(scene, settings)
-    chosen = with_trial_friction(scene, settings)
-    # Trainers have ideal motors. On others, a sound description could be "corrected" to make up for them.
-    settings = chosen.changed({"sim": {"motors": "ideal"}})
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
-    walk, attempt = probe(bundle, scene, settings), partial(_try, bundle=bundle, scene=scene, settings=settings)
-    # Most policies survive the wrong hip sign, and some walk narrow by nature. So try the other sign, and compare.
-    if not walk.faults and (inward_rad := walk.figures["hips_inward_rad"]) > _NARROW_RAD:
-        other = attempt(flipped := other_hip_sign(bundle.description))
-        if not other.faults and other.cost < _CLEARLY_BETTER * walk.cost:
-            detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
-            return Verdict([*findings, Finding("trial", False, detail)], 1, [(flipped, other)])
+    walk, (stock_scene, stock) = probe(bundle, scene, ideal), as_trained(load_settings())
+    if walk.faults and ideal != stock:
+        if not (on_stock := probe(bundle, stock_scene, stock)).faults:
+            sound = Finding("trial", True, f"on the built-in Go2 {describe(on_stock)}")
+            return Verdict([*findings, sound, _own_robot(walk, scene, ideal)], 0, [])
+        walk, scene, ideal = on_stock, stock_scene, stock
+    attempt = partial(_try, bundle=bundle, scene=scene, settings=ideal)
+    if remedy := _better_hips(bundle, walk, attempt):
+        inward_rad = walk.figures["hips_inward_rad"]
+        detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
+        return Verdict([*findings, Finding("trial", False, detail)], 1, [remedy])
     findings.append(Finding("trial", not walk.faults, describe(walk)))
-    if not walk.faults and chosen.sim.motors != "ideal":
-        findings.append(_real_motors(probe(bundle, scene, chosen)))
-    candidates = corrections(bundle.description) if walk.faults else []
-    return Verdict(findings, len(candidates), _remedies(candidates, attempt, track))
+    if walk.faults:
+        candidates = corrections(bundle.description)
+        return Verdict(findings, len(candidates), _remedies(candidates, attempt, track))
+    findings.append(_standing(stand(bundle, scene, ideal)))
+    on_measured = probe(bundle, scene, measured := ideal.changed({"sim": {"motors": "measured"}}))
+    findings.append(_real_motors(walk, on_measured, stand(bundle, scene, measured)))
+    return Verdict(findings, 0, [], {"ideal": walk.figures, "measured": on_measured.figures})
 
 
 def apply(bundle: Bundle, correction: Correction) -> Path:

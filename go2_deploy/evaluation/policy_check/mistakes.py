@@ -4,20 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from go2_deploy.evaluation.policy_check import usual
 from go2_deploy.policy.description import Description, Term
-from go2_deploy.robots.go2.joints import JOINT_ORDERS, JOINTS, LEG_PARTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS
 
-_ORDERS = JOINT_ORDERS | {
-    "by joint type, right first": tuple(f"{leg}_{part}_joint" for part in LEG_PARTS for leg in LEGS),
-}
-_POSES = {
-    # name: (left hip, front thigh, rear thigh, calf)
-    "Isaac Lab's": (0.1, 0.8, 1.0, -1.5),
-    "robot_lab's": (0.0, 0.8, 0.8, -1.5),
-    "mjlab's": (-0.1, 0.9, 0.9, -1.8),
-    "Playground's": (0.1, 0.9, 0.9, -1.8),
-    "Menagerie's": (0.0, 0.9, 0.9, -1.8),
-}
 _SCALES = {
     "base_lin_vel": ([1.0], [2.0]),
     "base_ang_vel": ([1.0], [0.25], [0.2]),
@@ -27,9 +17,6 @@ _SCALES = {
     "joint_vel": ([1.0], [0.05], [0.1]),
     "last_action": ([1.0],),
 }
-_ACTION_SCALES = ((0.25, 0.25), (0.125, 0.25), (0.5, 0.5), (1.0, 1.0))
-"""Of the hips, and of the other joints."""
-_GAINS = ((20.0, 0.5), (25.0, 0.5), (30.0, 0.8), (40.0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -59,7 +46,7 @@ def _with_terms(description: Description, changed: dict[int, Term]) -> Descripti
 
 def _joint_orders(description: Description) -> Iterator[tuple[str, Description]]:
     by_name = {joint.name: joint for joint in description.joints}
-    for name, order in _ORDERS.items():
+    for name, order in usual.ORDERS.items():
         yield (
             f"list the joints in {name} order",
             description.model_copy(update={"joints": [by_name[each] for each in order]}),
@@ -85,14 +72,8 @@ def _poses(description: Description) -> Iterator[tuple[str, Description]]:
 
     flipped = other_hip_sign(description)
     yield flipped.change, flipped.description
-    for name, (hip, front, rear, calf) in _POSES.items():
-        angles = {
-            f"{leg}_{part}_joint": angle
-            for leg in LEGS
-            for part, angle in zip(
-                LEG_PARTS, (hip if leg[1] == "L" else -hip, front if leg[0] == "F" else rear, calf), strict=True
-            )
-        }
+    for name, (hip, front, rear, calf) in usual.POSES.items():
+        angles = usual.pose(name)
         yield (
             f"use {name} default pose (left hip {hip:g}, thighs {front:g} and {rear:g}, calf {calf:g})",
             _posed(description, [angles[j.name] for j in description.joints]),
@@ -109,12 +90,7 @@ def _scales(description: Description) -> Iterator[tuple[str, Description]]:
                     f"scale {term.term} by {', '.join(f'{value:g}' for value in scale)}",
                     _with_terms(description, change),
                 )
-    gym = {"base_lin_vel": [2.0], "base_ang_vel": [0.25], "velocity_command": [2.0, 2.0, 0.25], "joint_vel": [0.05]}
-    for name, scales in (
-        ("legged_gym's scales", gym),
-        ("unitree_rl_lab's scales", {"base_ang_vel": [0.2], "joint_vel": [0.05]}),
-        ("no scales", {}),
-    ):
+    for name, scales in usual.SCALE_SETS.items():
         changes = {
             id(term): term.model_copy(update={"scale": scales.get(term.term, [1.0])})
             for term in terms
@@ -144,7 +120,7 @@ def _histories(description: Description) -> Iterator[tuple[str, Description]]:
 
 
 def _action_scales(description: Description) -> Iterator[tuple[str, Description]]:
-    for hip, other in _ACTION_SCALES:
+    for hip, other in usual.ACTION_SCALES:
         changes = [{"action_scale": hip if "hip" in joint.name else other} for joint in description.joints]
         yield (
             f"scale the actions by {other:g}" + (f", and the hips' by {hip:g}" if hip != other else ""),
@@ -153,7 +129,7 @@ def _action_scales(description: Description) -> Iterator[tuple[str, Description]
 
 
 def _gains(description: Description) -> Iterator[tuple[str, Description]]:
-    for kp, kd in _GAINS:
+    for kp, kd in usual.GAINS:
         yield f"use kp {kp:g} and kd {kd:g}", _with_joints(description, [{"kp": kp, "kd": kd}] * len(JOINTS))
 
 

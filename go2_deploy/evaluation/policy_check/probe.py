@@ -1,21 +1,30 @@
 """A short walk on level ground, in lockstep, and whether it looks like a working policy's."""
 
 import math
+import os
 import statistics
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from go2_deploy import _core
+from go2_deploy.base import resources
 from go2_deploy.base.settings import Settings
 from go2_deploy.evaluation.trials import metrics
 from go2_deploy.evaluation.trials.rig import LockstepRig
-from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.run import Fell, Run, apart_m
+from go2_deploy.evaluation.trials.run_plan import with_trial_friction
 from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.sim.plant import make_plant
-from go2_deploy.sim.scene import Scene
+from go2_deploy.sim.scene import Scene, load_scene
+
+T = TypeVar("T")
 
 _SPEED, _YAW_RATE = 0.5, 0.8
 _RAMP_S, _MEASURE_S = 0.6, 1.6
+_STOP_S, HOLD_S = 1.5, 10.0
 
 _SIGNS = {
     # name: (ideal, how far from it a working policy may be, what to say beyond that)
@@ -52,6 +61,52 @@ class Probe:
     def cost(self) -> float:
         return math.inf if self.fall else sum(badness**2 for badness in self._badness().values())
 
+    @property
+    def rank(self) -> tuple[int, float]:
+        """For sorting: those that walk, then those that move as they are told, then the rest."""
+        return (
+            0 if not self.faults else 1 if self.figures.get("speed_share", 0) > 0.2 and not self.fall else 2
+        ), self.cost
+
+
+@dataclass(frozen=True)
+class Stand:
+    """What became of a zero command after a walk."""
+
+    drift_m: float = 0
+    turn_rad: float = 0
+    footsteps: int = 0
+    fall: str | None = None
+
+
+Track = Callable[[Iterable[Probe], int], Iterable[Probe]]
+"""Shows the progress of so many walks."""
+
+
+def describe(walk: Probe) -> str:
+    shares = [
+        f"{walk.figures[name]:.0%} of the commanded {what}"
+        for name, what in (("speed_share", "speed"), ("yaw_rate_share", "turn"))
+        if name in walk.figures
+    ]
+    return f"it {'; '.join(walk.faults)}" if walk.faults else f"it walks at {' and '.join(shares) or 'zero'}"
+
+
+def as_trained(settings: Settings) -> tuple[Scene, Settings]:
+    """Trainers have ideal motors. On others, a sound description could be "corrected" to make up for them."""
+    scene = load_scene(resources.SHIPPED + "flat", settings.sim)
+    return scene, with_trial_friction(scene, settings).changed({"sim": {"motors": "ideal"}})
+
+
+def probe_each(walk: Callable[[T], Probe], candidates: Sequence[T], track: Track) -> list[Probe]:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return list(track(pool.map(walk, candidates), len(candidates)))
+
+
+def _fall(rig: LockstepRig) -> str:
+    trip = rig.status().trip
+    return "falls" + (f" (guard: {trip.name})" if trip != _core.Trip.none else "")
+
 
 def _hips_inward_rad(q: list[float]) -> float:
     front_right, front_left, rear_right, rear_left = q[::3]
@@ -76,7 +131,20 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
             run.drive(_core.Twist(speed, 0, yaw_rate), _RAMP_S / 2)
             figures["yaw_rate_share"] = mean_twist(run, _core.Twist(speed, 0, yaw_rate), _MEASURE_S)[2] / yaw_rate
     except Fell:
-        trip = rig.status().trip
-        return Probe(figures, "falls" + (f" (guard: {trip.name})" if trip != _core.Trip.none else ""))
+        return Probe(figures, _fall(rig))
     measured = metrics.figures(rig.tally(), plant.mass_kg())
     return Probe(figures | {name: value for name, value in measured.items() if isinstance(value, float)}, None)
+
+
+def stand(bundle: Bundle, scene: Scene, settings: Settings) -> Stand:
+    rig = LockstepRig(make_plant(scene, settings.sim, 0), [bundle], settings, 0)
+    rig.bring_up()
+    run = Run(rig)
+    try:
+        run.drive(_core.Twist(min(_SPEED, bundle.description.commands.vx[1])), _MEASURE_S)
+        run.drive(_core.Twist(), _STOP_S)
+        began, footsteps = run.truth, rig.tally().footsteps
+        turn_rad = mean_twist(run, _core.Twist(), HOLD_S)[2] * HOLD_S
+    except Fell:
+        return Stand(fall=_fall(rig))
+    return Stand(apart_m(began, run.truth), turn_rad, rig.tally().footsteps - footsteps)

@@ -1,5 +1,7 @@
 """What an importer has understood of a source, and the flags that fill its gaps."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,6 +31,10 @@ class Flags:
     memory: tuple[str, ...] = ()
     assume_go2: bool = False
     trace: Path | None = None
+    terms: str | None = None
+    history: str | None = None
+    encoder: Path | None = None
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass
@@ -44,6 +50,41 @@ class Draft:
     commands: Section | None = None
     notes: list[str] = field(default_factory=list)
     """What was assumed."""
+    unread: list[str] = field(default_factory=list)
+    """The keys that could change how the policy behaves, and that were not applied."""
+    left_open: frozenset[str] = frozenset()
+    """What the source does not settle: any of terms, scales, joint_order and gains."""
+    has_encoder: bool = False
+    values_go_with_names: bool = False
+    """Under another joint order, each joint keeps its values. Otherwise each place in the order does."""
+
+
+def unread(section: Section, known: str | Iterable[str], under: str = "") -> list[str]:
+    """The keys that have a value and are neither applied nor known to be harmless, by their whole names."""
+    names = set(known.split() if isinstance(known, str) else known)
+    return [f"{under}{key}" for key, value in section.items() if key not in names and value not in (None, [], {})]
+
+
+FILTER_KEY = "low_pass_filter_cutoff_hz"
+
+
+def smoothing(action: Section, period_s: float) -> dict[str, list[Any]]:
+    """The column for an action's first-order low-pass filter, if it has one."""
+    if not (cutoff_hz := action.get(FILTER_KEY)):
+        return {}
+    if cutoff_hz < 0:
+        raise ValueError(f"{FILTER_KEY} is negative")
+    return {"target_smoothing": [math.exp(-math.tau * cutoff_hz * period_s)] * len(JOINTS)}
+
+
+def symmetric(limit: float | None) -> list[float] | None:
+    return None if limit is None or math.isinf(limit) else [-limit, limit]
+
+
+def commands_within(limits: Any, what: str) -> Section:
+    if len(limits) != 3:
+        raise InputError(f"{what}: expected VX,VY,WZ")
+    return {axis: [-limit, limit] for axis, limit in zip(("vx", "vy", "wz"), limits, strict=True)}
 
 
 def per_joint(value: Any, what: str, source: Path | str) -> list[Any]:
@@ -82,11 +123,15 @@ def joint_order(text: str) -> list[str]:
     return list(JOINT_ORDERS[text.lower()])
 
 
+def legs_of(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name[:2] for name in names))
+
+
 def known_term(name: str, spellings: dict[str, str], source: Path) -> str:
     if name not in spellings:
         raise InputError(
             f"{source}: the observation term '{name}' is not one that the controller has. "
-            f"{choices_hint(name, spellings)}"
+            f"{choices_hint(name, spellings)}. Write the bundle's deploy.yaml by hand if other terms can stand for it."
         )
     return spellings[name]
 

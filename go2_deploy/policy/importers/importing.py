@@ -2,43 +2,43 @@
 
 import math
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from go2_deploy.base import schemas
-from go2_deploy.errors import InputError, SetupError, choices_hint, warn
+from go2_deploy.errors import InputError, SetupError, choices_hint
 from go2_deploy.policy import bundle
+from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.description import Description, Input
-from go2_deploy.policy.importers import isaaclab, mjlab, rl_sar, tensors, unitree
-from go2_deploy.policy.importers.draft import Draft, Flags, Section, joint_order, numbers, per_joint
-from go2_deploy.policy.importers.presets import PRESETS
-from go2_deploy.policy.importers.source import TORCHSCRIPT_SUFFIXES, find_description, find_model
+from go2_deploy.policy.importers import isaaclab, mjlab, onnx_graphs, presets, rl_gym, rl_sar, tensors, unitree
+from go2_deploy.policy.importers.completing import complete
+from go2_deploy.policy.importers.draft import Draft, Flags, Section
+from go2_deploy.policy.importers.source import (
+    REMEDY,
+    TORCHSCRIPT_SUFFIXES,
+    Found,
+    find_description,
+    find_encoder,
+    find_model,
+)
 from go2_deploy.policy.model_file import ModelFile, read_model, read_model_bytes
 from go2_deploy.policy.trace import TRACE_FILE, read_trace
 
-ACTION_DELAY_S = 0.004
-"""Time for inference. Published policies trained with none tolerate this, but some not 10 ms."""
-_CAUTIOUS_COMMANDS = "1,0.4,1"
 
-
-def _draft(found: tuple[str, Path, Section] | None, model: ModelFile, flags: Flags) -> Draft:
-    if flags.preset:
-        if flags.preset.lower() not in PRESETS:
-            raise InputError(f"--preset: '{flags.preset}' is not known. {choices_hint(flags.preset, PRESETS)}")
-        return PRESETS[flags.preset.lower()](model.path)
-    if found is None and not mjlab.describes_itself(model):
-        raise InputError(
-            f"{model.path}: nothing says what its inputs mean, and their size does not. "
-            f"Give the run's folder with its params, or --preset: {', '.join(PRESETS)}"
-        )
-    kind, path, document = found or ("mjlab", model.path, {})
+def _read(found: Found, model: ModelFile, flags: Flags) -> Draft:
+    kind, path, document = found.kind, found.path, found.document
     if kind == "bundle":
         raise InputError(f"{path.parent}: this is a bundle already. Give it to --policy.")
     try:
         if kind == "mjlab":
-            return mjlab.read(model, flags)
+            return mjlab.read(path, document, model, flags)
         if kind == "unitree":
             return unitree.read(path, document, model)
+        if kind == "rl_gym":
+            return rl_gym.read(path, document)
         return (isaaclab if kind == "isaaclab" else rl_sar).read(path, document, flags)
     except KeyError as error:
         raise InputError(f"{path}: {error} is missing") from None
@@ -46,78 +46,14 @@ def _draft(found: tuple[str, Path, Section] | None, model: ModelFile, flags: Fla
         raise InputError(f"{path}: a value is not as its exporter writes it ({error})") from None
 
 
-def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
-    reorder = flags.joint_order and not draft.kind.startswith("Isaac")  # Isaac Lab's importer applies the flag itself
-    names = per_joint(joint_order(flags.joint_order or ""), "--joint-order", "flags") if reorder else draft.names
-    if names is None:
-        missing.append(
-            "the joint order (--joint-order urdf for a port on Menagerie's model, or sdk, isaac, or 12 names)"
-        )
-    columns = dict(draft.columns)
-    for key, flag in (("default_rad", "default_pose"), ("kp", "kp"), ("kd", "kd"), ("action_scale", "action_scale")):
-        option = f"--{flag.replace('_', '-')}"
-        if text := getattr(flags, flag):
-            columns[key] = per_joint(numbers(text, option), "it", option)
-        elif None in columns[key]:
-            missing.append(f"each joint's {key} ({option})")
-    if columns.get("action_offset_rad") == draft.columns["default_rad"]:
-        del columns["action_offset_rad"]
-    return [{"name": name} | {key: values[j] for key, values in columns.items()} for j, name in enumerate(names or [])]
-
-
-def _tidy(term: Section, flags: Flags, missing: list[str]) -> Section:
-    scale = term.get("scale")
-    if isinstance(scale, list) and len(scale) in (2, 3, 12) and scale == scale[:1] * len(scale):
-        term = term | {"scale": scale[0]}
-    if term["term"] == "gait_phase":
-        term = term | {"period_s": flags.gait_period or term["period_s"]}
-        missing += ["the gait clock's period (--gait-period)"] * (term["period_s"] is None)
-    return term
-
-
-def _complete(draft: Draft, flags: Flags) -> Section:
-    """All of a `deploy.yaml` but the tensors' names."""
-    period_s = flags.period or draft.period_s
-    missing = ["the control period (--period)"] * (period_s is None)
-    joints = _joints(draft, flags, missing)
-    inputs = [each | {"terms": [_tidy(term, flags, missing) for term in each["terms"]]} for each in draft.inputs]
-    if missing:
-        raise InputError(f"{draft.source} does not give {'; '.join(missing)}")
-    if flags.gait_period and not any(term["term"] == "gait_phase" for each in inputs for term in each["terms"]):
-        warn(f"--gait-period has no effect, since {draft.source} observes no gait clock.")
-    commands = draft.commands
-    if flags.max_command or commands is None:
-        limits = numbers(flags.max_command or _CAUTIOUS_COMMANDS, "--max-command")
-        if len(limits) != 3:
-            raise InputError(f"--max-command {flags.max_command}: expected VX,VY,WZ")
-        commands = {axis: [-limit, limit] for axis, limit in zip(("vx", "vy", "wz"), limits, strict=True)}
-        if not flags.max_command:
-            draft.notes.append(
-                f"The source gives no command range, so it is {_CAUTIOUS_COMMANDS}; --max-command gives another."
-            )
-    return {
-        "format": 1,
-        "about": f"Imported from {draft.kind}.",
-        "period_s": round(period_s, 9) if isinstance(period_s, float) and math.isfinite(period_s) else period_s,
-        "action_delay_s": ACTION_DELAY_S,
-        "joints": joints,
-        "commands": commands,
-        "inputs": inputs,
-    }
-
-
-def _convert(model: ModelFile, inputs: list[Section], draft: Draft) -> ModelFile:
+def _torchscript(path: Path) -> ModuleType:
     try:
-        from go2_deploy.policy.importers.torchscript import convert
+        from go2_deploy.policy.importers import torchscript
     except ModuleNotFoundError:
         raise SetupError(
-            f"{model.path}: converting TorchScript needs PyTorch. Run `make install-train`, "
-            "or install the 'train' extra."
+            f"{path}: converting TorchScript needs PyTorch. Run `make install-train`, or install the 'train' extra."
         ) from None
-    size = schemas.validate(Input, inputs[0] | {"name": "obs"}, draft.source).size
-    onnx, difference = convert(model.path, model.content, size)
-    draft.notes.append(f"Converted from TorchScript; the two differ by at most {difference:.1e}.")
-    return read_model(model.path, onnx)
+    return torchscript
 
 
 def _require_room(out: Path, sources: list[Path], force: bool) -> None:
@@ -130,31 +66,104 @@ def _require_room(out: Path, sources: list[Path], force: bool) -> None:
             raise InputError(f"{out}: there is a bundle there already. Replace it with --force.")
 
 
-def import_policy(
-    source: Path, out: Path, flags: Flags | None = None, force: bool = False
-) -> tuple[bundle.Bundle, list[str]]:
+def _newest_frame(observed: Input) -> list[int]:
+    ages = [age for term, age in observed.pieces() for _ in range(term.size)]
+    return [index for index, age in enumerate(ages) if age == min(ages)]
+
+
+class Source:
+    """The files of one import, from which a bundle can be made under any flags."""
+
+    def __init__(self, given: Path, out: Path, flags: Flags, force: bool = False) -> None:
+        if not given.exists():
+            raise InputError(f"{given}: no such file or folder")
+        self.out = out
+        self._found, self._passed_over = (None, []) if flags.preset else find_description(given)
+        try:
+            path = flags.model or find_model(given, self._found)
+        except InputError as error:
+            raise InputError("\n".join([*self._passed_over, str(error)])) from None
+        _require_room(out, [given, path], force)
+        self._scripted = path.suffix.lower() in TORCHSCRIPT_SUFFIXES
+        self.model = (
+            ModelFile(path, read_model_bytes(path), {}, {}, {}) if self._scripted else onnx_graphs.read_whole(path)
+        )
+        if not self._found and mjlab.describes_itself(self.model):
+            self._found = Found("mjlab", path, {})
+        self._converted: dict[int, tuple[ModelFile, str]] = {}
+
+    @property
+    def described(self) -> bool:
+        return self._found is not None
+
+    def input_size(self, flags: Flags, usual: Iterable[int]) -> int | None:
+        """Of the observation. For TorchScript, it is found only among the `usual` ones."""
+        if self._scripted:
+            return _torchscript(self.model.path).input_size(self.model.path, self.model.content, usual)
+        model = onnx_graphs.read_whole(flags.encoder) if flags.encoder else self.model
+        return math.prod(size or 1 for size in model.inputs[tensors.observed(model, flags)[0]])
+
+    def draft(self, flags: Flags) -> Draft:
+        if flags.preset:
+            if flags.preset.lower() not in presets.PRESETS:
+                raise InputError(
+                    f"--preset: '{flags.preset}' is not known. {choices_hint(flags.preset, presets.PRESETS)}"
+                )
+            return presets.PRESETS[flags.preset.lower()](self.model.path)
+        if self._found:
+            return _read(self._found, self.model, flags)
+        if flags.terms:
+            return presets.bare(self.model.path)
+        seen = self._passed_over or ["No YAML file is beside it, or in params/."]
+        raise InputError("\n".join([f"{self.model.path}: nothing says what its inputs mean.", *seen, REMEDY]))
+
+    def _whole_model(self, draft: Draft, first_input: Section, flags: Flags) -> ModelFile:
+        model, observed = self.model, schemas.validate(Input, first_input | {"name": "obs"}, draft.source)
+        if self._scripted:
+            if flags.encoder:
+                raise InputError(f"{model.path}: --encoder chains two ONNX models, and this is TorchScript")
+            if observed.size not in self._converted:
+                onnx, difference = _torchscript(model.path).convert(model.path, model.content, observed.size)
+                note = f"Converted from TorchScript; the two differ by at most {difference:.1e}."
+                self._converted[observed.size] = read_model(model.path, onnx), note
+            model, note = self._converted[observed.size]
+            draft.notes.append(note)
+        elif flags.encoder or (draft.has_encoder and self.input_size(flags, ()) != observed.size):
+            encoder = onnx_graphs.read_whole(flags.encoder or find_encoder(model.path))
+            draft.notes.append(
+                f"Chained {encoder.path}: the policy is taken to get the newest frame, and then its output."
+            )
+            return onnx_graphs.chained(encoder, model, observed.size, _newest_frame(observed))
+        return model
+
+    def assemble(self, flags: Flags) -> tuple[Bundle, list[str]]:
+        """With notes on what was read and assumed. Nothing is written."""
+        draft = self.draft(flags)
+        document: dict[str, Any] = complete(draft, flags)
+        model = self._whole_model(draft, document["inputs"][0], flags)
+        description = schemas.validate(
+            Description, document | tensors.assign(model, document["inputs"], flags), draft.source
+        )
+        try:
+            imported = bundle.assemble(self.out, description, model, draft.source)
+        except InputError as error:
+            remedy = ". --terms and --history state another layout, and --search tries the usual ones."
+            raise InputError(str(error) + remedy * ("its terms" in str(error))) from None
+        read = f"Read {draft.source} ({draft.kind})" + (f" and {model.path}." if model.path != draft.source else ".")
+        return imported, [read, *draft.notes]
+
+    def write(self, flags: Flags, about: str = "") -> tuple[Bundle, list[str]]:
+        imported, notes = self.assemble(flags)
+        if about:
+            description = imported.description.model_copy(update={"about": f"{imported.description.about} {about}"})
+            imported = replace(imported, description=description)
+        extras = {TRACE_FILE: read_trace(flags.trace).model_dump_json().encode()} if flags.trace else {}
+        bundle.write_bundle(self.out, imported.description, imported.model.content, extras)
+        if not flags.trace and (self.out / TRACE_FILE).exists():
+            notes.append(f"Kept {self.out / TRACE_FILE}. Remove it if it is of another policy.")
+        return imported, notes
+
+
+def import_policy(source: Path, out: Path, flags: Flags | None = None, force: bool = False) -> tuple[Bundle, list[str]]:
     """Writes the bundle, and returns it with notes on what was read and assumed."""
-    flags = flags or Flags()
-    if not source.exists():
-        raise InputError(f"{source}: no such file or folder")
-    found = None if flags.preset else find_description(source)
-    path = flags.model or find_model(source, found[2] if found else None)
-    _require_room(out, [source, path], force)
-    scripted = path.suffix.lower() in TORCHSCRIPT_SUFFIXES
-    model = ModelFile(path, read_model_bytes(path), {}, {}, {}) if scripted else read_model(path)
-    draft = _draft(found, model, flags)
-    document: dict[str, Any] = _complete(draft, flags)
-    if scripted:
-        model = _convert(model, document["inputs"], draft)
-    description = schemas.validate(
-        Description, document | tensors.assign(model, document["inputs"], flags), draft.source
-    )
-    imported = bundle.assemble(out, description, model, draft.source)
-    extras = {TRACE_FILE: read_trace(flags.trace).model_dump_json().encode()} if flags.trace else {}
-    bundle.write_bundle(out, description, model.content, extras)
-    if not flags.trace and (out / TRACE_FILE).exists():
-        draft.notes.append(f"Kept {out / TRACE_FILE}. Remove it if it is of another policy.")
-    return imported, [
-        f"Read {draft.source} ({draft.kind})" + (f" and {path}." if path != draft.source else "."),
-        *draft.notes,
-    ]
+    return Source(source, out, flags or Flags(), force).write(flags or Flags())

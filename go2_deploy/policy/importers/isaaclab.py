@@ -5,15 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy.errors import InputError
+from go2_deploy.policy.importers import managers
 from go2_deploy.policy.importers.draft import (
+    FILTER_KEY,
     Draft,
     Flags,
     Section,
     command_ranges,
-    height_scan,
     joint_order,
     known_term,
+    smoothing,
+    unread,
 )
+from go2_deploy.policy.importers.managers import for_joint, last_name, selected
 from go2_deploy.robots.go2.joints import JOINTS
 
 _TERMS = {
@@ -23,75 +27,98 @@ _TERMS = {
     "generated_commands": "velocity_command",
     "joint_pos_rel": "joint_pos",
     "joint_vel_rel": "joint_vel",
+    "joint_vel": "joint_vel",
     "last_action": "last_action",
     "gait_phase": "gait_phase",
     "height_scan": "map",
 }
+_PARAMS = {
+    "velocity_command": "command_name",
+    "last_action": "action_name",
+    "gait_phase": "period",
+    "map": "sensor_cfg offset",
+}
+_ACTION_KEYS = (
+    f"class_type asset_name debug_vis joint_names preserve_order scale offset use_default_offset clip {FILTER_KEY}"
+)
+_PD_ACTUATORS = ("ImplicitActuator", "IdealPDActuator", "DCMotor", "DelayedPDActuator", "UnitreeActuator")
+"""Beyond their gains and their limit, their keys describe the simulated motor, which the real one replaces."""
+_LIMIT_KEYS = ("actuator_effort_limit", "effort_limit", "joint_effort_limit", "effort_limit_sim")
+_ORDER_OF = {"physx": "isaac", "mjwarp": "urdf", "newton": "urdf"}
 
 
-def _for_joint(value: Any, name: str, default: Any = None) -> Any:
-    """Isaac Lab takes one value for all joints, or a value for each regular expression."""
-    if not isinstance(value, dict):
-        return default if value is None else value
-    return next((each for pattern, each in value.items() if re.fullmatch(pattern, name)), default)
-
-
-def _selected(selector: Section, articulation: list[str]) -> list[str]:
-    patterns = selector.get("joint_names") or [".*"]
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    if selector.get("preserve_order"):
-        return [name for pattern in patterns for name in articulation if re.fullmatch(pattern, name)]
-    return [name for name in articulation if any(re.fullmatch(pattern, name) for pattern in patterns)]
+def _articulation(document: Section, flags: Flags, path: Path) -> tuple[list[str], list[str]]:
+    """The joints in the simulator's order, and a note if that is inferred."""
+    stated, physics = document["scene"]["robot"].get("joint_ordering"), document["sim"].get("physics")
+    if flags.joint_order:
+        return joint_order(flags.joint_order), []
+    if isinstance(stated, list) and len(stated) > 1:
+        return stated, []
+    if isinstance(physics, dict):
+        physics = physics.get("class_type")
+    key, engine = ("joint_ordering", stated) if stated else ("sim.physics", physics or "physx")
+    if not (found := re.search("|".join(_ORDER_OF), str(engine).lower())):
+        raise InputError(
+            f"{path}: its {key} is '{engine}', whose order of the joints is not known. Give --joint-order."
+        )
+    how = "PhysX's order, by type" if found[0] == "physx" else "Newton's order, leg by leg"
+    return joint_order(_ORDER_OF[found[0]]), [f"The joints are taken to be in {how}; --joint-order gives another."]
 
 
 def _scan(entry: Section, scene: Section, path: Path) -> Section:
     scanner = scene[entry["params"]["sensor_cfg"]["name"]]
-    pattern = scanner["pattern_cfg"]
-    if not pattern["func"].endswith(":grid_pattern") or not (
-        scanner.get("attach_yaw_only") or scanner.get("ray_alignment") == "yaw"
-    ):
+    pattern, offset = scanner["pattern_cfg"], scanner["offset"]
+    unturned = list(offset.get("rot") or (1, 0, 0, 0)) in ([1, 0, 0, 0], [0, 0, 0, 1])
+    by_yaw = scanner.get("attach_yaw_only") or scanner.get("ray_alignment") == "yaw"
+    if last_name(pattern["func"]) != "grid_pattern" or not (by_yaw and unturned):
         raise InputError(f"{path}: only a grid height scanner that turns with the yaw alone is supported")
-    cells_x, cells_y = (int(size / pattern["resolution"] + 1e-6) + 1 for size in pattern["size"])
-    # A size that is no multiple of the resolution falls short at the far end.
-    centre_m = [
-        offset + round((cells - 1) * pattern["resolution"] - size, 9) / 2
-        for offset, cells, size in zip(scanner["offset"]["pos"], (cells_x, cells_y), pattern["size"], strict=False)
-    ]
-    layout = {
-        "cells_x": cells_x,
-        "cells_y": cells_y,
-        "cell_m": pattern["resolution"],
-        "centre_m": centre_m,
-        "fastest": pattern.get("ordering", "xy")[0],
-    }
-    return height_scan(
-        layout, entry["params"].get("offset", 0.5), entry.get("clip"), _for_joint(entry.get("scale"), "", 1.0)
-    )
+    return managers.grid_scan(entry, pattern, offset["pos"], entry["params"].get("offset", 0.5), path)
 
 
-def _terms(document: Section, names: list[str], articulation: list[str], path: Path) -> list[Section]:
-    group, terms = document["observations"]["policy"], []
-    for key, entry in group.items():
-        if not (isinstance(entry, dict) and "func" in entry):
-            continue
-        kind, params = known_term(entry["func"].rpartition(":")[2], _TERMS, path), entry.get("params") or {}
-        if entry.get("modifiers"):
-            raise InputError(f"{path}: the observation '{key}' has modifiers, which are not supported")
-        if kind in ("joint_pos", "joint_vel") and _selected(params.get("asset_cfg") or {}, articulation) != names:
-            raise InputError(f"{path}: the observation '{key}' does not have the action's joints in the action's order")
-        term: Section = {"term": kind, "scale": _for_joint(entry.get("scale"), "", 1.0)}
-        term |= {"clip": entry["clip"], "clip_first": True} if entry.get("clip") else {}
-        term |= {"period_s": params.get("period")} if kind == "gait_phase" else {}
-        history = _for_joint(group.get("history_length"), "", entry.get("history_length"))
-        terms.append((_scan(entry, document["scene"], path) if kind == "map" else term) | {"history": history or 1})
-    return terms
+def _input(document: Section, groups: list[str], draft: Draft, articulation: list[str]) -> Section:
+    path, terms, groupings = draft.source, [], set()
+    for name in groups:
+        group = document["observations"][name]
+        entries = {key: entry for key, entry in group.items() if isinstance(entry, dict) and "func" in entry}
+        draft.unread += unread(group, [*managers.GROUP_KEYS.split(), *entries], f"observations.{name}.")
+        groupings.add(managers.grouping(group, list(entries.values()), path))
+        for key, entry in entries.items():
+            kind, params = known_term(last_name(entry["func"]), _TERMS, path), entry.get("params") or {}
+            draft.unread += managers.unread_of_term(entry, _PARAMS.get(kind, "asset_cfg"), f"observations.{name}.{key}")
+            if (
+                kind in ("joint_pos", "joint_vel")
+                and selected(params.get("asset_cfg") or {}, articulation) != draft.names
+            ):
+                raise InputError(
+                    f"{path}: the observation '{key}' does not have the action's joints in the action's order"
+                )
+            term = _scan(entry, document["scene"], path) if kind == "map" else {"term": kind} | managers.shaping(entry)
+            terms.append(
+                term
+                | managers.frames(entry, group)
+                | ({"period_s": params.get("period")} if kind == "gait_phase" else {})
+            )
+            if kind == "velocity_command":
+                command = document["commands"][params["command_name"]]
+                draft.commands = command_ranges(command.get("limit_ranges") or command["ranges"])
+    if len(groups) > 1 and "frame" in groupings:
+        raise InputError(f"{path}: the actor takes the groups {groups}, and one of them has its history by frame")
+    return {"terms": terms, "history_grouping": groupings.pop()}
 
 
 def _actuator_value(robot: Section, name: str, *keys: str) -> Any:
     for actuator in robot["actuators"].values():
-        if name in _selected({"joint_names": actuator["joint_names_expr"]}, [name]):
-            return next((value for key in keys if (value := _for_joint(actuator.get(key), name)) is not None), None)
+        if name in selected({"joint_names": actuator["joint_names_expr"]}, [name]):
+            return next((value for key in keys if (value := for_joint(actuator.get(key), name)) is not None), None)
     return None
+
+
+def _action(document: Section, path: Path) -> tuple[str, Section]:
+    actions = [(key, each) for key, each in document["actions"].items() if each]
+    if len(actions) != 1 or last_name(actions[0][1]["class_type"]) != "JointPositionAction":
+        kinds = [f"{key} ({last_name(each['class_type'])})" for key, each in actions]
+        raise InputError(f"{path}: the actions are {kinds}, and only one JointPositionAction is supported")
+    return actions[0]
 
 
 def read(path: Path, document: Section, flags: Flags) -> Draft:
@@ -107,36 +134,31 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
             f"{path}: its robot is '{Path(asset).name}', which looks like another robot. If it is a Go2, "
             "add --assume-go2."
         )
-    actions = [each for each in document["actions"].values() if each]
-    if len(actions) != 1 or not actions[0]["class_type"].endswith(":JointPositionAction"):
-        raise InputError(
-            f"{path}: the actions are {list(document['actions'])}, and only one JointPositionAction is supported"
-        )
-    action, articulation = actions[0], joint_order(flags.joint_order or "isaac")
-    names = _selected(action, articulation)
+    (key, action), (articulation, notes) = _action(document, path), _articulation(document, flags, path)
+    names, period_s = selected(action, articulation), document["sim"]["dt"] * document["decimation"]
     if len(names) != len(JOINTS):
         raise InputError(f"{path}: the action drives {len(names)} of the Go2's 12 joints. Is it for another robot?")
 
     columns = {
-        "default_rad": [_for_joint(robot["init_state"]["joint_pos"], name, 0.0) for name in names],
+        "default_rad": [for_joint(robot["init_state"]["joint_pos"], name, 0.0) for name in names],
         "kp": [_actuator_value(robot, name, "stiffness") for name in names],
         "kd": [_actuator_value(robot, name, "damping") for name in names],
-        "torque_limit_nm": [_actuator_value(robot, name, "effort_limit", "effort_limit_sim") for name in names],
-        "action_scale": [_for_joint(action["scale"], name, 1.0) for name in names],
-        "target_clip_rad": [_for_joint(action.get("clip"), name) for name in names],
-    }
+        "torque_limit_nm": [_actuator_value(robot, name, *_LIMIT_KEYS) for name in names],
+        "action_scale": [for_joint(action["scale"], name, 1.0) for name in names],
+        "target_clip_rad": [for_joint(action.get("clip"), name) for name in names],
+    } | smoothing(action, period_s)
     if not action.get("use_default_offset", True):
-        columns["action_offset_rad"] = [_for_joint(action["offset"], name, 0.0) for name in names]
-    command = next((each for each in document["commands"].values() if each and "ranges" in each), None)
-    return Draft(
-        path,
-        "Isaac Lab env.yaml",
-        names,
-        columns,
-        [{"terms": _terms(document, names, articulation, path)}],
-        document["sim"]["dt"] * document["decimation"],
-        command and command_ranges(command.get("limit_ranges") or command["ranges"]),
-        []
-        if flags.joint_order or action.get("preserve_order")
-        else ["The joints are taken to be in PhysX's order; --joint-order gives another."],
+        columns["action_offset_rad"] = [for_joint(action["offset"], name, 0.0) for name in names]
+    draft = Draft(
+        path, "Isaac Lab env.yaml", names, columns, [], period_s, unread=unread(action, _ACTION_KEYS, f"actions.{key}.")
     )
+    if notes and not (action.get("preserve_order") and len(action["joint_names"]) == len(JOINTS)):
+        draft.notes, draft.left_open = notes, frozenset({"joint_order"})
+    for name, actuator in robot["actuators"].items():
+        if last_name(actuator.get("class_type", _PD_ACTUATORS[0])) not in _PD_ACTUATORS:
+            draft.unread.append(f"scene.robot.actuators.{name}.class_type")
+    if any((robot["init_state"].get("joint_vel") or {}).values()):
+        draft.unread.append("scene.robot.init_state.joint_vel")
+    agent = managers.agent_beside(path)
+    draft.inputs = [_input(document, managers.actor_groups(agent, "policy"), draft, articulation)]
+    return managers.apply_agent(draft, agent)

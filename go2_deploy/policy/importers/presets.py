@@ -7,6 +7,8 @@ from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.policy.importers.draft import Draft, Section, height_scan
 from go2_deploy.robots.go2.joints import JOINT_ORDERS
 
+_OPEN = frozenset({"terms", "scales", "joint_order", "gains"})
+
 
 def _legged_gym(path: Path, *more_terms: Section) -> Draft:
     scales = {
@@ -37,6 +39,8 @@ def _legged_gym(path: Path, *more_terms: Section) -> Draft:
         0.02,
         commands,
         notes,
+        left_open=_OPEN,
+        values_go_with_names=True,
     )
 
 
@@ -61,7 +65,15 @@ def _playground(path: Path) -> Draft:
         "These are the stock settings of Playground's Go1 joystick task. "
         "Give a flag for each one that your port changed."
     ]
-    return Draft(path, "MuJoCo Playground preset", None, columns, [{"terms": terms}], 0.02, commands, notes)
+    return Draft(
+        path, "MuJoCo Playground preset", None, columns, [{"terms": terms}], 0.02, commands, notes, left_open=_OPEN
+    )
+
+
+def bare(path: Path) -> Draft:
+    """Flags must give everything."""
+    columns: Section = {key: [None] * 12 for key in ("default_rad", "kp", "kd", "action_scale")}
+    return Draft(path, "flags alone", None, columns, [{"terms": []}], left_open=_OPEN)
 
 
 PRESETS: dict[str, Callable[[Path], Draft]] = {

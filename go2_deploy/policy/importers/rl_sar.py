@@ -1,14 +1,28 @@
-"""rl_sar's `policy/go2/NAME/config.yaml`, with the `base.yaml` above it."""
+"""rl_sar's `policy/go2/NAME/config.yaml`, with the `base.yaml` above it.
+
+Version 2 spells some keys otherwise. quadruped_ros2_control has the same keys in a flat file.
+"""
 
 from pathlib import Path
 
 from go2_deploy.errors import InputError
-from go2_deploy.policy.importers.draft import Draft, Flags, Section, known_term, names_by_motor, per_joint
+from go2_deploy.policy.importers.draft import (
+    Draft,
+    Flags,
+    Section,
+    known_term,
+    names_by_motor,
+    per_joint,
+    symmetric,
+    unread,
+)
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
 
 _TERMS = {
     "lin_vel": "base_lin_vel",
     "ang_vel": "base_ang_vel",
+    "ang_vel_body": "base_ang_vel",
+    "ang_vel_world": "base_ang_vel",  # which rl_sar turns into the body's frame
     "gravity_vec": "projected_gravity",
     "commands": "velocity_command",
     "dof_pos": "joint_pos",
@@ -22,40 +36,90 @@ _COLUMNS = {
     "action_scale": "action_scale",
     "torque_limit_nm": "torque_limits",
 }
+_APPLIED = (
+    "model_name observations observations_history observations_history_priority clip_obs clip_actions_lower "
+    "clip_actions_upper lin_vel_scale ang_vel_scale dof_pos_scale dof_vel_scale commands_scale dt decimation "
+    "joint_mapping command_mapping state_mapping hip_scale_reduction hip_scale_reduction_indices framework rows cols"
+)
+_HARMLESS = "num_observations num_of_dofs fixed_kp fixed_kd joint_names joint_controller_names action_scale_wheel"
 
 
 def section_of(document: Section) -> Section | None:
-    first = next(iter(document.values()), None)
+    first = document if "model_name" in document else next(iter(document.values()), None)
     return first if isinstance(first, dict) and "model_name" in first else None
 
 
-def read(path: Path, document: Section, flags: Flags) -> Draft:
+def _above(path: Path, name: str) -> Section:
+    return read_tagged(above) if (above := path.resolve().parent.parent / name).is_file() else {}
+
+
+def _flat(path: Path, config: Section) -> tuple[Section, list[str] | None]:
+    """The controller's file gives the joints' order, their default pose and the rate."""
+    sections = (
+        each.get("ros__parameters") or {}
+        for each in _above(path, "robot_control.yaml").values()
+        if isinstance(each, dict)
+    )
+    controller = next((each for each in sections if "model_folder" in each), {})
+    rate = {"dt": 1 / controller["update_rate"]} if "update_rate" in controller else {}
+    return rate | {"default_dof_pos": controller.get("stand_pos")} | config, controller.get("joints")
+
+
+def _keyed(path: Path, document: Section, flags: Flags) -> tuple[Section, list[str]]:
     robot = str(next(iter(document))).partition("/")[0]
-    if robot != "go2" and not flags.assume_go2:
+    if robot.partition("_isaac")[0] != "go2" and not flags.assume_go2:
         raise InputError(f"{path}: it is for another robot, '{robot}'. If that is a Go2, add --assume-go2.")
-    base_file = path.resolve().parent.parent / "base.yaml"
-    config = (read_tagged(base_file).get(robot, {}) if base_file.is_file() else {}) | (section_of(document) or {})
-    names = names_by_motor(config["joint_mapping"], "joint_mapping", path)
-    columns = {column: per_joint(config[key], key, path) for column, key in _COLUMNS.items()}
-    if config.get("clip_actions_lower") and config.get("clip_actions_upper"):
-        bounds = (per_joint(config[key], key, path) for key in ("clip_actions_lower", "clip_actions_upper"))
-        columns["action_clip"] = list(zip(*bounds, strict=True))
-    shared = {"clip": [-config["clip_obs"], config["clip_obs"]], "ages": config.get("observations_history") or None}
+    own = section_of(document) or {}
+    config = _above(path, "base.yaml").get(robot, {}) | own
+    if config.get("command_mapping") != config.get("state_mapping"):
+        raise InputError(f"{path}: command_mapping and state_mapping differ, and a bundle has one order for both")
+    key = next((key for each in (own, config) for key in ("joint_mapping", "command_mapping") if key in each), None)
+    if key or "rows" not in config:
+        return config, names_by_motor(config[key or "joint_mapping"], key or "joint_mapping", path)
+    # Up to version 2.2, Isaac Sim's lists are written leg by leg, and are transposed as they are read.
+    if config["framework"] == "isaacsim":
+        per_leg = [key for key, value in config.items() if isinstance(value, list) and len(value) == 12]
+        config |= {key: [each for part in range(3) for each in config[key][part::3]] for key in per_leg}
+    return config, [name.replace("_controller", "_joint") for name in config["joint_controller_names"]]
+
+
+def _input(config: Section, hip_shares: list[float], backwards: bool, path: Path) -> Section:
+    ages = config.get("observations_history") or None
+    shared = {"clip": symmetric(config["clip_obs"]), "ages": ages[::-1] if ages and backwards else ages}
+    scales = {"gravity_vec": 1.0, "actions": hip_shares}
     terms = [
         {
             "term": known_term(name, _TERMS, path),
-            "scale": 1.0 if name in ("gravity_vec", "actions") else config[f"{name}_scale"],
+            "scale": scales.get(name) or config[f"{'ang_vel' if name.startswith('ang_vel') else name}_scale"],
         }
         | shared
         for name in config["observations"]
     ]
     grouping = {"time": "frame", "term": "term"}[config.get("observations_history_priority", "time")]
+    return {"terms": terms, "history_grouping": grouping, "history_start": "zeros"}
+
+
+def read(path: Path, document: Section, flags: Flags) -> Draft:
+    flat = "model_name" in document
+    config, names = _flat(path, document) if flat else _keyed(path, document, flags)
+    columns = {column: per_joint(config[key], key, path) for column, key in _COLUMNS.items()}
+    if config.get("clip_actions_lower") and config.get("clip_actions_upper"):
+        bounds = (per_joint(config[key], key, path) for key in ("clip_actions_lower", "clip_actions_upper"))
+        columns["action_clip"] = list(zip(*bounds, strict=True))
+    # The hips' actions are reduced in place, so the policy is also fed the reduced ones.
+    hips = config.get("hip_scale_reduction_indices") or ()
+    shares = [config["hip_scale_reduction"] if joint in hips else 1.0 for joint in range(12)]
+    columns["action_scale"] = [scale * share for scale, share in zip(columns["action_scale"], shares, strict=True)]
+    described = _input(config, shares, flat or "rows" in config, path)
     period_s = config["dt"] * config["decimation"] if "dt" in config else None
-    return Draft(
-        path,
-        "rl_sar config.yaml",
-        names,
-        columns,
-        [{"terms": terms, "history_grouping": grouping, "history_start": "zeros"}],
-        period_s,
-    )
+    draft = Draft(path, "rl_sar config.yaml", names, columns, [described], period_s)
+    draft.unread = unread(config, [*_APPLIED.split(), *_HARMLESS.split(), *_COLUMNS.values()])
+    if flat:
+        draft.left_open, draft.values_go_with_names = frozenset({"joint_order"}), bool(names)
+        draft.notes.append(
+            "The joints' order and default pose are robot_control.yaml's, which all its policies share. "
+            "If this one was trained with others, give --joint-order and --default-pose, or --search."
+        )
+        if config.get("commands_scale") != [config.get(f"{key}_vel_scale") for key in ("lin", "lin", "ang")]:
+            draft.notes.append("commands_scale is applied, although quadruped_ros2_control ignores it.")
+    return draft

@@ -1,26 +1,51 @@
 """Finds the model and its description in what the user points at."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from go2_deploy.errors import InputError
-from go2_deploy.policy.importers import rl_sar
+from go2_deploy.policy.importers import rl_gym, rl_sar
 from go2_deploy.policy.importers.draft import Section
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
 
 TORCHSCRIPT_SUFFIXES = (".pt", ".jit", ".pth")
-_DESCRIPTIONS = ("params/deploy.yaml", "deploy.yaml", "params/env.yaml", "env.yaml", "config.yaml")
+_YAML_SUFFIXES = (".yaml", ".yml")
+_USUAL = ("params/deploy.yaml", "deploy.yaml", "params/env.yaml", "env.yaml", "config.yaml")
 """The first that is found wins: `deploy.yaml` states the joint order, and `env.yaml` does not."""
+_MOST_LOOKED_AT = 30
 _MODELS = ("exported/*.onnx", "*.onnx", "exported/*/*.onnx", "exported/*.pt", "exported/*/*.pt", "*.pt", "*.jit")
+_KINDS = ("unitree", "rl_sar", "rl_gym", "isaaclab", "mjlab", "bundle")
+REMEDY = (
+    "Give its description's file in place of the folder, or state the layout with --preset or --terms, "
+    "or let --search try the usual ones."
+)
 
 
-def _kind(document: Section) -> str | None:
-    if "joint_ids_map" in document:
+@dataclass(frozen=True)
+class Found:
+    kind: str
+    path: Path
+    document: Section
+
+
+def _kind(document: Section) -> str:
+    """One of `_KINDS`, or else why the file will not do."""
+    scene = document.get("scene")
+    if {"joint_ids_map", "observations"} <= document.keys():
         return "unitree"
-    if {"scene", "observations", "actions"} <= document.keys():
-        return "isaaclab"
+    if isinstance(scene, dict) and {"observations", "actions"} <= document.keys():
+        return "mjlab" if "entities" in scene else "isaaclab"
     if {"format", "joints", "inputs"} <= document.keys():
         return "bundle"
-    return "rl_sar" if rl_sar.section_of(document) else None
+    if rl_sar.section_of(document):
+        return "rl_sar"
+    if rl_gym.describes(document):
+        return "rl_gym"
+    if {"sim", "decimation"} <= document.keys():
+        return "it is Isaac Lab's direct workflow, which builds its observation in code and does not list it"
+    if document.keys() & {"algorithm", "num_steps_per_env", "trainer"}:
+        return "it has only the learner's settings"
+    return "it is none of the forms in docs/importing.md, since it does not list the observations and the joints' gains"
 
 
 def _run_folder(source: Path) -> Path:
@@ -30,32 +55,70 @@ def _run_folder(source: Path) -> Path:
     return next((each.parent for each in [folder, folder.parent] if each.name in ("exported", "params")), folder)
 
 
-def find_description(source: Path) -> tuple[str, Path, Section] | None:
-    """Its kind, its path and its content."""
-    given = source.suffix.lower() in (".yaml", ".yml")
-    for path in [source] if given else [_run_folder(source) / name for name in _DESCRIPTIONS]:
-        if path.is_file() and (kind := _kind(document := read_tagged(path))):
-            return kind, path, document
-    if given:
-        raise InputError(f"{source}: not a deploy.yaml of Unitree's, an Isaac Lab env.yaml or an rl_sar config.yaml")
-    return None
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in _YAML_SUFFIXES and path.is_file()
 
 
-def find_model(source: Path, description: Section | None) -> Path:
-    if source.is_file() and source.suffix.lower() not in (".yaml", ".yml"):
+def find_description(source: Path) -> tuple[Found | None, list[str]]:
+    """Also says, of each YAML file that was passed over, why."""
+    folder = _run_folder(source)
+    usual = [source] if _is_yaml(source) else [folder / name for name in _USUAL if _is_yaml(folder / name)]
+    others = [] if _is_yaml(source) else sorted([*folder.glob("[!.]*"), *folder.glob("params/[!.]*")])
+    found, passed_over = [], []
+    for path in [*usual, *[each for each in others if _is_yaml(each) and each not in usual][:_MOST_LOOKED_AT]]:
+        try:
+            kind = _kind(document := read_tagged(path))
+        except InputError as error:
+            if path in usual:
+                raise
+            passed_over.append(str(error))
+            continue
+        if kind not in _KINDS:
+            passed_over.append(f"{path}: {kind}.")
+        elif path in usual:
+            return Found(kind, path, document), []
+        else:
+            found.append(Found(kind, path, document))
+    if len(found) > 1:
+        names = ", ".join(str(each.path) for each in found)
+        raise InputError(f"{folder}: it has several descriptions: {names}. Give one of them in place of {source}.")
+    return found[0] if found else None, passed_over
+
+
+def find_model(source: Path, found: Found | None) -> Path:
+    if source.is_file() and not _is_yaml(source):
         return source
     folder = _run_folder(source)
-    if section := rl_sar.section_of(description or {}):
-        return folder / Path(str(section["model_name"])).name
+    if found and found.kind == "rl_sar":
+        return folder / Path(str((rl_sar.section_of(found.document) or {})["model_name"])).name
+    named = found.document.get("policy_path") if found else None
+    if found and named and (path := rl_gym.model_path(found.path, found.document)):
+        return path
     for pattern in _MODELS:
-        found = sorted(path for path in folder.glob(pattern) if not path.name.startswith((".", "model_")))
-        if len(found) > 1:
+        models = sorted(path for path in folder.glob(pattern) if not path.name.startswith((".", "model_")))
+        if found and found.document.get("use_encoder") and len(models) == 2:
+            models = [path for path in models if "encoder" not in path.stem.lower()] or models
+        if len(models) > 1:
             raise InputError(
-                f"{folder}: it has several models: {', '.join(path.name for path in found)}. Choose one with --model."
+                f"{folder}: it has several models: {', '.join(path.name for path in models)}. Choose one with --model, "
+                "and give --encoder too if another feeds it."
             )
-        if found:
-            return found[0]
+        if models:
+            return models[0]
+    checkpoints = sorted(path.name for path in folder.glob("model_*.pt"))
     raise InputError(
-        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/). Export one, "
-        "or give --model."
+        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/). "
+        + (f"{', '.join(checkpoints[:3])} would be a training checkpoint. " if checkpoints else "")
+        + (f"Its policy_path, {named}, is not there. " if named else "")
+        + "Export one, or give --model."
     )
+
+
+def find_encoder(model: Path) -> Path:
+    beside = [path for path in sorted(model.parent.glob("*.onnx")) if "encoder" in path.stem.lower() and path != model]
+    if len(beside) != 1:
+        raise InputError(
+            f"{model}: its description has use_encoder, "
+            f"and {len(beside)} models beside it have 'encoder' in their name. Give --encoder."
+        )
+    return beside[0]

@@ -22,17 +22,24 @@ def _memory(model: ModelFile, flags: Flags) -> dict[str, str]:
     return pairs
 
 
+def observed(model: ModelFile, flags: Flags) -> list[str]:
+    """The inputs that are not memory."""
+    memory = _memory(model, flags)
+    if not (names := [name for name in model.inputs if name not in memory]):
+        raise InputError(f"{model.path}: it has no input for an observation")
+    return names
+
+
 def assign(model: ModelFile, inputs: list[Section], flags: Flags) -> Section:
     """The keys of a `deploy.yaml` that name tensors."""
-    memory = _memory(model, flags)
-    observed = [name for name in model.inputs if name not in memory]
-    if len(observed) > len(inputs):
+    memory, names = _memory(model, flags), observed(model, flags)
+    if len(names) > len(inputs):
         raise InputError(
-            f"{model.path}: the source describes {len(inputs)} of the inputs {observed}. "
+            f"{model.path}: the source describes {len(inputs)} of the inputs {names}. "
             f"If one is recurrent state, give --memory INPUT=OUTPUT; the outputs are {list(model.outputs)}."
         )
-    if len(inputs) == len(observed) == 1:
-        inputs = [inputs[0] | {"name": observed[0]}]
+    if len(inputs) == len(names) == 1:
+        inputs = [inputs[0] | {"name": names[0]}]
     outputs = [name for name in model.outputs if name not in memory.values()]
     candidates = [name for name in outputs if name in _ACTION_NAMES] or outputs
     if not flags.action_output and len(candidates) != 1:

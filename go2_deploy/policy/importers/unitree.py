@@ -2,9 +2,22 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.errors import InputError
-from go2_deploy.policy.importers import mjlab
-from go2_deploy.policy.importers.draft import Draft, Section, command_ranges, known_term, names_by_motor, per_joint
+from go2_deploy.policy.importers import managers, mjlab
+from go2_deploy.policy.importers.draft import (
+    FILTER_KEY,
+    Draft,
+    Section,
+    command_ranges,
+    known_term,
+    names_by_motor,
+    per_joint,
+    smoothing,
+    unread,
+)
 from go2_deploy.policy.model_file import ModelFile
 from go2_deploy.robots.go2.joints import JOINTS
 
@@ -19,6 +32,12 @@ _TERMS = {
     "joint_vel_rel": "joint_vel",
     "last_action": "last_action",
 }
+_KEYS = (
+    "joint_ids_map step_dt stiffness damping default_joint_pos commands actions observations history_length use_encoder"
+)
+_ACTION_KEYS = f"scale offset clip joint_ids joint_names {FILTER_KEY}"
+_TERM_KEYS = "params scale clip history_length"
+_PARAMS = "asset_cfg command_name action_name"
 
 
 def _require_all_joints(ids: object, what: str, path: Path) -> None:
@@ -26,8 +45,8 @@ def _require_all_joints(ids: object, what: str, path: Path) -> None:
         raise InputError(f"{path}: {what} uses the joints {ids}. Only all 12, in the policy's order, are supported.")
 
 
-def _input(group: Section, by_frame: bool, still_below: float, path: Path) -> Section:
-    terms, scale_first = [], False
+def _input(group: Section, under: str, from_mjlab: bool, draft: Draft) -> Section:
+    terms, scale_first, path = [], False, draft.source
     for name, entry in group.items():
         if name == "scale_first":  # it holds for the terms after it
             scale_first = entry
@@ -36,10 +55,40 @@ def _input(group: Section, by_frame: bool, still_below: float, path: Path) -> Se
             _require_all_joints((params.get("asset_cfg") or {}).get("joint_ids"), name, path)
             term = {"term": known_term(name, _TERMS, path), "scale": scale, "history": entry.get("history_length") or 1}
             term |= {"clip": entry["clip"], "clip_first": not scale_first} if entry.get("clip") else {}
-            terms.append(
-                term | ({"period_s": params.get("period"), "still_below": still_below} if name == "gait_phase" else {})
-            )
-    return {"terms": terms, "history_grouping": "frame" if by_frame else "term"}
+            if name == "gait_phase":
+                term |= {"period_s": params.get("period"), "still_below": mjlab.STILL_BELOW * from_mjlab}
+            if name == "base_lin_vel" and from_mjlab:
+                term |= {"point_m": IMU_POSITION_M}
+            draft.unread += unread(entry, _TERM_KEYS, f"{under}{name}.")
+            draft.unread += unread(params, _PARAMS + " period" * (name == "gait_phase"), f"{under}{name}.params.")
+            terms.append(term)
+    return {"terms": terms}
+
+
+def _stacked(described: Section, depth: int, path: Path) -> Section:
+    """A top-level `history_length` stacks whole frames, as HIMLoco does."""
+    if any(term["history"] not in (1, depth) for term in described["terms"]):
+        raise InputError(f"{path}: history_length is {depth} at the top, and a term has another")
+    terms = [term | {"history": depth} for term in described["terms"]]
+    return described | {
+        "terms": terms,
+        "history_grouping": "frame",
+        "history_order": "newest_first",
+        "history_start": "zeros",
+    }
+
+
+def _require_as_trained(terms: list[Section], model: ModelFile, path: Path) -> None:
+    """With mjlab, deploy.yaml is written by hand, and the model says what it was trained with."""
+    for term, (name, entry) in zip(terms, mjlab.recorded_terms(model).items(), strict=False):
+        given = {"scale": term["scale"], "history_length": term["history"]}
+        for key in given.keys() & entry.keys():
+            if not np.allclose(given[key], entry[key] or 1, atol=1e-3):
+                raise InputError(
+                    f"{path}: the {key} of {name} is {given[key]}, but {model.path.name} was trained with {entry[key]}"
+                )
+        if entry.get("clip") and "clip" not in term:
+            term |= {"clip": entry["clip"], "clip_first": True}
 
 
 def read(path: Path, document: Section, model: ModelFile) -> Draft:
@@ -65,14 +114,25 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
     for gain, key in (("kp", "stiffness"), ("kd", "damping")):  # these alone are in the SDK's order
         columns[gain] = [per_joint(document[key], key, path)[JOINTS.index(name)] for name in names]
 
+    ranges = next((each.get("ranges") for each in (document.get("commands") or {}).values()), None)
+    kind, period_s = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml", document["step_dt"]
+    draft = Draft(
+        path, kind, names, columns | smoothing(action, period_s), [], period_s, ranges and command_ranges(ranges)
+    )
+    draft.unread = unread(document, _KEYS) + unread(action, _ACTION_KEYS, "actions.JointPositionAction.")
+    draft.has_encoder = bool(document.get("use_encoder"))
+    for name, command in (document.get("commands") or {}).items():
+        draft.unread += unread(command, "ranges", f"commands.{name}.")
+
     observations = document["observations"]
     grouped = not any("params" in entry for entry in observations.values() if isinstance(entry, dict))
     groups = observations if grouped else {None: observations}
     by_frame = any(group.get("use_gym_history") for group in groups.values())
-    still_below = mjlab.STILL_BELOW if from_mjlab else 0.0
-    inputs = [
-        _input(group, by_frame, still_below, path) | ({"name": name} if name else {}) for name, group in groups.items()
-    ]
-    ranges = next((each.get("ranges") for each in (document.get("commands") or {}).values()), None)
-    kind = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml"
-    return Draft(path, kind, names, columns, inputs, document["step_dt"], ranges and command_ranges(ranges))
+    for name, group in groups.items():
+        described = _input(group, f"observations.{name}." if name else "observations.", from_mjlab, draft)
+        described |= {"history_grouping": "frame" if by_frame else "term"} | ({"name": name} if name else {})
+        depth = document.get("history_length") or 1
+        draft.inputs.append(_stacked(described, depth, path) if depth > 1 else described)
+    if from_mjlab:
+        _require_as_trained(draft.inputs[0]["terms"], model, path)
+    return managers.apply_agent(draft, managers.agent_beside(path))
