@@ -46,7 +46,7 @@ setup(
     name=NAME,
     version="0.1.0",
     description="Deployment stack for learned Unitree Go2 locomotion",
-    python_requires=">=3.10",
+    python_requires=">=3.10,<3.14",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={"": ["py.typed", "*.html", "static/*"]},
     ext_modules=[Extension(f"{NAME}._core", []), Extension(f"{NAME}.sim._sim", [])],

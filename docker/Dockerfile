@@ -1,4 +1,5 @@
-ARG BASE=ros:humble-ros-core
+# Jazzy, as the rclpy wheels are, since nodes of the two distributions must not meet. Humble works too.
+ARG BASE=ros:jazzy-ros-core
 
 FROM ${BASE} AS build
 COPY . /src
@@ -6,7 +7,7 @@ RUN /src/docker/install.sh
 
 FROM ${BASE}
 COPY docker/install.sh /tmp/
-RUN /tmp/install.sh runtime && rm /tmp/install.sh && useradd --create-home --uid 1000 go2
+RUN /tmp/install.sh runtime && rm /tmp/install.sh
 COPY --from=build /opt/go2 /opt/go2
 COPY docker/fastdds-loopback.xml /opt/go2/
 # The profile keeps ROS on loopback, so go2 need not, and its way would turn shared memory back on.

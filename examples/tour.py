@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Tours the scene `building`, through the public topics alone. Start `go2 up --scene building` first.
 
-It takes its pose from the simulator. With a localiser, remap: --ros-args -r ground_truth/odom:=YOUR_TOPIC
+It steers by the robot's own odometry, so the robot must be at its start: `go2 mode reset-simulation` puts it there.
 """
 
 import math
@@ -21,7 +21,7 @@ class Tour(Node):
         self.remaining = list(WAYPOINTS_M)
         self._commands = self.create_publisher(Twist, "cmd_vel", 1)
         # One command for each pose: if poses stop, so do commands, and the robot halts by itself.
-        self.create_subscription(Odometry, "ground_truth/odom", self._steer, 1)
+        self.create_subscription(Odometry, "odom", self._steer, 1)
 
     def _steer(self, odometry: Odometry) -> None:
         position, q = odometry.pose.pose.position, odometry.pose.pose.orientation

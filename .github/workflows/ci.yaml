@@ -19,6 +19,21 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install -y doctest-dev g++-aarch64-linux-gnu qemu-user
       - run: make test-arm
 
+  nav2:
+    runs-on: ubuntu-22.04
+    strategy: {fail-fast: false, matrix: {distro: [humble, jazzy]}}
+    container: ros:${{ matrix.distro }}-ros-base
+    defaults: {run: {shell: bash}}
+    steps:
+      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y python3-venv python3-dev "ros-$ROS_DISTRO-navigation2" "ros-$ROS_DISTRO-nav2-bringup"
+      - run: |
+          # shellcheck source=/dev/null
+          source "/opt/ros/$ROS_DISTRO/setup.bash"
+          python3 -m venv --system-site-packages .venv
+          make install .venv/.test
+          PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 GO2_NAV2=1 .venv/bin/pytest -p xdist -p pytest_timeout -s test/test_nav2.py
+
   compose:
     runs-on: ubuntu-22.04
     defaults: {run: {working-directory: docker}}

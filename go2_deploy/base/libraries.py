@@ -70,5 +70,5 @@ def cyclonedds_library() -> str:
         "Run `make install`."
         if wheel
         else "Install ros-$ROS_DISTRO-cyclonedds and source ROS 2, or install cyclonedds-dev on Debian 12 or "
-        "Ubuntu 24.04, or set CYCLONEDDS_HOME to a build of your own. See docs/installation.md.",
+        "Ubuntu 24.04, or set CYCLONEDDS_HOME to a build of your own. See docs/real-robot.md.",
     )

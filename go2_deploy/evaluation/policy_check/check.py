@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -115,12 +115,13 @@ def _how_it_stands(held: Stand) -> str:
 
 
 def _wanders(held: Stand) -> bool:
-    return bool(held.fall) or held.drift_m > _WANDER_M or abs(held.turn_rad) > _WANDER_RAD
+    return bool(held.fall) or held.drift_m > _WANDER_M
 
 
 def _standing(held: Stand) -> Finding:
-    verdict = "it does not stay put" if _wanders(held) else "it stays put"
-    return Finding("standing", not _wanders(held), f"{verdict}: under a zero command {_how_it_stands(held)}")
+    turns = not _wanders(held) and abs(held.turn_rad) > _WANDER_RAD
+    verdict = "it does not stay put" if _wanders(held) else "it turns on the spot" if turns else "it stands"
+    return Finding("standing", not _wanders(held), f"{verdict}. Under a zero command {_how_it_stands(held)}", turns)
 
 
 def _real_motors(ideal: Probe, measured: Probe, held: Stand) -> Finding:
@@ -130,6 +131,8 @@ def _real_motors(ideal: Probe, measured: Probe, held: Stand) -> Finding:
         for name, (what, form) in _COMPARED.items()
         if name in ideal.figures and name in measured.figures
     ]
+    # Heavy rotors raise any gait's cost, so there it is compared and not judged.
+    measured = replace(measured, figures={k: v for k, v in measured.figures.items() if k != "cost_of_transport"})
     worrying = bool(measured.faults) or _wanders(held)
     sentences = [
         f"on measured motors {describe(measured)}",
