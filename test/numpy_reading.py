@@ -34,6 +34,7 @@ class Facts:
     period_s: float = 0.02
     memory: dict = field(default_factory=dict)
     action_clip: float = np.inf
+    filter_share: float = 1.0
 
 
 def ground_heights(grid, pose, points):
@@ -57,6 +58,7 @@ def hold_against_core(bundle, facts, ticks=60, scene="flat"):
     lockstep.request(_core.Request.walk)
     frames, action, steps = [], np.zeros(12), round(facts.period_s / _core.STEP_S)
     memory = {each.name: np.zeros(each.shape, np.float32) for each in session.get_inputs() if each.name in facts.memory}
+    target = facts.default
     for tick in range(ticks):
         status = rig.status()
         state, twist = status.state, status.command.twist
@@ -99,9 +101,8 @@ def hold_against_core(bundle, facts, ticks=60, scene="flat"):
         state, motors = rig.status().state, lockstep.motors()
         q, dq = np.take(state.q, facts.motors), np.take(state.dq, facts.motors)
         limit_nm = np.minimum(facts.torque_nm, np.take([23.7, 23.7, 45.43] * 4, facts.motors))
-        torque_nm = np.clip(
-            facts.kp * (facts.default + facts.action_scale * action - q) - facts.kd * dq, -limit_nm, limit_nm
-        )
+        target = target + facts.filter_share * (facts.default + facts.action_scale * action - target)
+        torque_nm = np.clip(facts.kp * (target - q) - facts.kd * dq, -limit_nm, limit_nm)
         np.testing.assert_allclose(
             np.take(motors.q, facts.motors), q + (torque_nm + facts.kd * dq) / facts.kp, atol=1e-6
         )

@@ -7,6 +7,7 @@ import torch
 import yaml
 from numpy_reading import ISAAC, URDF, Facts, ground_heights, hold_against_core
 from onnx import TensorProto, helper, numpy_helper
+from small_models import write_model
 from support import ready_rig
 
 from go2_deploy.policy.bundle import load_bundle
@@ -14,34 +15,6 @@ from go2_deploy.robots.go2.joints import JOINTS
 
 POSE = np.array([0.1, 0.8, -1.5, -0.1, 0.8, -1.5, 0.1, 1.0, -1.5, -0.1, 1.0, -1.5])
 SIZES = {"v": 3, "w": 3, "g": 3, "c": 3, "q": 12, "dq": 12, "a": 12}
-
-
-def write_model(path, inputs, memory=None, **saving):
-    """Its action is a small mix of its inputs, and each state is the tanh of another mix."""
-    rng, memory = np.random.default_rng(0), memory or {}
-    sizes, outputs = inputs | dict.fromkeys(memory, 4), {"actions": 12} | dict.fromkeys(memory.values(), 4)
-    total = sum(sizes.values())
-    nodes, weights = [helper.make_node("Concat", list(sizes), ["all"], axis=1)], []
-    for name, size in outputs.items():
-        weights.append(
-            numpy_helper.from_array(rng.normal(0, 0.05 / total**0.5, (total, size)).astype("f4"), f"{name}.w")
-        )
-        nodes += [
-            helper.make_node("MatMul", ["all", f"{name}.w"], [f"{name}.x"]),
-            helper.make_node("Tanh", [f"{name}.x"], [name]),
-        ]
-    tensors = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, n]) for name, n in each.items()]
-        for each in (sizes, outputs)
-    )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    onnx.save(
-        helper.make_model(
-            helper.make_graph(nodes, "g", *tensors, weights), opset_imports=[helper.make_opsetid("", 17)], ir_version=9
-        ),
-        path,
-        **saving,
-    )
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -182,7 +155,7 @@ def test_a_bundle_can_lay_the_map_out_channels_last(tmp_path):
     hold_against_core(load_bundle(str(tmp_path)), Facts(list(range(12)), default, 0.3, 30, 0.8, observe), ticks=10)
 
 
-def unitree_run(folder, **changes):
+def unitree_run(folder, hook=False, **changes):
     """Two named inputs, both of the newer flags, gains in the SDK's order, and a tag that must not run."""
     entry = {"params": {}, "clip": [-0.1, 0.1], "history_length": 2}
     document = {
@@ -207,13 +180,15 @@ def unitree_run(folder, **changes):
     }
     write_model(folder / "exported/policy.onnx", {"body": 30, "wish": 3}, {"h_in": "h_out", "c_in": "c_out"})
     (folder / "params").mkdir()
-    tagged = f"hook: !!python/object/apply:os.mkdir ['{folder}/ran']\n"
+    tagged = f"hook: !!python/object/apply:os.mkdir ['{folder}/ran']\n" * hook
     (folder / "params/deploy.yaml").write_text(yaml.safe_dump(document | changes, sort_keys=False) + tagged)
     return folder
 
 
 def test_a_unitree_run_with_groups_flags_and_lstm_state(go2, tmp_path):
-    ended = go2("policy", "import", unitree_run(tmp_path / "run") / "exported/policy.onnx", "--out=b")
+    model = unitree_run(tmp_path / "run", hook=True) / "exported/policy.onnx"
+    go2("policy", "import", model, "--out=b").refused("it has hook", "--ignore hook")
+    ended = go2("policy", "import", model, "--out=b", "--ignore=hook")
     assert "FL_hip_joint" in ended.out and "'h_out' feeds 'h_in'" in ended.out
     assert not (tmp_path / "run/ran").exists()
 
@@ -258,11 +233,48 @@ def test_a_bad_source_is_refused_and_leaves_nothing(go2, tmp_path, changes, caus
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
-def test_weights_in_another_file_are_never_read(go2, tmp_path):
-    write_model(tmp_path / "m.onnx", {"obs": 48}, save_as_external_data=True, location="m.data", size_threshold=0)
-    for _ in range(2):
-        go2("policy", "import", "m.onnx", "--out=b", "--preset=legged_gym").refused("m.onnx", "another file")
-        (tmp_path / "m.data").unlink(missing_ok=True)
+def test_weights_beside_the_model_are_read_and_no_others(go2, tmp_path):
+    run, flags = tmp_path / "run", ["--out=b", "--preset=legged_gym", "--force"]
+    write_model(run / "m.onnx", {"obs": 48}, save_as_external_data=True, location="m.data", size_threshold=0)
+    assert go2("policy", "import", "run/m.onnx", *flags).status == 0
+    weights = (run / "m.data").rename(tmp_path / "m.data")
+    assert weights.read_bytes() in load_bundle("b").model.content
+    go2("policy", "import", "run/m.onnx", *flags).refused("m.data", "missing")
+    (run / "m.data").symlink_to(weights)
+    go2("policy", "import", "run/m.onnx", *flags).refused("outside its own folder")
+
+
+def test_a_bare_model_gets_the_layout_that_is_stated(go2, tmp_path):
+    write_model(tmp_path / "m.onnx", {"obs": 2 * 26})
+    terms = "--terms=roll_pitch:2,command:1:2:3,constant:0.5,leg_clocks,contacts,joint_pos"
+    flags = "--preset=legged_gym", terms, "--history=2,newest_first,zeros"
+    go2("policy", "import", "m.onnx", "--out=b", *flags).refused("--gait-period")
+    go2("policy", "import", "m.onnx", "--out=b", *flags[:2], "--gait-period=0.5").refused("52", "--history")
+    assert go2("policy", "import", "m.onnx", "--out=b", *flags, "--gait-period=0.5").status == 0
+
+    def frame(f):
+        tilt = np.array([np.arctan2(-f["g"][1], -f["g"][2]), np.arcsin(f["g"][0])])
+        clocks = np.sin(2 * np.pi * (f["t"] / 0.5 + np.array([0, 0.5, 0.5, 0])))
+        return [*2 * tilt, *f["c"] * [1, 2, 3], 0.5, *clocks, *[np.nan] * 4, *f["q"]]
+
+    def observe(frames):
+        return {"obs": np.concatenate([frame(frames[-1]), frame(frames[-2]) if frames[1:] else np.zeros(26)])}
+
+    hold_against_core(load_bundle("b"), Facts(URDF, POSE, 0.25, 20, 0.5, observe), ticks=15)
+
+
+def test_an_actions_low_pass_filter_moves_the_targets_and_not_the_last_action(go2, tmp_path):
+    action = {"scale": [0.25] * 12, "offset": POSE.tolist(), "low_pass_filter_cutoff_hz": 5}
+    changes = {"actions": {"JointPositionAction": action}, "observations": {"last_action": {"params": {}}}}
+    run = unitree_run(tmp_path / "run", joint_ids_map=URDF, default_joint_pos=POSE.tolist(), stiffness=25, **changes)
+    write_model(run / "exported/policy.onnx", {"obs": 15})
+    document = yaml.safe_load((run / "params/deploy.yaml").read_text())
+    document["observations"]["projected_gravity"] = {"params": {}}
+    (run / "params/deploy.yaml").write_text(yaml.safe_dump(document, sort_keys=False))
+    assert "0.467 of the way" in go2("policy", "import", run, "--out=b").out
+    facts = Facts(URDF, POSE, 0.25, 25, 0.5, lambda frames: {"obs": np.append(frames[-1]["a"], frames[-1]["g"])})
+    facts.filter_share = 1 - np.exp(-2 * np.pi * 5 * 0.02)
+    hold_against_core(load_bundle("b"), facts, ticks=10)
 
 
 def test_nothing_is_replaced_unasked(go2, tmp_path):

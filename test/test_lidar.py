@@ -65,7 +65,7 @@ def test_the_raw_cloud_is_skewed_by_a_turn_and_has_the_times_to_undo_it(tmp_path
     assert (
         points[0, 3] == 0
         and (np.diff(points[:, 3]) >= 0).all()
-        and raw.stamp_s + points[-1, 3] == pytest.approx(cloud.time_s)
+        and raw.stamp_s + points[-1, 3] == pytest.approx(cloud.time_s, abs=1e-3)
     )
     far = np.linalg.norm(straight, axis=1) > 2.5
     skew_rad = np.linalg.norm(points[far, :3] - straight[far], axis=1) / np.linalg.norm(straight[far], axis=1)

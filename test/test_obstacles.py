@@ -30,7 +30,7 @@ def ranges_ahead(tmp_path, segment, stop_at_m):
     ],
 )
 def test_what_it_can_take_is_clear(tmp_path, segment):
-    assert np.isinf(ranges_ahead(tmp_path, segment, 2.2)).mean() > 0.99
+    assert np.isfinite(ranges_ahead(tmp_path, segment, 2.2)).mean() < 0.01
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,17 @@ def test_a_wall_and_a_brink_are_marked_where_they_are(tmp_path, segment, from_m)
     beams = ranges_ahead(tmp_path, segment, from_m)[-1]
     assert np.isfinite(beams).mean() > 0.8
     assert beams[np.isfinite(beams)] == pytest.approx(1.5, abs=0.15)
+
+
+def test_the_top_of_a_flight_is_no_obstacle(tmp_path):
+    assert not np.isfinite(ranges_ahead(tmp_path, "{type: stairs, steps: 4}, {type: flat, length_m: 2}", 3)).any()
+
+
+def test_level_ground_is_clear_and_ground_that_was_not_seen_is_not(tmp_path):
+    assert np.isinf(ranges_ahead(tmp_path, "{type: flat, length_m: 3}", 1)[-20:]).mean() > 0.9
+    (tmp_path / "s.yaml").write_text("rows: [{from_m: [-2, 0], floor_m: 0.6, width_m: 1.6, segments: [{type: flat, length_m: 9}]}]")
+    rig = ready_rig("student", tmp_path / "s.yaml")
+    while rig.truth().base.position.x < 1:
+        rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
+        ranges_m = scan_ranges(rig.lockstep.grid(), rig.status().odometry, 0.25, 0.28)
+        assert not np.isinf(ranges_m[np.abs(np.sin(BEARINGS_RAD)) > 0.8]).any()

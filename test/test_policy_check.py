@@ -118,3 +118,48 @@ def test_a_trace_names_the_first_term_that_differs(go2, tmp_path):
         (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
         ended = go2("policy", "check", folder)
         assert ended.status == 1 and named in ended.out
+
+
+def changed_blind(folder, change):
+    description = yaml.safe_load((planted("blind", None, folder) / "deploy.yaml").read_text())
+    change(description)
+    (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
+    return folder
+
+
+def test_blind_without_its_trim_raises_no_alarm_and_is_compared_on_both_motors(go2, tmp_path):
+    folder = changed_blind(tmp_path / "mine", lambda description: term(description, "velocity_command").pop("trim"))
+    ended = go2("policy", "check", folder, "--json")
+    assert (ended.status, ended.json["remedies"]) == (0, [])
+    ideal, measured = (ended.json["by_motors"][kind] for kind in ("ideal", "measured"))
+    assert measured["cost_of_transport"] > ideal["cost_of_transport"]
+
+
+def test_a_policy_that_wanders_under_a_zero_command_fails(go2, tmp_path):
+    def wander(description):
+        term(description, "velocity_command").update(trim=None, offset=[0.2, 0, 0])
+        term(description, "gait_phase").update(still_below=0, wake_speed=None)
+
+    ended = go2("policy", "check", changed_blind(tmp_path / "mine", wander))
+    assert ended.status == 1 and "it does not stay put" in ended.out
+
+
+def test_a_faulty_robot_is_not_blamed_on_the_policy(go2, tmp_path):
+    (tmp_path / "c.yaml").write_text("sim: {motor_strength: 0.2}")
+    ended = go2("policy", "check", "blind", "--config=c.yaml", "--json")
+    assert [each["check"] for each in ended.json["findings"] if not each["passed"]] == ["robot"]
+    assert not ended.json["remedies"]
+
+
+@needs_shared
+def test_a_search_finds_a_bare_models_layout_and_says_that_it_was_by_trial(go2, tmp_path):
+    described = import_policy(SHARED / "policies/rl_lab_velocity", tmp_path / "described")[0]
+    (tmp_path / "m.onnx").write_bytes(described.model.content)
+    ended = go2("policy", "import", "m.onnx", "--out=b", "--search", "--kp=25", "--kd=0.5", "--action-scale=0.25")
+    assert "FOUND BY TRIAL" in ended.out + ended.err
+
+    def layout(bundle):
+        description = bundle.description
+        return [each.name for each in description.joints], [each.term for each in description.inputs[0].terms]
+
+    assert layout(load_bundle("b")) == layout(described) and "by trial" in load_bundle("b").description.about

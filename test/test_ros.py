@@ -318,7 +318,7 @@ def test_the_example_tours_the_building_and_every_topic_is_sound(spawn, ros):
     assert np.median(coming_back) > 0.4
     assert list(heard["joint_states"][-1].name) == list(JOINTS)
     assert np.median([sum(each.data) for each in forces]) == pytest.approx(150, rel=0.2)
-    assert not heard["battery"][-1].present
+    assert heard["battery"][-1].present and 0.8 < heard["battery"][-1].percentage <= 0.9
     assert {"mode", "degraded", "late_ticks", "map_age_s", "FR_hip_joint"} < {
         value.key for entry in heard["diagnostics"][-1].status for value in entry.values
     }
@@ -329,7 +329,8 @@ def test_the_example_tours_the_building_and_every_topic_is_sound(spawn, ros):
         for sample in [*fixed.take(9), *moving.take(100)]
         for t in sample.transforms
     }
-    assert set(edges) == {("map", "odom"), ("odom", "base_link"), ("base_link", "imu"), ("base_link", "utlidar_lidar")}
+    on_base = {("base_link", child) for child in ("imu", "utlidar_lidar", "base_footprint")}
+    assert set(edges) == {("map", "odom"), ("odom", "base_link"), *on_base}
     base = edges["odom", "base_link"]
     assert placed(edges["map", "odom"], xyz(base.position)) == pytest.approx(
         xyz(truth[-1].pose.pose.position), abs=0.05
@@ -341,5 +342,6 @@ def test_the_example_tours_the_building_and_every_topic_is_sound(spawn, ros):
         ]
     )
     assert base.position.z - floor_z == pytest.approx(truth[-1].pose.pose.position.z, abs=0.06)
+    assert placed(base, xyz(edges["base_link", "base_footprint"].position))[2] == pytest.approx(floor_z, abs=0.06)
     assert np.median(points(heard["elevation_map"][-1])[:, 2]) == pytest.approx(floor_z, abs=0.06)
     assert any(np.isfinite(scan.ranges).any() for scan in heard["scan"])

@@ -23,11 +23,14 @@ Cloud Cloud::of(std::span<const Sweep> sweeps) {
 }
 
 RawCloud Cloud::raw() const {
+  constexpr double kTickS = 1e-7;
   RawCloud cloud{parts[0].time_s, {}};
   for (const Part& part : parts) {
     for (size_t i = cloud.points.size(); i < std::min({size_t{part.end}, size_t{count}, kCapacity}); ++i) {
       const Vec3 point{xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
-      cloud.points.push_back({part.lidar.unapply(point), part.time_s - cloud.stamp_s, 1.0 * intensity[i]});
+      // No two of a real lidar's points have the same time, and kiss-icp divides by their spread.
+      const double time_s = part.time_s - cloud.stamp_s + kTickS * static_cast<double>(i);
+      cloud.points.push_back({part.lidar.unapply(point), time_s, 1.0 * intensity[i]});
     }
   }
   return cloud;
