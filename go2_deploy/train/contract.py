@@ -61,6 +61,7 @@ PROPRIO_TERMS = {  # name: (size, scale)
     "swing_height": (1, 10.0),
 }
 PROPRIO_SIZE = sum(size for size, _ in PROPRIO_TERMS.values())
+DAMAGE_TERMS = ("joint_lost", "joint_failed")
 
 OBSERVATIONS = plugins.Registry("observation", PROPRIO_TERMS)
 observation = OBSERVATIONS.decorator
@@ -106,6 +107,8 @@ class Contract(Schema):
     """The student goes faster than this only where its map shows level ground, and `blind` never does."""
     gait: Gait = Gait()
     layers: Layers = Layers()
+    knows_damage: bool = False
+    """A blind policy is then told which joints are lost or dead, and it stands the robot up itself."""
     observations: list[str] = []
     """Users' own terms, which the networks derive from the ones above."""
 

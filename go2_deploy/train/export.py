@@ -63,6 +63,8 @@ def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: flo
         inputs = [Input(name="proprio", terms=terms), Input(name="map", terms=[Term(term="map", layout=contract.MAP)])]
     else:
         inputs = [Input(name="history", terms=terms, history_grouping="frame")]
+    if policy.knows_damage:
+        inputs.append(Input(name="damage", terms=[Term.model_validate({"term": each}) for each in contract.DAMAGE_TERMS]))
     description = Description(
         format=1,
         about=about,

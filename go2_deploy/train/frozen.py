@@ -38,6 +38,7 @@ TASK = {
     "stop_share": 0.25,
     "stop_s": [1.0, 2.5],
     "max_speed": None,
+    "damage": None,
 }
 RANDOMISE = {
     "friction": [0.35, 1.25],
@@ -115,6 +116,7 @@ POLICY = {
     "gait": {"pattern": "trot", "period_s": 0.4, "quickening_s_per_m": 0.0, "lift": 1.0},
     "layers": {"teacher": [256, 128], "blind": [256, 128, 128], "student": [256, 128], "critic": [256, 128]},
     "observations": [],
+    "knows_damage": False,
 }
 
 _HEIGHT = {"scale": 5.0, "offset": 1.5, "clip": [-3.0, 3.0]}

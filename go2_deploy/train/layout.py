@@ -35,6 +35,8 @@ _SCAN = [FOOT_SCAN_M.tolist().index([x, -y]) + 1 for x, y in FOOT_SCAN_M]
 ACTION = _per_leg([-1, 2, 3])
 PRIVILEGED = chain(_VECTOR, [1], _per_leg([1]), _per_leg([1]), _per_leg(_SCAN))
 """Velocity, height, feet down, feet against a face, and the scans."""
+DAMAGE = chain(_per_leg([1, 2, 3]), _per_leg([1, 2, 3]))
+"""The lost joints, and the failed ones."""
 CRITIC_EXTRA_SIZE = 10
 """Dynamics (4), delay, mean tracking error (3), other contacts, and curriculum level."""
 

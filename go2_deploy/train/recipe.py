@@ -47,6 +47,8 @@ class Task(Schema):
     stop_s: Range = (1.0, 2.5)
     max_speed: Positive | None = None
     """The fastest command at level 1, in m/s, in place of the drive's usual one."""
+    damage: Literal["no_calf", "no_leg", "dead", "locked", "weak"] | None = None
+    """It strikes one leg or motor at random. A motor usually fails in mid-episode."""
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> "Task":
@@ -205,6 +207,8 @@ class Recipe(Schema):
                 raise ValueError(f"{where}: 'mirror' is for the method 'distil'")
             if stage.export and stage.actor == "teacher":
                 raise ValueError(f"{where}: a teacher sees ground truth, so it cannot be exported")
+            if self.policy.knows_damage and (stage.actor != "blind" or stage.method != "ppo"):
+                raise ValueError(f"{where}: 'knows_damage' is for the actor 'blind' and the method 'ppo'")
             if stage.minibatches > stage.robots:
                 raise ValueError(f"{where} has more minibatches than robots")
             earlier[stage.name] = stage
@@ -230,6 +234,8 @@ def _review(stage: Stage, world: World, policy: Contract, source: str) -> None:
         }
         if (task.max_speed or 0) > max(map(abs, ranges[task.drive])):
             raise InputError(f"{source}: the max_speed of tasks[{index}] is beyond the commands of 'policy'")
+        if task.damage and not policy.knows_damage:
+            raise InputError(f"{source}: the damage of tasks[{index}] needs 'policy.knows_damage'")
         if task.share / total * stage.robots < 1:
             warn(
                 f"{source}: the share of tasks[{index}] is under one of its {stage.robots} robots, so it may get none."

@@ -105,15 +105,16 @@ class Teacher(Actor):
 class Blind(Actor):
     """Proprioception alone, with 5 steps of history."""
 
-    inputs = ("history",)
-
     def __init__(self, policy: Contract) -> None:
         super().__init__(policy)
         derived = Derived(policy, frame=contract.HISTORY - 1)
-        self.policy = _Symmetric(layout.proprio(policy.gait, contract.HISTORY), policy.layers.blind, derived)
+        self.inputs = ("history", "damage") if policy.knows_damage else ("history",)
+        mirror = layout.chain(layout.proprio(policy.gait, contract.HISTORY), layout.DAMAGE * policy.knows_damage)
+        self.policy = _Symmetric(mirror, policy.layers.blind, derived)
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
-        return self.policy(observation["history"]) + self.lift(observation["history"]), memory, None
+        seen = [observation[name] for name in self.inputs]
+        return self.policy(torch.cat(seen, -1) if seen[1:] else seen[0]) + self.lift(observation["history"]), memory, None
 
 
 class Relay(Actor):
@@ -172,6 +173,7 @@ class Critic(nn.Module):
     def __init__(self, policy: Contract) -> None:
         super().__init__()
         inputs = contract.PROPRIO_SIZE + len(layout.PRIVILEGED) + layout.CRITIC_EXTRA_SIZE
+        inputs += (len(layout.DAMAGE) + 12) * policy.knows_damage
         self.net = _mlp(inputs, *policy.layers.critic, 1)
 
     def forward(self, observation: Tensors) -> Tensor:

@@ -1,13 +1,15 @@
 """Many simplified Go2s on MuJoCo's own engine, a thread for each core."""
 
+import copy
+
 import mujoco
 import numpy as np
 from mjbatch import Batch
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.base.settings import JointChanges, Motors
+from go2_deploy.robots.go2 import damage, motors
 from go2_deploy.robots.go2 import model as go2_model
-from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
@@ -19,6 +21,8 @@ _FLOOR_BIT = 1 << BOX_SLOTS
 _FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
 """How far a shape can move in one policy period."""
 _CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
+_OF_A_BODY = ("body_mass", "body_inertia", "body_ipos", "body_invweight0", "dof_invweight0", "geom_pos")
+"""The fields of the model that a lost part changes."""
 
 
 def _training_model(policy: contract.Contract) -> mujoco.MjModel:
@@ -74,6 +78,8 @@ class MujocoCpu:
         self.capsules: Floats = np.zeros((count, len(self.is_foot_shape), 7))
         self.capsules[:, :, 6] = model.geom_size[self._shapes, 0]
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
+        self._gone = np.zeros(self.capsules.shape[:2], dtype=bool)
+        self._bodies: dict[bytes, tuple[mujoco.MjModel, Bools]] = {}
 
     @property
     def foot_position(self) -> Floats:
@@ -84,6 +90,9 @@ class MujocoCpu:
         axis = self._geom_matrix.reshape(len(self._qpos), -1, 9)[ids, self._shapes, 2::3]
         half = axis * self._model.geom_size[self._shapes, 1:2]
         self.capsules[ids, :, :3], self.capsules[ids, :, 3:6] = centre - half, centre + half
+        if self._bodies:  # a shape that is gone hides in the trunk
+            robots, shapes = np.nonzero(self._gone)
+            self.capsules[robots, shapes, :6] = np.tile(self.position[robots], 2)
 
     def set_dynamics(self, ids: Indices, dynamics: Dynamics) -> None:
         model, field = self._model, self.batch.expand
@@ -104,6 +113,40 @@ class MujocoCpu:
         for name, values in dynamics.joints.items():
             field(motors.MODEL_FIELDS[name])[ids, 6:] = values
 
+    def _body(self, lost: Bools) -> tuple[mujoco.MjModel, Bools]:
+        if lost.tobytes() not in self._bodies:
+            model = copy.copy(self._model)
+            gone, joints = np.zeros(model.ngeom, dtype=bool), [model.joint(name).id for name in JOINTS]
+            for leg in np.flatnonzero(lost[2::3]):
+                loss: damage.Loss = "no_leg" if lost[3 * leg] else "no_calf"
+                gone |= damage.lose(model, joints[3 * leg : 3 * leg + 3], self._feet[leg], loss)
+            mujoco.mj_setConst(model, mujoco.MjData(model))
+            self._bodies[lost.tobytes()] = model, gone[self._shapes]
+        return self._bodies[lost.tobytes()]
+
+    def set_losses(self, ids: Indices, lost: Bools) -> None:
+        field = self.batch.expand
+        for robot, joints in zip(ids.tolist(), lost, strict=True):
+            model, self._gone[robot] = self._body(joints)
+            for name in _OF_A_BODY:
+                legs = slice(2 if name in ("body_mass", "body_ipos") else 0, None)  # the trunk keeps its payload
+                field(name)[robot, legs] = getattr(model, name)[legs]
+            field("body_subtreemass")[robot, 2:] = model.body_subtreemass[2:]
+            field("body_subtreemass")[robot, :2] = field("body_mass")[robot].sum()
+            field("jnt_range")[robot] = model.jnt_range
+            for joint in np.flatnonzero(joints).tolist():
+                self.fail(robot, joint, 0, locked=not joints[joint // 3 * 3])
+        self.batch.forward(ids)
+        self._locate_shapes(ids)
+
+    def fail(self, robot: int, joint: int, strength: float, locked: bool) -> None:
+        self._strength[robot, joint] *= strength
+        for name in ("actuator_gainprm", "actuator_biasprm"):
+            self.batch.expand(name)[robot, joint] *= strength
+        if locked:
+            play_rad = np.array([-1, 1]) * damage.LOCK_PLAY_RAD
+            self.batch.expand("jnt_range")[robot, 1 + joint] = self.joint_pos[robot, joint] + play_rad
+
     def push(self, ids: Indices, level_velocity: Floats) -> None:
         self.velocity[ids, :2] += level_velocity
 
@@ -122,7 +165,7 @@ class MujocoCpu:
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
         field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
         field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
-        field("geom_conaffinity")[:, self._shapes] = masks | _FLOOR_BIT
+        field("geom_conaffinity")[:, self._shapes] = np.where(self._gone, 0, masks | _FLOOR_BIT)
 
     def _advance(self, physics_steps: int) -> None:
         if self._curves.flat:

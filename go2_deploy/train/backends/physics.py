@@ -60,6 +60,12 @@ class Physics(Protocol):
     def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
         """At rest."""
 
+    def set_losses(self, ids: Indices, lost: Bools) -> None:
+        """Mends these robots, and takes off the parts below the `lost` joints. Call it after `place`."""
+
+    def fail(self, robot: int, joint: int, strength: float, locked: bool) -> None:
+        """Leaves a motor this share of its torque, and may lock it where it is."""
+
     def push(self, ids: Indices, level_velocity: Floats) -> None:
         """Adds to the base's velocity."""
 

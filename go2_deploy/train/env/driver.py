@@ -45,6 +45,9 @@ class Driver:
         self._hold_s[ids] = rng.uniform(0.0, 0.4, count)
         self._draw_swing_height(ids)
 
+    def wait(self, ids: Indices, duration_s: float) -> None:
+        self._hold_s[ids] += duration_s
+
     def _draw_swing_height(self, ids: Indices) -> None:
         raised = self._rng.uniform(*contract.SWING_HEIGHT_M, len(ids))
         self.swing_height_m[ids] = np.where(self._rng.random(len(ids)) < 0.3, raised, contract.DEFAULT_SWING_HEIGHT_M)

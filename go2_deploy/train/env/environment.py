@@ -17,6 +17,7 @@ from go2_deploy.train.env.curriculum import Curriculum, Levels
 from go2_deploy.train.env.driver import Driver
 from go2_deploy.train.env.gait_clock import GaitClock
 from go2_deploy.train.env.geometry import STANDING_HEIGHT_M, gravity_in_body, over_the_ground, turned, yaw_rad
+from go2_deploy.train.env.injuries import Injuries
 from go2_deploy.train.env.motion import Motion
 from go2_deploy.train.env.pushes import Pushes
 from go2_deploy.train.env.senses import Lidars, Proprioception
@@ -26,6 +27,9 @@ Observation = dict[str, Floats | Bools]
 
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
+_CROUCH_RAD, _CROUCHED_Z_M = np.array([0, 1.36, -2.65] * 4), 0.125
+_CROUCHED_SHARE, _RISING_S = 0.2, 1.2
+"""Of the episodes of a policy that knows damage, and so must stand the robot up."""
 
 
 @dataclass
@@ -55,7 +59,11 @@ class Env:
         shares = np.cumsum([task.share for task in world.tasks])
         self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
         self._tasks = tasks = [world.tasks[i] for i in self.task_index]
-        self._task_names = [f"{i}-{Path(task.terrain).stem}-{task.drive}" for i, task in enumerate(world.tasks)]
+        self._task_names = [
+            "-".join(filter(None, (str(i), Path(task.terrain).stem, task.drive, task.damage)))
+            for i, task in enumerate(world.tasks)
+        ]
+        self.injuries, self._rising_s = Injuries(tasks, rng), np.zeros(count)
         self.curriculum, self.pushes = Curriculum(tasks, rng), Pushes(tasks, world.recovery_s, rng)
         self.driver, self.clock = Driver(tasks, policy, rng), GaitClock(count, policy.gait, world.wake_speed)
         self._senses = Proprioception(count, world.randomise.sensor_noise, rng)
@@ -101,7 +109,15 @@ class Env:
         drawn, self._dynamics[ids] = dynamics.draw(self.world, self.robots.nominal_joints, count, rng)
         self.robots.set_dynamics(ids, drawn)
         pose = contract.DEFAULT_POSE_RAD + rng.uniform(-0.08, 0.08, (count, 12))
+        if self.policy.knows_damage:
+            crouched = rng.random(count) < _CROUCHED_SHARE
+            pose[crouched] += _CROUCH_RAD - contract.DEFAULT_POSE_RAD
+            position[crouched, 2] += _CROUCHED_Z_M - 0.335
+            self._rising_s[ids] = _RISING_S * crouched
+            self.driver.wait(ids[crouched], _RISING_S)
         self.robots.place(ids, position, self.driver.heading_rad[ids] + rng.uniform(-0.2, 0.2, count), pose)
+        if self.injuries.any:
+            self.injuries.reset(ids, self.robots)
         shares = np.array(self.world.randomise.extra_delay_shares) + 1e-9
         self._extra_delay[ids] = rng.choice(3, count, p=shares / shares.sum())
         self._senses.reset(ids)
@@ -165,16 +181,27 @@ class Env:
             scan_m=scan_m,
             kicked=self._kicked,
             other_contacts=self._other_contacts,
+            sound=self.injuries.sound,
+            lost=self.injuries.lost,
         )
+
+    def _hand_over(self, ids: Indices) -> None:
+        """As when the controller starts this policy on a robot that another was walking."""
+        self.clock.reset(ids, np.zeros(len(ids)))
+        self.fresh[ids] = True
 
     def step(self, action: Floats, lift: Floats) -> Transition:
         self._actions[1:], self._residuals[1:] = self._actions[:-1].copy(), self._residuals[:-1].copy()
         self._actions[0] = np.clip(action, -contract.ACTION_CLIP, contract.ACTION_CLIP)
         self._residuals[0] = self._actions[0] - lift
         pushed = self.pushes.apply(self.robots, self.curriculum.difficulty)
+        noticed = self.injuries.advance(self.robots)
         motion = self._move()
         self.steps_left -= 1
+        self._rising_s -= contract.PERIOD_S
         self.fresh[:] = False
+        if len(noticed):
+            self._hand_over(noticed[self._rng.random(len(noticed)) < 0.7])
 
         diverged = self.robots.diverged()
         self.divergences += int(diverged.sum())
@@ -184,8 +211,8 @@ class Env:
             self._log[f"reward/{name}"].append(values.sum() / self.count)
 
         self.curriculum.count_step(motion.command, motion.twist)
-        fell = (motion.gravity[:, 2] > _FALLEN_GRAVITY_Z) | (motion.height_m < 0.09) | (motion.vertical_speed < -3.5)
-        fell |= diverged
+        low = (motion.height_m < 0.09) & (self._rising_s <= 0)
+        fell = (motion.gravity[:, 2] > _FALLEN_GRAVITY_Z) | low | (motion.vertical_speed < -3.5) | diverged
         timed_out = (self.steps_left <= 0) & ~fell
         self._log_tasks(fell)
         if len(ended := np.flatnonzero(fell | timed_out)):
@@ -211,6 +238,7 @@ class Env:
             self._mean_error * 4,
             np.minimum(self._other_contacts, 2),
             self.curriculum.difficulty,
+            *((self.injuries.told, self.injuries.hidden) if self.policy.knows_damage else ()),
         ]
         return {
             "privileged": np.concatenate([each.reshape(self.count, -1) for each in privileged], 1, dtype=np.float32),
@@ -223,7 +251,7 @@ class Env:
         yaw = yaw_rad(robots.quaternion)
         driver.update(robots.position, yaw)
         self.clock.update(driver.command, self._senses.felt_speed(robots))
-        frame = self._senses.frame(robots, driver, self._actions[0], self.clock.phase())
+        frame = self._senses.frame(robots, driver, self._actions[0] * ~self.fresh[:, None], self.clock.phase(), self.injuries.lost)
         observation = self._ground_truth(yaw) | {
             "proprio": frame,
             "standing": np.linalg.norm(driver.command, axis=1) < contract.STILL_BELOW,
@@ -231,6 +259,8 @@ class Env:
         }
         if self._with_history:
             observation["history"] = self._senses.history(frame, self.fresh)
+        if self.policy.knows_damage:
+            observation["damage"] = self.injuries.told
         if self.lidars:
             observation["map"] = self.lidars.sweep(robots, self.terrain)
         return observation

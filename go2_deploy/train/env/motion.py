@@ -48,6 +48,14 @@ class Motion:
     """Each sole's height over the points of `FOOT_SCAN_M`."""
     kicked: Bools
     other_contacts: Floats
+    sound: Bools
+    """The joints that can follow a target."""
+    lost: Bools
+
+    @cached_property
+    def sound_legs(self) -> Bools:
+        """Only these are held to the gait."""
+        return self.sound[:, ::3] & self.sound[:, 1::3] & self.sound[:, 2::3]
 
     @cached_property
     def twist_error(self) -> Floats:

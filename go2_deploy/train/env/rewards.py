@@ -43,22 +43,22 @@ def _progress(m: Motion) -> Floats:
 def _gait(m: Motion) -> Floats:
     # Around lift-off and touch-down either state is right.
     off_beat = np.where(m.touching, m.swing > 0.45, (m.swing < -0.3) | ~m.clock.running[:, None])
-    return 1 - off_beat.sum(axis=1) / 2
+    return 1 - (off_beat & m.sound_legs).sum(axis=1) / 2
 
 
 def _clearance_shortfall(m: Motion) -> Floats:
     shortfall_m = np.maximum(m.swing_height_m[:, None] * m.swing - m.foot_clearance_m, 0) * (m.swing > 0)
-    return np.minimum(shortfall_m, 0.1).sum(axis=1)
+    return np.minimum(shortfall_m * m.sound_legs, 0.1).sum(axis=1)
 
 
 def _clearance_excess(m: Motion) -> Floats:
     over_the_highest_m = m.scan_m[:, :, layout.FOOT_SCAN_STEP].min(axis=2)
-    return np.clip(over_the_highest_m - m.swing_height_m[:, None] - 0.01, 0, 0.15).sum(axis=1)
+    return np.clip((over_the_highest_m - m.swing_height_m[:, None] - 0.01) * m.sound_legs, 0, 0.15).sum(axis=1)
 
 
 def _drag(m: Motion) -> Floats:
     lowness = np.clip(1 - m.foot_clearance_m / (0.6 * m.swing_height_m[:, None]), 0, 1)
-    return (np.minimum(m.foot_speed2, 4) * lowness).sum(axis=1)
+    return (np.minimum(m.foot_speed2, 4) * lowness * ~m.lost[:, ::3]).sum(axis=1)
 
 
 def _body_near(m: Motion) -> Floats:
@@ -90,7 +90,7 @@ def _over_a_hole(m: Motion) -> Floats:
 
 def _joint_limit(m: Motion) -> Floats:
     low, high = m.robots.joint_range_rad.T
-    return np.maximum(0.1 - np.minimum(m.joint_pos - low, high - m.joint_pos), 0).sum(axis=1)
+    return (np.maximum(0.1 - np.minimum(m.joint_pos - low, high - m.joint_pos), 0) * m.sound).sum(axis=1)
 
 
 def _steep(m: Motion) -> Floats:
@@ -108,7 +108,7 @@ TERMS: dict[str, Term] = {
     "clearance_shortfall": Term(_clearance_shortfall, -5.0, style=True),
     "clearance_excess": Term(_clearance_excess, -5.0, style=True),
     "drag": Term(_drag, style=True),
-    "stance": Term(lambda m: squares(m.foot_offset_m - _NOMINAL_FEET_M).sum(axis=1), -4.0, style=True),
+    "stance": Term(lambda m: (squares(m.foot_offset_m - _NOMINAL_FEET_M) * m.sound_legs).sum(axis=1), -4.0, style=True),
     "joint_speed": Term(lambda m: squares(m.joint_vel), -2e-4, style=True),
     "body_contact": Term(lambda m: np.minimum(m.other_contacts, 3), -0.9),
     "body_near": Term(_body_near, style=True),
@@ -125,7 +125,7 @@ TERMS: dict[str, Term] = {
     "torque": Term(lambda m: squares(m.torque), -2.5e-4),
     "action_change": Term(lambda m: squares(m.residuals[0] - m.residuals[1]), -0.012, style=True),
     "action_jerk": Term(lambda m: squares(m.residuals[0] - 2 * m.residuals[1] + m.residuals[2]), -0.003, style=True),
-    "hip_angle": Term(lambda m: squares((m.joint_pos - contract.DEFAULT_POSE_RAD)[:, ::3]), -0.4, style=True),
+    "hip_angle": Term(lambda m: squares(((m.joint_pos - contract.DEFAULT_POSE_RAD) * m.sound)[:, ::3]), -0.4, style=True),
     "slip": Term(lambda m: (m.foot_speed2 * m.touching).sum(axis=1), -0.08, style=True),
     "joint_limit": Term(_joint_limit, -4.0),
     "overspeed": Term(lambda m: np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1), -0.04),

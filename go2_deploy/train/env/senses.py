@@ -35,13 +35,13 @@ class Proprioception:
         self._felt_velocity += (robots.velocity[:, :2] - self._felt_velocity) * contract.PERIOD_S / _FELT_TIME_S
         return np.asarray(np.linalg.norm(self._felt_velocity + self._noise(2, 0.03), axis=1))
 
-    def frame(self, robots: Physics, driver: Driver, last_action: Floats, gait_phase: Floats) -> Floats:
+    def frame(self, robots: Physics, driver: Driver, last_action: Floats, gait_phase: Floats, lost: Bools) -> Floats:
         return contract.proprioception(
             base_ang_vel=robots.gyro + self._noise(3, 0.05),
             projected_gravity=gravity_in_body(robots.quaternion) + self._noise(3, 0.01, self._gravity_bias),
             velocity_command=driver.command,
-            joint_pos=robots.joint_pos - contract.DEFAULT_POSE_RAD + self._noise(12, 0.004, self._joint_bias),
-            joint_vel=robots.joint_vel + self._noise(12, 0.3),
+            joint_pos=(robots.joint_pos - contract.DEFAULT_POSE_RAD + self._noise(12, 0.004, self._joint_bias)) * ~lost,
+            joint_vel=(robots.joint_vel + self._noise(12, 0.3)) * ~lost,
             last_action=last_action,
             gait_phase=gait_phase,
             swing_height=driver.swing_height_m[:, None],

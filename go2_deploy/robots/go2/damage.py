@@ -1,0 +1,36 @@
+"""Takes a calf or a leg off a compiled Go2. The simulator and the trainer share it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import mujoco
+import numpy as np
+
+from go2_deploy.base.arrays import Bools
+
+Loss = Literal["no_calf", "no_leg"]
+LOST_JOINTS: dict[str, tuple[int, ...]] = {"no_calf": (2,), "no_leg": (0, 1, 2)}
+"""Within the leg."""
+STUMP_KG = 0.008
+LOCK_PLAY_RAD = 0.002
+_GONE_KG, _GONE_INERTIA = 1e-6, 1e-9
+
+
+def lose(model: mujoco.MjModel, leg_joints: Sequence[int], foot: int, loss: Loss) -> Bools:
+    """Returns which geoms are gone. Call `mj_setConst` next, and lock the knee.
+
+    The joints stay, with nothing on them, so that every body has the same twelve. A lost calf leaves the foot's ball
+    at the knee, as a stump.
+    """
+    bodies = np.isin(model.body_weldid, model.jnt_bodyid[[leg_joints[joint] for joint in LOST_JOINTS[loss]]])
+    model.body_mass[bodies], model.body_inertia[bodies] = _GONE_KG, _GONE_INERTIA
+    gone = bodies[model.geom_bodyid]
+    if loss == "no_calf":
+        knee, calf, holder = model.jnt_pos[leg_joints[2]], model.jnt_bodyid[leg_joints[2]], model.geom_bodyid[foot]
+        model.body_mass[calf], model.body_ipos[calf] = STUMP_KG, knee
+        model.body_pos[bodies & (np.arange(model.nbody) != calf)] = knee
+        model.geom_pos[foot] = knee if holder == calf else 0
+        model.body_bvhadr[holder] = -1  # its bounds were made for the whole calf
+        model.geom_sameframe[foot] = model.body_sameframe[calf] = gone[foot] = 0
+    model.geom_contype[gone] = model.geom_conaffinity[gone] = 0
+    return np.asarray(gone)
