@@ -39,6 +39,12 @@ controller:
   max_drop_height_m: 0.28       # ... that is deeper than this
   fallback: bundle              # the one that the bundle names, `none`, or a policy's name or folder
 
+  # After a fall, and with damage. See docs/recovery.md.
+  auto_get_up: false            # get up and walk on, unasked; never with --hardware
+  on_motor_fault: damp          # or limp: walk on without that motor, at degraded_speed
+  damage: null                  # what is known, as {FL: no_calf} or {RR_thigh_joint: dead}; null is the parts that sim.damage loses
+  limp_policy: limp             # takes over a damaged robot
+
   pose_kp: 60                   # standing up, standing and lying down
   pose_kd: 2
   damping_kd: 3                 # passive and emergency
@@ -73,6 +79,7 @@ sim:
   sensor_noise: 1.0             # 1 is about the real robot's noise and bias; 0 is ideal
   payload_kg: 0                 # on the back, 10 cm above the base's origin
   motor_strength: 1             # the share of the commanded torque; or by leg, as {FL: 0.7}
+  damage: {}                    # as {RR: no_leg}, {FR_hip_joint: locked} or {FL_calf_joint: {fault: dead, at_s: 8}}
   command_delay_s: 0
   state_delay_s: 0
   packet_loss: 0                # the share of LowCmd and of LowState that is lost

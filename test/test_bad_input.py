@@ -10,7 +10,7 @@ from go2_deploy.base.settings import load_settings
 
 
 def test_the_defaults_are_the_cores_own():
-    ours, cores = load_settings().controller.core(), _core.CoreSettings()
+    ours, cores = load_settings().core(), _core.CoreSettings()
     assert {n: getattr(ours, n) for n in cores.__match_args__} == {n: getattr(cores, n) for n in cores.__match_args__}
 
 

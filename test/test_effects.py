@@ -14,7 +14,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Hold
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team, with_fallback
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -72,7 +72,7 @@ def test_a_key_of_the_controller_reaches_the_core(key):
     name = key.removeprefix("controller.")
     assert name in _core.CoreSettings.__match_args__
     value = not DEFAULTS[key] if isinstance(DEFAULTS[key], bool) else DEFAULTS[key] * 0.9
-    assert getattr(load_settings().changed(changing(key, value)).controller.core(), name) == value
+    assert getattr(load_settings().changed(changing(key, value)).core(), name) == value
 
 
 def first_steps(*changes):
@@ -82,7 +82,7 @@ def first_steps(*changes):
         settings = settings.changed(each)
     scene, policies = (
         load_scene("flat", settings.sim),
-        with_fallback(load_bundle("student"), settings.controller.fallback),
+        team(load_bundle("student"), settings),
     )
     settings = RunPlan(scene, policies, Hold(), settings, 0).seeded_settings()
     rig = LockstepRig(make_plant(scene, settings.sim, 0), policies, settings, 0)

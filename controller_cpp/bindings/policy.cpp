@@ -31,7 +31,9 @@ void bind_policy(py::module_& module) {
   bind_record<JointSpec>(module, "JointSpec")
       .def("target_rad", &JointSpec::target_rad, py::arg("action"))
       .def("next_target_rad", &JointSpec::next_target_rad, py::arg("last_rad"), py::arg("action"));
-  bind_record<PolicySpec>(module, "PolicySpec").def("needs_map", &PolicySpec::needs_map);
+  bind_record<PolicySpec>(module, "PolicySpec")
+      .def("needs_map", &PolicySpec::needs_map)
+      .def("knows_damage", &PolicySpec::knows_damage);
 
   py::class_<Observer>(module, "Observer")
       .def(py::init<const PolicySpec&>(), py::arg("policy"))

@@ -10,7 +10,8 @@ GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limi
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
            drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
-GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss);
+GO2_FIELDS(Failure, joint, at_s, strength, locked, flagged);
+GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss, failures);
 
 namespace bindings {
 namespace {
@@ -25,6 +26,8 @@ T* unwrap(const py::object& object, const char* type) {
 
 void bind_plant(py::module_& module) {
   bind_record<RobotParts>(module, "RobotParts");
+  module.attr("LOCK_PLAY_RAD") = kLockPlayRad;
+  bind_record<Failure>(module, "Failure");
   bind_record<Flaws>(module, "Flaws");
   py::class_<Plant>(module, "Plant")
       .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,

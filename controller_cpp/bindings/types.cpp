@@ -83,6 +83,7 @@ void bind_types(py::module_& module) {
   bind_record<Health>(module, "Health").def("reported", &Health::reported);
   bind_record<Remote>(module, "Remote");
   bind_record<RobotState>(module, "RobotState");
+  bind_record<Damage>(module, "Damage");
   bind_record<MotorCommand>(module, "MotorCommand");
   bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
   module.def("robot_time_s", &robot_time_s, py::arg("before"), py::arg("after"), py::arg("waited_s"));

@@ -1,6 +1,8 @@
 // A value for each joint of a robot, in the order of its motors.
 #pragma once
 
+#include <cstdint>
+
 #include "common/math.hpp"
 
 namespace go2 {
@@ -17,6 +19,11 @@ template <class T>
 inline constexpr bool kIsPerJoint<PerJoint<T>> = true;
 
 using Joints = PerJoint<double>;
+
+/// A bit for each joint.
+using JointSet = uint32_t;
+constexpr JointSet only(int joint) { return 1U << static_cast<unsigned>(joint); }
+constexpr bool has(JointSet set, int joint) { return (set & only(joint)) != 0; }
 
 constexpr Joints same_for_each(int joints, double value) {
   Joints values{};

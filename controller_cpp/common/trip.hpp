@@ -24,8 +24,9 @@ enum class Trip : uint8_t {
   guardian = 12,
   write_failed = 13,
   command_timeout = 14,  ///< The robot says that it gets no LowCmd.
+  still_down = 15,       ///< It tried to get up, and gave up.
 };
 GO2_NAMES(Trip, none, operator_stop, stale_state, invalid_state, tilt, joint_limit, torque, invalid_action,
-          late_inference, motor_error, motor_lost, second_writer, guardian, write_failed, command_timeout);
+          late_inference, motor_error, motor_lost, second_writer, guardian, write_failed, command_timeout, still_down);
 
 }  // namespace go2

@@ -19,6 +19,7 @@ class Archive;
 enum class Role : uint8_t {
   walk = 0,
   fallback = 1,  ///< Walks without the map, while that is not trusted.
+  limp = 2,      ///< Stands a damaged robot up from its crouch, and walks it.
 };
 
 /// All that a controller is told. It never holds ground truth.
@@ -31,15 +32,16 @@ struct Situation {
   MapView map;
   std::span<const double> external;  ///< Values that the user's own program feeds in.
   FeetDown feet_down{};              ///< Estimated.
+  Damage damage{};
 };
 
 /// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the
 /// result comes back under the same id in a later step.
 struct Job {
-  static constexpr size_t kMaxTensors = 2;
+  static constexpr size_t kMaxTensors = 3;
 
-  uint64_t id = 0;  ///< Given by the core.
-  std::array<std::span<const float>, kMaxTensors> tensors;
+  uint64_t id = 0;                                          ///< Given by the core.
+  std::array<std::span<const float>, kMaxTensors> tensors;  ///< Those that are empty ask for nothing.
 };
 
 /// What the supervisor must know of a controller before it runs. Joints are in the order of the robot's motors.

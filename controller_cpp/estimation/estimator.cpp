@@ -126,7 +126,7 @@ void Estimator::judge_contact(double dt_s, int leg) {
   foot.load_n = std::max(still ? foot.load.least_n() : foot.load.borne_n(), 0.0);
   foot.light_s = foot.load_n > kLeftN ? 0 : foot.light_s + dt_s;
   const bool stays = foot.light_s == 0 || (still && foot.light_s < kForgivenS);
-  const bool down = !unloaded() && (foot.down_s > 0 ? stays : foot.load_n > kLandedN);
+  const bool down = trusts(leg) && !unloaded() && (foot.down_s > 0 ? stays : foot.load_n > kLandedN);
   if (!down && foot.down_s > kPrintS) {
     const double raised_m = prints_.add(leg, foot.sole);
     filter_.shift_height(raised_m);
@@ -139,7 +139,11 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
   double borne_n = 0;
   double settled_n = 0;
   double slip_power_w = 0;
-  for (const Foot& foot : feet_) {
+  double straightest_rad = -HUGE_VAL;
+  for (int leg = 0; leg < kLegs; ++leg) {
+    if (!trusts(leg)) continue;
+    const Foot& foot = feet_[leg];
+    straightest_rad = std::max(straightest_rad, state.q[3 * leg + 2]);
     borne_n += std::max(foot.load.borne_n(), 0.0);
     if (foot.down_s <= kSkidS) continue;
     settled_n += foot.load_n;
@@ -152,8 +156,7 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
   if (unloaded()) slip_speed_ = 0;
   sliding_s_ = slip_speed_ > kSlidingSpeed ? kSlidingLingersS : std::max(0.0, sliding_s_ - dt_s);
 
-  const Joints& q = state.q;
-  const bool lying = std::max({q[2], q[5], q[8], q[11]}) < kFoldedCalfRad && norm(state.gyro) < kLyingTurnRate;
+  const bool lying = straightest_rad < kFoldedCalfRad && norm(state.gyro) < kLyingTurnRate;
   // A simulator that leaves the torques at zero says nothing of its feet.
   if (unloaded() && state.torque != Joints{}) {
     odometry_.footing = lying ? Footing::lying : Footing::lifted;
@@ -185,11 +188,15 @@ void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
 void Estimator::report(const RobotState& state, const Quat& attitude, const Readings& readings) {
   Interval soles{HUGE_VAL, -HUGE_VAL};
   odometry_.ground_z = 0;
+  int trusted = 0;
   for (int leg = 0; leg < kLegs; ++leg) {
+    if (!trusts(leg)) continue;
+    ++trusted;
     soles = {std::min(soles.low, readings[leg].offset.z), std::max(soles.high, readings[leg].offset.z)};
-    odometry_.ground_z += feet_[leg].sole.z / kLegs;
+    odometry_.ground_z += feet_[leg].sole.z;
   }
-  odometry_.unevenness_m = soles.high - soles.low;
+  odometry_.ground_z /= std::max(trusted, 1);
+  odometry_.unevenness_m = std::max(soles.high - soles.low, 0.0);
   odometry_.pose = {filter_.position() - attitude.rotate(kImuPositionM), attitude};
   odometry_.velocity = attitude.unrotate(filter_.velocity()) - cross(state.gyro, kImuPositionM);
   odometry_.velocity_covariance = filter_.velocity_covariance(attitude);

@@ -11,6 +11,7 @@ class Estimator final : public StateEstimator {
  public:
   void update(double dt_s, const RobotState& state) override;
   void restart() override { *this = {}; }
+  void distrust(JointSet joints) override { distrusted_ = joints; }
   const Odometry& odometry() const override { return odometry_; }
   FeetDown feet_down() const override;
   void each_state(Archive& visit) override;
@@ -31,6 +32,7 @@ class Estimator final : public StateEstimator {
   using Readings = std::array<Reading, kLegs>;
 
   bool unloaded() const;
+  bool trusts(int leg) const { return (distrusted_ & leg_joints(leg)) == 0; }
   double velocity_noise(const Vec3& acceleration) const;
   void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer);
   Reading read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude);
@@ -43,6 +45,7 @@ class Estimator final : public StateEstimator {
   Footprints prints_;
   std::array<Foot, kLegs> feet_{};
   Odometry odometry_;
+  JointSet distrusted_ = 0;
   bool started_ = false;
   Quat imu_to_odometry_;
   Vec3 felt_;  ///< The accelerometer's last reading, in the odometry frame.

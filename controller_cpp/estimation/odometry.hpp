@@ -42,6 +42,8 @@ class StateEstimator {
   virtual void update(double dt_s, const RobotState& state) = 0;
   /// The next state is the first of a new frame. Never allocates.
   virtual void restart() = 0;
+  /// Until the next call or `restart`, it goes by none of the legs that have these joints.
+  virtual void distrust(JointSet /*joints*/) {}
   virtual const Odometry& odometry() const = 0;
   virtual FeetDown feet_down() const = 0;
   virtual void each_state(Archive& visit) = 0;

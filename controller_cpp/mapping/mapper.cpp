@@ -83,6 +83,10 @@ double Mapper::height_mismatch() const {
 
 void Mapper::integrate(const Sweep& sweep) {
   if (!finite(sweep.base) || norm(sweep.base.position) > kMaxPositionM) return;
+  const bool was_fallen = fallen_;
+  fallen_ = sweep.base.orientation.tilt() > kFallenRad / (was_fallen ? 2 : 1);
+  if (fallen_) return;
+  if (was_fallen) std::ranges::fill(cells_, Cell{});
   Pose base = sweep.base;
   base.position.z -= height_drift_m_;
   const std::array<LegKinematics, kLegs> legs{{{0, sweep.q}, {1, sweep.q}, {2, sweep.q}, {3, sweep.q}}};

@@ -14,6 +14,9 @@ inline constexpr double kMaxPositionM = 1e6;
 /// The mapper is given no point from farther away.
 inline constexpr double kMappedRangeM = 4;
 
+/// Beyond this tilt the robot has fallen, and its odometry slips as it rolls.
+inline constexpr double kFallenRad = radians(65);
+
 struct Echo {
   Vec3 position;
   double intensity = 0;  ///< From 0 to 255.
@@ -31,6 +34,7 @@ struct Sweep {
 
 class Mapper {
  public:
+  /// A fallen robot keeps the map from before its fall, and begins a new one once it is upright.
   void integrate(const Sweep& sweep);
   /// The cells around the latest sweep's pose.
   void fill(double now_s, Grid& grid) const;
@@ -58,6 +62,7 @@ class Mapper {
   double height_drift_m_ = 0;
   Vec3 centre_;
   double newest_s_ = 0;
+  bool fallen_ = false;
 };
 
 }  // namespace go2

@@ -20,6 +20,10 @@ constexpr double kGrazingM = 0.14;
 constexpr double kReachAsideM = 0.26, kReachAheadM = 0.42;
 constexpr double kLaneM = 0.1, kInViewCos = 0.7, kWallM = 0.35;
 
+/// How far a roll may take the robot, and the least step that is one of stairs.
+constexpr double kRollM = 0.8, kStairM = 0.1;
+constexpr int kLeastEdgeCells = 10, kRollBearings = 8;
+
 struct Tread {
   double z = 0, at_m = 0;
 };
@@ -95,6 +99,28 @@ double room_before_ledge_m(const MapView& view, double bearing_rad, double max_d
     if (!behind && !way.over_a_crest && (way.falls_away || in_view)) ledge_m = std::min(ledge_m, way.ground_ends_m);
   }
   return ledge_m - std::lerp(kReachAsideM, kReachAheadM, std::abs(std::cos(bearing_rad)));
+}
+
+bool edge_beside(const MapView& view, double max_drop_m) {
+  for (int bearing = 0; bearing < kRollBearings; ++bearing) {
+    const Way way = follow_way(view, 2 * kPi * bearing / kRollBearings, 0, {kWallM, max_drop_m});
+    if ((way.at_brink || way.falls_away) && std::min(way.obstacle_m, way.ground_ends_m) < kRollM) return true;
+  }
+  constexpr int kReach = static_cast<int>(kRollM / Grid::kCellM);
+  const auto at = [&](int x, int y) {
+    return view.grid->at(view.base.position.x + x * Grid::kCellM, view.base.position.y + y * Grid::kCellM);
+  };
+  int edge_cells = 0;
+  for (int x = -kReach; x <= kReach; ++x) {
+    for (int y = -kReach; y <= kReach; ++y) {
+      // Across one cell, since that on the edge mixes both heights.
+      const auto steps_to = [here = at(x, y)](const GridCell& there) {
+        return here.measured() && there.measured() && std::abs(here.mean_mm - there.mean_mm) > millimetres(kStairM);
+      };
+      if (std::hypot(x, y) <= kReach && (steps_to(at(x + 2, y)) || steps_to(at(x, y + 2)))) ++edge_cells;
+    }
+  }
+  return edge_cells >= kLeastEdgeCells;
 }
 
 }  // namespace go2

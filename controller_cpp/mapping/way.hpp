@@ -28,4 +28,7 @@ Way follow_way(const MapView& view, double heading_rad, double left_m, const Ste
 /// map, ground that the lidar should have seen and has not is a ledge too, since a deep drop returns no points.
 double room_before_ledge_m(const MapView& view, double bearing_rad, double max_drop_m, bool fresh);
 
+/// Whether a robot that rolled over here could go down a step or off a ledge. Ground that is unseen does not count.
+bool edge_beside(const MapView& view, double max_drop_m);
+
 }  // namespace go2

@@ -16,16 +16,25 @@ struct HungPoses {
   Joints sweep_rad{}, sweep_travel_rad{}, sweep_phase_rad{};  ///< The sweep swings them all.
 };
 
+/// How a fallen robot rolls onto its belly.
+struct RollPoses {
+  Joints fold_rad{};
+  Joints left_pushes_rad{}, right_pushes_rad{};  ///< The legs of that side push against the ground.
+};
+
 struct RobotSpec {
   int joints = 0;  ///< At most `kMaxJoints`.
 
   PerJoint<Interval> range_rad{};
   Joints rated_torque_nm{};
   Joints driving_torque_nm{};  ///< What a real motor gives, which the guard against stalling goes by.
+  Joints no_load_speed{};      ///< At this speed a sound motor has no torque left.
 
   Joints crouch_rad{};       ///< Standing up passes through this pose, and lying down ends in it.
   double level_soles_m = 0;  ///< A fixed pose is safe while the soles differ in height by less.
   HungPoses hung;
+  const RollPoses* roll = nullptr;  ///< Null if it cannot get up.
+  int joints_per_limb = 1;
   /// False if the legs are folded as those of a robot that lies on the ground.
   bool (*unfolded)(const Joints& q) = nullptr;
 

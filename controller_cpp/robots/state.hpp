@@ -55,6 +55,15 @@ struct RobotState {
 };
 GO2_FIELDS(RobotState, q, dq, torque, orientation, gyro, accelerometer, foot_force, tick_ms, checksum, health, remote);
 
+/// The joints that are known not to work.
+struct Damage {
+  JointSet lost = 0;    ///< Nothing is left for them to move, and their readings mean nothing.
+  JointSet failed = 0;  ///< Their motors give no torque.
+
+  JointSet all() const { return lost | failed; }
+};
+GO2_FIELDS(Damage, lost, failed);
+
 /// Each motor applies `torque + kp (q - measured q) + kd (dq - measured dq)`.
 struct MotorCommand {
   Joints q{}, dq{}, torque{}, kp{}, kd{};

@@ -35,14 +35,34 @@ Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, const 
       mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))),
       command_link_(flaws.command_delay_s, flaws.packet_loss, ~seed),
       state_link_(flaws.state_delay_s, flaws.packet_loss, ~seed - 1),
-      motors_(flaws.motors) {
+      motors_(flaws.motors),
+      failures_(flaws.failures) {
   for (int j = 0; j < kJoints; ++j) {
     motors_[j].limit_nm = std::min(motors_[j].limit_nm, parts.torque_limit_nm[j]);
     temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? MotorSpec::kAirC : 0;
   }
 }
 
+void Plant::fail(const Failure& failure) {
+  const JointSet joint = only(failure.joint);
+  motors_.at(failure.joint).strength *= failure.strength;
+  dead_ |= failure.strength == 0 ? joint : 0;
+  broken_ |= failure.strength == 0 || failure.locked ? joint : 0;
+  flagged_ |= failure.flagged ? joint : 0;
+  if (!failure.locked) return;
+  // Between two stops, since MuJoCo's friction would creep. Each plant has a model of its own.
+  const ptrdiff_t id = parts_.joints[failure.joint];
+  model_->jnt_limited[id] = 1;
+  model_->jnt_range[2 * id] = position(failure.joint) - kLockPlayRad;
+  model_->jnt_range[2 * id + 1] = position(failure.joint) + kLockPlayRad;
+}
+
 void Plant::step(const MotorCommand& command) {
+  std::erase_if(failures_, [&](const Failure& failure) {
+    const bool due = static_cast<double>(steps_) * kStepS + kTimeSlackS >= failure.at_s;
+    if (due) fail(failure);
+    return due;
+  });
   command_ = command_link_.pass(command).value_or(command_);
   const double until_s = static_cast<double>(++steps_) * kStepS - kTimeSlackS;
   for (; static_cast<double>(physics_steps_) * model_->opt.timestep < until_s; ++physics_steps_) {
@@ -110,6 +130,7 @@ std::optional<RobotState> Plant::sense() {
     state.dq[j] = motors_[j].sensed_speed(data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_));
     state.torque[j] = motors_[j].sensed_torque_nm(torque_nm_[j] + random_.normal(kTorqueNoise * noise_));
     state.health.temperature_c[j] = static_cast<int8_t>(std::fmin(temperature_c_[j], 127));
+    state.health.motor_errors[j] = has(flagged_, j) ? 1 : 0;
   }
   return state_link_.pass(state);
 }

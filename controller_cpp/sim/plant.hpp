@@ -21,12 +21,22 @@ struct RobotParts {
   Joints torque_limit_nm{};
 };
 
+/// What becomes of one motor, and when.
+struct Failure {
+  int joint = 0;
+  double at_s = 0;
+  double strength = 1;
+  bool locked = false;
+  bool flagged = false;  ///< LowState has an error for it.
+};
+
 /// How the simulated robot falls short of an ideal one.
 struct Flaws {
   double sensor_noise = 0;       ///< 1 is about the real robot's noise and bias.
   PerJoint<MotorSpec> motors{};  ///< The model's own limits hold too.
   double heading_drift_rad_per_s = 0;
   double command_delay_s = 0, state_delay_s = 0, packet_loss = 0;
+  std::vector<Failure> failures{};
 };
 
 /// What touched the terrain during the last step.
@@ -36,6 +46,8 @@ struct Touches {
   std::array<double, kLegs> slip_speed{};  ///< Of a loaded sole over the ground, m/s.
   double other_n = 0;                      ///< On anything but a foot.
 };
+
+inline constexpr double kLockPlayRad = 0.002;
 
 class Plant {
  public:
@@ -59,6 +71,9 @@ class Plant {
   const Touches& touches() const { return touches_; }
   const Joints& torque_nm() const { return torque_nm_; }
   const MotorSpec& motor(int joint) const { return motors_[joint]; }
+  /// The motors that give no torque, and those that cannot do their work for any reason.
+  JointSet dead() const { return dead_; }
+  JointSet broken() const { return broken_; }
   const Joints& wanted_nm() const { return wanted_nm_; }
   /// Zero where a motor has no temperature.
   const Joints& temperature_c() const { return temperature_c_; }
@@ -74,6 +89,7 @@ class Plant {
   bool on_robot(int geom) const { return model_->body_rootid[model_->geom_bodyid[geom]] == parts_.base_body; }
   Vec3 point_velocity(int geom, const Vec3& point) const;
   void read_touches();
+  void fail(const Failure& failure);
 
   const mjModel* model_;
   mjData* data_;
@@ -88,6 +104,8 @@ class Plant {
   MotorCommand command_;
   PerJoint<MotorSpec> motors_;
   Joints wanted_nm_{}, torque_nm_{}, temperature_c_{};
+  std::vector<Failure> failures_;  ///< Those to come.
+  JointSet dead_ = 0, broken_ = 0, flagged_ = 0;
   Touches touches_;
   uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;

@@ -29,6 +29,7 @@ void Scorer::add_foot(const Plant& plant, int leg) {
   if (foot.lift_m > kFootstepM) {
     ++tally_.footsteps;
     tally_.lift_m += foot.lift_m;
+    foot.mean_lift_m += (foot.lift_m - foot.mean_lift_m) / ++foot.footsteps;
   }
   foot.ground_z = plant.foot_z(leg);
   foot.lift_m = 0;
@@ -60,7 +61,15 @@ void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_
   tally_.path_m += std::hypot(truth.velocity.x, truth.velocity.y) * kStepS;
   tally_.max_tilt_rad = std::max(tally_.max_tilt_rad, orientation.tilt());
   tally_.body_contact_s += plant.touches().other_n > kTouchN ? kStepS : 0;
-  for (int leg = 0; leg < kLegs; ++leg) add_foot(plant, leg);
+  double least_lift_m = HUGE_VAL;
+  for (int leg = 0; leg < kLegs; ++leg) {
+    add_foot(plant, leg);
+    if ((plant.broken() & leg_joints(leg)) == 0) least_lift_m = std::min(least_lift_m, feet_[leg].mean_lift_m);
+  }
+  tally_.least_lift_m = std::isfinite(least_lift_m) ? least_lift_m : 0;
+  tally_.unnoticed_s += (plant.dead() & ~status.damage.all()) != 0 ? kStepS : 0;
+  tally_.wrongly_named |= status.damage.failed & ~plant.dead();
+  tally_.limping_s += status.limping ? kStepS : 0;
   add_motors(plant, torque_limit_nm);
 
   const Vec3 velocity = Quat::from_yaw(orientation.yaw()).unrotate(truth.velocity);

@@ -15,6 +15,8 @@ class Scorer {
 
  private:
   struct Foot {
+    double mean_lift_m = 0;
+    int footsteps = 0;
     double kicked_at_s = -HUGE_VAL;
     double ground_z = HUGE_VAL, lift_m = 0;
   };

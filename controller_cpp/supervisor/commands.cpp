@@ -45,11 +45,11 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Outlo
     applied_.swing_height_m = chosen->swing_height_m > 0 ? ranges_.swing_height_m.clamp(chosen->swing_height_m)
                                                          : ranges_.default_swing_height_m;
   }
-  if (imposed > Limit::degraded) {
+  const bool slowed = imposed == Limit::degraded || imposed == Limit::limping;
+  if (imposed != Limit::none && !slowed) {
     goal = {};
     limit = imposed;
-  } else if (const double speed = std::hypot(goal.vx, goal.vy);
-             imposed == Limit::degraded && speed > settings_.degraded_speed) {
+  } else if (const double speed = std::hypot(goal.vx, goal.vy); slowed && speed > settings_.degraded_speed) {
     goal = goal.scaled(settings_.degraded_speed / speed);
     limit = imposed;
   }

@@ -38,9 +38,10 @@ enum class Limit : uint8_t {
   lifted = 9,
   uneven_ground = 10,
   ledge = 11,
+  limping = 12,
 };
 GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted,
-          uneven_ground, ledge);
+          uneven_ground, ledge, limping);
 
 /// What the map shows in the direction that the robot is asked to go.
 struct Outlook {
@@ -65,6 +66,7 @@ class CommandFilter {
   void receive(double now_s, const VelocityCommand& command);
   /// `imposed` is the core's own reason to slow down or stop, if it has one.
   void update(double now_s, double dt_s, Limit imposed, const Outlook& ahead);
+  void set_ranges(const CommandRanges& ranges) { ranges_ = ranges.within(settings_.max_speed); }
   const AppliedCommand& applied() const { return applied_; }
   const CommandRanges& ranges() const { return ranges_; }
   void each_state(auto& visit) {

@@ -10,8 +10,10 @@ class ControllerRoles {
   /// The first must be able to walk. Throws `std::invalid_argument` if one is for another number of joints.
   ControllerRoles(Controllers controllers, int joints);
 
-  /// Those of the first controller. Its limits and ranges hold for all of them.
+  /// Those of the first controller. Its torque limits hold for all of them.
   const ControllerTraits& traits() const { return controllers_[0]->traits(); }
+  const ControllerTraits& traits(double now_s, Role role) const { return controllers_[player(now_s, role)]->traits(); }
+  bool first_plays(Role role) const { return player(0, role) == 0; }
   bool can_play(double now_s, Role role) const { return player(now_s, role) < controllers_.size(); }
 
   /// Starts the first controller.

@@ -2,6 +2,7 @@
 
 #include "common/archive.hpp"
 #include "estimation/robot_clock.hpp"
+#include "mapping/way.hpp"
 #include "supervisor/torque_limiter.hpp"
 
 namespace go2 {
@@ -10,12 +11,14 @@ namespace {
 constexpr double kLongestStepS = 0.02;
 constexpr double kGatePeriodS = 0.02;
 
-constexpr double kTuckS = 1.0, kSettleIntoStandS = 0.5;
+constexpr double kTuckS = ModeMachine::kTuckS, kSettleIntoStandS = 0.5;
 
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
+/// The map is read as if the robot stood there.
+constexpr double kStandingM = 0.3;
 
 }  // namespace
 
@@ -28,6 +31,7 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
       monitor_(settings),
       guards_(robot, settings),
       health_(robot.joints, settings),
+      watch_(robot),
       remote_(settings),
       estimator_(robot.make_estimator()),
       commands_(settings, controllers_.traits().commands),
@@ -38,6 +42,7 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
     stand_pose_rad_[j] = robot.range_rad[j].clamp(traits.stand_pose_rad[j]);
     torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot.rated_torque_nm[j]) * settings.torque_share;
   }
+  outputs_.status.damage = {settings.lost_joints, settings.dead_joints};
 }
 
 const Outputs& Core::step(double now_s, const Inputs& inputs) {
@@ -48,18 +53,25 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   still_s_ = still ? still_s_ + dt_s : 0;
 
   handle(now_s, inputs);
+  if (settings_.auto_get_up && modes_.due_to_get_up(now_s)) modes_.get_up_unasked(now_s, conditions_to_roll());
+  follow_mode_change();
+  if (modes_.mode() == Mode::getting_up)
+    get_up_.update(dt_s, *robot_->roll, status().state, radians(settings_.max_stand_up_tilt_deg));
   modes_.update(now_s, conditions());
-  follow_mode_change(now_s);
+  follow_mode_change();
 
   if (modes_.powered()) {
     modes_.trip(now_s, monitor_.fault());
     modes_.trip(now_s, health_.fault());
-    modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_));
+    if (modes_.mode() != Mode::getting_up) modes_.trip(now_s, guards_.check_tilt(status().state));
+    modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_, excused().all()));
   }
   follow_lifting(now_s);
-  if (controller_drives()) modes_.trip(now_s, controllers_.receive(now_s, inputs.result));
-  follow_mode_change(now_s);
+  follow_driving(now_s);
+  if (driving_) modes_.trip(now_s, controllers_.receive(now_s, inputs.result));
+  follow_mode_change();
 
+  commands_.set_ranges((limps() ? controllers_.traits(now_s, Role::limp) : controllers_.traits()).commands);
   commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.outlook());
   report(now_s);
   drive(now_s, inputs);
@@ -70,7 +82,10 @@ void Core::handle(double now_s, const Inputs& inputs) {
   for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
   if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
   for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
-    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
+    const bool rolls = inputs.requests[i] == Request::get_up;
+    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], rolls ? conditions_to_roll() : conditions());
+    if (inputs.requests[i] == Request::reset && outputs_.verdicts[i] == Verdict::accepted)
+      outputs_.status.damage.failed = settings_.dead_joints;
     if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
       outputs_.verdicts[i] = Verdict::shadow;
     if (inputs.requests[i] == Request::reset_odometry && outputs_.verdicts[i] == Verdict::accepted) {
@@ -78,7 +93,7 @@ void Core::handle(double now_s, const Inputs& inputs) {
       grid_ = {};
       grid_time_s_ = -HUGE_VAL;
     }
-    follow_mode_change(now_s);
+    follow_mode_change();
   }
   if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
   // A stop wins over a reset in the same step, whichever came first.
@@ -97,6 +112,7 @@ const Outputs& Core::catch_up(const RobotState& state) {
 void Core::take_in(double now_s, const RobotState& state) {
   if (!monitor_.accept(state)) return;
   Status& status = outputs_.status;
+  estimator_->distrust(status.damage.all());
   estimator_->update(robot_time_s(status.state, state, now_s - status.state_time_s), state);
   status.state = state;
   status.state_time_s = now_s;
@@ -108,8 +124,9 @@ void Core::sense(double now_s, const Inputs& inputs) {
   monitor_.count_step();
   if (inputs.state != nullptr) take_in(now_s, *inputs.state);
   if (monitor_.fault() == Trip::none) {
-    health_.update(status.state.health,
-                   inputs.ownership == Ownership::owned || inputs.ownership == Ownership::unguarded);
+    const bool commanding = inputs.ownership == Ownership::owned || inputs.ownership == Ownership::unguarded;
+    if (commanding && status.state_time_s == now_s) watch_motors();
+    health_.update(status.state.health, commanding, excused());
     remote_.update(status.state.remote);
   }
   if (inputs.grid != nullptr && inputs.grid->valid()) {
@@ -120,6 +137,34 @@ void Core::sense(double now_s, const Inputs& inputs) {
     gate_time_s_ = now_s;
     gate_.update(now_s, map_view(now_s), commands_.applied().requested);
   }
+}
+
+/// A policy can make do without one limb. Trouble in another is left to the guards.
+void Core::watch_motors() {
+  Damage& damage = outputs_.status.damage;
+  const JointSet silent = watch_.update(outputs_.motors, status().state);
+  for (int j = 0; j < robot_->joints; ++j) {
+    const bool flagged = settings_.limp_on_motor_fault && status().state.health.motor_errors[j] != 0;
+    if (has(damage.all(), j) || !(flagged || has(silent, j))) continue;
+    const int size = robot_->joints_per_limb;
+    const JointSet limb = (only(size) - 1) * only(j / size * size);
+    if ((damage.all() & ~limb) == 0) {
+      damage.failed |= only(j);
+    } else if (settings_.limp_on_motor_fault && modes_.powered()) {
+      modes_.trip(last_step_s_, Trip::motor_error);
+    }
+  }
+}
+
+/// The joints whose readings and flags the guards pass over.
+Damage Core::excused() const {
+  const bool copes = settings_.limp_on_motor_fault && controllers_.can_play(last_step_s_, Role::limp);
+  return {settings_.lost_joints, copes ? status().damage.failed : settings_.dead_joints};
+}
+
+bool Core::limps() const {
+  return controllers_.first_plays(Role::limp) ||
+         (excused().all() != 0 && controllers_.can_play(last_step_s_, Role::limp));
 }
 
 MapView Core::map_view(double now_s) const {
@@ -139,17 +184,38 @@ ModeMachine::Conditions Core::conditions() const {
           .owner = ownership == Ownership::owned || ownership == Ownership::shadow || ownership == Ownership::unguarded,
           .faulty = health_.fault() != Trip::none,
           .remote_lost = remote_.lost(),
-          .must_rest = health_.must_rest() || ownership == Ownership::unguarded};
+          .must_rest = health_.must_rest() || ownership == Ownership::unguarded,
+          .can_roll = robot_->roll != nullptr,
+          .roll = get_up_.progress()};
 }
 
-void Core::follow_mode_change(double now_s) {
+ModeMachine::Conditions Core::conditions_to_roll() const {
+  const Vec3& at = estimator_->odometry().pose.position;
+  const MapView view{&grid_, 0, {{at.x, at.y, upright_ground_z_ + kStandingM}, {}}, upright_ground_z_};
+  ModeMachine::Conditions found = conditions();
+  found.edge_beside = edge_beside(view, settings_.max_drop_height_m);
+  return found;
+}
+
+void Core::follow_mode_change() {
   if (modes_.mode() == followed_mode_) return;
   // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
   const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
-  entry_pose_rad_ = was_posing && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
+  entry_pose_rad_ = was_posing && !limps() && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
   followed_mode_ = modes_.mode();
   if (!modes_.powered()) guards_.reset();
-  if (followed_mode_ == Mode::walking) controllers_.start(now_s, stand_pose_rad_);
+  if (followed_mode_ == Mode::getting_up) get_up_.start(status().state.q);
+  if (!modes_.powered() || !limps()) driving_ = false;
+}
+
+/// No fixed pose stands on three legs, so there the controller takes over from the crouch.
+void Core::follow_driving(double now_s) {
+  const Mode mode = modes_.mode();
+  const bool rises = mode == Mode::standing_up && now_s >= modes_.entered_s() + kTuckS;
+  const bool drives = mode == Mode::walking ? !lifted_ : limps() && (rises || mode == Mode::standing);
+  if (drives && !driving_) controllers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
+  driving_ = drives;
+  if (drives && estimator_->odometry().sure()) upright_ground_z_ = estimator_->odometry().ground_z;
 }
 
 Limit Core::imposed_limit(double now_s) const {
@@ -157,6 +223,7 @@ Limit Core::imposed_limit(double now_s) const {
   if (lifted_ || now_s < set_down_s_ + kSetDownS) return Limit::lifted;
   if (modes_.halted()) return Limit::halted;
   if (remote_.lost()) return Limit::remote_lost;
+  if (limps()) return controllers_.first_plays(Role::limp) ? Limit::none : Limit::limping;
   if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
   if (can_fall_back(now_s)) return Limit::degraded;
   // Unseen ground only slows the robot: the lidar sees little behind it, and would see no more after a halt.
@@ -171,6 +238,7 @@ void Core::drive(double now_s, const Inputs& inputs) {
   };
   outputs_.status.checked_joint = -1;
   outputs_.job.reset();
+  if (driving_) return run_controller(now_s, inputs);
   switch (modes_.mode()) {
     case Mode::passive:
     case Mode::emergency:
@@ -189,13 +257,12 @@ void Core::drive(double now_s, const Inputs& inputs) {
     case Mode::lying_down:
       pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / ModeMachine::kLieDownS);
       break;
-    case Mode::walking:
-      if (lifted_) {
-        servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS),
-              controllers_.traits().hold_kp, controllers_.traits().hold_kd, torque_limit_nm_);
-      } else {
-        run_controller(now_s, inputs);
-      }
+    case Mode::walking:  // and lifted
+      servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS),
+            controllers_.traits().hold_kp, controllers_.traits().hold_kd, torque_limit_nm_);
+      break;
+    case Mode::getting_up:
+      pose(get_up_.targets_rad(), get_up_.targets_rad(), 1);
       break;
     case Mode::checking_joints:
       move_hung(joint_check(*robot_, entry_pose_rad_, elapsed_s));
@@ -209,16 +276,16 @@ void Core::drive(double now_s, const Inputs& inputs) {
 void Core::run_controller(double now_s, const Inputs& inputs) {
   Situation situation = situation_of(status(), map_view(now_s), inputs.external);
   situation.feet_down = estimator_->feet_down();
-  const Controller::Output output =
-      controllers_.step(now_s, situation, status().degraded ? Role::fallback : Role::walk);
+  const Role role = limps() ? Role::limp : (status().degraded ? Role::fallback : Role::walk);
+  const Controller::Output output = controllers_.step(now_s, situation, role);
   outputs_.motors = output.motors;
   if (is_sound(outputs_.motors, robot_->joints)) {
-    limit_torque(outputs_.motors, status().state, torque_limit_nm_, robot_->joints);
+    limit(torque_limit_nm_);
     outputs_.job = output.job;
   } else {
     outputs_.motors = robot_->safe_stop(settings_.damping_kd);
     modes_.trip(now_s, Trip::invalid_action);
-    follow_mode_change(now_s);
+    follow_mode_change();
     report(now_s);
   }
 }
@@ -238,23 +305,29 @@ void Core::follow_lifting(double now_s) {
     entry_pose_rad_ = status().state.q;
     lifted_s_ = now_s;
   }
-  if (lifted_ && !lifted && modes_.mode() == Mode::walking) {
-    controllers_.start(now_s, stand_pose_rad_);
-    set_down_s_ = now_s;
-  }
+  if (lifted_ && !lifted && modes_.mode() == Mode::walking) set_down_s_ = now_s;
   lifted_ = lifted;
 }
 
 void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm) {
   outputs_.motors = {.q = targets_rad, .kp = kp, .kd = kd};
-  limit_torque(outputs_.motors, status().state, limit_nm, robot_->joints);
+  limit(limit_nm);
+}
+
+/// A broken motor is asked for nothing, so that it does not wake up with a jerk.
+void Core::limit(const Joints& limit_nm) {
+  MotorCommand& motors = outputs_.motors;
+  limit_torque(motors, status().state, limit_nm, robot_->joints);
+  const JointSet broken = excused().all();
+  for (int j = 0; j < robot_->joints && broken != 0; ++j)
+    if (has(broken, j)) motors.kp[j] = motors.kd[j] = motors.torque[j] = 0;
 }
 
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
-  parts(monitor_, guards_, health_, remote_, *estimator_, commands_, gate_, controllers_, modes_);
-  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, lifted_s_, set_down_s_, followed_mode_,
-        entry_pose_rad_, outputs_.motors, outputs_.status);
+  parts(monitor_, guards_, health_, watch_, get_up_, remote_, *estimator_, commands_, gate_, controllers_, modes_);
+  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, driving_, upright_ground_z_, lifted_s_,
+        set_down_s_, followed_mode_, entry_pose_rad_, outputs_.motors, outputs_.status);
 }
 
 void Core::report(double now_s) {
@@ -264,7 +337,8 @@ void Core::report(double now_s) {
   status.has_state = monitor_.fault() == Trip::none;
   status.halted = modes_.halted();
   status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
-  status.degraded = needs_map_ && can_fall_back(now_s) && gate_.state() != MapState::good;
+  status.limping = limps() && !controllers_.first_plays(Role::limp);
+  status.degraded = !status.limping && needs_map_ && can_fall_back(now_s) && gate_.state() != MapState::good;
   status.map = needs_map_ ? gate_.state() : MapState::unused;
   status.map_age_s = now_s - grid_time_s_;
   status.map_coverage = gate_.coverage();

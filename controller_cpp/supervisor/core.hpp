@@ -8,6 +8,7 @@
 #include "supervisor/controller_roles.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
+#include "supervisor/motor_watch.hpp"
 #include "supervisor/perception_gate.hpp"
 #include "supervisor/remote_pilot.hpp"
 
@@ -53,10 +54,12 @@ struct Status {
   bool remote_lost = false;
   int8_t checked_joint = -1;     ///< The one that the joint check is moving.
   bool fallback_failed = false;  ///< The fallback cannot drive at present, so a lost map halts the robot.
+  Damage damage;
+  bool limping = false;  ///< Another policy than the main one drives, because of the damage.
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
-           checked_joint, fallback_failed);
+           checked_joint, fallback_failed, damage, limping);
 
 /// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
@@ -66,7 +69,8 @@ inline Situation situation_of(const Status& status, const MapView& map, std::spa
           .command = status.command.twist,
           .swing_height_m = status.command.swing_height_m,
           .map = map,
-          .external = external};
+          .external = external,
+          .damage = status.damage};
 }
 
 struct Outputs {
@@ -97,14 +101,18 @@ class Core {
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
-  bool awaiting_result() const { return controller_drives() && controllers_.awaiting_result(); }
+  bool awaiting_result() const { return driving_ && controllers_.awaiting_result(); }
   void each_state(Archive& visit);
 
  private:
   void take_in(double now_s, const RobotState& state);
   void sense(double now_s, const Inputs& inputs);
+  void watch_motors();
+  Damage excused() const;
+  bool limps() const;
   ModeMachine::Conditions conditions() const;
-  void follow_mode_change(double now_s);
+  ModeMachine::Conditions conditions_to_roll() const;
+  void follow_mode_change();
   Limit imposed_limit(double now_s) const;
   bool can_fall_back(double now_s) const { return controllers_.can_play(now_s, Role::fallback); }
   void handle(double now_s, const Inputs& inputs);
@@ -112,8 +120,9 @@ class Core {
   void run_controller(double now_s, const Inputs& inputs);
   void move_hung(const HungMotion& motion);
   void follow_lifting(double now_s);
-  bool controller_drives() const { return modes_.mode() == Mode::walking && !lifted_; }
+  void follow_driving(double now_s);
   void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
+  void limit(const Joints& limit_nm);
   void report(double now_s);
 
   const RobotSpec* robot_;
@@ -125,6 +134,8 @@ class Core {
   StateMonitor monitor_;
   BodyGuards guards_;
   HealthGuards health_;
+  MotorWatch watch_;
+  GetUp get_up_;
   RemotePilot remote_;
   std::unique_ptr<StateEstimator> estimator_;
   CommandFilter commands_;
@@ -134,7 +145,8 @@ class Core {
   Grid grid_;
   double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
   double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
-  bool lifted_ = false;
+  bool lifted_ = false, driving_ = false;
+  double upright_ground_z_ = 0;  ///< Under the base, when the robot last stood.
   Mode followed_mode_ = Mode::passive;
   Joints entry_pose_rad_{};
   Outputs outputs_;

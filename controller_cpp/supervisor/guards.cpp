@@ -50,9 +50,13 @@ Trip StateMonitor::fault() const {
   return silent_s_ > timeout_s_ ? Trip::stale_state : Trip::none;
 }
 
-Trip BodyGuards::check(double dt_s, const RobotState& state, const Joints& torque_limit_nm) {
-  if (state.orientation.normalized().tilt() > radians(settings_.max_tilt_deg)) return Trip::tilt;
+Trip BodyGuards::check_tilt(const RobotState& state) const {
+  return state.orientation.normalized().tilt() > radians(settings_.max_tilt_deg) ? Trip::tilt : Trip::none;
+}
+
+Trip BodyGuards::check(double dt_s, const RobotState& state, const Joints& torque_limit_nm, JointSet excused) {
   for (int j = 0; j < robot_->joints; ++j) {
+    if (has(excused, j)) continue;
     const double excess_rad = std::abs(state.q[j] - robot_->range_rad[j].clamp(state.q[j]));
     const bool beyond = excess_rad > settings_.joint_limit_margin_rad;
     if (accumulate(beyond_s_[j], beyond, dt_s) > settings_.joint_limit_time_s) return Trip::joint_limit;

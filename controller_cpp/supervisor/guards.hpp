@@ -35,7 +35,8 @@ class BodyGuards {
  public:
   BodyGuards(const RobotSpec& robot, const CoreSettings& settings) : robot_(&robot), settings_(settings) {}
 
-  Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm);
+  Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm, JointSet excused = 0);
+  Trip check_tilt(const RobotState& state) const;
   void reset() { beyond_s_ = straining_s_ = {}; }
   void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
 

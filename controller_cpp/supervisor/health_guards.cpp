@@ -23,7 +23,7 @@ void judge(Concern& concern, double& severe_s, bool worrying, bool severe) {
 
 }  // namespace
 
-void HealthGuards::update(const Health& health, bool commanding) {
+void HealthGuards::update(const Health& health, bool commanding, const Damage& excused) {
   const double hottest_c = std::ranges::max(std::span(health.temperature_c).first(joints_));
   judge(heat_, hot_s_, hottest_c >= settings_.warm_c, hottest_c >= settings_.hot_c);
   const double percent = health.reported() ? health.battery_percent : 100;
@@ -31,8 +31,9 @@ void HealthGuards::update(const Health& health, bool commanding) {
 
   unheard_s_ = commanding && health.command_timeout ? unheard_s_ + kStepS : 0;
   fault_ = unheard_s_ > kUnheardS ? Trip::command_timeout : Trip::none;
-  if (health.motor_timeout) fault_ = Trip::motor_lost;
+  if (health.motor_timeout && excused.lost == 0) fault_ = Trip::motor_lost;
   for (int j = 0; j < joints_; ++j) {
+    if (has(excused.all(), j)) continue;
     const double lost = counting_ ? std::max(1.0 * health.lost_frames[j] - lost_frames_[j], 0.0) : 0;
     losses_[j] = std::clamp(losses_[j] + lost - kLossesForgottenPerS * kStepS, 0.0, 2 * kMostLosses);
     if (losses_[j] > kMostLosses) fault_ = Trip::motor_lost;

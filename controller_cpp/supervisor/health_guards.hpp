@@ -17,7 +17,7 @@ class HealthGuards {
   HealthGuards(int joints, const CoreSettings& settings) : joints_(joints), settings_(settings) {}
 
   /// Call at every step, with the latest health. `commanding` is whether the robot should be getting our LowCmd.
-  void update(const Health& health, bool commanding);
+  void update(const Health& health, bool commanding, const Damage& excused = {});
   Trip fault() const { return fault_; }
   Concern heat() const { return heat_; }
   Concern battery() const { return battery_; }

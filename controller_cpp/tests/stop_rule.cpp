@@ -91,7 +91,7 @@ class Sequence {
     const int what = draw(10);
     if (what < 3) {
       if (!world_.controller || world_.controller->requests.size() + 2 > Outputs::kMaxRequests) return;
-      const auto request = static_cast<Request>(draw(static_cast<int>(Request::excite) + 1));
+      const auto request = static_cast<Request>(draw(static_cast<int>(Request::get_up) + 1));
       tell("request " + std::to_string(static_cast<int>(request)));
       world_.controller->requests.push_back(request);
     } else if (what < 5) {

@@ -69,6 +69,7 @@ class PageRobot {
   val answer(size_t policy) const { return view(answers_.at(policy).data(), answers_[policy].size()); }
 
   void command(double vx, double vy, double wz) { velocities_ = {{.twist = {vx, vy, wz}, .source = Source::teleop}}; }
+  void cut_power(size_t joint) { motors_.at(joint).strength = 0; }
   void request(int request) { requests_.push_back(static_cast<Request>(request)); }
 
   /// True if the models must answer their questions before the next step.
@@ -109,6 +110,7 @@ class PageRobot {
     return view(window_.data(), window_.size());
   }
   int mode() const { return static_cast<int>(core_.status().mode); }
+  JointSet failed_joints() const { return core_.status().damage.failed; }
   bool degraded() const { return core_.status().degraded; }
 
   /// For holding this build to a native one: the steps of a recording.
@@ -128,7 +130,7 @@ class PageRobot {
 
  private:
   void advance(Inputs inputs) {
-    const Job result{outputs_->job.value_or(Job{}).id, {answers_[0], answers_[1]}};
+    const Job result{outputs_->job.value_or(Job{}).id, {answers_[0], answers_[1], answers_[2]}};
     inputs.result = outputs_->job ? &result : nullptr;
     outputs_ = &core_.step(now_s_, inputs);
   }
@@ -142,7 +144,7 @@ class PageRobot {
   const Outputs* outputs_ = &none_;
   double now_s_ = 0;
   std::array<double, 3 * kJoints + 10> sensors_{};
-  std::array<std::vector<float>, kMaxPolicies> answers_;
+  std::array<std::vector<float>, Job::kMaxTensors> answers_;
   std::vector<VelocityCommand> velocities_;
   std::vector<Request> requests_;
   std::vector<float> window_;
@@ -164,6 +166,8 @@ EMSCRIPTEN_BINDINGS(go2) {
       .function("answer", &PageRobot::answer)
       .function("command", &PageRobot::command)
       .function("request", &PageRobot::request)
+      .function("cutPower", &PageRobot::cut_power)
+      .function("failedJoints", &PageRobot::failed_joints)
       .function("step", &PageRobot::step)
       .function("sweep", &PageRobot::sweep)
       .function("window", &PageRobot::window)

@@ -26,7 +26,7 @@ from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
-from go2_deploy.policy.bundle import Bundle, with_fallback
+from go2_deploy.policy.bundle import Bundle, team, with_fallback
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 from go2_deploy.sim import scenery
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Policy = PolicyName | PythonPolicy | Callable[[Sensors], ArrayLike]
 External = Annotated[Mapping[str, ArrayLike] | None, UNCHECKED]
 
-_REQUESTS = ("stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset")
+_REQUESTS = ("stand", "walk", "lie_down", "halt", "resume", "emergency_stop", "reset", "get_up")
 _RATE_HZ = round(1 / _core.STEP_S)
 
 
@@ -80,7 +80,7 @@ class Simulation:
         self._sizes = {} if self._function else self.policy.description.externals()
         self._first_inputs = self._checked_inputs(external)
         fed = self.policy.description.externals() if self._function else self._first_inputs
-        self._policies = with_fallback(self.policy, settings.controller.fallback, fed)
+        self._policies = team(self.policy, settings, fed)
         self._has_map = self.policy.spec.needs_map()
         self.period_s, self.seed = self.policy.description.period_s, seed
         self._inputs: dict[str, Floats] = {}

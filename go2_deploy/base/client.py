@@ -142,6 +142,9 @@ class Simulator(Client[_core.Truth]):
     def request(self, action: _core.SimAction, push: _core.Vec3 | None = None, timeout_s: float = 2.0) -> None:
         self._ask(_core.SimRequest(action=action, velocity_change=push or _core.Vec3()), action.name, timeout_s)
 
+    def drop(self, seed: int, timeout_s: float = 2.0) -> None:
+        self._ask(_core.SimRequest(action=_core.SimAction.drop, seed=seed), "drop", timeout_s)
+
     def place(self, action: _core.SimAction, start: Origin | None, timeout_s: float = 10.0) -> None:
         """Raises `InputError` with the cause if the robot has no room there."""
         request = _core.SimRequest(action=action, placed=start is not None)

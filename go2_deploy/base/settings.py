@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from go2_deploy import _core
 from go2_deploy.base import formats, reading, resources, schemas
+from go2_deploy.base.damage import Damage, Declared, joint_set, lost_joints
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
@@ -62,11 +63,12 @@ class Controller(Schema):
     pose_kd: Annotated[float, Field(gt=0, le=8)]
     damping_kd: Annotated[float, Field(gt=0, le=8)]
     fallback: str
+    auto_get_up: bool
+    on_motor_fault: Literal["damp", "limp"]
+    damage: Declared | None
+    limp_policy: str
     connect_timeout_s: Positive
     shutdown_timeout_s: Annotated[float, Field(ge=0, le=60)]
-
-    def core(self) -> _core.CoreSettings:
-        return _core.CoreSettings(**self.model_dump(include=set(_core.CoreSettings.__match_args__)))
 
 
 class Hardware(Schema):
@@ -161,6 +163,7 @@ class Sim(Schema):
     joint_friction_nm: NonNegative | None
     time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
     contact_cone: Literal["elliptic", "pyramidal"] | None
+    damage: Damage
     hung: bool
     battery_percent: Percent
     swap_battery: bool
@@ -203,12 +206,22 @@ class Settings(Schema):
     def changed(self, changes: dict[str, Any], source: Path | str = "settings") -> "Settings":
         return schemas.validate(Settings, schemas.merged(self.model_dump(), changes), source)
 
+    def core(self) -> _core.CoreSettings:
+        """Unless the operator declares the damage, it is the parts that the simulated robot has lost."""
+        controller, declared = self.controller, self.controller.damage
+        return _core.CoreSettings(
+            **controller.model_dump(include=set(_core.CoreSettings.__match_args__)),
+            limp_on_motor_fault=controller.on_motor_fault == "limp",
+            lost_joints=joint_set(lost_joints(self.sim.damage if declared is None else declared)),
+            dead_joints=joint_set(JOINTS.index(name) for name in declared or () if name in JOINTS),
+        )
+
     def on_hardware(self) -> "Settings":
         """Of each limit that both `controller` and `hardware` have, the stricter one holds."""
         both = {
             key: stricter(getattr(self.controller, key), getattr(self.hardware, key)) for key, stricter in _STRICTER
         }
-        return self.changed({"controller": both})
+        return self.changed({"controller": both | {"auto_get_up": False, "damage": self.controller.damage or {}}})
 
     def overruled_on_hardware(self) -> list[str]:
         """A sentence for each limit that the user has set, and that the other section's is stricter than."""

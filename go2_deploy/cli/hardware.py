@@ -17,7 +17,7 @@ from go2_deploy.base.settings import FAULTS, Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
-from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
+from go2_deploy.policy.bundle import Bundle, load_bundle, team, with_fallback
 from go2_deploy.runtime.hardware.handover import Handover, Operator
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def doctor(
     from go2_deploy.runtime.hardware.doctor import Doctor
 
     dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
-    policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+    policies = team(load_bundle(policy), settings)
     findings = Doctor(settings, policies, hardware).examine(dds, interface)
     if as_json:
         print_json({"format": 1, "findings": [asdict(each) for each in findings]})

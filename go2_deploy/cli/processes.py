@@ -68,7 +68,7 @@ def controller(
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
-    from go2_deploy.policy.bundle import load_bundle, with_fallback
+    from go2_deploy.policy.bundle import load_bundle, team, with_fallback
     from go2_deploy.runtime.control import guardian as guarding
     from go2_deploy.runtime.control import service
     from go2_deploy.runtime.hardware.handover import Handover
@@ -81,7 +81,7 @@ def controller(
         options.warn_unused(context, "without --hardware", "confirmed")
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
-    policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+    policies = team(load_bundle(policy), settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
         raise SetupError(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."

@@ -15,7 +15,7 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team, with_fallback
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 
@@ -147,7 +147,7 @@ def up(
     def before_the_controller() -> None:
         if hardware:
             settings = load_settings(config).on_hardware()
-            policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+            policies = team(load_bundle(policy), settings)
             with line.paused():
                 take_over(policies, settings, plan.domain, interface, shadow, confirmed)
 

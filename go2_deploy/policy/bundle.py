@@ -13,7 +13,8 @@ import yaml
 
 from go2_deploy import _core
 from go2_deploy.base import resources, schemas, writing
-from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.base.settings import Settings
+from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
@@ -82,7 +83,7 @@ def require_fed(bundle: Bundle, fed: Collection[str] = ()) -> None:
 
 
 def with_fallback(bundle: Bundle, choice: str = "bundle", fed: Collection[str] = ()) -> list[Bundle]:
-    """What the core runs: `bundle`, then the policy that takes over when the map is lost.
+    """`bundle`, then the policy that takes over when the map is lost.
 
     `fed` names the external inputs that the caller will give.
     """
@@ -101,10 +102,33 @@ def with_fallback(bundle: Bundle, choice: str = "bundle", fed: Collection[str] =
     if own := ", ".join(fallback.description.externals()):
         raise InputError(f"{fallback.folder}: a fallback must need nothing from outside, and this one takes {own}")
     unlike = unlike_in(bundle.description, fallback.description)
+    if fallback.spec.knows_damage():
+        raise InputError(f"{fallback.folder}: it is for a damaged robot, so name it in controller.limp_policy")
     if unlike or fallback.spec.needs_map():
         cause = f"they differ in {', '.join(unlike)}" if unlike else "it needs the map too"
         raise InputError(f"{fallback.folder}: cannot take over from '{bundle.name}', since {cause}")
     return [bundle, fallback]
+
+
+def helpers_of(settings: Settings) -> tuple[str, str | None]:
+    """The fallback that the settings choose, and the policy for a damaged robot if they call for one."""
+    core, name = settings.core(), settings.controller.limp_policy
+    wanted = core.limp_on_motor_fault or core.lost_joints or core.dead_joints
+    return settings.controller.fallback, (resources.SHIPPED + name if name == "limp" else name) if wanted else None
+
+
+def team(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) -> list[Bundle]:
+    """All that the core runs: `bundle`, any fallback, and last any policy that takes over after damage."""
+    fallback, limp = helpers_of(settings)
+    policies = with_fallback(bundle, fallback, fed)
+    if limp is None or bundle.spec.knows_damage():
+        return policies
+    require_fed(limper := load_bundle(limp))
+    if not limper.spec.knows_damage() or limper.spec.needs_map():
+        raise InputError(f"{limper.folder}: a limp_policy must observe joint_lost or joint_failed, and no map")
+    if settings.core().lost_joints or settings.core().dead_joints:
+        warn(f"The robot is damaged, so '{limper.name}' drives it, and not '{bundle.name}'.")
+    return [*policies, limper]
 
 
 def description_text(description: Description) -> str:

@@ -25,10 +25,14 @@ TermName = Literal[
     "leg_phase",
     "roll_pitch",
     "constant",
+    "joint_lost",
+    "joint_failed",
 ]
 TERM_SIZES = {
     "joint_pos": 12,
     "joint_vel": 12,
+    "joint_lost": 12,
+    "joint_failed": 12,
     "last_action": 12,
     "gait_phase": 2,
     "swing_height": 1,

@@ -122,6 +122,7 @@ class Contents:
                 self._add(batch, list(recording.decoder.decode(batch.steps)))
         if not self._state_times_s:
             raise InputError(f"{path}: the recording ends before the robot is heard")
+        self.settings = recording.settings
         self.policy: Description = recording.policies[0].description
         self.scenery, self.complete, types = recording.scenery, recording.complete, recording.decoder.types
         self.time_s, self.state_times_s = np.array(self._times_s), np.array(self._state_times_s)

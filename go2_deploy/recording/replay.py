@@ -7,7 +7,7 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import load_bundle, require_fed, with_fallback
+from go2_deploy.policy.bundle import load_bundle, require_fed, team
 from go2_deploy.policy.function import FUNCTION_INPUT
 from go2_deploy.recording.reader import Recording, opened
 from go2_deploy.recording.steps import begins_with_snapshot
@@ -56,12 +56,12 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
 def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dict[str, Any]:
     """With the recording's own policy and settings, unless `policy` names another."""
     with opened(path) as recording:
-        controller, header = recording.settings.controller, recording.header
-        policies = with_fallback(load_bundle(policy), controller.fallback) if policy else recording.policies
+        settings, header = recording.settings, recording.header
+        policies = team(load_bundle(policy), settings) if policy else recording.policies
         if FUNCTION_INPUT in policies[0].description.externals():
             raise InputError(f"{path}: its policy was the Python function '{policies[0].name}', which it does not hold")
         require_fed(policies[0])
-        core = _core.Replay(controller.core(), [each.spec for each in policies], onnxruntime_library(), tolerance)
+        core = _core.Replay(settings.core(), [each.spec for each in policies], onnxruntime_library(), tolerance)
         ours = core_layout(recording.policies, recording.settings)
         difference = _first_difference(recording, core, ours)
     recorded_by = _build(header.get("versions", {}).get("go2_deploy"), header.get("commit"))

@@ -25,7 +25,7 @@ _CHUNK_BYTES = 2**17
 
 def core_layout(policies: list[Bundle], settings: Settings) -> dict[str, Any]:
     """How this build stores its steps and its snapshots."""
-    snapshot = _core.snapshot_layout(settings.controller.core(), [each.spec for each in policies])
+    snapshot = _core.snapshot_layout(settings.core(), [each.spec for each in policies])
     return {"layout": json.loads(_core.step_layout_json()), "snapshot_layout": f"{snapshot:016x}"}
 
 

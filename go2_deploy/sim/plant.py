@@ -10,7 +10,7 @@ import numpy as np
 from go2_deploy.base.settings import Sim, joint_changes
 from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import LEG_PARTS
-from go2_deploy.sim import _sim, contacts
+from go2_deploy.sim import _sim, contacts, damage
 from go2_deploy.sim.scene import Scene
 
 _PAYLOAD_POSITION_M = (0.0, 0.0, 0.1)
@@ -35,7 +35,8 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
         base = model.body(parts.base_body)
         base.ipos = np.average([base.ipos, _PAYLOAD_POSITION_M], axis=0, weights=[base.mass[0], sim.payload_kg])
         base.mass += sim.payload_kg
-    if sim.payload_kg or (model.dof_armature != scene.model.dof_armature).any():
+    damage.remove_parts(model, parts, sim.damage)
+    if sim.payload_kg or sim.damage or (model.dof_armature != scene.model.dof_armature).any():
         mujoco.mj_setConst(model, mujoco.MjData(model))
     return replace(scene, model=model)
 
@@ -61,6 +62,7 @@ def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoc
         command_delay_s=sim.command_delay_s,
         state_delay_s=sim.state_delay_s,
         packet_loss=sim.packet_loss,
+        failures=damage.failures(sim.damage),
     )
     data = lying_at_start(scene, sim)
     return _sim.Plant(scene.model, data, scene.parts, flaws, seed), data

@@ -5,6 +5,7 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.damage import names_in
 from go2_deploy.robots.go2.joints import FOOT_RADIUS_M, JOINTS, LEGS
 from go2_deploy.robots.go2.model import BASE, FOOT_POSITION_M, Geom, go2_spec
 
@@ -44,6 +45,7 @@ def _dress_leg(spec: mujoco.MjSpec, leg: str) -> None:
     _blob(thigh, [0.049, 0.022, 0.049], [0, side * 0.004, 0], _SHELL)
     _blob(thigh, [0.036, 0.019, 0.12], [-0.006, side * 0.002, -0.075], _SHELL, 0.04)
     _rod(thigh, 0.018, [-0.006, 0, -0.1, 0, 0, -0.21], _SHELL)
+    thigh.add_geom(size=[0.019, 0, 0], pos=[0, 0, -0.213], rgba=_BLACK)  # the stump, if the calf is lost
     _rod(calf, 0.013, [-0.004, 0, 0.012, 0.022, 0, -0.12], _METAL)
     _rod(calf, 0.011, [0.022, 0, -0.12, 0.006, 0, -0.2], _METAL)
     calf.add_geom(name=leg, size=[FOOT_RADIUS_M, 0, 0], pos=FOOT_POSITION_M, rgba=_BLACK)
@@ -66,6 +68,9 @@ class Figure:
         self.data.qpos[:7] = position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z
         self.data.qpos[self._joints] = q
         mujoco.mj_kinematics(self.model, self.data)
+
+    def lost_links(self, damage: _core.Damage) -> list[int]:
+        return [self.model.joint(name).bodyid[0] for name in names_in(damage.lost)]
 
     def feet(self) -> Floats:
         return np.array([self.data.geom(leg).xpos for leg in LEGS])

@@ -64,7 +64,7 @@ class Camera:
         self.renderer.update_scene(self._data, self._view)
         self._figure.pose(frame.base, frame.status.state.q)
         model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()
-        for g in range(model.ngeom):
+        for g in np.flatnonzero(~np.isin(model.geom_bodyid, self._figure.lost_links(frame.status.damage))):
             self._add(
                 model.geom_type[g], model.geom_size[g], data.geom_xpos[g], data.geom_xmat[g], model.geom_rgba[g, :3]
             )

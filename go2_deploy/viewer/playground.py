@@ -69,7 +69,7 @@ def export(folder: Path) -> None:
     for name in SCENES:
         (folder / f"{name}.json").write_text(json.dumps(_scene(name)))
     index = {
-        "settings": _plain(load_settings().controller.core()),
+        "settings": _plain(load_settings().core()),
         "motors": _plain(motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * len(JOINTS))),
         "scenes": SCENES,
         "policies": {
@@ -93,7 +93,7 @@ def write_trace(path: Path) -> None:
         [each.spec for each in with_fallback(load_bundle("student"))],
     )
     plant = make_plant(load_scene("stairs_up"), settings.sim, 0)
-    run = _sim.Lockstep(plant, settings.controller.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log)
+    run = _sim.Lockstep(plant, settings.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log)
     run.advance(0.3)
     for request, duration_s in ((_core.Request.stand, 2.3), (_core.Request.walk, 0.5)):
         run.request(request)

@@ -92,7 +92,8 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
 
     grids = [_grid(each) for each in contents.grids.values]
     scans = [Scan(points, base_at(at_s)) for at_s, points in zip(clouds.times_s, clouds.values, strict=True)]
-    frames = []
+    frames, core = [], contents.settings.core()
+    damage = _core.Damage(core.lost_joints, core.dead_joints)
     for time_s in np.arange(max(contents.state_times_s[0], said.times_s[0]), contents.time_s[-1] + SLACK_S, PERIOD_S):
         report, grid, scan = (_latest(each.times_s, time_s) for each in (said, contents.grids, clouds))
         # The joints are those of the moment at which the base's pose is known.
@@ -100,6 +101,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         state = contents.states[max(_latest(contents.state_times_s, known_s), 0)]
         ownership = contents.words["ownership"][_latest(contents.time_s, time_s)]
         status = _status(said.values[report], poses.values[report], state, ownership)
+        status.damage = damage
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
         frames.append(Frame(float(time_s), status, base_at(time_s), grids[grid] if grid >= 0 else None, recent))
     return frames

@@ -51,7 +51,7 @@ class _Controls:
         with gui.add_folder("Robot"):
             speed = gui.add_slider("Speed, m/s", 0.1, 1.2, 0.1, self._speed)
             speed.on_update(lambda _: setattr(self, "_speed", speed.value))
-            for labels in (("Stand", "Walk", "Lie down"), ("Resume", "Reset")):
+            for labels in (("Stand", "Walk", "Lie down"), ("Resume", "Reset", "Get up")):
                 gui.add_button_group("", labels).on_click(
                     lambda event: self.ask(event.target.value.lower().replace(" ", "_"))
                 )

@@ -54,11 +54,13 @@ class Stage:
 
     def show(self, frame: Frame, jump: bool = False) -> None:
         self._figure.pose(frame.base, frame.status.state.q)
+        lost = self._figure.lost_links(frame.status.damage)
         data, shift = self._figure.data, self._world.position
         with self._server.atomic():
             self._world.position = shift - (shift + frame.position) * (1 if jump else _FOLLOW_SHARE)
             for body, link in self._links.items():
                 link.position, link.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
+                link.visible = body not in lost
             cells, colours = frame.window(self._window, self._colouring.value)
             self._cells.visible = len(cells) > 0
             if len(cells):  # the page takes an empty list of colours for an error

@@ -1,22 +1,19 @@
 """A trial as frames."""
 
-from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
-from go2_deploy.sim.plant import make_plant
 from go2_deploy.viewer.frame import Frame
 
 
 def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
     """The same run as `go2 trial` makes with that seed, and its outcome."""
     settings, frames = run_plan.seeded_settings(), []
-    rig = LockstepRig(
-        make_plant(run_plan.scene, settings.sim, run_plan.seed), run_plan.policies, settings, run_plan.seed
-    )
-    rig.bring_up()
 
     def keep(run: Run) -> None:
         grid = rig.lockstep.grid() if run_plan.policies[0].spec.needs_map() else None
         frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid))
 
-    return frames, run_plan.perform(Run(rig, keep))["outcome"]
+    with lockstep_rig(run_plan.scene, run_plan.policies, settings, run_plan.seed) as rig:
+        rig.bring_up()
+        return frames, run_plan.perform(Run(rig, keep))["outcome"]

@@ -13,10 +13,13 @@ constexpr double kDoubtS = 1;
 
 }  // namespace
 
-LearnedController::LearnedController(const CoreSettings& settings, const std::vector<PolicySpec>& policies)
+LearnedController::LearnedController(const CoreSettings& settings, std::span<const PolicySpec> policies,
+                                     size_t first_tensor)
     : timeout_s_(settings.inference_timeout_s),
-      period_s_(policies.at(0).period_s),
+      period_s_(policies[0].period_s),
       delay_s_(policies[0].action_delay_s),
+      first_tensor_(first_tensor),
+      knows_damage_(policies[0].knows_damage()),
       joints_(policies[0].joints) {
   if (policies.size() > kMaxPolicies) throw std::invalid_argument("there is room for two policies");
   for (const PolicySpec& policy : policies) {
@@ -35,6 +38,7 @@ LearnedController::LearnedController(const CoreSettings& settings, const std::ve
 }
 
 bool LearnedController::can_play(double now_s, Role role) const {
+  if (role == Role::limp) return knows_damage_;
   return role == Role::walk || (role == Role::fallback && observers_.size() > 1 && now_s >= doubted_until_s_[1]);
 }
 
@@ -52,7 +56,7 @@ bool LearnedController::accept(double now_s, const Job& result) {
   const std::array shares{1 - fallback_share_, fallback_share_};
   Joints blended{};
   for (size_t p = 0; p < observers_.size(); ++p) {
-    const std::span<const float> outputs = result.tensors[p];
+    const std::span<const float> outputs = result.tensors[first_tensor_ + p];
     if (outputs.size() == output_sizes_[p] && all_finite(outputs)) {
       observers_[p].remember(outputs);
       for (size_t j = 0; j < joints_.size(); ++j) blended[j] += shares[p] * outputs[j];
@@ -105,7 +109,7 @@ Job LearnedController::observe(double now_s, const Situation& situation, bool pr
     fallback_share_ = std::clamp(fallback_share_ + (prefer_fallback ? 1 : -1) * period_s_ / kHandOverS, 0.0, 1.0);
   const PolicySituation seen{situation, periods * period_s_, action_};
   Job job;
-  for (size_t p = 0; p < observers_.size(); ++p) job.tensors[p] = observers_[p].observe(seen);
+  for (size_t p = 0; p < observers_.size(); ++p) job.tensors[first_tensor_ + p] = observers_[p].observe(seen);
   return job;
 }
 
@@ -116,8 +120,12 @@ void LearnedController::each_state(Archive& visit) {
 }
 
 Controllers learned_controllers(const CoreSettings& settings, const std::vector<PolicySpec>& policies) {
+  if (policies.empty()) throw std::invalid_argument("there is no policy");
+  const size_t walkers = policies.size() - (policies.size() > 1 && policies.back().knows_damage() ? 1 : 0);
   Controllers controllers;
-  controllers.push_back(std::make_unique<LearnedController>(settings, policies));
+  controllers.push_back(std::make_unique<LearnedController>(settings, std::span(policies).first(walkers)));
+  if (walkers < policies.size())
+    controllers.push_back(std::make_unique<LearnedController>(settings, std::span(policies).last(1), walkers));
   return controllers;
 }
 

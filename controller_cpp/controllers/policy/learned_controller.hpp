@@ -7,13 +7,14 @@
 namespace go2 {
 
 /// The main policy, and a fallback that runs beside it so that its history is warm.
-inline constexpr size_t kMaxPolicies = Job::kMaxTensors;
+inline constexpr size_t kMaxPolicies = 2;
 
 /// Its jobs hold each policy's flat inputs, and their results the flat outputs.
 class LearnedController final : public Controller {
  public:
   /// `policies` is the main one, then its fallback if it has one. That must share its joints, gains and timing.
-  LearnedController(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
+  /// Their tensors begin at `first_tensor` in each job.
+  LearnedController(const CoreSettings& settings, std::span<const PolicySpec> policies, size_t first_tensor = 0);
 
   const ControllerTraits& traits() const override { return traits_; }
   /// The fallback cannot for a while after it has given a value that is not finite.
@@ -34,6 +35,8 @@ class LearnedController final : public Controller {
   Job observe(double now_s, const Situation& situation, bool prefer_fallback);
 
   double timeout_s_, period_s_, delay_s_;
+  size_t first_tensor_;
+  bool knows_damage_;
   std::vector<JointSpec> joints_;
   ControllerTraits traits_;
   std::vector<Observer> observers_;
@@ -47,7 +50,7 @@ class LearnedController final : public Controller {
   Joints action_{}, targets_rad_{};
 };
 
-/// What a core needs to walk on these policies.
+/// What a core needs to walk on these policies: the main one, any fallback, and last any that takes over after damage.
 Controllers learned_controllers(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
 
 }  // namespace go2

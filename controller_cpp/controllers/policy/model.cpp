@@ -79,11 +79,15 @@ Models::Models(const std::string& library, const std::vector<PolicySpec>& polici
 
 void Models::load(const Job& request) {
   result_.id = request.id;
-  for (size_t p = 0; p < models_.size(); ++p) models_[p]->load(request.tensors.at(p));
+  for (size_t p = 0; p < models_.size(); ++p) {
+    asked_.at(p) = !request.tensors.at(p).empty();
+    if (asked_[p]) models_[p]->load(request.tensors[p]);
+  }
 }
 
 const Job& Models::run() {
-  for (size_t p = 0; p < models_.size(); ++p) result_.tensors[p] = models_[p]->run();
+  for (size_t p = 0; p < models_.size(); ++p)
+    result_.tensors[p] = asked_[p] ? models_[p]->run() : std::span<const float>();
   return result_;
 }
 

@@ -39,7 +39,7 @@ class Model {
   Tensors inputs_, outputs_;
 };
 
-/// Does the jobs of a `LearnedController`, with one model for each of its policies.
+/// Does the jobs of `learned_controllers`, with one model for each of their policies.
 class Models {
  public:
   Models(const std::string& library, const std::vector<PolicySpec>& policies);
@@ -49,6 +49,7 @@ class Models {
 
  private:
   std::vector<std::unique_ptr<Model>> models_;
+  std::array<bool, Job::kMaxTensors> asked_{};
   Job result_;
 };
 

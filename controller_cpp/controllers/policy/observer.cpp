@@ -73,7 +73,12 @@ Joints Observer::raw_values(History& history, const PolicySituation& situation) 
   const TermSpec& term = history.spec;
   const RobotState& state = situation.state;
   const auto vector = [](const Vec3& v) { return Joints{v.x, v.y, v.z}; };
+  const Damage& damage = situation.damage;
   Joints values{};
+  const auto of_each = [&](auto value) {
+    for (size_t j = 0; j < joints_.size(); ++j) values[j] = value(joints_[j].motor, joints_[j].default_rad);
+    return values;
+  };
   switch (term.term) {
     case Term::base_lin_vel:
       return vector(situation.velocity + cross(state.gyro, term.point_m));
@@ -87,11 +92,15 @@ Joints Observer::raw_values(History& history, const PolicySituation& situation) 
       return {shown.vx, shown.vy, shown.wz};
     }
     case Term::joint_pos:
-      for (size_t j = 0; j < joints_.size(); ++j) values[j] = state.q[joints_[j].motor] - joints_[j].default_rad;
-      break;
+      return of_each(
+          [&](int motor, double from_rad) { return has(damage.lost, motor) ? 0 : state.q[motor] - from_rad; });
     case Term::joint_vel:
-      for (size_t j = 0; j < joints_.size(); ++j) values[j] = state.dq[joints_[j].motor];
-      break;
+      return of_each([&](int motor, double) { return has(damage.lost, motor) ? 0 : state.dq[motor]; });
+    case Term::joint_lost:
+    case Term::joint_failed:
+      return of_each([set = term.term == Term::joint_lost ? damage.lost : damage.failed](int motor, double) {
+        return has(set, motor) ? 1 : 0;
+      });
     case Term::last_action:
       return situation.last_action;
     case Term::gait_phase: {

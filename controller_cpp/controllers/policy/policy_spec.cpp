@@ -6,6 +6,8 @@ namespace go2 {
 
 size_t TermSpec::size(size_t joints) const {
   switch (term) {
+    case Term::joint_lost:
+    case Term::joint_failed:
     case Term::joint_pos:
     case Term::joint_vel:
     case Term::last_action:
@@ -36,10 +38,9 @@ size_t total_size(const std::vector<TensorSpec>& tensors) {
   return total;
 }
 
-bool PolicySpec::needs_map() const {
-  return std::ranges::any_of(inputs, [](const InputSpec& input) {
-    return std::ranges::any_of(input.terms, [](const TermSpec& t) { return t.term == Term::map; });
-  });
+bool PolicySpec::observes(Term term) const {
+  return std::ranges::any_of(
+      inputs, [&](const InputSpec& input) { return std::ranges::count(input.terms, term, &TermSpec::term) > 0; });
 }
 
 }  // namespace go2

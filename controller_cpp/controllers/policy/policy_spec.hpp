@@ -26,9 +26,12 @@ enum class Term : uint8_t {
   leg_phase = 12,
   roll_pitch = 13,
   constant = 14,
+  joint_lost = 15,
+  joint_failed = 16,
 };
 GO2_NAMES(Term, base_lin_vel, base_ang_vel, projected_gravity, velocity_command, joint_pos, joint_vel, last_action,
-          gait_phase, swing_height, map, external, foot_contact, leg_phase, roll_pitch, constant);
+          gait_phase, swing_height, map, external, foot_contact, leg_phase, roll_pitch, constant, joint_lost,
+          joint_failed);
 
 /// No axis gets more than `margin`, plus `share` of its command. A rate of zero is off.
 struct TrimSpec {
@@ -109,7 +112,9 @@ struct PolicySpec {
   std::vector<InputSpec> inputs;
   ModelSpec model;
 
-  bool needs_map() const;
+  bool observes(Term term) const;
+  bool needs_map() const { return observes(Term::map); }
+  bool knows_damage() const { return observes(Term::joint_lost) || observes(Term::joint_failed); }
 };
 GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model);
 

@@ -19,6 +19,13 @@ constexpr HungPoses kHung{
     .sweep_phase_rad = each_leg(0, 2 * kPi / 3, 2 * kPi / 3 * 2),
 };
 
+// The thighs swing over the back, where the pushing side's reach farther.
+constexpr RollPoses kRoll{
+    .fold_rad = each_leg(0, 1.4, -2.7),
+    .left_pushes_rad = {-0.1, 2.8, -1.5, 0.7, 3.2, -2, -0.1, 2.8, -1.5, 0.7, 3.2, -2},
+    .right_pushes_rad = {-0.7, 3.2, -2, 0.1, 2.8, -1.5, -0.7, 3.2, -2, 0.1, 2.8, -1.5},
+};
+
 PerJoint<Interval> joint_ranges_rad() {
   PerJoint<Interval> ranges{};
   for (int j = 0; j < kJoints; ++j) ranges[j] = joint_range_rad(j);
@@ -33,9 +40,12 @@ const RobotSpec& go2_robot() {
       .range_rad = joint_ranges_rad(),
       .rated_torque_nm = kMotorTorqueNm,
       .driving_torque_nm = kDrivingTorqueNm,
+      .no_load_speed = kNoLoadSpeed,
       .crouch_rad = each_leg(0, 1.36, -2.65),  // feet under the hips, with the belly just off the ground
       .level_soles_m = 0.08,
       .hung = kHung,
+      .roll = &kRoll,
+      .joints_per_limb = kJoints / kLegs,
       .unfolded = [](const Joints& q) { return std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad; },
       .safe_stop = [](double damping_kd) { return MotorCommand::damping(kJoints, damping_kd); },
       .make_estimator = []() -> std::unique_ptr<StateEstimator> { return std::make_unique<Estimator>(); },

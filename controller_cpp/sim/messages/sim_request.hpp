@@ -15,8 +15,9 @@ enum class SimAction : uint8_t {
   fault = 3,
   delay_map = 4,  ///< For the map emulator: by `duration_s`, which may be for ever.
   try_place = 5,  ///< Answers as `reset` would, and changes nothing.
+  drop = 6,       ///< From above where it is, in the pose that `seed` draws.
 };
-GO2_NAMES(SimAction, reset, push, score, fault, delay_map, try_place);
+GO2_NAMES(SimAction, reset, push, score, fault, delay_map, try_place, drop);
 
 /// Sent again, under the same id, until a `ModeAnswer` comes.
 struct SimRequest {
@@ -28,10 +29,11 @@ struct SimRequest {
   bool placed = false;
   Vec3 place_m;  ///< Its z is that of the floor, or NaN for the floor that is nearest to zero.
   double yaw_deg = 0;
+  uint64_t seed = 0;
 
   bool valid() const { return finite(velocity_change) && duration_s >= 0; }
 };
-GO2_FIELDS(SimRequest, id, action, velocity_change, fault, duration_s, placed, place_m, yaw_deg);
+GO2_FIELDS(SimRequest, id, action, velocity_change, fault, duration_s, placed, place_m, yaw_deg, seed);
 
 /// In place of a `ModeAnswer`.
 struct Refusal {

@@ -104,9 +104,13 @@ class Case(Schema):
     """Reports the last of this case's conditions, in order, up to which all runs passed."""
 
 
+def _filled_key(key: object, variables: dict[str, Any]) -> object:
+    return Template(key).safe_substitute(variables) if isinstance(key, str) else key
+
+
 def _filled(value: Any, variables: dict[str, Any]) -> Any:
     if isinstance(value, dict):
-        return {key: _filled(inner, variables) for key, inner in value.items()}
+        return {_filled_key(key, variables): _filled(inner, variables) for key, inner in value.items()}
     if isinstance(value, list):
         return [_filled(inner, variables) for inner in value]
     if not isinstance(value, str):

@@ -18,6 +18,7 @@ from go2_deploy.evaluation.suites.plan import SuitePlan
 from go2_deploy.evaluation.trials.run import BAD_OUTCOMES, Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Task
+from go2_deploy.policy.bundle import helpers_of
 from go2_deploy.sim.scene import Scene
 
 RunKey = tuple[str, str, int]
@@ -117,7 +118,7 @@ def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> 
                 if (key := (policy, condition.name, seed)) not in done:
                     yield Job(
                         key=key,
-                        policies=packed[policy, condition.settings.controller.fallback],
+                        policies=packed[policy, helpers_of(condition.settings)],
                         scene=scene,
                         entry=condition.entry,
                         task=condition.task,

@@ -28,8 +28,10 @@ def run_live(
         if run_plan.settings.sim.robot:
             settings["sim"]["robot"] = str(run_plan.settings.sim.robot.resolve())
         # The children then need not choose between a shipped name and a folder of the user's.
-        fallback = run_plan.policies[1:]
-        settings["controller"]["fallback"] = str(fallback[0].folder.resolve()) if fallback else "none"
+        settings["controller"]["fallback"] = "none"
+        for each in run_plan.policies[1:]:
+            key = "limp_policy" if each.spec.knows_damage() else "fallback"
+            settings["controller"][key] = str(each.folder.resolve())
         config.write_text(yaml.safe_dump(settings))
         if entry.has_shapes:
             scene = Path(folder, "scene.yaml")

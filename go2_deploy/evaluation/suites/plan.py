@@ -31,7 +31,7 @@ from go2_deploy.evaluation.suites.definition import (
 )
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
-from go2_deploy.policy.bundle import Bundle, load_bundle, with_fallback
+from go2_deploy.policy.bundle import Bundle, helpers_of, load_bundle, team
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
@@ -98,8 +98,8 @@ class SuitePlan:
     """By the name or path that finds each."""
     conditions: list[Condition]
     seeds: range
-    running: dict[tuple[str, str], list[Bundle]]
-    """What the core runs, by policy and by the setting `controller.fallback`."""
+    running: dict[tuple[str, tuple[str, str | None]], list[Bundle]]
+    """What the core runs, by policy and by `helpers_of` the settings."""
 
     @property
     def size(self) -> int:
@@ -158,16 +158,19 @@ def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) 
     changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
     effects.require_effective(changes, place, source)
     settings = base.changed(changes, source)
-    robot, fallback = settings.sim.robot, settings.controller.fallback
+    robot = settings.sim.robot
     if robot and "robot" in fault.sim:
         robot = path.parent / reading.at_home(robot)
     elif robot and "training_model" in fault.sim and settings.sim.training_model:
         warn(f"{source}: it runs the training model, and not {robot}.")
         robot = None
-    stated = "fallback" in fault.controller and fallback not in ("bundle", "none")
-    if stated and (path.parent / reading.at_home(fallback)).exists():
-        fallback = _policy_beside(path, fallback)[0]
-    return settings.changed({"sim": {"robot": robot}, "controller": {"fallback": fallback}})
+    named = {key: getattr(settings.controller, key) for key in fault.controller.keys() & {"fallback", "limp_policy"}}
+    beside = {
+        key: _policy_beside(path, name)[0]
+        for key, name in named.items()
+        if name not in ("bundle", "none") and (path.parent / reading.at_home(name)).exists()
+    }
+    return settings.changed({"sim": {"robot": robot}, "controller": beside})
 
 
 def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
@@ -238,8 +241,6 @@ def load_plan(request: Request) -> SuitePlan:
     _require_portable(conditions, request)
     policies = {name: load_bundle(found) for name, found in names.items()}
     _warn_of_swing_heights(policies, conditions)
-    fallbacks = sorted({condition.settings.controller.fallback for condition in conditions})
-    running = {
-        (name, fallback): with_fallback(bundle, fallback) for name, bundle in policies.items() for fallback in fallbacks
-    }
+    kinds = {helpers_of(condition.settings): condition.settings for condition in conditions}
+    running = {(name, key): team(bundle, kinds[key]) for name, bundle in policies.items() for key in kinds}
     return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running)

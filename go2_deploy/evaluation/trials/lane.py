@@ -46,6 +46,9 @@ class Lane:
             self._leg += 1
         return sum(self._lengths_m[: self._leg]) + self._along_and_left_m(pose)[0]
 
+    def aside_m(self, pose: _core.Pose) -> float:
+        return abs(self._along_and_left_m(pose)[1])
+
     def steer(self, pose: _core.Pose, speed: float) -> _core.Twist:
         askew_rad = math.remainder(pose.orientation.yaw() - self.heading_rad, math.tau)
         along, across = speed, _clipped(-self._along_and_left_m(pose)[1], 0.3)

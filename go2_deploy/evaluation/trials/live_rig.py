@@ -90,6 +90,12 @@ class LiveRig:
     def push(self, velocity_change: _core.Vec3) -> None:
         self._simulator.request(_core.SimAction.push, velocity_change, _PATIENCE_S)
 
+    def drop(self, seed: int) -> None:
+        self._simulator.drop(seed, _PATIENCE_S)
+
+    def request(self, request: _core.Request) -> _core.Verdict:
+        return self._stack.controller.request(request, _PATIENCE_S)
+
 
 @contextmanager
 def live_rig(stack: Stack) -> Iterator[LiveRig]:

@@ -24,6 +24,7 @@ def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
         "kicks_per_m": tally.kicks / path_m,
         "footsteps": tally.footsteps,
         "foot_lift_m": tally.lift_m / tally.footsteps if tally.footsteps else None,
+        "least_foot_lift_m": tally.least_lift_m,
         "body_contact_share": tally.body_contact_s / time_s,
         "slip_per_m": tally.slip_m / path_m,
         "cost_of_transport": tally.work_j / (mass_kg * 9.81 * path_m),
@@ -42,12 +43,15 @@ def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
         "map_age_s": tally.map_age_s2 / tally.mapped_s if tally.mapped_s else None,
         "map_coverage": tally.map_coverage_s / tally.mapped_s if tally.mapped_s else None,
         "degraded_share": tally.degraded_s / time_s,
+        "limping_share": tally.limping_s / time_s,
+        "unnoticed_fault_s": tally.unnoticed_s,
+        "false_detections": tally.wrongly_named.bit_count(),
     }
 
 
 _OF_TASKS = (
     *("mean_speed", "speed_share", "distance_m", "duration_s", "vx", "vy", "wz", "yaw_rate_share"),
-    *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps"),
+    *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps", "off_lane_m", "get_up_s"),
 )
 METRICS = (*_OF_TASKS, *(name for name, value in figures(_core.Tally(), 1.0).items() if not isinstance(value, dict)))
 """A run's numeric figures. docs/suites.md defines each."""

@@ -1,7 +1,8 @@
 """What a trial needs of a robot under control, and the lockstep way to provide it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -14,7 +15,8 @@ from go2_deploy.policy.bundle import Bundle
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.sim import _sim, scenery
-from go2_deploy.sim.plant import make_plant
+from go2_deploy.sim.drop import drop
+from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 
 COMMAND_PERIOD_S = 0.05
@@ -36,17 +38,23 @@ class Rig(Protocol):
 
     def push(self, velocity_change: _core.Vec3) -> None: ...
 
+    def drop(self, seed: int) -> None:
+        """In a random pose."""
+
+    def request(self, request: _core.Request) -> _core.Verdict: ...
+
 
 class LockstepRig:
     """The real core on a simulated robot, in one process and on simulated time."""
 
     def __init__(
-        self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None
+        self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None, dropper: Callable[[int], None] | None = None
     ) -> None:
+        self._dropper = dropper
         self._plant, self._recording = plant, (recorder, Log(policies[0].description)) if recorder else None
         self.lockstep = _sim.Lockstep(
             plant,
-            settings.controller.core(),
+            settings.core(),
             [policy.spec for policy in policies],
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
@@ -94,6 +102,13 @@ class LockstepRig:
     def push(self, velocity_change: _core.Vec3) -> None:
         self._plant.push(velocity_change)
 
+    def drop(self, seed: int) -> None:
+        assert self._dropper, "`lockstep_rig` makes a rig that can"
+        self._dropper(seed)
+
+    def request(self, request: _core.Request) -> _core.Verdict:
+        return self.lockstep.request(request)
+
     def require_stable(self, scene: Scene, seed: int) -> None:
         if self._plant.diverged():
             raise Go2Error(f"{scene.source}: the simulation blew up on seed {seed}. Check the scene and the gains.")
@@ -104,10 +119,11 @@ def lockstep_rig(
     scene: Scene, policies: list[Bundle], settings: Settings, seed: int, record: Path | None = None
 ) -> Iterator[LockstepRig]:
     """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
-    plant = make_plant(scene, settings.sim, seed)
+    plant, data = plant_and_data(scene, settings.sim, seed)
+    dropper = partial(drop, scene.parts, data)
     if not record:
-        yield LockstepRig(plant, policies, settings, seed)
+        yield LockstepRig(plant, policies, settings, seed, None, dropper)
         return
     with writing.blamed_on(record), closing(Recorder(record, policies, settings)) as recorder:
         recorder.add_scenery(scenery.pack(scene))
-        yield LockstepRig(plant, policies, settings, seed, recorder)
+        yield LockstepRig(plant, policies, settings, seed, recorder, dropper)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from go2_deploy import _core
+from go2_deploy.base.damage import names_in
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
 
 FALLEN_TILT_RAD = math.radians(70)
@@ -34,8 +35,10 @@ class Run:
         """The figures that the task has noted so far."""
         self.trace: list[list[float]] = []
         self.events: list[dict[str, Any]] = []
-        """Guards that tripped, and changes in the perception gate."""
-        self._map, self._fell = rig.status().map, False
+        """Guards that tripped, motors that failed, and changes in the perception gate."""
+        self._map, self._fell, self._failed = rig.status().map, False, 0
+        self.may_lie = False
+        """While this is set, being down is no fall."""
 
     @property
     def time_s(self) -> float:
@@ -64,9 +67,12 @@ class Run:
             if status.map != self._map:
                 self._map = status.map
                 self._note(f"map {status.map.name}")
-            if status.trip != _core.Trip.none:
+            for name in names_in(status.damage.failed & ~self._failed):
+                self._note(f"{name} failed")
+            self._failed = status.damage.failed
+            if status.trip != _core.Trip.none and not self.may_lie:
                 self._note(f"guard {status.trip.name}")
-            self._fell |= has_fallen(status, self.truth)
+            self._fell |= has_fallen(status, self.truth) and not self.may_lie
             self.require_upright()
             self._watch(self)
 

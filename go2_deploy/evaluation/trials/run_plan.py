@@ -16,6 +16,7 @@ from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.sim import contacts
+from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import Scene
 
 FOOT_FRICTION = 0.8
@@ -92,7 +93,9 @@ class RunPlan:
         except Fell:
             outcome = "fell"
         trip = run.rig.status().trip
-        mass_kg = float(self.scene.model.body_subtreemass[self.scene.parts.base_body]) + self.settings.sim.payload_kg
+        sim = self.settings.sim
+        own = tuned(self.scene, sim.model_copy(update={"payload_kg": 0})) if sim.damage else self.scene
+        mass_kg = float(own.model.body_subtreemass[own.parts.base_body]) + sim.payload_kg
         return {
             "seed": self.seed,
             "outcome": outcome,

@@ -4,6 +4,7 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.damage import names_in
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run import FALLEN_TILT_RAD
 
@@ -114,13 +115,18 @@ class State(Sensors):
 
     @property
     def mode(self) -> str:
-        """passive, standing_up, standing, walking, lying_down or emergency."""
+        """passive, standing_up, standing, walking, lying_down, getting_up or emergency."""
         return self._status.mode.name
 
     @property
     def guard(self) -> str | None:
         """What stopped the robot, in the mode emergency."""
         return None if (trip := self._status.trip) == _core.Trip.none else trip.name
+
+    @property
+    def failed_joints(self) -> list[str]:
+        """The motors that the controller knows to be dead."""
+        return names_in(self._status.damage.failed)
 
     @property
     def fallen(self) -> bool:

@@ -19,6 +19,7 @@ STUCK_FACTOR = 3.0
 """A crossing may take this many times its commanded duration."""
 _RAMP_S = 1.5
 """For the robot to reach a new speed, before it is measured."""
+_LONGEST_GET_UP_S = 20.0
 _GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
 
 
@@ -41,7 +42,7 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
     """False if the robot is stuck. Time spent at stops does not count."""
     start_m, stopped_s, pending = lane.progress_m(run.truth.base), 0.0, sorted(stops, key=lambda stop: stop.at_m)
     progress_m = start_m
-    run.figures |= {"distance_m": 0.0, "mean_speed": 0.0, "speed_share": 0.0}
+    run.figures |= {"distance_m": 0.0, "mean_speed": 0.0, "speed_share": 0.0, "off_lane_m": 0.0}
     while progress_m < to_m:
         if run.time_s - stopped_s > STUCK_FACTOR * (to_m - start_m) / speed:
             return False
@@ -50,6 +51,7 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
             run.drive(_core.Twist(), pending.pop(0).for_s)
         run.drive(lane.steer(run.truth.base, speed), swing_height_m=swing_height_m)
         progress_m = lane.progress_m(run.truth.base)
+        run.figures["off_lane_m"] = max(run.figures["off_lane_m"], lane.aside_m(run.truth.base))
         distance_m = min(progress_m, to_m) - start_m
         mean_speed = distance_m / max(run.time_s - stopped_s, 1e-3)
         run.figures |= {"distance_m": distance_m, "mean_speed": mean_speed, "speed_share": mean_speed / speed}
@@ -183,7 +185,40 @@ class Push(Schema):
         return "done"
 
 
-_BuiltIn = Cross | Track | Hold | Push
+class GetUp(Schema):
+    """Drops the limp robot in a random pose, asks it to get up, and has it walk a little."""
+
+    type: Literal["get_up"] = "get_up"
+
+    def __str__(self) -> str:
+        return "get up"
+
+    def heading_rad(self, scene: Scene) -> float:
+        return 0.0
+
+    def perform(self, run: Run, scene: Scene, seed: int) -> str:
+        rig, run.may_lie, run.figures["get_up_s"] = run.rig, True, None
+        rig.request(_core.Request.emergency_stop)
+        rig.drop(seed)
+        run.drive(None, _RAMP_S)
+        run.figures["lying_tilt_deg"], asked_s = math.degrees(run.truth.base.orientation.tilt()), run.time_s
+        rig.request(_core.Request.reset)
+        if (verdict := rig.request(_core.Request.get_up)) != _core.Verdict.accepted:
+            run.figures["refused"] = verdict.name
+            return "failed"
+        while (mode := rig.status().mode) != _core.Mode.walking:
+            if mode == _core.Mode.standing:
+                rig.request(_core.Request.walk)
+            elif run.time_s > asked_s + _LONGEST_GET_UP_S or (mode == _core.Mode.emergency and run.time_s > asked_s + 1):
+                return "failed"
+            run.drive(_core.Twist())
+        run.may_lie, run.figures["get_up_s"] = False, run.time_s - asked_s
+        run.drive(twist := _core.Twist(0.4), 1.0)
+        run.figures["speed_share"] = mean_twist(run, twist, 2.0)[0] / twist.vx
+        return "done"
+
+
+_BuiltIn = Cross | Track | Hold | Push | GetUp
 TASKS = plugins.Registry("task", schemas.by_type(_BuiltIn))
 task = TASKS.decorator
 

@@ -12,7 +12,7 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team, with_fallback
 from go2_deploy.recording.files import require_new
 from go2_deploy.sim.scene import load_scene
 
@@ -50,7 +50,7 @@ def run_trial(
     effects.review(settings, effects.Place.lockstep, config)
     places = schemas.validate(Route, route or {}, "route")
     world = load_scene(scene, settings.sim).routed(places)
-    policies = with_fallback(load_bundle(policy), settings.controller.fallback)
+    policies = team(load_bundle(policy), settings)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
     runs = [

@@ -1,18 +1,14 @@
 """Takes a calf or a leg off a compiled Go2. The simulator and the trainer share it."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Bools
+from go2_deploy.base.damage import LOST_JOINTS, Loss
 
-Loss = Literal["no_calf", "no_leg"]
-LOST_JOINTS: dict[str, tuple[int, ...]] = {"no_calf": (2,), "no_leg": (0, 1, 2)}
-"""Within the leg."""
 STUMP_KG = 0.008
-LOCK_PLAY_RAD = 0.002
 _GONE_KG, _GONE_INERTIA = 1e-6, 1e-9
 
 

@@ -1,6 +1,7 @@
 """The core's states and refusals, in words."""
 
 from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
+from go2_deploy.base.damage import names_in
 
 TRIPS = {
     Trip.none: "no guard has tripped",
@@ -18,6 +19,7 @@ TRIPS = {
     Trip.guardian: "the controller stalled, so the guardian damps the motors until it is restarted",
     Trip.write_failed: "LowCmd could not be sent",
     Trip.command_timeout: "the robot reports that it gets no LowCmd",
+    Trip.still_down: "the robot could not get up",
 }
 
 VERDICTS = {
@@ -25,12 +27,13 @@ VERDICTS = {
     Verdict.wrong_mode: "not possible in the present mode",
     Verdict.in_emergency: "the emergency stop is latched; reset it first",
     Verdict.no_state: "there is no LowState from the robot",
-    Verdict.tilted: "the robot is tilted too far to stand up",
+    Verdict.tilted: "the robot is tilted too far to stand up. Ask it to get up",
     Verdict.uneven_ground: "the ground is not level, so the policy keeps balancing",
     Verdict.not_owner: "this controller does not own rt/lowcmd",
     Verdict.unfit: "a motor is faulty or too hot, the battery is too low, or the guardian is gone",
     Verdict.no_remote: "the remote is not connected, and it is your emergency stop. Switch it on",
     Verdict.shadow: "a shadow run sends nothing, not even a stop. Use the remote",
+    Verdict.edge_beside: "the map shows stairs, a ledge or a wall beside the robot, so it will not roll. Lift it",
 }
 
 
@@ -46,6 +49,7 @@ LIMITS = {
     Limit.halted: "halted by an operator",
     Limit.not_walking: "the policy is not running",
     Limit.lifted: "halted, since the robot is lifted or has just been set down",
+    Limit.limping: "slowed, since the robot is damaged",
     Limit.ledge: "stopped at a ledge, since the map shows nothing to step on that way",
 }
 
@@ -63,6 +67,8 @@ def concerns(status: Status) -> list[str]:
         notes.append("must rest: the guardian is gone")
     if status.mode in (Mode.standing, Mode.walking) and status.odometry.footing != Footing.firm:
         notes.append("its feet are sliding" if status.odometry.footing == Footing.sliding else "it is off its feet")
+    if failed := names_in(status.damage.failed):
+        notes.append(f"ALARM: no torque from {', '.join(failed)}")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")
     if status.command.limit == Limit.ledge:
@@ -83,7 +89,9 @@ def condition(status: Status) -> str:
         notes.append("ALARM: holding on uneven ground")
     elif status.halted:
         notes.append("halted")
-    if status.mode == Mode.walking and status.map in (MapState.stale, MapState.unseen):
+    if status.limping:
+        notes.append("limping")
+    elif status.mode == Mode.walking and status.map in (MapState.stale, MapState.unseen):
         cause = "the map is stale" if status.map == MapState.stale else "the way is not mapped"
         action = "blind" if status.degraded else "halted" if status.command.limit == Limit.map_lost else "slow"
         notes.append(f"{action}, since {cause}")

@@ -13,6 +13,7 @@ REQUESTS = [each for each in Request if each not in (Request.check_joints, Reque
 """Those that any operator may make. Each of the others is a part of one command."""
 _GOALS = {
     Request.stand: Mode.standing,
+    Request.get_up: Mode.standing,
     Request.walk: Mode.walking,
     Request.lie_down: Mode.passive,
     Request.reset: Mode.passive,
@@ -35,7 +36,7 @@ def carry_out(domain: int, request: Request) -> str:
 
     controller = Controller(domain)
     verdict = controller.request(request)
-    controller.wait_for(settled if verdict == Verdict.accepted else bool, _TIMEOUT_S)
+    controller.wait_for(settled if verdict == Verdict.accepted else bool, _TIMEOUT_S * (1 + (request == Request.get_up)))
     now = condition(controller.latest.status) if controller.latest else "no answer"
     if verdict != Verdict.accepted:
         raise Go2Error(f"Refused: {VERDICTS[verdict]}. Now: {now}")

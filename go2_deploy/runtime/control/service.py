@@ -138,7 +138,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
-            settings.controller.core(),
+            settings.core(),
             [p.spec for p in policies],
             dds,
             onnxruntime_library(),
@@ -148,7 +148,8 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     process.try_locking_memory()
     recording = BackgroundRecording(steps, loop, job.domain, whole, flight) if steps else None
     try:
-        names = ", falling back to ".join(f"{p.name} ({p.sha256[:12]})" for p in policies)
+        roles = ["", *(", limping on " if p.spec.knows_damage() else ", falling back to " for p in policies[1:])]
+        names = "".join(f"{role}{p.name} ({p.sha256[:12]})" for role, p in zip(roles, policies, strict=True))
         priority = "with" if realtime else "without"
         log.info(
             "Running %s on interface '%s', domain %d, %s real-time priority", names, job.interface, job.domain, priority

@@ -5,6 +5,7 @@ import math
 import time
 from collections import deque
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from go2_deploy import _core
@@ -15,6 +16,7 @@ from go2_deploy.base.settings import FAULTS, Settings, Sim, Start
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.recording import scenery_socket
 from go2_deploy.sim import scenery
+from go2_deploy.sim.drop import drop
 from go2_deploy.sim.emulated_robot.battery import Battery
 from go2_deploy.sim.emulated_robot.like_hardware import LikeHardware
 from go2_deploy.sim.emulated_robot.live_scorer import LiveScorer
@@ -54,6 +56,7 @@ class _Session:
 
     def _put_down(self, scene: Scene, sim: Sim) -> None:
         self.plant, data = plant_and_data(scene, sim, self._seed)
+        self._drop = partial(drop, scene.parts, data)
         weight_n = -self.plant.mass_kg() * scene.model.opt.gravity[2]
         self._harness = Harness(data, scene.parts.base_body, weight_n)
         swapped = sim.swap_battery and not self._hardware
@@ -85,6 +88,8 @@ class _Session:
             self.plant.resume_at(time_s)
         elif request.action == _core.SimAction.try_place:
             lying_at_start(*self._start_for(request))
+        elif request.action == _core.SimAction.drop:
+            self._drop(request.seed)
         elif request.action == _core.SimAction.push:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:

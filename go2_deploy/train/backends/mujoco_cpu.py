@@ -7,6 +7,7 @@ import numpy as np
 from mjbatch import Batch
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
+from go2_deploy.base.damage import Loss
 from go2_deploy.base.settings import JointChanges, Motors
 from go2_deploy.robots.go2 import damage, motors
 from go2_deploy.robots.go2 import model as go2_model
@@ -118,7 +119,7 @@ class MujocoCpu:
             model = copy.copy(self._model)
             gone, joints = np.zeros(model.ngeom, dtype=bool), [model.joint(name).id for name in JOINTS]
             for leg in np.flatnonzero(lost[2::3]):
-                loss: damage.Loss = "no_leg" if lost[3 * leg] else "no_calf"
+                loss: Loss = "no_leg" if lost[3 * leg] else "no_calf"
                 gone |= damage.lose(model, joints[3 * leg : 3 * leg + 3], self._feet[leg], loss)
             mujoco.mj_setConst(model, mujoco.MjData(model))
             self._bodies[lost.tobytes()] = model, gone[self._shapes]
@@ -144,7 +145,7 @@ class MujocoCpu:
         for name in ("actuator_gainprm", "actuator_biasprm"):
             self.batch.expand(name)[robot, joint] *= strength
         if locked:
-            play_rad = np.array([-1, 1]) * damage.LOCK_PLAY_RAD
+            play_rad = np.array([-1, 1]) * _sim.LOCK_PLAY_RAD
             self.batch.expand("jnt_range")[robot, 1 + joint] = self.joint_pos[robot, joint] + play_rad
 
     def push(self, ids: Indices, level_velocity: Floats) -> None:

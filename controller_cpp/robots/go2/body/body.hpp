@@ -12,6 +12,8 @@ constexpr Joints each_leg(double hip, double thigh, double calf) {
   return {hip, thigh, calf, hip, thigh, calf, hip, thigh, calf, hip, thigh, calf};
 }
 
+constexpr JointSet leg_joints(int leg) { return 7 * only(3 * leg); }
+
 constexpr Joints all_joints(double value) { return same_for_each(kJoints, value); }
 
 inline constexpr Joints kMotorTorqueNm = each_leg(23.7, 23.7, 45.43);
