@@ -31,5 +31,3 @@ def write_model(path, inputs, memory=None, **saving):
         path,
         **saving,
     )
-
-

@@ -16,7 +16,7 @@ from go2_deploy import _core
 from go2_deploy.base.client import Controller
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
-from go2_deploy.policy.bundle import load_bundle, team, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 

@@ -14,7 +14,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Hold
-from go2_deploy.policy.bundle import load_bundle, team, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -22,6 +22,8 @@ DEFAULTS = effects.by_key(load_settings().model_dump())
 IN_LOCKSTEP = [key for key in DEFAULTS if effects.takes_effect(key, Place.lockstep) and key != "format"]
 OTHER_VALUES = {
     "controller.fallback": "none",
+    "controller.damage": {"FL": "no_calf"},
+    "sim.damage": {"FL_calf_joint": 0.7},
     "sim.robot": "heavy.xml",
     "sim.training_model": True,
     "sim.motors": "ideal",
@@ -54,6 +56,12 @@ OTHER_VALUES = {
     "lidar.frozen_after_m": 0,
     "lidar.lost_after_m": 0,
 }
+TESTED_ELSEWHERE = {
+    "lidar.range_m": "test_lidar.py",
+    "controller.on_motor_fault": "test_damage.py",
+    "controller.limp_policy": "test_damage.py",
+}
+"""They change nothing in a sound robot's first steps."""
 LEVEL = "segments: [{type: flat, length_m: 1}]"
 
 
@@ -66,7 +74,7 @@ def test_every_key_of_the_settings_is_in_the_table():
     assert set(effects.PLACES) == set(DEFAULTS)
 
 
-@pytest.mark.parametrize("key", [key for key in IN_LOCKSTEP if key not in OTHER_VALUES])
+@pytest.mark.parametrize("key", [key for key in IN_LOCKSTEP if key not in (*OTHER_VALUES, *TESTED_ELSEWHERE)])
 def test_a_key_of_the_controller_reaches_the_core(key):
     """A key that does not belong to the core needs a line in `OTHER_VALUES`."""
     name = key.removeprefix("controller.")
@@ -99,6 +107,7 @@ def usual_steps():
     return steps
 
 
+@pytest.mark.filterwarnings("ignore:The robot is damaged")
 @pytest.mark.parametrize("key", OTHER_VALUES)
 def test_any_other_key_changes_a_lockstep_run(usual_steps, key, monkeypatch, tmp_path):
     from go2_deploy.robots.go2.model import go2_spec

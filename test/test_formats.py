@@ -70,12 +70,14 @@ def test_a_newer_trace_asks_for_a_newer_program(tmp_path):
 
 
 FROZEN = {
-    "Joint": {"torque_limit_nm": None, "action_offset_rad": None, "action_clip": None, "target_clip_rad": None},
+    "Joint": {"torque_limit_nm": None, "action_offset_rad": None, "action_clip": None, "target_clip_rad": None}
+    | {"target_smoothing": 0},
     "Commands": {"swing_height_m": (0, 0), "default_swing_height_m": 0, "uneven_speed": None},
     "Channel": {"scale": 1, "offset": 0, "clip": None},
     "MapLayout": {"centre_m": (0, 0), "fastest": "x", "channels_last": False},
     "Term": {"scale": [1], "clip_first": False, "history": 1, "point_m": (0, 0, 0), "still_below": 0}
-    | {"quickening_s_per_m": 0}
+    | {"quickening_s_per_m": 0, "offset": [0], "values": None, "phases": None, "wave": "sine", "still_value": 0}
+    | {"legs": ("FR", "FL", "RR", "RL")}
     | dict.fromkeys(["clip", "ages", "period_s", "wake_speed", "trim", "layout", "name", "external_size"]),
     "Input": {"history_grouping": "term", "history_order": "oldest_first", "history_start": "first_frame"},
     "Description": {"about": "", "memory": [], "ignored_outputs": [], "fallback": None},

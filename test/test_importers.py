@@ -1,12 +1,10 @@
 """Import formats and observation layouts, on small models made here."""
 
 import numpy as np
-import onnx
 import pytest
 import torch
 import yaml
 from numpy_reading import ISAAC, URDF, Facts, ground_heights, hold_against_core
-from onnx import TensorProto, helper, numpy_helper
 from small_models import write_model
 from support import ready_rig
 

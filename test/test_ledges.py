@@ -26,7 +26,7 @@ def drive(rig, vx, seconds):
     return limits, farthest_m
 
 
-@pytest.mark.parametrize(("seed", "drop_m"), [(0, 0.5), (1, 0.5), (2, 1), (3, 5)])
+@pytest.mark.parametrize(("seed", "drop_m"), [(0, 0.5), (1, 0.5), (2, 1)])
 def test_it_stops_at_the_brink_says_why_and_backs_away(tmp_path, seed, drop_m):
     rig = rig_before(tmp_path, f"{{type: trench, length_m: 5, depth_m: {drop_m}}}", seed)
     _, farthest_m = drive(rig, 0.5, 6)

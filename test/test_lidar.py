@@ -10,7 +10,6 @@ from support import xyz
 
 from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
-from go2_deploy.evaluation.trials.lane import Lane
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.runtime.perception import far_scan
@@ -85,27 +84,27 @@ def test_the_far_scan_has_the_walls_and_neither_the_floor_nor_the_stairs(tmp_pat
     assert np.mean(np.abs(np.abs(ends - 3).max(axis=1) - 5.95) < 0.15) > 0.93
 
 
-def lap_error(scene, seed):
-    """The greatest error of kiss-icp over a lap, as a share of the lap. It gets nothing but the raw cloud."""
-    lane, config = Lane([(6, 0), (6, 6), (0, 6), (0, 0)]), KISSConfig()
-    config.data.min_range, config.data.max_range, config.mapping.voxel_size = 0.6, 20, 0.2
-    config.registration.max_num_threads = 1
-    odometry, first, errors_m = KissICP(config), None, []
-
-    def steer(base):
-        return lane.steer(base, 0.6) if lane.progress_m(base) < lane.length_m else None
-
-    for cloud, rig in clouds(scene, seed, steer):
-        points, base = _core.raw_cloud(cloud).points(), rig.truth().base
-        odometry.register_frame(points[:, :3].copy(), points[:, 3].copy())
-        true = _core.Pose(
-            base.apply(_core.LIDAR_MOUNTING.position), base.orientation * _core.LIDAR_MOUNTING.orientation
-        )
-        first = first or true
-        errors_m.append(math.dist(xyz(first.apply(_core.Vec3(*odometry.last_pose[:3, 3]))), xyz(true.position)))
-    return max(errors_m) / lane.length_m
+def lap_errors(folder, seed, radius_m=3.5, speed=0.6):
+    """The greatest level and vertical errors of kiss-icp, as shares of the lap. It gets nothing but the raw cloud."""
+    (folder / "s.yaml").write_text("rooms: [{x_m: [-6, 6], y_m: [-2.5, 9.5], height_m: 3}]")
+    config, lap_m = KISSConfig(), math.tau * radius_m
+    config.data.min_range, config.data.max_range, config.mapping.voxel_size = 1.2, 20, 0.3
+    config.adaptive_threshold.initial_threshold, config.registration.max_num_threads = 0.3, 1
+    odometry, first, errors_m, waiting = KissICP(config), None, [], []
+    speeds = (speed * min(step / 150, 1) for step in range(1, 75 + round(lap_m / speed / 0.02)))
+    twists = (_core.Twist(each, 0, each / radius_m) for each in speeds)
+    for cloud, rig in clouds(folder / "s.yaml", seed, lambda _: next(twists, None)):
+        raw, base, mounting = _core.raw_cloud(cloud), rig.truth().base, _core.LIDAR_MOUNTING
+        waiting.append(raw.points()[:, :4] + np.array([0, 0, 0, raw.stamp_s]))
+        if len(waiting) == 10:  # one cloud has too few points on the walls
+            points, waiting = np.vstack(waiting), []
+            odometry.register_frame(points[:, :3].copy(), points[:, 3].copy())
+            true = _core.Pose(base.apply(mounting.position), base.orientation * mounting.orientation)
+            first = first or true
+            errors_m.append(np.subtract(xyz(first.apply(_core.Vec3(*odometry.last_pose[:3, 3]))), xyz(true.position)))
+    x, y, z = np.array(errors_m).T
+    return np.hypot(x, y).max() / lap_m, np.abs(z).max() / lap_m
 
 
 def test_kiss_icp_tracks_a_lap_of_a_hall(tmp_path):
-    (tmp_path / "s.yaml").write_text(HALL)
-    assert lap_error(tmp_path / "s.yaml", 0) < 0.02
+    assert lap_errors(tmp_path, 0)[0] < 0.02

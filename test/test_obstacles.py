@@ -49,7 +49,9 @@ def test_the_top_of_a_flight_is_no_obstacle(tmp_path):
 
 def test_level_ground_is_clear_and_ground_that_was_not_seen_is_not(tmp_path):
     assert np.isinf(ranges_ahead(tmp_path, "{type: flat, length_m: 3}", 1)[-20:]).mean() > 0.9
-    (tmp_path / "s.yaml").write_text("rows: [{from_m: [-2, 0], floor_m: 0.6, width_m: 1.6, segments: [{type: flat, length_m: 9}]}]")
+    (tmp_path / "s.yaml").write_text(
+        "rows: [{from_m: [-2, 0], floor_m: 0.6, width_m: 1.6, segments: [{type: flat, length_m: 9}]}]"
+    )
     rig = ready_rig("student", tmp_path / "s.yaml")
     while rig.truth().base.position.x < 1:
         rig.drive(_core.VelocityCommand(_core.Twist(0.5)))

@@ -20,7 +20,7 @@ ROOMS = "rooms: [{x_m: [-2, 2], y_m: [-2, 2]}, {x_m: [2, 5], y_m: [-2, 2]}]\n"
 def is_solid(scene, *point):
     """By collision, which uses a mesh's hull where a ray would use its faces."""
     data, model = scene.at_rest(), scene.model
-    foot = scene.parts.feet[0]
+    foot = scene.parts.foot_geoms[0]
     data.geom_xpos[foot] = point
     return any(mujoco.mj_geomDistance(model, data, foot, geom, 1, None) < 0 for geom in scene.terrain_geoms())
 

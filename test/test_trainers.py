@@ -33,7 +33,9 @@ def isaac_run(folder, physics=None, ordering=None, action=None, term=None):
         "decimation": 4,
         "scene": {"robot": robot},
         "observations": {"policy": terms},
-        "actions": {"legs": {"class_type": "mdp:JointPositionAction", "joint_names": [".*"], "scale": 0.25} | (action or {})},
+        "actions": {
+            "legs": {"class_type": "mdp:JointPositionAction", "joint_names": [".*"], "scale": 0.25} | (action or {})
+        },
     }
     save(folder / "params/env.yaml", document)
     save(folder / "params/agent.yaml", {"clip_actions": 0.002, "algorithm": {}})

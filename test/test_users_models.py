@@ -179,7 +179,7 @@ def test_any_other_change_is_named(change, rest, warning):
         load_scene(scene_file(rest=rest), with_robot(change).sim)
 
 
-def test_a_mesh_whose_hull_is_another_shape_is_named():
+def test_a_concave_mesh_is_cut_up_or_else_named(monkeypatch):
     def prism(*outline):
         """Two triangles that share the outline's first and third corner, drawn out along y."""
         vertices = " ".join(f"{x} {y} {z}" for y in (-1, 1) for x, z in outline)
@@ -187,9 +187,11 @@ def test_a_mesh_whose_hull_is_another_shape_is_named():
         mesh = f'<mesh name="bank" vertex="{vertices}" face="0 1 2 0 2 3 4 6 5 4 7 6 {sides}"/>'
         return scene_file('<geom type="mesh" mesh="bank" pos="3 0 0"/>', f"<asset>{mesh}</asset>")
 
-    load_scene(prism((0, 0), (1, 0), (1, 1), (0, 1)))
+    convex, concave = (load_scene(prism((0, 0), (1, 0), corner, (0, 1))) for corner in ((1, 1), (0.2, 0.2)))
+    assert len(concave.terrain_geoms()) > len(convex.terrain_geoms())
+    monkeypatch.setattr("go2_deploy.sim.limits.MAX_TRIANGLES", 4)
     with pytest.warns(UserWarning, match="convex hull of the mesh 'bank'"):
-        load_scene(prism((0, 0), (1, 0), (0.2, 0.2), (0, 1)))
+        load_scene(prism((0, 0), (1, 0), (0.3, 0.3), (0, 1)))
 
 
 def test_a_route_takes_every_waypoint_in_the_order_of_their_numbers():

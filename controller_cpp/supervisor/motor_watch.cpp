@@ -8,7 +8,7 @@ namespace {
 /// Several times the noise of a torque that is smoothed this much.
 constexpr double kQuietNm = 0.3, kSmoothing = 0.3;
 /// A sound motor's torque may pass through zero, and a command may be late. Neither lasts this long under such a load.
-constexpr double kSureAfterS = 0.06, kSureAfterNmS = 0.12;
+constexpr double kLongestQuietS = 0.06, kMostOwedNmS = 0.12;
 /// A weak motor gives next to nothing of a smaller torque.
 constexpr double kAskedNm = 1.5;
 constexpr double kSpentShare = 0.8;
@@ -28,7 +28,7 @@ JointSet MotorWatch::update(const MotorCommand& command, const RobotState& state
       quiet_s_[j] += kStepS;
       owed_nm_s_[j] += asked_nm * kStepS;
     }
-    if (quiet_s_[j] > kSureAfterS && owed_nm_s_[j] > kSureAfterNmS) dead |= only(j);
+    if (quiet_s_[j] > kLongestQuietS && owed_nm_s_[j] > kMostOwedNmS) dead |= only(j);
   }
   // If most are quiet, our commands are not arriving, or a simulator reports no torques.
   if (2 * loaded >= robot_->joints) return dead;

@@ -26,7 +26,7 @@ from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
-from go2_deploy.policy.bundle import Bundle, team, with_fallback
+from go2_deploy.policy.bundle import Bundle, team
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 from go2_deploy.sim import scenery

@@ -64,7 +64,9 @@ def _all_there(damage: dict[str, Harm]) -> dict[str, Harm]:
 def _known_to_an_operator(damage: dict[str, Harm]) -> dict[str, Harm]:
     for name, harm in damage.items():
         if harm.fault not in (*LOST_JOINTS, "dead") or harm.at_s or harm.flagged:
-            raise ValueError(f"{name}: only no_calf, no_leg and dead are declared. The policy feels the rest for itself")
+            raise ValueError(
+                f"{name}: only no_calf, no_leg and dead are declared. The policy feels the rest for itself"
+            )
     return damage
 
 

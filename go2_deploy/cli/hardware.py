@@ -17,7 +17,7 @@ from go2_deploy.base.settings import FAULTS, Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
-from go2_deploy.policy.bundle import Bundle, load_bundle, team, with_fallback
+from go2_deploy.policy.bundle import Bundle, load_bundle, team
 from go2_deploy.runtime.hardware.handover import Handover, Operator
 
 if TYPE_CHECKING:

@@ -68,7 +68,7 @@ def controller(
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
-    from go2_deploy.policy.bundle import load_bundle, team, with_fallback
+    from go2_deploy.policy.bundle import load_bundle, team
     from go2_deploy.runtime.control import guardian as guarding
     from go2_deploy.runtime.control import service
     from go2_deploy.runtime.hardware.handover import Handover

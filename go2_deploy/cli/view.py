@@ -11,7 +11,7 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError
-from go2_deploy.policy.bundle import load_bundle, read_description, team, with_fallback
+from go2_deploy.policy.bundle import load_bundle, read_description, team
 
 Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost")

@@ -15,7 +15,7 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
-from go2_deploy.policy.bundle import load_bundle, team, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import trimesh
-from manifold3d import CrossSection, Manifold, Mesh64
+from manifold3d import CrossSection, Manifold, ManifoldError, Mesh64
 
 from go2_deploy.base import resources, writing
 from go2_deploy.base.arrays import Floats, Indices
@@ -81,7 +81,10 @@ def _split(whole: Manifold) -> Iterator[Piece]:
 def _solid(points: Floats, faces: Indices) -> Manifold:
     """It is empty unless the faces close."""
     used, renumbered = np.unique(faces, return_inverse=True)
-    return Manifold(Mesh64(np.ascontiguousarray(points[used]), renumbered.reshape(-1, 3).astype(np.uint64)))
+    try:
+        return Manifold(Mesh64(np.ascontiguousarray(points[used]), renumbered.reshape(-1, 3).astype(np.uint64)))
+    except ManifoldError:
+        return Manifold()
 
 
 def _sheets(triangles: Floats) -> Iterator[Manifold]:

@@ -14,7 +14,7 @@ _UNSEEN_GROUP = 2
 def remove_parts(model: mujoco.MjModel, parts: _sim.RobotParts, damage: dict[str, Harm]) -> None:
     """Call `mj_setConst` next."""
     for leg, name in enumerate(LEGS):
-        if (harm := damage.get(name)) and (harm.fault == "no_calf" or harm.fault == "no_leg"):  # noqa: PLR1714
+        if (harm := damage.get(name)) and (harm.fault == "no_calf" or harm.fault == "no_leg"):
             gone = lose(model, parts.joints[3 * leg : 3 * leg + 3], parts.foot_geoms[leg], harm.fault)
             model.geom_group[gone], model.geom_rgba[gone, 3] = _UNSEEN_GROUP, 0
 

@@ -64,7 +64,9 @@ def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: flo
     else:
         inputs = [Input(name="history", terms=terms, history_grouping="frame")]
     if policy.knows_damage:
-        inputs.append(Input(name="damage", terms=[Term.model_validate({"term": each}) for each in contract.DAMAGE_TERMS]))
+        inputs.append(
+            Input(name="damage", terms=[Term.model_validate({"term": each}) for each in contract.DAMAGE_TERMS])
+        )
     description = Description(
         format=1,
         about=about,

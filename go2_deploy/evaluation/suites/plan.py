@@ -181,7 +181,8 @@ def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
     if not (changes := entry.changes()).keys() - Route.model_fields:
         return entry, found
     if not is_terrain(found):
-        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not {found}")
+        kind = "MJCF" if found.suffix.lower() == ".xml" else "map or mesh"
+        raise InputError(f"{path}: {', '.join(changes)} can change terrain parameters, but not the {kind} {found}")
     terrain = schemas.merged(schemas.load(Terrain, found).model_dump(), changes)
     return schemas.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
 

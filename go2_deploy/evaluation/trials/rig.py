@@ -48,7 +48,13 @@ class LockstepRig:
     """The real core on a simulated robot, in one process and on simulated time."""
 
     def __init__(
-        self, plant: _sim.Plant, policies: list[Bundle], settings: Settings, seed: int, recorder: Recorder | None = None, dropper: Callable[[int], None] | None = None
+        self,
+        plant: _sim.Plant,
+        policies: list[Bundle],
+        settings: Settings,
+        seed: int,
+        recorder: Recorder | None = None,
+        dropper: Callable[[int], None] | None = None,
     ) -> None:
         self._dropper = dropper
         self._plant, self._recording = plant, (recorder, Log(policies[0].description)) if recorder else None

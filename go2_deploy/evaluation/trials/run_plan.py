@@ -53,6 +53,8 @@ def _turn_rad(scene: Scene, task: Task) -> float:
 
 def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
     """Call it once, before any run. It refuses a task that the scene and the start leave no room for."""
+    if not len(scene.terrain_geoms()):
+        raise InputError(f"{scene.source}: it has no ground, since nothing in it collides")
     warn_of_friction(scene, settings)
     start, origin = settings.sim.start, scene.origin
     scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start

@@ -209,7 +209,9 @@ class GetUp(Schema):
         while (mode := rig.status().mode) != _core.Mode.walking:
             if mode == _core.Mode.standing:
                 rig.request(_core.Request.walk)
-            elif run.time_s > asked_s + _LONGEST_GET_UP_S or (mode == _core.Mode.emergency and run.time_s > asked_s + 1):
+            elif run.time_s > asked_s + _LONGEST_GET_UP_S or (
+                mode == _core.Mode.emergency and run.time_s > asked_s + 1
+            ):
                 return "failed"
             run.drive(_core.Twist())
         run.may_lie, run.figures["get_up_s"] = False, run.time_s - asked_s

@@ -12,7 +12,7 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross
-from go2_deploy.policy.bundle import load_bundle, team, with_fallback
+from go2_deploy.policy.bundle import load_bundle, team
 from go2_deploy.recording.files import require_new
 from go2_deploy.sim.scene import load_scene
 

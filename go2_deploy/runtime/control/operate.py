@@ -36,7 +36,9 @@ def carry_out(domain: int, request: Request) -> str:
 
     controller = Controller(domain)
     verdict = controller.request(request)
-    controller.wait_for(settled if verdict == Verdict.accepted else bool, _TIMEOUT_S * (1 + (request == Request.get_up)))
+    controller.wait_for(
+        settled if verdict == Verdict.accepted else bool, _TIMEOUT_S * (1 + (request == Request.get_up))
+    )
     now = condition(controller.latest.status) if controller.latest else "no answer"
     if verdict != Verdict.accepted:
         raise Go2Error(f"Refused: {VERDICTS[verdict]}. Now: {now}")

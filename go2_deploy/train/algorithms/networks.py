@@ -114,7 +114,11 @@ class Blind(Actor):
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
         seen = [observation[name] for name in self.inputs]
-        return self.policy(torch.cat(seen, -1) if seen[1:] else seen[0]) + self.lift(observation["history"]), memory, None
+        return (
+            self.policy(torch.cat(seen, -1) if seen[1:] else seen[0]) + self.lift(observation["history"]),
+            memory,
+            None,
+        )
 
 
 class Relay(Actor):

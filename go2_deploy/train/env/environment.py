@@ -251,7 +251,9 @@ class Env:
         yaw = yaw_rad(robots.quaternion)
         driver.update(robots.position, yaw)
         self.clock.update(driver.command, self._senses.felt_speed(robots))
-        frame = self._senses.frame(robots, driver, self._actions[0] * ~self.fresh[:, None], self.clock.phase(), self.injuries.lost)
+        frame = self._senses.frame(
+            robots, driver, self._actions[0] * ~self.fresh[:, None], self.clock.phase(), self.injuries.lost
+        )
         observation = self._ground_truth(yaw) | {
             "proprio": frame,
             "standing": np.linalg.norm(driver.command, axis=1) < contract.STILL_BELOW,

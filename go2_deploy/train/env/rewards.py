@@ -125,7 +125,9 @@ TERMS: dict[str, Term] = {
     "torque": Term(lambda m: squares(m.torque), -2.5e-4),
     "action_change": Term(lambda m: squares(m.residuals[0] - m.residuals[1]), -0.012, style=True),
     "action_jerk": Term(lambda m: squares(m.residuals[0] - 2 * m.residuals[1] + m.residuals[2]), -0.003, style=True),
-    "hip_angle": Term(lambda m: squares(((m.joint_pos - contract.DEFAULT_POSE_RAD) * m.sound)[:, ::3]), -0.4, style=True),
+    "hip_angle": Term(
+        lambda m: squares(((m.joint_pos - contract.DEFAULT_POSE_RAD) * m.sound)[:, ::3]), -0.4, style=True
+    ),
     "slip": Term(lambda m: (m.foot_speed2 * m.touching).sum(axis=1), -0.08, style=True),
     "joint_limit": Term(_joint_limit, -4.0),
     "overspeed": Term(lambda m: np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1), -0.04),
