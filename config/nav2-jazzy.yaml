@@ -16,7 +16,7 @@ amcl:
     max_beams: 180
     laser_max_range: 30.0
     sigma_hit: 0.12
-    transform_tolerance: 2.0          # longer than the lidar's outages, or map -> odom runs out
+    transform_tolerance: 3.0          # longer than the lidar's outages, or map -> odom runs out
     update_min_d: 0.15
     update_min_a: 0.15
     set_initial_pose: true            # at the map's origin; RViz or initial_pose.x gives another

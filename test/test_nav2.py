@@ -93,8 +93,12 @@ def test_nav2_reaches_every_goal(spawn, ros, tmp_path, name):
     heard = ros.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
     goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)  # first, so that Nav2 has found it by the first goal
     nav2 = spawn.command("ros2", "launch", "nav2_bringup", "bringup_launch.py", *arguments)
-    eventually(lambda: nav2.out.count("Managed nodes are active") == 2 or nav2.poll() is not None, "Nav2's start")
-    assert nav2.poll() is None, nav2.out + nav2.err
+
+    def started():
+        assert nav2.poll() is None and "process has died" not in nav2.out, nav2.out + nav2.err
+        return nav2.out.count("Managed nodes are active") == 2
+
+    eventually(started, "Nav2's start")
     eventually(goals.get_subscription_count)
     referee.truth = awaited(Simulator(DOMAIN))
 

@@ -57,3 +57,14 @@ def test_level_ground_is_clear_and_ground_that_was_not_seen_is_not(tmp_path):
         rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
         ranges_m = scan_ranges(rig.lockstep.grid(), rig.status().odometry, 0.25, 0.28)
         assert not np.isinf(ranges_m[np.abs(np.sin(BEARINGS_RAD)) > 0.8]).any()
+
+
+def test_a_wall_from_an_earlier_visit_is_not_marked():
+    heights, grid = np.zeros((64, 64, 3), np.int16), _core.Grid(_core.Vec3(-1.6, -1.6, 0))
+    heights[:, 52] = 500
+
+    def ahead(wall_age_ms):
+        grid.set_cells(heights.reshape(-1, 3), np.where(heights[..., 0], wall_age_ms, 0).astype(np.uint16).ravel())
+        return scan_ranges(grid, _core.Odometry(_core.Pose(_core.Vec3(0, 0, 0.3))), 0.25, 0.28)[len(BEARINGS_RAD) // 2]
+
+    assert ahead(2_000) == pytest.approx(1, abs=0.05) and not np.isfinite(ahead(20_000))

@@ -12,7 +12,7 @@ cases:
       - {name: rough, width_m: 6, start: {x_m: 3.5}}
       - name: slope 10 degrees
         width_m: 8
-        start: {x_m: 4}
+        start: {x_m: 4, z_m: 0.7}
         segments: [{type: ramp, angle_deg: 10, length_m: 8}]
     commands: *get-up
   - scenes: [flat]

@@ -50,9 +50,12 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
 }
 
 /// For each bearing: how far away the obstacle is, whether that is a brink, and where the known ground ends.
-Array<double> follow_ways(const Grid& grid, const Odometry& odometry, const Array<double>& bearings_rad, double step_m,
+Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<double>& bearings_rad, double step_m,
                           double drop_m) {
   require_shape(bearings_rad, {kAny}, "bearings_rad");
+  // The odometry has drifted since an older cell was seen, so a wall from the last visit would stand in the way.
+  constexpr uint16_t kOldestMs = 10'000;
+  std::ranges::replace_if(grid.cells, [](const GridCell& cell) { return cell.age_ms > kOldestMs; }, GridCell{});
   Array<double> found({bearings_rad.shape(0), py::ssize_t{3}});
   const MapView view{&grid, 0, odometry.pose, odometry.ground_z};
   for (py::ssize_t i = 0; i < bearings_rad.shape(0); ++i) {

@@ -187,15 +187,15 @@ void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
 
 void Estimator::report(const RobotState& state, const Quat& attitude, const Readings& readings) {
   Interval soles{HUGE_VAL, -HUGE_VAL};
-  odometry_.ground_z = 0;
+  double sole_sum_z = 0;
   int trusted = 0;
   for (int leg = 0; leg < kLegs; ++leg) {
     if (!trusts(leg)) continue;
     ++trusted;
     soles = {std::min(soles.low, readings[leg].offset.z), std::max(soles.high, readings[leg].offset.z)};
-    odometry_.ground_z += feet_[leg].sole.z;
+    sole_sum_z += feet_[leg].sole.z;
   }
-  odometry_.ground_z /= std::max(trusted, 1);
+  if (trusted > 0) odometry_.ground_z = sole_sum_z / trusted;
   odometry_.unevenness_m = std::max(soles.high - soles.low, 0.0);
   odometry_.pose = {filter_.position() - attitude.rotate(kImuPositionM), attitude};
   odometry_.velocity = attitude.unrotate(filter_.velocity()) - cross(state.gyro, kImuPositionM);
@@ -216,6 +216,7 @@ void Estimator::update(double dt_s, const RobotState& state) {
   const Quat attitude = imu_to_odometry_ * state.orientation.normalized();
   if (!started_) filter_ = OdometryFilter(attitude.rotate(kImuPositionM));
   started_ = true;
+  fallen_ = attitude.tilt() > kFallenRad;
 
   predict(dt_s, attitude, state.accelerometer);
   if (dt_s > kShortestSwingS)

@@ -32,7 +32,7 @@ class Estimator final : public StateEstimator {
   using Readings = std::array<Reading, kLegs>;
 
   bool unloaded() const;
-  bool trusts(int leg) const { return (distrusted_ & leg_joints(leg)) == 0; }
+  bool trusts(int leg) const { return !fallen_ && (distrusted_ & leg_joints(leg)) == 0; }
   double velocity_noise(const Vec3& acceleration) const;
   void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer);
   Reading read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude);
@@ -46,6 +46,7 @@ class Estimator final : public StateEstimator {
   std::array<Foot, kLegs> feet_{};
   Odometry odometry_;
   JointSet distrusted_ = 0;
+  bool fallen_ = false;  ///< Its legs then scrape and push, and stand on nothing.
   bool started_ = false;
   Quat imu_to_odometry_;
   Vec3 felt_;  ///< The accelerometer's last reading, in the odometry frame.

@@ -14,9 +14,6 @@ inline constexpr double kMaxPositionM = 1e6;
 /// The mapper is given no point from farther away.
 inline constexpr double kMappedRangeM = 4;
 
-/// Beyond this tilt the robot has fallen, and its odometry slips as it rolls.
-inline constexpr double kFallenRad = radians(65);
-
 struct Echo {
   Vec3 position;
   double intensity = 0;  ///< From 0 to 255.

@@ -10,6 +10,8 @@
 namespace go2 {
 
 inline constexpr int kMaxFeet = 4;
+/// Beyond this tilt a robot has fallen, and its odometry slips as it rolls.
+inline constexpr double kFallenRad = radians(65);
 /// Whether each foot is on the ground.
 using FeetDown = std::array<bool, kMaxFeet>;
 

@@ -53,7 +53,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   still_s_ = still ? still_s_ + dt_s : 0;
 
   handle(now_s, inputs);
-  if (settings_.auto_get_up && modes_.due_to_get_up(now_s)) modes_.get_up_unasked(now_s, conditions_to_roll());
+  if (settings_.auto_get_up && modes_.due_to_get_up(now_s)) modes_.get_up_unasked(now_s, conditions());
   follow_mode_change();
   if (modes_.mode() == Mode::getting_up)
     get_up_.update(dt_s, *robot_->roll, status().state, radians(settings_.max_stand_up_tilt_deg));
@@ -82,8 +82,7 @@ void Core::handle(double now_s, const Inputs& inputs) {
   for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
   if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
   for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
-    const bool rolls = inputs.requests[i] == Request::get_up;
-    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], rolls ? conditions_to_roll() : conditions());
+    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
     if (inputs.requests[i] == Request::reset && outputs_.verdicts[i] == Verdict::accepted)
       outputs_.status.damage.failed = settings_.dead_joints;
     if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
@@ -91,6 +90,7 @@ void Core::handle(double now_s, const Inputs& inputs) {
     if (inputs.requests[i] == Request::reset_odometry && outputs_.verdicts[i] == Verdict::accepted) {
       estimator_->restart();
       grid_ = {};
+      edge_beside_ = false;
       grid_time_s_ = -HUGE_VAL;
     }
     follow_mode_change();
@@ -186,15 +186,8 @@ ModeMachine::Conditions Core::conditions() const {
           .remote_lost = remote_.lost(),
           .must_rest = health_.must_rest() || ownership == Ownership::unguarded,
           .can_roll = robot_->roll != nullptr,
+          .edge_beside = edge_beside_,
           .roll = get_up_.progress()};
-}
-
-ModeMachine::Conditions Core::conditions_to_roll() const {
-  const Vec3& at = estimator_->odometry().pose.position;
-  const MapView view{&grid_, 0, {{at.x, at.y, upright_ground_z_ + kStandingM}, {}}, upright_ground_z_};
-  ModeMachine::Conditions found = conditions();
-  found.edge_beside = edge_beside(view, settings_.max_drop_height_m);
-  return found;
 }
 
 void Core::follow_mode_change() {
@@ -205,6 +198,12 @@ void Core::follow_mode_change() {
   followed_mode_ = modes_.mode();
   if (!modes_.powered()) guards_.reset();
   if (followed_mode_ == Mode::getting_up) get_up_.start(status().state.q);
+  if (driving_ && !modes_.powered()) {
+    const Odometry& odometry = estimator_->odometry();
+    const Pose level{{odometry.pose.position.x, odometry.pose.position.y, odometry.ground_z + kStandingM}, {}};
+    edge_beside_ = edge_beside({&grid_, 0, level, odometry.ground_z}, settings_.max_drop_height_m);
+  }
+  if (followed_mode_ == Mode::standing) edge_beside_ = false;
   if (!modes_.powered() || !limps()) driving_ = false;
 }
 
@@ -215,7 +214,6 @@ void Core::follow_driving(double now_s) {
   const bool drives = mode == Mode::walking ? !lifted_ : limps() && (rises || mode == Mode::standing);
   if (drives && !driving_) controllers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
   driving_ = drives;
-  if (drives && estimator_->odometry().sure()) upright_ground_z_ = estimator_->odometry().ground_z;
 }
 
 Limit Core::imposed_limit(double now_s) const {
@@ -326,7 +324,7 @@ void Core::limit(const Joints& limit_nm) {
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
   parts(monitor_, guards_, health_, watch_, get_up_, remote_, *estimator_, commands_, gate_, controllers_, modes_);
-  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, driving_, upright_ground_z_, lifted_s_,
+  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, driving_, edge_beside_, lifted_s_,
         set_down_s_, followed_mode_, entry_pose_rad_, outputs_.motors, outputs_.status);
 }
 

@@ -111,7 +111,6 @@ class Core {
   Damage excused() const;
   bool limps() const;
   ModeMachine::Conditions conditions() const;
-  ModeMachine::Conditions conditions_to_roll() const;
   void follow_mode_change();
   Limit imposed_limit(double now_s) const;
   bool can_fall_back(double now_s) const { return controllers_.can_play(now_s, Role::fallback); }
@@ -146,7 +145,7 @@ class Core {
   double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
   double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
   bool lifted_ = false, driving_ = false;
-  double upright_ground_z_ = 0;  ///< Under the base, when the robot last stood.
+  bool edge_beside_ = false;  ///< Where it last stopped walking, since neither odometry nor map outlasts a fall.
   Mode followed_mode_ = Mode::passive;
   Joints entry_pose_rad_{};
   Outputs outputs_;

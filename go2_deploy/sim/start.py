@@ -62,7 +62,9 @@ def standing_z(
         raise InputError(f"there is no floor to start on at {where}. That place has one at z = {heights}")
     top_z = float(np.nanmax(under))
     if beside := floors.solid_between(top_z + 1e-3, top_z + _HEIGHT_M, _CELLS.ravel()):
-        raise InputError(f"the start at {where} is inside {beside}, with a part of the robot")
+        above = [each for each in floors.heights[:, _MIDDLE] if each > middle_z]
+        hint = f". To start on the floor above, give the height z = {above[0]:.2f}" if above else ""
+        raise InputError(f"the start at {where} is inside {beside}, with a part of the robot{hint}")
     if not supported:
         raise InputError(f"there is no ground to start on at {where}, under one of the feet")
     return top_z

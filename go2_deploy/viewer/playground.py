@@ -1,31 +1,43 @@
 """Writes what the playground in `web/` loads: the shipped policies, the scenes and the robot's looks."""
 
 import base64
+import copy
 import enum
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
+import mujoco
+import numpy as np
 import typer
 
 from go2_deploy import _core
 from go2_deploy.base import resources, schemas
+from go2_deploy.base.damage import LOST_JOINTS, Harm, lost_joints
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
+from go2_deploy.robots.go2.joints import JOINTS, LEGS, MOTOR_TORQUE_NM
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS, motor_specs
 from go2_deploy.sim import _sim, scenery
-from go2_deploy.sim.plant import make_plant
-from go2_deploy.sim.scene import build_scene, load_scene
+from go2_deploy.sim.damage import remove_parts
+from go2_deploy.sim.plant import make_plant, tuned
+from go2_deploy.sim.scene import Scene, build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain
 from go2_deploy.viewer import frame
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.meshes import Mesh, meshes_of
 
 SCENES = ("demo", "stairs_up", "stairs_down", "flat", "kerb", "ramp", "rough", "thresholds", "route")
-POLICIES = ("student", "blind")
+POLICIES = ("student", "blind", "limp")
+_RECOVERING = {"controller": {"auto_get_up": True, "on_motor_fault": "limp"}}
+_LOSSES = {f"{leg} {loss}": (leg, loss) for loss in LOST_JOINTS for leg in LEGS}
+_OF_A_LOSS = (
+    *("body_mass", "body_inertia", "body_ipos", "body_subtreemass", "body_invweight0", "dof_invweight0"),
+    *("body_bvhadr", "body_sameframe", "geom_pos", "geom_sameframe", "geom_contype", "geom_conaffinity", "geom_group"),
+)
 _ARENA_BYTES, _TRACE_BYTES = 4 * 2**20, 32 * 2**20
 
 
@@ -43,6 +55,19 @@ def _plain(value: Any) -> Any:
     return math.copysign(1e300, value) if value in (math.inf, -math.inf) else value
 
 
+def _losses(scene: Scene) -> Iterator[tuple[str, dict[str, Any]]]:
+    """For each part that can be lost, the joints that go with it and the values of the model that change."""
+    for label, (leg, loss) in _LOSSES.items():
+        damage, model = {leg: Harm.model_validate({"fault": loss})}, copy.copy(scene.model)
+        remove_parts(model, scene.parts, damage)
+        mujoco.mj_setConst(model, mujoco.MjData(model))
+        pairs = {name: (getattr(scene.model, name).ravel(), getattr(model, name).ravel()) for name in _OF_A_LOSS}
+        changes = {
+            name: [[int(i), new[i].item()] for i in np.flatnonzero(old != new)] for name, (old, new) in pairs.items()
+        }
+        yield label, {"joints": lost_joints(damage), "changes": changes}
+
+
 def _scene(name: str) -> dict[str, Any]:
     path = resources.find("scene", name, "scenes")
     spec = schemas.load(Terrain, path).spec()
@@ -53,11 +78,13 @@ def _scene(name: str) -> dict[str, Any]:
             values = MEASURED_JOINTS[joint.name.split("_")[1]]
             joint.armature, joint.frictionloss = values.armature, values.dry_friction
             joint.damping[0] = values.viscous_friction
+    scene = tuned(scene, load_settings().sim)
     return {
         "xml": spec.to_xml(),
         "start": scene.start().qpos.tolist(),
         "parts": _plain(scene.parts),
         "meshes": _plain(meshes_of(scenery.of(scene))),
+        "losses": dict(_losses(scene)),
     }
 
 
@@ -69,9 +96,12 @@ def export(folder: Path) -> None:
     for name in SCENES:
         (folder / f"{name}.json").write_text(json.dumps(_scene(name)))
     index = {
-        "settings": _plain(load_settings().core()),
+        "settings": _plain(load_settings(_RECOVERING).core()),
         "motors": _plain(motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * len(JOINTS))),
         "scenes": SCENES,
+        "joints": JOINTS,
+        "losses": list(_LOSSES),
+        "lock_play_rad": _sim.LOCK_PLAY_RAD,
         "policies": {
             name: {"spec": _plain(each.spec), "fallback": each.description.fallback, "mapped": each.spec.needs_map()}
             for name, each in bundles.items()

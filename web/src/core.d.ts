@@ -7,6 +7,8 @@ declare module "go2-core" {
     answer(policy: number): Float32Array;
     command(vx: number, vy: number, wz: number): void;
     request(request: number): void;
+    cutPower(joint: number): void;
+    failedJoints(): number;
     step(nowS: number): boolean;
     sweep(trueBase: object, cast: (origin: Float64Array, directions: Float64Array) => Float64Array): void;
     window(layout: object): Float32Array;

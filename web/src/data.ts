@@ -17,16 +17,25 @@ export interface PolicyData {
   fallback: string | null;
   mapped: boolean;
 }
+/** The joints that go with a lost part, and for each array of the model its changed places and values. */
+export interface Loss {
+  joints: number[];
+  changes: Record<string, [number, number][]>;
+}
 export interface SceneData {
   xml: string;
   start: number[];
   parts: { base_body: number; accelerometer: number; joints: number[] };
   meshes: MeshData[];
+  losses: Record<string, Loss>;
 }
 export interface Index {
   settings: object;
   motors: object[];
   scenes: string[];
+  joints: string[];
+  losses: string[];
+  lock_play_rad: number;
   policies: Record<string, PolicyData>;
   window: { cells_x: number; cells_y: number; cell_m: number; centre_x_m: number; centre_y_m: number };
   colours: { ramp: Rgb[]; heights_m: [number, number] };

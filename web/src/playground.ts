@@ -14,7 +14,8 @@ const select = (id: string) => document.getElementById(id) as HTMLSelectElement;
 
 function describe(robot: Robot): [level: string, text: string] {
   if (!robot.powered) return ["stopped", "policy off"];
-  if (robot.mode === "emergency") return ["stopped", "a guard has stopped the robot: press Restart"];
+  if (robot.mode === "emergency") return ["stopped", "it is down. If it stays down, press Restart"];
+  if (robot.failedJoints.length) return ["warning", `limping, with no torque from ${robot.failedJoints.join(", ")}`];
   if (robot.mode === "walking" && robot.degraded) return ["warning", "walking blind, until the map is good"];
   return ["ok", robot.mode.replace("_", " ")];
 }
@@ -35,6 +36,7 @@ export class Playground {
     for (const [id, names] of Object.entries({
       scene: runtime.index.scenes,
       policy: Object.keys(runtime.index.policies),
+      body: ["whole", ...runtime.index.losses],
     })) {
       select(id).append(...names.map((name) => new Option(name.replace("_", " "), name)));
       select(id).onchange = () => (this.restarting = true);
@@ -42,6 +44,8 @@ export class Playground {
     input("restart").onclick = () => (this.restarting = true);
     input("shove").onclick = () =>
       this.robot.shove(input("strength").valueAsNumber, Math.random() < 0.5 ? Math.PI / 2 : -Math.PI / 2);
+    input("knock").onclick = () => this.robot.knockOver();
+    input("kill").onclick = () => this.robot.killMotor(Math.floor(Math.random() * runtime.index.joints.length));
     input("powered").onchange = () => {
       this.robot.powered = input("powered").checked;
       if (this.robot.powered) this.robot.request("reset");
@@ -56,11 +60,11 @@ export class Playground {
     return playground;
   }
 
-  async restart(sceneName: string, policy: string): Promise<Robot> {
+  async restart(sceneName: string, policy: string, body = "whole"): Promise<Robot> {
     const scene: SceneData = this.scenes.get(sceneName) ?? (await (await fetchData(`${sceneName}.json`)).json());
     this.scenes.set(sceneName, scene);
     this.robot?.delete();
-    this.robot = new Robot(this.runtime, scene, policy);
+    this.robot = new Robot(this.runtime, scene, policy, scene.losses[body]);
     this.view.setTerrain(scene.meshes);
     input("powered").checked = true;
     return this.robot;
@@ -70,7 +74,7 @@ export class Playground {
     // Only here, so that a robot is never deleted in the middle of a step.
     if (this.restarting) {
       this.restarting = false;
-      await this.restart(select("scene").value, select("policy").value);
+      await this.restart(select("scene").value, select("policy").value, select("body").value);
     }
     const [robot, speed, [forward, left, turn]] = [
       this.robot,

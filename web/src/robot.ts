@@ -1,13 +1,14 @@
 /** A simulated Go2 under the real controller: motors, sensors and lidar rays around MuJoCo. */
 import type { MjData, MjModel } from "@mujoco/mujoco";
 import type { Controller } from "go2-core";
-import type { SceneData } from "./data";
+import type { Loss, SceneData } from "./data";
 import type { Runtime } from "./runtime";
 
 export const STEP_S = 0.002;
 const STEPS_PER_TICK = 10;
 const JOINTS = 12;
-const ALL_GROUPS = [1, 1, 1, 1, 1, 1];
+/** A lost part is in group 2. */
+const SOLID_GROUPS = [1, 1, 0, 1, 1, 1];
 
 export class Robot {
   /** Forward, left and turning. */
@@ -25,6 +26,7 @@ export class Robot {
     private readonly runtime: Runtime,
     readonly scene: SceneData,
     readonly policy: string,
+    private readonly loss: Loss = { joints: [], changes: {} },
     seed = 0,
   ) {
     const { mujoco } = runtime;
@@ -37,7 +39,40 @@ export class Robot {
       dof: model.jnt_dofadr[id],
     }));
     this.accelerometer = model.sensor_adr[scene.parts.accelerometer];
-    this.controller = runtime.controller(policy, seed);
+    this.controller = runtime.controller(policy, seed, loss.joints);
+    this.loseParts();
+  }
+
+  private loseParts(): void {
+    const [{ model, loss }, playRad] = [this, this.runtime.index.lock_play_rad];
+    for (const [field, changes] of Object.entries(loss.changes))
+      for (const [at, value] of changes) model[field as "body_mass"][at] = value;
+    for (const joint of loss.joints) {
+      this.controller.cutPower(joint);
+      const angleRad = this.data.qpos[this.joints[joint].position];
+      model.jnt_range.set([angleRad - playRad, angleRad + playRad], 2 * this.scene.parts.joints[joint]);
+    }
+  }
+
+  /** The links of the joints follow the base, in the same order. */
+  hasLink(link: number): boolean {
+    return !this.loss.joints.includes(link - 2);
+  }
+
+  /** Nobody tells the controller. */
+  killMotor(joint: number): void {
+    this.controller.cutPower(joint);
+  }
+
+  /** The motors that the controller has found dead. */
+  get failedJoints(): string[] {
+    return this.runtime.index.joints.filter((_, joint) => this.controller.failedJoints() & (1 << joint));
+  }
+
+  /** A shove with a spin, which no policy can catch. */
+  knockOver(): void {
+    this.data.qvel[2] += 1.5;
+    this.data.qvel[3] += 14;
   }
 
   /** None of these is garbage-collected. */
@@ -109,7 +144,7 @@ export class Robot {
         this.data,
         Array.from(origin),
         Array.from(directions),
-        ALL_GROUPS,
+        SOLID_GROUPS,
         true,
         this.scene.parts.base_body,
         hits,

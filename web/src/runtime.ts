@@ -25,16 +25,16 @@ export class Runtime {
     return new Runtime(mujoco, core, index, sessions);
   }
 
-  private withFallback(policy: string): string[] {
-    const { fallback } = this.index.policies[policy];
-    return fallback ? [policy, fallback] : [policy];
+  /** The policy, any fallback, and the one that takes over a damaged robot. */
+  private team(policy: string): string[] {
+    return [...new Set([policy, this.index.policies[policy].fallback ?? policy, "limp"])];
   }
 
   /** The caller deletes it. */
-  controller(policy: string, seed: number): Controller {
+  controller(policy: string, seed: number, lostJoints: number[] = []): Controller {
     return new this.core.Controller(
-      this.index.settings,
-      this.withFallback(policy).map((name) => this.index.policies[name].spec),
+      { ...this.index.settings, lost_joints: lostJoints.reduce((set, joint) => set + 2 ** joint, 0) },
+      this.team(policy).map((name) => this.index.policies[name].spec),
       this.index.motors,
       seed,
     );
@@ -42,10 +42,10 @@ export class Runtime {
 
   /** Runs the models on what the controller's last step asked, if it asked. */
   async answer(controller: Controller, policy: string): Promise<void> {
-    for (const [slot, name] of this.withFallback(policy).entries()) {
+    for (const [slot, name] of this.team(policy).entries()) {
       const { inputs, outputs } = this.index.policies[name].spec.model;
       const question = controller.question(slot).slice();
-      if (!question.length) return;
+      if (!question.length) continue;
       const feeds: Record<string, ort.Tensor> = {};
       let at = 0;
       for (const input of inputs) {

@@ -103,6 +103,7 @@ export class View {
   draw(robot: Robot, showMap: boolean, elapsedS: number): void {
     for (const [link, mesh] of this.links) {
       const [x, y, z, w, i, j, k] = robot.pose(link);
+      mesh.visible = robot.hasLink(link);
       mesh.position.set(x, y, z);
       mesh.quaternion.set(i, j, k, w);
     }

@@ -54,6 +54,30 @@ test("blind covers 57 m in 60 s", async (t) => {
   assert.ok(end.x >= 57);
 });
 
+test("it gets up by itself, limps on a dead motor, and walks on three legs", async () => {
+  const seen = await page.evaluate(async () => {
+    const [{ playground }, modes] = [window, new Set()];
+    let robot = await playground.restart("flat", "student");
+    await robot.advance(3);
+    robot.knockOver();
+    for (let step = 0; step < 80; ++step, await robot.advance(0.1)) modes.add(robot.mode);
+    robot.command = [0.4, 0, 0];
+    await robot.advance(1);
+    robot.killMotor(1);
+    await robot.advance(2);
+    const limping = { mode: robot.mode, failed: robot.failedJoints };
+    robot = await playground.restart("flat", "limp", "FL no_leg");
+    robot.command = [0.5, 0, 0];
+    await robot.advance(7);
+    return { gotUp: modes.has("getting_up"), limping, threeLegs: robot.distanceM > 1.5 && robot.mode };
+  });
+  assert.deepEqual(seen, {
+    gotUp: true,
+    limping: { mode: "walking", failed: ["FR_thigh_joint"] },
+    threeLegs: "walking",
+  });
+});
+
 test("changing the scene leaks nothing", async () => {
   const [before, later] = await changeScenes(page, 2, 9);
   assert.deepEqual({ ...later, scriptMb: 0 }, { ...before, scriptMb: 0 });
