@@ -43,7 +43,7 @@ def reference(tmp_path_factory):
 
 def test_shipped_suites_load_at_their_sizes():
     sizes = {name: load_plan(Request(name)).size for name in resources.shipped("suites")}
-    assert len(sizes) == 14
+    assert len(sizes) == 19
     assert [sizes[name] for name in ("main", "route", "stop-and-go", "pushes")] == [65, 20, 20, 120]
 
 

@@ -40,18 +40,25 @@ world:
 stages:
   - name: hobble
     <<: &ppo {method: ppo, actor: blind, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true}
-    transitions: 12_000_000
+    transitions: 6_000_000
     ease_in: 4_000_000
     score_every: 100_000_000   # the scores are on stairs
+  # By now it would rather slide a lone foot along, and sit down to stand still.
+  - name: step-high
+    <<: &strict {<<: *ppo, score_every: 100_000_000}
+    start_from: hobble
+    transitions: 8_000_000
+    action_std: 0.45
+    world:
+      rewards: &tidy {alive: 4, gait: 1.4, clearance_shortfall: -20, drag: -0.3, body_contact: -4, steep: -15, pitch: -1.2}
   # More robots get the trials' contact model, which is slower.
   - name: steady
-    <<: *ppo
-    start_from: hobble
-    transitions: 14_000_000
+    <<: *strict
+    start_from: step-high
+    transitions: 4_000_000
     robots: 768
     learning_rate: 3e-4
-    entropy: 0.001
-    score_every: 100_000_000
-    world: {randomise: {elliptic_cone_share: 0.35}, rewards: {alive: 3, body_contact: -3.5}}
+    entropy: 0.0005
+    world: {randomise: {elliptic_cone_share: 0.3}, rewards: *tidy}
     export: limp
     about: It walks on three legs, or with one motor dead, locked or weak.

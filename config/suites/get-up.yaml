@@ -9,12 +9,11 @@ cases:
     commands: &get-up [{type: get_up}]
     require: {pass_rate: 0.98}
   - scenes:
-      - {name: rough, width_m: 6, start: {x_m: 3.5}}
+      - {name: rough, width_m: 6}
       - name: slope 10 degrees
         width_m: 8
-        start: {x_m: 4, z_m: 0.7}
-        segments: [{type: ramp, angle_deg: 10, length_m: 8}]
-    commands: *get-up
+        segments: [{type: flat, length_m: 0.8}, {type: ramp, angle_deg: 10, length_m: 6}]
+    commands: [{type: get_up, at_m: 3}]
   - scenes: [flat]
     commands: *get-up
     faults: [{name: 3 kg, sim: {payload_kg: 3}}]

@@ -186,18 +186,21 @@ class Push(Schema):
 
 
 class GetUp(Schema):
-    """Drops the limp robot in a random pose, asks it to get up, and has it walk a little."""
+    """Walks `at_m` towards the goal. There the limp robot is dropped in a random pose, gets up, and walks a little."""
 
     type: Literal["get_up"] = "get_up"
+    at_m: NonNegative = 0.0
 
     def __str__(self) -> str:
-        return "get up"
+        return "get up" + (f" at {self.at_m:g} m" if self.at_m else "")
 
     def heading_rad(self, scene: Scene) -> float:
-        return 0.0
+        return Hold(at_m=self.at_m).heading_rad(scene)
 
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
-        rig, run.may_lie, run.figures["get_up_s"] = run.rig, True, None
+        if self.at_m and not _walk(run, Cross().lane(scene), 0.5, self.at_m, []):
+            return "stuck"
+        rig, run.may_lie, run.figures = run.rig, True, {"get_up_s": None}
         rig.request(_core.Request.emergency_stop)
         rig.drop(seed)
         run.drive(None, _RAMP_S)
