@@ -14,13 +14,14 @@ world:
   episode_s: 8
   randomise: {payload_kg: [-0.5, 3], friction: [0.5, 1.25], motor_strength: [0.88, 1.1], joint_scale: [0.4, 1.5],
               spin_friction_share: 0.85, elliptic_cone_share: 0.1, extra_delay_shares: [0.75, 0.2, 0.05]}
-  # Three legs must lean and spread, so the posture counts for less than in the other recipes.
+  # Three legs must lean and spread, so the posture counts for less than in the other recipes. Lifting the feet
+  # counts for more, or it slides a lone foot along, and so does contact, or it sits down to stand still.
   rewards:
-    {alive: 2.5, velocity: 0.7, mean_velocity: 1.1, progress: 1.4, yaw_rate: 0.4, mean_yaw_rate: 0.6,
-     gait: 0.8, clearance_shortfall: -8, clearance_excess: -2, drag: -0.15, stance: -0.6, hip_angle: -0.1, slip: -0.06,
-     body_contact: -2, kick: -0.5, roll: -1, pitch: -0.7, height: -2, crouch: -20, vertical_speed: -0.4, rocking: -0.015,
+    {alive: 4, velocity: 0.7, mean_velocity: 1.1, progress: 1.4, yaw_rate: 0.4, mean_yaw_rate: 0.6,
+     gait: 1.4, clearance_shortfall: -20, clearance_excess: -2, drag: -0.3, stance: -0.6, hip_angle: -0.1, slip: -0.06,
+     body_contact: -4, kick: -0.5, roll: -1, pitch: -1.2, height: -2, crouch: -20, vertical_speed: -0.4, rocking: -0.015,
      torque: -3e-4, action_change: -0.025, action_jerk: -0.005, joint_speed: 0, overspeed: -0.08, joint_limit: -1.5,
-     impact: -0.001, fidget: -0.012}
+     impact: -0.001, fidget: -0.012, steep: -15}
   tasks:
     - {<<: &task {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3}, share: 0.05}
     - {<<: *task, damage: no_calf, share: 0.09}
@@ -39,26 +40,18 @@ world:
     - {<<: *sill, share: 0.02}
 stages:
   - name: hobble
-    <<: &ppo {method: ppo, actor: blind, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true}
-    transitions: 6_000_000
+    <<: &ppo {method: ppo, actor: blind, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true,
+              score_every: 100_000_000}   # the scores are on stairs
+    transitions: 11_000_000
     ease_in: 4_000_000
-    score_every: 100_000_000   # the scores are on stairs
-  # By now it would rather slide a lone foot along, and sit down to stand still.
-  - name: step-high
-    <<: &strict {<<: *ppo, score_every: 100_000_000}
-    start_from: hobble
-    transitions: 8_000_000
-    action_std: 0.45
-    world:
-      rewards: &tidy {alive: 4, gait: 1.4, clearance_shortfall: -20, drag: -0.3, body_contact: -4, steep: -15, pitch: -1.2}
   # More robots get the trials' contact model, which is slower.
   - name: steady
-    <<: *strict
-    start_from: step-high
-    transitions: 4_000_000
+    <<: *ppo
+    start_from: hobble
+    transitions: 3_000_000
     robots: 768
     learning_rate: 3e-4
     entropy: 0.0005
-    world: {randomise: {elliptic_cone_share: 0.3}, rewards: *tidy}
+    world: {randomise: {elliptic_cone_share: 0.3}}
     export: limp
     about: It walks on three legs, or with one motor dead, locked or weak.
