@@ -1,7 +1,7 @@
 """The robot's state as encoded ROS 2 messages, by REP-103 and REP-105. The bridge publishes the very same ones."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,7 +129,8 @@ def battery_state(header: Header, health: _core.Health) -> bytes:
 
 
 def _cloud(header: Header, points: NDArray[Any]) -> bytes:
-    fields, data = points.dtype.fields or {}, points.tobytes()
+    fields: Mapping[str, Any] = points.dtype.fields or {}
+    data = points.tobytes()
     writer = _stamped(header).put("I", 1, len(points), len(fields))
     for name, (kind, offset, *_) in fields.items():
         writer.text(name).put("I", offset).put("B", _FIELD_TYPES[kind.str]).put("I", 1)

@@ -1,7 +1,5 @@
 """What the lidar sees, as ROS topics: its cloud, the elevation map, and the scans."""
 
-from collections import deque
-
 import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan, PointCloud2
@@ -13,9 +11,6 @@ from go2_deploy.ros.messages import Stamps, Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.runtime.perception import far_scan, obstacles
 
-_SCAN_LAG_REPORTS = 5
-"""The scans are as seen from a pose that is on `tf` already. One that has to wait there can hang tf2's filter."""
-
 
 class Terrain:
     def __init__(self, node: Node, parameters: Parameters, stamps: Stamps, domain: int) -> None:
@@ -24,7 +19,6 @@ class Terrain:
         scans = [Topic(node, LaserScan, name) for name in ("scan", "scan_far")]
         self._points, self._raw, self._elevation, self._scan, self._far = self._topics = [*clouds, *scans]
         self._walls = far_scan.FarScan()
-        self._recent = deque[_core.Status](maxlen=_SCAN_LAG_REPORTS + 1)
         self._listening_in: int | None = None
         """The odometry frame, while anybody reads one of the topics."""
 
@@ -37,9 +31,7 @@ class Terrain:
         cloud, self._stream.cloud = self._stream.cloud, None
         if before != self._listening_in:  # what has waited in the socket is old
             self._walls = far_scan.FarScan()
-            self._recent.clear()
             return
-        self._recent.append(status)
         self._walls.follow(status)
         if cloud:
             stamped = self._stamps.header(encoded.LIDAR_FRAME, cloud.time_s)
@@ -47,9 +39,9 @@ class Terrain:
             self._raw.offer(self._raw_cloud, cloud)
         if update and update.odometry_frame == telemetry.odometry_frame:
             self._elevation.offer(self._elevation_cloud, update.grid, status)
-            self._scan.offer(self._laser_scan, update.grid, self._recent[0])
+            self._scan.offer(self._laser_scan, update.grid, status)
         if cloud:
-            self._far.offer(self._far_scan, cloud, self._recent[0])
+            self._far.offer(self._far_scan, cloud, status)
 
     def _raw_cloud(self, cloud: _core.Cloud) -> bytes:
         raw = _core.raw_cloud(cloud)

@@ -108,7 +108,9 @@ def _holds(outer: Manifold, inner: Manifold) -> bool:
 
 def _solids(points: Floats, faces: Indices) -> list[Manifold]:
     mesh = trimesh.Trimesh(points, faces)
-    solids, rooms, loose = [], [], []
+    solids: list[Manifold] = []
+    rooms: list[Indices] = []
+    loose: list[Indices] = []
     for part in trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces))):
         volume = (solid := _solid(mesh.vertices, mesh.faces[part])).volume()
         if volume > _THINNEST_M * solid.surface_area():

@@ -70,7 +70,7 @@ def _rectangles(cells: Bools) -> Iterator[tuple[int, int, int, int]]:
 
     def grown(grid: Bools, row: int, column: int) -> tuple[int, int, int, int]:
         first, end = run(grid[row], column)
-        return *run(grid[:, first:end].all(axis=1), row), first, end
+        return *run(np.asarray(grid[:, first:end].all(axis=1)), row), first, end
 
     for row in np.flatnonzero(cells.any(axis=1)).tolist():
         while left[row].any():

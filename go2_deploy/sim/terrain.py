@@ -337,7 +337,7 @@ class Terrain(Route):
         for key in () if self.segments else ("width_m", "approach_deg"):
             if getattr(self, key) != Terrain.model_fields[key].default:
                 raise ValueError(f"{key} has no effect without segments")
-        extents = [_extent(row.segments, row.width_m) for row in (self, *self.rows)]
+        extents = [_extent(self.segments, self.width_m), *(_extent(row.segments, row.width_m) for row in self.rows)]
         extents.append((len(walls.standing(self.rooms, self.walls, self.doors)), 0))
         if excess := limits.excess(*map(sum, zip(*extents, strict=True))):
             raise ValueError(excess)

@@ -8,7 +8,8 @@ from go2_deploy.viewer.frame import Frame
 
 def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
     """The same run as `go2 trial` makes with that seed, and its outcome."""
-    settings, frames = run_plan.seeded_settings(), []
+    settings = run_plan.seeded_settings()
+    frames: list[Frame] = []
 
     def keep(run: Run) -> None:
         grid = rig.lockstep.grid() if run_plan.policies[0].spec.needs_map() else None

@@ -52,7 +52,7 @@ _ACTION_KEYS = (
     "entity_name asset_name class_type transmission_type actuator_names preserve_order scale offset "
     f"use_default_offset clip debug_vis {FILTER_KEY}"
 )
-_STOCK_SCANNER = {"ray_alignment": "yaw", "pattern": {"size": [1.6, 1.0], "resolution": 0.1}}
+_STOCK_SCANNER: Section = {"ray_alignment": "yaw", "pattern": {"size": [1.6, 1.0], "resolution": 0.1}}
 _COLUMNS = {
     "default_rad": "default_joint_pos",
     "kp": "joint_stiffness",
