@@ -20,11 +20,11 @@ PolicySpec tiny_limp() {
   return policy;
 }
 
-/// The motors report what they were asked for, but for the `dead` ones, and every joint is a little off its target.
+/// The motors bear the robot's weight, but for the `dead` ones, and every joint is a little off its target.
 void work(Bench& bench, double duration_s, JointSet dead = 0) {
   bench.state.q = each_leg(0.1, 0.9, -1.6);
   for (auto steps = std::lround(duration_s / kStepS); steps > 0; --steps) {
-    for (int j = 0; j < kJoints; ++j) bench.state.torque[j] = has(dead, j) ? 0 : -3;
+    for (int j = 0; j < kJoints; ++j) bench.state.torque[j] = has(dead, j) ? 0 : 5;
     bench.step();
   }
 }
