@@ -6,13 +6,16 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test install install-train bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
+.PHONY: demo test test-long install install-train bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
 
 test: install-train $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
-	$(BIN)/python -m pytest -n 4 $(ARGS)
+	$(BIN)/python -m pytest -n 4 -m 'not long' $(ARGS)
+
+test-long:
+	$(MAKE) test ARGS='-m long $(ARGS)'
 
 install: $(VENV)/.built $(VENV)/.ros
 install-train: install $(VENV)/.train

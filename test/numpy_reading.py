@@ -54,7 +54,7 @@ def hold_against_core(bundle, facts, ticks=60, scene="flat"):
     lockstep, session = rig.lockstep, onnxruntime.InferenceSession(bundle.model.content)
     rig.wait(0.25)
     lockstep.request(_core.Request.stand)
-    rig.wait(2.3)
+    rig.wait(3)
     lockstep.request(_core.Request.walk)
     frames, action, steps = [], np.zeros(12), round(facts.period_s / _core.STEP_S)
     memory = {each.name: np.zeros(each.shape, np.float32) for each in session.get_inputs() if each.name in facts.memory}
@@ -80,7 +80,7 @@ def hold_against_core(bundle, facts, ticks=60, scene="flat"):
         inputs, cores = facts.observe(frames), np.array(lockstep.observation(), np.float32)
         expected = np.concatenate([*inputs.values(), *(each.ravel() for each in memory.values())])
         known = ~np.isnan(expected)
-        assert known.mean() > 0.7
+        assert known.mean() > 0.7, known.mean()
         np.testing.assert_allclose(cores[known], expected[known], rtol=1e-6, atol=1e-6)
 
         # The model gets the core's own floats, so that its gain on their last bit is not counted.

@@ -55,6 +55,7 @@ def test_the_services_become_healthy_drive_and_stop_lying_down(spawn, ros, image
     assert running["sim"].stop().status == 0
 
 
+@pytest.mark.long
 def test_the_trial_runs_a_live_suite_that_agrees_with_lockstep(spawn, ros, go2, tmp_path, image_environment):
     shutil.copy(ROOT / "test/short_suite.yaml", tmp_path)
     command = as_process(

@@ -68,8 +68,9 @@ def test_a_stump_bears_weight_as_a_foot():
 def test_a_motor_fails_at_its_time(fault, share, moves):
     harm = {"FR_calf_joint": {"fault": fault, "at_s": 0.1, "flagged": True}}
     plant, _ = plant_and_data(load_scene("flat"), load_settings({"sim": {"damage": harm, "sensor_noise": 0}}).sim, 0)
+    plant.pose(_core.Pose(_core.Vec3(0, 0, 2)), [0, 0.8, -2] * 4)
     states = []
-    for torque_nm, steps in ((0.5, 40), (0, 20), (12, 60)):
+    for torque_nm, steps in ((0.5, 40), (0, 20), (12, 18)):
         for _ in range(steps):
             plant.step(_core.MotorCommand(torque=[0, 0, torque_nm] + [0] * 9))
         states.append(plant.sense())
@@ -132,12 +133,13 @@ def test_a_dead_motor_is_named_and_limp_takes_over_and_it_replays(go2, tmp_path,
         assert f"limping, ALARM: no torque from {joint}" in condition(rig.status())
         assert rig.tally().unnoticed_s < 0.3 and rig.truth().base.position.x > 1.8
     assert go2("replay", "r.mcap").status == 0
-    assert len(go2_deploy.read_recording(tmp_path / "r.mcap")["time_s"]) > 4000
+    assert len(go2_deploy.read_recording(tmp_path / "r.mcap")["time_s"]) == pytest.approx(8 / 0.002, rel=0.02)
 
 
 def test_the_suites_drops_end_in_walking(go2):
-    runs = go2("suite", "get-up", "--runs=2", "--seed=3", "--workers=1", "--json").json["runs"]
-    assert [run["passed"] for run in runs] == [True] * 8 and max(run["lying_tilt_deg"] for run in runs) > 150
+    runs = go2("suite", "get-up", "--runs=1", "--seed=3", "--workers=1", "--json").json["runs"]
+    assert [run["outcome"] for run in runs] == ["done"] * 4 and min(run["speed_share"] for run in runs) > 0.9
+    assert np.median([run["get_up_s"] for run in runs]) < 6 and max(run["lying_tilt_deg"] for run in runs) > 150
 
 
 def test_it_gets_up_by_itself_and_its_odometry_and_map_recover():
@@ -171,8 +173,9 @@ def test_it_does_not_roll_beside_stairs_or_a_ledge(tmp_path, segment, verdict):
     with rig_of("student", tmp_path / "s.yaml") as rig:
         rig.bring_up()
         drive(rig, 0.5, 2.1)
-        topple(rig)
+        rig.drop(3)
         drive(rig, 0, 1)
+        assert rig.status().trip == _core.Trip.tilt
         assert rig.request(_core.Request.get_up).name == verdict
 
 

@@ -30,7 +30,7 @@ def test_the_speed_and_its_estimate_hold_at_the_ends_of_the_actuators_suite(go2)
     assert len(ended.json["runs"]) == 7
 
 
-@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("robot", [pytest.param(r, marks=[pytest.mark.long] * (r != "measured")) for r in ROBOTS])
 def test_two_laps_of_the_building_drift_little_and_within_the_covariance(robot):
     error_m, length_m, rig = two_laps("student", robot, 0)
     assert math.hypot(*error_m[:2]) < 0.015 * length_m and abs(error_m[2]) < 0.1
@@ -39,6 +39,7 @@ def test_two_laps_of_the_building_drift_little_and_within_the_covariance(robot):
     assert rig.tally().sliding_s < 0.02 * rig.tally().time_s and rig.tally().lifted_s == 0
 
 
+@pytest.mark.long
 def test_a_standing_robot_stays_put():
     """`go2 bench estimator` stands for the whole half hour."""
     assert standing_drift_m("blind", "measured", 240) < 0.02 * 240 / 1800

@@ -143,6 +143,7 @@ def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_rel
     robot.start("excite", "--confirmed").end().refused("Hang the robot up", status=1)
 
 
+@pytest.mark.long
 def test_a_hung_robot_is_swept_and_left_damped(spawn, go2, tmp_path):
     robot = Rehearsal(spawn, tmp_path, sim={"hung": True})
     assert "go2 identify sweep.mcap" in robot.start("excite", typed="release\n").end().out

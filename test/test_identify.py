@@ -210,6 +210,7 @@ def test_a_slow_sweep_and_a_still_leg_leave_values_out(go2, tmp_path):
 
 
 @needs_shared
+@pytest.mark.long
 def test_the_real_robot_is_followed_where_it_was_not_fitted(go2):
     result = go2("identify", SHARED / "real_logs/iit_go2_in_air/traj_0.csv", "--kp", 20, "--kd", 1.5, "--json").json
     before, after = result["held_out_rms_rad"]["before"], result["held_out_rms_rad"]["after"]
@@ -328,6 +329,7 @@ def test_a_walking_robot_is_refused(go2, tmp_path):
     go2("identify", saved(tmp_path / "walk.csv", csv_lines(walking)), *gains).refused("not free in the air", "walking")
 
 
+@pytest.mark.long
 def test_the_controllers_own_sweep_gives_the_planted_joints(go2, tmp_path):
     """From the core's recording to the twin, on simulated time."""
     settings, scene, policies = (

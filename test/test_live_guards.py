@@ -40,29 +40,30 @@ def replays(go2, path, cut_short=False):
     return replayed["first_difference"] is None and replayed["matching_steps"] and replayed["cut_short"] == cut_short
 
 
-@pytest.mark.parametrize(
-    ("fault", "trip"),
-    [
-        ("motor_lost", Trip.motor_lost),
-        ("motor_error", Trip.motor_error),
-        ("remote_stop", Trip.operator_stop),
-        ("command_timeout", Trip.command_timeout),
-        ("stray_command", Trip.second_writer),
-    ],
-)
-def test_a_fault_damps_the_motors_until_a_reset_and_is_recorded(rehearsed, go2, tmp_path, fault, trip):
+def test_each_fault_damps_the_motors_until_a_reset_and_is_recorded(rehearsed, go2, tmp_path):
     robot, stack, wire = rehearsed
+    trips = {
+        "motor_lost": Trip.motor_lost,
+        "motor_error": Trip.motor_error,
+        "remote_stop": Trip.operator_stop,
+        "command_timeout": Trip.command_timeout,
+        "stray_command": Trip.second_writer,
+    }
     assert robot.controller.request(Request.stand, 60) == Verdict.accepted
-    eventually(lambda: gains(wire) != DAMPING)
-    robot.inject(fault)
-    assert robot.until(lambda status: status.mode == Mode.emergency).trip == trip
-    eventually(lambda: gains(wire) == DAMPING)
-    robot.inject(fault, 0)
-    robot.until(lambda status: not status.state.remote.keys and status.ownership == Ownership.owned)
-    robot.reset()
-    eventually(lambda: robot.controller.request(Request.stand, 60) == Verdict.accepted)
+    for fault, trip in trips.items():
+        eventually(lambda: gains(wire) != DAMPING)
+        robot.inject(fault)
+        assert robot.until(lambda status: status.mode == Mode.emergency).trip == trip
+        eventually(lambda: gains(wire) == DAMPING)
+        robot.inject(fault, 0)
+        robot.until(lambda status: not status.state.remote.keys and status.ownership == Ownership.owned)
+        eventually(lambda trip=trip: kept(tmp_path, trip.name))
+        robot.reset()
+        eventually(lambda: robot.controller.request(Request.stand, 60) == Verdict.accepted)
+        robot.until(lambda status: status.mode != Mode.emergency)
     assert stack.stop().status == 0
-    assert replays(go2, kept(tmp_path, trip.name)[0])
+    for trip in trips.values():
+        assert replays(go2, kept(tmp_path, trip.name)[0]), trip
 
 
 def test_the_remote_outranks_commands_and_without_it_the_robot_halts_and_does_not_stand_up(rehearsed):

@@ -93,6 +93,7 @@ def test_the_estimator_knows_the_velocity(go2, scene, most):
     assert 0 < go2("trial", "--scene", scene, "--runs", 1, "--json").json["runs"][0]["estimator_error"] < most
 
 
+@pytest.mark.long
 def test_odometry_drifts_under_3_percent_over_the_route():
     rig = ready_rig("student", "route")
 

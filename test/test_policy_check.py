@@ -48,7 +48,7 @@ def planted(name, mistake, folder):
 
 @needs_shared
 @pytest.mark.parametrize("mistake", MISTAKES)
-@pytest.mark.parametrize("name", ["moe_cts_history", "rl_lab_velocity"])
+@pytest.mark.parametrize("name", [pytest.param("moe_cts_history", marks=pytest.mark.long), "rl_lab_velocity"])
 def test_each_planted_mistake_is_named(go2, tmp_path, name, mistake):
     if (name, mistake) == ("rl_lab_velocity", "history order"):
         name = "blind"  # the other has no history
@@ -152,6 +152,7 @@ def test_a_faulty_robot_is_not_blamed_on_the_policy(go2, tmp_path):
 
 
 @needs_shared
+@pytest.mark.long
 def test_a_search_finds_a_bare_models_layout_and_says_that_it_was_by_trial(go2, tmp_path):
     described = import_policy(SHARED / "policies/rl_lab_velocity", tmp_path / "described")[0]
     (tmp_path / "m.onnx").write_bytes(described.model.content)

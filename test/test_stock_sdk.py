@@ -41,7 +41,11 @@ def walk_a_stock_robot(spawn, flags):
 
 
 @needs_shared
-@pytest.mark.parametrize("flags", [["--policy=blind"], ["--policy=student", "--scene=flat"]], ids=["blind", "student"])
+@pytest.mark.parametrize(
+    "flags",
+    [["--policy=blind"], pytest.param(["--policy=student", "--scene=flat"], marks=pytest.mark.long)],
+    ids=["blind", "student"],
+)
 def test_the_stack_walks_a_stock_robot(spawn, flags):
     seen = eventually(lambda: walk_a_stock_robot(spawn, flags), "a run in real time", timeout_s=400)
     assert seen["status"].mode == _core.Mode.walking and not seen["status"].degraded

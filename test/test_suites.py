@@ -205,6 +205,7 @@ if __name__ == "__main__":
 
 
 @needs_ros
+@pytest.mark.long
 def test_a_live_run_that_stalls_is_repeated(spawn, tmp_path):
     (tmp_path / "go2.py").write_text(STALLS_ARE_LONG)
     flags = ("--live", "--runs=1", "--only=flat", "--policy=blind", "--json", f"--domain={DOMAIN}")

@@ -93,7 +93,7 @@ def test_training_and_the_controller_build_the_same_observation(kind):
         cores = observer.observe(
             status, env.clock.time_s[0], action[0], env.lidars.batch.grid(0) if env.lidars else _core.Grid()
         )
-        trainers = np.concatenate([observation[name].ravel() for name in ACTORS[kind].inputs])
+        trainers = np.concatenate([observation[name].ravel() for name in ACTORS[kind](POLICY).inputs])
         np.testing.assert_allclose(cores[: len(trainers)], trainers, rtol=0, atol=1e-6)
         action = rng.normal(0, 0.3, (1, 12))
         env.step(action, 0 * action)
@@ -295,6 +295,7 @@ run.train_stage(plan, plan.stages[0], Path(), 1, lambda *_: None)
     assert ([launch["from_transitions"] for launch in state.launches], state.transitions) == ([0, 128], 256)
 
 
+@pytest.mark.long
 def test_learning_improves_the_return(tmp_path):
     (tmp_path / "r.yaml").write_text("""
 world: {tasks: [{terrain: flat, drive: free, share: 1, max_level: 0}], episode_s: 2}
@@ -329,16 +330,16 @@ def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
     assert result.reward[0] == 5 != result.reward[1]
 
 
-def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path):
+@pytest.mark.parametrize("name", resources.shipped("policies"))
+def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path, name):
     """The earliest were saved by earlier releases, with fewer keys."""
-    recipe = load_recipe("stairs")
+    recipe = load_recipe("limp" if name == "limp" else "stairs")
     stages = {stage.name: stage for stage in recipe.stages}
     stored = torch.load(ROOT / "test/released/checkpoint.pt")
-    for name in resources.shipped("policies"):
-        for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
-            settings, stage = {key: record[key] for key in ("seed", "stage", "world")}, stages[record["stage"]["name"]]
-            torch.save(stored | {"settings": settings, "transitions": 7}, tmp_path / f"{stage.name}.pt")
-            assert saved_state(recipe, stage, tmp_path).transitions == 7
+    for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
+        settings, stage = {key: record[key] for key in ("seed", "stage", "world")}, stages[record["stage"]["name"]]
+        torch.save(stored | {"settings": settings, "transitions": 7}, tmp_path / f"{stage.name}.pt")
+        assert saved_state(recipe, stage, tmp_path).transitions == 7
 
 
 def test_a_diverged_robot_is_reset_and_counted():

@@ -11,6 +11,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: make demo
       - run: make test
+      - run: make test-long
 
   arm:
     runs-on: ubuntu-22.04

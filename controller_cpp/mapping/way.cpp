@@ -22,7 +22,7 @@ constexpr double kLaneM = 0.1, kInViewCos = 0.7, kWallM = 0.35;
 
 /// How far a roll may take the robot, and the least step that is one of stairs.
 constexpr double kRollM = 0.8, kStairM = 0.1;
-constexpr int kLeastEdgeCells = 10, kRollBearings = 8;
+constexpr int kLeastEdgeCells = 10, kRollBearings = 8, kShadowCells = 6;
 
 struct Tread {
   double z = 0, at_m = 0;
@@ -113,11 +113,15 @@ bool edge_beside(const MapView& view, double max_drop_m) {
   int edge_cells = 0;
   for (int x = -kReach; x <= kReach; ++x) {
     for (int y = -kReach; y <= kReach; ++y) {
-      // Across one cell, since that on the edge mixes both heights.
-      const auto steps_to = [here = at(x, y)](const GridCell& there) {
-        return here.measured() && there.measured() && std::abs(here.mean_mm - there.mean_mm) > millimetres(kStairM);
+      const GridCell here = at(x, y);
+      // Across one cell, since that on the edge mixes both heights, and across the shadow of a step down.
+      const auto steps_toward = [&](int along_x, int along_y) {
+        for (int cells = 2; cells <= kShadowCells; ++cells)
+          if (const GridCell there = at(x + cells * along_x, y + cells * along_y); there.measured())
+            return std::abs(here.mean_mm - there.mean_mm) > millimetres(kStairM);
+        return false;
       };
-      if (std::hypot(x, y) <= kReach && (steps_to(at(x + 2, y)) || steps_to(at(x, y + 2)))) ++edge_cells;
+      if (here.measured() && std::hypot(x, y) <= kReach && (steps_toward(1, 0) || steps_toward(0, 1))) ++edge_cells;
     }
   }
   return edge_cells >= kLeastEdgeCells;

@@ -195,10 +195,11 @@ void Core::follow_mode_change() {
   // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
   const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
   entry_pose_rad_ = was_posing && !limps() && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
+  const bool was_up = followed_mode_ == Mode::walking || followed_mode_ == Mode::standing;
   followed_mode_ = modes_.mode();
   if (!modes_.powered()) guards_.reset();
   if (followed_mode_ == Mode::getting_up) get_up_.start(status().state.q);
-  if (driving_ && !modes_.powered()) {
+  if (was_up && !modes_.powered()) {
     const Odometry& odometry = estimator_->odometry();
     const Pose level{{odometry.pose.position.x, odometry.pose.position.y, odometry.ground_z + kStandingM}, {}};
     edge_beside_ = edge_beside({&grid_, 0, level, odometry.ground_z}, settings_.max_drop_height_m);

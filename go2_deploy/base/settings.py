@@ -1,5 +1,6 @@
 """The `--config` file. `config/defaults.yaml` explains each key."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -235,9 +236,14 @@ class Settings(Schema):
         ]
 
 
+@functools.cache
+def _defaults() -> Settings:
+    return schemas.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
+
+
 def load_settings(config: Path | dict[str, Any] | None = None, robot: Path | None = None) -> Settings:
     """The defaults, with a file's or a dict's changes, and then the `--robot` flag's."""
-    settings = schemas.load(Settings, resources.CONFIG_DIR / "defaults.yaml")
+    settings = _defaults().model_copy(deep=True)
     if config:
         path, given = (Path("config"), config) if isinstance(config, dict) else (config, reading.read_yaml(config))
         # A section whose keys are all commented out changes nothing.
