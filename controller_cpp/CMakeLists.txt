@@ -56,8 +56,9 @@ target_link_options(common INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefine
 # Lets the comparisons in its loops be vectorised.
 set_source_files_properties(sim/ray_fan.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # Unoptimised, Eigen would make the tests a hundred times slower. Without its own SIMD, x86 and Arm round alike.
+# The sanitisers take minutes to instrument it, for matrices whose sizes are all fixed.
 set_source_files_properties(estimation/odometry_filter.cpp estimation/footprints.cpp
-                            PROPERTIES COMPILE_OPTIONS -O3 COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all" COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
 
 if(GO2_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

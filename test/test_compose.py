@@ -28,6 +28,7 @@ def image_environment():
     return {name: value for name, value in os.environ.items() if name != "ROS_AUTOMATIC_DISCOVERY_RANGE"} | variables
 
 
+@pytest.mark.long
 def test_the_services_become_healthy_drive_and_stop_lying_down(spawn, ros, image_environment):
     from geometry_msgs.msg import Twist, Vector3
 

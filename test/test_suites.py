@@ -102,6 +102,7 @@ def test_a_killed_suite_resumes_and_a_killed_worker_loses_nothing(reference, spa
     assert not (out / "unfinished.jsonl").exists()
 
 
+@pytest.mark.long
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(reference, spawn, tmp_path):
     pytest.importorskip("distributed")
     address_file = tmp_path / "scheduler.json"

@@ -337,7 +337,8 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
     stages = {stage.name: stage for stage in recipe.stages}
     stored = torch.load(ROOT / "test/released/checkpoint.pt")
     for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
-        settings, stage = {key: record[key] for key in ("seed", "stage", "world")}, stages[record["stage"]["name"]]
+        settings = {key: record[key] for key in ("seed", "stage", "world", "policy") if key in record}
+        stage = stages[record["stage"]["name"]]
         torch.save(stored | {"settings": settings, "transitions": 7}, tmp_path / f"{stage.name}.pt")
         assert saved_state(recipe, stage, tmp_path).transitions == 7
 

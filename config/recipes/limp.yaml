@@ -42,13 +42,13 @@ stages:
   - name: hobble
     <<: &ppo {method: ppo, actor: blind, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true,
               score_every: 100_000_000}   # the scores are on stairs
-    transitions: 11_000_000
+    transitions: 9_000_000
     ease_in: 4_000_000
   # More robots get the trials' contact model, which is slower.
   - name: steady
     <<: *ppo
     start_from: hobble
-    transitions: 3_000_000
+    transitions: 2_000_000
     robots: 768
     learning_rate: 3e-4
     entropy: 0.0005

@@ -84,6 +84,7 @@ class Sequence {
     if (what == 4) state.health.command_timeout = true;
     if (what == 5) state.health.temperature_c[2] = 110;
     if (what == 6) state.remote = {.connected = true, .keys = Remote::kL2 | Remote::kB};
+    tilted_ = what == 2;
     spoiled_s_ = what == 0 || (what >= 2 && what <= 4) ? 0 : -HUGE_VAL;
   }
 
@@ -130,6 +131,7 @@ class Sequence {
                        (asked(Request::emergency_stop) || (world_.state.remote.keys != 0 && !world_.silent));
     const bool may_stop = stops || asked(Request::emergency_stop) || world_.state.remote.keys != 0;
     stopped_ = stops || (stopped_ && !asked(Request::reset));
+    may_roll_ = asked(Request::get_up) || (may_roll_ && !stops);
     ever_stopped_ = ever_stopped_ || may_stop;
     const bool answered = controller_answers(), failing = process->bus.failing;
     const uint64_t before = world_.wire.writes;
@@ -140,7 +142,7 @@ class Sequence {
     reached_.operator_stops += stops && stranger_lives() ? 1 : 0;
     if (stopped_ && !failing) require(wrote && world_.damped(), "an operator's stop was not sent");
     if (wrote && !ever_stopped_) require(world_.now_s - stranger_wrote_s_ > 0.03, "the controller fought a writer");
-    if (wrote && spoiled_s_ > 0.11) require(world_.damped(), "a faulty robot was driven");
+    if (wrote && spoiled_s_ > 0.11 && !(tilted_ && may_roll_)) require(world_.damped(), "a faulty robot was driven");
     if (wrote && !world_.damped() && world_.guardian && !world_.guardian->frozen) driven_s_ += kStepS;
     if (process) return;
     ++reached_.exits;
@@ -205,6 +207,7 @@ class Sequence {
   std::string story_;
   double stiff_s_ = 0, driven_s_ = 0, spoiled_s_ = -HUGE_VAL, stranger_wrote_s_ = -HUGE_VAL;
   bool stopped_ = false, ever_stopped_ = false, guardian_knows_ = false, yielded_while_mute_ = false;
+  bool tilted_ = false, may_roll_ = false;  ///< A tilt is the one fault under which it may be asked to get up.
 };
 
 }  // namespace

@@ -14,9 +14,14 @@ concept range = requires(T& values) { std::begin(values); };
 bool all_of(const auto& values, auto test) { return std::all_of(values.begin(), values.end(), test); }
 bool any_of(const auto& values, auto test) { return std::any_of(values.begin(), values.end(), test); }
 bool none_of(const auto& values, auto test) { return !any_of(values, test); }
-auto count(const auto& values, const auto& value) { return std::count(values.begin(), values.end(), value); }
+void transform(const auto& values, auto out, auto change) { std::transform(values.begin(), values.end(), out, change); }
 void fill(auto& values, const auto& value) { std::fill(values.begin(), values.end(), value); }
 auto min(const auto& values) { return *std::min_element(values.begin(), values.end()); }
+
+template <class Key = std::identity>
+auto count(const auto& values, const auto& value, Key key = {}) {
+  return std::count_if(values.begin(), values.end(), [&](const auto& each) { return std::invoke(key, each) == value; });
+}
 
 template <class Key = std::identity>
 auto max(const auto& values, std::less<> less = {}, Key key = {}) {
