@@ -76,7 +76,7 @@ test-arm: $(VENV)/.build
 
 # The playground, in web/dist. It needs Node 20 and Emscripten.
 WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp robots/go2/body/*.cpp \
-  robots/go2/spec.cpp estimation/*.cpp mapping/mapper.cpp mapping/window.cpp controllers/policy/*.cpp \
+  robots/go2/spec.cpp estimation/*.cpp mapping/mapper.cpp mapping/way.cpp mapping/window.cpp controllers/policy/*.cpp \
   supervisor/*.cpp recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
 EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
 
