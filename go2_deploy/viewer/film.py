@@ -60,7 +60,9 @@ class Camera:
         return shape
 
     def shoot(self, frame: Frame, window: _core.MapLayout, first: bool) -> Image.Image:
-        self._view.lookat += (frame.position + np.array([0.15, 0, -0.05]) - self._view.lookat) * (1 if first else 0.3)
+        behind_m = frame.position + np.array([0.15, 0, -0.05]) - self._view.lookat
+        cut = first or np.linalg.norm(behind_m) > 1.5  # the robot has been put elsewhere
+        self._view.lookat += behind_m * (1 if cut else 0.3)
         self.renderer.update_scene(self._data, self._view)
         self._figure.pose(frame.base, frame.status.state.q)
         model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()
