@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -166,3 +167,15 @@ def test_teleop_drives_and_stops_from_a_terminal(spawn, go2):
     go2("health", "controller", "--domain", DOMAIN, "--timeout", 0.2).refused("no sign of health", status=1)
     assert go2("mode", "reset", "--domain", DOMAIN).out == "passive\n"
     go2("teleop").refused("needs a terminal")
+
+
+@pytest.mark.skipif(not any(Path("/usr/lib").glob("*/libddsc.so*")), reason="the system has no Cyclone DDS")
+def test_it_walks_on_the_systems_cyclone_as_on_an_arm_computer(spawn, monkeypatch, tmp_path):
+    monkeypatch.setenv("CYCLONEDDS_HOME", str(tmp_path))
+    assert "CYCLONEDDS_HOME" in spawn("sim").end().err
+    monkeypatch.setenv("CYCLONEDDS_HOME", "/usr")
+    stack = spawn("up", "--no-ros", "--policy=blind")
+    walking()
+    loaded = {each.path for each in stack.child("controller").memory_maps() if "libddsc" in each.path}
+    assert loaded and all(path.startswith("/usr/lib") for path in loaded)
+    assert stack.stop().status == 0
