@@ -1,5 +1,6 @@
 """What the tests share."""
 
+import ctypes.util
 import json
 import os
 import subprocess
@@ -29,6 +30,7 @@ DOMAIN = 11 + 4 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference material is not beside the checkout")
 needs_sdk2 = pytest.mark.skipif(not SDK2_PYTHON.exists(), reason="the stock SDK is not set up: make sdk2-peer")
+needs_osmesa = pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="libosmesa6 is not installed")
 needs_ros = pytest.mark.skipif(not util.find_spec("rclpy"), reason="rclpy is not installed")
 
 

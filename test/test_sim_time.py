@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from support import DOMAIN, awaited, eventually, walking, xyz
+from support import DOMAIN, awaited, eventually, needs_osmesa, walking, xyz
 
 from go2_deploy import _core
 from go2_deploy.base.client import Controller, Simulator
@@ -41,6 +41,7 @@ def test_the_clock_the_stamps_and_the_watchdog_keep_simulated_time(spawn, ros):
     assert stack.stop().status == 0
 
 
+@needs_osmesa
 def test_a_reset_places_the_robot_and_restarts_odom_and_the_sensors_see_the_room(spawn, ros, tmp_path):
     (tmp_path / "s.yaml").write_text("rooms: [{x_m: [-2, 3], y_m: [-2, 7]}]")
     small = "--ros-args", "-p", "camera_width:=64", "-p", "camera_height:=36", "-p", "camera_rate:=2.0"

@@ -1,6 +1,5 @@
 """The viewer in a real headless browser, and films."""
 
-import ctypes.util
 import json
 import os
 import re
@@ -13,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 from rehearsal import Rehearsal
-from support import DOMAIN, PATIENCE_S, awaited, eventually, walking
+from support import DOMAIN, PATIENCE_S, awaited, eventually, needs_osmesa, walking
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -104,7 +103,7 @@ def test_a_recording_opens_with_a_time_slider(spawn, go2, page):
     page.locator(".go2-readout", has_text=re.compile(r"achieved +\+0\.[3-6]")).wait_for()
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="libosmesa6 is not installed")
+@needs_osmesa
 def test_a_trial_is_filmed(spawn, go2, tmp_path):
     arguments = [sys.executable, "-m", "go2_deploy", "render", "--scene=kerb", "--vx=1", "--width=200"]
     assert spawn.command(*arguments, "--out=kerb.gif").end().status == 0

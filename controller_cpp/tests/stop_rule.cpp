@@ -105,7 +105,7 @@ class Sequence {
     } else if (what < 7) {
       tell("controller started");
       world_.start_controller(go2_core(), {.require_guardian = random_.chance(0.5)});
-      stopped_ = false;
+      stopped_ = may_roll_ = false;
     } else if (what < 9 && world_.guardian) {
       harm("guardian", world_.guardian);
     } else if (what < 9) {
@@ -131,7 +131,9 @@ class Sequence {
                        (asked(Request::emergency_stop) || (world_.state.remote.keys != 0 && !world_.silent));
     const bool may_stop = stops || asked(Request::emergency_stop) || world_.state.remote.keys != 0;
     stopped_ = stops || (stopped_ && !asked(Request::reset));
-    may_roll_ = asked(Request::get_up) || (may_roll_ && !stops);
+    const bool calls_off =
+        !process->closing && process->signals == 0 && (asked(Request::halt) || asked(Request::lie_down));
+    may_roll_ = asked(Request::get_up) || (may_roll_ && !stops && !calls_off);
     ever_stopped_ = ever_stopped_ || may_stop;
     const bool answered = controller_answers(), failing = process->bus.failing;
     const uint64_t before = world_.wire.writes;
