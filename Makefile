@@ -6,12 +6,12 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test test-long install install-train bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
+.PHONY: demo test test-long install install-train install-warp bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
 
-test: install-train $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
+test: install-warp $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
 	$(BIN)/python -m pytest -n 4 -m 'not long' $(ARGS)
 
 test-long:
@@ -19,8 +19,9 @@ test-long:
 
 install: $(VENV)/.built $(VENV)/.ros
 install-train: install $(VENV)/.train
+install-warp: install-train $(VENV)/.warp
 
-bench: install sdk2-peer
+bench: install sdk2-peer $(VENV)/.test
 	$(BIN)/go2 bench --sdk2-python .venv-sdk2/bin/python
 
 $(BIN)/python:
@@ -74,14 +75,23 @@ test-arm: $(VENV)/.build
 	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -Ddoctest_DIR=/usr/lib/cmake/doctest)
 	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/controller_tests
 
+# The QP solver's source, for the playground and for the check of our declarations. Its wheel has only the library.
+build/daqp/.ready: requirements/lock.txt | $(BIN)/python
+	rm -rf $(@D) && mkdir -p $(@D)
+	$(BIN)/python -m pip --disable-pip-version-check download --quiet -c $< --no-deps --no-binary daqp -d $(@D) daqp
+	tar -xf $(@D)/daqp-*.tar.gz --strip-components 1 -C $(@D)
+	@touch $@
+
 # The playground, in web/dist. It needs Node 20 and Emscripten.
-WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp robots/go2/body/*.cpp \
-  robots/go2/spec.cpp estimation/*.cpp mapping/mapper.cpp mapping/way.cpp mapping/window.cpp controllers/policy/*.cpp \
-  supervisor/*.cpp recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
+WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp common/spatial.cpp \
+  robots/go2/body/*.cpp robots/*/spec.cpp robots/multibody.cpp estimation/*.cpp mapping/mapper.cpp mapping/way.cpp \
+  mapping/window.cpp controllers/policy/*.cpp controllers/mpc/*.cpp controllers/lineup/lineup.cpp supervisor/*.cpp \
+  recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
 EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
 
 web: web/node_modules/.ready web/generated/core.mjs install
 	$(BIN)/python -m go2_deploy.viewer.playground web/public/data
+	cp README.md web/public/data/README.txt
 	cd web && npm run --silent build
 
 test-web: web
@@ -97,11 +107,15 @@ build/wasm/%.o: %.cpp $(filter %.hpp,$(CPP)) | $(VENV)/.build
 	@$(EMXX) -std=c++20 -Icontroller_cpp -isystem $(VENV)/lib/*/site-packages/cmeel.prefix/include/eigen3 \
 	  -include web/ranges.hpp -c $< -o $@
 
-web/generated/core.mjs: $(WASM_SOURCES:%.cpp=build/wasm/%.o)
+build/wasm/daqp.o: build/daqp/.ready
+	@mkdir -p $(@D)
+	@$(EMXX:em++=emcc) -r -Ibuild/daqp/csrc/include build/daqp/csrc/src/*.c -o $@
+
+web/generated/core.mjs: $(WASM_SOURCES:%.cpp=build/wasm/%.o) build/wasm/daqp.o
 	@mkdir -p $(@D)
 	@$(EMXX) --bind -sENVIRONMENT=web -sALLOW_MEMORY_GROWTH -sEXPORT_ES6 -sMODULARIZE -sFILESYSTEM=0 $^ -o $@
 
-lint: install-train $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
+lint: install-warp $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
 	ruff format --check .
 	ruff check .
 	@clang-format --dry-run --Werror $(CPP)
@@ -110,10 +124,10 @@ lint: install-train $(VENV)/.lint $(VENV)/.cluster $(VENV)/.examples
 	lint-imports
 
 # After `make install` and `make test-cpp`, which leave the compiler's flags for it.
-tidy: $(VENV)/.lint
+tidy: $(VENV)/.lint build/daqp/.ready
 	{ controller_cpp/cmake/tidy_units.sh build/cmake-* .; \
 	  controller_cpp/cmake/tidy_units.sh build/cpp-tests 'controller_tests\|live_threads'; \
-	  echo -p build/cpp-tests controller_cpp/tests/abi_check.cpp; } \
+	  echo -p build/cpp-tests --extra-arg=-isystem$(abspath build/daqp/csrc/include) controller_cpp/tests/abi_check.cpp; } \
 	  | xargs -P $(JOBS) -L 1 clang-tidy --quiet $(TIDY_FLAGS)
 
 format: $(VENV)/.lint

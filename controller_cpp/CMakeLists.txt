@@ -31,20 +31,24 @@ find_package(Eigen3 REQUIRED NO_MODULE HINTS ${wheel_prefixes})
 # Each folder is a library. It may include and link only what it `USES`, and what those use. What a folder
 # `KEEPS_TO_ITSELF` is not passed on, so the supervisor and the live loop cannot come to know the Go2's body.
 include(cmake/folders.cmake)
-add_folder(common LINKS Threads::Threads ${CMAKE_DL_LIBS})
+add_folder(common LINKS Threads::Threads ${CMAKE_DL_LIBS} Eigen3::Eigen)
 add_folder(robots USES common)
 add_folder(robots/go2/body USES robots)
 add_folder(estimation USES robots KEEPS_TO_ITSELF robots/go2/body LINKS Eigen3::Eigen)
 add_folder(mapping USES robots KEEPS_TO_ITSELF robots/go2/body)
 add_folder(controllers USES mapping)
 add_folder(controllers/policy USES controllers KEEPS_TO_ITSELF robots/go2/body)
+add_folder(controllers/mpc USES controllers)
+add_folder(controllers/lineup USES controllers/policy controllers/mpc)
 add_folder(supervisor USES estimation controllers)
-add_folder(recording USES supervisor controllers/policy)
+add_folder(recording USES supervisor controllers/lineup)
 add_folder(sim/messages USES robots)
 add_folder(transport/dds USES mapping)
 add_folder(transport/udp USES supervisor sim/messages)
 add_folder(live USES recording transport/dds transport/udp)
 add_folder(robots/go2 USES robots/go2/body estimation transport/dds)
+add_folder(robots/g1 USES estimation transport/dds)
+add_folder(robots/catalogue USES robots/go2 robots/g1)
 # Only `_sim` links MuJoCo, so it compiles the files that need it.
 set(mujoco_sources sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp)
 add_folder(sim USES robots/go2/body recording sim/messages transport/dds WITHOUT ${mujoco_sources})
@@ -57,7 +61,7 @@ target_link_options(common INTERFACE LINKER:--wrap=_Znwm,--wrap=_Znam,--undefine
 set_source_files_properties(sim/ray_fan.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # Unoptimised, Eigen would make the tests a hundred times slower. Without its own SIMD, x86 and Arm round alike.
 # The sanitisers take minutes to instrument it, for matrices whose sizes are all fixed.
-set_source_files_properties(estimation/odometry_filter.cpp estimation/footprints.cpp
+set_source_files_properties(estimation/odometry_filter.cpp estimation/footprints.cpp common/spatial.cpp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all" COMPILE_DEFINITIONS EIGEN_DONT_VECTORIZE)
 
 if(GO2_PYTHON)
@@ -73,10 +77,11 @@ if(GO2_PYTHON)
   set(pybind11_DIR ${pybind11_folder}/share/cmake/pybind11)
   find_package(pybind11 CONFIG REQUIRED)
 
-  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/recording.cpp
+  set(core_bindings bindings/core_module.cpp bindings/types.cpp bindings/policy.cpp bindings/mpc.cpp
+                    bindings/recording.cpp
                     bindings/emulated_robot.cpp bindings/services.cpp bindings/listeners.cpp bindings/real_map.cpp)
   pybind11_add_module(_core NO_EXTRAS ${core_bindings})
-  target_link_libraries(_core PRIVATE live bench)
+  target_link_libraries(_core PRIVATE live bench robots_catalogue)
   # These only convert arguments, and optimising them further would slow the build.
   target_compile_options(_core PRIVATE -Og)
   set_source_files_properties(bindings/sim_module.cpp PROPERTIES COMPILE_OPTIONS -Og)
@@ -85,7 +90,7 @@ if(GO2_PYTHON)
   file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
   pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp ${mujoco_sources})
   target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
-  target_link_libraries(_sim PRIVATE sim robots_go2 ${mujoco_library})
+  target_link_libraries(_sim PRIVATE sim robots_catalogue ${mujoco_library})
   set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)
   target_link_options(_core PRIVATE -s)
   target_link_options(_sim PRIVATE -s)
@@ -99,7 +104,7 @@ if(GO2_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/test_*.cpp)
   add_executable(controller_tests tests/main.cpp ${test_sources})
   set_source_files_properties(tests/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_link_libraries(controller_tests PRIVATE live robots_go2 sim doctest::doctest)
+  target_link_libraries(controller_tests PRIVATE live robots_catalogue sim doctest::doctest)
   add_executable(live_threads tests/live_threads.cpp)
   target_link_libraries(live_threads PRIVATE live robots_go2)
 endif()

@@ -99,3 +99,11 @@ def no_plugins(monkeypatch):
     monkeypatch.setattr("go2_deploy.base.plugins._registered", {})
     monkeypatch.setattr("go2_deploy.base.plugins._hashes", {})
     monkeypatch.setattr("sys.path", list(sys.path))
+
+
+@pytest.fixture
+def page():
+    import browser
+
+    with browser.opened() as opened:
+        yield opened

@@ -1,5 +1,6 @@
 """What the tests share."""
 
+import contextlib
 import ctypes.util
 import json
 import os
@@ -105,7 +106,13 @@ class Process(subprocess.Popen):
         return self.end()
 
     def child(self, name):
-        return next(child for child in psutil.Process(self.pid).children() if child.cmdline()[3:4] == [name])
+        return next(child for child, words in self.descendants() if words[3:4] == [name])
+
+    def descendants(self):
+        """Each with its command line. A short-lived one, such as git, may end while they are listed."""
+        for child in psutil.Process(self.pid).children(recursive=True):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                yield child, child.cmdline()
 
 
 class Processes:

@@ -77,10 +77,12 @@ FROZEN = {
     "MapLayout": {"centre_m": (0, 0), "fastest": "x", "channels_last": False},
     "Term": {"scale": [1], "clip_first": False, "history": 1, "point_m": (0, 0, 0), "still_below": 0}
     | {"quickening_s_per_m": 0, "offset": [0], "values": None, "phases": None, "wave": "sine", "still_value": 0}
-    | {"legs": ("FR", "FL", "RR", "RL")}
+    | {"legs": ("FR", "FL", "RR", "RL"), "restarts": False, "axes": ("vx", "vy", "wz"), "joint_count": 12}
     | dict.fromkeys(["clip", "ages", "period_s", "wake_speed", "trim", "layout", "name", "external_size"]),
     "Input": {"history_grouping": "term", "history_order": "oldest_first", "history_start": "first_frame"},
-    "Description": {"about": "", "memory": [], "ignored_outputs": [], "fallback": None},
+    "Description": {"about": "", "memory": [], "ignored_outputs": [], "fallback": None}
+    | {"robot": "go2", "held_joints": []},
+    "HeldJoint": {"kp": None, "kd": None},
 }
 
 

@@ -64,6 +64,7 @@ def test_the_whole_bring_up_climbs_stairs_on_the_raw_cloud_and_hands_back(spawn,
     assert robot.writers() == 1
 
 
+@pytest.mark.long
 def test_the_student_climbs_on_another_programs_gridmap_and_pose(spawn, tmp_path):
     topics = {"gridmap_topic": "/elevation_map", "pose_topic": "/lio/odometry", "max_speed": 0.5}
     robot = Rehearsal(spawn, tmp_path, "stairs_up", hardware=topics)
@@ -116,6 +117,7 @@ def test_only_an_empty_name_means_released(reply):
     assert mode_in('{"name": ""}') == ""
 
 
+@pytest.mark.long
 def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_release(spawn, tmp_path):
     robot = Rehearsal(spawn, tmp_path)
     lying = robot.start("up", "--no-ros", "--shadow")
@@ -179,6 +181,7 @@ def test_the_rehearsals_remote_has_each_key_and_stick_of_the_checklist(spawn, tm
         robot.inject(fault, 0)
 
 
+@pytest.mark.long
 def test_a_hung_robots_joints_are_checked_one_by_one(spawn, tmp_path):
     robot = Rehearsal(spawn, tmp_path, sim={"hung": True})
     robot.up("--policy=blind")

@@ -339,9 +339,8 @@ def test_the_controllers_own_sweep_gives_the_planted_joints(go2, tmp_path):
     )
     plant, data = plant_and_data(scene, settings.sim, 0)
     harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(policies[0].description)
-    run = _sim.Lockstep(
-        plant, settings.core(), [policies[0].spec], onnxruntime_library(), _sim.L1Settings(), 0, log.steps
-    )
+    specs, library = [policies[0].spec], onnxruntime_library()
+    run = _sim.Lockstep(_core.RobotKind.go2, plant, settings.core(), specs, library, _sim.L1Settings(), 0, log.steps)
     with closing(Recorder(tmp_path / "sweep.mcap", policies, settings)) as recorder:
         for step in range(round((_core.SWEEP_S + 2) / _core.STEP_S)):
             harness.step(True)

@@ -175,7 +175,8 @@ def test_the_guardian_damps_a_killed_controller_whose_last_seconds_are_on_disk(s
     stack.child("controller").kill()
     eventually(lambda: gains(wire) == DAMPING)
     stack.end().refused("'controller' was killed", status=3)
-    assert not alive(guardian) and awaited(robot.simulator).base.position.z < 0.2
+    assert not alive(guardian)
+    awaited(robot.simulator, lambda truth: truth.base.position.z < 0.2)
     assert replays(go2, kept(tmp_path, "killed")[-1], cut_short=True)
 
 

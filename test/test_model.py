@@ -7,7 +7,7 @@ from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.model import LINKS, go2_spec
-from go2_deploy.robots.go2.urdf import urdf
+from go2_deploy.robots.urdf import urdf
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -115,7 +115,11 @@ def test_the_shipped_urdf_is_the_models():
 
 
 def test_the_estimator_has_the_models_links():
-    for ours, name in zip(_core.LEG_LINKS, ("hip", "thigh", "calf"), strict=True):
+    for ours, name in zip(
+        [bone.inertia for bone in _core.robot_spec(_core.RobotKind.go2).skeleton.bones[3:6]],
+        ("hip", "thigh", "calf"),
+        strict=True,
+    ):
         link = LINKS[name]
         assert ours.mass_kg == link.mass_kg
         assert (tuple(xyz(ours.centre_m)), tuple(xyz(ours.moments))) == (link.centre_of_mass_m, link.moments)

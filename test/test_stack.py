@@ -15,7 +15,10 @@ from support import DOMAIN, alive, awaited, eventually, needs_ros, walking
 
 from go2_deploy import _core, read_recording
 from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.network import LOOPBACK, dds_settings
+from go2_deploy.base.settings import load_settings
+from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.recording.reader import opened
 from go2_deploy.runtime.control.teleop import Keyboard
 from go2_deploy.viewer.recorded import read_recorded
@@ -90,6 +93,21 @@ def test_bad_input_stops_the_stack_before_the_controller_starts(spawn, tmp_path)
 def test_with_no_lowstate_the_controller_names_where_it_looked(spawn, tmp_path):
     (tmp_path / "c.yaml").write_text("controller: {connect_timeout_s: 0.3}")
     spawn("controller", config="c.yaml").end().refused("No LowState", f"interface 'lo', domain {DOMAIN}", status=3)
+
+
+def test_a_stopped_loop_has_counted_what_came_after_its_last_report():
+    blind, dds = load_bundle("blind"), dds_settings(DOMAIN, LOOPBACK)
+    loop = _core.LiveLoop(
+        blind.robot.kind, load_settings().core(), [blind.spec], dds, onnxruntime_library(), _core.LinkSettings(), None
+    )
+    try:
+        awaited(controller := Controller(DOMAIN))
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            sender.sendto(b"x", ("127.0.0.1", controller.port))
+        controller.request(_core.Request.halt, 60)  # its answer shows that the datagram before it was read
+    finally:
+        loop.stop()
+    assert loop.telemetry().datagrams.malformed == 1
 
 
 def test_the_controller_counts_bad_datagrams_and_ends_in_damping(spawn):

@@ -8,7 +8,6 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
-import psutil
 import pytest
 from support import DOMAIN, PATIENT, ROOT, awaited, eventually, needs_ros, walking
 
@@ -29,7 +28,7 @@ def saved_runs(folder):
 
 
 def workers_of(process):
-    return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
+    return [child for child, words in process.descendants() if "spawn_main" in " ".join(words)]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,7 @@ def reference(tmp_path_factory):
 
 def test_shipped_suites_load_at_their_sizes():
     sizes = {name: load_plan(Request(name)).size for name in resources.shipped("suites")}
-    assert len(sizes) == 19
+    assert len(sizes) == 21
     assert [sizes[name] for name in ("main", "route", "stop-and-go", "pushes")] == [65, 20, 20, 120]
 
 
@@ -76,7 +75,9 @@ def test_each_shipped_card_is_of_the_shipped_bundle(go2, name):
     bundle, *fallbacks = with_fallback(load_bundle(name))
     card = (bundle.folder / "card.md").read_text()
     assert card.startswith(go2("policy", "card", name).out.removesuffix("No results were given.\n"))
-    assert "### main" in card and all(each.sha256[:12] in card for each in fallbacks)
+    assert ("### g1" if name == "g1-mpc" else "### main") in card and all(
+        each.sha256[:12] in card for each in fallbacks
+    )
 
 
 def test_names_stay_text_in_html_and_xml(reference):
@@ -212,9 +213,7 @@ def test_a_live_run_that_stalls_is_repeated(spawn, tmp_path):
     flags = ("--live", "--runs=1", "--only=flat", "--policy=blind", "--json", f"--domain={DOMAIN}")
     suite = spawn.command(sys.executable, "go2.py", "suite", SHORT, *flags, f"--config={PATIENT}")
     awaited(walking(), lambda telemetry: telemetry.status.command.twist.vx < -0.1)
-    simulator = next(
-        each for each in psutil.Process(suite.pid).children(recursive=True) if each.cmdline()[3:4] == ["sim"]
-    )
+    simulator = suite.child("sim")
     simulator.send_signal(signal.SIGSTOP)
     since_s = time.monotonic()
     awaited(Controller(DOMAIN), lambda _: time.monotonic() - since_s > 2.5)

@@ -18,7 +18,7 @@ double median(std::vector<double>& values) {
 /// A robot that stands still over a fully mapped floor, whatever it is told.
 class Rig {
  public:
-  explicit Rig(const std::vector<PolicySpec>& policies) : core_(go2_robot(), {}, learned_controllers({}, policies)) {
+  explicit Rig(const Lineup& lineup) : core_(go2_robot(), {}, make_controllers(go2_robot(), {}, lineup)) {
     floor_.origin = {-1.6, -1.6, 0};
     floor_.cells.fill({.mean_mm = -300, .top_mm = -290, .age_ms = 100});
     request(Request::stand);
@@ -50,9 +50,9 @@ class Rig {
 
 }  // namespace
 
-TickTimes time_policy_ticks(const std::vector<PolicySpec>& policies, const std::string& library, int ticks) {
-  Models models(library, policies);
-  Rig rig(policies);
+TickTimes time_policy_ticks(const Lineup& lineup, const std::string& library, int ticks) {
+  Workers models(go2_robot(), library, lineup);
+  Rig rig(lineup);
   std::vector<double> bare(ticks);
   std::vector<double> whole(ticks);
   std::vector<double> observing(ticks);

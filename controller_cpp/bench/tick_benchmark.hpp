@@ -1,7 +1,7 @@
 // Times a policy tick through the core against the inference in it, interleaved in one run.
 #pragma once
 
-#include "controllers/policy/model.hpp"
+#include "controllers/lineup/workers.hpp"
 #include "supervisor/core.hpp"
 
 namespace go2 {
@@ -15,6 +15,6 @@ struct TickTimes {
   uint64_t allocations = 0;     ///< By our code, over all the ticks.
 };
 
-TickTimes time_policy_ticks(const std::vector<PolicySpec>& policies, const std::string& library, int ticks);
+TickTimes time_policy_ticks(const Lineup& lineup, const std::string& library, int ticks);
 
 }  // namespace go2

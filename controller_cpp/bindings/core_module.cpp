@@ -1,7 +1,7 @@
 // go2_deploy._core: the controller and its transports.
 #include <system_error>
 
-#include "bindings/for_go2.hpp"
+#include "bindings/for_robot.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "live/live_guardian.hpp"
@@ -41,8 +41,9 @@ void bind_live(py::module_& module) {
   bind_record<DdsSettings>(module, "DdsSettings");
   bind_record<LinkSettings>(module, "LinkSettings");
   py::class_<LiveGuardian>(module, "Guardian")
-      .def(py::init(&make_for_go2<LiveGuardian, const DdsSettings&, double, double, bool, bool>), py::arg("dds"),
-           py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false, py::arg("sim_time") = false)
+      .def(py::init(&make_for<LiveGuardian, const DdsSettings&, double, double, bool, bool>), py::arg("robot"),
+           py::arg("dds"), py::arg("timeout_s"), py::arg("damping_kd"), py::arg("take_over") = false,
+           py::arg("sim_time") = false)
       .def("ask_to_leave", &LiveGuardian::ask_to_leave, py::arg("times"))
       .def("has_left", &LiveGuardian::has_left)
       .def("watch", &LiveGuardian::watch)
@@ -52,10 +53,10 @@ void bind_live(py::module_& module) {
       .def("wait", &Ticker::wait, py::call_guard<py::gil_scoped_release>())
       .def("lateness_quantile_s", &Ticker::lateness_quantile_s, py::arg("quantile"));
   py::class_<LiveLoop>(module, "LiveLoop")
-      .def(py::init(&make_for_go2<LiveLoop, const CoreSettings&, const std::vector<PolicySpec>&, const DdsSettings&,
-                                  const std::string&, const LinkSettings&, StepLog*>),
-           py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"), py::arg("link"),
-           py::arg("log").none(true), py::keep_alive<1, 7>())
+      .def(py::init(&make_for<LiveLoop, const CoreSettings&, const Lineup&, const DdsSettings&, const std::string&,
+                              const LinkSettings&, StepLog*>),
+           py::arg("robot"), py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"),
+           py::arg("link"), py::arg("log").none(true), py::keep_alive<1, 8>())
       .def("wind_down", &LiveLoop::wind_down)
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
       .def("telemetry", &LiveLoop::telemetry)
@@ -80,6 +81,8 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(system_error_as_os_error);
   bind_types(module);
   bind_policy(module);
+  bind_mpc(module);
+  bind_tick_times(module);
   bind_recording(module);
   bind_udp(module);
   bind_live(module);

@@ -1,7 +1,9 @@
 // The robot's side of SDK2, which the simulator plays.
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "robots/catalogue/catalogue.hpp"
 #include "robots/go2/sdk2.hpp"
+#include "transport/dds/codec.hpp"
 #include "transport/dds/dds.hpp"
 #include "transport/dds/ros_messages.hpp"
 
@@ -10,25 +12,11 @@ namespace {
 
 /// The robot's end of SDK2, for the simulator.
 struct RobotEnd {
-  explicit RobotEnd(const DdsSettings& settings) : participant(settings) {}
-
-  void publish(const RobotState& state) const { states.write(sdk2::encode(state)); }
-
-  /// The newest command that was sound.
-  const MotorCommand& newest() {
-    if (const sdk2::LowCmd_* message = commands.take()) {
-      const std::optional<MotorCommand> decoded = sdk2::decode(*message);
-      ++(decoded ? accepted : rejected);
-      command = decoded.value_or(command);
-    }
-    return command;
-  }
+  RobotEnd(const DdsSettings& settings, RobotKind robot)
+      : participant(settings), side(robot_of(robot).codec->open_robot_side(participant)) {}
 
   Participant participant;
-  Participant::Writer<sdk2::LowState_> states{participant, sdk2::kLowStateTopic};
-  Participant::Reader<sdk2::LowCmd_> commands{participant, sdk2::kLowCmdTopic};
-  MotorCommand command;
-  uint32_t accepted = 0, rejected = 0;
+  std::unique_ptr<RobotSide> side;
 };
 
 /// What a real robot's own computers write.
@@ -53,14 +41,17 @@ struct Onboard {
 
 void bind_emulated_robot(py::module_& module) {
   py::class_<RobotEnd>(module, "RobotEnd")
-      .def(py::init<const DdsSettings&>(), py::arg("dds"))
-      .def("publish", &RobotEnd::publish, py::arg("state"))
-      .def("command", &RobotEnd::newest)
+      .def(py::init<const DdsSettings&, RobotKind>(), py::arg("dds"),
+           py::arg_v("robot", RobotKind::go2, "RobotKind.go2"))
       .def(
-          "await_command", [](RobotEnd& self, double timeout_s) { return self.commands.wait(timeout_s); },
+          "publish", [](RobotEnd& self, const RobotState& state) { self.side->publish(state); }, py::arg("state"))
+      .def("command", [](RobotEnd& self) { return self.side->command(); })
+      .def(
+          "await_command", [](RobotEnd& self, double timeout_s) { return self.side->await_command(timeout_s); },
           py::arg("timeout_s"))
-      .def_readonly("accepted", &RobotEnd::accepted)
-      .def_readonly("rejected", &RobotEnd::rejected);
+      .def_property_readonly("accepted", [](const RobotEnd& self) { return self.side->accepted; })
+      .def_property_readonly("rejected", [](const RobotEnd& self) { return self.side->rejected; });
+
   py::class_<Onboard>(module, "Onboard")
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("command", &Onboard::command, py::arg("motors"))

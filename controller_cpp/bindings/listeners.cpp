@@ -5,7 +5,9 @@
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "live/ticker.hpp"
+#include "robots/catalogue/catalogue.hpp"
 #include "robots/go2/sdk2.hpp"
+#include "transport/dds/codec.hpp"
 #include "transport/dds/dds.hpp"
 #include "transport/dds/ros_messages.hpp"
 
@@ -80,6 +82,16 @@ void bind_listeners(py::module_& module) {
   py::class_<SportModeReader>(module, "SportModeReader")
       .def(py::init<const DdsSettings&>(), py::arg("dds"))
       .def("take", &SportModeReader::take);
+  module.def(
+      "hears",
+      [](RobotKind robot, const DdsSettings& dds, double timeout_s) {
+        Participant participant(dds);
+        const auto states = robot_of(robot).codec->open_states(participant, 1);
+        states->wait(timeout_s);
+        return states->take().has_value();
+      },
+      py::arg("robot"), py::arg("dds"), py::arg("timeout_s"), py::call_guard<py::gil_scoped_release>());
+
   bind_record<Heard>(module, "Heard");
   py::class_<Listener>(module, "Listener")
       .def(py::init<const DdsSettings&>(), py::arg("dds"))

@@ -3,6 +3,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "controllers/policy/model.hpp"
 #include "robots/motor.hpp"
 
 namespace go2 {
@@ -62,6 +63,9 @@ void bind_policy(py::module_& module) {
         return to_array(std::span<const float>(values));
       },
       py::arg("layout"), py::arg("grid"), py::arg("status"));
+}
+
+void bind_tick_times(py::module_& module) {
   bind_record<TickTimes>(module, "TickTimes");
   module.def("time_policy_ticks", &time_policy_ticks, py::arg("policies"), py::arg("library"), py::arg("ticks"));
 }

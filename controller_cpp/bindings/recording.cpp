@@ -1,6 +1,6 @@
 // Recording and replay.
 #include "bindings/arrays.hpp"
-#include "bindings/for_go2.hpp"
+#include "bindings/for_robot.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "recording/layout.hpp"
@@ -18,10 +18,10 @@ void bindings::bind_recording(py::module_& module) {
       .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
       .def("action", [](const Note& note) { return to_array<float>(note.action); });
   py::class_<StepLog>(module, "StepLog")
-      .def(py::init([](size_t capacity_bytes, double snapshot_period_s) {
-             return std::make_unique<StepLog>(kJoints, capacity_bytes, snapshot_period_s);
+      .def(py::init([](RobotKind robot, size_t capacity_bytes, double snapshot_period_s) {
+             return std::make_unique<StepLog>(robot_of(robot).joints, capacity_bytes, snapshot_period_s);
            }),
-           py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
+           py::arg("robot"), py::arg("capacity_bytes"), py::arg("snapshot_period_s"))
       .def("drain",
            [](StepLog& log) {
              std::vector<Note> notes;
@@ -31,9 +31,9 @@ void bindings::bind_recording(py::module_& module) {
       .def("overflowed", &StepLog::overflowed);
   bind_record<Difference>(module, "Difference");
   py::class_<Replay>(module, "Replay")
-      .def(py::init(
-               &make_for_go2<Replay, const CoreSettings&, const std::vector<PolicySpec>&, const std::string&, double>),
-           py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("tolerance"))
+      .def(py::init(&make_for<Replay, const CoreSettings&, const Lineup&, const std::string&, double>),
+           py::arg("robot"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"),
+           py::arg("tolerance"))
       .def(
           "feed",
           [](Replay& replay, const py::bytes& steps) {
@@ -41,14 +41,15 @@ void bindings::bind_recording(py::module_& module) {
           },
           py::arg("steps"))
       .def("steps", &Replay::steps);
-  module.def("step_layout_json", [] { return step_layout_json(kJoints); });
+  module.def(
+      "step_layout_json", [](RobotKind robot) { return step_layout_json(robot_of(robot).joints); }, py::arg("robot"));
   module.def(
       "snapshot_layout",
-      [](const CoreSettings& settings, const std::vector<PolicySpec>& policies) {
-        Core core(go2_robot(), settings, learned_controllers(settings, policies));
+      [](RobotKind robot, const CoreSettings& settings, const Lineup& lineup) {
+        Core core(robot_of(robot), settings, make_controllers(robot_of(robot), settings, lineup));
         return snapshot_layout(core);
       },
-      py::arg("settings"), py::arg("policies"));
+      py::arg("robot"), py::arg("settings"), py::arg("policies"));
 }
 
 }  // namespace go2

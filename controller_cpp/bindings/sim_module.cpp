@@ -1,12 +1,12 @@
 // go2_deploy.sim._sim: the simulated robot, its lidar, and lockstep trials.
-#include "bindings/for_go2.hpp"
+#include "bindings/for_robot.hpp"
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
 #include "sim/lockstep.hpp"
 
 namespace go2 {
 
-GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm);
+GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm, leg_of_foot_geom, robot);
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
            drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
@@ -32,7 +32,9 @@ void bind_plant(py::module_& module) {
   py::class_<Plant>(module, "Plant")
       .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
                        uint64_t seed) {
-             return Plant(unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"), parts, flaws, seed);
+             if (parts.foot_geoms.size() != parts.leg_of_foot_geom.size()) throw py::value_error("a foot has no leg");
+             return Plant(robot_of(parts.robot), unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"),
+                          parts, flaws, seed);
            }),
            py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("flaws"), py::arg("seed"),
            py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
@@ -75,11 +77,12 @@ void bind_lockstep(py::module_& module) {
       .def("add", &Scorer::add, py::arg("plant"), py::arg("status"), py::arg("torque_limit_nm"))
       .def("tally", &Scorer::tally);
   py::class_<Lockstep>(module, "Lockstep")
-      .def(py::init(&make_for_go2<Lockstep, Plant&, const CoreSettings&, const std::vector<PolicySpec>&,
-                                  const std::string&, const L1Settings&, uint64_t, StepLog*>),
-           py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"), py::arg("lidar"),
-           py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 2>(), py::keep_alive<1, 8>())
+      .def(py::init(&make_for<Lockstep, Plant&, const CoreSettings&, const Lineup&, const std::string&,
+                              const L1Settings&, uint64_t, StepLog*>),
+           py::arg("robot"), py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"),
+           py::arg("lidar"), py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 3>(), py::keep_alive<1, 9>())
       .def("command", &Lockstep::command, py::arg("velocity"))
+      .def("hold", &Lockstep::hold, py::arg("posture"))
       .def("request", &Lockstep::request, py::arg("request"))
       .def("advance", &Lockstep::advance, py::arg("duration_s"), py::arg("until_asked") = false,
            py::call_guard<py::gil_scoped_release>())

@@ -1,4 +1,6 @@
 // Terrain queries and lidars for many training robots at once.
+#include <pybind11/stl.h>
+
 #include <atomic>
 #include <memory>
 #include <thread>
@@ -7,6 +9,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/modules.hpp"
 #include "mapping/window.hpp"
+#include "robots/motor.hpp"
 #include "sim/box_terrain.hpp"
 #include "sim/l1_emulator.hpp"
 
@@ -115,6 +118,23 @@ class TerrainBatch {
   int threads_;
 };
 
+/// The least and the most torque of every robot's motors, written to `out`.
+void torque_spans(const std::vector<MotorSpec>& motors, const Array<double>& speeds, const Array<double>& strengths,
+                  py::array_t<double> out) {
+  const py::ssize_t robots = out.shape(0), joints = std::ssize(motors);
+  require_shape(speeds, {robots, joints}, "speeds");
+  require_shape(strengths, {robots, joints, 1}, "strengths");
+  require_shape(Array<double>(out), {robots, joints, 2}, "out");
+  auto spans = out.mutable_unchecked<3>();
+  const double *speed = speeds.data(), *strength = strengths.data();
+  for (py::ssize_t robot = 0; robot < robots; ++robot) {
+    for (py::ssize_t j = 0; j < joints; ++j, ++speed, ++strength) {
+      spans(robot, j, 0) = *strength * motors[j].torque_nm(-motors[j].limit_nm, *speed);
+      spans(robot, j, 1) = *strength * motors[j].torque_nm(motors[j].limit_nm, *speed);
+    }
+  }
+}
+
 /// Each robot's own L1 and mapper, with the true pose plus the emulator's drift as odometry.
 class LidarBatch {
  public:
@@ -175,6 +195,8 @@ class LidarBatch {
 }  // namespace
 
 void bind_training(py::module_& module) {
+  module.def("torque_spans", &torque_spans, py::arg("motors"), py::arg("speeds"), py::arg("strengths"),
+             py::arg("out").noconvert());
   py::class_<TerrainBatch>(module, "TerrainBatch")
       .def(py::init<size_t, int>(), py::arg("robots"), py::arg("threads") = 1)
       .def("assign", &TerrainBatch::assign, py::arg("robot"), py::arg("boxes"))

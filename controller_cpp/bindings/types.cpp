@@ -9,7 +9,7 @@
 #include "estimation/robot_clock.hpp"
 #include "live/guardian.hpp"
 #include "mapping/way.hpp"
-#include "robots/go2/body/leg_dynamics.hpp"
+#include "robots/catalogue/catalogue.hpp"
 
 namespace go2 {
 
@@ -69,7 +69,7 @@ Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<doubl
 
 void bind_types(py::module_& module) {
   bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Footing,
-             Mounting, Watch, Layer, Term>(module);
+             Mounting, Watch, Layer, Term, RobotKind>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
       .def("yaw", &Quat::yaw)
@@ -81,7 +81,18 @@ void bind_types(py::module_& module) {
   bind_record<Pose>(module, "Pose").def("apply", &Pose::apply, py::arg("point"));
   bind_record<Interval>(module, "Interval").def("clamp", &Interval::clamp, py::arg("value"));
   bind_record<LinkInertia>(module, "LinkInertia");
-  module.attr("LEG_LINKS") = py::cast(kLinks, py::return_value_policy::copy);
+  bind_record<Bone>(module, "Bone");
+  bind_record<FootShape>(module, "FootShape");
+  bind_record<Skeleton>(module, "Skeleton");
+  py::class_<RobotSpec>(module, "RobotSpec")
+      .def_readonly("range_rad", &RobotSpec::range_rad)
+      .def_readonly("rated_torque_nm", &RobotSpec::rated_torque_nm)
+      .def_readonly("no_load_speed", &RobotSpec::no_load_speed)
+      .def_readonly("must_balance", &RobotSpec::must_balance)
+      .def_property_readonly("skeleton", [](const RobotSpec& robot) { return *robot.skeleton; });
+  module.def("robot_spec", &robot_of, py::arg("kind"), py::return_value_policy::reference);
+  bind_record<Posture>(module, "Posture");
+  bind_record<PostureRanges>(module, "PostureRanges").def("clamp", &PostureRanges::clamp, py::arg("posture"));
   bind_record<Twist>(module, "Twist");
   bind_record<Health>(module, "Health").def("reported", &Health::reported);
   bind_record<Remote>(module, "Remote");

@@ -25,8 +25,11 @@ enum class Trip : uint8_t {
   write_failed = 13,
   command_timeout = 14,  ///< The robot says that it gets no LowCmd.
   still_down = 15,       ///< It tried to get up, and gave up.
+  no_plan = 16,          ///< The MPC has had no timely, feasible solve for too long.
+  collapsed = 17,
 };
 GO2_NAMES(Trip, none, operator_stop, stale_state, invalid_state, tilt, joint_limit, torque, invalid_action,
-          late_inference, motor_error, motor_lost, second_writer, guardian, write_failed, command_timeout, still_down);
+          late_inference, motor_error, motor_lost, second_writer, guardian, write_failed, command_timeout, still_down,
+          no_plan, collapsed);
 
 }  // namespace go2

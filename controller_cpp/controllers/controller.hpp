@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "common/posture.hpp"
 #include "common/trip.hpp"
 #include "common/twist.hpp"
 #include "mapping/window.hpp"
@@ -33,6 +34,7 @@ struct Situation {
   std::span<const double> external;  ///< Values that the user's own program feeds in.
   FeetDown feet_down{};              ///< Estimated.
   Damage damage{};
+  Posture posture{};
 };
 
 /// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the
@@ -44,6 +46,16 @@ struct Job {
   std::array<std::span<const float>, kMaxTensors> tensors;  ///< Those that are empty ask for nothing.
 };
 
+/// Does one tensor of each job.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+  /// Copies the inputs, and never allocates.
+  virtual void load(std::span<const float> inputs) = 0;
+  /// A run that fails gives NaN. The outputs stay valid until the next run.
+  virtual std::span<const float> run() = 0;
+};
+
 /// What the supervisor must know of a controller before it runs. Joints are in the order of the robot's motors.
 struct ControllerTraits {
   int joints = 0;
@@ -52,6 +64,7 @@ struct ControllerTraits {
   Joints torque_limit_nm{};
   CommandRanges commands;
   bool needs_map = false;
+  PostureRanges postures{};
 };
 
 /// None of these calls may allocate, block or throw.

@@ -45,8 +45,8 @@ constexpr double kFoldedCalfRad = -2.2, kLyingTurnRate = 0.1;
 constexpr double kSlidingSpeed = 0.1, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
 constexpr double kSureSpeed = 0.1;
 
-// Errors that add up in one direction, which a filter's random noise cannot stand for. The first is an assumption.
-constexpr double kHeadingDriftRadPerS = radians(1) / 60, kSlipPerM = 0.01;
+/// Like the heading's drift it adds up in one direction, which a filter's random noise cannot stand for.
+constexpr double kSlipPerM = 0.01;
 
 double square(double value) { return value * value; }
 double level_norm(const Vec3& v) { return std::hypot(v.x, v.y); }

@@ -7,6 +7,9 @@ namespace go2 {
 
 class Archive;
 
+/// An assumption.
+inline constexpr double kHeadingDriftRadPerS = radians(1) / 60;
+
 /// Row by row.
 using Covariance = std::array<double, 9>;
 

@@ -106,7 +106,7 @@ void OdometryFilter::measure_rest(double variance) {
 
 void OdometryFilter::shift_height(double metres) {
   mean_[kPosition + 2] += metres;
-  for (int leg = 0; leg < kLegs; ++leg) mean_[kFeet + 3 * leg + 2] += metres;
+  for (int leg = 0; leg < kMaxFeet; ++leg) mean_[kFeet + 3 * leg + 2] += metres;
 }
 
 Covariance OdometryFilter::position_covariance() const {

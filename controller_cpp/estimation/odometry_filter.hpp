@@ -5,7 +5,6 @@
 #include <initializer_list>
 
 #include "estimation/odometry.hpp"
-#include "robots/go2/body/body.hpp"
 
 namespace go2 {
 
@@ -33,8 +32,8 @@ class OdometryFilter {
   void shift_height(double metres);
   void each_state(auto& visit) { visit(mean_, covariance_); }
 
-  static constexpr int kPosition = 0, kVelocity = 3, kBias = 6, kFeet = 9, kSinks = kFeet + 3 * kLegs,
-                       kSize = kSinks + kLegs;
+  static constexpr int kPosition = 0, kVelocity = 3, kBias = 6, kFeet = 9, kSinks = kFeet + 3 * kMaxFeet,
+                       kSize = kSinks + kMaxFeet;
 
  private:
   /// Of the state `plus`, less the states `minus`.

@@ -2,13 +2,13 @@
 
 namespace go2 {
 
-InferenceThread::InferenceThread(const std::string& library, const std::vector<PolicySpec>& policies)
-    : models_(library, policies) {
+InferenceThread::InferenceThread(const RobotSpec& robot, const std::string& library, const Lineup& lineup)
+    : workers_(robot, library, lineup) {
   sem_init(&work_, 0, 0);
   thread_ = std::thread([this] {
     while (!closing_) {
       if (sem_wait(&work_) != 0 || phase_ != Phase::working) continue;
-      result_ = &models_.run();
+      result_ = &workers_.run();
       phase_ = Phase::done;
       phase_.notify_one();
     }
@@ -24,7 +24,7 @@ InferenceThread::~InferenceThread() {
 
 bool InferenceThread::submit(const Job& request) {
   if (phase_ != Phase::idle) return false;
-  models_.load(request);
+  workers_.load(request);
   phase_ = Phase::working;
   sem_post(&work_);
   return true;

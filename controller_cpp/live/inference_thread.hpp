@@ -6,13 +6,13 @@
 #include <atomic>
 #include <thread>
 
-#include "controllers/policy/model.hpp"
+#include "controllers/lineup/workers.hpp"
 
 namespace go2 {
 
 class InferenceThread {
  public:
-  InferenceThread(const std::string& library, const std::vector<PolicySpec>& policies);
+  InferenceThread(const RobotSpec& robot, const std::string& library, const Lineup& lineup);
   ~InferenceThread();
   InferenceThread(const InferenceThread&) = delete;
   InferenceThread& operator=(const InferenceThread&) = delete;
@@ -31,7 +31,7 @@ class InferenceThread {
     done
   };
 
-  Models models_;
+  Workers workers_;
   const Job* result_ = nullptr;
   std::atomic<Phase> phase_ = Phase::idle;
   std::atomic<bool> closing_ = false;

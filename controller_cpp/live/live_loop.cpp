@@ -13,13 +13,12 @@ constexpr double kLongestLossS = 10;
 
 }  // namespace
 
-LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
-                   const DdsSettings& dds, const std::string& onnxruntime_library, const LinkSettings& link,
-                   StepLog* log)
+LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup, const DdsSettings& dds,
+                   const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
     : log_(log),
-      core_(robot, settings, learned_controllers(settings, policies)),
+      core_(robot, settings, make_controllers(robot, settings, lineup)),
       mailbox_(controller_port(dds.domain)),
-      inference_(onnxruntime_library, policies),
+      inference_(robot, onnxruntime_library, lineup),
       participant_(dds),
       states_(robot.codec->open_states(participant_, kQueuedStates)),
       bus_(robot.codec->open_bus(participant_, !link.shadow)),
@@ -53,6 +52,9 @@ void LiveLoop::run() {
   std::string failure;
   try {
     while (!stopping_) tick(next_moment());
+    // The summary must also count the steps since the last report.
+    const std::scoped_lock lock(shared_);
+    add_counts(telemetry_);
   } catch (const std::exception& error) {
     failure = error.what();
   }
@@ -121,24 +123,29 @@ void LiveLoop::tick(double now_s) {
   if (now_s + kTimeSlackS >= reported_s_ + kReportPeriodS) report(now_s, outputs);
 }
 
-void LiveLoop::report(double now_s, const Outputs& outputs) {
-  reported_s_ = now_s;
-  Endpoint& endpoint = mailbox_.endpoint();
-  Telemetry telemetry{mailbox_.odometry_frame(),
-                      core_.status(),
-                      core_.ranges(),
-                      ticker_.stats(),
-                      endpoint.counts(),
-                      core_.torque_limit_nm(),
-                      mailbox_.command_arrived_unix_s(),
-                      link_.guarded(),
-                      outputs.motors.q,
-                      sim_clock_.has_value(),
-                      now_s};
+void LiveLoop::add_counts(Telemetry& telemetry) {
+  telemetry.status = core_.status();
+  telemetry.datagrams = mailbox_.endpoint().counts();
+  telemetry.loop = ticker_.stats();
   telemetry.loop.worst_gap_s = link_.worst_gap_s();
   telemetry.loop.failed_writes = link_.failed_writes();
   telemetry.loop.allocations = allocations_in_this_thread();
-  endpoint.publish(monotonic_s(), telemetry);
+}
+
+void LiveLoop::report(double now_s, const Outputs& outputs) {
+  reported_s_ = now_s;
+  Telemetry telemetry;
+  telemetry.odometry_frame = mailbox_.odometry_frame();
+  telemetry.ranges = core_.ranges();
+  telemetry.torque_limit_nm = core_.torque_limit_nm();
+  telemetry.command_arrived_unix_s = mailbox_.command_arrived_unix_s();
+  telemetry.guarded = link_.guarded();
+  telemetry.targets_rad = outputs.motors.q;
+  telemetry.sim_time = sim_clock_.has_value();
+  telemetry.time_s = now_s;
+  telemetry.postures = core_.postures();
+  add_counts(telemetry);
+  mailbox_.endpoint().publish(monotonic_s(), telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;
 }
 

@@ -17,8 +17,8 @@ namespace go2 {
 class LiveLoop {
  public:
   /// `log` may be null.
-  LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
-           const DdsSettings& dds, const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log);
+  LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup, const DdsSettings& dds,
+           const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log);
   ~LiveLoop() { stop(); }
   LiveLoop(const LiveLoop&) = delete;
   LiveLoop& operator=(const LiveLoop&) = delete;
@@ -40,6 +40,7 @@ class LiveLoop {
   std::optional<RobotState> take_states();
   void tick(double now_s);
   std::span<const std::byte> snapshot_if_due(double now_s);
+  void add_counts(Telemetry& telemetry);
   void report(double now_s, const Outputs& outputs);
 
   StepLog* log_;

@@ -35,18 +35,20 @@ Inputs Mailbox::collect(double host_s, std::optional<Request> own) {
   requests_.clear();
   waiting_.clear();
   const Grid* grid = nullptr;
+  const Posture* posture = nullptr;
   for (size_t i = 0; i < kMaxMessagesPerStep && requests_.size() + 1 < Outputs::kMaxRequests; ++i) {
     const Message* message = endpoint_.receive(host_s);
     if (message == nullptr) break;
     if (const auto* velocity = std::get_if<VelocityCommand>(message)) take(*velocity);
     if (const auto* request = std::get_if<ModeRequest>(message)) take(*request);
+    if (const auto* asked = std::get_if<Posture>(message)) posture = &(posture_ = *asked);
     if (const auto* map = std::get_if<MapUpdate>(message); map != nullptr && map->odometry_frame == odometry_frame()) {
       grid_ = map->grid;
       grid = &grid_;
     }
   }
   if (own) requests_.push_back(*own);
-  return {.grid = grid, .velocities = velocities_, .requests = requests_};
+  return {.grid = grid, .velocities = velocities_, .requests = requests_, .posture = posture};
 }
 
 void Mailbox::answer(const Outputs& outputs) {

@@ -35,6 +35,7 @@ class Mailbox {
   std::array<Asker, 32> answered_{};
   size_t answers_ = 0, odometry_resets_ = 0;
   Grid grid_;
+  Posture posture_;
   Twist last_twist_;
   double command_arrived_unix_s_ = 0;
 };

@@ -48,8 +48,8 @@ std::string step_layout_json(int joints) {
                                   enum_json<Ownership>(), enum_json<Mode>(), enum_json<Trip>()})
     append(enums, each);
   return R"({"types": {"state": )" + type_json<RobotState>(joints) + R"(, "grid": )" + type_json<Grid>(joints) +
-         R"(, "velocity": )" + type_json<VelocityCommand>(joints) + R"(, "motors": )" +
-         type_json<MotorCommand>(joints) + R"(}, "enums": {)" + enums + "}}";
+         R"(, "posture": )" + type_json<Posture>(joints) + R"(, "velocity": )" + type_json<VelocityCommand>(joints) +
+         R"(, "motors": )" + type_json<MotorCommand>(joints) + R"(}, "enums": {)" + enums + "}}";
 }
 
 }  // namespace go2

@@ -4,10 +4,10 @@
 
 namespace go2 {
 
-Replay::Replay(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+Replay::Replay(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup,
                const std::string& onnxruntime_library, double tolerance)
-    : core_(robot, settings, learned_controllers(settings, policies)),
-      models_(onnxruntime_library, policies),
+    : core_(robot, settings, make_controllers(robot, settings, lineup)),
+      workers_(robot, onnxruntime_library, lineup),
       tolerance_(tolerance) {}
 
 bool Replay::matches(const Outputs& outputs) const {
@@ -21,9 +21,14 @@ bool Replay::matches(const Outputs& outputs) const {
 const Outputs& Replay::repeat_stored() {
   if (stored_.state && stored_.now_s == core_.last_step_s()) return core_.catch_up(*stored_.state);
   const bool answered = result_ != nullptr && result_->id == stored_.result_id;
-  return core_.step(stored_.now_s,
-                    {stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr,
-                     answered ? result_ : nullptr, stored_.velocities, stored_.requests, stored_.ownership});
+  return core_.step(stored_.now_s, {stored_.state ? &*stored_.state : nullptr,
+                                    stored_.grid ? &*stored_.grid : nullptr,
+                                    answered ? result_ : nullptr,
+                                    stored_.velocities,
+                                    stored_.requests,
+                                    stored_.ownership,
+                                    {},
+                                    stored_.posture ? &*stored_.posture : nullptr});
 }
 
 std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
@@ -38,8 +43,8 @@ std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {
     }
     ++steps_;
     if (outputs.job) {
-      models_.load(*outputs.job);
-      result_ = &models_.run();
+      workers_.load(*outputs.job);
+      result_ = &workers_.run();
     }
   }
   return std::nullopt;

@@ -1,7 +1,7 @@
 // Feeds stored steps through a new core, and compares what comes out.
 #pragma once
 
-#include "controllers/policy/model.hpp"
+#include "controllers/lineup/workers.hpp"
 #include "recording/step_log.hpp"
 
 namespace go2 {
@@ -17,7 +17,7 @@ struct Difference {
 
 class Replay {
  public:
-  Replay(const RobotSpec& robot, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+  Replay(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup,
          const std::string& onnxruntime_library, double tolerance);
 
   /// Takes whole steps, and stops at the first that differs.
@@ -29,7 +29,7 @@ class Replay {
   bool matches(const Outputs& outputs) const;
 
   Core core_;
-  Models models_;
+  Workers workers_;
   double tolerance_, first_s_ = 0;
   const Job* result_ = nullptr;
   StoredStep stored_;

@@ -8,6 +8,7 @@ namespace go2 {
 namespace {
 
 constexpr size_t kMaxListLength = 255;
+constexpr uint8_t kHasState = 1, kHasPosture = 2;
 constexpr size_t kMaxStepBytes = sizeof(StoredStep) + kMaxListLength * (sizeof(VelocityCommand) + sizeof(Request));
 
 /// Before each step in the ring. Then come the note's three parts, and then what is stored of the step.
@@ -56,7 +57,13 @@ void StoredStep::read(std::span<const std::byte>& bytes, int joints) {
   snapshot = reader.rest.first(reader.ok ? snapshot_size : 0);
   reader.rest = reader.rest.subspan(snapshot.size());
   reader(now_s);
-  get_optional(state, reader, joints);
+  uint8_t parts = 0;
+  reader(parts);
+  reader.ok = reader.ok && parts <= (kHasState | kHasPosture);
+  posture.reset();
+  state.reset();
+  if ((parts & kHasPosture) != 0) wire::walk(posture.emplace(), reader);
+  if ((parts & kHasState) != 0) wire::walk(state.emplace(), reader, joints);
   get_optional(grid, reader, joints);
   reader(result_id);
   get_list(velocities, reader);
@@ -97,7 +104,10 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   }
   wire::Writer writer{scratch_};
   writer(now_s);
-  put_optional(inputs.state, writer, joints_);
+  writer(
+      static_cast<uint8_t>((inputs.state != nullptr ? kHasState : 0) | (inputs.posture != nullptr ? kHasPosture : 0)));
+  if (inputs.posture != nullptr) wire::walk(*inputs.posture, writer);
+  if (inputs.state != nullptr) wire::walk(*inputs.state, writer, joints_);
   put_optional(inputs.grid, writer, joints_);
   writer(inputs.result != nullptr ? inputs.result->id : uint64_t{0});
   put_list(inputs.velocities, writer);

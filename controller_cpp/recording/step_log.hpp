@@ -13,6 +13,7 @@ namespace go2 {
 struct StoredStep {
   std::span<const std::byte> snapshot;  ///< Of the core before this step; usually empty.
   double now_s = 0;
+  std::optional<Posture> posture;  ///< From format 3, in which a second bit in the flag of the state announces it.
   std::optional<RobotState> state;
   std::optional<Grid> grid;
   uint64_t result_id = 0;  ///< Of the inference that came back, or 0. Replay runs the model itself.

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "robots/state.hpp"
+#include "robots/skeleton.hpp"
 
 namespace go2 {
 
@@ -23,7 +23,9 @@ struct RollPoses {
 };
 
 struct RobotSpec {
+  RobotKind kind = RobotKind::go2;
   int joints = 0;  ///< At most `kMaxJoints`.
+  const Skeleton* skeleton = nullptr;
 
   PerJoint<Interval> range_rad{};
   Joints rated_torque_nm{};
@@ -32,6 +34,10 @@ struct RobotSpec {
 
   Joints crouch_rad{};       ///< Standing up passes through this pose, and lying down ends in it.
   double level_soles_m = 0;  ///< A fixed pose is safe while the soles differ in height by less.
+  /// No fixed pose holds it up. It starts on its feet, its controller drives whenever it is powered, and it cannot
+  /// lie down.
+  bool must_balance = false;
+  double least_height_m = -HUGE_VAL;  ///< With its base nearer to its soles, it has collapsed.
   HungPoses hung;
   const RollPoses* roll = nullptr;  ///< Null if it cannot get up.
   int joints_per_limb = 1;

@@ -15,6 +15,9 @@ inline constexpr double kFallenRad = radians(65);
 /// Whether each foot is on the ground.
 using FeetDown = std::array<bool, kMaxFeet>;
 
+enum class RobotKind : uint8_t { go2 = 0, g1 = 1 };
+GO2_NAMES(RobotKind, go2, g1);
+
 enum class Checksum : uint8_t { absent = 0, good = 1, bad = 2 };
 GO2_NAMES(Checksum, absent, good, bad);
 

@@ -6,14 +6,13 @@
 
 namespace go2 {
 
-Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings,
-                   const std::vector<PolicySpec>& policies, const std::string& onnxruntime_library,
-                   const L1Settings& lidar, uint64_t seed, StepLog* log)
+Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const Lineup& lineup,
+                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log)
     : plant_(plant),
       log_(log),
-      core_(robot, settings, learned_controllers(settings, policies)),
-      models_(onnxruntime_library, policies),
-      lidar_(policies[0].needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
+      core_(robot, settings, make_controllers(robot, settings, lineup)),
+      workers_(robot, onnxruntime_library, lineup),
+      lidar_(needs_map(lineup) ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
 
 Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
 
@@ -45,7 +44,8 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
                       velocities_,
                       requests,
                       Ownership::owned,
-                      external};
+                      external,
+                      posture_ ? &*posture_ : nullptr};
   const Outputs& outputs = core_.step(now_s, inputs);
   if (log_ != nullptr) {
     log_->add(now_s, inputs, outputs);
@@ -53,10 +53,11 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
     if (grid != nullptr) clouds_.push_back(lidar_->cloud());
   }
   velocities_.clear();
+  posture_.reset();
   if (outputs.job) {
     observation_.assign(outputs.job->tensors[0].begin(), outputs.job->tensors[0].end());
-    models_.load(*outputs.job);
-    result_ = &models_.run();
+    workers_.load(*outputs.job);
+    result_ = &workers_.run();
   }
   if (lidar_ && outputs.status.has_state && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
     swept_s_ = now_s;

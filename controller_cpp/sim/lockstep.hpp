@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "controllers/policy/model.hpp"
+#include "controllers/lineup/workers.hpp"
 #include "recording/step_log.hpp"
 #include "sim/l1_emulator.hpp"
 #include "sim/scorer.hpp"
@@ -13,10 +13,11 @@ namespace go2 {
 class Lockstep {
  public:
   /// `log` may be null.
-  Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const std::vector<PolicySpec>& policies,
+  Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const Lineup& lineup,
            const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log);
 
   void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
+  void hold(const Posture& posture) { posture_ = posture; }
   /// Takes one step.
   Verdict request(Request request);
   void advance(double duration_s, bool until_asked = false);
@@ -48,9 +49,10 @@ class Lockstep {
   Plant& plant_;
   StepLog* log_;
   Core core_;
-  Models models_;
+  Workers workers_;
   std::unique_ptr<L1Emulator> lidar_;
   std::vector<VelocityCommand> velocities_;
+  std::optional<Posture> posture_;
   std::vector<Truth> truths_;
   std::vector<Cloud> clouds_;
   std::vector<float> observation_, answer_;

@@ -12,6 +12,9 @@ constexpr double kMountingErrorRad = 0.003;
 constexpr double kFaceNormalZ = 0.5;
 constexpr double kLoadedN = 5;
 constexpr double kBlack = 0.05;
+constexpr double kRingingShare = 1.7;
+/// A held joint gives this much under its rated torque. The rate is the spring's, in rad/s.
+constexpr double kHeldGiveRad = 0.3, kHeldDampingS = 0.01, kHeldRate = 15;
 /// `sim/scene.py` puts every geom that does not collide in group 2.
 constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
 
@@ -21,8 +24,10 @@ Quat small_rotation(const Vec3& angles_rad) {
 
 }  // namespace
 
-Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws, uint64_t seed)
-    : model_(model),
+Plant::Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws,
+             uint64_t seed)
+    : robot_(&robot),
+      model_(model),
       data_(data),
       parts_(parts),
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
@@ -37,10 +42,36 @@ Plant::Plant(const mjModel* model, mjData* data, const RobotParts& parts, const 
       state_link_(flaws.state_delay_s, flaws.packet_loss, ~seed - 1),
       motors_(flaws.motors),
       failures_(flaws.failures) {
-  for (int j = 0; j < kJoints; ++j) {
+  for (int j = 0; j < robot_->joints; ++j) {
     motors_[j].limit_nm = std::min(motors_[j].limit_nm, parts.torque_limit_nm[j]);
     temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? MotorSpec::kAirC : 0;
   }
+  if (!robot.must_balance) return;
+  held_at_ = vec3_at(base_position_);
+  MotorCommand& held = held_.emplace();
+  for (int j = 0; j < robot.joints; ++j) {
+    held.q[j] = position(j);
+    held.kp[j] = robot.rated_torque_nm[j] / kHeldGiveRad;
+    held.kd[j] = held.kp[j] * kHeldDampingS;
+  }
+}
+
+/// The feet bear the weight, and a spring keeps the base over them.
+void Plant::hold_up() {
+  if (command_.kp != Joints{} || command_.torque != Joints{}) held_.reset();
+  mjtNum* force = data_->qfrc_applied + model_->body_dofadr[parts_.base_body];
+  for (int axis = 0; axis < 2; ++axis) {
+    const double pull = kHeldRate * (kHeldRate * (held_at_[axis] - base_position_[axis]) - base_velocity_[axis]);
+    force[axis] = held_ ? mass_kg() * pull : 0;
+  }
+}
+
+double Plant::foot_z(int leg) const {
+  double lowest_z = HUGE_VAL;
+  for (size_t i = 0; i < parts_.foot_geoms.size(); ++i)
+    if (parts_.leg_of_foot_geom[i] == leg)
+      lowest_z = std::min(lowest_z, data_->geom_xpos[3 * parts_.foot_geoms[i] + 2]);
+  return lowest_z;
 }
 
 void Plant::fail(const Failure& failure) {
@@ -64,16 +95,28 @@ void Plant::step(const MotorCommand& command) {
     return due;
   });
   command_ = command_link_.pass(command).value_or(command_);
+  if (held_) hold_up();
+  const MotorCommand& followed = held_ ? *held_ : command_;
+  // A real motor's loop is much faster than the physics' step. Where that would make its damping ring, as on a light
+  // wrist, MuJoCo integrates the damping implicitly.
+  bool stiff = false;
+  for (int j = 0; j < robot_->joints; ++j)
+    stiff = stiff || followed.kd[j] * model_->opt.timestep * model_->dof_invweight0[dof(j)] > kRingingShare;
+  Joints own_damping;
   const double until_s = static_cast<double>(++steps_) * kStepS - kTimeSlackS;
   for (; static_cast<double>(physics_steps_) * model_->opt.timestep < until_s; ++physics_steps_) {
-    for (int j = 0; j < kJoints; ++j) {
-      wanted_nm_[j] = wanted_torque_nm(command_, j, position(j), data_->qvel[dof(j)]);
+    for (int j = 0; j < robot_->joints; ++j) {
+      wanted_nm_[j] = wanted_torque_nm(followed, j, position(j), data_->qvel[dof(j)]);
       torque_nm_[j] = motors_[j].torque_nm(wanted_nm_[j], data_->qvel[dof(j)]);
-      data_->qfrc_applied[dof(j)] = torque_nm_[j];
+      const double implicit_kd = stiff ? followed.kd[j] * motors_[j].strength : 0;
+      data_->qfrc_applied[dof(j)] = torque_nm_[j] + implicit_kd * data_->qvel[dof(j)];
+      own_damping[j] = model_->dof_damping[dof(j)];
+      model_->dof_damping[dof(j)] += implicit_kd;
     }
     mj_step(model_, data_);
+    for (int j = 0; j < robot_->joints; ++j) model_->dof_damping[dof(j)] = own_damping[j];
   }
-  for (int j = 0; j < kJoints; ++j)
+  for (int j = 0; j < robot_->joints; ++j)
     if (motors_[j].heating_c_per_nm2 > 0)
       temperature_c_[j] = motors_[j].warmed_c(temperature_c_[j], torque_nm_[j], kStepS);
   read_touches();
@@ -94,11 +137,12 @@ void Plant::read_touches() {
     if (first < 0 || second < 0 || on_robot(first) == on_robot(second)) continue;
     std::array<mjtNum, 6> force{};
     mj_contactForce(model_, data_, i, force.data());
-    const auto leg = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second) - parts_.foot_geoms.begin();
-    if (leg == kLegs) {
+    const auto found = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second);
+    if (found == parts_.foot_geoms.end()) {
       touches_.other_n += force[0];
       continue;
     }
+    const int leg = parts_.leg_of_foot_geom[found - parts_.foot_geoms.begin()];
     const Vec3 normal = vec3_at(contact.frame);
     touches_.foot_normal_n[leg] += force[0];
     if (std::abs(normal.z) < kFaceNormalZ) {
@@ -112,7 +156,7 @@ void Plant::read_touches() {
 
 Joints Plant::joint_speeds() const {
   Joints speeds{};
-  for (int j = 0; j < kJoints; ++j) speeds[j] = data_->qvel[dof(j)];
+  for (int j = 0; j < robot_->joints; ++j) speeds[j] = data_->qvel[dof(j)];
   return speeds;
 }
 
@@ -125,7 +169,7 @@ std::optional<RobotState> Plant::sense() {
                    .accelerometer = acceleration + accelerometer_bias_ + random_.normal3(kAccelerometerNoise * noise_),
                    .foot_force = touches_.foot_normal_n,
                    .tick_ms = static_cast<uint32_t>(std::llround(now.sim_time_s * 1e3))};
-  for (int j = 0; j < kJoints; ++j) {
+  for (int j = 0; j < robot_->joints; ++j) {
     state.q[j] = position(j) + random_.normal(kAngleNoise * noise_);
     state.dq[j] = motors_[j].sensed_speed(data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_));
     state.torque[j] = motors_[j].sensed_torque_nm(torque_nm_[j] + random_.normal(kTorqueNoise * noise_));
@@ -154,7 +198,7 @@ void Plant::resume_at(double time_s) {
 void Plant::pose(const Pose& base, const Joints& q) {
   const auto& [p, r] = base;
   std::ranges::copy(std::array{p.x, p.y, p.z, r.w, r.x, r.y, r.z}, base_position_);
-  for (int j = 0; j < kJoints; ++j) position(j) = q[j];
+  for (int j = 0; j < robot_->joints; ++j) position(j) = q[j];
   mj_kinematics(model_, data_);
   mj_comPos(model_, data_);
 }

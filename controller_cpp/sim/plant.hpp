@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "robots/go2/body/body.hpp"
 #include "robots/motor.hpp"
+#include "robots/robot_spec.hpp"
 #include "sim/link.hpp"
 #include "sim/messages/truth.hpp"
 
@@ -17,8 +17,10 @@ namespace go2 {
 struct RobotParts {
   int base_body = 0, accelerometer = 0;
   PerJoint<int> joints{};
-  std::array<int, kLegs> foot_geoms{};
+  std::vector<int> foot_geoms;
   Joints torque_limit_nm{};
+  std::vector<int> leg_of_foot_geom;
+  RobotKind robot = RobotKind::go2;
 };
 
 /// What becomes of one motor, and when.
@@ -41,17 +43,18 @@ struct Flaws {
 
 /// What touched the terrain during the last step.
 struct Touches {
-  std::array<double, kLegs> foot_normal_n{};
-  std::array<double, kLegs> face_n{};      ///< The part that came from a steep face.
-  std::array<double, kLegs> slip_speed{};  ///< Of a loaded sole over the ground, m/s.
-  double other_n = 0;                      ///< On anything but a foot.
+  std::array<double, kMaxFeet> foot_normal_n{};
+  std::array<double, kMaxFeet> face_n{};      ///< The part that came from a steep face.
+  std::array<double, kMaxFeet> slip_speed{};  ///< Of a loaded sole over the ground, m/s.
+  double other_n = 0;                         ///< On anything but a foot.
 };
 
 inline constexpr double kLockPlayRad = 0.002;
 
 class Plant {
  public:
-  Plant(const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws, uint64_t seed);
+  Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws,
+        uint64_t seed);
 
   /// Advances 2 ms, evaluating the motors' PD at every physics step.
   void step(const MotorCommand& command);
@@ -68,6 +71,7 @@ class Plant {
   /// Moves the robot without simulating, so that rays meet its legs where they really are.
   void pose(const Pose& base, const Joints& q);
 
+  const RobotSpec& robot() const { return *robot_; }
   const Touches& touches() const { return touches_; }
   const Joints& torque_nm() const { return torque_nm_; }
   const MotorSpec& motor(int joint) const { return motors_[joint]; }
@@ -78,7 +82,7 @@ class Plant {
   /// Zero where a motor has no temperature.
   const Joints& temperature_c() const { return temperature_c_; }
   const MotorCommand& command() const { return command_; }
-  double foot_z(int leg) const { return data_->geom_xpos[3 * parts_.foot_geoms[leg] + 2]; }
+  double foot_z(int leg) const;
   Joints joint_speeds() const;
   double mass_kg() const { return model_->body_subtreemass[parts_.base_body]; }
   bool diverged() const { return data_->warning[mjWARN_BADQACC].number > 0; }
@@ -89,8 +93,10 @@ class Plant {
   bool on_robot(int geom) const { return model_->body_rootid[model_->geom_bodyid[geom]] == parts_.base_body; }
   Vec3 point_velocity(int geom, const Vec3& point) const;
   void read_touches();
+  void hold_up();
   void fail(const Failure& failure);
 
+  const RobotSpec* robot_;
   const mjModel* model_;
   mjData* data_;
   RobotParts parts_;
@@ -107,6 +113,9 @@ class Plant {
   std::vector<Failure> failures_;  ///< Those to come.
   JointSet dead_ = 0, broken_ = 0, flagged_ = 0;
   Touches touches_;
+  /// How a robot that must balance is held, until a command first drives a joint.
+  std::optional<MotorCommand> held_;
+  Vec3 held_at_;
   uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;
   std::vector<Vec3> hit_normals_;

@@ -1,7 +1,5 @@
 #include "sim/scorer.hpp"
 
-#include "robots/go2/body/body.hpp"
-
 namespace go2 {
 namespace {
 
@@ -40,16 +38,17 @@ void Scorer::add_motors(const Plant& plant, const Joints& torque_limit_nm) {
   const Joints& targets_rad = plant.command().q;
   const Joints before_rad = targets_rad_.value_or(targets_rad);
   targets_rad_ = targets_rad;
-  for (int j = 0; j < kJoints; ++j) {
+  const RobotSpec& robot = plant.robot();
+  for (int j = 0; j < robot.joints; ++j) {
     const double torque_nm = plant.torque_nm()[j];
     tally_.work_j += std::max(torque_nm * speeds[j], 0.0) * kStepS;
-    tally_.torque2 += square(torque_nm) / kJoints * kStepS;
-    tally_.target_change2 += square(targets_rad[j] - before_rad[j]) / kJoints;
+    tally_.torque2 += square(torque_nm) / robot.joints * kStepS;
+    tally_.target_change2 += square(targets_rad[j] - before_rad[j]) / robot.joints;
     tally_.saturated_s[j] += std::abs(torque_nm) >= kSaturatedShare * torque_limit_nm[j] ? kStepS : 0;
     tally_.max_joint_speed = std::max(tally_.max_joint_speed, std::abs(speeds[j]));
     const double wanted_nm = plant.wanted_nm()[j];
     tally_.on_curve_s[j] += std::abs(wanted_nm) > plant.motor(j).available_nm(wanted_nm, speeds[j]) ? kStepS : 0;
-    tally_.over_speed_s[j] += std::abs(speeds[j]) > kNoLoadSpeed[j] ? kStepS : 0;
+    tally_.over_speed_s[j] += std::abs(speeds[j]) > robot.no_load_speed[j] ? kStepS : 0;
     tally_.max_temperature_c = std::max(tally_.max_temperature_c, plant.temperature_c()[j]);
   }
 }
@@ -62,9 +61,10 @@ void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_
   tally_.max_tilt_rad = std::max(tally_.max_tilt_rad, orientation.tilt());
   tally_.body_contact_s += plant.touches().other_n > kTouchN ? kStepS : 0;
   double least_lift_m = HUGE_VAL;
-  for (int leg = 0; leg < kLegs; ++leg) {
+  const Skeleton& skeleton = *plant.robot().skeleton;
+  for (int leg = 0; leg < skeleton.legs; ++leg) {
     add_foot(plant, leg);
-    if ((plant.broken() & leg_joints(leg)) == 0) least_lift_m = std::min(least_lift_m, feet_[leg].mean_lift_m);
+    if ((plant.broken() & skeleton.leg_joints(leg)) == 0) least_lift_m = std::min(least_lift_m, feet_[leg].mean_lift_m);
   }
   tally_.least_lift_m = std::isfinite(least_lift_m) ? least_lift_m : 0;
   tally_.unnoticed_s += (plant.dead() & ~status.damage.all()) != 0 ? kStepS : 0;

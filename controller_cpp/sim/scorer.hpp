@@ -24,7 +24,7 @@ class Scorer {
   void add_motors(const Plant& plant, const Joints& torque_limit_nm);
 
   Tally tally_;
-  std::array<Foot, kLegs> feet_{};
+  std::array<Foot, kMaxFeet> feet_{};
   std::optional<Joints> targets_rad_;
 };
 

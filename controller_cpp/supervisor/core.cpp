@@ -36,12 +36,13 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
       estimator_(robot.make_estimator()),
       commands_(settings, controllers_.traits().commands),
       gate_(settings, commands_.ranges().uneven_speed > 0),
-      modes_(robot.joints) {
+      modes_(robot.joints, robot.must_balance) {
   const ControllerTraits& traits = controllers_.traits();
   for (int j = 0; j < robot.joints; ++j) {
     stand_pose_rad_[j] = robot.range_rad[j].clamp(traits.stand_pose_rad[j]);
     torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot.rated_torque_nm[j]) * settings.torque_share;
   }
+  outputs_.status.robot = robot.kind;
   outputs_.status.damage = {settings.lost_joints, settings.dead_joints};
 }
 
@@ -64,6 +65,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
     modes_.trip(now_s, monitor_.fault());
     modes_.trip(now_s, health_.fault());
     if (modes_.mode() != Mode::getting_up) modes_.trip(now_s, guards_.check_tilt(status().state));
+    modes_.trip(now_s, guards_.check_height(estimator_->odometry()));
     modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_, excused().all()));
   }
   follow_lifting(now_s);
@@ -80,6 +82,7 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
 
 void Core::handle(double now_s, const Inputs& inputs) {
   for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
+  if (inputs.posture != nullptr && inputs.posture->valid()) outputs_.status.posture = postures().clamp(*inputs.posture);
   if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
   for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
     outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
@@ -194,7 +197,7 @@ void Core::follow_mode_change() {
   if (modes_.mode() == followed_mode_) return;
   // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
   const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
-  entry_pose_rad_ = was_posing && !limps() && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
+  entry_pose_rad_ = was_posing && !must_balance() && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
   const bool was_up = followed_mode_ == Mode::walking || followed_mode_ == Mode::standing;
   followed_mode_ = modes_.mode();
   if (!modes_.powered()) guards_.reset();
@@ -205,14 +208,14 @@ void Core::follow_mode_change() {
     edge_beside_ = edge_beside({&grid_, 0, level, odometry.ground_z}, settings_.max_drop_height_m);
   }
   if (followed_mode_ == Mode::standing) edge_beside_ = false;
-  if (!modes_.powered() || !limps()) driving_ = false;
+  if (!modes_.powered() || !must_balance()) driving_ = false;
 }
 
-/// No fixed pose stands on three legs, so there the controller takes over from the crouch.
+/// No fixed pose stands on two or three legs. A biped's controller takes over at once, and a limper from the crouch.
 void Core::follow_driving(double now_s) {
   const Mode mode = modes_.mode();
-  const bool rises = mode == Mode::standing_up && now_s >= modes_.entered_s() + kTuckS;
-  const bool drives = mode == Mode::walking ? !lifted_ : limps() && (rises || mode == Mode::standing);
+  const bool rises = mode == Mode::standing_up && (robot_->must_balance || now_s >= modes_.entered_s() + kTuckS);
+  const bool drives = mode == Mode::walking ? !lifted_ : must_balance() && (rises || mode == Mode::standing);
   if (drives && !driving_) controllers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
   driving_ = drives;
 }

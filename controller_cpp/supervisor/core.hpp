@@ -35,6 +35,7 @@ struct Inputs {
   std::span<const Request> requests;
   Ownership ownership = Ownership::owned;
   std::span<const double> external{};  ///< The present values of a policy's external terms, at every step.
+  const Posture* posture = nullptr;    ///< It lasts until the next.
 };
 
 struct Status {
@@ -56,10 +57,12 @@ struct Status {
   bool fallback_failed = false;  ///< The fallback cannot drive at present, so a lost map halts the robot.
   Damage damage;
   bool limping = false;  ///< Another policy than the main one drives, because of the damage.
+  RobotKind robot = RobotKind::go2;
+  Posture posture;  ///< Within the controller's ranges.
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
-           checked_joint, fallback_failed, damage, limping);
+           checked_joint, fallback_failed, damage, limping, robot, posture);
 
 /// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
@@ -70,7 +73,8 @@ inline Situation situation_of(const Status& status, const MapView& map, std::spa
           .swing_height_m = status.command.swing_height_m,
           .map = map,
           .external = external,
-          .damage = status.damage};
+          .damage = status.damage,
+          .posture = status.posture};
 }
 
 struct Outputs {
@@ -98,6 +102,7 @@ class Core {
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }
+  const PostureRanges& postures() const { return controllers_.traits().postures; }
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
@@ -110,6 +115,7 @@ class Core {
   void watch_motors();
   Damage excused() const;
   bool limps() const;
+  bool must_balance() const { return robot_->must_balance || limps(); }
   ModeMachine::Conditions conditions() const;
   void follow_mode_change();
   Limit imposed_limit(double now_s) const;

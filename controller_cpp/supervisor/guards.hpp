@@ -3,6 +3,7 @@
 
 #include "common/settings.hpp"
 #include "common/trip.hpp"
+#include "estimation/odometry.hpp"
 #include "robots/robot_spec.hpp"
 
 namespace go2 {
@@ -37,6 +38,9 @@ class BodyGuards {
 
   Trip check(double dt_s, const RobotState& state, const Joints& torque_limit_nm, JointSet excused = 0);
   Trip check_tilt(const RobotState& state) const;
+  Trip check_height(const Odometry& odometry) const {
+    return odometry.pose.position.z - odometry.ground_z < robot_->least_height_m ? Trip::collapsed : Trip::none;
+  }
   void reset() { beyond_s_ = straining_s_ = {}; }
   void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
 

@@ -46,6 +46,7 @@ Verdict ModeMachine::leave_walking(Mode goal, const Conditions& conditions) {
 }
 
 Verdict ModeMachine::power_up(double now_s, Mode mode, const Conditions& conditions) {
+  if (must_balance_ && mode != Mode::standing_up) return Verdict::wrong_mode;
   if (!conditions.has_state) return Verdict::no_state;
   if (!conditions.owner) return Verdict::not_owner;
   if (conditions.faulty || conditions.must_rest) return Verdict::unfit;
@@ -141,7 +142,7 @@ void ModeMachine::update(double now_s, const Conditions& conditions) {
   }
   if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) enter(now_s, walks_on_ ? Mode::walking : Mode::standing);
   if (mode_ == Mode::walking || mode_ == Mode::passive) walks_on_ = false;
-  if (mode_ == Mode::lying_down && elapsed_s >= kLieDownS) enter(now_s, Mode::passive);
+  if (mode_ == Mode::lying_down && (elapsed_s >= kLieDownS || must_balance_)) enter(now_s, Mode::passive);
   if (mode_ == Mode::getting_up) {
     if (conditions.remote_lost) {
       enter(now_s, Mode::passive);
@@ -155,7 +156,7 @@ void ModeMachine::update(double now_s, const Conditions& conditions) {
     settled_s_ = now_s;
   } else if (conditions.at_rest || now_s - settled_s_ > kComeToRestS) {
     alarm_ = !conditions.level;
-    if (conditions.level) enter(now_s, goal_);
+    if (conditions.level) enter(now_s, goal_ == Mode::lying_down && must_balance_ ? Mode::passive : goal_);
   }
 }
 

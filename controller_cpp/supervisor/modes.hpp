@@ -73,7 +73,7 @@ class ModeMachine {
     GetUp::Progress roll = GetUp::Progress::trying;
   };
 
-  explicit ModeMachine(int joints) : joints_(joints) {}
+  explicit ModeMachine(int joints, bool must_balance = false) : joints_(joints), must_balance_(must_balance) {}
 
   Verdict handle(double now_s, Request request, const Conditions& conditions);
   void trip(double now_s, Trip cause);
@@ -109,6 +109,7 @@ class ModeMachine {
   Verdict leave_walking(Mode goal, const Conditions& conditions);
 
   int joints_;
+  bool must_balance_;
   Mode mode_ = Mode::passive;
   Mode goal_ = Mode::passive;  ///< Differs from the mode while a walking robot comes to rest.
   Trip cause_ = Trip::none;

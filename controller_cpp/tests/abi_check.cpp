@@ -1,9 +1,11 @@
-// Holds our declarations of Cyclone DDS and ONNX Runtime to the real headers. Compiling it is the test.
+// Holds our declarations of Cyclone DDS, DAQP and ONNX Runtime to the real headers. Compiling it is the test.
+#include <api.h>
 #include <dds/dds.h>
 #include <onnxruntime_c_api.h>
 
 #include <type_traits>
 
+#include "controllers/mpc/daqp_abi.hpp"
 #include "controllers/policy/onnxruntime_abi.hpp"
 #include "transport/dds/cyclone_abi.hpp"
 
@@ -53,6 +55,18 @@ static_assert(cyclone::kIgnoreOwnParticipant == DDS_IGNORELOCAL_PARTICIPANT &&
               cyclone::kFreeContents == DDS_FREE_CONTENTS);
 static_assert(cyclone::kAnyState == DDS_ANY_STATE);
 static_assert(sizeof(cyclone::SampleInfo) == sizeof(dds_sample_info_t));
+
+GO2_SAME_FIELD(daqp::Problem, bounds, DAQPProblem, m)
+GO2_SAME_FIELD(daqp::Problem, bounded, DAQPProblem, ms)
+GO2_SAME_FIELD(daqp::Problem, hessian, DAQPProblem, H)
+GO2_SAME_FIELD(daqp::Problem, gradient, DAQPProblem, f)
+GO2_SAME_FIELD(daqp::Problem, rows, DAQPProblem, A)
+GO2_SAME_FIELD(daqp::Problem, upper, DAQPProblem, bupper)
+GO2_SAME_FIELD(daqp::Problem, lower, DAQPProblem, blower)
+GO2_SAME_FIELD(daqp::Result, multipliers, DAQPResult, lam)
+GO2_SAME_FIELD(daqp::Result, exit_flag, DAQPResult, exitflag)
+static_assert(sizeof(daqp::Problem) == sizeof(DAQPProblem) && sizeof(daqp::Result) == sizeof(DAQPResult));
+static_assert(same_call(daqp::Solve{}, &::daqp_quadprog) && daqp::kOptimal == DAQP_EXIT_OPTIMAL);
 
 #define GO2_CHECK_ORT(slot, result, name, parameters) \
   static_assert(offsetof(OrtApi, name) == (slot) * sizeof(void*) && same_call(ort::Api{}.name, OrtApi{}.name));

@@ -8,12 +8,12 @@
 namespace go2::testing {
 
 struct Bench {
-  explicit Bench(const std::vector<PolicySpec>& policies = {tiny_policy()}, const CoreSettings& settings = {})
-      : core(go2_core(policies, settings)) {}
+  explicit Bench(const Lineup& lineup = {tiny_policy()}, const CoreSettings& settings = {})
+      : core(go2_core(lineup, settings)) {}
 
   const Outputs& step(std::span<const Request> requests = {}) {
     if (state.tick_ms != 0 && !frozen) state.tick_ms += 2;
-    const Job result{asked_id, {answers[0], answers[1]}};
+    const Job result{asked_id, {own_answer.empty() ? answers[0] : own_answer, answers[1]}};
     outputs = &core.step(now_s += kStepS, {silent ? nullptr : &state, grid, answering ? &result : nullptr, velocities,
                                            requests, ownership});
     if (outputs->job) {
@@ -43,6 +43,7 @@ struct Bench {
   std::vector<VelocityCommand> velocities;  ///< Sent at every step.
   const Grid* grid = nullptr;
   std::array<std::array<float, kJoints + 1>, 2> answers{};
+  std::span<const float> own_answer;  ///< In place of the first.
   Ownership ownership = Ownership::owned;
   bool silent = false, frozen = false, answering = true;
 

@@ -223,7 +223,7 @@ TEST_CASE("a snapshot and a stored step hold another controller's state and all 
 }
 
 TEST_CASE("a controller for another robot is refused") {
-  CHECK_THROWS_AS(Core(kRobot, {}, learned_controllers({}, {tiny_policy()})), std::invalid_argument);
+  CHECK_THROWS_AS(Core(kRobot, {}, make_controllers(kRobot, {}, {tiny_policy()})), std::invalid_argument);
 }
 
 }  // namespace go2::testing

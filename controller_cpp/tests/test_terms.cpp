@@ -94,11 +94,11 @@ TEST_CASE("each leg's clock is ahead by its phase, and rests at its still value"
                        .phases = {0, 0.5, 0.5, 0.75},
                        .sawtooth = true,
                        .still_value = -1};
-  const auto moving = leg_clocks(clock, 0.1, {0.5, 0, 0});
+  const auto moving = GaitClock().of_legs(clock, 0.1, {0.5, 0, 0});
   CHECK(moving[0] == doctest::Approx(0.25));
   CHECK(moving[1] == doctest::Approx(0.75));
   CHECK(moving[3] == doctest::Approx(0));
-  CHECK(leg_clocks(clock, 0.1, {})[2] == -1);
+  CHECK(GaitClock().of_legs(clock, 0.1, {})[2] == -1);
 }
 
 TEST_CASE("contacts come in the policy's order, and a foot that does not exist is refused") {

@@ -95,7 +95,7 @@ TEST_CASE("a damaged step is refused or read, and never overruns") {
 
 TEST_CASE("a core restored from a snapshot goes on exactly as the original, and a damaged one is harmless") {
   const Grid floor = level_floor();
-  const std::vector policies{tiny_policy(true), tiny_policy()};
+  const Lineup policies{tiny_policy(true), tiny_policy()};
   Bench original(policies);
   original.grid = &floor;
   original.velocities = {{{0.7, 0, 0.2}}};

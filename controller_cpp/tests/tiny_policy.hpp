@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "controllers/policy/learned_controller.hpp"
+#include "controllers/lineup/lineup.hpp"
 #include "robots/go2/body/body.hpp"
 #include "robots/go2/spec.hpp"
 #include "supervisor/core.hpp"
@@ -30,8 +30,8 @@ inline PolicySpec tiny_policy(bool with_map = false) {
   return policy;
 }
 
-inline Core go2_core(const std::vector<PolicySpec>& policies = {tiny_policy()}, const CoreSettings& settings = {}) {
-  return {go2_robot(), settings, learned_controllers(settings, policies)};
+inline Core go2_core(const Lineup& lineup = {tiny_policy()}, const CoreSettings& settings = {}) {
+  return {go2_robot(), settings, make_controllers(go2_robot(), settings, lineup)};
 }
 
 inline Grid level_floor() {

@@ -1,11 +1,14 @@
 // The core, the L1 emulator and the mapper as a WebAssembly module. The page brings the physics and runs the models.
 #include <emscripten/bind.h>
 
-#include "controllers/policy/learned_controller.hpp"
+#include "controllers/lineup/lineup.hpp"
+#include "controllers/mpc/planner.hpp"
 #include "recording/step_log.hpp"
-#include "robots/go2/spec.hpp"
+#include "robots/catalogue/catalogue.hpp"
 #include "robots/motor.hpp"
 #include "sim/l1_emulator.hpp"
+
+extern "C" void daqp_quadprog(go2::daqp::Result* result, go2::daqp::Problem* problem, void* settings);
 
 namespace go2 {
 namespace {
@@ -41,26 +44,47 @@ val view(const T* values, size_t count) {
   return val(emscripten::typed_memory_view(count, values));
 }
 
+Lineup lineup_of(const val& specs) {
+  Lineup lineup;
+  for (const val& spec : emscripten::vecFromJSArray<val>(specs)) {
+    if (spec["model"].isUndefined()) {
+      lineup.emplace_back(converted<MpcSpec>(spec));
+    } else {
+      lineup.emplace_back(converted<PolicySpec>(spec));
+    }
+  }
+  return lineup;
+}
+
 class PageRobot {
  public:
-  PageRobot(const val& settings, const val& policies, const val& motors, unsigned seed)
-      : policies_(converted<std::vector<PolicySpec>>(policies)),
-        core_(go2_robot(), converted<CoreSettings>(settings),
-              learned_controllers(converted<CoreSettings>(settings), policies_)),
-        motors_(converted<std::array<MotorSpec, kJoints>>(motors)),
-        lidar_({}, seed) {
-    for (size_t p = 0; p < policies_.size(); ++p) answers_[p].resize(total_size(policies_[p].model.outputs));
+  PageRobot(int kind, const val& settings, const val& specs, const val& motors, unsigned seed)
+      : robot_(robot_of(static_cast<RobotKind>(kind))),
+        joints_(robot_.joints),
+        lineup_(lineup_of(specs)),
+        core_(robot_, converted<CoreSettings>(settings),
+              make_controllers(robot_, converted<CoreSettings>(settings), lineup_)),
+        motors_(converted<std::vector<MotorSpec>>(motors)),
+        lidar_({}, seed),
+        sensors_(3 * joints_ + 10) {
+    for (size_t p = 0; p < lineup_.size(); ++p) {
+      if (const auto* mpc = std::get_if<MpcSpec>(&lineup_[p])) {
+        planner_.emplace(*robot_.skeleton, mpc->planning, &daqp_quadprog);
+      } else {
+        answers_[p].resize(total_size(std::get<PolicySpec>(lineup_[p]).model.outputs));
+      }
+    }
   }
 
   /// For the page to fill before each step: q, dq and torque, the quaternion, the gyroscope and the accelerometer.
   val sensors() const { return view(sensors_.data(), sensors_.size()); }
   /// What each motor delivers under the last step's command, at the angles and speeds in `sensors`.
   val torques() {
-    for (int j = 0; j < kJoints; ++j) {
-      const double speed = sensors_[kJoints + j];
+    for (int j = 0; j < joints_; ++j) {
+      const double speed = sensors_[joints_ + j];
       torques_nm_[j] = motors_[j].torque_nm(wanted_torque_nm(outputs_->motors, j, sensors_[j], speed), speed);
     }
-    return view(torques_nm_.data(), kJoints);
+    return view(torques_nm_.data(), joints_);
   }
   val question(size_t policy) const {
     const std::span<const float> inputs = outputs_->job.value_or(Job{}).tensors.at(policy);
@@ -69,6 +93,7 @@ class PageRobot {
   val answer(size_t policy) const { return view(answers_.at(policy).data(), answers_[policy].size()); }
 
   void command(double vx, double vy, double wz) { velocities_ = {{.twist = {vx, vy, wz}, .source = Source::teleop}}; }
+  void posture(double height_m, double pitch_rad) { posture_ = Posture{.height_m = height_m, .pitch_rad = pitch_rad}; }
   void cut_power(size_t joint) { motors_.at(joint).strength = 0; }
   void request(int request) { requests_.push_back(static_cast<Request>(request)); }
 
@@ -78,15 +103,23 @@ class PageRobot {
     const double* next = sensors_.data();
     RobotState state;
     for (Joints* joints : {&state.q, &state.dq, &state.torque})
-      for (int j = 0; j < kJoints; ++j) (*joints)[j] = *next++;
-    for (int j = 0; j < kJoints; ++j) {
+      for (int j = 0; j < joints_; ++j) (*joints)[j] = *next++;
+    for (int j = 0; j < joints_; ++j) {
       state.dq[j] = motors_[j].sensed_speed(state.dq[j]);
       state.torque[j] = motors_[j].sensed_torque_nm(state.torque[j]);
     }
     state.orientation = quat_at(next);
     state.gyro = vec3_at(next + 4);
     state.accelerometer = vec3_at(next + 7);
-    advance({&state, lidar_.deliver(now_s), nullptr, velocities_, requests_});
+    advance({&state,
+             lidar_.deliver(now_s),
+             nullptr,
+             velocities_,
+             requests_,
+             Ownership::owned,
+             {},
+             posture_ ? &*posture_ : nullptr});
+    posture_.reset();
     velocities_.clear();
     requests_.clear();
     return outputs_->job.has_value();
@@ -111,6 +144,7 @@ class PageRobot {
   }
   int mode() const { return static_cast<int>(core_.status().mode); }
   JointSet failed_joints() const { return core_.status().damage.failed; }
+  bool driving() const { return outputs_->motors.kp != Joints{} || outputs_->motors.torque != Joints{}; }
   bool degraded() const { return core_.status().degraded; }
 
   /// For holding this build to a native one: the steps of a recording.
@@ -118,32 +152,43 @@ class PageRobot {
   /// The largest difference from the recorded joint targets, or -1 after the last step.
   double replay() {
     if (rest_.empty()) return -1;
-    stored_.read(rest_, kJoints);
+    stored_.read(rest_, joints_);
     now_s_ = stored_.now_s;
     advance({stored_.state ? &*stored_.state : nullptr, stored_.grid ? &*stored_.grid : nullptr, nullptr,
              stored_.velocities, stored_.requests});
     double worst_rad = 0;
-    for (int j = 0; j < kJoints; ++j)
+    for (int j = 0; j < joints_; ++j)
       worst_rad = std::max(worst_rad, std::abs(outputs_->motors.q[j] - stored_.motors.q[j]));
     return worst_rad;
   }
 
  private:
   void advance(Inputs inputs) {
-    const Job result{outputs_->job.value_or(Job{}).id, {answers_[0], answers_[1], answers_[2]}};
+    const Job asked = outputs_->job.value_or(Job{});
+    Job result{asked.id, {}};
+    for (size_t p = 0; p < lineup_.size(); ++p)
+      if (!asked.tensors[p].empty()) result.tensors[p] = answers_[p];
+    if (planner_ && !asked.tensors[0].empty()) {
+      planner_->load(asked.tensors[0]);
+      result.tensors[0] = planner_->run();
+    }
     inputs.result = outputs_->job ? &result : nullptr;
     outputs_ = &core_.step(now_s_, inputs);
   }
 
-  std::vector<PolicySpec> policies_;
+  const RobotSpec& robot_;
+  int joints_;
+  Lineup lineup_;
   Core core_;
-  std::array<MotorSpec, kJoints> motors_;
+  std::optional<Planner> planner_;
+  std::optional<Posture> posture_;
+  std::vector<MotorSpec> motors_;
   Joints torques_nm_{};
   L1Emulator lidar_;
   Outputs none_;
   const Outputs* outputs_ = &none_;
   double now_s_ = 0;
-  std::array<double, 3 * kJoints + 10> sensors_{};
+  std::vector<double> sensors_;
   std::array<std::vector<float>, Job::kMaxTensors> answers_;
   std::vector<VelocityCommand> velocities_;
   std::vector<Request> requests_;
@@ -155,16 +200,20 @@ class PageRobot {
 
 }  // namespace
 
-const Codec* go2_codec() { return nullptr; }  // a page has no DDS
+// A page has no DDS.
+const Codec* go2_codec() { return nullptr; }
+const Codec* g1_codec() { return nullptr; }
 
 EMSCRIPTEN_BINDINGS(go2) {
   emscripten::class_<PageRobot>("Controller")
-      .constructor<const val&, const val&, const val&, unsigned>()
+      .constructor<int, const val&, const val&, const val&, unsigned>()
       .function("sensors", &PageRobot::sensors)
       .function("torques", &PageRobot::torques)
       .function("question", &PageRobot::question)
       .function("answer", &PageRobot::answer)
       .function("command", &PageRobot::command)
+      .function("posture", &PageRobot::posture)
+      .function("driving", &PageRobot::driving)
       .function("request", &PageRobot::request)
       .function("cutPower", &PageRobot::cut_power)
       .function("failedJoints", &PageRobot::failed_joints)

@@ -17,6 +17,7 @@ from go2_deploy.evaluation.suites import output_folder, plan, runner
 from go2_deploy.evaluation.trials import trial
 from go2_deploy.policy.bundle import Bundle, load_bundle
 from go2_deploy.policy.importers import draft, importing
+from go2_deploy.robots.catalogue import RobotName
 
 
 def _as_flag(value: Any) -> Any:
@@ -127,6 +128,7 @@ def import_policy(
     encoder: File | None = None,
     ignore: Annotated[Sequence[str], BeforeValidator(listed)] = (),
     search: bool = False,
+    robot: RobotName | None = None,
 ) -> Bundle:
     """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`."""
     given: dict[str, Any] = locals() | {"memory": tuple(f"{to}={of}" for to, of in (memory or {}).items())}

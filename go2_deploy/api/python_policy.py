@@ -11,7 +11,7 @@ from go2_deploy.base import resources
 from go2_deploy.base.arguments import checked
 from go2_deploy.base.arrays import Floats
 from go2_deploy.evaluation.trials import state
-from go2_deploy.policy.bundle import read_description
+from go2_deploy.policy.bundle import load_learned
 from go2_deploy.policy.description import Channel, MapLayout
 from go2_deploy.policy.function import stand_in
 
@@ -40,7 +40,7 @@ class PythonPolicy:
     ) -> None:
         given = {"kp": kp, "kd": kd, "period_s": period_s, "action_delay_s": action_delay_s}
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        like = read_description(resources.SHIPPED + "blind")[1]
+        like = load_learned(resources.SHIPPED + "blind").description
         name = getattr(function, "__name__", type(function).__name__)
         self.function, self.bundle = function, stand_in(name, like, changes, _MAP if lidar else None)
         self.standing_pose: Floats = np.array([joint.default_rad for joint in self.bundle.description.joints])

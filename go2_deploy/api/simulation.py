@@ -27,6 +27,7 @@ from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_f
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
 from go2_deploy.policy.bundle import Bundle, team
+from go2_deploy.policy.mpc import MpcDescription
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 from go2_deploy.sim import scenery
@@ -55,7 +56,7 @@ def _bundle_and_function(policy: Policy) -> tuple[Bundle, Callable[[Sensors], Ar
 
 
 class Simulation:
-    """The real controller on a simulated Go2, which has stood up and awaits commands. See docs/python.md."""
+    """The real controller on a simulated robot, which has stood up and awaits commands. See docs/python.md."""
 
     @checked
     def __init__(
@@ -71,12 +72,12 @@ class Simulation:
         route: dict[str, Any] | None = None,
     ) -> None:
         changes = cast(Path | dict[str, Any] | None, config)
-        settings = load_settings(changes, Path(robot) if robot else None)
+        self.policy, self._function = _bundle_and_function(policy)
+        settings = load_settings(changes, Path(robot) if robot else None).for_robot(self.policy.robot)
         effects.review(settings, effects.Place.lockstep, changes)
         self._scene = load_scene(str(scene), settings.sim).routed(schemas.validate(Route, route or {}, "route"))
         warn_of_friction(self._scene, settings)
         self._settings = with_trial_friction(self._scene, settings)
-        self.policy, self._function = _bundle_and_function(policy)
         self._sizes = {} if self._function else self.policy.description.externals()
         self._first_inputs = self._checked_inputs(external)
         fed = self.policy.description.externals() if self._function else self._first_inputs
@@ -170,6 +171,16 @@ class Simulation:
         if self._unstarted and wanted != "walk":
             self.step()
         return self._pass_period(rig, _core.Request[wanted])
+
+    def set_posture(self, height_m: float = 0.0, roll_rad: float = 0.0, pitch_rad: float = 0.0) -> None:
+        """From the next step on, holds the trunk this much higher, rolled and pitched. Only an MPC can."""
+        if not isinstance(description := self.policy.description, MpcDescription):
+            raise InputError(f"The policy '{self.policy.name}' takes no posture. An MPC does.")
+        given = {"height_m": height_m, "roll_rad": roll_rad, "pitch_rad": pitch_rad}
+        values = [
+            number(f"For {self.policy.name}, {name}", given[name], *bounds) for name, bounds in description.postures
+        ]
+        self._running().lockstep.hold(_core.Posture(*values))
 
     def push(self, vx: float = 0.0, vy: float = 0.0, vz: float = 0.0) -> None:
         """Adds this to the base's velocity, in m/s along the scene's axes."""

@@ -107,7 +107,7 @@ class Controller(Client[_core.Telemetry]):
         if report.sim_time:
             self.endpoint.send(self._simulator_port, _core.Progress(report.time_s))
 
-    def send(self, message: _core.VelocityCommand | _core.MapUpdate) -> None:
+    def send(self, message: _core.VelocityCommand | _core.Posture | _core.MapUpdate) -> None:
         self.endpoint.send(self.port, message)
 
     def request(self, request: _core.Request, timeout_s: float = 2.0) -> _core.Verdict:

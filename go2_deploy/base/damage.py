@@ -77,7 +77,3 @@ Declared = Annotated[Damage, AfterValidator(_known_to_an_operator)]
 def joint_set(joints: Iterable[int]) -> int:
     """As the core has it, with a bit for each."""
     return sum(1 << joint for joint in joints)
-
-
-def names_in(joints: int) -> list[str]:
-    return [name for index, name in enumerate(JOINTS) if joints >> index & 1]

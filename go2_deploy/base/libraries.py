@@ -27,6 +27,13 @@ def onnxruntime_library() -> str:
     raise SetupError("The onnxruntime wheel and its shared library are not installed. Run `make install`.")
 
 
+def daqp_library() -> str:
+    """Its Python module also holds the solver's C functions."""
+    if (spec := util.find_spec("daqp")) and spec.origin:
+        return spec.origin
+    raise SetupError("The MPC's solver, daqp, is not installed. Run `make install`.")
+
+
 def _library_folders(prefix: str) -> list[Path]:
     return [Path(prefix, folder) for folder in ("lib", f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64")]
 

@@ -8,12 +8,14 @@ import functools
 import os
 import signal
 from collections.abc import Iterator
+from pathlib import Path
 
 from go2_deploy import _core
 from go2_deploy.errors import Go2Error, SetupError
 
 READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
+DEATHS_VARIABLE = "GO2_DEATHS"
 _PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
 HURRY_SIGNAL = signal.SIGUSR1
 """Stands for a second request to stop. Two equal signals in quick succession would arrive as one."""
@@ -24,6 +26,12 @@ def die_with(parent: int, number: signal.Signals) -> bool:
     """Asks for a signal when the parent dies. False if it is already dead."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, number)
     return os.getppid() == parent
+
+
+def deaths() -> list[str]:
+    """A sentence on each process of our stack that its supervisor has found dead."""
+    folder = os.environ.get(DEATHS_VARIABLE)
+    return [path.read_text() for path in sorted(Path(folder).glob("*.death"))] if folder else []
 
 
 class StopSignals:

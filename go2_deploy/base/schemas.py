@@ -121,7 +121,7 @@ def _locate(schema: type[pydantic.BaseModel], location: tuple[int | str, ...]) -
             sections = tagged
         elif sections:
             key, fields = f"{key}.{part}", sections[0].model_fields
-            valid = [field.alias or name for name, field in fields.items() if name != "self"]
+            valid = [field.alias or name for name, field in fields.items() if name != "self" and not field.exclude]
             inner = _leaves(fields[part].annotation if part in fields else None)
             sections = [each for each in inner if issubclass(each, pydantic.BaseModel)]
     return key.lstrip("."), valid

@@ -10,7 +10,8 @@ from go2_deploy import _core
 from go2_deploy.base import formats, reading, resources, schemas
 from go2_deploy.base.damage import Damage, Declared, joint_set, lost_joints
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.errors import choices_hint
+from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.robots.catalogue import G1, GO2, ROBOTS, Robot
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
 
 
@@ -128,7 +129,7 @@ class JointValues(Schema):
 def _joint_names(given: object) -> object:
     if not isinstance(given, dict):
         return {} if given is None else given
-    known = {name.lower(): name for name in (*LEG_PARTS, *JOINTS)}
+    known = {name.lower(): name for name in (*LEG_PARTS, *JOINTS, *G1.joints)}
     for name in given:
         if str(name).lower() not in known:
             raise ValueError(f"'{name}' is no joint. {choices_hint(str(name), known.values())}")
@@ -143,6 +144,16 @@ Joints = Annotated[dict[str, JointValues], BeforeValidator(_joint_names)]
 
 def joint_changes(joints: Joints) -> JointChanges:
     return {name: values.model_dump(exclude_none=True) for name, values in joints.items()}
+
+
+def _named_robot(given: Path) -> Robot | None:
+    return None if given.is_file() else ROBOTS.get(str(given).lower())
+
+
+def robot_beside(document: Path, given: Path) -> Path:
+    """A robot that a file names: a built-in one's name, or a path from that file's folder."""
+    path = document.parent / reading.at_home(given)
+    return given if _named_robot(given) and not path.is_file() else path
 
 
 class Sim(Schema):
@@ -169,6 +180,15 @@ class Sim(Schema):
     battery_percent: Percent
     swap_battery: bool
     faults: list[ScheduledFault]
+
+    @property
+    def named_robot(self) -> Robot | None:
+        """The built-in one that `robot` names."""
+        return _named_robot(self.robot) if self.robot else None
+
+    @property
+    def robot_file(self) -> Path | None:
+        return None if self.named_robot else self.robot
 
 
 class Lidar(Schema):
@@ -212,10 +232,33 @@ class Settings(Schema):
         controller, declared = self.controller, self.controller.damage
         return _core.CoreSettings(
             **controller.model_dump(include=set(_core.CoreSettings.__match_args__)),
+            may_fall_back=controller.fallback != "none",
             limp_on_motor_fault=controller.on_motor_fault == "limp",
             lost_joints=joint_set(lost_joints(self.sim.damage if declared is None else declared)),
             dead_joints=joint_set(JOINTS.index(name) for name in declared or () if name in JOINTS),
         )
+
+    def for_robot(self, robot: Robot) -> "Settings":
+        """With that robot's built-in model, unless they name a model already."""
+        return self if robot is GO2 or self.sim.robot else self.changed({"sim": {"robot": robot.name}})
+
+    def require_fit(self, robot: Robot) -> None:
+        """Refuses what only another robot has."""
+        sim, controller = self.sim, self.controller
+        own = (*robot.joints, *(LEG_PARTS if robot is GO2 else ()))
+        unfit = {f"sim.joints.{name}": True for name in sim.joints if name not in own}
+        if robot is not GO2:
+            unfit |= {f"sim.{key}": bool(getattr(sim, key)) for key in ("damage", "training_model", "hung")}
+            unfit |= {
+                f"controller.{key}": bool(getattr(controller, key)) for key in ("damage", "auto_get_up", "ledge_stop")
+            }
+            unfit |= {
+                "sim.motor_strength by leg": len(set(sim.motor_strength.values())) > 1,
+                "controller.on_motor_fault": controller.on_motor_fault == "limp",
+                "lidar": self.lidar != _defaults().lidar,
+            }
+        if keys := [key for key, given in unfit.items() if given]:
+            raise InputError(f"The {robot.title} has no use for the settings {', '.join(keys)}")
 
     def on_hardware(self) -> "Settings":
         """Of each limit that both `controller` and `hardware` have, the stricter one holds."""
@@ -254,5 +297,5 @@ def load_settings(config: Path | dict[str, Any] | None = None, robot: Path | Non
         if folder := settings.hardware.flight_folder:
             settings = settings.changed({"hardware": {"flight_folder": path.parent / reading.at_home(folder)}})
         if settings.sim.robot and not robot:
-            robot = path.parent / reading.at_home(settings.sim.robot)
+            robot = robot_beside(path, settings.sim.robot)
     return settings.changed({"sim": {"robot": robot}}) if robot else settings

@@ -12,18 +12,18 @@ from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S
-from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.bundle import load_learned
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.supervisor import Supervisor
 from go2_deploy.runtime.usage import Meter
 
 
-def _python_loop(python: Path, plan: Plan, seconds: float) -> dict[str, Any]:
+def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[str, Any]:
     arguments = [
         str(python),
         "-I",
         str(Path(__file__).with_name("python_loop.py")),
-        str(load_bundle(plan.policy).model.path),
+        str(model),
         str(plan.domain),
         str(seconds),
     ]
@@ -47,6 +47,7 @@ def _python_loop(python: Path, plan: Plan, seconds: float) -> dict[str, Any]:
 
 
 def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure]:
+    model = load_learned(plan.policy).model.path if sdk2_python else None
     with running(plan) as stack, live_rig(stack) as rig:
         meter, before = Meter(stack.supervisor.pids() | {"supervisor": os.getpid()}), rig.telemetry().loop
         for _ in range(round(seconds / COMMAND_PERIOD_S)):
@@ -62,8 +63,8 @@ def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure
         Figure("whole stack, memory", sum(each.resident_mb for each in usage.values()), "MB", at_most=600),
         Figure("controller, CPU", usage["controller"].cores, "cores"),
     ]
-    if sdk2_python:
-        loop = _python_loop(sdk2_python, plan, seconds)
+    if sdk2_python and model:
+        loop = _python_loop(sdk2_python, model, plan, seconds)
         figures += [
             Figure("Python loop, CPU", loop["cores"], "cores"),
             Figure("Python loop, LowCmd sent", loop["command_hz"], "Hz"),

@@ -16,11 +16,12 @@ from go2_deploy.cli.console import messages, print_json, print_table
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.runtime.stack import Plan
 
-_SLOW = ("estimator", "training", "scaling", "memory", "viewer", "faults", "soak")
+_SLOW = ("mpc", "estimator", "training", "learning", "scaling", "memory", "viewer", "faults", "soak")
 _PARTS = ("tick", "live", "bridge", "lockstep", "mapper", *_SLOW)
 
 
 def bench(
+    context: typer.Context,
     parts: Annotated[
         list[str] | None,
         typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="the first five; the others take minutes"),
@@ -34,6 +35,9 @@ def bench(
     soak_seconds: Annotated[float, typer.Option(min=10, help="The length of the soak.")] = 1800.0,
     domain: options.Domain = 1,
     no_ros: options.NoRos = False,
+    backend: options.Backend = "mujoco",
+    device: options.Device = None,
+    worlds: options.Worlds = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure speeds side by side, on an otherwise idle machine. Exits 1 if a target is missed."""
@@ -41,13 +45,15 @@ def bench(
         if part not in _PARTS:
             raise InputError(f"No benchmark '{part}'. {choices_hint(part, _PARTS)}")
     parts = parts or [part for part in _PARTS if part not in _SLOW and not (no_ros and part == "bridge")]
+    if "training" not in parts:
+        options.warn_unused(context, "on any part but training", "backend", "device", "worlds")
     if sdk2_python is None and Path(".venv-sdk2/bin/python").exists():
         sdk2_python = Path(".venv-sdk2/bin/python")
     if sdk2_python is None and "live" in parts:
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, estimator, mapper, rehearsal, stack_cost, tick, training, trials, viewer
+    from go2_deploy.bench import bridge, estimator, mapper, mpc, rehearsal, stack_cost, tick, training, trials, viewer
 
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
@@ -60,7 +66,9 @@ def bench(
         "faults": lambda: rehearsal.faults(plan),
         "soak": lambda: rehearsal.soak(plan, soak_seconds),
         "estimator": lambda: estimator.measure(policy),
-        "training": training.measure,
+        "mpc": mpc.measure,
+        "training": lambda: training.measure(backend, device, worlds),
+        "learning": training.learning,
         "scaling": trials.scaling,
         "memory": trials.memory,
     }

@@ -5,13 +5,15 @@ import functools
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from go2_deploy.base import plugins, reading
 from go2_deploy.base.places import START_FORM
-from go2_deploy.errors import InputError, warn
+from go2_deploy.base.settings import load_settings
+from go2_deploy.errors import InputError, choices_hint, warn
+from go2_deploy.robots import catalogue
 
 _SLOWEST = 0.5
 
@@ -59,6 +61,25 @@ def refuse_unused(context: typer.Context, when: str, *names: str) -> None:
         raise InputError(f"{', '.join(flags)} cannot be used {when}")
 
 
+def robot_named(name: str) -> catalogue.Robot:
+    if name.lower() not in catalogue.ROBOTS:
+        raise InputError(f"--robot: '{name}' is not known. {choices_hint(name, catalogue.ROBOTS)}")
+    return catalogue.ROBOTS[name.lower()]
+
+
+def policy_for(context: typer.Context, policy: str, config: Path | None, robot: Path | None) -> str:
+    """Unless one was typed, the usual one of the built-in robot that was asked for."""
+    named = None if given(context, "policy") else load_settings(config, robot).sim.named_robot
+    return named.usual_policy if named else policy
+
+
+def scene_for(context: typer.Context, scene: str, policy: str) -> str:
+    """The usual scenes have stairs, which no biped here climbs."""
+    from go2_deploy.policy.bundle import robot_for
+
+    return scene if given(context, "scene") or not robot_for(policy).spec.must_balance else "flat"
+
+
 def _walking_speed(vx: float) -> float:
     if not (math.isfinite(vx) and 0.01 <= abs(vx) <= 10):
         raise InputError(f"--vx {vx:g}: a crossing needs a speed of 0.01 to 10 m/s, forward or backward")
@@ -102,7 +123,11 @@ SCENE_HELP = "A shipped scene's name, terrain in YAML, a ROS map's YAML, a mesh,
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
 Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
-Robot = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own robot MJCF, in place of the built-in Go2.")]
+Robot = Annotated[
+    Path | None,
+    typer.Option(metavar="NAME|FILE", help="go2, g1, or your own MJCF of either.", show_default="the policy's"),
+]
+RobotKind = Annotated[str, typer.Option("--robot", metavar="NAME", help="go2 or g1.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings that differ from the defaults.")]
 Plugin = Annotated[
     list[Path] | None,
@@ -144,4 +169,12 @@ Speed = Annotated[
     str | None, typer.Option(metavar="N|max", help="Run on simulated time, this many times as fast as real time.")
 ]
 SimTime = Annotated[bool, typer.Option("--sim-time", help="Follow the clock of `go2 sim --speed`.")]
+Backend = Annotated[Literal["mujoco", "warp"], typer.Option(help="The physics. warp is MuJoCo Warp, for a GPU.")]
+Device = Annotated[
+    Literal["cpu", "cuda"] | None, typer.Option(help="For the physics and the networks.", show_default="cuda for warp")
+]
+Worlds = Annotated[
+    int | None,
+    typer.Option(min=1, max=2**17, help="Robots at once. Minibatches keep their size.", show_default="the recipe's"),
+]
 Camera = Annotated[bool, typer.Option("--camera", help="Publish a simulated front camera's image and depth.")]

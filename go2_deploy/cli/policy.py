@@ -15,12 +15,14 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, load_bundle
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, Learned, load_bundle
 from go2_deploy.policy.description import Term
 
 app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
 
-PerJoint = Annotated[str | None, typer.Option(metavar="X[,X...]", help="One value, or 12 in the policy's order.")]
+PerJoint = Annotated[
+    str | None, typer.Option(metavar="X[,X...]", help="One value, or one for each joint in the policy's order.")
+]
 
 
 def _progress(what: str, walks: Iterable[Any], total: int) -> Iterable[Any]:
@@ -34,11 +36,19 @@ def _summary(bundle: Bundle) -> dict[str, Any]:
         "path": str(bundle.folder),
         "sha256": bundle.sha256,
         "needs_map": bundle.spec.needs_map(),
-        "recurrent": bool(description.memory),
+        "recurrent": isinstance(bundle, Learned) and bool(bundle.description.memory),
+        "robot": description.robot,
+        "controller": "learned" if isinstance(bundle, Learned) else "mpc",
         "rate_hz": 1 / description.period_s,
         "commands": description.commands.model_dump(),
         "about": description.about,
     }
+
+
+def _is_bundle(folder: Path) -> bool:
+    """Other trainers write a deploy.yaml too."""
+    description = folder / DESCRIPTION_FILE
+    return description.is_file() and ((folder / MODEL_FILE).exists() or b"controller:" in description.read_bytes())
 
 
 @app.command("list")
@@ -51,11 +61,7 @@ def list_(
     for folder in folders or []:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
-        names += [
-            str(each.absolute())
-            for each in [folder, *sorted(folder.iterdir())]
-            if (each / MODEL_FILE).exists() and (each / DESCRIPTION_FILE).exists()
-        ]
+        names += [str(each.absolute()) for each in [folder, *sorted(folder.iterdir())] if _is_bundle(each)]
     rows, errors = [], []
     for name in names:
         try:
@@ -66,10 +72,11 @@ def list_(
         print_json({"format": 1, "policies": rows})
     else:
         print_table(
-            ["name", "sha256", "senses", "Hz", "vx, m/s", "about"],
+            ["name", "robot", "sha256", "senses", "Hz", "vx, m/s", "about"],
             (
                 [
                     r["name"],
+                    r["robot"],
                     r["sha256"][:12],
                     "map" if r["needs_map"] else "blind",
                     f"{r['rate_hz']:g}",
@@ -115,7 +122,7 @@ def _shape_of(term: Term) -> str:
     )
 
 
-def _print_understanding(bundle: Bundle) -> None:
+def _print_understanding(bundle: Learned) -> None:
     description = bundle.description
     rows = (
         [
@@ -157,10 +164,11 @@ def import_(
     force: Annotated[bool, typer.Option("--force", help="Replace a bundle in --out.")] = False,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="The model, if the folder has several.")] = None,
     preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="legged_gym, legged_gym_rough, unitree_rl_gym or playground.")
+        str | None,
+        typer.Option(metavar="NAME", help="legged_gym, legged_gym_rough, unitree_rl_gym, playground or holosoma."),
     ] = None,
     joint_order: Annotated[
-        str | None, typer.Option(metavar="ORDER", help="sdk, urdf, isaac, or 12 names with commas.")
+        str | None, typer.Option(metavar="ORDER", help="sdk, urdf, isaac, or the names with commas.")
     ] = None,
     default_pose: PerJoint = None,
     kp: PerJoint = None,
@@ -185,6 +193,9 @@ def import_(
     encoder: Annotated[Path | None, typer.Option(metavar="FILE", help="A second model, which feeds the first.")] = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="A key of the source that does not matter; repeatable.")
+    ] = None,
+    robot: Annotated[
+        str | None, typer.Option(metavar="NAME", help="go2 or g1.", show_default="the source's, or else go2")
     ] = None,
     search: Annotated[bool, typer.Option("--search", help="Find what the source leaves open, by trial.")] = False,
     as_json: options.Json = False,
@@ -212,6 +223,7 @@ def import_(
         history,
         encoder,
         tuple(ignore or ()),
+        robot and options.robot_named(robot).name,
     )
     files = Source(source, out, flags, force)
     if search:
@@ -249,6 +261,7 @@ def check(
 
     if name and name != policy:
         options.refuse_unused(context, f"beside another policy, '{name}'", "policy")
+    policy = options.policy_for(context, policy, config, robot)
     bundle, settings = load_bundle(name or policy), load_settings(config, robot)
     effects.review(settings, effects.Place.check, config)
     verdict = checks.check(bundle, settings, partial(_progress, "Trying corrections"))

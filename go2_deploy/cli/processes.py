@@ -13,6 +13,7 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import print_json
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import InputError, SetupError
+from go2_deploy.runtime.stack import require_allowed
 
 
 def _settings(config: Path | None, hardware: bool, robot: Path | None = None) -> Settings:
@@ -79,9 +80,10 @@ def controller(
     domain = options.domain_for(domain, hardware)
     if not hardware:
         options.warn_unused(context, "without --hardware", "confirmed")
+    require_allowed((bundle := load_bundle(policy)).robot, hardware)
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
-    policies = team(load_bundle(policy), settings)
+    policies = team(bundle, settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
         raise SetupError(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
@@ -101,14 +103,16 @@ def guardian(
     interface: options.Interface = LOOPBACK,
     hardware: options.Hardware = False,
     sim_time: options.SimTime = False,
+    robot: options.RobotKind = "go2",
     as_json: options.Json = False,
 ) -> None:
     """Damp the motors if the controller is killed or frozen while it owns them. Otherwise it sends nothing."""
     from go2_deploy.runtime.control.guardian import run
 
     options.require_real_time(sim_time, hardware)
+    require_allowed(kind := options.robot_named(robot), hardware)
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
-    summary = run(dds, _settings(config, hardware), hardware, sim_time)
+    summary = run(dds, _settings(config, hardware), hardware, sim_time, kind)
     if as_json:
         print_json(summary)
 
@@ -163,6 +167,7 @@ def bridge(
     share_domain: options.ShareDomain = False,
     start: options.Start = None,
     camera: options.Camera = False,
+    robot: options.RobotKind = "go2",
     as_json: options.Json = False,
 ) -> None:
     """Pass /cmd_vel to the controller, and publish the robot's state. Anything from --ros-args on goes to ROS."""
@@ -173,6 +178,7 @@ def bridge(
     ros_args = options.ros_args(context)
     if not scene:
         options.warn_unused(context, "without --scene", "plugin", "start")
+    require_allowed(kind := options.robot_named(robot), hardware)
     check_interface(interface, hardware)
     domain = options.domain_for(domain, hardware)
     if hardware:
@@ -188,7 +194,7 @@ def bridge(
     if scene:
         from go2_deploy.sim.scene import load_scene
 
-        world = load_scene(scene).routed(parse_route(start))
-    summary = node.run(settings, node.Job(domain, namespace, ros_args, ranges, world, camera))
+        world = load_scene(scene, load_settings().for_robot(kind).sim).routed(parse_route(start))
+    summary = node.run(settings, node.Job(domain, namespace, ros_args, ranges, world, camera, kind))
     if as_json:
         print_json(summary)

@@ -87,6 +87,7 @@ def suite(
     from go2_deploy.evaluation.suites import output_folder
     from go2_deploy.evaluation.suites.plan import Request, load_plan
     from go2_deploy.evaluation.suites.runner import run_suite
+    from go2_deploy.evaluation.suites.verdict import part
 
     if not live:
         options.warn_unused(context, "without --live", "domain")
@@ -121,6 +122,9 @@ def suite(
             shutil.copyfileobj(file, sys.stdout)
     else:
         _print_summary(report)
-    messages.print(f"{'Passed' if report['passed'] else 'Failed'}. The report is {folder / output_folder.REPORT}")
+    scope = f", in {part(report)}" if part(report) else ""
+    messages.print(
+        f"{'Passed' if report['passed'] else 'Failed'}{scope}. The report is {folder / output_folder.REPORT}"
+    )
     if not report["passed"]:
         raise typer.Exit(1)

@@ -12,6 +12,7 @@ from go2_deploy.cli.console import messages, print_json, print_table, results
 
 
 def trial(
+    context: typer.Context,
     scene: options.Scene = "stairs_up",
     policy: options.Policy = "student",
     vx: options.Vx = 0.5,
@@ -28,6 +29,8 @@ def trial(
     """Cross from the scene's start to its goal, in lockstep. Exits 1 unless every run crosses."""
     from go2_deploy.evaluation.trials.trial import recording_paths, run_trial
 
+    policy = options.policy_for(context, policy, config, robot)
+    scene = options.scene_for(context, scene, policy)
     seeds = range(seed, seed + runs)
     recordings = recording_paths(record, seeds) if record else {}
     report = run_trial(

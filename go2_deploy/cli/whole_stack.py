@@ -15,7 +15,7 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle, require_pair, team
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 
@@ -28,7 +28,7 @@ def _details(telemetry: _core.Telemetry) -> str:
     if status.command.limit in (_core.Limit.timed_out, _core.Limit.clamped):
         parts[0] += " (none received)" if status.command.limit == _core.Limit.timed_out else " (clamped)"
     if status.ownership == _core.Ownership.shadow:
-        gap_rad = max(abs(target - q) for target, q in zip(telemetry.targets_rad, status.state.q, strict=True))
+        gap_rad = max(abs(target - q) for target, q in zip(telemetry.targets_rad, status.state.q, strict=False))
         parts.append(f"targets within {gap_rad:.2f} rad of the joints")
     if status.map != _core.MapState.unused:
         parts.append(f"map {status.map_age_s:.2f} s old")
@@ -56,6 +56,7 @@ def _follow(stack: Stack, line: StatusLine) -> None:
 
 def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     """Says what will have no effect, which the supervised processes leave unsaid."""
+    plan.require_allowed()
     if plan.hardware:
         options.warn_unused(context, "with --hardware", "seed")
     else:
@@ -70,7 +71,7 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
         options.warn_unused(context, "with --no-viewer", "viewer_drive")
     if plan.external_sim and not plan.scene:
         options.warn_unused(context, "with --external-sim and no --scene", "robot", "seed")
-    settings = load_settings(plan.config, None if plan.hardware else plan.robot)
+    settings = load_settings(plan.config, None if plan.hardware else plan.robot).for_robot(plan.robot_kind())
     simulation = effects.Place.external_sim if plan.external_sim else effects.Place.live
     effects.review(settings, effects.Place.hardware if plan.hardware else simulation, plan.config)
     if not plan.hardware and (plan.scene or settings.sim.robot or plan.start is not None):
@@ -78,6 +79,7 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
         from go2_deploy.sim.scene import load_scene
 
         scene = load_scene(plan.scene or "flat", settings.sim).routed(parse_route(plan.start))
+        require_pair(plan.policy, plan.robot_kind(), scene.robot)
         if not plan.external_sim:
             lying_at_start(scene, settings.sim)
 
@@ -119,6 +121,7 @@ def up(
     With --hardware it checks the robot, takes it over once you confirm, and leaves it lying.
     Anything from --ros-args on goes to the bridge.
     """
+    policy = options.policy_for(context, policy, config, robot)
     domain = options.domain_for(domain, hardware)
     plan = Plan(
         policy=policy,
@@ -186,6 +189,7 @@ def _print_demo(result: dict[str, Any]) -> None:
 
 
 def demo(
+    context: typer.Context,
     policy: options.Policy = "student",
     scene: options.Scene = "demo",
     vx: options.Vx = 0.5,
@@ -204,6 +208,8 @@ def demo(
     """Start the whole stack, drive to the scene's goal over /cmd_vel, report, and stop."""
     from go2_deploy.evaluation.trials.demo import run_demo
 
+    policy = options.policy_for(context, policy, config, robot)
+    scene = options.scene_for(context, scene, policy)
     effects.review(load_settings(config, robot), effects.Place.live, config)
 
     def show(telemetry: _core.Telemetry, distance_m: float, length_m: float) -> None:

@@ -1,4 +1,4 @@
-"""A policy bundle: a folder with `policy.onnx` and `deploy.yaml`."""
+"""A policy bundle: a folder with `deploy.yaml`, and for a learned policy `policy.onnx`."""
 
 import hashlib
 import os
@@ -8,44 +8,81 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from go2_deploy import _core
-from go2_deploy.base import resources, schemas, writing
+from go2_deploy.base import reading, resources, schemas, writing
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
+from go2_deploy.policy.mpc import MpcDescription, mpc_spec
+from go2_deploy.robots.catalogue import ROBOTS, Robot
 
 MODEL_FILE, DESCRIPTION_FILE, TRAINING_FILE = "policy.onnx", "deploy.yaml", "training.json"
 
 
+AnyDescription = Description | MpcDescription
+
+
 @dataclass(frozen=True)
 class Bundle:
+    """A controller as it is stored. One that is not `Learned` is an MPC."""
+
     folder: Path
-    description: Description
-    model: ModelFile
-    spec: _core.PolicySpec
+    description: AnyDescription
+    model: ModelFile | None
+    spec: _core.PolicySpec | _core.MpcSpec
 
     def __reduce__(self) -> tuple[object, ...]:
-        return assemble, (self.folder.resolve(), self.description, self.model)
+        return bundle_of, (self.folder.resolve(), self.description, self.model)
 
     @property
     def name(self) -> str:
         return self.folder.resolve().name
 
     @property
+    def robot(self) -> Robot:
+        return ROBOTS[self.description.robot]
+
+    @property
     def sha256(self) -> str:
         """Of the model and of what the description says, however it is spelled."""
-        meaning = self.description.model_dump_json(exclude={"about"}, exclude_defaults=True)
-        return hashlib.sha256(self.model.content + meaning.encode()).hexdigest()
+        meaning = self.description.model_dump_json(exclude={"about"}, **_left_out(self.description))
+        return hashlib.sha256((self.model.content if self.model else b"") + meaning.encode()).hexdigest()
 
 
-def assemble(folder: Path, description: Description, model: ModelFile, described_by: Path | None = None) -> Bundle:
+@dataclass(frozen=True)
+class Learned(Bundle):
+    description: Description
+    model: ModelFile
+    spec: _core.PolicySpec
+
+
+def _left_out(description: AnyDescription) -> dict[str, Any]:
+    """An MPC's joints override each other, so there a default that is written out has a meaning."""
+    return {"exclude_defaults" if isinstance(description, Description) else "exclude_unset": True}
+
+
+def assemble(folder: Path, description: Description, model: ModelFile, described_by: Path | None = None) -> Learned:
     spec = policy_spec(description, model_spec(model, description, described_by or folder / DESCRIPTION_FILE))
-    return Bundle(folder, description, model, spec)
+    return Learned(folder, description, model, spec)
+
+
+def bundle_of(folder: Path, description: AnyDescription, model: ModelFile | None) -> Bundle:
+    if isinstance(description, MpcDescription):
+        return Bundle(folder, description, None, mpc_spec(description))
+    assert model, "a learned policy has one"
+    return assemble(folder, description, model)
+
+
+def described(document: object, source: Path) -> AnyDescription:
+    if isinstance(document, dict) and "controller" in document:
+        return schemas.validate(MpcDescription, document, source)
+    return schemas.validate(Description, document, source)
 
 
 def member(folder: Path, name: str) -> Path:
@@ -57,20 +94,42 @@ def member(folder: Path, name: str) -> Path:
     return path
 
 
-def read_description(name_or_path: str) -> tuple[Path, Description]:
+def read_description(name_or_path: str) -> tuple[Path, AnyDescription]:
     folder = resources.find("policy", name_or_path, "policies")
-    return folder, schemas.load(Description, member(folder, DESCRIPTION_FILE))
+    path = member(folder, DESCRIPTION_FILE)
+    return folder, described(reading.read_yaml(path), path)
 
 
 def load_bundle(name_or_path: str) -> Bundle:
     """A shipped policy by name, or a bundle by its folder. Raises `InputError` if it is unsound."""
     folder, description = read_description(name_or_path)
-    return assemble(folder, description, read_model(member(folder, MODEL_FILE)))
+    model = read_model(member(folder, MODEL_FILE)) if isinstance(description, Description) else None
+    return bundle_of(folder, description, model)
+
+
+def load_learned(name_or_path: str) -> Learned:
+    if not isinstance(bundle := load_bundle(name_or_path), Learned):
+        raise InputError(f"{bundle.folder}: it is an MPC, and only a learned policy will do here")
+    return bundle
+
+
+def robot_for(name_or_path: str) -> Robot:
+    return ROBOTS[read_description(name_or_path)[1].robot]
+
+
+def require_pair(policy: str, made_for: Robot, robot: Robot) -> None:
+    if robot is not made_for:
+        raise InputError(
+            f"The policy '{policy}' is for the {made_for.title}, and this robot is a {robot.title}. "
+            f"Give --policy {robot.usual_policy}, or another of the {robot.title}'s."
+        )
 
 
 def unlike_in(one: Description, other: Description) -> list[str]:
     """What keeps one policy from taking over from the other in mid-stride."""
-    return [key for key in ("joints", "period_s", "action_delay_s") if getattr(one, key) != getattr(other, key)]
+    return [
+        key for key in ("robot", "joints", "period_s", "action_delay_s") if getattr(one, key) != getattr(other, key)
+    ]
 
 
 def require_fed(bundle: Bundle, fed: Collection[str] = ()) -> None:
@@ -98,7 +157,11 @@ def with_fallback(bundle: Bundle, choice: str = "bundle", fed: Collection[str] =
         choice = choice if choice == "none" else resources.SHIPPED + choice
     if choice == "none" or not bundle.spec.needs_map():
         return [bundle]
-    fallback = load_bundle(choice)
+    if not isinstance(bundle, Learned):
+        raise InputError(
+            f"controller.fallback: the MPC '{bundle.name}' walks on by itself without its map, so it takes no other"
+        )
+    fallback = load_learned(choice)
     if own := ", ".join(fallback.description.externals()):
         raise InputError(f"{fallback.folder}: a fallback must need nothing from outside, and this one takes {own}")
     unlike = unlike_in(bundle.description, fallback.description)
@@ -119,11 +182,12 @@ def helpers_of(settings: Settings) -> tuple[str, str | None]:
 
 def team(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) -> list[Bundle]:
     """All that the core runs: `bundle`, any fallback, and last any policy that takes over after damage."""
+    settings.require_fit(bundle.robot)
     fallback, limp = helpers_of(settings)
     policies = with_fallback(bundle, fallback, fed)
     if limp is None or bundle.spec.knows_damage():
         return policies
-    require_fed(limper := load_bundle(limp))
+    require_fed(limper := load_learned(limp))
     if not limper.spec.knows_damage() or limper.spec.needs_map():
         raise InputError(f"{limper.folder}: a limp_policy must observe joint_lost or joint_failed, and no map")
     if settings.core().lost_joints or settings.core().dead_joints:
@@ -131,8 +195,8 @@ def team(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) -> list[
     return [*policies, limper]
 
 
-def description_text(description: Description) -> str:
-    document = description.model_dump(mode="json", exclude_defaults=True)
+def description_text(description: AnyDescription) -> str:
+    document = description.model_dump(mode="json", **_left_out(description))
     return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
 
 

@@ -1,13 +1,14 @@
 """`deploy.yaml`: everything about a policy that its model does not say. See docs/policies.md."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from go2_deploy.base import formats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot, RobotName
+from go2_deploy.robots.go2.joints import LEGS
 
 TermName = Literal[
     "base_lin_vel",
@@ -28,21 +29,21 @@ TermName = Literal[
     "joint_lost",
     "joint_failed",
 ]
-TERM_SIZES = {
-    "joint_pos": 12,
-    "joint_vel": 12,
-    "joint_lost": 12,
-    "joint_failed": 12,
-    "last_action": 12,
-    "gait_phase": 2,
-    "swing_height": 1,
-    "foot_contact": 4,
-    "leg_phase": 4,
-    "roll_pitch": 2,
-}
-"""The others have 3 values, a map as many as its layout, and an external one or a constant as many as it says."""
+OF_EACH_JOINT = ("joint_pos", "joint_vel", "joint_lost", "joint_failed", "last_action")
+_TERM_SIZES = {"gait_phase": 2, "swing_height": 1, "roll_pitch": 2}
+"""Terms that do not go by the joints, the legs or their own keys have 3 values, unless they are listed here."""
 MAX_HISTORY = 200
+Axis = Literal["vx", "vy", "wz"]
+AXES: tuple[Axis, ...] = ("vx", "vy", "wz")
 Numbers = Annotated[list[float], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+
+def usual_size(term: str, robot: Robot = GO2) -> int:
+    """Of one frame, for a policy of all the robot's joints."""
+    own = dict.fromkeys(OF_EACH_JOINT, len(robot.joints)) | dict.fromkeys(
+        ("foot_contact", "leg_phase"), len(robot.legs)
+    )
+    return (_TERM_SIZES | own).get(term, 3)
 
 
 class Joint(Schema):
@@ -56,6 +57,13 @@ class Joint(Schema):
     action_clip: Range | None = None
     target_clip_rad: Range | None = None
     target_smoothing: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+
+class HeldJoint(Schema):
+    name: str
+    default_rad: Annotated[float, Field(ge=-3, le=4.6)]
+    kp: Annotated[float, Field(ge=1, le=500)] | None = None
+    kd: Annotated[float, Field(ge=0, le=20)] | None = None
 
 
 class Commands(Schema):
@@ -119,6 +127,8 @@ _ONLY_FOR = {
     "legs": "foot_contact",
     "wave": "leg_phase",
     "still_value": "leg_phase",
+    "restarts": "leg_phase",
+    "axes": "velocity_command",
 }
 
 
@@ -143,17 +153,25 @@ class Term(Schema):
     external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(default=None, alias="size")
     offset: Numbers = [0.0]
     values: Annotated[Numbers, Field(min_length=1, max_length=1000)] | None = None
-    legs: tuple[str, str, str, str] = LEGS
-    phases: tuple[Share, Share, Share, Share] | None = None
+    legs: tuple[str, ...] = LEGS
+    phases: Annotated[tuple[Share, ...], Field(min_length=1, max_length=4)] | None = None
     wave: Literal["sine", "sawtooth"] = "sine"
     still_value: float = 0.0
+    restarts: bool = False
+    axes: Annotated[tuple[Axis, ...], Field(min_length=1, max_length=3)] = AXES
+    joint_count: int = Field(default=len(GO2.joints), exclude=True)
+    """Its description fills this in."""
 
     @property
     def size(self) -> int:
         """Of one frame."""
         if self.layout:
             return self.layout.cells_x * self.layout.cells_y * len(self.layout.channels)
-        return self.external_size or len(self.values or ()) or TERM_SIZES.get(self.term, 3)
+        own = dict.fromkeys(OF_EACH_JOINT, self.joint_count) | {
+            "foot_contact": len(self.legs),
+            "velocity_command": len(self.axes),
+        }
+        return self.external_size or len(self.values or self.phases or ()) or (_TERM_SIZES | own).get(self.term, 3)
 
     @property
     def frames(self) -> int:
@@ -173,8 +191,6 @@ class Term(Schema):
             raise ValueError("a map is scaled and clipped by its channels")
         if self.values and (self.scale != [1.0] or self.offset != [0.0] or self.clip):
             raise ValueError("a constant has only its values")
-        if sorted(self.legs) != sorted(LEGS):
-            raise ValueError(f"legs must be {', '.join(LEGS)}, in any order")
         if len(self.offset) not in (1, self.size):
             raise ValueError(f"{self.term} has {self.size} values, but {len(self.offset)} offsets")
         if len(self.scale) not in (1, self.size):
@@ -219,21 +235,46 @@ class Memory(Schema):
     output: str
 
 
+def _keys(term: Any) -> dict[str, Any]:
+    return term.model_dump() if isinstance(term, Term) else {**term}
+
+
 class Description(Schema):
     """The defaults here and above are part of the format: a file and its hash both leave them out."""
 
     stored_as = formats.BUNDLE
     format: Literal[1]
     about: str = ""
+    robot: RobotName = "go2"
     period_s: Annotated[float, Field(ge=0.004, le=0.2)]
     action_delay_s: Annotated[float, Field(ge=0.002)]
     joints: list[Joint]
+    held_joints: list[HeldJoint] = []
     commands: Commands
     inputs: Annotated[list[Input], Field(min_length=1, max_length=16)]
     action_output: str
     memory: list[Memory] = []
     ignored_outputs: list[str] = []
     fallback: str | None = None
+
+    @property
+    def uses_map(self) -> bool:
+        return any(term.layout for each in self.inputs for term in each.terms)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tell_the_terms(cls, document: Any) -> Any:
+        """A G1's policy may drive any number of joints, and some of its terms have a value for each."""
+        if not isinstance(document, dict) or str(document.get("robot")).lower() != "g1":
+            return document
+        try:
+            told = {"joint_count": len(document["joints"])}
+            inputs = [dict(each) for each in document["inputs"]]
+            return document | {
+                "inputs": [each | {"terms": [_keys(term) | told for term in each["terms"]]} for each in inputs]
+            }
+        except (KeyError, TypeError, ValueError):  # the fields' own checks will say what is wrong
+            return document
 
     def externals(self) -> dict[str, int]:
         """The size of each input that must be fed from outside, in the order in which the core takes them."""
@@ -249,14 +290,28 @@ class Description(Schema):
 
     @model_validator(mode="after")
     def _fits_the_robot(self) -> "Description":
-        names = [joint.name for joint in self.joints]
+        robot, driven = ROBOTS[self.robot], [joint.name for joint in self.joints]
+        names = driven + [joint.name for joint in self.held_joints]
         for name in names:
-            if name not in JOINTS:
-                raise ValueError(f"joints: the Go2 has no '{name}'. {choices_hint(name, JOINTS)}")
-        for name in JOINTS:
-            if names.count(name) != 1:
-                raise ValueError(f"joints: '{name}' must be listed once, not {names.count(name)} times")
-        if self.commands.uneven_speed and not any(term.layout for each in self.inputs for term in each.terms):
+            if name not in robot.joints:
+                other = next((each for each in ROBOTS.values() if name in each.joints), None)
+                hint = (
+                    f"For a {other.title}, write 'robot: {other.name}'." if other else choices_hint(name, robot.joints)
+                )
+                raise ValueError(f"joints: the {robot.title} has no '{name}'. {hint}")
+        for name in robot.joints:
+            if names.count(name) > 1 or (name in robot.leg_joints and name not in driven):
+                raise ValueError(
+                    f"joints: '{name}' must be listed once, not {names.count(name) * (name in driven)} times"
+                )
+        for term in (term for each in self.inputs for term in each.terms):
+            if term.term == "foot_contact" and sorted(term.legs) != sorted(robot.legs):
+                raise ValueError(f"legs must be {', '.join(robot.legs)}, in any order")
+            if robot is not GO2 and (term.layout or term.wake_speed or term.term in ("joint_lost", "joint_failed")):
+                raise ValueError(
+                    f"a map, a wake_speed and damage are only for the Go2, and the term {term.term} has one"
+                )
+        if self.commands.uneven_speed and not self.uses_map:
             raise ValueError("commands.uneven_speed needs a policy that observes the map")
         if self.action_delay_s > self.period_s:
             raise ValueError("action_delay_s must not be longer than period_s")

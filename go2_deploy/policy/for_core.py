@@ -3,8 +3,8 @@
 import math
 
 from go2_deploy import _core
-from go2_deploy.policy.description import Commands, Description, Input, Joint, MapLayout, Term
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.policy.description import AXES, Commands, Description, Input, Joint, MapLayout, Term
+from go2_deploy.robots.catalogue import ROBOTS, Robot
 
 
 def _interval(bounds: tuple[float, float] | None) -> _core.Interval:
@@ -30,7 +30,7 @@ def map_layout(layout: MapLayout) -> _core.MapLayout:
     )
 
 
-def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec:
+def _term(term: Term, owner: Input, externals: dict[str, int], robot: Robot) -> _core.TermSpec:
     spec = _core.TermSpec(term=_core.Term[term.term], ages=owner.ages_of(term))
     if term.layout:
         spec.map = map_layout(term.layout)
@@ -49,8 +49,13 @@ def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec
     spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
     spec.wake_speed = term.wake_speed or 0.0
     spec.quickening_s_per_m = term.quickening_s_per_m
-    spec.feet, spec.phases = [LEGS.index(leg) for leg in term.legs], list(term.phases or (0.0,) * len(LEGS))
-    spec.sawtooth, spec.still_value = term.wave == "sawtooth", term.still_value
+    feet = [robot.legs.index(leg) for leg in term.legs] if term.term == "foot_contact" else []
+    spec.feet, spec.phases = [*feet, *range(len(feet), 4)], [*(term.phases or ()), 0, 0, 0, 0][:4]
+    if term.axes != AXES:
+        spec.picked = [AXES.index(axis) for axis in term.axes]
+    elif (feet or term.phases) and term.size < 4:
+        spec.picked = list(range(term.size))
+    spec.sawtooth, spec.still_value, spec.restarts = term.wave == "sawtooth", term.still_value, term.restarts
     if term.name:
         spec.first_external = sum(list(externals.values())[: list(externals).index(term.name)])
     if term.trim:
@@ -58,9 +63,9 @@ def _term(term: Term, owner: Input, externals: dict[str, int]) -> _core.TermSpec
     return spec
 
 
-def _joint(joint: Joint) -> _core.JointSpec:
+def _joint(joint: Joint, robot: Robot) -> _core.JointSpec:
     return _core.JointSpec(
-        motor=JOINTS.index(joint.name),
+        motor=robot.joints.index(joint.name),
         default_rad=joint.default_rad,
         action_offset_rad=joint.default_rad if joint.action_offset_rad is None else joint.action_offset_rad,
         action_scale=joint.action_scale,
@@ -73,15 +78,29 @@ def _joint(joint: Joint) -> _core.JointSpec:
     )
 
 
+def _held(description: Description, robot: Robot) -> list[_core.JointSpec]:
+    """The joints that it does not drive stay as the robot starts, unless it says otherwise."""
+    driven, given = {joint.name for joint in description.joints}, {each.name: each for each in description.held_joints}
+    held = []
+    for motor, (name, (kp, kd)) in enumerate(zip(robot.joints, robot.hold_gains, strict=False)):
+        if name not in driven:
+            own = given[name].model_dump(exclude={"name"}, exclude_none=True) if name in given else {}
+            usual = {"default_rad": robot.start_pose_rad[motor], "kp": kp, "kd": kd}
+            held.append(_core.JointSpec(motor, torque_limit_nm=math.inf, **usual | own))
+    return held
+
+
 def policy_spec(description: Description, model: _core.ModelSpec) -> _core.PolicySpec:
+    robot = ROBOTS[description.robot]
     return _core.PolicySpec(
         period_s=description.period_s,
         action_delay_s=description.action_delay_s,
-        joints=[_joint(joint) for joint in description.joints],
+        joints=[_joint(joint, robot) for joint in description.joints],
+        held=_held(description, robot),
         commands=command_ranges(description.commands),
         inputs=[
             _core.InputSpec(
-                terms=[_term(term, each, description.externals()) for term in each.terms],
+                terms=[_term(term, each, description.externals(), robot) for term in each.terms],
                 by_frame=each.history_grouping == "frame",
                 start_zero=each.history_start == "zeros",
             )

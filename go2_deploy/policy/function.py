@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from go2_deploy.base import schemas
-from go2_deploy.policy.bundle import MODEL_FILE, Bundle, assemble
+from go2_deploy.policy.bundle import MODEL_FILE, Learned, assemble
 from go2_deploy.policy.description import Description, MapLayout
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.robots.go2.joints import JOINTS
@@ -32,7 +32,7 @@ def _passing_on(inputs: dict[str, int]) -> bytes:
     return _field(1, 8) + _field(7, node + _field(2, "stand_in") + ends) + _field(8, _field(2, 17))
 
 
-def stand_in(name: str, like: Description, changes: dict[str, object], layout: MapLayout | None) -> Bundle:
+def stand_in(name: str, like: Description, changes: dict[str, object], layout: MapLayout | None) -> Learned:
     """With the pose, gains, timing and commands of `like`, but for `changes`. Actions are targets in SDK2's order."""
     gains = {key: changes.pop(key) for key in ("kp", "kd") if key in changes}
     joints = {joint.name: joint.model_dump(exclude={"action_clip"}) for joint in like.joints}

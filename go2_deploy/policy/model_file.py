@@ -10,7 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.policy.description import Description
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import ROBOTS
 
 MAX_MODEL_BYTES = 256 * 2**20
 
@@ -111,7 +111,14 @@ def model_spec(model: ModelFile, description: Description, where: Path) -> _core
         terms = ", ".join(f"{term.term} {term.size * term.frames}" for term in each.terms)
         inputs.append(tensor(each.name, model.inputs[each.name], each.size, f"its terms ({terms}) give"))
     action = description.action_output
-    outputs = [tensor(action, model.outputs[action] or [1, None], len(JOINTS), "the Go2's joints need")]
+    outputs = [
+        tensor(
+            action,
+            model.outputs[action] or [1, None],
+            len(description.joints),
+            f"the {ROBOTS[description.robot].title}'s joints need",
+        )
+    ]
     for pair in memory:
         inputs.append(_core.TensorSpec(pair.input, [size or 1 for size in model.inputs[pair.input]]))
         outputs.append(tensor(pair.output, model.outputs[pair.output], inputs[-1].size(), f"'{pair.input}' takes"))

@@ -14,9 +14,9 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.schemas import Schema
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.bundle import Learned
 from go2_deploy.policy.description import Description
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 
 TRACE_FILE = "trace.json"
 MAX_TRACE_BYTES = 64 * 2**20
@@ -25,7 +25,7 @@ _TOLERANCE = 2e-3
 
 Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
-PerJoint = Annotated[list[float], Field(min_length=12, max_length=12)]
+PerJoint = Annotated[list[float], Field(min_length=12)]
 
 
 class Step(Schema):
@@ -63,8 +63,15 @@ class Trace(Schema):
 
     @model_validator(mode="after")
     def _fits_the_robot(self) -> "Trace":
-        if sorted(self.joint_names) != sorted(JOINTS):
-            raise ValueError(f"joint_names must be these, in any order: {', '.join(JOINTS)}")
+        names = self.joint_names
+        robot = next((each for each in ROBOTS.values() if set(names) & set(each.joints)), GO2)
+        if not set(robot.leg_joints) <= set(names) <= set(robot.joints) or len(set(names)) < len(names):
+            raise ValueError(f"joint_names must be these, in any order: {', '.join(robot.joints)}")
+        for step in self.steps:
+            if {len(each) for each in (step.joint_pos, step.joint_vel, step.action, step.targets) if each} != {
+                len(names)
+            }:
+                raise ValueError(f"each step needs a value for each of the {len(names)} joints")
         return self
 
 
@@ -76,8 +83,9 @@ def read_trace(path: Path) -> Trace:
     return schemas.validate(Trace, document, path)
 
 
-def _status(trace: Trace, step: Step) -> _core.Status:
-    q, dq = ([values[trace.joint_names.index(name)] for name in JOINTS] for values in (step.joint_pos, step.joint_vel))
+def _status(trace: Trace, step: Step, robot: Robot) -> _core.Status:
+    by_name = (dict(zip(trace.joint_names, values, strict=True)) for values in (step.joint_pos, step.joint_vel))
+    q, dq = ([values.get(name, 0.0) for name in robot.joints] for values in by_name)
     return _core.Status(
         state=_core.RobotState(q=q, dq=dq, orientation=step.orientation, gyro=_core.Vec3(*step.gyro)),
         odometry=_core.Odometry(velocity=_core.Vec3(*step.base_lin_vel)),
@@ -92,7 +100,7 @@ def _labels(description: Description) -> list[str | None]:
         for term, age in each.pieces():
             parts = (
                 [f" of {joint.name}" for joint in description.joints]
-                if term.size == len(JOINTS)
+                if term.size == len(description.joints)
                 else [f"[{i}]" for i in range(term.size)]
             )
             labels += [
@@ -111,24 +119,26 @@ def _mismatch(labels: Sequence[str | None], ours: Floats, theirs: Floats) -> str
     return None
 
 
-def first_difference(bundle: Bundle, trace: Trace) -> str | None:
+def first_difference(bundle: Learned, trace: Trace) -> str | None:
     """Replays the trace through the core's observer and the model."""
     description, joints = bundle.description, bundle.description.joints
+    if sorted(trace.joint_names) != sorted(joint.name for joint in joints):
+        return "the trace has other joints than the policy drives"
     observer, model = _core.Observer(bundle.spec), _core.Model(onnxruntime_library(), bundle.spec.model)
-    labels, action, memory = _labels(description), [0.0] * len(JOINTS), None
+    labels, action, memory = _labels(description), [0.0] * len(joints), None
     targets = np.array([joint.default_rad for joint in joints])
     for tick, step in enumerate(trace.steps):
         for each in description.inputs:
             if (size := len(step.inputs.get(each.name, []))) != each.size:
                 return f"step {tick}: the input '{each.name}' has {each.size} values here and {size} in the trace"
         theirs = np.concatenate([step.inputs[each.name] for each in description.inputs])
-        ours = observer.observe(_status(trace, step), tick * description.period_s, action, _core.Grid())
+        ours = observer.observe(_status(trace, step, bundle.robot), tick * description.period_s, action, _core.Grid())
         outputs = model.run(np.concatenate([theirs, ours[len(theirs) :] if memory is None else memory]))
-        memory = outputs[len(JOINTS) :]
+        memory = outputs[len(joints) :]
         action = [joint.action_clip.clamp(value) for joint, value in zip(bundle.spec.joints, step.action, strict=True)]
         comparisons: list[tuple[Sequence[str | None], Floats, Floats]] = [
             (labels, ours[: len(theirs)], theirs),
-            ([f"the action of {j.name}" for j in joints], outputs[: len(JOINTS)], np.array(step.action)),
+            ([f"the action of {j.name}" for j in joints], outputs[: len(joints)], np.array(step.action)),
         ]
         targets = np.array(
             [joint.next_target_rad(*each) for joint, *each in zip(bundle.spec.joints, targets, action, strict=True)]

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
-from go2_deploy.policy.description import Description
 from go2_deploy.recording import format as names
 from go2_deploy.recording.cdr import Reader
 from go2_deploy.recording.reader import Batch, opened
@@ -123,7 +122,7 @@ class Contents:
         if not self._state_times_s:
             raise InputError(f"{path}: the recording ends before the robot is heard")
         self.settings = recording.settings
-        self.policy: Description = recording.policies[0].description
+        self.policy, self.robot = recording.policies[0].description, recording.policies[0].robot
         self.scenery, self.complete, types = recording.scenery, recording.complete, recording.decoder.types
         self.time_s, self.state_times_s = np.array(self._times_s), np.array(self._state_times_s)
         self.words: dict[str, NDArray[np.str_]] = dict(

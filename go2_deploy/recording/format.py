@@ -66,4 +66,9 @@ def _from_1(header: Document) -> Document:
     return header | {"settings": settings, "layout": _LAYOUT_1, "snapshot_layout": None}
 
 
-RECORDING = Format("recording", [_from_1])
+def _from_2(header: Document) -> Document:
+    """Format 3 only adds to what a recording may hold: postures, an MPC and the G1."""
+    return header
+
+
+RECORDING = Format("recording", [_from_1, _from_2])

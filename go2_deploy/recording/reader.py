@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 
 from mcap import records
 
-from go2_deploy.base import formats, reading, schemas
+from go2_deploy.base import formats, reading
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, assemble
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, bundle_of, described
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.recording import cdr, integrity
@@ -62,8 +62,11 @@ class Recording:
     def _next_policy(self, name: str) -> Bundle:
         folder = self.path / Path(name).name
         text = self._next_attachment().decode()
-        description = schemas.validate(Description, reading.parse_yaml(text, folder / DESCRIPTION_FILE), folder)
-        return assemble(folder, description, read_model(folder / MODEL_FILE, self._next_attachment()))
+        description = described(reading.parse_yaml(text, folder / DESCRIPTION_FILE), folder)
+        learned = isinstance(description, Description)
+        return bundle_of(
+            folder, description, read_model(folder / MODEL_FILE, self._next_attachment()) if learned else None
+        )
 
     def batches(self) -> Iterator[Batch]:
         topics: dict[int, str] = {}

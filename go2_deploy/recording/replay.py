@@ -7,15 +7,15 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import load_bundle, require_fed, team
+from go2_deploy.policy.bundle import load_bundle, require_fed, require_pair, team
 from go2_deploy.policy.function import FUNCTION_INPUT
 from go2_deploy.recording.reader import Recording, opened
 from go2_deploy.recording.steps import begins_with_snapshot
 from go2_deploy.recording.writer import core_layout
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import Robot
 
 
-def _describe(difference: _core.Difference) -> dict[str, Any]:
+def _describe(difference: _core.Difference, robot: Robot) -> dict[str, Any]:
     where = {"step": difference.step, "time_s": difference.time_s}
     for what in ("trip", "mode"):
         recorded, replayed = getattr(difference, f"stored_{what}"), getattr(difference, what)
@@ -25,7 +25,10 @@ def _describe(difference: _core.Difference) -> dict[str, Any]:
         (f"{field} of {joint}", recorded, replayed)
         for field in _core.MotorCommand.__match_args__
         for joint, recorded, replayed in zip(
-            JOINTS, getattr(difference.stored_motors, field), getattr(difference.motors, field), strict=True
+            robot.joints,
+            robot.each(getattr(difference.stored_motors, field)),
+            robot.each(getattr(difference.motors, field)),
+            strict=True,
         )
     )
     what, recorded, replayed = max(values, key=lambda value: abs(value[1] - value[2]))
@@ -40,12 +43,14 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
     header = recording.header
     for batch in recording.batches():
         foreign_snapshot = begins_with_snapshot(batch.steps) and header["snapshot_layout"] != ours["snapshot_layout"]
-        if foreign_snapshot or header["layout"]["types"] != ours["layout"]["types"]:
+        if foreign_snapshot or any(
+            ours["layout"]["types"].get(name) != kind for name, kind in header["layout"]["types"].items()
+        ):
             where = {"step": core.steps(), "time_s": core.steps() * _core.STEP_S}
             return where | {"what": "the controller's state", "recorded": "of one kind", "replayed": "of another"}
         try:
             if difference := core.feed(batch.steps):
-                return _describe(difference)
+                return _describe(difference, recording.policies[0].robot)
         except ValueError as error:
             raise InputError(f"{recording.path}: after {core.steps()} steps, {error}") from None
     if not core.steps():
@@ -61,7 +66,10 @@ def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dic
         if FUNCTION_INPUT in policies[0].description.externals():
             raise InputError(f"{path}: its policy was the Python function '{policies[0].name}', which it does not hold")
         require_fed(policies[0])
-        core = _core.Replay(settings.core(), [each.spec for each in policies], onnxruntime_library(), tolerance)
+        require_pair(policies[0].name, policies[0].robot, recording.policies[0].robot)
+        core = _core.Replay(
+            policies[0].robot.kind, settings.core(), [each.spec for each in policies], onnxruntime_library(), tolerance
+        )
         ours = core_layout(recording.policies, recording.settings)
         difference = _first_difference(recording, core, ours)
     recorded_by = _build(header.get("versions", {}).get("go2_deploy"), header.get("commit"))

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from go2_deploy import _core
+from go2_deploy.base import resources
 from go2_deploy.base.arrays import Floats
 from go2_deploy.recording.cdr import Writer
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 
 IMU_FRAME, LIDAR_FRAME = "imu", "utlidar_lidar"
-MOUNTS = {IMU_FRAME: _core.Pose(_core.Vec3(*_core.IMU_POSITION_M)), LIDAR_FRAME: _core.LIDAR_MOUNTING}
 
 # Variances of what the IMU gives, and the filter takes as it comes.
 _TILT, _GYRO, _ACCELEROMETER = 0.01**2, 0.01**2, 0.3**2
@@ -41,6 +41,16 @@ _L1_POINT = np.dtype(
 class Header(NamedTuple):
     stamp_ns: int
     frame: str
+
+
+def mounts(robot: Robot) -> dict[str, _core.Pose]:
+    """Where its sensors are on its base."""
+    lidar = {LIDAR_FRAME: _core.LIDAR_MOUNTING} if robot is GO2 else {}
+    return {IMU_FRAME: _core.Pose(robot.spec.skeleton.imu_m)} | lidar
+
+
+def urdf(robot: Robot) -> str:
+    return (resources.CONFIG_DIR / f"{robot.name}.urdf").read_text()
 
 
 def _stamped(header: Header, writer: Writer | None = None) -> Writer:
@@ -100,9 +110,12 @@ def true_odometry(header: Header, child: str, truth: _core.Truth) -> bytes:
     return _stamped(header).text(child).put("d", *_pose(base), *exact, *twist, *exact).done()
 
 
-def joint_state(header: Header, state: _core.RobotState) -> bytes:
-    writer = _stamped(header).put("I", len(JOINTS)).text(*JOINTS)
-    return writer.sequence("d", state.q).sequence("d", state.dq).sequence("d", state.torque).done()
+def joint_state(header: Header, status: _core.Status) -> bytes:
+    robot, state = robot_of(status.robot), status.state
+    writer = _stamped(header).put("I", len(robot.joints)).text(*robot.joints)
+    for values in (state.q, state.dq, state.torque):
+        writer.sequence("d", robot.each(values))
+    return writer.done()
 
 
 def imu(header: Header, status: _core.Status) -> bytes:

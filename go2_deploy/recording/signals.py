@@ -1,7 +1,7 @@
 """`read_recording`: a recording's signals by name, as arrays."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from go2_deploy import _core
 from go2_deploy.base import reading
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, choices_hint, warn
-from go2_deploy.policy.description import Description
 from go2_deploy.policy.function import FUNCTION_INPUT
+from go2_deploy.recording import columns as job_columns
 from go2_deploy.recording import format as names
 from go2_deploy.recording.contents import SLACK_S, Contents
 from go2_deploy.recording.ros_messages import xyz
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 Array = NDArray[Any]
@@ -67,7 +68,7 @@ SIGNALS: dict[str, tuple[str, tuple[str, ...]]] = {
 }
 """Each one's unit and columns. The policy names the columns of its own three."""
 _OF_POLICY = ("observation", "observation_map", "action")
-_OF_STATE = {"joint_pos": "q", "joint_vel": "dq", "joint_torque": "torque", "foot_force": "foot_force"}
+_OF_STATE = {"joint_pos": "q", "joint_vel": "dq", "joint_torque": "torque"}
 _OF_MOTORS = {"joint_target": "q", "joint_target_vel": "dq", "joint_feedforward": "torque", "kp": "kp", "kd": "kd"}
 _OF_BATTERY = {"battery_voltage": "battery_v", "battery_current": "battery_a", "battery_charge": "battery_percent"}
 
@@ -90,9 +91,12 @@ _Found = Iterator[tuple[str, _Samples]]
 
 def _of_steps(contents: Contents) -> _Found:
     steps_s, states_s, states = contents.time_s, contents.state_times_s, contents.states
+    joints = contents.robot.joints
     yield from ((name, _Samples(steps_s, values)) for name, values in {"time_s": steps_s, **contents.words}.items())
-    yield from ((name, _Samples(steps_s, contents.motors[field])) for name, field in _OF_MOTORS.items())
-    yield from ((name, _Samples(states_s, states[field])) for name, field in _OF_STATE.items())
+    yield from ((name, _Samples(steps_s, contents.motors[field], joints)) for name, field in _OF_MOTORS.items())
+    yield from ((name, _Samples(states_s, states[field], joints)) for name, field in _OF_STATE.items())
+    if contents.robot is GO2:
+        yield "foot_force", _Samples(states_s, states["foot_force"])
     for name in ("orientation", "gyro", "accelerometer"):
         yield name, _Samples(states_s, structured_to_unstructured(states[name]))
     # What a robot or a simulator does not report, it leaves at zero.
@@ -100,7 +104,7 @@ def _of_steps(contents: Contents) -> _Found:
     if states["tick_ms"].any():
         yield "tick_ms", _Samples(states_s, states["tick_ms"].astype(np.int64))
     if health["temperature_c"].any():
-        yield "motor_temperature", _Samples(states_s, health["temperature_c"].astype(float))
+        yield "motor_temperature", _Samples(states_s, health["temperature_c"].astype(float), joints)
     if health["battery_v"].any() or health["battery_percent"].any():
         yield from ((name, _Samples(states_s, health[field].astype(float))) for name, field in _OF_BATTERY.items())
         yield "motor_errors", _Samples(states_s, health["motor_errors"])
@@ -142,31 +146,20 @@ def _of_topics(contents: Contents) -> _Found:
                 yield name, _Samples(np.array(series.times_s), np.array([pick(value) for value in series.values]))
 
 
-def _observed(policy: Description) -> Iterator[tuple[str, str]]:
-    """For each of the policy's inputs, its signal and its column."""
-    for each in policy.inputs:
-        for term, age in each.pieces():
-            by_joint = term.term in ("joint_pos", "joint_vel", "last_action")
-            parts: Sequence[object] = [joint.name for joint in policy.joints] if by_joint else range(term.size)
-            for part in parts:
-                yield (
-                    "observation_map" if term.layout else "observation",
-                    f"{term.name or term.term}.{part}" + f"@-{age}" * (age > 0),
-                )
-
-
 def _of_policy(contents: Contents) -> _Found:
     seen, done = contents.topics[names.OBSERVATION_TOPIC], contents.topics[names.ACTION_TOPIC]
     if seen.values:
-        values, (signals, columns) = np.stack(seen.values), np.array(list(_observed(contents.policy))).T
+        values, (signals, columns) = np.stack(seen.values), np.array(job_columns.observed(contents.policy)).T
         # A Python function is given its sensors directly, and its observation is only a placeholder.
         unused = {"observation"} if FUNCTION_INPUT in contents.policy.externals() else set()
         for name in set(signals.tolist()) - unused:
             own = signals == name
             yield name, _Samples(np.array(seen.times_s), values[:, own], tuple(columns[own].tolist()))
     if done.values:
-        joints = tuple(joint.name for joint in contents.policy.joints)
-        yield "action", _Samples(np.array(done.times_s), np.stack(done.values), joints)
+        yield (
+            "action",
+            _Samples(np.array(done.times_s), np.stack(done.values), tuple(job_columns.acted(contents.policy))),
+        )
 
 
 class Signals(Mapping[str, Array]):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+_HAS_STATE, _HAS_POSTURE = 1, 2
+
 
 def _dtype(fields: list[list[Any]]) -> np.dtype[np.void]:
     return np.dtype(
@@ -63,12 +65,15 @@ class StepDecoder:
             while at < len(data):
                 skip(number("<I"))  # a snapshot
                 time_s = number("<d")
-                state, grid = (record(name) if number("?") else None for name in ("state", "grid"))
+                if (parts := number("B")) & _HAS_POSTURE:
+                    record("posture")
+                state = record("state") if parts & _HAS_STATE else None
+                grid = record("grid") if number("?") else None
                 number("<Q")  # the result of an inference
                 skip(number("B") * self.types["velocity"].itemsize)
                 skip(number("B"))  # requests
                 ownership, motors = self._enums["Ownership"][number("B")], record("motors")
                 mode, trip = (self._enums[name][number("B")] for name in ("Mode", "Trip"))
                 yield Step(time_s, state, grid, ownership, motors, mode, trip)
-        except (struct.error, IndexError):
+        except (struct.error, LookupError):
             raise ValueError("a step is damaged") from None

@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base import resources
-from go2_deploy.policy.description import Description
+from go2_deploy.policy.bundle import AnyDescription
+from go2_deploy.recording import columns
 from go2_deploy.recording import format as names
 from go2_deploy.recording import ros_messages as ros
 from go2_deploy.recording.cdr import Writer
 from go2_deploy.recording.ros_messages import Header
 from go2_deploy.recording.ros_types import STATUS_FLAGS
 from go2_deploy.recording.steps import begins_with_snapshot, first_time_s
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 
 TYPES = {
     "/joint_states": "sensor_msgs/JointState",
@@ -58,11 +59,11 @@ class Batch:
     begins_with_snapshot: bool
 
 
-def constants(time_ns: int) -> list[Message]:
+def constants(time_ns: int, robot: Robot) -> list[Message]:
     """What a recording says once."""
     return [
-        Message("/tf_static", time_ns, ros.transforms(Header(time_ns, _BASE), ros.MOUNTS)),
-        Message("/robot_description", time_ns, ros.string((resources.CONFIG_DIR / "go2.urdf").read_text())),
+        Message("/tf_static", time_ns, ros.transforms(Header(time_ns, _BASE), ros.mounts(robot))),
+        Message("/robot_description", time_ns, ros.string(ros.urdf(robot))),
     ]
 
 
@@ -83,9 +84,9 @@ def _body(state: _core.RobotState) -> bytes:
 class Log:
     """A control loop fills `steps`, and one other thread may take the batches."""
 
-    def __init__(self, policy: Description, snapshot_period_s: float = math.inf) -> None:
-        self.steps = _core.StepLog(_LOG_BYTES, snapshot_period_s)
-        self._observed, self._actions = sum(each.size for each in policy.inputs), len(policy.joints)
+    def __init__(self, policy: AnyDescription, snapshot_period_s: float = math.inf) -> None:
+        self.steps = _core.StepLog(ROBOTS[policy.robot].kind, _LOG_BYTES, snapshot_period_s)
+        self._observed, self._actions = len(columns.observed(policy)), len(columns.acted(policy))
         self._epoch_ns: int | None = None
         self._asked_ns, self._battery_s = 0, -math.inf
 
@@ -101,11 +102,12 @@ class Log:
         yield Message(names.POSE_TOPIC, time_ns, ros.transforms(odom, {_BASE: status.odometry.pose}))
         if not status.has_state:
             return
-        yield Message("/joint_states", time_ns, ros.joint_state(base, state))
+        yield Message("/joint_states", time_ns, ros.joint_state(base, status))
         yield Message("/imu", time_ns, ros.imu(Header(time_ns, ros.IMU_FRAME), status))
         yield Message("/odom", time_ns, ros.odometry(odom, _BASE, status))
         yield Message("/cmd_vel_applied", time_ns, ros.twist_stamped(base, status.command.twist))
-        yield Message("/go2/body", time_ns, _body(state))
+        if status.robot == GO2.kind:
+            yield Message("/go2/body", time_ns, _body(state))
         if time_s >= self._battery_s + _BATTERY_PERIOD_S and state.health.reported():
             self._battery_s = time_s
             yield Message("/battery", time_ns, ros.battery_state(base, state.health))

@@ -25,8 +25,9 @@ _CHUNK_BYTES = 2**17
 
 def core_layout(policies: list[Bundle], settings: Settings) -> dict[str, Any]:
     """How this build stores its steps and its snapshots."""
-    snapshot = _core.snapshot_layout(settings.core(), [each.spec for each in policies])
-    return {"layout": json.loads(_core.step_layout_json()), "snapshot_layout": f"{snapshot:016x}"}
+    robot = policies[0].robot.kind
+    snapshot = _core.snapshot_layout(robot, settings.core(), [each.spec for each in policies])
+    return {"layout": json.loads(_core.step_layout_json(robot)), "snapshot_layout": f"{snapshot:016x}"}
 
 
 class Recorder:
@@ -40,7 +41,7 @@ class Recorder:
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
         fcntl.flock(self._file, fcntl.LOCK_EX)
-        self.path, self._messages = path, 0
+        self.path, self._messages, self._robot = path, 0, policies[0].robot
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
         self._mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
@@ -54,7 +55,8 @@ class Recorder:
         self._mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
         for index, each in enumerate(policies):
             self._attach(f"{index}/{DESCRIPTION_FILE}", description_text(each.description).encode())
-            self._attach(f"{index}/{MODEL_FILE}", each.model.content)
+            if each.model:
+                self._attach(f"{index}/{MODEL_FILE}", each.model.content)
 
     def _attach(self, name: str, content: bytes) -> None:
         self._mcap.add_attachment(now_ns := time.time_ns(), now_ns, name, "application/octet-stream", content)
@@ -73,7 +75,7 @@ class Recorder:
 
     def write(self, batches: list[topics.Batch]) -> None:
         for batch in batches:
-            first = [] if self._messages else topics.constants(batch.messages[-1].time_ns)
+            first = [] if self._messages else topics.constants(batch.messages[-1].time_ns, self._robot)
             for topic, time_ns, data in first + batch.messages:
                 self._mcap.add_message(self._channel(topic), time_ns, data, time_ns, self._messages)
                 self._messages += 1

@@ -1,4 +1,4 @@
-"""`go2 bridge`: the Go2 as a ROS 2 mobile base."""
+"""`go2 bridge`: the robot as a ROS 2 mobile base."""
 
 import logging
 import sys
@@ -16,7 +16,8 @@ from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller
 from go2_deploy.base.settings import Settings
-from go2_deploy.recording.ros_messages import MOUNTS
+from go2_deploy.recording import ros_messages
+from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.ros import camera
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
@@ -47,6 +48,7 @@ class Job:
     scene: "Scene | None" = None
     """To publish as a map, with the robot's place on it."""
     camera: bool = False
+    robot: Robot = GO2
 
 
 class _Outputs:
@@ -54,8 +56,8 @@ class _Outputs:
 
     def __init__(self, node: Node, parameters: Parameters, commands: Commands, stamps: Stamps, job: Job) -> None:
         self._commands, self._stamps = commands, stamps
-        mounts = MOUNTS | (camera.MOUNTS if job.camera else {})
-        self._state = State(node, parameters, commands, stamps, mounts)
+        mounts = ros_messages.mounts(job.robot) | (camera.MOUNTS if job.camera else {})
+        self._state = State(node, parameters, commands, stamps, mounts, job.robot)
         self._terrain = Terrain(node, parameters, stamps, job.domain)
         self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")

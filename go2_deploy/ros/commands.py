@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, field
 from functools import partial
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Pose, Twist, TwistStamped
 from rclpy.node import Node
 from std_msgs.msg import Float32
 
@@ -20,6 +20,7 @@ log = logging.getLogger("bridge")
 _TOPICS = {"cmd_vel": _core.Source.navigation, "cmd_vel_teleop": _core.Source.teleop}
 _AXES = ("vx", "vy", "wz")
 _SLOW_GAP_S, _PAUSE_S, _SLOW_IN_A_ROW = 0.115, 3.0, 3
+_NO_YAW_RAD = 0.01
 _LONGEST_LIFE_S = 2.01
 """Just over the longest timeout that the settings allow."""
 
@@ -51,7 +52,9 @@ class Commands:
         velocities = {
             topic: (self._type, partial(self._on_velocity, self._inputs[source])) for topic, source in _TOPICS.items()
         }
-        self.inbox = Inbox(node, {"cmd_swing_height": (Float32, self._on_swing_height), **velocities})
+        self._posture: _core.Posture | None = None
+        others = {"cmd_swing_height": (Float32, self._on_swing_height), "cmd_posture": (Pose, self._on_posture)}
+        self.inbox = Inbox(node, {**others, **velocities})
 
     def _warn_once(self, message: str) -> None:
         if message not in self._told:
@@ -98,12 +101,33 @@ class Commands:
         if math.isfinite(message.data):
             self._swing_height_m = message.data
 
+    def _on_posture(self, message: Pose) -> None:
+        place, turn = message.position, message.orientation
+        length = math.hypot(turn.w, turn.x, turn.y, turn.z)
+        if not (0 < length < math.inf and math.isfinite(place.z)):
+            self._warn_once("Dropping postures that are not finite, or whose quaternion is zero.")
+            return
+        orientation = _core.Quat(*(each / length for each in (turn.w, turn.x, turn.y, turn.z)))
+        up = orientation.unrotate(_core.Vec3(0, 0, 1))
+        asked = (place.z, math.atan2(up.y, up.z), math.atan2(-up.x, math.hypot(up.y, up.z)))
+        if place.x or place.y or abs(orientation.yaw()) > _NO_YAW_RAD:
+            self._warn_once("cmd_posture takes a height, a roll and a pitch. Its x, y and yaw have no effect.")
+        if telemetry := self._controller.latest:
+            ranges = [getattr(telemetry.postures, name) for name in _core.Posture.__match_args__]
+            if all(each.low == each.high for each in ranges):
+                self._warn_once("This policy takes no posture, so cmd_posture has no effect. --policy mpc takes one.")
+            elif any(each.clamp(value) != value for each, value in zip(ranges, asked, strict=True)):
+                self._warn_once("Clamping postures to the ranges in the controller's deploy.yaml.")
+        self._posture = _core.Posture(*asked)
+
     def _send(self, channel: _Input, lifetime_s: float) -> None:
         self._controller.send(_core.VelocityCommand(channel.twist, lifetime_s, self._swing_height_m, channel.source))
 
     def repeat(self) -> None:
         """Sends each command again with what is left of its life, in case a datagram was lost."""
         with self._sending:
+            if self._posture:
+                self._controller.send(self._posture)
             for channel in self._inputs.values():
                 if channel.expires_s is not None:
                     lifetime_s = channel.expires_s - self._controller.now_s

@@ -4,7 +4,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
 
 from go2_deploy._core import Concern, MapState, Mode, Telemetry
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.runtime.control.explain import concerns, condition
 
 OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
@@ -24,7 +24,8 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
         status.mode == Mode.emergency or not status.has_state,
         status.holding_on_uneven_ground or status.degraded or concerns(status),
     )
-    temperatures = dict(zip(JOINTS, status.state.health.temperature_c, strict=True))
+    robot = robot_of(status.robot)
+    temperatures = dict(zip(robot.joints, robot.each(status.state.health.temperature_c), strict=True))
     hottest = max(temperatures, key=temperatures.__getitem__)
     heat = (
         f"{hottest} is the hottest, at {temperatures[hottest]} C"

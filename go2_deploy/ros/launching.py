@@ -7,6 +7,8 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch_ros.actions import Node
 
 from go2_deploy.base.resources import CONFIG_DIR
+from go2_deploy.policy.bundle import robot_for
+from go2_deploy.recording.ros_messages import urdf
 from launch import LaunchContext, LaunchDescription
 
 _ARGUMENTS = {
@@ -50,7 +52,7 @@ def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     shared = {"namespace": given["namespace"], "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
     clock = {"use_sim_time": bool(given["speed"])}
     if "robot_state_publisher" in on:
-        description = {"robot_description": (CONFIG_DIR / "go2.urdf").read_text()}
+        description = {"robot_description": urdf(robot_for(given["policy"]))}
         actions.append(
             Node(
                 package="robot_state_publisher",

@@ -9,9 +9,8 @@ from sensor_msgs.msg import BatteryState, Imu, JointState
 from std_msgs.msg import Float32MultiArray, String
 
 from go2_deploy import _core
-from go2_deploy.base import resources
 from go2_deploy.recording import ros_messages as encoded
-from go2_deploy.robots.go2.joints import LEGS
+from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.messages import Stamps, Topic
@@ -29,13 +28,19 @@ def _footprint(odometry: _core.Odometry) -> _core.Pose:
 
 class State:
     def __init__(
-        self, node: Node, parameters: Parameters, commands: Commands, stamps: Stamps, mounts: dict[str, _core.Pose]
+        self,
+        node: Node,
+        parameters: Parameters,
+        commands: Commands,
+        stamps: Stamps,
+        mounts: dict[str, _core.Pose],
+        robot: Robot,
     ) -> None:
         self._stamps, self._parameters, self._commands = stamps, parameters, commands
         self._footprint_frame = parameters["footprint_frame_id"]
         self._base_frame, self._odom_frame = parameters["base_frame_id"], parameters["odom_frame_id"]
         self.transforms = Transforms(node, encoded.transforms(stamps.now(self._base_frame), mounts))
-        description = (resources.CONFIG_DIR / "go2.urdf").read_text()
+        description = encoded.urdf(robot)
         node.create_publisher(String, "robot_description", messages.LATCHED).publish(String(data=description))
         self._odometry, self._joints = Topic(node, Odometry, "odom"), Topic(node, JointState, "joint_states")
         self._imu, self._forces = Topic(node, Imu, "imu"), Topic(node, Float32MultiArray, "foot_forces")
@@ -54,9 +59,10 @@ class State:
             footprint = base, self._footprint_frame, _footprint(status.odometry)
             self.transforms.publish(encoded.edges((odom, base.frame, status.odometry.pose), footprint))
         self._odometry.offer(encoded.odometry, odom, base.frame, status)
-        self._joints.offer(encoded.joint_state, base, status.state)
+        self._joints.offer(encoded.joint_state, base, status)
         self._imu.offer(encoded.imu, base._replace(frame=encoded.IMU_FRAME), status)
-        self._forces.offer(encoded.float_array, ",".join(LEGS), status.state.foot_force)
+        if status.robot == GO2.kind:  # the G1 has no sensors in its feet
+            self._forces.offer(encoded.float_array, ",".join(GO2.legs), status.state.foot_force)
         self._applied.offer(encoded.twist_stamped, base, status.command.twist)
         self._limit.offer(self._limit_text, status.command)
 

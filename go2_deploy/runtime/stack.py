@@ -13,8 +13,9 @@ from go2_deploy.base.client import Controller
 from go2_deploy.base.network import LOOPBACK, check_ros_apart, dds_settings
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError, SetupError
-from go2_deploy.policy.bundle import read_description
+from go2_deploy.policy.bundle import read_description, robot_for
 from go2_deploy.recording.files import require_new
+from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.runtime import ros_environment
 from go2_deploy.runtime.control import guardian
 from go2_deploy.runtime.control.bring_up import bring_up
@@ -32,6 +33,14 @@ def _flags(**values: object) -> list[str]:
         for name, value in values.items()
         if value is not None and value is not False
     ]
+
+
+def require_allowed(robot: Robot, hardware: bool) -> None:
+    if hardware and robot.spec.must_balance:
+        raise InputError(
+            f"--hardware is refused for the {robot.title}. "
+            "Damping topples a humanoid, and no safe stop has been rehearsed."
+        )
 
 
 @dataclass(frozen=True)
@@ -64,10 +73,26 @@ class Plan:
         return [*_flags(scene=self.scene or "flat"), *(f"--plugin={path}" for path in self.plugins)]
 
     def _needs_map(self) -> bool:
-        return any(term.layout for each in read_description(self.policy)[1].inputs for term in each.terms)
+        return read_description(self.policy)[1].uses_map
+
+    def robot_kind(self) -> Robot:
+        return robot_for(self.policy)
+
+    def settings(self) -> Settings:
+        return load_settings(self.config, self.robot).for_robot(self.robot_kind())
+
+    def _built_in(self) -> str | None:
+        return named.name if (named := self.settings().sim.named_robot) else None
+
+    def require_allowed(self) -> None:
+        for robot in filter(None, (self.settings().sim.named_robot, self.robot_kind())):
+            require_allowed(robot, self.hardware)
 
     def _check(self) -> None:
+        self.require_allowed()
         dds_settings(self.domain, self.interface, self.hardware)
+        if self.camera and self.robot_kind() is not GO2:
+            raise InputError("--camera is the Go2's front camera")
         if self.hardware and (self.scene or self.robot or self.external_sim or self.publish_map):
             raise InputError(
                 "--hardware has no simulator, so it takes no --scene, --robot, --external-sim or --publish-map"
@@ -104,7 +129,9 @@ class Plan:
         """The processes that may start at once, and the controller, which waits for the robot."""
         self._check()
         shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
-        world = [] if self.hardware else [*self._scene_flags(), *_flags(seed=self.seed, robot=self.robot)]
+        robot = self.robot_kind()
+        kind, model = _flags(robot=None if robot is GO2 else robot.name), self.robot or self._built_in()
+        world = [] if self.hardware else [*self._scene_flags(), *_flags(seed=self.seed, robot=model)]
         others = (
             []
             if self.external_sim or self.hardware
@@ -112,14 +139,14 @@ class Plan:
         )
         clock = _flags(sim_time=bool(self.speed))
         if not self.shadow:
-            others.append(["guardian", *shared, *clock])
+            others.append(["guardian", *shared, *clock, *kind])
         # A blind policy needs no map, but navigation wants its scan.
-        if self._needs_map() or (self.ros and not (self.external_sim and self.scene is None)):
+        if self._needs_map() or (self.ros and robot is GO2 and not (self.external_sim and self.scene is None)):
             others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
         if self.ros:
             own = _flags(namespace=self.namespace, share_domain=self.share_domain, camera=self.camera)
             mapped = [*self._scene_flags(), *_flags(start=self.start)] if self.publish_map else []
-            others.append(["bridge", *shared, *own, *mapped, *self.ros_args])
+            others.append(["bridge", *shared, *kind, *own, *mapped, *self.ros_args])
         return others, [
             "controller",
             *shared,
@@ -153,7 +180,9 @@ def _leave_the_motors_damped(supervisor: Supervisor, plan: Plan, settings: Setti
     if not (child and in_charge and controller_status):
         return None
     if guardian_status != 0:
-        guardian.stand_in(dds_settings(plan.domain, plan.interface, plan.hardware), settings, plan.hardware)
+        guardian.stand_in(
+            dds_settings(plan.domain, plan.interface, plan.hardware), settings, plan.hardware, plan.robot_kind()
+        )
     return SetupError(str(child.death()))
 
 
@@ -165,7 +194,7 @@ def running(
 
     `take_over` comes last before the controller starts.
     """
-    settings = load_settings(plan.config, plan.robot)
+    settings = plan.settings()
     others, controller = plan.commands()
     stop = process.StopSignals()
     supervisor = Supervisor(stop, math.inf if plan.hardware else settings.controller.shutdown_timeout_s + 5)

@@ -1,5 +1,6 @@
 """Starts child processes, knows when they are ready and why they died, and leaves none behind."""
 
+import contextlib
 import logging
 import math
 import os
@@ -33,7 +34,11 @@ class Child:
         self.log = log_folder / f"{self.name}.log"
         self._ready_pipe, writing_end = os.pipe()
         self._phase, self._log_offset = process.Phase.started, 0
-        variables = {process.READY_FD_VARIABLE: str(writing_end), process.PARENT_VARIABLE: str(os.getpid())}
+        variables = {
+            process.READY_FD_VARIABLE: str(writing_end),
+            process.PARENT_VARIABLE: str(os.getpid()),
+            process.DEATHS_VARIABLE: str(log_folder),
+        }
         with self.log.open("w") as errors, self.log.with_suffix(".json").open("w") as summary:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "go2_deploy", self.name, "--json", *arguments[1:]],
@@ -69,7 +74,10 @@ class Child:
             return None
         how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
         kind = InputError if status == InputError.exit_status else SetupError
-        return kind(f"The process '{self.name}' {how}.{self.last_words()}")
+        sentence = f"The process '{self.name}' {how}."
+        with contextlib.suppress(OSError):  # only the viewer reads it
+            self.log.with_suffix(".death").write_text(sentence)
+        return kind(sentence + self.last_words())
 
     def stop(self, patience_s: float, stop: process.StopSignals) -> None:
         """A second signal to us hurries it, which makes a controller damp at once. A fourth kills one that hangs.

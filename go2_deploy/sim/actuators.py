@@ -8,10 +8,11 @@ import numpy as np
 
 from go2_deploy.base.arrays import Indices
 from go2_deploy.errors import InputError, warn
-from go2_deploy.robots.go2.joints import JOINTS, MOTOR_TORQUE_NM
+from go2_deploy.robots.catalogue import Robot
 
 Span = tuple[float, float]
 _ANY: Span = (-math.inf, math.inf)
+_HOLD_STIFFNESS, _HOLD_DAMPING = 20.0, 0.5
 _ON_A_JOINT = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
 
 
@@ -50,10 +51,10 @@ def _joint_span(model: mujoco.MjModel, joint: int) -> Span:
     return _common(span, tuple(model.jnt_actfrcrange[joint])) if model.jnt_actfrclimited[joint] else span
 
 
-def torque_limits_nm(model: mujoco.MjModel, joints: list[int], source: Path | str) -> list[float]:
-    """The model's own where it states one, and otherwise the Go2's."""
+def torque_limits_nm(model: mujoco.MjModel, joints: list[int], robot: Robot, source: Path | str) -> list[float]:
+    """The model's own where it states one, and otherwise the robot's."""
     limits, lopsided = [], []
-    for name, joint, motor_nm in zip(JOINTS, joints, MOTOR_TORQUE_NM, strict=True):
+    for name, joint, motor_nm in zip(robot.joints, joints, robot.spec.rated_torque_nm, strict=True):
         low, high = span = _joint_span(model, joint)
         if not low < 0 < high:
             raise InputError(f"{source}: {name} must be driven both ways, but its torque is {low:g} to {high:g} N m")
@@ -71,7 +72,7 @@ def release_legs(model: mujoco.MjModel, joints: list[int], source: Path | str) -
     lagging = (model.actuator_dyntype[legs] != mujoco.mjtDyn.mjDYN_NONE) | (model.actuator_delay[legs] > 0)
     if lagging.any() or not all(_is_motor(model, index) for index in legs):
         warn(
-            f"{source}: the gains, filters and delays of the legs' actuators have no effect, "
+            f"{source}: the gains, filters and delays of the joints' actuators have no effect, "
             "since each motor follows the gains in LowCmd. Their torque limits hold."
         )
     if len(legs) == len(model.actuator_trntype) and not model.jnt_actgravcomp.any():
@@ -80,3 +81,12 @@ def release_legs(model: mujoco.MjModel, joints: list[int], source: Path | str) -
         model.actuator_gaintype[legs] = mujoco.mjtGain.mjGAIN_FIXED
         model.actuator_biastype[legs] = mujoco.mjtBias.mjBIAS_NONE
         model.actuator_gainprm[legs] = 0
+
+
+def hold_other_joints(model: mujoco.MjModel, joints: list[int], base_body: int) -> None:
+    """Joints beyond those of LowCmd, such as fingers, get a spring unless a servo or a spring holds them."""
+    hinges = (model.body_rootid[model.jnt_bodyid] == base_body) & (model.jnt_type >= mujoco.mjtJoint.mjJNT_SLIDE.value)
+    for joint in set(np.flatnonzero(hinges & (model.jnt_stiffness == 0)).tolist()) - set(joints):
+        if all(_is_motor(model, index) for index in _drives(model, [joint])):
+            model.jnt_stiffness[joint] = _HOLD_STIFFNESS
+            model.dof_damping[model.jnt_dofadr[joint]] += _HOLD_DAMPING

@@ -1,58 +1,71 @@
-"""Checks that a model's robot is a Go2, and finds the parts of it that the plant needs."""
+"""Tells which robot a model holds, and finds the parts of it that the plant needs."""
 
 from pathlib import Path
 
 import mujoco
 import numpy as np
 
-from go2_deploy import _core
 from go2_deploy.errors import InputError
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 from go2_deploy.sim import _sim, actuators
 
 _IMU = "sdk2_imu"
 
 
-def has_robot(spec: mujoco.MjSpec) -> bool:
-    return any(joint.name in JOINTS for joint in spec.joints)
+def robot_in(spec: mujoco.MjSpec) -> Robot | None:
+    """By the names of its joints."""
+    names = {joint.name for joint in spec.joints}
+    return next((robot for robot in ROBOTS.values() if names & set(robot.joints)), None)
 
 
-def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> None:
-    """Checks that it is a Go2, and gives it the robot's accelerometer."""
-    for name in JOINTS:
+def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
+    """Checks that it has all of a robot's joints, and gives it that robot's accelerometer."""
+    robot = robot_in(spec) or GO2
+    for name in robot.joints:
         if spec.joint(name) is None:
-            raise InputError(f"{source}: the robot has no joint '{name}'. It needs these: {', '.join(JOINTS)}")
+            raise InputError(f"{source}: the robot has no joint '{name}'. It needs these: {', '.join(robot.joints)}")
         if spec.joint(name).type != mujoco.mjtJoint.mjJNT_HINGE:
             raise InputError(f"{source}: the joint '{name}' must be a hinge")
-    base = spec.joint(JOINTS[0]).parent.parent
+    base, imu = spec.joint(robot.joints[0]).parent.parent, robot.spec.skeleton.imu_m
     if not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in base.joints):
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
-    base.add_site(name=_IMU, pos=_core.IMU_POSITION_M)
+    base.add_site(name=_IMU, pos=[imu.x, imu.y, imu.z])
     spec.add_sensor(
         name=_IMU, type=mujoco.mjtSensor.mjSENS_ACCELEROMETER, objtype=mujoco.mjtObj.mjOBJ_SITE, objname=_IMU
     )
+    return robot
 
 
-def base_body(model: mujoco.MjModel, prefix: str = "") -> int:
-    return int(model.body_rootid[model.joint(prefix + JOINTS[0]).bodyid[0]])
+def base_body(model: mujoco.MjModel, prefix: str = "", robot: Robot = GO2) -> int:
+    return int(model.body_rootid[model.joint(prefix + robot.joints[0]).bodyid[0]])
 
 
-def _foot_geom(model: mujoco.MjModel, data: mujoco.MjData, calf_joint: int, leg: str, source: Path | str) -> int:
-    calf = model.jnt_bodyid[calf_joint]
-    on_calf, solid = model.body_weldid[model.geom_bodyid] == calf, (model.geom_contype | model.geom_conaffinity) != 0
-    spheres = np.flatnonzero(on_calf & solid & (model.geom_type == mujoco.mjtGeom.mjGEOM_SPHERE))
+def _foot_geoms(data: mujoco.MjData, last_joint: int, robot: Robot, leg: str, source: Path | str) -> list[int]:
+    """A flat foot is all of its link. A round one is the farthest sphere on its calf."""
+    model = data.model
+    link = model.jnt_bodyid[last_joint]
+    solid = (model.body_weldid[model.geom_bodyid] == link) & ((model.geom_contype | model.geom_conaffinity) != 0)
+    if robot.spec.skeleton.foot.half_length_m:
+        if not solid.any():
+            raise InputError(f"{source}: the {leg} foot has no colliding shape")
+        return np.flatnonzero(solid).tolist()
+    spheres = np.flatnonzero(solid & (model.geom_type == mujoco.mjtGeom.mjGEOM_SPHERE))
     if not len(spheres):
         raise InputError(f"{source}: the {leg} calf has no colliding sphere to be its foot")
-    return int(spheres[np.linalg.norm(data.geom_xpos[spheres] - data.xpos[calf], axis=1).argmax()])
+    return [int(spheres[np.linalg.norm(data.geom_xpos[spheres] - data.xpos[link], axis=1).argmax()])]
 
 
-def find_parts(model: mujoco.MjModel, prefix: str, source: Path | str) -> _sim.RobotParts:
-    joints, data = [model.joint(prefix + name).id for name in JOINTS], mujoco.MjData(model)
+def find_parts(model: mujoco.MjModel, prefix: str, robot: Robot, source: Path | str) -> _sim.RobotParts:
+    joints, data = [model.joint(prefix + name).id for name in robot.joints], mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
+    per_leg = robot.spec.skeleton.joints_per_leg
+    feet = [_foot_geoms(data, joints[(i + 1) * per_leg - 1], robot, leg, source) for i, leg in enumerate(robot.legs)]
     return _sim.RobotParts(
-        base_body=base_body(model, prefix),
+        base_body=base_body(model, prefix, robot),
         accelerometer=model.sensor(prefix + _IMU).id,
         joints=joints,
-        foot_geoms=[_foot_geom(model, data, joint, leg, source) for joint, leg in zip(joints[2::3], LEGS, strict=True)],
-        torque_limit_nm=actuators.torque_limits_nm(model, joints, source),
+        foot_geoms=[geom for foot in feet for geom in foot],
+        torque_limit_nm=actuators.torque_limits_nm(model, joints, robot, source),
+        leg_of_foot_geom=[leg for leg, foot in enumerate(feet) for _ in foot],
+        robot=robot.kind,
     )

@@ -12,20 +12,20 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base import reading, resources, schemas
-from go2_deploy.base.arrays import Indices
+from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.base.places import Origin, Route
 from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError, warn
+from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.joints import JOINTS
-from go2_deploy.robots.go2.model import go2_spec, simplified_spec
+from go2_deploy.robots.go2.model import simplified_spec
+from go2_deploy.robots.models import built_in_spec
 from go2_deploy.sim import _sim, actuators, contacts, meshes, robot_parts, ros_map
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
 from go2_deploy.sim.start import standing_z
 from go2_deploy.sim.terrain import Terrain
 
-LYING_POSE_RAD = (0.0, 1.36, -2.65) * 4
-_LYING_HEIGHT_M = 0.124999
 _PREFIX = "go2/"
 """Keeps the robot's names apart from the terrain's."""
 _TERRAIN_GROUP, _INTANGIBLE_GROUP, _ROBOT_GROUP = 0, 2, 3
@@ -57,6 +57,10 @@ class Scene:
             self.waypoints_m,
             self.goal_m,
         )
+
+    @property
+    def robot(self) -> Robot:
+        return robot_of(self.parts.robot)
 
     def routed(self, route: Route) -> "Scene":
         """A new goal also drops the scene's waypoints, which led to the old one."""
@@ -105,6 +109,11 @@ class Scene:
         drops = ((p[2], mujoco.mj_ray(self.model, data, p, [0, 0, -1], _TERRAIN, True, -1, None)) for p in points)
         return [z - drop if drop >= 0 else None for z, drop in drops]
 
+    def free_length(self, start: Floats, end: Floats) -> float | None:
+        """How far from `start` the terrain first blocks the line to `end`."""
+        share = mujoco.mj_ray(self.model, self.at_rest(), start, end - start, _TERRAIN, True, -1, None)
+        return share * math.dist(start, end) if 0 <= share <= 1 else None
+
     def standing_z(self, x: float, y: float, yaw_rad: float = 0.0, z: float | None = None) -> float:
         """The ground's height under a robot at this pose, on the floor at about `z` or else the one nearest to 0.
 
@@ -125,11 +134,11 @@ class Scene:
         return self.lying_at(origin.x_m + x, origin.y_m + y, math.radians(origin.yaw_deg or 0) + yaw_rad, origin.z_m)
 
     def lying_at(self, x: float, y: float, yaw_rad: float = 0.0, z: float | None = None) -> mujoco.MjData:
-        """The robot lying on its belly, just above the ground that `standing_z` finds."""
+        """A Go2 lying on its belly, or a G1 standing, just above the ground that `standing_z` finds."""
         model, data, ground_z = self.model, mujoco.MjData(self.model), self.standing_z(x, y, yaw_rad, z)
         base = data.joint(model.body_jntadr[self.parts.base_body])
-        base.qpos = [x, y, ground_z + _LYING_HEIGHT_M, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
-        data.qpos[model.jnt_qposadr[self.parts.joints]] = LYING_POSE_RAD
+        base.qpos = [x, y, ground_z + self.robot.start_height_m, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
+        data.qpos[model.jnt_qposadr[self.parts.joints]] = self.robot.start_pose_rad
         mujoco.mj_forward(model, data)
         return data
 
@@ -147,25 +156,27 @@ def _sort_geoms(model: mujoco.MjModel, base: int) -> None:
 
 
 def _robot(sim: Sim | None) -> Mjcf:
-    if sim and sim.robot and sim.training_model:
+    robot = (sim and sim.named_robot) or GO2
+    if sim and sim.training_model and (sim.robot_file or robot is not GO2):
         raise InputError(f"sim.training_model is a robot of its own, so {sim.robot} cannot be used with it")
-    if sim and sim.robot:
-        return read_mjcf(sim.robot)
-    return Mjcf(simplified_spec() if sim and sim.training_model else go2_spec(), SOLVER_OPTIONS)
+    if sim and sim.robot_file:
+        return read_mjcf(sim.robot_file)
+    return Mjcf(simplified_spec() if sim and sim.training_model else built_in_spec(robot), SOLVER_OPTIONS)
 
 
-def _attach(robot: Mjcf, scene: Mjcf, source: Path, robot_source: Path, settled: set[str]) -> mujoco.MjModel:
-    robot_parts.prepare_robot(robot.spec, robot_source)
+def _attach(
+    robot: Mjcf, kind: Robot, scene: Mjcf, source: Path, robot_source: Path, settled: set[str]
+) -> mujoco.MjModel:
     merge_options(scene, robot, source, settled)
     with blaming(robot_source):
         alone = robot.spec.compile()
         scene.spec.attach(robot.spec, prefix=_PREFIX, frame=scene.spec.worldbody.add_frame())
     with blaming(source):
         model = scene.spec.compile()
-    base = robot_parts.base_body(alone)
+    base = robot_parts.base_body(alone, "", kind)
     if ((alone.geom_contype | alone.geom_conaffinity) != 0)[alone.body_rootid[alone.geom_bodyid] != base].any():
         warn(f"{robot_source}: it has solid geoms besides the robot's, such as a floor. They are added to the scene.")
-    own_kg, mass_kg = alone.body_subtreemass[base], model.body_subtreemass[robot_parts.base_body(model, _PREFIX)]
+    own_kg, mass_kg = alone.body_subtreemass[base], model.body_subtreemass[robot_parts.base_body(model, _PREFIX, kind)]
     if not math.isclose(own_kg, mass_kg, rel_tol=1e-6):
         warn(
             f"{robot_source}: the robot weighs {mass_kg:.4g} kg in the scene, and not its own {own_kg:.4g} kg. "
@@ -183,11 +194,13 @@ def _warn_of_unused_names(spec: mujoco.MjSpec, source: Path) -> None:
 
 
 def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
-    robot_file = sim.robot if sim else None
+    robot_file = sim.robot_file if sim else None
     settled = {"timestep"} if sim and sim.time_step_s else set()
     settled |= {"cone", "impratio"} if sim and sim.contact_cone else set()
     _warn_of_unused_names(mjcf.spec, source)
-    if robot_parts.has_robot(mjcf.spec):
+    if robot := robot_parts.robot_in(mjcf.spec):
+        if sim and (named := sim.named_robot) and named is not robot:
+            raise InputError(f"{source}: this scene includes a {robot.title}, and not a {named.title}")
         if sim and (robot_file or sim.training_model):
             other = robot_file or "the training model"
             raise InputError(f"{source}: this scene includes a robot, so {other} cannot be used with it")
@@ -197,15 +210,18 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
             model = mjcf.spec.compile()
     else:
         prefix, robot_source = _PREFIX, robot_file or source
-        model = _attach(_robot(sim), mjcf, source, robot_source, settled)
+        robot = robot_parts.prepare_robot((own := _robot(sim)).spec, robot_source)
+        model = _attach(own, robot, mjcf, source, robot_source, settled)
     with blaming(source):
         require_finite_assets(model, source)
-        if meshes.split_concave(mjcf.spec, model, robot_parts.base_body(model, prefix), source):
+        if meshes.split_concave(mjcf.spec, model, robot_parts.base_body(model, prefix, robot), source):
             model = mjcf.spec.compile()
-        parts = robot_parts.find_parts(model, prefix, robot_source)
+        parts = robot_parts.find_parts(model, prefix, robot, robot_source)
         scene = Scene(source, model, parts, built_in_robot=bool(prefix) and not robot_file)
         cap_time_step(model, source if "timestep" in mjcf.options else robot_source, settled)
         actuators.release_legs(model, parts.joints, robot_source)
+        if robot is not GO2:
+            actuators.hold_other_joints(model, parts.joints, parts.base_body)
         _sort_geoms(model, parts.base_body)
         mujoco.MjData(model)  # raises if the memory is too little
     scene.warn_of_lost_contacts(sim)

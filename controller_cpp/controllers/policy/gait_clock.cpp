@@ -1,5 +1,7 @@
 #include "controllers/policy/gait_clock.hpp"
 
+#include <utility>
+
 #include "robots/go2/body/kinematics.hpp"
 
 namespace go2 {
@@ -53,12 +55,14 @@ std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const
   return {std::sin(angle), std::cos(angle)};
 }
 
-std::array<double, kMaxFeet> leg_clocks(const TermSpec& term, double time_s, const Twist& command) {
+std::array<double, kMaxFeet> GaitClock::of_legs(const TermSpec& term, double time_s, const Twist& command) {
   std::array<double, kMaxFeet> values{};
   values.fill(term.still_value);
-  if (command.magnitude() < term.still_below) return values;
+  const bool was_still = std::exchange(still_, command.magnitude() < term.still_below);
+  if (still_) return values;
+  if (was_still && term.restarts) gained_s_ = -time_s;
   for (int leg = 0; leg < kMaxFeet; ++leg) {
-    const double periods = time_s / term.period_s + term.phases[leg];
+    const double periods = (time_s + gained_s_) / term.period_s + term.phases[leg];
     const double phase = std::max(periods - std::floor(periods + kRounding), 0.0);
     values[leg] = term.sawtooth ? phase : std::sin(2 * kPi * periods);
   }

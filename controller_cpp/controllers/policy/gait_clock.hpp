@@ -13,13 +13,13 @@ class GaitClock {
   /// The time for `read`, which gains on `time_s` as the robot goes faster. Call it once in each period of `dt_s`.
   double quickened_s(const TermSpec& term, double time_s, double dt_s, const Twist& command, const RobotState& state,
                      const Vec3& velocity);
-  void each_state(auto& visit) { visit(runs_until_s_, gained_s_); }
+  /// One value for each leg: its phase from 0 to 1, or the sine of that.
+  std::array<double, kMaxFeet> of_legs(const TermSpec& term, double time_s, const Twist& command);
+  void each_state(auto& visit) { visit(runs_until_s_, gained_s_, still_); }
 
  private:
   double runs_until_s_ = 0, gained_s_ = 0;
+  bool still_ = false;
 };
-
-/// One value for each leg: its phase from 0 to 1, or the sine of that.
-std::array<double, kMaxFeet> leg_clocks(const TermSpec& term, double time_s, const Twist& command);
 
 }  // namespace go2

@@ -8,6 +8,8 @@ namespace go2 {
 namespace {
 
 constexpr double kHandOverS = 0.2;
+/// At this speed a joint that the policy does not drive goes to its pose, rad/s.
+constexpr double kHeldSpeed = 1;
 /// An idle policy that failed must be sound for this long before it may drive.
 constexpr double kDoubtS = 1;
 
@@ -20,16 +22,18 @@ LearnedController::LearnedController(const CoreSettings& settings, std::span<con
       delay_s_(policies[0].action_delay_s),
       first_tensor_(first_tensor),
       knows_damage_(policies[0].knows_damage()),
-      joints_(policies[0].joints) {
+      joints_(policies[0].joints),
+      held_(policies[0].held) {
   if (policies.size() > kMaxPolicies) throw std::invalid_argument("there is room for two policies");
   for (const PolicySpec& policy : policies) {
     observers_.emplace_back(policy, settings.max_speed);
     output_sizes_.push_back(total_size(policy.model.outputs));
   }
-  traits_ = {.joints = static_cast<int>(joints_.size()),
-             .commands = policies[0].commands,
-             .needs_map = policies[0].needs_map()};
-  for (const JointSpec& joint : joints_) {
+  std::vector<JointSpec> all = policies[0].held;
+  all.insert(all.end(), joints_.begin(), joints_.end());
+  traits_ = {
+      .joints = static_cast<int>(all.size()), .commands = policies[0].commands, .needs_map = policies[0].needs_map()};
+  for (const JointSpec& joint : all) {
     traits_.stand_pose_rad[joint.motor] = joint.default_rad;
     traits_.hold_kp[joint.motor] = joint.kp;
     traits_.hold_kd[joint.motor] = joint.kd;
@@ -93,6 +97,10 @@ Trip LearnedController::receive(double now_s, const Job* result) {
 }
 
 Controller::Output LearnedController::step(double now_s, const Situation& situation, Role role) {
+  for (const JointSpec& joint : held_) {
+    double& target_rad = targets_rad_[joint.motor];
+    target_rad += std::clamp(joint.default_rad - target_rad, -kHeldSpeed * kStepS, kHeldSpeed * kStepS);
+  }
   Output output{{.q = targets_rad_, .kp = traits_.hold_kp, .kd = traits_.hold_kd}};
   if (!asked_ && now_s + kTimeSlackS >= next_request_s_) output.job = observe(now_s, situation, role == Role::fallback);
   return output;
@@ -117,16 +125,6 @@ void LearnedController::each_state(Archive& visit) {
   for (Observer& observer : observers_) observer.each_state(visit);
   visit(started_s_, next_request_s_, asked_s_, asked_, answered_, late_, late_results_, fallback_share_, action_,
         targets_rad_, doubted_until_s_);
-}
-
-Controllers learned_controllers(const CoreSettings& settings, const std::vector<PolicySpec>& policies) {
-  if (policies.empty()) throw std::invalid_argument("there is no policy");
-  const size_t walkers = policies.size() - (policies.size() > 1 && policies.back().knows_damage() ? 1 : 0);
-  Controllers controllers;
-  controllers.push_back(std::make_unique<LearnedController>(settings, std::span(policies).first(walkers)));
-  if (walkers < policies.size())
-    controllers.push_back(std::make_unique<LearnedController>(settings, std::span(policies).last(1), walkers));
-  return controllers;
 }
 
 }  // namespace go2

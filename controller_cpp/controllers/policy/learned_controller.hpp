@@ -37,7 +37,7 @@ class LearnedController final : public Controller {
   double timeout_s_, period_s_, delay_s_;
   size_t first_tensor_;
   bool knows_damage_;
-  std::vector<JointSpec> joints_;
+  std::vector<JointSpec> joints_, held_;
   ControllerTraits traits_;
   std::vector<Observer> observers_;
   std::vector<size_t> output_sizes_;
@@ -49,8 +49,5 @@ class LearnedController final : public Controller {
   std::array<double, kMaxPolicies> doubted_until_s_{-HUGE_VAL, -HUGE_VAL};
   Joints action_{}, targets_rad_{};
 };
-
-/// What a core needs to walk on these policies: the main one, any fallback, and last any that takes over after damage.
-Controllers learned_controllers(const CoreSettings& settings, const std::vector<PolicySpec>& policies);
 
 }  // namespace go2

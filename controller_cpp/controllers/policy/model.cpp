@@ -73,22 +73,4 @@ std::span<const float> Model::run() {
   return outputs_.data;
 }
 
-Models::Models(const std::string& library, const std::vector<PolicySpec>& policies) {
-  for (const PolicySpec& policy : policies) models_.push_back(std::make_unique<Model>(library, policy.model));
-}
-
-void Models::load(const Job& request) {
-  result_.id = request.id;
-  for (size_t p = 0; p < models_.size(); ++p) {
-    asked_.at(p) = !request.tensors.at(p).empty();
-    if (asked_[p]) models_[p]->load(request.tensors[p]);
-  }
-}
-
-const Job& Models::run() {
-  for (size_t p = 0; p < models_.size(); ++p)
-    result_.tensors[p] = asked_[p] ? models_[p]->run() : std::span<const float>();
-  return result_;
-}
-
 }  // namespace go2

@@ -8,14 +8,13 @@
 
 namespace go2 {
 
-class Model {
+class Model final : public Worker {
  public:
   /// Throws `std::runtime_error` if the model does not load, or does not run with these tensors.
   Model(const std::string& library, const ModelSpec& spec);
 
-  void load(std::span<const float> inputs);
-  /// A run that fails gives NaN, which the core's guard then reports.
-  std::span<const float> run();
+  void load(std::span<const float> inputs) override;
+  std::span<const float> run() override;
 
  private:
   template <class T>
@@ -37,20 +36,6 @@ class Model {
   Owned<ort::Env> env_{nullptr, nullptr};
   Owned<ort::Session> session_{nullptr, nullptr};
   Tensors inputs_, outputs_;
-};
-
-/// Does the jobs of `learned_controllers`, with one model for each of their policies.
-class Models {
- public:
-  Models(const std::string& library, const std::vector<PolicySpec>& policies);
-
-  void load(const Job& request);
-  const Job& run();
-
- private:
-  std::vector<std::unique_ptr<Model>> models_;
-  std::array<bool, Job::kMaxTensors> asked_{};
-  Job result_;
 };
 
 }  // namespace go2

@@ -7,7 +7,7 @@ namespace {
 
 void shape(const TermSpec& term, std::span<const double> raw, std::span<float> frame) {
   for (size_t i = 0; i < frame.size(); ++i) {
-    const double scaled = raw[i] * term.scale[i];
+    const double scaled = raw[term.picked.empty() ? i : term.picked[i]] * term.scale[i];
     frame[i] = static_cast<float>(term.clip[i].clamp(term.offset.empty() ? scaled : scaled + term.offset[i]));
   }
 }
@@ -25,8 +25,9 @@ Observer::Observer(const PolicySpec& spec, double max_speed)
       ranges_(spec.commands.within(max_speed)),
       period_s_(spec.period_s),
       input_(total_size(spec.model.inputs)) {
-  const auto exists = [&](const JointSpec& joint) { return joint.motor >= 0 && joint.motor < std::ssize(joints_); };
-  if (joints_.size() > kMaxJoints || !std::ranges::all_of(joints_, exists))
+  const auto motors = std::ssize(joints_) + std::ssize(spec.held);
+  const auto exists = [&](const JointSpec& joint) { return joint.motor >= 0 && joint.motor < motors; };
+  if (motors > kMaxJoints || !std::ranges::all_of(joints_, exists) || !std::ranges::all_of(spec.held, exists))
     throw std::invalid_argument("a joint names a motor that does not exist");
   for (const InputSpec& input : spec.inputs) add(input);
   for (const Piece& piece : pieces_) memory_start_ += histories_[piece.history].size;
@@ -45,6 +46,9 @@ void Observer::add(const InputSpec& input) {
       throw std::invalid_argument("a term's scale, offset, clip or history has the wrong size");
     if (std::ranges::min(term.feet) < 0 || std::ranges::max(term.feet) >= kMaxFeet)
       throw std::invalid_argument("a term names a foot that does not exist");
+    if (std::ranges::any_of(term.picked,
+                            [&](int i) { return i < 0 || i >= kMaxJoints || term.term == Term::external; }))
+      throw std::invalid_argument("a term picks a value that does not exist");
     const size_t depth = std::ranges::max(term.ages) + 1U;
     histories_.push_back({term, input.start_zero, term.size(joints_.size()), depth,
                           std::vector<float>(term.size(joints_.size()) * depth)});
@@ -115,7 +119,7 @@ Joints Observer::raw_values(History& history, const PolicySituation& situation) 
       for (int foot = 0; foot < kMaxFeet; ++foot) values[foot] = situation.feet_down[term.feet[foot]] ? 1 : 0;
       break;
     case Term::leg_phase:
-      std::ranges::copy(leg_clocks(term, situation.gait_time_s, situation.command), values.begin());
+      std::ranges::copy(history.clock.of_legs(term, situation.gait_time_s, situation.command), values.begin());
       break;
     case Term::roll_pitch:
       return roll_and_pitch_rad(state.orientation);

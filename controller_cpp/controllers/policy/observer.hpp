@@ -30,7 +30,8 @@ class Observer {
     for (History& history : histories_) {
       visit(history.frames);
       // Only what is in use, so that a snapshot's layout depends on the bundle alone.
-      if (history.spec.wake_speed > 0 || history.spec.quickening_s_per_m > 0) history.clock.each_state(visit);
+      if (history.spec.wake_speed > 0 || history.spec.quickening_s_per_m > 0 || history.spec.restarts)
+        history.clock.each_state(visit);
       if (history.spec.trim.rate_per_s > 0) history.trim.each_state(visit);
     }
     visit(input_, tick_);

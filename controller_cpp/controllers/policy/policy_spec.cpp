@@ -5,6 +5,7 @@
 namespace go2 {
 
 size_t TermSpec::size(size_t joints) const {
+  if (!picked.empty()) return picked.size();
   switch (term) {
     case Term::joint_lost:
     case Term::joint_failed:

@@ -58,11 +58,14 @@ struct TermSpec {
   bool sawtooth = false;                       ///< leg_phase: it gives the phase itself, rather than its sine.
   double still_value = 0;                      ///< leg_phase: what it gives under `still_below`.
 
+  bool restarts = false;    ///< leg_phase: it begins again whenever the robot sets off.
+  std::vector<int> picked;  ///< If any, only these of its raw values are given, in this order.
+
   /// For a policy that drives this many joints.
   size_t size(size_t joints) const;
 };
 GO2_FIELDS(TermSpec, term, scale, clip, ages, point_m, period_s, still_below, map, wake_speed, trim, first_external,
-           quickening_s_per_m, offset, feet, phases, sawtooth, still_value);
+           quickening_s_per_m, offset, feet, phases, sawtooth, still_value, restarts, picked);
 
 struct InputSpec {
   std::vector<TermSpec> terms;
@@ -111,11 +114,12 @@ struct PolicySpec {
   CommandRanges commands;
   std::vector<InputSpec> inputs;
   ModelSpec model;
+  std::vector<JointSpec> held;  ///< The robot's other joints, which stay at their defaults.
 
   bool observes(Term term) const;
   bool needs_map() const { return observes(Term::map); }
   bool knows_damage() const { return observes(Term::joint_lost) || observes(Term::joint_failed); }
 };
-GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model);
+GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held);
 
 }  // namespace go2

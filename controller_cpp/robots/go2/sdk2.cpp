@@ -11,9 +11,7 @@ namespace {
 static_assert(kLegs == kMaxFeet);
 static_assert(sizeof(LowCmd_) == 812 && sizeof(LowState_) == 1180);
 
-constexpr uint8_t kMotorActive = 0x01, kLowLevel = 0xFF;
-/// As `q` and `dq`, these switch the position and the velocity term off.
-constexpr float kPositionStop = 2.146e9F, kVelocityStop = 16000.0F;
+constexpr uint8_t kLowLevel = 0xFF;
 
 // In LowState's `bit_flag`. A healthy robot is not charging, so that flag is normally set.
 constexpr uint8_t kCommandTimeout = 0x01, kNotCharging = 0x04, kRemoteTimeout = 0x20, kMotorTimeout = 0x80;
@@ -44,55 +42,7 @@ Remote remote_of(const LowState_& message) {
           stick(block.rx)};
 }
 
-/// Table b holds the remainder of each value in byte b of a word.
-constexpr auto kCrcTables = [] {
-  std::array<std::array<uint32_t, 256>, 4> tables{};
-  for (uint32_t byte = 0; byte < 4; ++byte) {
-    for (uint32_t value = 0; value < 256; ++value) {
-      uint32_t remainder = value << (8 * byte);
-      for (int bit = 0; bit < 32; ++bit) remainder = (remainder << 1U) ^ ((remainder >> 31U) * 0x04C11DB7U);
-      tables[byte][value] = remainder;
-    }
-  }
-  return tables;
-}();
-
-/// A message's bytes. GCC's `__builtin_clear_padding` is no help here: version 12 clears the wrong ones.
-template <class Message>
-class Image {
- public:
-  explicit Image(const Message& message) : start_(reinterpret_cast<const char*>(&message)) {
-    std::memcpy(words_.data(), &message, sizeof words_);
-  }
-
-  /// Zeroes what follows each of the message's `fields` in its word.
-  template <class... Field>
-  void clear_padding_after(const Field&... fields) {
-    for (const ptrdiff_t end : {reinterpret_cast<const char*>(&fields + 1) - start_...})
-      words_[end / 4] &= (1U << (end % 4 * 8U)) - 1;
-  }
-  std::span<const uint32_t> words() const { return words_; }
-
- private:
-  const char* start_;
-  std::array<uint32_t, sizeof(Message) / 4 - 1> words_;
-};
-
-void put(std::span<float> out, std::initializer_list<double> values) {
-  std::ranges::transform(values, out.begin(), [](double v) { return static_cast<float>(v); });
-}
-
 }  // namespace
-
-uint32_t crc(std::span<const uint32_t> words) {
-  uint32_t remainder = 0xFFFFFFFF;
-  for (const uint32_t word : words) {
-    const uint32_t x = remainder ^ word;
-    remainder = kCrcTables[0][x & 0xFFU] ^ kCrcTables[1][x >> 8U & 0xFFU] ^ kCrcTables[2][x >> 16U & 0xFFU] ^
-                kCrcTables[3][x >> 24U];
-  }
-  return remainder;
-}
 
 uint32_t crc(const LowCmd_& message) {
   Image image(message);
@@ -115,39 +65,15 @@ LowCmd_ message_of(const MotorCommand& command) {
   // Everything else stays zero: `gpio` can cut the motors' power, and `bms_cmd` the battery.
   LowCmd_ message{.head = {0xFE, 0xEF}, .level_flag = kLowLevel};
   for (MotorCmd_& motor : message.motor_cmd) motor.mode = kMotorActive;
-  for (int j = 0; j < kJoints; ++j) {
-    MotorCmd_& motor = message.motor_cmd[j];
-    motor.q = static_cast<float>(command.q[j]);
-    motor.dq = static_cast<float>(command.dq[j]);
-    motor.tau = static_cast<float>(command.torque[j]);
-    motor.kp = static_cast<float>(command.kp[j]);
-    motor.kd = static_cast<float>(command.kd[j]);
-  }
+  put_motors(command, kJoints, message.motor_cmd);
   return message;
 }
 
-std::optional<MotorCommand> content_of(const LowCmd_& message) {
-  MotorCommand command;
-  for (int j = 0; j < kJoints; ++j) {
-    const MotorCmd_& motor = message.motor_cmd[j];
-    if (!all_finite(std::array{motor.q, motor.dq, motor.tau, motor.kp, motor.kd})) return std::nullopt;
-    if (motor.mode == 0) continue;
-    command.q[j] = motor.q;
-    command.dq[j] = motor.dq;
-    command.torque[j] = motor.tau;
-    command.kp[j] = motor.q == kPositionStop ? 0 : motor.kp;
-    command.kd[j] = motor.dq == kVelocityStop ? 0 : motor.kd;
-  }
-  return command;
-}
+std::optional<MotorCommand> content_of(const LowCmd_& message) { return read_motors(kJoints, message.motor_cmd); }
 
 LowState_ message_of(const RobotState& state) {
   LowState_ message{.head = {0xFE, 0xEF}, .tick = state.tick_ms};
-  const Quat& q = state.orientation;
-  put(message.imu_state.quaternion, {q.w, q.x, q.y, q.z});
-  put(message.imu_state.rpy, {q.roll(), q.pitch(), q.yaw()});
-  put(message.imu_state.gyroscope, {state.gyro.x, state.gyro.y, state.gyro.z});
-  put(message.imu_state.accelerometer, {state.accelerometer.x, state.accelerometer.y, state.accelerometer.z});
+  put_imu(state, message.imu_state);
   for (int j = 0; j < kJoints; ++j) {
     message.motor_state[j] = {.mode = kMotorActive,
                               .q = static_cast<float>(state.q[j]),

@@ -4,17 +4,14 @@
 #include <optional>
 #include <span>
 
-#include "robots/state.hpp"
+#include "transport/dds/checksum.hpp"
+#include "transport/dds/low_level.hpp"
 #include "transport/dds/unitree_go.hpp"
 
 namespace go2::sdk2 {
 
-inline constexpr const char* kLowCmdTopic = "rt/lowcmd";
-inline constexpr const char* kLowStateTopic = "rt/lowstate";
 inline constexpr const char* kSportModeStateTopic = "rt/sportmodestate";
 
-uint32_t crc(std::span<const uint32_t> words);
-/// Over the C struct's image without its last word, with the padding taken as zero.
 uint32_t crc(const LowCmd_& message);
 uint32_t crc(const LowState_& message);
 

@@ -1,7 +1,7 @@
 #include "robots/go2/spec.hpp"
 
 #include "estimation/estimator.hpp"
-#include "robots/go2/body/body.hpp"
+#include "robots/go2/body/skeleton.hpp"
 
 namespace go2 {
 namespace {
@@ -37,6 +37,7 @@ PerJoint<Interval> joint_ranges_rad() {
 const RobotSpec& go2_robot() {
   static const RobotSpec kGo2{
       .joints = kJoints,
+      .skeleton = &kGo2Skeleton,
       .range_rad = joint_ranges_rad(),
       .rated_torque_nm = kMotorTorqueNm,
       .driving_torque_nm = kDrivingTorqueNm,

@@ -31,6 +31,19 @@ class MotorBus {
   virtual bool heard_another() = 0;
 };
 
+/// The robot's own end of both topics, which a simulator plays.
+class RobotSide {
+ public:
+  virtual ~RobotSide() = default;
+  virtual void publish(const RobotState& state) = 0;
+  /// The newest command that was sound.
+  virtual const MotorCommand& command() = 0;
+  /// False if no command has come after `timeout_s`.
+  virtual bool await_command(double timeout_s) = 0;
+
+  uint32_t accepted = 0, rejected = 0;
+};
+
 class Codec {
  public:
   virtual ~Codec() = default;
@@ -40,6 +53,7 @@ class Codec {
   /// Unless it is `writing`, not even a writer is made.
   virtual std::unique_ptr<MotorBus> open_bus(Participant& participant, bool writing) const = 0;
 
+  virtual std::unique_ptr<RobotSide> open_robot_side(Participant& participant) const = 0;
   /// Encoded and decoded again, so that a trial has the rounding of a live run.
   virtual RobotState as_received(const RobotState& state) const = 0;
   /// Nothing, if the robot would refuse it.

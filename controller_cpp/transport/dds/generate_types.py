@@ -13,12 +13,15 @@ from pathlib import Path
 IDL = Path(__file__).with_name("unitree_go.idl").resolve()
 TOPICS = {
     "unitree_go": ("LowCmd_", "LowState_", "SportModeState_"),
+    "unitree_hg": ("LowCmd_", "LowState_"),
     "unitree_api": ("Request_", "Response_"),
     "sensor_msgs": ("PointCloud2_",),
     "nav_msgs": ("Odometry_",),
     "grid_map_msgs": ("GridMap_",),
 }
 
+PREFIXES = {"unitree_hg": "Hg"}
+"""The humanoids' messages have the same names as the Go2's."""
 DUMP = r"""
 #include <stdio.h>
 #include "unitree_go.c"
@@ -37,12 +40,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         subprocess.run(["idlc", "-t", IDL], cwd=folder, check=True)
-        types = {name: f"{package}_msg_dds__{name}" for package, names in TOPICS.items() for name in names}
+        types = {
+            PREFIXES.get(package, "") + name: f"{package}_msg_dds__{name}"
+            for package, names in TOPICS.items()
+            for name in names
+        }
         calls = "".join(f'dump("{name}", &{full}_desc, sizeof {full}_ops / 4);' for name, full in types.items())
         (folder / "dump.c").write_text(f"{DUMP}int main(void) {{ {calls} }}")
         subprocess.run(["gcc", "dump.c", "-o", "dump"], cwd=folder, check=True)
         tables = subprocess.check_output([folder / "dump"], text=True)
-        header = re.sub(f"({'|'.join(TOPICS)})_msg_dds__", "", (folder / "unitree_go.h").read_text())
+        header = (folder / "unitree_go.h").read_text()
+        header = re.sub(f"({'|'.join(TOPICS)})_msg_dds__", lambda found: PREFIXES.get(found[1], ""), header)
     print("// Made from unitree_go.idl by generate_types.py. Do not edit.")
     print("// clang-format off\n// NOLINTBEGIN\n#pragma once\n\n#include <cstdint>\n\nnamespace go2::sdk2 {\n")
     for name, members in dict(re.findall(r"typedef struct (\w+)\n\{(.*?)\}", header, re.DOTALL)).items():

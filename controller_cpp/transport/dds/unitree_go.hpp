@@ -132,6 +132,57 @@ struct SportModeState_ {
   PathPoint_ path_point[10];
 };
 
+struct HgMotorCmd_ {
+  uint8_t mode;
+  float q;
+  float dq;
+  float tau;
+  float kp;
+  float kd;
+  uint32_t reserve;
+};
+
+struct HgLowCmd_ {
+  uint8_t mode_pr;
+  uint8_t mode_machine;
+  HgMotorCmd_ motor_cmd[35];
+  uint32_t reserve[4];
+  uint32_t crc;
+};
+
+struct HgIMUState_ {
+  float quaternion[4];
+  float gyroscope[3];
+  float accelerometer[3];
+  float rpy[3];
+  int16_t temperature;
+};
+
+struct HgMotorState_ {
+  uint8_t mode;
+  float q;
+  float dq;
+  float ddq;
+  float tau_est;
+  int16_t temperature[2];
+  float vol;
+  uint32_t sensor[2];
+  uint32_t motorstate;
+  uint32_t reserve[4];
+};
+
+struct HgLowState_ {
+  uint32_t version[2];
+  uint8_t mode_pr;
+  uint8_t mode_machine;
+  uint32_t tick;
+  HgIMUState_ imu_state;
+  HgMotorState_ motor_state[35];
+  uint8_t wireless_remote[40];
+  uint32_t reserve[4];
+  uint32_t crc;
+};
+
 struct dds_sequence_octet {
   uint32_t _maximum;
   uint32_t _length;
@@ -304,6 +355,32 @@ struct TypeTable<SportModeState_> {
       0x0, 0x4, 0x1080302, 0x10, 0x3, 0x1080302, 0x1c, 0x3, 0x1080302, 0x28,
       0x3, 0x1010000, 0x34, 0x0, 0x1030002, 0x0, 0x1030002, 0x4, 0x1030002, 0x8,
       0x1030002, 0xc, 0x1030002, 0x10, 0x1030002, 0x14, 0x1030002, 0x18, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<HgLowCmd_> {
+  static constexpr const char* kName = "unitree_hg::msg::dds_::LowCmd_";
+  static constexpr uint32_t kFlags = 16, kInstructions = 14;
+  static constexpr uint32_t kOps[] = {
+      0x1010000, 0x0, 0x1010000, 0x1, 0x1080a00, 0x4, 0x23, 0x5000b, 0x1c, 0x1080300,
+      0x3d8, 0x4, 0x1030000, 0x3e8, 0x0, 0x1010000, 0x0, 0x1030002, 0x4, 0x1030002,
+      0x8, 0x1030002, 0xc, 0x1030002, 0x10, 0x1030002, 0x14, 0x1030000, 0x18, 0x0,
+  };
+};
+
+template <>
+struct TypeTable<HgLowState_> {
+  static constexpr const char* kName = "unitree_hg::msg::dds_::LowState_";
+  static constexpr uint32_t kFlags = 16, kInstructions = 27;
+  static constexpr uint32_t kOps[] = {
+      0x1080300, 0x0, 0x2, 0x1010000, 0x8, 0x1010000, 0x9, 0x1030000, 0xc, 0x10d0000,
+      0x10, 0x30011, 0x1080a00, 0x48, 0x23, 0x5001d, 0x38, 0x1080100, 0x7f0, 0x28,
+      0x1080300, 0x818, 0x4, 0x1030000, 0x828, 0x0, 0x1080302, 0x0, 0x4, 0x1080302,
+      0x10, 0x3, 0x1080302, 0x1c, 0x3, 0x1080302, 0x28, 0x3, 0x1020004, 0x34,
+      0x0, 0x1010000, 0x0, 0x1030002, 0x4, 0x1030002, 0x8, 0x1030002, 0xc, 0x1030002,
+      0x10, 0x1080204, 0x14, 0x2, 0x1030002, 0x18, 0x1080300, 0x1c, 0x2, 0x1030000,
+      0x24, 0x1080300, 0x28, 0x4, 0x0,
   };
 };
 

@@ -58,9 +58,10 @@ struct Telemetry {
   Joints targets_rad{};
   bool sim_time = false;  ///< Its clock is the simulator's, and not the host's monotonic one.
   double time_s = 0;
+  PostureRanges postures{};
 };
 GO2_FIELDS(Telemetry, odometry_frame, status, ranges, loop, datagrams, torque_limit_nm, command_arrived_unix_s, guarded,
-           targets_rad, sim_time, time_s);
+           targets_rad, sim_time, time_s, postures);
 
 /// On simulated time, from a process that the simulator must not leave behind: it has dealt with the report of
 /// `time_s`.
@@ -88,6 +89,6 @@ GO2_FIELDS(MapUpdate, odometry_frame, grid);
 
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
-                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress>;
+                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture>;
 
 }  // namespace go2

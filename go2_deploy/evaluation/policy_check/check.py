@@ -28,15 +28,17 @@ from go2_deploy.evaluation.trials.run_plan import warn_of_friction
 from go2_deploy.policy.bundle import (
     DESCRIPTION_FILE,
     Bundle,
+    Learned,
     description_text,
     keep_description,
     load_bundle,
     member,
     require_fed,
+    require_pair,
 )
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
-from go2_deploy.robots.go2.joints import joint_range_rad
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim.scene import Scene
 
 _NARROW_RAD, _CLEARLY_BETTER = 0.08, 0.85
@@ -72,10 +74,11 @@ class Verdict:
         return all(finding.passed for finding in self.findings)
 
 
-def _ranges(bundle: Bundle) -> Finding:
+def _ranges(bundle: Learned) -> Finding:
     faults = []
     for joint in bundle.description.joints:
-        low, high = joint_range_rad(joint.name)
+        allowed = bundle.robot.spec.range_rad[bundle.robot.joints.index(joint.name)]
+        low, high = allowed.low, allowed.high
         if not low <= joint.default_rad <= high:
             faults.append(f"the default of {joint.name}, {joint.default_rad:g}, is outside {low:g} to {high:g}")
         if not 0 < abs(joint.action_scale) <= 5:
@@ -85,9 +88,9 @@ def _ranges(bundle: Bundle) -> Finding:
     )
 
 
-def _timing(bundle: Bundle) -> Finding:
+def _timing(bundle: Learned) -> Finding:
     model, description = _core.Model(onnxruntime_library(), bundle.spec.model), bundle.description
-    inputs = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * 12, _core.Grid())
+    inputs = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * len(description.joints), _core.Grid())
     times_s: list[float] = []
     while len(times_s) < 5 or (len(times_s) < 200 and sum(times_s) < 1):
         started_s = time.thread_time()
@@ -99,7 +102,7 @@ def _timing(bundle: Bundle) -> Finding:
     return Finding("inference", taken_s < allowed_s, detail)
 
 
-def _trace(bundle: Bundle) -> Finding:
+def _trace(bundle: Learned) -> Finding:
     if not (bundle.folder / TRACE_FILE).exists():
         return Finding("trace", True, "the bundle has none")
     trace = read_trace(member(bundle.folder, TRACE_FILE))
@@ -138,24 +141,27 @@ def _real_motors(ideal: Probe, measured: Probe, held: Stand) -> Finding:
         f"on measured motors {describe(measured)}",
         *([f"From ideal to measured: {', '.join(changes)}"] * bool(changes)),
         *([f"Under a zero command {_how_it_stands(held)}"] * (not measured.fall)),
-        *(["Run `go2 suite main` before you trust it on a robot"] * worrying),
+        *(["Run its suites, such as `go2 suite main` or `g1`, before you trust it"] * worrying),
     ]
     return Finding("motors", True, ". ".join(sentences), warning=worrying)
 
 
 def _own_robot(walk: Probe, scene: Scene, settings: Settings) -> Finding:
-    """For a policy that walks on the built-in Go2, and not on the user's. Our own policy tells whose fault that is."""
+    """For a policy that walks on the built-in robot, and not on the user's. Our own tells whose fault that is."""
     theirs = str(settings.sim.robot or "the robot of --config")
-    if probe(load_bundle(resources.SHIPPED + "blind"), scene, settings).faults:
-        cause = "The shipped policy blind fails there too, so look at the model and the settings, and not at the bundle"
+    ours = "blind" if scene.robot is GO2 else scene.robot.usual_policy
+    if probe(load_bundle(resources.SHIPPED + ours), scene, settings).faults:
+        cause = (
+            f"The shipped policy {ours} fails there too, so look at the model and the settings, and not at the bundle"
+        )
     else:
-        cause = "The shipped policy blind walks there, so this policy does not bear the difference"
+        cause = f"The shipped policy {ours} walks there, so this policy does not bear the difference"
     return Finding("robot", False, f"on {theirs} {describe(walk)}. {cause}")
 
 
-def _try(correction: Correction, bundle: Bundle, scene: Scene, settings: Settings) -> Probe:
+def _try(correction: Correction, bundle: Learned, scene: Scene, settings: Settings) -> Probe:
     spec = policy_spec(correction.description, bundle.spec.model)
-    return probe(Bundle(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
+    return probe(Learned(bundle.folder, correction.description, bundle.model, spec), scene, settings, thorough=False)
 
 
 def _remedies(
@@ -170,7 +176,7 @@ def _remedies(
 
 
 def _better_hips(
-    bundle: Bundle, walk: Probe, attempt: Callable[[Correction], Probe]
+    bundle: Learned, walk: Probe, attempt: Callable[[Correction], Probe]
 ) -> tuple[Correction, Probe] | None:
     """Most policies survive the wrong hip sign, and some walk narrow by nature. So try the other sign, and compare."""
     if walk.faults or (inward_rad := walk.figures["hips_inward_rad"]) <= _NARROW_RAD:
@@ -180,17 +186,29 @@ def _better_hips(
     return (flipped, other) if wider and other.cost < _CLEARLY_BETTER * walk.cost else None
 
 
+def _of_an_mpc(bundle: Bundle, scene: Scene, settings: Settings) -> Verdict:
+    """It models the real motors, and has no trainer that its description could disagree with."""
+    walk = probe(bundle, scene, settings)
+    findings = [Finding("trial", not walk.faults, describe(walk)), _standing(stand(bundle, scene, settings))]
+    return Verdict(findings, 0, [], {settings.sim.motors: walk.figures})
+
+
 def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
     require_fed(bundle)
+    settings = settings.for_robot(bundle.robot)
+    settings.require_fit(bundle.robot)
     scene, ideal = as_trained(settings)
+    require_pair(bundle.name, bundle.robot, scene.robot)
     warn_of_friction(scene, settings)
+    if not isinstance(bundle, Learned):
+        return _of_an_mpc(bundle, scene, ideal.changed({"sim": {"motors": settings.sim.motors}}))
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
-    walk, (stock_scene, stock) = probe(bundle, scene, ideal), as_trained(load_settings())
+    walk, (stock_scene, stock) = probe(bundle, scene, ideal), as_trained(load_settings().for_robot(bundle.robot))
     if walk.faults and ideal != stock:
         if not (on_stock := probe(bundle, stock_scene, stock)).faults:
-            sound = Finding("trial", True, f"on the built-in Go2 {describe(on_stock)}")
+            sound = Finding("trial", True, f"on the built-in {bundle.robot.title} {describe(on_stock)}")
             return Verdict([*findings, sound, _own_robot(walk, scene, ideal)], 0, [])
         walk, scene, ideal = on_stock, stock_scene, stock
     attempt = partial(_try, bundle=bundle, scene=scene, settings=ideal)

@@ -6,7 +6,7 @@ from typing import Any
 
 from go2_deploy.evaluation.policy_check import usual
 from go2_deploy.policy.description import Description, Term
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import GO2, ROBOTS
 
 _SCALES = {
     "base_lin_vel": ([1.0], [2.0]),
@@ -46,7 +46,9 @@ def _with_terms(description: Description, changed: dict[int, Term]) -> Descripti
 
 def _joint_orders(description: Description) -> Iterator[tuple[str, Description]]:
     by_name = {joint.name: joint for joint in description.joints}
-    for name, order in usual.ORDERS.items():
+    robot = ROBOTS[description.robot]
+    for name, whole in (usual.ORDERS if robot is GO2 else robot.joint_orders).items():
+        order = [each for each in whole if each in by_name]
         yield (
             f"list the joints in {name} order",
             description.model_copy(update={"joints": [by_name[each] for each in order]}),
@@ -55,7 +57,8 @@ def _joint_orders(description: Description) -> Iterator[tuple[str, Description]]
             f"rename the joints to {name} order, leaving their values in place",
             _with_joints(description, [{"name": each} for each in order]),
         )
-    inverse = [JOINTS[[joint.name for joint in description.joints].index(name)] for name in JOINTS]
+    driven = [name for name in robot.joints if name in by_name]
+    inverse = [driven[list(by_name).index(name)] for name in driven]
     yield "apply the joint map the other way round", _with_joints(description, [{"name": each} for each in inverse])
 
 
@@ -130,7 +133,10 @@ def _action_scales(description: Description) -> Iterator[tuple[str, Description]
 
 def _gains(description: Description) -> Iterator[tuple[str, Description]]:
     for kp, kd in usual.GAINS:
-        yield f"use kp {kp:g} and kd {kd:g}", _with_joints(description, [{"kp": kp, "kd": kd}] * len(JOINTS))
+        yield (
+            f"use kp {kp:g} and kd {kd:g}",
+            _with_joints(description, [{"kp": kp, "kd": kd}] * len(description.joints)),
+        )
 
 
 _MISTAKES = {
@@ -147,7 +153,9 @@ def corrections(description: Description) -> list[Correction]:
     """Each correction changes one thing, and no two give the same description."""
     found: list[Correction] = []
     for mistake, undo in _MISTAKES.items():
-        for change, corrected in undo(description):
+        for change, corrected in (
+            undo(description) if description.robot == GO2.name or undo not in (_poses, _gains) else ()
+        ):
             if corrected != description and all(corrected != other.description for other in found):
                 found.append(Correction(mistake, change, corrected))
     return found

@@ -17,6 +17,7 @@ from go2_deploy.evaluation.trials.run import Fell, Run, apart_m
 from go2_deploy.evaluation.trials.run_plan import with_trial_friction
 from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import Bundle
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene, load_scene
 
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 _SPEED, _YAW_RATE = 0.5, 0.8
 _RAMP_S, _MEASURE_S = 0.6, 1.6
+_BIPED_RAMP_S = 2.0
 _STOP_S, HOLD_S = 1.5, 10.0
 
 _SIGNS = {
@@ -119,11 +121,11 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
     rig = LockstepRig(plant, [bundle], settings, 0)
     rig.bring_up()
     inward_rad: list[float] = []
-    run = Run(rig, lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q)))
+    run = Run(rig, lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q) if bundle.robot is GO2 else 0))
     commands, figures = bundle.description.commands, {}
     speed, yaw_rate = min(_SPEED, commands.vx[1]), min(_YAW_RATE, commands.wz[1])
     try:
-        run.drive(_core.Twist(speed), _RAMP_S)
+        run.drive(_core.Twist(speed), _BIPED_RAMP_S if bundle.robot.spec.must_balance else _RAMP_S)
         vx, vy, wz = mean_twist(run, _core.Twist(speed), _MEASURE_S)
         figures = {"veer": max(abs(vy), abs(wz))} | ({"speed_share": vx / speed} if speed else {})
         figures["hips_inward_rad"] = statistics.fmean(inward_rad)

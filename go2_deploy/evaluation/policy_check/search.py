@@ -10,11 +10,12 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.policy_check import usual
 from go2_deploy.evaluation.policy_check.probe import Probe, Track, as_trained, describe, probe, probe_each
-from go2_deploy.policy.bundle import Bundle
-from go2_deploy.policy.description import TERM_SIZES
+from go2_deploy.policy.bundle import Learned
+from go2_deploy.policy.description import usual_size
 from go2_deploy.policy.importers import layout
 from go2_deploy.policy.importers.draft import Flags, joint_order
 from go2_deploy.policy.importers.importing import Source
+from go2_deploy.robots.catalogue import GO2
 
 _FRAMES = (
     "ang_vel gravity command joint_pos joint_vel last_action",
@@ -80,7 +81,7 @@ def _frames() -> Iterator[tuple[str, ...]]:
 
 
 def _size(frame: Iterable[str]) -> int:
-    return sum(TERM_SIZES.get(layout.TERMS[name]["term"], 3) for name in frame)
+    return sum(usual_size(layout.TERMS[name]["term"]) for name in frame)
 
 
 def _layouts(source: Source, flags: Flags) -> list[dict[str, Any]]:
@@ -149,11 +150,13 @@ class _Search:
         return guess
 
 
-def import_by_search(source: Source, flags: Flags, track: Track = lambda walks, _: walks) -> tuple[Bundle, list[str]]:
+def import_by_search(source: Source, flags: Flags, track: Track = lambda walks, _: walks) -> tuple[Learned, list[str]]:
     """Writes the choice that walks best. Raises `InputError`, and writes nothing, if none does."""
     base = {} if source.described or flags.preset else {"preset": "legged_gym"}
     flags = replace(flags, **base)  # type: ignore[arg-type]
-    left_open = source.draft(flags).left_open
+    if (draft := source.draft(flags)).robot is not GO2 or flags.robot not in (None, GO2.name):
+        raise InputError("--search knows only the usual layouts of Go2 policies. State this one's with --terms.")
+    left_open = draft.left_open
     layouts = _layouts(source, flags) if "terms" in left_open and not flags.terms else [{}]
     scale_sets = usual.SCALE_SETS if "scales" in left_open and not flags.terms else [""]
     orders = usual.ORDERS if "joint_order" in left_open and not flags.joint_order else [""]

@@ -12,7 +12,8 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.suites import columns
 from go2_deploy.evaluation.suites.results_file import MAX_RESULTS_BYTES, opened
 from go2_deploy.evaluation.suites.summary import Row
-from go2_deploy.policy.bundle import TRAINING_FILE, Bundle, member
+from go2_deploy.evaluation.suites.verdict import part
+from go2_deploy.policy.bundle import TRAINING_FILE, Bundle, Learned, member
 
 _MOST_LISTED = 8
 """Of one suite's conditions that failed."""
@@ -33,11 +34,13 @@ def _span(bounds: Iterable[float]) -> str:
 
 def _interface(bundle: Bundle) -> str:
     description, commands = bundle.description, bundle.description.commands
+    terms = (term.term for each in description.inputs for term in each.terms)
+    size = f"{len(bundle.model.content) / 1e6:.2f} MB" if bundle.model else "A single rigid body"
     rows = [
         ("SHA-256", bundle.sha256),
-        ("Observes", ", ".join(dict.fromkeys(term.term for each in description.inputs for term in each.terms))),
+        ("Observes", ", ".join(dict.fromkeys(terms)) or "the estimated state" + ", map" * description.uses_map),
         ("Commands", f"vx {_span(commands.vx)} m/s, vy {_span(commands.vy)} m/s, wz {_span(commands.wz)} rad/s"),
-        ("Model", f"{len(bundle.model.content) / 1e6:.2f} MB, at {1 / description.period_s:g} Hz"),
+        ("Model", f"{size}, at {1 / description.period_s:g} Hz"),
     ]
     if commands.swing_height_m[1]:
         rows.append(
@@ -96,7 +99,7 @@ def _measured(bundle: Bundle, path: Path) -> list[str]:
         shown = columns.columns(rows)
         motors = {each["settings"]["sim"].get("motors", "ideal") for each in stored["conditions"]}
         notes = [
-            stored["about"],
+            f"Only {part(stored)} ran." if part(stored) else stored["about"],
             f"Seeds {_span(stored['seeds'])}, {stored['mode']}, on {' and '.join(sorted(motors))} motors.",
             *(f"Fallback: {name} {sha256[:12]}." for name, sha256 in policy["fallbacks"].items()),
             *(f"Ladder '{name}' ends at: {top or 'none passed'}." for name, top in total["ladders"].items()),
@@ -118,8 +121,7 @@ def card(bundle: Bundle, results: list[Path]) -> str:
         f"# {_text(bundle.name)}",
         _text(bundle.description.about.replace("`", "")),
         _interface(bundle),
-        "## Training",
-        *_training(bundle),
+        *(["## Training", *_training(bundle)] if isinstance(bundle, Learned) else []),
         "## Measured limits",
         *([lead, *measured] if measured else ["No results were given."]),
     ]

@@ -12,8 +12,8 @@ from go2_deploy.evaluation.suites.results_file import opened
 from go2_deploy.evaluation.suites.statistics import chance_of_so_few
 from go2_deploy.evaluation.suites.summary import Row, pooled
 
-_SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
-_MATTERS = {
+SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
+MATTERS = {
     "speed_share": 0.05,
     "yaw_rate_share": 0.05,
     "kicks_per_m": 0.5,
@@ -86,20 +86,25 @@ def load_baseline(path: Path, header: Row, place: effects.Place) -> Baseline:
 
 
 def _fewer_passes(now: Row, before: Row) -> list[str]:
-    if chance_of_so_few(now["passed"], now["runs"], before["passed"], before["runs"]) >= _SIGNIFICANCE:
+    if chance_of_so_few(now["passed"], now["runs"], before["passed"], before["runs"]) >= SIGNIFICANCE:
         return []
     return [f"{now['passed']} of {now['runs']} passed, against {before['passed']} of {before['runs']}"]
 
 
+def clearly_worse(row: Row, other: Row, name: str, least: float) -> bool:
+    ideal = 1.0 if name in ("speed_share", "yaw_rate_share") else 0.0
+    error = math.sqrt(sum(each["deviation"][name] ** 2 / max(each["runs"] - 1, 1) for each in (row, other)))
+    return bool(
+        abs(row["mean"][name] - ideal) - abs(other["mean"][name] - ideal) > max(least, _STANDARD_ERRORS * error)
+    )
+
+
 def _worse_metrics(now: Row, before: Row) -> list[str]:
-    found = []
-    for name in sorted(_MATTERS.keys() & now["mean"].keys() & before["mean"].keys()):
-        new, old = now["mean"][name], before["mean"][name]
-        ideal = 1.0 if name in ("speed_share", "yaw_rate_share") else 0.0
-        error = math.sqrt(sum(row["deviation"][name] ** 2 / max(row["runs"] - 1, 1) for row in (now, before)))
-        if abs(new - ideal) - abs(old - ideal) > max(_MATTERS[name], _STANDARD_ERRORS * error):
-            found.append(f"{name} went from {old:.3g} to {new:.3g}")
-    return found
+    return [
+        f"{name} went from {before['mean'][name]:.3g} to {now['mean'][name]:.3g}"
+        for name in sorted(MATTERS.keys() & now["mean"].keys() & before["mean"].keys())
+        if clearly_worse(now, before, name, MATTERS[name])
+    ]
 
 
 def regressions(rows: list[Row], baseline: Baseline) -> list[str]:

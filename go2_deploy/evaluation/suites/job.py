@@ -15,32 +15,22 @@ from go2_deploy.errors import Go2Error, disk_fault
 from go2_deploy.evaluation.suites.definition import Require, SceneEntry
 from go2_deploy.evaluation.suites.live_job import run_live
 from go2_deploy.evaluation.suites.plan import SuitePlan
-from go2_deploy.evaluation.trials.run import BAD_OUTCOMES, Run
+from go2_deploy.evaluation.suites.traces import trace_of
+from go2_deploy.evaluation.trials.run import BAD_OUTCOMES
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Task
 from go2_deploy.policy.bundle import helpers_of
-from go2_deploy.sim.scene import Scene
 
 RunKey = tuple[str, str, int]
 """Policy, condition and seed."""
 
 RECORDING_NAME = re.compile(r"condition\d+-policy\d+-seed\d+\.mcap")
-_MAX_TRACE_POINTS = 400
 
 _unpickled = functools.lru_cache(maxsize=4)(pickle.loads)
 
 
 def key_of(run: dict[str, Any]) -> RunKey:
     return run["policy"], run["condition"], run["seed"]
-
-
-def _trace(run: Run, scene: Scene) -> list[list[float | None]]:
-    """The run's trace, thinned from its end, with the ground's height as a last column."""
-    rows = run.trace[:: -(len(run.trace) // _MAX_TRACE_POINTS + 1)][::-1]
-    grounds = scene.ground_under(row[1:4] for row in rows)
-    return [
-        [None if v is None else round(v, 3) for v in (*row, ground)] for row, ground in zip(rows, grounds, strict=True)
-    ]
 
 
 @dataclass(frozen=True)
@@ -87,7 +77,9 @@ class Job:
             breaches = {name: limit.breach(result.get(name)) for name, limit in self.require.limits.items()}
             failures = [f"{name} {breach}" for name, breach in breaches.items() if breach]
         return self._labelled(result, failures) | (
-            {"trace": _trace(run, run_plan.scene)} if failures or self.traced else {}
+            {"trace": trace_of(run, run_plan.scene, self.settings.sim, bool(failures))}
+            if failures or self.traced
+            else {}
         )
 
     def run(self, domain: int) -> dict[str, Any]:

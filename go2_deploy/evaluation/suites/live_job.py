@@ -12,6 +12,7 @@ from go2_deploy.evaluation.suites.definition import SceneEntry
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
+from go2_deploy.policy.bundle import Learned
 from go2_deploy.runtime.stack import Plan, running
 
 TRIES = 3
@@ -25,10 +26,11 @@ def run_live(
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
         config, scene = Path(folder, "config.yaml"), run_plan.scene.source
         settings = run_plan.seeded_settings().changed({"controller": {"shutdown_timeout_s": 0}}).model_dump(mode="json")
-        if run_plan.settings.sim.robot:
-            settings["sim"]["robot"] = str(run_plan.settings.sim.robot.resolve())
+        if robot_file := run_plan.settings.sim.robot_file:
+            settings["sim"]["robot"] = str(robot_file.resolve())
         # The children then need not choose between a shipped name and a folder of the user's.
-        settings["controller"]["fallback"] = "none"
+        if isinstance(run_plan.policies[0], Learned):
+            settings["controller"]["fallback"] = "none"
         for each in run_plan.policies[1:]:
             key = "limp_policy" if each.spec.knows_damage() else "fallback"
             settings["controller"][key] = str(each.folder.resolve())

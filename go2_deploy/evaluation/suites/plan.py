@@ -14,7 +14,7 @@ import numpy as np
 from go2_deploy.base import effects, formats, plugins, reading, resources, schemas
 from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
-from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings import Settings, load_settings, robot_beside
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.suites import naming
 from go2_deploy.evaluation.suites.definition import (
@@ -31,7 +31,8 @@ from go2_deploy.evaluation.suites.definition import (
 )
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
-from go2_deploy.policy.bundle import Bundle, helpers_of, load_bundle, team
+from go2_deploy.policy.bundle import Bundle, helpers_of, load_bundle, require_pair, team
+from go2_deploy.robots.catalogue import Robot
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
@@ -100,6 +101,8 @@ class SuitePlan:
     seeds: range
     running: dict[tuple[str, tuple[str, str | None]], list[Bundle]]
     """What the core runs, by policy and by `helpers_of` the settings."""
+    conditions_in_suite: int
+    """Those that `--only` left out too."""
 
     @property
     def size(self) -> int:
@@ -128,6 +131,7 @@ class SuitePlan:
         return {
             "format": formats.RESULTS.version,
             "about": self.suite.about,
+            "conditions_in_suite": self.conditions_in_suite,
             "rank_faults": self.suite.rank_faults,
             "fingerprint": fingerprint,
         } | deciding
@@ -160,7 +164,7 @@ def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) 
     settings = base.changed(changes, source)
     robot = settings.sim.robot
     if robot and "robot" in fault.sim:
-        robot = path.parent / reading.at_home(robot)
+        robot = robot_beside(path, robot)
     elif robot and "training_model" in fault.sim and settings.sim.training_model:
         warn(f"{source}: it runs the training model, and not {robot}.")
         robot = None
@@ -187,13 +191,16 @@ def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
     return schemas.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
 
 
-def _conditions(named: dict[str, naming.Parts], suite: Suite, path: Path, request: Request) -> list[Condition]:
+def _conditions(
+    named: dict[str, naming.Parts], suite: Suite, path: Path, request: Request, robot: Robot
+) -> list[Condition]:
     base = load_settings(request.config, request.robot)
     effects.review(base, request.place, request.config)
     scenes: dict[object, Scene] = {}
     conditions, require = [], Require(limits={"body_contact_share": Limit(max=ON_ITS_KNEES)}).under(suite.require)
     for name, (case, given, task, fault) in named.items():
         settings = _with_fault(base, fault, path, request.place) if fault else base
+        settings = settings.for_robot(robot)
         (entry, source), sim = _resolved(given, path), settings.sim
         if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
             scenes[key] = (
@@ -238,10 +245,14 @@ def load_plan(request: Request) -> SuitePlan:
     if (size := len(names) * len(named) * len(seeds)) > MAX_RUNS:
         raise InputError(f"{path}: {size:,} runs are beyond the limit of {MAX_RUNS:,}")
 
-    conditions = _conditions(named, suite, path, request)
-    _require_portable(conditions, request)
     policies = {name: load_bundle(found) for name, found in names.items()}
+    conditions = _conditions(named, suite, path, request, next(iter(policies.values())).robot)
+    _require_portable(conditions, request)
+    for condition in conditions:
+        condition.settings.require_fit(condition.scene.robot)
+        for name, bundle in policies.items():
+            require_pair(name, bundle.robot, condition.scene.robot)
     _warn_of_swing_heights(policies, conditions)
     kinds = {helpers_of(condition.settings): condition.settings for condition in conditions}
     running = {(name, key): team(bundle, kinds[key]) for name, bundle in policies.items() for key in kinds}
-    return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running)
+    return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running, len(every))

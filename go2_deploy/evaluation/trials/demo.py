@@ -8,12 +8,12 @@ from typing import Any
 
 from go2_deploy import _core
 from go2_deploy.base.places import Route
-from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Cross
+from go2_deploy.policy.bundle import require_pair
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.usage import Meter
 from go2_deploy.sim.scene import load_scene
@@ -29,8 +29,9 @@ def run_demo(
     """At the goal the commands simply cease, so that the watchdog stops the robot."""
     if vx < 0:
         raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
-    settings, task = load_settings(plan.config, plan.robot), Cross(vx=vx)
+    settings, task = plan.settings(), Cross(vx=vx)
     scene = load_scene(plan.scene or "demo", settings.sim).routed(route)
+    require_pair(plan.policy, plan.robot_kind(), scene.robot)
     if route.goal_m or route.start:  # it faces its route, as in a trial
         yaw_deg = math.degrees(task.heading_rad(scene)) if scene.origin.yaw_deg is None else scene.origin.yaw_deg
         plan = replace(plan, start=str(scene.origin.model_copy(update={"yaw_deg": yaw_deg})))

@@ -4,16 +4,16 @@ import math
 from typing import Any
 
 from go2_deploy import _core
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import GO2, Robot
 
 _JITTER_PERIOD_S = 0.02
 
 
-def _by_joint(times_s: list[float], whole_s: float) -> dict[str, float]:
-    return {joint: time_s / whole_s for joint, time_s in zip(JOINTS, times_s, strict=True)}
+def _by_joint(times_s: list[float], whole_s: float, robot: Robot) -> dict[str, float]:
+    return {joint: time_s / whole_s for joint, time_s in zip(robot.joints, robot.each(times_s), strict=True)}
 
 
-def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
+def figures(tally: _core.Tally, mass_kg: float, robot: Robot = GO2) -> dict[str, Any]:
     time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
     return {
         "max_tilt_deg": math.degrees(tally.max_tilt_rad),
@@ -31,11 +31,11 @@ def figures(tally: _core.Tally, mass_kg: float) -> dict[str, Any]:
         "torque_rms_nm": math.sqrt(tally.torque2 / time_s),
         "action_jitter_rad": math.sqrt(tally.target_change2 * _JITTER_PERIOD_S / time_s),
         "max_joint_speed": tally.max_joint_speed,
-        "saturated_share": _by_joint(tally.saturated_s, time_s),
+        "saturated_share": _by_joint(tally.saturated_s, time_s, robot),
         "max_saturated_share": max(tally.saturated_s) / time_s,
-        "curve_limited_share": _by_joint(tally.on_curve_s, time_s),
+        "curve_limited_share": _by_joint(tally.on_curve_s, time_s, robot),
         "max_curve_limited_share": max(tally.on_curve_s) / time_s,
-        "over_speed_share": _by_joint(tally.over_speed_s, time_s),
+        "over_speed_share": _by_joint(tally.over_speed_s, time_s, robot),
         "max_over_speed_share": max(tally.over_speed_s) / time_s,
         "max_temperature_c": tally.max_temperature_c or None,
         "sliding_share": tally.sliding_s / time_s,

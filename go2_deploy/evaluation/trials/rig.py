@@ -11,7 +11,7 @@ from go2_deploy.base import writing
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import Go2Error
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.bundle import Bundle, require_pair
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.sim import _sim, scenery
@@ -59,6 +59,7 @@ class LockstepRig:
         self._dropper = dropper
         self._plant, self._recording = plant, (recorder, Log(policies[0].description)) if recorder else None
         self.lockstep = _sim.Lockstep(
+            policies[0].robot.kind,
             plant,
             settings.core(),
             [policy.spec for policy in policies],
@@ -125,6 +126,7 @@ def lockstep_rig(
     scene: Scene, policies: list[Bundle], settings: Settings, seed: int, record: Path | None = None
 ) -> Iterator[LockstepRig]:
     """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
+    require_pair(policies[0].name, policies[0].robot, scene.robot)
     plant, data = plant_and_data(scene, settings.sim, seed)
     dropper = partial(drop, scene.parts, data)
     if not record:

@@ -1,18 +1,19 @@
 """One run on a rig: it watches for a fall, and keeps the figures and a trace."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from go2_deploy import _core
-from go2_deploy.base.damage import names_in
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
+from go2_deploy.robots.catalogue import robot_of
 
 FALLEN_TILT_RAD = math.radians(70)
 REST_SPEED, REST_YAW_RATE = 0.05, 0.1
 _WATCH_REST_S, _STILL_FOR_S = 3.0, 0.3
+_LAST_STATES = 60
 BAD_OUTCOMES = ("fell", "stuck", "failed")
-TRACE_COLUMNS = ("time_s", "x_m", "y_m", "z_m", "speed", "commanded", "FR_n", "FL_n", "RR_n", "RL_n")
 
 
 class Fell(Exception):
@@ -34,6 +35,8 @@ class Run:
         self.figures: dict[str, Any] = {}
         """The figures that the task has noted so far."""
         self.trace: list[list[float]] = []
+        """Each row has the time, x, y and z, the speed, the commanded speed, and the feet's forces."""
+        self.last_states = deque[_core.RobotState](maxlen=_LAST_STATES)
         self.events: list[dict[str, Any]] = []
         """Guards that tripped, motors that failed, and changes in the perception gate."""
         self._map, self._fell, self._failed = rig.status().map, False, 0
@@ -64,10 +67,11 @@ class Run:
             self.trace.append(
                 [self.time_s, position.x, position.y, position.z, self.speed, commanded, *status.state.foot_force]
             )
+            self.last_states.append(status.state)
             if status.map != self._map:
                 self._map = status.map
                 self._note(f"map {status.map.name}")
-            for name in names_in(status.damage.failed & ~self._failed):
+            for name in robot_of(status.robot).names_in(status.damage.failed & ~self._failed):
                 self._note(f"{name} failed")
             self._failed = status.damage.failed
             if status.trip != _core.Trip.none and not self.may_lie:

@@ -13,7 +13,7 @@ from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.trials import metrics
 from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Fell, Run
-from go2_deploy.evaluation.trials.tasks import Cross, Task
+from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.sim import contacts
 from go2_deploy.sim.plant import tuned
@@ -40,8 +40,9 @@ def warn_of_friction(scene: Scene, settings: Settings) -> None:
     own = {each.grip for foot in contacts.foot_contacts(scene.model, scene.parts) for each in foot}
     if own != {FOOT_FRICTION} and _takes_trial_friction(scene, settings):
         warn(
-            f"{settings.sim.robot or scene.source}: trials give the feet a friction of {FOOT_FRICTION:g}, and not the "
-            f"model's {', '.join(f'{grip:g}' for grip in sorted(own))}. The setting sim.foot_friction gives another."
+            f"{settings.sim.robot_file or scene.source}: trials give the feet a friction of {FOOT_FRICTION:g}, and not "
+            f"the model's {', '.join(f'{grip:g}' for grip in sorted(own))}. "
+            "The setting sim.foot_friction gives another."
         )
 
 
@@ -55,6 +56,8 @@ def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
     """Call it once, before any run. It refuses a task that the scene and the start leave no room for."""
     if not len(scene.terrain_geoms()):
         raise InputError(f"{scene.source}: it has no ground, since nothing in it collides")
+    if isinstance(task, GetUp) and scene.robot.spec.must_balance:
+        raise InputError(f"The {scene.robot.title} cannot get up, so it has no task get_up")
     warn_of_friction(scene, settings)
     start, origin = settings.sim.start, scene.origin
     scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start
@@ -105,7 +108,7 @@ class RunPlan:
             "duration_s": run.time_s,
             "guard": None if trip == _core.Trip.none else trip.name,
             "events": run.events,
-            **metrics.figures(run.rig.tally(), mass_kg),
+            **metrics.figures(run.rig.tally(), mass_kg, self.scene.robot),
         }
 
     def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:

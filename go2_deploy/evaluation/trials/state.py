@@ -4,9 +4,9 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.damage import names_in
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run import FALLEN_TILT_RAD
+from go2_deploy.robots.catalogue import Robot, robot_of
 
 MAP_CELLS_X, MAP_CELLS_Y, MAP_CELL_M, MAP_CENTRE_M = 32, 20, 0.05, (0.2, 0.0)
 _MAP = _core.MapLayout(
@@ -29,25 +29,33 @@ def _wxyz(turn: _core.Quat) -> Floats:
 
 
 class Sensors:
-    """What the robot itself knows. Joints are in the order of `go2_deploy.JOINTS`."""
+    """What the robot itself knows. Joints are in the order of `joint_names`."""
 
     def __init__(self, time_s: float, status: _core.Status, grid: _core.Grid | None) -> None:
         self.time_s, self._status, self._grid = time_s, status, grid
 
     @property
+    def _robot(self) -> Robot:
+        return robot_of(self._status.robot)
+
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        return self._robot.joints
+
+    @property
     def joint_pos(self) -> Floats:
         """In rad."""
-        return np.array(self._status.state.q)
+        return np.array(self._robot.each(self._status.state.q))
 
     @property
     def joint_vel(self) -> Floats:
         """In rad/s."""
-        return np.array(self._status.state.dq)
+        return np.array(self._robot.each(self._status.state.dq))
 
     @property
     def joint_torque(self) -> Floats:
         """In N m."""
-        return np.array(self._status.state.torque)
+        return np.array(self._robot.each(self._status.state.torque))
 
     @property
     def orientation(self) -> Floats:
@@ -126,7 +134,7 @@ class State(Sensors):
     @property
     def failed_joints(self) -> list[str]:
         """The motors that the controller knows to be dead."""
-        return names_in(self._status.damage.failed)
+        return self._robot.names_in(self._status.damage.failed)
 
     @property
     def fallen(self) -> bool:

@@ -46,11 +46,12 @@ def run_trial(
     route: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """What `go2 trial --json` prints. `record` names the file, if any, to record a seed's run in."""
-    settings = load_settings(config, robot)
+    bundle = load_bundle(policy)
+    settings = load_settings(config, robot).for_robot(bundle.robot)
     effects.review(settings, effects.Place.lockstep, config)
     places = schemas.validate(Route, route or {}, "route")
     world = load_scene(scene, settings.sim).routed(places)
-    policies = team(load_bundle(policy), settings)
+    policies = team(bundle, settings)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
     runs = [

@@ -3,7 +3,7 @@
 import math
 
 from go2_deploy.errors import InputError, warn
-from go2_deploy.policy.description import TERM_SIZES
+from go2_deploy.policy.description import OF_EACH_JOINT, usual_size
 from go2_deploy.policy.importers import layout
 from go2_deploy.policy.importers.draft import (
     Draft,
@@ -24,16 +24,21 @@ _CLOCKS = ("gait_phase", "leg_phase")
 
 def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
     reorder = flags.joint_order and not draft.kind.startswith("Isaac")  # Isaac Lab's importer applies the flag itself
-    names = per_joint(joint_order(flags.joint_order or ""), "--joint-order", "flags") if reorder else draft.names
+    names, count = draft.names, draft.joint_count
+    if reorder:
+        names = joint_order(flags.joint_order or "", draft.robot)
+        if draft.held_joints and len(names) > count:
+            names = [name for name in names if name in draft.robot.leg_joints]
+        names = per_joint(names, "--joint-order", "flags", count)
     if names is None:
-        missing.append("the joint order (--joint-order urdf for legged_gym and Menagerie, or sdk, isaac, or 12 names)")
+        missing.append("the joint order (--joint-order urdf for legged_gym and Menagerie, or sdk, isaac, or the names)")
     columns = dict(draft.columns)
     if draft.values_go_with_names and draft.names and names and sorted(names) == sorted(draft.names):
         columns = {key: [values[draft.names.index(name)] for name in names] for key, values in columns.items()}
     for key, flag in (("default_rad", "default_pose"), ("kp", "kp"), ("kd", "kd"), ("action_scale", "action_scale")):
         option = f"--{flag.replace('_', '-')}"
         if text := getattr(flags, flag):
-            columns[key] = per_joint(numbers(text, option), "it", option)
+            columns[key] = per_joint(numbers(text, option), "it", option, count)
         elif None in columns[key]:
             missing.append(f"each joint's {key} ({option})")
     if columns.get("action_offset_rad") == draft.columns["default_rad"]:
@@ -41,11 +46,12 @@ def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
     return [{"name": name} | {key: values[j] for key, values in columns.items()} for j, name in enumerate(names or [])]
 
 
-def _tidy(term: Section, legs: list[str], flags: Flags, missing: list[str]) -> Section:
+def _tidy(term: Section, legs: list[str], draft: Draft, flags: Flags, missing: list[str]) -> Section:
     scale = term.get("scale")
-    if isinstance(scale, list) and len(scale) == TERM_SIZES.get(term["term"], 3) and scale == scale[:1] * len(scale):
+    size = draft.joint_count if term["term"] in OF_EACH_JOINT else usual_size(term["term"], draft.robot)
+    if isinstance(scale, list) and len(scale) == size and scale == scale[:1] * len(scale):
         term = term | {"scale": scale[0]}
-    if term["term"] == "foot_contact" and len(legs) == 4:
+    if term["term"] == "foot_contact" and len(legs) == len(draft.robot.legs):
         term = term | {"legs": legs}
     if term["term"] in _CLOCKS:
         term = term | {"period_s": flags.gait_period or term["period_s"]}
@@ -80,13 +86,15 @@ def _require_all_read(draft: Draft, flags: Flags) -> None:
 
 def complete(draft: Draft, flags: Flags) -> Section:
     """All of a `deploy.yaml` but the tensors' names."""
+    if flags.robot and flags.robot != draft.robot.name:
+        raise InputError(f"{draft.source}: it is for the {draft.robot.title}, and not for --robot {flags.robot}")
     _require_all_read(draft, flags)
     period_s = flags.period or draft.period_s
     missing = ["the control period (--period)"] * (period_s is None)
     joints = _joints(draft, flags, missing)
     legs = legs_of(joint["name"] for joint in joints)
     inputs = [
-        each | {"terms": [_tidy(term, legs, flags, missing) for term in each["terms"]]}
+        each | {"terms": [_tidy(term, legs, draft, flags, missing) for term in each["terms"]]}
         for each in _inputs(draft, flags)
     ]
     if missing:
@@ -114,7 +122,9 @@ def complete(draft: Draft, flags: Flags) -> Section:
         "about": f"Imported from {draft.kind}.",
         "period_s": round(period_s, 9) if isinstance(period_s, float) and math.isfinite(period_s) else period_s,
         "action_delay_s": ACTION_DELAY_S,
+        "robot": draft.robot.name,
         "joints": joints,
+        "held_joints": draft.held_joints,
         "commands": commands,
         "inputs": inputs,
     }

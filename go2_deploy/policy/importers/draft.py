@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy.errors import InputError, choices_hint
-from go2_deploy.robots.go2.joints import JOINT_ORDERS, JOINTS
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 
 Section = dict[str, Any]
 """Part of a `deploy.yaml`, before validation."""
@@ -35,6 +35,7 @@ class Flags:
     history: str | None = None
     encoder: Path | None = None
     ignore: tuple[str, ...] = ()
+    robot: str | None = None
 
 
 @dataclass
@@ -57,6 +58,12 @@ class Draft:
     has_encoder: bool = False
     values_go_with_names: bool = False
     """Under another joint order, each joint keeps its values. Otherwise each place in the order does."""
+    robot: Robot = GO2
+    held_joints: list[Section] = field(default_factory=list)
+
+    @property
+    def joint_count(self) -> int:
+        return len(self.columns["default_rad"])
 
 
 def unread(section: Section, known: str | Iterable[str], under: str = "") -> list[str]:
@@ -68,13 +75,13 @@ def unread(section: Section, known: str | Iterable[str], under: str = "") -> lis
 FILTER_KEY = "low_pass_filter_cutoff_hz"
 
 
-def smoothing(action: Section, period_s: float) -> dict[str, list[Any]]:
+def smoothing(action: Section, period_s: float, count: int = len(GO2.joints)) -> dict[str, list[Any]]:
     """The column for an action's first-order low-pass filter, if it has one."""
     if not (cutoff_hz := action.get(FILTER_KEY)):
         return {}
     if cutoff_hz < 0:
         raise ValueError(f"{FILTER_KEY} is negative")
-    return {"target_smoothing": [math.exp(-math.tau * cutoff_hz * period_s)] * len(JOINTS)}
+    return {"target_smoothing": [math.exp(-math.tau * cutoff_hz * period_s)] * count}
 
 
 def symmetric(limit: float | None) -> list[float] | None:
@@ -87,14 +94,23 @@ def commands_within(limits: Any, what: str) -> Section:
     return {axis: [-limit, limit] for axis, limit in zip(("vx", "vy", "wz"), limits, strict=True)}
 
 
-def per_joint(value: Any, what: str, source: Path | str) -> list[Any]:
-    """From one value for all, or twelve."""
+def per_joint(value: Any, what: str, source: Path | str, count: int = len(GO2.joints)) -> list[Any]:
+    """From one value for all, or one for each."""
     values = value if isinstance(value, list) else [value]
-    if len(values) not in (1, len(JOINTS)):
+    if len(values) not in (1, count):
         raise InputError(
-            f"{source}: {what} has {len(values)} values, and the Go2 has 12 joints. Is it for another robot?"
+            f"{source}: {what} has {len(values)} values, and the policy drives {count} joints. Is it for another robot?"
         )
-    return values * (len(JOINTS) // len(values))
+    return values * (count // len(values))
+
+
+def robot_with(joints: Any, what: str, source: Path) -> Robot:
+    """The one that has so many joints."""
+    count = len(joints) if isinstance(joints, list) else len(GO2.joints)
+    if robot := next((each for each in ROBOTS.values() if len(each.joints) == count), None):
+        return robot
+    known = " and ".join(f"the {each.title} has {len(each.joints)}" for each in ROBOTS.values())
+    raise InputError(f"{source}: {what} has {count} joints, and {known}. It is for another robot.")
 
 
 def numbers(text: str, what: str) -> list[float]:
@@ -104,27 +120,27 @@ def numbers(text: str, what: str) -> list[float]:
         raise InputError(f"{what}: expected numbers with commas between them, not '{text}'") from None
 
 
-def names_by_motor(motors: Any, what: str, source: Path) -> list[str]:
+def names_by_motor(motors: Any, what: str, source: Path, joints: tuple[str, ...] = GO2.joints) -> list[str]:
     """From a list of each policy joint's SDK index."""
-    if isinstance(motors, list) and len(motors) != len(JOINTS):
-        raise InputError(f"{source}: {what} has {len(motors)} joints, and the Go2 has 12. It is for another robot.")
-    if not isinstance(motors, list) or set(motors) != set(range(len(JOINTS))):
-        raise InputError(f"{source}: {what} must be a permutation of 0 to 11, and it is {motors}")
-    return [JOINTS[int(motor)] for motor in motors]
+    if isinstance(motors, list) and len(motors) != len(joints):
+        raise InputError(f"{source}: {what} has {len(motors)} joints, and not {len(joints)}. It is for another robot.")
+    if not isinstance(motors, list) or set(motors) != set(range(len(joints))):
+        raise InputError(f"{source}: {what} must be a permutation of 0 to {len(joints) - 1}, and it is {motors}")
+    return [joints[int(motor)] for motor in motors]
 
 
-def joint_order(text: str) -> list[str]:
+def joint_order(text: str, robot: Robot = GO2) -> list[str]:
     if "," in text:
         return [name.strip() for name in text.split(",")]
-    if text.lower() not in JOINT_ORDERS:
+    if text.lower() not in robot.joint_orders:
         raise InputError(
-            f"--joint-order: '{text}' is not known. {choices_hint(text, JOINT_ORDERS)}, or the 12 names with commas"
+            f"--joint-order: '{text}' is not known. {choices_hint(text, robot.joint_orders)}, or the names with commas"
         )
-    return list(JOINT_ORDERS[text.lower()])
+    return list(robot.joint_orders[text.lower()])
 
 
 def legs_of(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(name[:2] for name in names))
+    return list(dict.fromkeys(name.partition("_")[0] for name in names if not name.startswith("waist")))
 
 
 def known_term(name: str, spellings: dict[str, str], source: Path) -> str:

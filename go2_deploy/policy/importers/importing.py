@@ -11,9 +11,19 @@ from typing import Any
 from go2_deploy.base import schemas
 from go2_deploy.errors import InputError, SetupError, choices_hint
 from go2_deploy.policy import bundle
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.bundle import Learned
 from go2_deploy.policy.description import Description, Input
-from go2_deploy.policy.importers import isaaclab, mjlab, onnx_graphs, presets, rl_gym, rl_sar, tensors, unitree
+from go2_deploy.policy.importers import (
+    holosoma,
+    isaaclab,
+    mjlab,
+    onnx_graphs,
+    presets,
+    rl_gym,
+    rl_sar,
+    tensors,
+    unitree,
+)
 from go2_deploy.policy.importers.completing import complete
 from go2_deploy.policy.importers.draft import Draft, Flags, Section
 from go2_deploy.policy.importers.source import (
@@ -26,6 +36,7 @@ from go2_deploy.policy.importers.source import (
 )
 from go2_deploy.policy.model_file import ModelFile, read_model, read_model_bytes
 from go2_deploy.policy.trace import TRACE_FILE, read_trace
+from go2_deploy.robots.catalogue import GO2, ROBOTS
 
 
 def _read(found: Found, model: ModelFile, flags: Flags) -> Draft:
@@ -38,7 +49,7 @@ def _read(found: Found, model: ModelFile, flags: Flags) -> Draft:
         if kind == "unitree":
             return unitree.read(path, document, model)
         if kind == "rl_gym":
-            return rl_gym.read(path, document)
+            return rl_gym.read(path, document, flags)
         return (isaaclab if kind == "isaaclab" else rl_sar).read(path, document, flags)
     except KeyError as error:
         raise InputError(f"{path}: {error} is missing") from None
@@ -104,21 +115,33 @@ class Source:
         return math.prod(size or 1 for size in model.inputs[tensors.observed(model, flags)[0]])
 
     def draft(self, flags: Flags) -> Draft:
+        if (flags.preset or "").lower() == holosoma.PRESET:
+            return holosoma.read(self.model)
         if flags.preset:
             if flags.preset.lower() not in presets.PRESETS:
                 raise InputError(
-                    f"--preset: '{flags.preset}' is not known. {choices_hint(flags.preset, presets.PRESETS)}"
+                    f"--preset: '{flags.preset}' is not known. "
+                    f"{choices_hint(flags.preset, [*presets.PRESETS, holosoma.PRESET])}"
                 )
             return presets.PRESETS[flags.preset.lower()](self.model.path)
         if self._found:
             return _read(self._found, self.model, flags)
         if flags.terms:
-            return presets.bare(self.model.path)
+            robot = ROBOTS[flags.robot or GO2.name]
+            listed = robot is not GO2 and "," in (flags.joint_order or "")
+            count = len((flags.joint_order or "").split(",") if listed else robot.joints)
+            return presets.bare(self.model.path, robot, count)
+        if holosoma.describes_itself(self.model):
+            raise InputError(f"{self.model.path}: it looks like holosoma's. If it is, give --preset {holosoma.PRESET}.")
         seen = self._passed_over or ["No YAML file is beside it, or in params/."]
         raise InputError("\n".join([f"{self.model.path}: nothing says what its inputs mean.", *seen, REMEDY]))
 
     def _whole_model(self, draft: Draft, first_input: Section, flags: Flags) -> ModelFile:
-        model, observed = self.model, schemas.validate(Input, first_input | {"name": "obs"}, draft.source)
+        terms = [term | {"joint_count": draft.joint_count} for term in first_input["terms"]]
+        model, observed = (
+            self.model,
+            schemas.validate(Input, first_input | {"name": "obs", "terms": terms}, draft.source),
+        )
         if self._scripted:
             if flags.encoder:
                 raise InputError(f"{model.path}: --encoder chains two ONNX models, and this is TorchScript")
@@ -136,7 +159,7 @@ class Source:
             return onnx_graphs.chained(encoder, model, observed.size, _newest_frame(observed))
         return model
 
-    def assemble(self, flags: Flags) -> tuple[Bundle, list[str]]:
+    def assemble(self, flags: Flags) -> tuple[Learned, list[str]]:
         """With notes on what was read and assumed. Nothing is written."""
         draft = self.draft(flags)
         document: dict[str, Any] = complete(draft, flags)
@@ -152,7 +175,7 @@ class Source:
         read = f"Read {draft.source} ({draft.kind})" + (f" and {model.path}." if model.path != draft.source else ".")
         return imported, [read, *draft.notes]
 
-    def write(self, flags: Flags, about: str = "") -> tuple[Bundle, list[str]]:
+    def write(self, flags: Flags, about: str = "") -> tuple[Learned, list[str]]:
         imported, notes = self.assemble(flags)
         if about:
             description = imported.description.model_copy(update={"about": f"{imported.description.about} {about}"})
@@ -164,6 +187,8 @@ class Source:
         return imported, notes
 
 
-def import_policy(source: Path, out: Path, flags: Flags | None = None, force: bool = False) -> tuple[Bundle, list[str]]:
+def import_policy(
+    source: Path, out: Path, flags: Flags | None = None, force: bool = False
+) -> tuple[Learned, list[str]]:
     """Writes the bundle, and returns it with notes on what was read and assumed."""
     return Source(source, out, flags or Flags(), force).write(flags or Flags())

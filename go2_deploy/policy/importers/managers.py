@@ -7,7 +7,6 @@ from typing import Any
 from go2_deploy.errors import InputError
 from go2_deploy.policy.importers.draft import Draft, Section, height_scan, symmetric, unread
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
-from go2_deploy.robots.go2.joints import JOINTS
 
 GROUP_KEYS = "concatenate_terms concatenate_dim enable_corruption history_length flatten_history_dim history_order"
 _TERM_KEYS = (
@@ -99,7 +98,7 @@ def apply_agent(draft: Draft, agent: Section) -> Draft:
     """The learner's wrapper clips outside the network. All else in its file is inside it, or only for training."""
     wrapper = (agent.get("params") or {}).get("env") or agent  # rl_games nests it
     if clip := symmetric(wrapper.get("clip_actions")):
-        draft.columns["action_clip"] = [clip] * len(JOINTS)
+        draft.columns["action_clip"] = [clip] * draft.joint_count
         draft.notes.append(f"agent.yaml clips the actions to {clip[1]:g}.")
     if clip := symmetric(wrapper.get("clip_observations")):
         for term in (term for each in draft.inputs for term in each["terms"]):

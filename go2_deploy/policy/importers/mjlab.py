@@ -3,7 +3,6 @@
 import math
 from pathlib import Path
 
-from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.errors import InputError
 from go2_deploy.policy.importers import managers
 from go2_deploy.policy.importers.draft import (
@@ -15,6 +14,7 @@ from go2_deploy.policy.importers.draft import (
     known_term,
     numbers,
     per_joint,
+    robot_with,
     smoothing,
     unread,
 )
@@ -116,7 +116,7 @@ def _term(name: str, entry: Section, group: Section, document: Section, draft: D
     if kind == "gait_phase":
         term |= {"period_s": params.get("period"), "still_below": STILL_BELOW}
     if kind == "base_lin_vel" and function != "base_lin_vel":  # a velocimeter at the IMU's site
-        term |= {"point_m": IMU_POSITION_M}
+        term |= {"point_m": draft.robot.imu_m}
     if kind == "velocity_command" and (command := (document.get("commands") or {}).get(params.get("command_name"))):
         draft.commands = command_ranges(command["ranges"])
     return term | managers.frames(entry, group)
@@ -125,7 +125,8 @@ def _term(name: str, entry: Section, group: Section, document: Section, draft: D
 def _columns(model: ModelFile, names: list[str], flags: Flags) -> Section:
     path = model.path
     columns = {
-        key: per_joint(numbers(model.metadata[name], f"{path}: {name}"), name, path) for key, name in _COLUMNS.items()
+        key: per_joint(numbers(model.metadata[name], f"{path}: {name}"), name, path, len(names))
+        for key, name in _COLUMNS.items()
     }
     for gain in ("kp", "kd"):
         kinds = [name.partition("_")[2] for name in names]
@@ -147,7 +148,7 @@ def _apply_action(action: Section, draft: Draft, flags: Flags) -> None:
     draft.columns["target_clip_rad"] = [for_joint(action.get("clip"), name) for name in names]
     if not action.get("use_default_offset", True):
         draft.columns["action_offset_rad"] = [for_joint(action.get("offset"), name, 0.0) for name in names]
-    draft.columns |= smoothing(action, flags.period or draft.period_s or 0)
+    draft.columns |= smoothing(action, flags.period or draft.period_s or 0, len(names))
 
 
 def read(path: Path, document: Section, model: ModelFile, flags: Flags) -> Draft:
@@ -157,8 +158,9 @@ def read(path: Path, document: Section, model: ModelFile, flags: Flags) -> Draft
             f"{path}: it is mjlab's, and {model.path.name} lacks mjlab's metadata. "
             "Give the ONNX file that the run wrote with --model, or state the layout with --preset and --terms."
         )
-    names = per_joint(joint_names(model), "joint_names", model.path)
-    draft = Draft(path, "mjlab ONNX metadata", names, _columns(model, names, flags), [])
+    names = joint_names(model)
+    robot = robot_with(names, "joint_names", model.path)
+    draft = Draft(path, "mjlab ONNX metadata", names, _columns(model, names, flags), [], robot=robot)
     known = (*_COLUMNS.values(), *_HARMLESS_METADATA, *(f"observation_terms_{key}" for key in _PER_TERM))
     draft.unread += unread(model.metadata, ("joint_names", "observation_names", *known))
     if step_s := ((document.get("sim") or {}).get("mujoco") or {}).get("timestep"):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.policy.importers.draft import Draft, Section, height_scan
+from go2_deploy.robots.catalogue import Robot
 from go2_deploy.robots.go2.joints import JOINT_ORDERS
 
 _OPEN = frozenset({"terms", "scales", "joint_order", "gains"})
@@ -70,10 +71,10 @@ def _playground(path: Path) -> Draft:
     )
 
 
-def bare(path: Path) -> Draft:
+def bare(path: Path, robot: Robot, count: int) -> Draft:
     """Flags must give everything."""
-    columns: Section = {key: [None] * 12 for key in ("default_rad", "kp", "kd", "action_scale")}
-    return Draft(path, "flags alone", None, columns, [{"terms": []}], left_open=_OPEN)
+    columns: Section = {key: [None] * count for key in ("default_rad", "kp", "kd", "action_scale")}
+    return Draft(path, "flags alone", None, columns, [{"terms": []}], left_open=_OPEN, robot=robot)
 
 
 PRESETS: dict[str, Callable[[Path], Draft]] = {

@@ -1,10 +1,10 @@
 """The `deploy.yaml` of unitree_rl_lab and unitree_rl_mjlab."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from go2_deploy._core import IMU_POSITION_M
 from go2_deploy.errors import InputError
 from go2_deploy.policy.importers import managers, mjlab
 from go2_deploy.policy.importers.draft import (
@@ -15,11 +15,11 @@ from go2_deploy.policy.importers.draft import (
     known_term,
     names_by_motor,
     per_joint,
+    robot_with,
     smoothing,
     unread,
 )
 from go2_deploy.policy.model_file import ModelFile
-from go2_deploy.robots.go2.joints import JOINTS
 
 _TERMS = {
     "base_lin_vel": "base_lin_vel",
@@ -40,9 +40,11 @@ _TERM_KEYS = "params scale clip history_length"
 _PARAMS = "asset_cfg command_name action_name"
 
 
-def _require_all_joints(ids: object, what: str, path: Path) -> None:
-    if ids not in (None, list(range(len(JOINTS)))):
-        raise InputError(f"{path}: {what} uses the joints {ids}. Only all 12, in the policy's order, are supported.")
+def _require_all_joints(ids: object, what: str, path: Path, count: int) -> None:
+    if ids not in (None, list(range(count))):
+        raise InputError(
+            f"{path}: {what} uses the joints {ids}. Only all {count}, in the policy's order, are supported."
+        )
 
 
 def _input(group: Section, under: str, from_mjlab: bool, draft: Draft) -> Section:
@@ -52,13 +54,13 @@ def _input(group: Section, under: str, from_mjlab: bool, draft: Draft) -> Sectio
             scale_first = entry
         elif name != "use_gym_history":
             params, scale = entry.get("params") or {}, entry.get("scale") or [1.0]
-            _require_all_joints((params.get("asset_cfg") or {}).get("joint_ids"), name, path)
+            _require_all_joints((params.get("asset_cfg") or {}).get("joint_ids"), name, path, draft.joint_count)
             term = {"term": known_term(name, _TERMS, path), "scale": scale, "history": entry.get("history_length") or 1}
             term |= {"clip": entry["clip"], "clip_first": not scale_first} if entry.get("clip") else {}
             if name == "gait_phase":
                 term |= {"period_s": params.get("period"), "still_below": mjlab.STILL_BELOW * from_mjlab}
             if name == "base_lin_vel" and from_mjlab:
-                term |= {"point_m": IMU_POSITION_M}
+                term |= {"point_m": draft.robot.imu_m}
             draft.unread += unread(entry, _TERM_KEYS, f"{under}{name}.")
             draft.unread += unread(params, _PARAMS + " period" * (name == "gait_phase"), f"{under}{name}.params.")
             terms.append(term)
@@ -92,7 +94,9 @@ def _require_as_trained(terms: list[Section], model: ModelFile, path: Path) -> N
 
 
 def read(path: Path, document: Section, model: ModelFile) -> Draft:
-    names = names_by_motor(document["joint_ids_map"], "joint_ids_map", path)
+    robot = robot_with(document["joint_ids_map"], "joint_ids_map", path)
+    names = names_by_motor(document["joint_ids_map"], "joint_ids_map", path, robot.joints)
+    each_joint = partial(per_joint, source=path, count=len(names))
     from_mjlab = mjlab.describes_itself(model)
     if from_mjlab and mjlab.joint_names(model) != names:
         raise InputError(
@@ -104,20 +108,27 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
             f"{path}: the actions are {list(document['actions'])}, and only one JointPositionAction is supported"
         )
     action = document["actions"]["JointPositionAction"]
-    _require_all_joints(action.get("joint_ids"), "the action", path)
+    _require_all_joints(action.get("joint_ids"), "the action", path, len(names))
     columns = {
-        "default_rad": per_joint(document["default_joint_pos"], "default_joint_pos", path),
-        "action_scale": per_joint(action["scale"], "the action's scale", path),
-        "action_offset_rad": per_joint(action.get("offset") or 0.0, "the action's offset", path),
-        "target_clip_rad": per_joint(action.get("clip"), "the action's clip", path),
+        "default_rad": each_joint(document["default_joint_pos"], "default_joint_pos"),
+        "action_scale": each_joint(action["scale"], "the action's scale"),
+        "action_offset_rad": each_joint(action.get("offset") or 0.0, "the action's offset"),
+        "target_clip_rad": each_joint(action.get("clip"), "the action's clip"),
     }
     for gain, key in (("kp", "stiffness"), ("kd", "damping")):  # these alone are in the SDK's order
-        columns[gain] = [per_joint(document[key], key, path)[JOINTS.index(name)] for name in names]
+        columns[gain] = [each_joint(document[key], key)[robot.joints.index(name)] for name in names]
 
     ranges = next((each.get("ranges") for each in (document.get("commands") or {}).values()), None)
     kind, period_s = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml", document["step_dt"]
     draft = Draft(
-        path, kind, names, columns | smoothing(action, period_s), [], period_s, ranges and command_ranges(ranges)
+        path,
+        kind,
+        names,
+        columns | smoothing(action, period_s, len(names)),
+        [],
+        period_s,
+        ranges and command_ranges(ranges),
+        robot=robot,
     )
     draft.unread = unread(document, _KEYS) + unread(action, _ACTION_KEYS, "actions.JointPositionAction.")
     draft.has_encoder = bool(document.get("use_encoder"))

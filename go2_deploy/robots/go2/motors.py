@@ -1,12 +1,12 @@
 """The Go2's motors and joints, as published and as measured. `controller_cpp/robots/motor.hpp` has their law."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base.arrays import Floats
 from go2_deploy.base.settings import JointChanges, Motors
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, MOTOR_TORQUE_NM
 
@@ -49,28 +49,31 @@ def motor_specs(kind: Motors, limits_nm: list[float], strengths: list[float]) ->
 
 
 class Curves:
-    """`MotorSpec`'s torque for many robots at once, with a column for each joint."""
+    """`MotorSpec`'s torque for many robots at once, with a column for each joint, on NumPy's or PyTorch's arrays."""
 
-    def __init__(self, specs: list[_core.MotorSpec]) -> None:
+    def __init__(self, specs: list[_core.MotorSpec], arrays: Any = np, **placed: Any) -> None:
+        self._arrays, self.flat = arrays, all(np.isinf(spec.corner_speed) for spec in specs)
         self._driving, self._braking, self._corner, self._no_load, self._limit = (
-            np.array([getattr(spec, name) for spec in specs])
+            arrays.asarray([getattr(spec, name) for spec in specs], **placed)
             for name in ("driving_nm", "braking_nm", "corner_speed", "no_load_speed", "limit_nm")
         )
-        self.flat = bool(np.isinf(self._corner).all())
 
-    def span_nm(self, speed: Floats) -> Floats:
+    def span_nm(self, speed: Any) -> Any:
         """The least and the most torque, along a new last axis, at full strength."""
-        share = 1.0 if self.flat else np.clip((self._no_load - np.abs(speed)) / (self._no_load - self._corner), 0, 1)
-        backward, forward = (np.where(along, self._driving, self._braking) * share for along in (speed < 0, speed > 0))
-        return np.stack([-np.minimum(backward, self._limit), np.minimum(forward, self._limit)], axis=-1)
+        xp = self._arrays
+        share = 1.0 if self.flat else xp.clip((self._no_load - abs(speed)) / (self._no_load - self._corner), 0, 1)
+        backward, forward = (xp.where(along, self._driving, self._braking) * share for along in (speed < 0, speed > 0))
+        return xp.stack([-xp.minimum(backward, self._limit), xp.minimum(forward, self._limit)], -1)
 
 
 def built_in_joints(kind: Motors) -> JointChanges:
     return {part: asdict(MEASURED_JOINTS[part] if kind == "measured" else IDEAL_JOINT) for part in LEG_PARTS}
 
 
-def change_joints(model: mujoco.MjModel, joints: list[int], changes: JointChanges) -> None:
+def change_joints(
+    model: mujoco.MjModel, joints: list[int], changes: JointChanges, names: tuple[str, ...] = JOINTS
+) -> None:
     """`joints` are in SDK2's order. A joint's own name outranks that of its part. Call `mj_setConst` next."""
-    for name, dof in zip(JOINTS, model.jnt_dofadr[joints], strict=True):
+    for name, dof in zip(names, model.jnt_dofadr[joints], strict=True):
         for key, value in (changes.get(name.split("_")[1], {}) | changes.get(name, {})).items():
             getattr(model, MODEL_FIELDS[key])[dof] = value

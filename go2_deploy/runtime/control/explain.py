@@ -1,7 +1,7 @@
 """The core's states and refusals, in words."""
 
 from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
-from go2_deploy.base.damage import names_in
+from go2_deploy.robots.catalogue import robot_of
 
 TRIPS = {
     Trip.none: "no guard has tripped",
@@ -20,6 +20,8 @@ TRIPS = {
     Trip.write_failed: "LowCmd could not be sent",
     Trip.command_timeout: "the robot reports that it gets no LowCmd",
     Trip.still_down: "the robot could not get up",
+    Trip.no_plan: "the MPC found no plan in time",
+    Trip.collapsed: "the robot has collapsed",
 }
 
 VERDICTS = {
@@ -67,7 +69,7 @@ def concerns(status: Status) -> list[str]:
         notes.append("must rest: the guardian is gone")
     if status.mode in (Mode.standing, Mode.walking) and status.odometry.footing != Footing.firm:
         notes.append("its feet are sliding" if status.odometry.footing == Footing.sliding else "it is off its feet")
-    if failed := names_in(status.damage.failed):
+    if failed := robot_of(status.robot).names_in(status.damage.failed):
         notes.append(f"ALARM: no torque from {', '.join(failed)}")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")

@@ -1,5 +1,7 @@
 """Asks for a change of mode, and waits to see what comes of it."""
 
+from collections.abc import Callable
+
 from go2_deploy._core import Mode, Request, SimAction, Status, Telemetry, Verdict
 from go2_deploy.base.client import Controller, Simulator
 from go2_deploy.base.places import Origin
@@ -19,6 +21,13 @@ _GOALS = {
     Request.reset: Mode.passive,
     Request.emergency_stop: Mode.emergency,
 }
+
+
+class NotDone(Go2Error):
+    @property
+    def cause(self) -> str:
+        """Without the robot's condition, which may have changed since."""
+        return str(self).partition(" Now: ")[0]
 
 
 def _reached(request: Request, status: Status) -> bool:
@@ -41,13 +50,15 @@ def carry_out(domain: int, request: Request) -> str:
     )
     now = condition(controller.latest.status) if controller.latest else "no answer"
     if verdict != Verdict.accepted:
-        raise Go2Error(f"Refused: {VERDICTS[verdict]}. Now: {now}")
+        raise NotDone(f"Refused: {VERDICTS[verdict]}. Now: {now}")
     if not (controller.latest and _reached(request, controller.latest.status)):
-        raise Go2Error(f"Not done. Now: {now}")
+        raise NotDone(f"Not done. Now: {now}")
     return now
 
 
-def restart_simulation(domain: int, start: Origin | None = None) -> str:
+def restart_simulation(
+    domain: int, start: Origin | None = None, interrupted: Callable[[], bool] = lambda: False
+) -> str:
     """Puts `go2 sim`'s robot at its own start or at this one, and stands it up, with its odometry at zero.
 
     Without that simulator, or without room at the start, it does nothing.
@@ -62,7 +73,9 @@ def restart_simulation(domain: int, start: Origin | None = None) -> str:
     if put := simulator.wait_for(bool, _TIMEOUT_S):
         simulator.wait_for(lambda truth: truth.sim_time_s > put.sim_time_s + _LAND_S, _TIMEOUT_S)
     controller.request(Request.reset_odometry)
+    if interrupted():  # or an operator's stop would be reset with our own
+        raise NotDone("Called off.")
     controller.request(Request.reset)
     controller.wait_for(lambda telemetry: telemetry.status.mode == Mode.passive, _TIMEOUT_S)
-    bring_up(controller, lambda: False)
+    bring_up(controller, interrupted)
     return f"at x = {start.x_m:g}, y = {start.y_m:g}, and walking" if start else "back at the start, and walking"

@@ -14,19 +14,20 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.network import dds_settings
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.bundle import Bundle, require_pair
 from go2_deploy.recording.background import BackgroundRecording
 from go2_deploy.recording.files import flight_folder
 from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
+from go2_deploy.robots.catalogue import ROBOTS
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.control.shadow import Shadow
 
 log = logging.getLogger("controller")
 
-_WATCH_S = 0.05
+_WATCH_S, _LISTEN_S = 0.05, 1.0
 _LATE_REPORT_S = 10.0
 _FIRST_VERDICT_S = 5.0
 
@@ -60,13 +61,22 @@ def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
     )
 
 
-def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, job: Job) -> None:
+def _require_no_other_robot(policy: Bundle, dds: _core.DdsSettings) -> None:
+    """Another robot's LowState has the same topic and another type, so the controller does not hear it at all."""
+    for other in ROBOTS.values():
+        if other is not policy.robot and _core.hears(other.kind, dds, _LISTEN_S):
+            require_pair(policy.name, policy.robot, other)
+
+
+def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, job: Job, policy: Bundle) -> None:
     deadline_s = time.monotonic() + timeout_s
     while not stop:
         telemetry = loop.telemetry()
         if telemetry.status.has_state and telemetry.status.ownership != _core.Ownership.waiting:
             return
         if time.monotonic() > deadline_s:
+            if not (telemetry.status.has_state or job.hardware):
+                _require_no_other_robot(policy, dds_settings(job.domain, job.interface))
             raise SetupError(_why_waiting(telemetry, job, timeout_s))
         time.sleep(_WATCH_S)
 
@@ -138,6 +148,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
+            policies[0].robot.kind,
             settings.core(),
             [p.spec for p in policies],
             dds,
@@ -156,7 +167,7 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
         )
         if flight:
             log.info("The flight recorder writes to %s", flight_folder(settings))
-        _await_robot(loop, stop, settings.controller.connect_timeout_s, job)
+        _await_robot(loop, stop, settings.controller.connect_timeout_s, job, policies[0])
         process.announce(process.Phase.ready)
         if job.stand or job.shadow:
             bring_up(Controller(job.domain), lambda: stop)

@@ -15,6 +15,7 @@ from go2_deploy.base.places import Origin
 from go2_deploy.base.settings import FAULTS, Settings, Sim, Start
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.recording import scenery_socket
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim import scenery
 from go2_deploy.sim.drop import drop
 from go2_deploy.sim.emulated_robot.battery import Battery
@@ -47,11 +48,12 @@ class _Session:
         self._scene, self._seed, self._domain = scene, seed, dds.domain
         self._settings = settings.changed({"sim": {"sensor_noise": max(settings.sim.sensor_noise, _LEAST_NOISE)}})
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
+        self._has_battery = scene.robot is GO2  # the G1's LowState says nothing of one
         self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
         self._put_down(scene, self._settings.sim)
         self._scoring: LiveScorer | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
-        self.robot = _core.RobotEnd(dds)
+        self.robot = _core.RobotEnd(dds, scene.robot.kind)
         self.pace = SimulatedTime(self.robot, speed, self._channel) if speed else RealTime(self.robot)
 
     def _put_down(self, scene: Scene, sim: Sim) -> None:
@@ -77,7 +79,7 @@ class _Session:
         self.plant.step(command)
         if self._scoring:
             self._scoring.add(self.plant)
-        if state := self.plant.sense():
+        if (state := self.plant.sense()) and self._has_battery:
             self._battery.fill(state)
         return self._hardware.step(self.plant, state) if self._hardware else state
 
@@ -136,6 +138,9 @@ def run(
     """With a `speed`, which may be endless, it runs on simulated time."""
     if settings.sim.faults and not like_hardware:
         raise InputError("sim.faults needs `go2 sim --like-hardware`")
+    settings.require_fit(scene.robot)
+    if like_hardware and scene.robot is not GO2:
+        raise InputError(f"--like-hardware is refused for the {scene.robot.title}, which runs only in simulation")
     if speed and like_hardware:
         raise InputError("--speed is refused with --like-hardware, since a real robot keeps real time")
     dds, stop = dds_settings(domain, interface), process.StopSignals()
@@ -159,7 +164,10 @@ def run(
             session.report()
             if robot.rejected and not warned:
                 warned = True
-                log.warning("Ignoring LowCmd with a wrong CRC or a value that is not finite")
+                log.warning(
+                    "Ignoring LowCmd with a wrong CRC%s or a value that is not finite",
+                    "" if scene.robot is GO2 else ", mode_machine or mode_pr,",
+                )
         command = session.pace.exchange(state, session.listen)
     factor = steps * _core.STEP_S / (time.monotonic() - started_s)
     log.info("Stopped. Real-time factor %.3f; %d LowCmds accepted, %d rejected", factor, robot.accepted, robot.rejected)

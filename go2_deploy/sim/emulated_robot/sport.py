@@ -3,9 +3,9 @@
 import json
 
 from go2_deploy import _core
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2 import unitree_api
 from go2_deploy.robots.go2.unitree_api import Sport, Switcher
-from go2_deploy.sim.scene import LYING_POSE_RAD
 
 _STANDING_POSE_RAD = (0.0, 0.67, -1.3) * 4
 _MOVE_S = 1.5
@@ -20,7 +20,7 @@ class SportController:
         )
         self.mode = unitree_api.MODE_NAMES[0]
         """Empty once it is released."""
-        self._from, self._to, self._moved_s = list(LYING_POSE_RAD), list(LYING_POSE_RAD), _MOVE_S
+        self._from, self._to, self._moved_s = list(GO2.start_pose_rad), list(GO2.start_pose_rad), _MOVE_S
         self._command = self._holding(self._to)
 
     @staticmethod
@@ -51,7 +51,7 @@ class SportController:
         if api_id == Sport.damp:
             self._command, self._moved_s = _core.MotorCommand(kd=[3.0] * 12), _MOVE_S
         elif api_id in (Sport.stand_up, Sport.stand_down):
-            goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else LYING_POSE_RAD
+            goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else GO2.start_pose_rad
             self._from, self._to, self._moved_s = q, list(goal), 0.0
         else:
             return unitree_api.NOT_IMPLEMENTED

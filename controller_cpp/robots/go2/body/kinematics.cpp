@@ -1,12 +1,8 @@
 #include "robots/go2/body/kinematics.hpp"
 
+#include "robots/go2/body/skeleton.hpp"
+
 namespace go2 {
-namespace {
-
-constexpr double kHipXM = 0.1934, kHipYM = 0.0465, kShoulderM = 0.0955;
-constexpr Vec3 kThighM{0, 0, -0.213}, kCalfM{-0.002, 0, -0.213};
-
-}  // namespace
 
 LegKinematics::LegKinematics(int leg, const Joints& q) {
   const double front = leg < 2 ? 1 : -1;

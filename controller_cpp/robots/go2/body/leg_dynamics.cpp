@@ -1,11 +1,8 @@
 #include "robots/go2/body/leg_dynamics.hpp"
 
+#include "robots/go2/body/skeleton.hpp"
+
 namespace go2 {
-namespace {
-
-constexpr Vec3 times(const Vec3& a, const Vec3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
-
-}  // namespace
 
 Vec3 link_torques_nm(int leg, const LegKinematics& limb, const RobotState& state, const Vec3& joint_acceleration) {
   const std::array origins{limb.hip, limb.shoulder, limb.knee};

@@ -1,0 +1,216 @@
+"""The `deploy.yaml` of a model-based controller, and the core's struct for it. See docs/mpc.md."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from go2_deploy import _core
+from go2_deploy.base import formats
+from go2_deploy.base.libraries import daqp_library
+from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
+from go2_deploy.errors import choices_hint
+from go2_deploy.policy.description import Commands, Input
+from go2_deploy.policy.for_core import command_ranges
+from go2_deploy.robots.catalogue import ROBOTS, RobotName
+
+_Weights = tuple[NonNegative, NonNegative, NonNegative]
+_Phase = Annotated[float, Field(ge=-1, le=1)]
+_MOST_PERIODS = 2
+"""The core looks no further ahead than this, for each foot."""
+
+
+def _around_zero(bounds: tuple[float, float]) -> tuple[float, float]:
+    if not -0.8 <= bounds[0] <= 0 <= bounds[1] <= 0.8:
+        raise ValueError("must include 0, and lie within -0.8 and 0.8")
+    return bounds
+
+
+_Change = Annotated[Range, AfterValidator(_around_zero)]
+
+
+class Postures(Schema):
+    height_m: _Change
+    roll_rad: _Change
+    pitch_rad: _Change
+
+
+class Gait(Schema):
+    name: str
+    period_s: Annotated[float, Field(ge=0.2, le=3)]
+    stance_share: Annotated[float, Field(ge=0.5, le=0.9)]
+    lifts_at: dict[str, _Phase]
+    up_to_speed: Positive | None = None
+
+
+class Stepping(Schema):
+    velocity_gain_s: Annotated[float, Field(ge=0, le=1)]
+    reach_m: Annotated[float, Field(gt=0, le=1)]
+    narrowest_m: Annotated[float, Field(ge=0, le=0.5)]
+    shift_m: Annotated[float, Field(ge=0, le=1)]
+    wake_m: tuple[Positive, Positive]
+    lead_s: Annotated[float, Field(ge=0.03, le=2)]
+    stretch_s_per_m: Annotated[float, Field(ge=0, le=10)]
+    slope_share: Share
+    acceleration: Positive
+    longest_leg_m: Annotated[float, Field(ge=0.2, le=1)]
+    stair_speed: Positive | None = None
+
+
+class StateWeights(Schema):
+    position: _Weights
+    angle: _Weights
+    velocity: _Weights
+    spin: _Weights
+
+
+class Planning(Schema):
+    horizon_s: Annotated[float, Field(ge=0.1, le=3)]
+    stages: Annotated[int, Field(ge=3, le=_core.MAX_STAGES)]
+    weights: StateWeights
+    force_weight: Positive
+    moment_weight: Positive | None = None
+    shift_weight: Positive | None = None
+    friction: Annotated[float, Field(gt=0, le=2)]
+    force_n: Range
+    sole_share: Share | None = None
+
+
+class Tracking(Schema):
+    swing_stiffness: Positive
+    swing_damping: NonNegative
+    sole_stiffness: NonNegative | None = None
+    sole_damping: NonNegative | None = None
+    trunk_stiffness: NonNegative
+    trunk_damping: NonNegative
+    stance_kd: Annotated[float, Field(ge=0, le=20)]
+    adaptation_s: Annotated[float, Field(ge=0.05)]
+    leash_m: Annotated[float, Field(ge=0, le=0.3)]
+
+
+class JointModel(Schema):
+    stand_rad: Annotated[float, Field(ge=-3, le=4.6)] = 0.0
+    kp: Annotated[float, Field(ge=1, le=500)] = 40.0
+    kd: Annotated[float, Field(ge=0, le=20)] = 1.0
+    armature: Annotated[float, Field(ge=0, le=1)] = 0.0
+    viscous_friction: Annotated[float, Field(ge=0, le=10)] = 0.0
+    dry_friction: Annotated[float, Field(ge=0, le=20)] = 0.0
+    torque_limit_nm: Positive | None = None
+
+
+_OF_SOLES = ("planning.moment_weight", "planning.sole_share", "tracking.sole_stiffness", "tracking.sole_damping")
+
+
+class MpcDescription(Schema):
+    stored_as = formats.BUNDLE
+    inputs: ClassVar[list[Input]] = []
+    fallback: ClassVar[None] = None
+
+    format: Literal[1]
+    controller: Literal["mpc"]
+    about: str = ""
+    robot: RobotName = "go2"
+    period_s: Annotated[float, Field(ge=0.004, le=0.02)]
+    plan_delay_s: Annotated[float, Field(ge=0.002)]
+    uses_map: bool
+    height_m: Annotated[float, Field(ge=0.1, le=1)]
+    commands: Commands
+    postures: Postures
+    gaits: Annotated[list[Gait], Field(min_length=1, max_length=8)]
+    stepping: Stepping
+    planning: Planning
+    tracking: Tracking
+    joints: dict[str, JointModel]
+    """By any part of a joint's name. A later entry outranks an earlier one, key by key."""
+
+    def externals(self) -> dict[str, int]:
+        return {}
+
+    def _value(self, key: str) -> object:
+        section, name = key.split(".")
+        return getattr(getattr(self, section), name)
+
+    @model_validator(mode="after")
+    def _fits_the_robot(self) -> "MpcDescription":
+        robot = ROBOTS[self.robot]
+        for part in self.joints:
+            if not any(part.lower() in name.lower() for name in robot.joints):
+                raise ValueError(
+                    f"joints: no joint of the {robot.title} has '{part}' in its name. "
+                    f"{choices_hint(part, robot.joints)}"
+                )
+        for gait in self.gaits:
+            if sorted(leg.lower() for leg in gait.lifts_at) != sorted(leg.lower() for leg in robot.legs):
+                raise ValueError(f"gaits: '{gait.name}' must give lifts_at for each of {', '.join(robot.legs)}")
+        flat = robot.spec.skeleton.foot.half_length_m > 0
+        for key in _OF_SOLES:
+            if (self._value(key) is None) == flat:
+                raise ValueError(
+                    f"{key} is for flat soles, so the {robot.title} {'needs it' if flat else 'takes none'}"
+                )
+        if self.uses_map and robot.spec.must_balance:
+            raise ValueError(f"uses_map: the {robot.title} has no map")
+        return self
+
+    @model_validator(mode="after")
+    def _hangs_together(self) -> "MpcDescription":
+        speeds = [gait.up_to_speed or math.inf for gait in self.gaits]
+        if speeds[-1] != math.inf or any(slower >= faster for slower, faster in pairwise(speeds)):
+            raise ValueError("gaits: each but the last needs an up_to_speed, and the slowest comes first")
+        if self.planning.horizon_s > _MOST_PERIODS * min(gait.period_s for gait in self.gaits):
+            raise ValueError(f"planning.horizon_s must not be longer than {_MOST_PERIODS} periods of any gait")
+        if (self.planning.shift_weight is None) == (self.stepping.shift_m > 0):
+            raise ValueError("planning.shift_weight is needed if stepping.shift_m is above 0, and not otherwise")
+        if self.plan_delay_s > self.period_s:
+            raise ValueError("plan_delay_s must not be longer than period_s")
+        if self.planning.force_n[0] < 0:
+            raise ValueError("planning.force_n: a foot cannot pull")
+        if self.commands.swing_height_m[0] <= 0:
+            raise ValueError("commands.swing_height_m must be above 0, or the feet would drag")
+        if not self.uses_map and (
+            self.commands.uneven_speed or self.stepping.stretch_s_per_m or self.stepping.stair_speed
+        ):
+            raise ValueError("commands.uneven_speed, stepping.stretch_s_per_m and stepping.stair_speed need uses_map")
+        return self
+
+
+def _given(section: Schema, **replaced: object) -> dict[str, Any]:
+    return {name: value for name, value in section if value is not None} | replaced
+
+
+def _joint(description: MpcDescription, name: str) -> _core.JointModel:
+    values = JointModel().model_dump(exclude_none=True)
+    for part, entry in description.joints.items():
+        if part.lower() in name.lower():
+            values |= entry.model_dump(exclude_unset=True, exclude_none=True)
+    return _core.JointModel(**values)
+
+
+def _gaits(description: MpcDescription) -> list[_core.GaitSpec]:
+    specs: list[_core.GaitSpec] = []
+    for gait in description.gaits:
+        lifts_at = {leg.lower(): phase for leg, phase in gait.lifts_at.items()}
+        phases = [lifts_at[leg.lower()] for leg in ROBOTS[description.robot].legs]
+        if specs:  # a change of gait moves each foot's phase the short way round
+            phases = [last + math.remainder(new - last, 1) for new, last in zip(phases, specs[-1].phases, strict=False)]
+        specs.append(
+            _core.GaitSpec(gait.period_s, gait.stance_share, gait.up_to_speed or math.inf, [*phases, 0, 0][:4])
+        )
+    return specs
+
+
+def mpc_spec(description: MpcDescription) -> _core.MpcSpec:
+    planning, stepping = description.planning, description.stepping
+    weights = _core.TrunkState(**{name: _core.Vec3(*values) for name, values in planning.weights})
+    return _core.MpcSpec(
+        **description.model_dump(include={"period_s", "plan_delay_s", "height_m", "uses_map"}),
+        commands=command_ranges(description.commands),
+        postures=_core.PostureRanges(**{name: _core.Interval(*bounds) for name, bounds in description.postures}),
+        gaits=_gaits(description),
+        stepping=_core.SteppingSpec(**_given(stepping, wake_m=_core.Vec3(*stepping.wake_m))),
+        planning=_core.PlanningSpec(**_given(planning, weights=weights, force_n=_core.Interval(*planning.force_n))),
+        tracking=_core.TrackingSpec(**_given(description.tracking)),
+        joints=[_joint(description, name) for name in ROBOTS[description.robot].joints],
+        solver_library=daqp_library(),
+    )
