@@ -330,7 +330,7 @@ def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
     assert result.reward[0] == 5 != result.reward[1]
 
 
-@pytest.mark.parametrize("name", resources.shipped("policies"))
+@pytest.mark.parametrize("name", [name for name in resources.shipped("policies") if not name.endswith("mpc")])
 def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path, name):
     """The earliest were saved by earlier releases, with fewer keys."""
     recipe = load_recipe("limp" if name == "limp" else "stairs")

@@ -30,6 +30,9 @@ def train(
     stage: Annotated[list[str] | None, typer.Option(help="Run only this stage; repeatable.")] = None,
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
     plugin: options.Plugin = None,
+    backend: options.Backend = "mujoco",
+    device: options.Device = None,
+    worlds: options.Worlds = None,
 ) -> None:
     """Train policies and export their bundles. The same command resumes an interrupted run."""
     from go2_deploy.train.recipe import Stage, is_scene_file, load_recipe
@@ -43,13 +46,16 @@ def train(
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         from go2_deploy.train import export, run
+        from go2_deploy.train.backends.machine import machine_for
         from go2_deploy.train.env import own_scene
     except ModuleNotFoundError as error:
         raise SetupError(
             f"Training needs {error.name}. Run `make install-train`, or install the 'train' extra."
         ) from None
+    machine = machine_for(backend, device, worlds)
     stages = [s for s in plan.stages if not stage or s.name in stage]
     for each in stages:
+        machine.scaled(each)
         run.saved_state(plan, each, folder)
         for path in filter(is_scene_file, (task.terrain for task in plan.world_of(each).tasks)):
             own_scene.scene_boxes(path)
@@ -67,11 +73,11 @@ def train(
                 messages.print(f"{current.name}: {line}; crossed {figures['trial/crossed']:.0%} of its trials")
             progress.start_task(bars[current.name])
             progress.update(bars[current.name], completed=transitions, line=line)
-            if not messages.is_terminal and transitions // (current.robots * current.steps) % 20 == 1:
+            if not messages.is_terminal and transitions // ((worlds or current.robots) * current.steps) % 20 == 1:
                 messages.print(f"{current.name}: {line}")
 
         for each in stages:
-            state = run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report)
+            state = run.train_stage(plan, each, folder, threads or len(os.sched_getaffinity(0)), report, machine)
             if each.export:
                 bundle = folder / "bundles" / each.export
                 difference = export.export(state, bundle, run.lineage(folder, each.name), each.about)

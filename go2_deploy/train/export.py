@@ -36,7 +36,7 @@ _SHIPPED_BLIND = resources.SHIPPED + "blind"
 
 def _in_step(description: Description, policy: Contract) -> bool:
     """Whether the shipped `blind` can take over in mid-stride."""
-    blind = bundle.read_description(_SHIPPED_BLIND)[1]
+    blind = bundle.load_learned(_SHIPPED_BLIND).description
     ours, its = (
         [(term.period_s, term.quickening_s_per_m) for term in each.inputs[0].terms] for each in (description, blind)
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_map_only
 from torch.utils.tensorboard import SummaryWriter
 
 from go2_deploy.base import formats, writing
@@ -22,6 +23,7 @@ from go2_deploy.train.algorithms.learner import Learner
 from go2_deploy.train.algorithms.networks import ACTORS, Actor, Blind, Critic, Relay, Teacher
 from go2_deploy.train.algorithms.ppo import Ppo
 from go2_deploy.train.algorithms.rollout import Collector
+from go2_deploy.train.backends.machine import ON_THE_CPU, Machine
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.contract import OBSERVATIONS
 from go2_deploy.train.env import rewards
@@ -132,7 +134,7 @@ def _earlier(folder: Path, recipe: Recipe, stage: Stage, scenes: dict[str, str],
 
 
 def _prepare(
-    recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None
+    recipe: Recipe, stage: Stage, folder: Path, state: Checkpoint | None, machine: Machine = ON_THE_CPU
 ) -> tuple[Learner, Actor | None, Checkpoint]:
     scenes = _scenes(recipe.world_of(stage))
     earlier = functools.partial(_earlier, folder, recipe, stage, scenes)
@@ -157,7 +159,7 @@ def _prepare(
         levels = source.levels
     if stage.action_std:
         actor.log_std.data.fill_(stage.action_std).log_()
-    learner = _LEARNERS[stage.method](stage, actor, critic)
+    learner = _LEARNERS[stage.method](machine.scaled(stage), actor, critic)
     if state is None:
         return learner, teacher, Checkpoint(_settings(recipe, stage), [], 0, 0.0, levels, {}, {}, [], scenes)
     actor.load_state_dict(state.actor)
@@ -167,14 +169,17 @@ def _prepare(
     return learner, teacher, state
 
 
+def _on_the_host(states: Any) -> Any:
+    """So that a checkpoint opens on any machine."""
+    return tree_map_only(torch.Tensor, torch.Tensor.cpu, states)
+
+
 def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
-    state.actor, state.critic, state.levels = (
-        learner.actor.state_dict(),
-        learner.critic.state_dict(),
-        env.curriculum.saved(),
-    )
+    state.actor, state.critic = _on_the_host([learner.actor.state_dict(), learner.critic.state_dict()])
+    state.levels = env.curriculum.saved()
+    optimisers = learner.actor_optimiser, learner.critic_optimiser
     complete = state.transitions >= learner.stage.transitions
-    state.optimisers = [] if complete else [learner.actor_optimiser.state_dict(), learner.critic_optimiser.state_dict()]
+    state.optimisers = [] if complete else _on_the_host([each.state_dict() for each in optimisers])
     path = checkpoint_path(folder, learner.stage.name)
     state.save(path)
     with writing.replacing(path.with_suffix(".json")) as partial:
@@ -185,7 +190,7 @@ def _scored(state: Checkpoint) -> dict[str, float]:
     """It leaves the training as it would have been, even if it fails."""
     precision = torch.get_float32_matmul_precision()
     try:
-        with torch.random.fork_rng():
+        with torch.random.fork_rng(), torch.device("cpu"):
             return score(state)
     except Go2Error as error:
         logging.getLogger("train").warning("No score this time: %s", error)
@@ -194,7 +199,14 @@ def _scored(state: Checkpoint) -> dict[str, float]:
         torch.set_float32_matmul_precision(precision)
 
 
-def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report) -> Checkpoint:
+def train_stage(
+    recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report, machine: Machine = ON_THE_CPU
+) -> Checkpoint:
+    with machine.placing():
+        return _train(recipe, stage, folder, threads, report, machine)
+
+
+def _train(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report, machine: Machine) -> Checkpoint:
     saved = saved_state(recipe, stage, folder)
     if saved and saved.transitions >= stage.transitions:
         report(stage, saved.transitions, {})
@@ -204,10 +216,13 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
     torch.manual_seed(seed)
     torch.set_num_threads(threads)
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, where the CPU has them
-    learner, teacher, state = _prepare(recipe, stage, folder, saved)
-    state.launches.append(provenance("torch") | {"from_transitions": state.transitions, "threads": threads})
+    learner, teacher, state = _prepare(recipe, stage, folder, saved, machine)
+    robots = learner.stage.robots
+    state.launches.append(
+        provenance("torch") | {"from_transitions": state.transitions, "threads": threads} | vars(machine)
+    )
     env = Env(
-        recipe.world_of(stage), recipe.policy, stage.robots, stage.actor, seed, threads, bool(stage.relief_teachers)
+        recipe.world_of(stage), recipe.policy, robots, stage.actor, seed, threads, bool(stage.relief_teachers), machine
     )
     collector = Collector(env, learner.actor, teacher, state.levels)
     saved_at = time.monotonic()
@@ -217,9 +232,9 @@ def train_stage(recipe: Recipe, stage: Stage, folder: Path, threads: int, report
             env.strictness = _FIRST_STRICTNESS ** max(1 - state.transitions / stage.ease_in, 0) if stage.ease_in else 1
             figures = learner.iterate(collector, state.transitions / stage.transitions) | env.take_log()
             figures["train/divergences"] = env.divergences
-            state.transitions += stage.robots * stage.steps
+            state.transitions += robots * stage.steps
             state.cpu_s += time.process_time() - started_cpu_s
-            scoring = stage.actor != "teacher" and state.transitions % stage.score_every < stage.robots * stage.steps
+            scoring = stage.actor != "teacher" and state.transitions % stage.score_every < robots * stage.steps
             if scoring or time.monotonic() - saved_at > CHECKPOINT_EVERY_S or state.transitions >= stage.transitions:
                 _save(state, learner, env, folder)
                 saved_at = time.monotonic()

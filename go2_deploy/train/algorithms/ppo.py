@@ -53,7 +53,7 @@ class Ppo(Learner):
     def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
         stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
         rollout = collector.collect(stage.steps, old_log_std.exp(), recovery_noise=stage.recovery_noise)
-        self._add_advantages(rollout, torch.from_numpy(collector.env.task_index))
+        self._add_advantages(rollout, torch.tensor(collector.env.task_index))
         kl, value_loss = 0.0, torch.zeros(())
         for _ in range(stage.epochs):
             for batch, memory in rollout.minibatches(stage.minibatches):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from go2_deploy.train.algorithms.networks import Actor, Tensors
-from go2_deploy.train.env.environment import Env
+from go2_deploy.train.env.environment import Env, Observation
 
 
 @dataclass
@@ -27,15 +27,20 @@ class Rollout:
 
 def _room_for(steps: int, values: Tensor) -> Tensor:
     """From NumPy, which asks for huge pages: the maps would otherwise fault in 4 kB at a time."""
+    if not values.is_cpu:
+        return values.new_empty(steps, *values.shape)
     return torch.from_numpy(np.empty((steps, *values.shape), values.numpy().dtype))
 
 
 class Collector:
     def __init__(self, env: Env, actor: Actor, teacher: Actor | None, levels: dict[str, list[float]]) -> None:
         self.env, self._actor, self._teacher = env, actor, teacher
-        self._observation = {k: torch.from_numpy(v) for k, v in env.start(levels).items()}
+        self._observation = self._placed(env.start(levels))
         self._memory = torch.zeros(env.count, actor.memory_size)
         self._kept: Tensors = {}
+
+    def _placed(self, observation: Observation) -> Tensors:
+        return {name: torch.as_tensor(values, device=self.env.device) for name, values in observation.items()}
 
     @torch.no_grad()
     def collect(
@@ -56,15 +61,15 @@ class Collector:
             if self._teacher:
                 row["label"] = self._teacher(now, self._memory, now["fresh"])[0][0]
                 driving = torch.where(taught, row["label"], driving)
-            row["noise"] = torch.where(torch.from_numpy(env.pushes.recovering), recovery_noise, 1.0)[:, None]
+            row["noise"] = torch.where(torch.tensor(env.pushes.recovering), recovery_noise, 1.0)[:, None]
             row["action"] = driving + action_std * row["noise"] * torch.randn_like(driving)
-            result = env.step(row["action"].numpy(), self._actor.lift(row["proprio"]).numpy())
+            result = env.step(*torch.stack([row["action"], self._actor.lift(row["proprio"])]).cpu().numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
             row["fell"], row["cut"] = torch.tensor(result.fell), torch.tensor(result.cut)
             # Stacking the rows afterwards would hold every map twice.
             kept = kept or {name: _room_for(steps, values) for name, values in row.items()}
             for name, values in row.items():
                 kept[name][step] = values
-            self._observation = {k: torch.from_numpy(v) for k, v in env.observe().items()}
+            self._observation = self._placed(env.observe())
         self._kept = kept
         return Rollout(dict(kept), first_memory, self._observation)

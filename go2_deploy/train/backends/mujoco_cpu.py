@@ -1,193 +1,70 @@
 """Many simplified Go2s on MuJoCo's own engine, a thread for each core."""
 
-import copy
-
-import mujoco
 import numpy as np
 from mjbatch import Batch
+from numpy.typing import NDArray
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.base.damage import Loss
 from go2_deploy.base.settings import JointChanges, Motors
-from go2_deploy.robots.go2 import damage, motors
-from go2_deploy.robots.go2 import model as go2_model
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
-from go2_deploy.train.backends.physics import Contacts, Dynamics
-
-BOX_SLOTS = 6
-"""Collisions set the speed, so only this many of a robot's boxes are in its model at a time."""
-_FLOOR_BIT = 1 << BOX_SLOTS
-_FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
-"""How far a shape can move in one policy period."""
-_CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
-_OF_A_BODY = ("body_mass", "body_inertia", "body_ipos", "body_invweight0", "dof_invweight0", "geom_pos")
-"""The fields of the model that a lost part changes."""
-
-
-def _training_model(policy: contract.Contract) -> mujoco.MjModel:
-    spec = go2_model.simplified_spec()
-    option = spec.option
-    for geom in spec.geoms:
-        geom.contype, geom.conaffinity = 0, 2 * _FLOOR_BIT - 1
-    # The boxes move, so bounds made at compile time would be wrong.
-    option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE | mujoco.mjtDisableBit.mjDSBL_ISLAND
-    for slot in range(BOX_SLOTS):
-        spec.worldbody.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_BOX,
-            size=[9, 9, 9],
-            pos=[0, 0, -20],
-            euler=[0, 0, 1],
-            contype=1 << slot,
-            conaffinity=0,
-        )
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=_FLOOR_BIT, conaffinity=0)
-    for actuator, limit_nm in zip(spec.actuators, contract.TORQUE_LIMIT_NM, strict=True):
-        actuator.set_to_position(kp=policy.kp, kv=policy.kd)
-        actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
-    contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
-    for leg in LEGS:
-        spec.add_sensor(
-            type=contact, objtype=kinds.mjOBJ_GEOM, objname=leg, intprm=[_CONTACT_FOUND | _CONTACT_FORCE, _NET_FORCE, 1]
-        )
-    spec.add_sensor(type=contact, intprm=[_CONTACT_FOUND, 0, 1])
-    return spec.compile()
+from go2_deploy.train.backends.mujoco_robots import (
+    BOX_SLOTS,
+    FLOOR_BIT,
+    FOOT_DIMENSIONS,
+    SOLVER_OPTIONS,
+    MujocoRobots,
+    contacts_in,
+)
+from go2_deploy.train.backends.physics import Contacts
 
 
-class MujocoCpu:
+class MujocoCpu(MujocoRobots):
     def __init__(self, count: int, threads: int, policy: contract.Contract, kind: Motors, joints: JointChanges) -> None:
-        self._model = model = _training_model(policy)
-        for changes in (motors.built_in_joints(kind), joints):
-            motors.change_joints(model, [model.joint(name).id for name in JOINTS], changes)
-        mujoco.mj_setConst(model, mujoco.MjData(model))
-        self._curves = motors.Curves(motors.motor_specs(kind, contract.TORQUE_LIMIT_NM.tolist(), [1.0] * len(JOINTS)))
-        self._strength = np.ones((count, len(JOINTS), 1))
-        self.batch = batch = Batch(model, count, threads)
-        self._qpos, self._qvel = qpos, qvel = batch.bind("qpos"), batch.bind("qvel")
-        self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]
-        self.velocity, self.gyro, self.joint_vel = qvel[:, :3], qvel[:, 3:6], qvel[:, 6:]
-        self.torque = batch.bind("actuator_force")
-        self.nominal_joints = {name: getattr(model, field)[6:] for name, field in motors.MODEL_FIELDS.items()}
-        self.joint_range_rad = np.array([model.joint(name).range for name in JOINTS])
-        self._geom_position, self._geom_matrix = batch.bind("geom_xpos"), batch.bind("geom_xmat")
-        self._sensors, self._targets = batch.bind("sensordata"), batch.bind("ctrl")
-        self._warnings = batch.bind("warning")
-        self._feet = [model.geom(leg).id for leg in LEGS]
-        self._shapes = slice(BOX_SLOTS + 1, None)  # after the boxes and the floor
-        self.is_foot_shape = np.isin(np.arange(model.ngeom), self._feet)[self._shapes]
-        self.capsules: Floats = np.zeros((count, len(self.is_foot_shape), 7))
-        self.capsules[:, :, 6] = model.geom_size[self._shapes, 0]
-        self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
-        self._gone = np.zeros(self.capsules.shape[:2], dtype=bool)
-        self._bodies: dict[bytes, tuple[mujoco.MjModel, Bools]] = {}
+        super().__init__(count, policy, kind, joints)
+        self._ideal = kind == "ideal"
+        self.batch = batch = Batch(self._model, count, threads)
+        self._bind(batch.bind)
+        self._sensors, self._targets, self._warnings = map(batch.bind, ("sensordata", "ctrl", "warning"))
 
-    @property
-    def foot_position(self) -> Floats:
-        return self._geom_position[:, self._feet]
+    def _field(self, name: str) -> NDArray[np.float64]:
+        return np.asarray(self.batch.expand(name))
 
-    def _locate_shapes(self, ids: Indices | slice) -> None:
-        centre = self._geom_position[ids, self._shapes]
-        axis = self._geom_matrix.reshape(len(self._qpos), -1, 9)[ids, self._shapes, 2::3]
-        half = axis * self._model.geom_size[self._shapes, 1:2]
-        self.capsules[ids, :, :3], self.capsules[ids, :, 3:6] = centre - half, centre + half
-        if self._bodies:  # a shape that is gone hides in the trunk
-            robots, shapes = np.nonzero(self._gone)
-            self.capsules[robots, shapes, :6] = np.tile(self.position[robots], 2)
-
-    def set_dynamics(self, ids: Indices, dynamics: Dynamics) -> None:
-        model, field = self._model, self.batch.expand
-        feet, spin, elliptic = np.ix_(ids, self._feet), dynamics.spin_friction_scale, dynamics.elliptic_cone
-        field("geom_condim")[feet] = np.where(spin > 0, 6, 3)[:, None]
-        _, torsional, rolling = go2_model.FOOT_FRICTION
-        field("geom_friction")[feet] = np.column_stack([dynamics.friction, spin * torsional, spin * rolling])[:, None]
-        field("cone")[ids], field("impratio")[ids] = elliptic, np.where(elliptic, 100, 1)
-        field("iterations")[ids], field("ls_iterations")[ids] = np.where(elliptic, 12, 4), np.where(elliptic, 16, 6)
-
-        field("body_mass")[ids, 1] = model.body_mass[1] + dynamics.payload_kg
-        field("body_subtreemass")[ids, :2] = model.body_subtreemass[:2] + dynamics.payload_kg[:, None]
-        field("body_ipos")[ids, 1] = model.body_ipos[1] + dynamics.centre_of_mass_shift_m
-
-        self._strength[ids] = strength = dynamics.strength[..., None]
-        for name in ("actuator_gainprm", "actuator_biasprm", "actuator_forcerange"):
-            field(name)[ids] = getattr(model, name) * strength
-        for name, values in dynamics.joints.items():
-            field(motors.MODEL_FIELDS[name])[ids, 6:] = values
-
-    def _body(self, lost: Bools) -> tuple[mujoco.MjModel, Bools]:
-        if lost.tobytes() not in self._bodies:
-            model = copy.copy(self._model)
-            gone, joints = np.zeros(model.ngeom, dtype=bool), [model.joint(name).id for name in JOINTS]
-            for leg in np.flatnonzero(lost[2::3]):
-                loss: Loss = "no_leg" if lost[3 * leg] else "no_calf"
-                gone |= damage.lose(model, joints[3 * leg : 3 * leg + 3], self._feet[leg], loss)
-            mujoco.mj_setConst(model, mujoco.MjData(model))
-            self._bodies[lost.tobytes()] = model, gone[self._shapes]
-        return self._bodies[lost.tobytes()]
-
-    def set_losses(self, ids: Indices, lost: Bools) -> None:
-        field = self.batch.expand
-        for robot, joints in zip(ids.tolist(), lost, strict=True):
-            model, self._gone[robot] = self._body(joints)
-            for name in _OF_A_BODY:
-                legs = slice(2 if name in ("body_mass", "body_ipos") else 0, None)  # the trunk keeps its payload
-                field(name)[robot, legs] = getattr(model, name)[legs]
-            field("body_subtreemass")[robot, 2:] = model.body_subtreemass[2:]
-            field("body_subtreemass")[robot, :2] = field("body_mass")[robot].sum()
-            field("jnt_range")[robot] = model.jnt_range
-            for joint in np.flatnonzero(joints).tolist():
-                self.fail(robot, joint, 0, locked=not joints[joint // 3 * 3])
-        self.batch.forward(ids)
-        self._locate_shapes(ids)
-
-    def fail(self, robot: int, joint: int, strength: float, locked: bool) -> None:
-        self._strength[robot, joint] *= strength
-        for name in ("actuator_gainprm", "actuator_biasprm"):
-            self.batch.expand(name)[robot, joint] *= strength
-        if locked:
-            play_rad = np.array([-1, 1]) * _sim.LOCK_PLAY_RAD
-            self.batch.expand("jnt_range")[robot, 1 + joint] = self.joint_pos[robot, joint] + play_rad
-
-    def push(self, ids: Indices, level_velocity: Floats) -> None:
-        self.velocity[ids, :2] += level_velocity
-
-    def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
+    def _restart(self, ids: Indices) -> None:
         self.batch.reset(ids)
-        self.position[ids], self.joint_pos[ids], self._targets[ids] = position, joint_pos, joint_pos
-        self.quaternion[ids] = np.column_stack([np.cos(yaw_rad / 2), 0 * yaw_rad, 0 * yaw_rad, np.sin(yaw_rad / 2)])
-        self.batch.forward(ids)
-        self._locate_shapes(ids)
 
-    def _fetch_terrain(self, terrain: _sim.TerrainBatch) -> None:
-        """Puts the boxes that each robot could touch in the next period into its model."""
-        capsules, field = self.capsules.copy(), self.batch.expand
-        capsules[:, :, 6] += np.where(self.is_foot_shape, _FOOT_MARGIN_M, _LIMB_MARGIN_M)
-        boxes, masks = terrain.nearest(capsules, BOX_SLOTS)
-        field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
-        field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
-        field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
-        field("geom_conaffinity")[:, self._shapes] = np.where(self._gone, 0, masks | _FLOOR_BIT)
+    def _changed(self, ids: Indices, moved: bool = False) -> None:
+        if moved:
+            self._targets[ids] = self.joint_pos[ids]
+            self.batch.forward(ids)
+
+    def _set_contacts(self, ids: Indices, elliptic: Bools, spinning: Bools) -> None:
+        self._field("geom_condim")[np.ix_(ids, self._feet)] = np.choose(spinning, FOOT_DIMENSIONS)[:, None]
+        for name, values in SOLVER_OPTIONS.items():
+            self._field(name)[ids] = np.choose(elliptic, values)
 
     def _advance(self, physics_steps: int) -> None:
-        if self._curves.flat:
+        if self._ideal:
             self.batch.step(nstep=physics_steps)
             return
         for _ in range(physics_steps):
-            self.batch.expand("actuator_forcerange")[:] = self._curves.span_nm(self.joint_vel) * self._strength
+            _sim.torque_spans(self._motors, self.joint_vel, self._strength, self._field("actuator_forcerange"))
             self.batch.step(nstep=1)
 
     def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
-        self._fetch_terrain(terrain)
+        (boxes, masks), field = self._nearest_boxes(terrain), self._field
+        field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
+        field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
+        field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]
+        field("geom_conaffinity")[:, self._shapes] = np.where(self._gone, 0, masks | FLOOR_BIT)
         parts = []
         for targets in targets_rad:
             self._targets[:] = targets
-            self._advance(round(contract.PERIOD_S / len(targets_rad) / self._model.opt.timestep))
-            feet = self._sensors[:, :16].reshape(-1, 4, 4)
-            parts.append(Contacts(feet[:, :, 1:].copy(), self._sensors[:, 16] - feet[:, :, 0].sum(axis=1)))
+            self._advance(self._physics_steps // len(targets_rad))
+            parts.append(contacts_in(self._sensors))
         self._locate_shapes(slice(None))
         return parts
 
     def diverged(self) -> Bools:
         """MuJoCo restarts a simulation that blows up, and leaves a warning behind."""
-        warned = self._warnings.reshape(len(self._qpos), -1).any(axis=1)
-        return np.asarray(warned | ~(np.abs(self._qvel).max(axis=1) < 200))
+        return np.asarray(self._warnings.reshape(len(self._qpos), -1).any(axis=1) | self._too_fast())

@@ -24,6 +24,14 @@ class Dynamics:
 
 
 @dataclass
+class FixedContacts:
+    """For a simulator that cannot draw these anew in each episode."""
+
+    elliptic: Bools
+    spinning: Bools
+
+
+@dataclass
 class Contacts:
     foot_force_n: Floats
     """(robots, 4, 3), in the world frame."""
@@ -50,6 +58,9 @@ class Physics(Protocol):
     """(12, 2)."""
     nominal_joints: dict[str, Floats]
     """The twelve values of each key of `Dynamics.joints`."""
+
+    @property
+    def fixed_contacts(self) -> FixedContacts | None: ...
 
     @property
     def foot_position(self) -> Floats:

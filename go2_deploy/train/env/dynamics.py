@@ -3,18 +3,23 @@
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.train.backends.physics import Dynamics
+from go2_deploy.train.backends.physics import Dynamics, FixedContacts
 from go2_deploy.train.recipe import World
 
 
 def draw(
-    world: World, nominal_joints: dict[str, Floats], count: int, rng: np.random.Generator
+    world: World,
+    nominal_joints: dict[str, Floats],
+    count: int,
+    rng: np.random.Generator,
+    fixed: FixedContacts | None = None,
 ) -> tuple[Dynamics, Floats]:
     """The dynamics, and a summary of them at about unit size for the critic."""
     ranges = world.randomise
     friction = rng.uniform(*ranges.friction, count)
-    spin = rng.uniform(*ranges.spin_friction_scale, count) * (rng.random(count) < ranges.spin_friction_share)
-    elliptic = rng.random(count) < ranges.elliptic_cone_share
+    spin = rng.uniform(*ranges.spin_friction_scale, count)
+    spin *= fixed.spinning if fixed else rng.random(count) < ranges.spin_friction_share
+    elliptic = fixed.elliptic if fixed else rng.random(count) < ranges.elliptic_cone_share
     low, high = ranges.payload_kg
     payload_kg = low + (high - low) * rng.random(count) ** 2
     shift_m = rng.uniform(-1, 1, (count, 3)) * ranges.centre_of_mass_shift_m

@@ -9,8 +9,8 @@ import numpy as np
 from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
-from go2_deploy.train.backends.mujoco_cpu import MujocoCpu
-from go2_deploy.train.backends.physics import Physics
+from go2_deploy.train.backends.machine import ON_THE_CPU, Machine
+from go2_deploy.train.backends.physics import FixedContacts, Physics
 from go2_deploy.train.contract import Contract
 from go2_deploy.train.env import courses, dynamics, rewards
 from go2_deploy.train.env.curriculum import Curriculum, Levels
@@ -50,11 +50,13 @@ class Env:
         seed: int,
         threads: int,
         with_history: bool = False,
+        machine: Machine = ON_THE_CPU,
     ) -> None:
         self.world, self.policy, self.count = world, policy, count
         self._with_history = with_history or actor == "blind"
         self._rng = rng = np.random.default_rng(seed)
-        self.robots: Physics = MujocoCpu(count, threads, policy, world.motors, world.joint_changes)
+        self.robots: Physics = machine.physics(count, threads, policy, world)
+        self.device, self.fixed_contacts = machine.device, self.robots.fixed_contacts
         self.terrain = _sim.TerrainBatch(count, threads)
         shares = np.cumsum([task.share for task in world.tasks])
         self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
@@ -106,7 +108,10 @@ class Env:
             if self.lidars:
                 self.lidars.reset(i)
         self.driver.reset(ids, self.curriculum.difficulty[ids])
-        drawn, self._dynamics[ids] = dynamics.draw(self.world, self.robots.nominal_joints, count, rng)
+        fixed = self.fixed_contacts and FixedContacts(
+            self.fixed_contacts.elliptic[ids], self.fixed_contacts.spinning[ids]
+        )
+        drawn, self._dynamics[ids] = dynamics.draw(self.world, self.robots.nominal_joints, count, rng, fixed)
         self.robots.set_dynamics(ids, drawn)
         pose = contract.DEFAULT_POSE_RAD + rng.uniform(-0.08, 0.08, (count, 12))
         if self.policy.knows_damage:
