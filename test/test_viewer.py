@@ -1,49 +1,35 @@
 """The viewer in a real headless browser, and films."""
 
 import json
-import os
 import re
-import shutil
 import socket
 import sys
+import threading
 import time
+from types import SimpleNamespace
 
+import mujoco
 import numpy as np
 import pytest
+import viser
+from browser import LAYOUT_FAULTS, PHONE
 from PIL import Image, ImageSequence
 from rehearsal import Rehearsal
-from support import DOMAIN, PATIENCE_S, awaited, eventually, needs_osmesa, walking
+from support import DOMAIN, awaited, eventually, needs_osmesa, walking
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene
+from go2_deploy.viewer.actions import REQUESTS, Actions
+from go2_deploy.viewer.frame import Frame, window_of
+from go2_deploy.viewer.guidance import STOPS, guidance
 from go2_deploy.viewer.meshes import meshes_of
-
-FEW_FRAMES = """
-requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 500);
-cancelAnimationFrame = (frame) => clearTimeout(frame);
-"""
-"""Drawn in software, the page would take all of the processor that it can get."""
-
-
-@pytest.fixture
-def page():
-    from playwright.sync_api import sync_playwright
-
-    if not (path := os.environ.get("CHROMIUM") or shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH, and CHROMIUM does not name it")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
-        page, errors = browser.new_page(viewport={"width": 900, "height": 560}), []
-        page.add_init_script(FEW_FRAMES)
-        page.set_default_timeout(PATIENCE_S * 1e3)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error.message))
-        yield page
-        assert errors == []
+from go2_deploy.viewer.overlay import Choices, Word
+from go2_deploy.viewer.stage import Stage
 
 
 def address(process):
@@ -51,25 +37,139 @@ def address(process):
     return re.search(r"Viewer: http://(\S+)", process.err)[1]
 
 
+def visit(page, process):
+    page.goto(f"http://{address(process)}/?fixedDpr=0.1")  # drawn in software, on a busy machine
+
+
+def says(page, text, part="#banner"):
+    page.locator(part, has_text=text).wait_for()
+
+
+def press(page, selector, clicks=1):
+    """Without waiting for frames to be drawn, which are few."""
+    page.locator(selector).wait_for()
+    page.locator(selector).click(force=True, click_count=clicks)
+
+
 def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):
-    stack = spawn("up", "--no-ros", "--json", viewer=True)
-    page.goto(f"http://{address(stack)}/?fixedDpr=0.1")  # drawn in software, on a busy machine
+    visit(page, stack := spawn("up", "--no-ros", "--json", viewer=True))
     controller, simulator = walking(), Simulator(DOMAIN)
-    page.get_by_role("button", name="Halt").click()
-    page.locator(".go2-banner.warning", has_text="halted").wait_for()
-    page.get_by_role("button", name="Resume").click()
+    press(page, "#halt")
+    says(page, "halted", "[data-level=warning] #banner")
+    assert page.text_content("#next") == "Resume" and not page.is_visible("#walk") and not page.is_visible("#stick")
+    press(page, "#next")
     awaited(controller, lambda telemetry: not telemetry.status.halted)
-    page.get_by_text("Simulation").click()
-    page.get_by_label("Map", exact=True).first.click()
-    page.get_by_role("option", name="cut").click()
-    page.locator(".go2-banner.warning", has_text="blind, since the map is stale").wait_for()
-    page.keyboard.down("w")
-    awaited(simulator, lambda truth: truth.base.position.x > 0.3)
+    says(page, "Map height", "#legend")
+    page.select_option("#map_delay", "never")
+    says(page, "blind, since the map is stale", "[data-level=warning] #banner")
+    page.locator("#speed").evaluate("slider => { slider.value = -1; slider.focus() }")
+    page.keyboard.down("ArrowUp")
+    awaited(simulator, lambda truth: truth.base.position.x > 0.1)
+    assert page.input_value("#speed") == "0.1"
+    eventually(lambda: page.evaluate("document.querySelector('#speed-plot .achieved').getBBox().height") > 2)
+    says(page, " N m", "#torque")
     page.close()
     status = awaited(controller, lambda telemetry: telemetry.status.command.limit == _core.Limit.timed_out).status
     assert (status.mode, status.command.source) == (_core.Mode.walking, _core.Source.teleop)
     awaited(simulator, lambda truth: abs(truth.velocity.x) < 0.02)
     assert "view" in stack.stop().json
+
+
+WATCH_BANNER = """() => {
+  const banner = document.getElementById("banner");
+  window.banners = [];
+  new MutationObserver(() => banners.push(banner.textContent)).observe(banner, { childList: true });
+}"""
+
+
+def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
+    page.set_viewport_size(PHONE)
+    visit(page, stack := spawn("up", "--no-ros", "--policy=blind", viewer=True))
+    controller = walking()
+    says(page, "walking")
+    place = page.locator("#emergency_stop").bounding_box()
+    assert not any(page.is_visible(each) for each in ("#reset", "#map_delay", "#colouring", "#legend", "#timeline"))
+
+    page.locator("#reset").dispatch_event("click")  # as from a page that lags
+    says(page, "Refused", "#notice")
+    assert page.text_content("#banner") == "walking" and "Now" not in page.text_content("#notice")
+    assert page.evaluate(LAYOUT_FAULTS) == [] and page.locator("#emergency_stop").bounding_box() == place
+    press(page, "#emergency_stop")
+    says(page, "EMERGENCY STOP")
+    assert (page.text_content("#next"), page.text_content("#notice")) == ("Reset", "")
+    assert page.evaluate(LAYOUT_FAULTS) == [] and page.locator("#emergency_stop").bounding_box() == place
+    press(page, "#next")
+    says(page, "Walk", "#next")
+    press(page, "#next")
+    says(page, "walking")
+
+    page.evaluate(WATCH_BANNER)
+    page.locator("#restart").evaluate("button => { button.click(); button.click() }")
+    says(page, "going back")
+    says(page, "walking")
+    assert not any("STOP" in each for each in page.evaluate("banners")) and page.text_content("#notice") == ""
+
+    Simulator(DOMAIN).drop(seed=1)
+    awaited(controller, lambda telemetry: telemetry.status.mode == _core.Mode.emergency)
+    says(page, "Get up", "#next")
+
+    stack.child("sim").kill()
+    says(page, "No connection")
+    assert "'sim' was killed" in page.text_content("#notice") and not page.is_visible("#readout")
+    assert page.locator("#root").evaluate("stage => getComputedStyle(stage).opacity") != "1"
+
+
+def test_a_stop_calls_off_going_back_to_the_start(spawn):
+    spawn("up", "--no-ros", "--policy=blind")
+    controller, actions = walking(), Actions(DOMAIN, ["restart", "emergency_stop"])
+    before = set(threading.enumerate())
+    for action in actions.allowed:
+        actions.take(Word(action=action))
+    for thread in set(threading.enumerate()) - before:
+        thread.join()
+    assert awaited(controller, bool).status.trip == _core.Trip.operator_stop and not actions.notice
+
+
+@pytest.mark.parametrize(
+    ("status", "tilt_rad", "action"),
+    [
+        ({"mode": "emergency", "trip": "tilt"}, 3, "get_up"),
+        ({"mode": "emergency", "trip": "still_down"}, 3, "restart"),
+        ({"mode": "emergency", "trip": "operator_stop"}, 3, "reset"),
+        ({"mode": "emergency", "trip": "tilt", "robot": "g1"}, 1.5, "restart"),
+        ({"mode": "passive"}, 3, "get_up"),
+        ({"mode": "passive"}, 0, "walk"),
+        ({"mode": "standing"}, 0, "walk"),
+    ],
+)
+def test_each_state_has_its_way_on(status, tilt_rad, action):
+    kinds = {"mode": _core.Mode, "trip": _core.Trip, "robot": _core.RobotKind}
+    state = _core.RobotState(orientation=_core.Quat(np.cos(tilt_rad / 2), np.sin(tilt_rad / 2), 0, 0))
+    frame = Frame(0, _core.Status(state=state, **{key: kinds[key][name] for key, name in status.items()}), _core.Pose())
+    assert guidance(frame, [*REQUESTS, "restart"]).action == action
+    on_hardware = guidance(frame, STOPS)
+    assert not on_hardware.button and "go2 mode" in on_hardware.hint
+
+
+def test_a_wall_fades_only_while_it_hides_the_robot():
+    spec = mujoco.MjSpec()
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+    for x in (0, 0.3, 5):
+        spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=[0.05, 3, 1], pos=[x, 0, 1])
+    server = viser.ViserServer("127.0.0.1", 0, verbose=False)
+    camera = SimpleNamespace(position=(-1, -1, 0.7), look_at=(0.1, 0, -0.1))
+    server.get_clients = lambda: {0: SimpleNamespace(camera=camera)}
+    stage = Stage(server, spec.compile(), window_of(None), GO2)
+
+    def faded(x):
+        stage.show(Frame(0, _core.Status(), _core.Pose(_core.Vec3(x, 0, 0.3))), Choices())
+        return [geoms for piece, geoms in stage._pieces if piece.opacity]
+
+    assert [faded(x) for x in (-0.6, 0.7, 3)] == [[], [(1,), (2,)], []]
+    camera.position, camera.look_at = (40, 0, -3), (39, 0, -2)
+    faded(3)
+    assert np.linalg.norm(camera.look_at) < 0.2 and np.linalg.norm(camera.position) < 2 and camera.position[2] >= -0.1
+    server.stop()
 
 
 def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even_that(spawn, tmp_path):
@@ -94,13 +194,20 @@ def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even
     assert status.command.source == _core.Source.navigation
 
 
+@pytest.mark.long
 def test_a_recording_opens_with_a_time_slider(spawn, go2, page):
     go2("trial", "--scene=kerb", "--runs=1", "--record=run.mcap")
     go2("view", "nonesuch.mcap").refused("nonesuch.mcap")
-    page.goto(f"http://{address(spawn('view', 'run.mcap', '--port=0', config=None))}/?fixedDpr=0.1")
-    page.locator(".go2-banner", has_text="passive").wait_for()
-    page.locator(".mantine-NumberInput-input").fill("5")
-    page.locator(".go2-readout", has_text=re.compile(r"achieved +\+0\.[3-6]")).wait_for()
+    visit(page, spawn("view", "run.mcap", "--port=0", config=None))
+    says(page, "passive")
+    assert "run.mcap" in page.text_content("h1") and page.locator("#seek_s").bounding_box()["width"] > 600
+    assert not any(page.is_visible(each) for each in ("#emergency_stop", "#stick", "#speed", "#push"))
+    page.fill("#seek_s", "5")
+    says(page, re.compile(r"achieved +\+0\.[3-6]"), "#readout")
+    page.set_viewport_size(PHONE)
+    eventually(lambda: page.evaluate(LAYOUT_FAULTS) == [])
+    press(page, "#next")
+    says(page, re.compile(r"^[6-9]\."), "#clock")
 
 
 @needs_osmesa

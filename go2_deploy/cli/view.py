@@ -11,7 +11,8 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError
-from go2_deploy.policy.bundle import load_bundle, read_description, team
+from go2_deploy.policy.bundle import load_bundle, read_description, robot_for, team
+from go2_deploy.robots.catalogue import ROBOTS
 
 Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
@@ -43,11 +44,12 @@ def view(
     else:
         if not scene:
             options.warn_unused(context, "without --scene", "config", "plugin")
-        world = load_scene(scene, load_settings(config).sim) if scene else None
-        window, domain = frame.window_of(read_description(policy)[1]), options.domain_for(domain, hardware)
+        robot = ROBOTS[(description := read_description(policy)[1]).robot]
+        world = load_scene(scene, load_settings(config).for_robot(robot).sim) if scene else None
+        window, domain = frame.window_of(description), options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
         harmless = not hardware and domain != 0 and host in _LOOPBACK_HOSTS
-        running_stack.run((host, port), domain, world, window, hardware, drive or harmless, messages.print)
+        running_stack.run((host, port), domain, world, window, robot, hardware, drive or harmless, messages.print)
     if as_json:
         print_json({})
 
@@ -62,11 +64,14 @@ def render(
     seed: options.Seed = 0,
     config: options.Config = None,
     plugin: options.Plugin = None,
+    robot: options.Robot = None,
     width: Annotated[int, typer.Option(min=160, max=3840, help="In pixels.")] = 640,
 ) -> None:
     """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
     if recording:
-        options.refuse_unused(context, "to film a recording", "scene", "policy", "vx", "seed", "config", "plugin")
+        options.refuse_unused(
+            context, "to film a recording", "scene", "policy", "vx", "seed", "config", "plugin", "robot"
+        )
     from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
     from go2_deploy.evaluation.trials.tasks import Cross
     from go2_deploy.sim import scenery
@@ -78,7 +83,12 @@ def render(
         stored = recorded.read_recorded(recording)
         frames, window, shown = stored.frames, stored.window, stored.scenery
     else:
-        settings, task = load_settings(config), schemas.validate(Cross, {"vx": vx}, "--vx")
+        policy = options.policy_for(context, policy, config, robot)
+        scene = options.scene_for(context, scene, policy)
+        settings, task = (
+            load_settings(config, robot).for_robot(robot_for(policy)),
+            schemas.validate(Cross, {"vx": vx}, "--vx"),
+        )
         effects.review(settings, effects.Place.lockstep, config)
         world, policies = (
             load_scene(scene, settings.sim),

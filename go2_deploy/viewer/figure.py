@@ -1,13 +1,15 @@
-"""A robot that looks like a Go2, from simple shapes on the built-in model's links. It is only ever drawn."""
+"""A robot's likeness, from simple shapes on the built-in model's links. It is only ever drawn."""
 
 import mujoco
 import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.damage import names_in
-from go2_deploy.robots.go2.joints import FOOT_RADIUS_M, JOINTS, LEGS
-from go2_deploy.robots.go2.model import BASE, FOOT_POSITION_M, Geom, go2_spec
+from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.robots.g1.model import link_name
+from go2_deploy.robots.go2.joints import FOOT_RADIUS_M
+from go2_deploy.robots.go2.model import BASE, FOOT_POSITION_M, Geom
+from go2_deploy.robots.models import built_in_spec
 
 _SHELL, _METAL, _BLACK = (0.80, 0.82, 0.85, 1), (0.42, 0.44, 0.48, 1), (0.07, 0.07, 0.08, 1)
 
@@ -51,26 +53,45 @@ def _dress_leg(spec: mujoco.MjSpec, leg: str) -> None:
     calf.add_geom(name=leg, size=[FOOT_RADIUS_M, 0, 0], pos=FOOT_POSITION_M, rgba=_BLACK)
 
 
+def _dress_biped(spec: mujoco.MjSpec, robot: Robot) -> None:
+    """Its colliding shapes give the bulk. Each joint gets a motor, and a strut from the joint before."""
+    for geom in list(spec.geoms):
+        geom.rgba = _BLACK if geom.fromto[2] > 0.3 or geom.name else _SHELL
+    for name in robot.joints:
+        joint, link = spec.joint(name), spec.body(link_name(name))
+        radius_m = 0.045 if "hip" in name or "knee" in name else 0.028
+        _rod(link, radius_m, [*-0.025 * joint.axis, *0.025 * joint.axis], _METAL, flat=True)
+        if np.linalg.norm(link.pos) > 0.03:
+            _rod(link.parent, 0.7 * radius_m, [0, 0, 0, *link.pos], _METAL)
+    _blob(spec.body(link_name("waist_pitch")), [0.085, 0.125, 0.11], [0.005, 0, 0.21], _SHELL)
+    for leg in robot.legs:
+        ankle = spec.body(link_name(f"{leg}_ankle_roll"))
+        ankle.add_geom(name=leg, type=Geom.mjGEOM_BOX, size=[0.1, 0.033, 0.012], pos=[0.035, 0, -0.02], rgba=_BLACK)
+
+
 class Figure:
-    def __init__(self) -> None:
-        spec = go2_spec()
-        for geom in list(spec.geoms):
-            spec.delete(geom)
-        _dress_trunk(spec.body(BASE))
-        for leg in LEGS:
-            _dress_leg(spec, leg)
+    def __init__(self, robot: Robot = GO2) -> None:
+        self._robot, spec = robot, built_in_spec(robot)
+        if robot is GO2:
+            for geom in list(spec.geoms):
+                spec.delete(geom)
+            _dress_trunk(spec.body(BASE))
+            for leg in robot.legs:
+                _dress_leg(spec, leg)
+        else:
+            _dress_biped(spec, robot)
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
-        self._joints = [self.model.joint(name).qposadr[0] for name in JOINTS]
+        self._joints = [self.model.joint(name).qposadr[0] for name in robot.joints]
 
     def pose(self, base: _core.Pose, q: list[float]) -> None:
         position, turn = base.position, base.orientation
         self.data.qpos[:7] = position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z
-        self.data.qpos[self._joints] = q
+        self.data.qpos[self._joints] = self._robot.each(q)
         mujoco.mj_kinematics(self.model, self.data)
 
     def lost_links(self, damage: _core.Damage) -> list[int]:
-        return [self.model.joint(name).bodyid[0] for name in names_in(damage.lost)]
+        return [self.model.joint(name).bodyid[0] for name in self._robot.names_in(damage.lost)]
 
     def feet(self) -> Floats:
-        return np.array([self.data.geom(leg).xpos for leg in LEGS])
+        return np.array([self.data.geom(leg).xpos for leg in self._robot.legs])

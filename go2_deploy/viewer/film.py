@@ -17,6 +17,7 @@ from go2_deploy import _core
 from go2_deploy.base import writing
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError
+from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim import offscreen
 from go2_deploy.viewer.figure import Figure
@@ -39,8 +40,8 @@ def check_output(path: Path) -> None:
 
 
 class Camera:
-    def __init__(self, scenery: mujoco.MjModel | None, width: int) -> None:
-        self._figure, self._has_scene = Figure(), scenery is not None
+    def __init__(self, scenery: mujoco.MjModel | None, width: int, robot: Robot = GO2) -> None:
+        self._figure, self._has_scene = Figure(robot), scenery is not None
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
         for geom in range(model.ngeom):
             model.geom_rgba[geom, :3] = np.array(colour_of(model, geom)) / 255
@@ -49,7 +50,9 @@ class Camera:
         model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
         self.renderer = offscreen.renderer(model, width, height, model.ngeom + _MOST_SHAPES)
         self._view = mujoco.MjvCamera()
-        self._view.distance, self._view.azimuth, self._view.elevation = 1.7, 72, -24
+        self._view.distance, self._view.azimuth, self._view.elevation = (
+            (1.7, 72, -24) if robot is GO2 else (3.0, 110, -12)
+        )
 
     def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
         scene = self.renderer.scene
@@ -113,7 +116,9 @@ def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate
 def write_film(
     path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
 ) -> None:
-    filming = Camera(scenery, width)
+    frames = iter(frames)
+    frames = itertools.chain([opening := next(frames)], frames)
+    filming = Camera(scenery, width, robot_of(opening.status.robot))
     every = 2 if path.suffix.lower() == ".gif" else 1
     with filming.renderer, writing.replacing(path) as partial:
         images = (filming.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.policy.description import Description
+from go2_deploy.policy.bundle import AnyDescription
 from go2_deploy.runtime.control.explain import LIMITS, concerns, condition
 
 Colouring = Literal["height", "unknown", "age"]
@@ -20,13 +20,13 @@ PERIOD_S = 0.05
 LIDAR_COLOUR = (220, 40, 40)
 NEWTONS_PER_M = 400.0
 RAMP = ((48, 18, 120), (30, 120, 200), (30, 185, 140), (190, 220, 50), (250, 150, 30))
-UNKNOWN_COLOUR = (225, 60, 150)
+_UNKNOWN_COLOURS = {"height": (150, 150, 150), "unknown": (225, 60, 150), "age": (225, 60, 150)}
 HEIGHTS_M = (-0.75, 0.15)
 """The ends of the colour ramp, from the base."""
 _OLDEST_S = 3.0
 
 
-def window_of(description: Description | None) -> _core.MapLayout:
+def window_of(description: AnyDescription | None) -> _core.MapLayout:
     """The policy's own cells, or the student's for one that has none, with the layers that are drawn."""
     layouts = [
         term.layout for each in (description.inputs if description else []) for term in each.terms if term.layout
@@ -35,6 +35,17 @@ def window_of(description: Description | None) -> _core.MapLayout:
     cells = (own.cells_x, own.cells_y, own.cell_m, *own.centre_m) if own else (32, 20, 0.05, 0.2, 0.0)
     layers = (_core.Layer.filled, _core.Layer.unknown, _core.Layer.age)
     return _core.MapLayout(*cells, channels=[_core.MapChannel(layer, clip=_core.Interval(-99, 99)) for layer in layers])
+
+
+def legend(colouring: Colouring) -> dict[str, object]:
+    """As `static/page.js` shows it."""
+    title, low, high = {
+        "height": ("Map height, from the body:", *(f"{end_m:+g} m" for end_m in HEIGHTS_M)),
+        "age": ("Map age:", "0 s", f"{_OLDEST_S:g} s"),
+        "unknown": ("Map:", "", "known"),
+    }[colouring]
+    ramp = [RAMP[len(RAMP) // 2]] * 2 if colouring == "unknown" else RAMP
+    return {"title": title, "low": low, "high": high, "ramp": ramp, "unknown": _UNKNOWN_COLOURS[colouring]}
 
 
 def _ramp(share: Floats) -> Colours:
@@ -92,7 +103,7 @@ class Frame:
             "unknown": 0 * age_s + 0.5,
         }
         colours = _ramp(shares[colouring])
-        colours[unknown > 0] = (150, 150, 150) if colouring == "height" else UNKNOWN_COLOUR
+        colours[unknown > 0] = _UNKNOWN_COLOURS[colouring]
         return _about_z(cells, self.base.orientation.yaw()) + self.position, colours
 
     def ground(self) -> Floats:
@@ -105,7 +116,7 @@ class Frame:
 
     def forces(self, feet: Floats) -> Floats:
         """A line up from each foot. A real robot's are uncalibrated counts."""
-        lengths_m = np.array(self.status.state.foot_force) / NEWTONS_PER_M
+        lengths_m = np.array(self.status.state.foot_force[: len(feet)]) / NEWTONS_PER_M
         return np.stack([feet, feet + lengths_m[:, None] * [0, 0, 1]], axis=1)
 
     def velocities(self) -> Floats:

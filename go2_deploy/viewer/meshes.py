@@ -1,6 +1,7 @@
 """A MuJoCo model's shapes as triangles, for the two browser views."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import cast
 
@@ -15,6 +16,7 @@ Colour = tuple[int, int, int]
 
 FLOOR_COLOUR, TERRAIN_COLOUR = (226, 229, 233), (176, 168, 156)
 _PLAIN_GREY, _ENDLESS_M = 0.5, 100.0
+_MOST_PIECES, _PIECE_M = 400, 3.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Mesh:
     vertices: Floats
     """In the body's frame."""
     faces: Indices
+    geoms: tuple[int, ...]
 
 
 def _height_field(model: mujoco.MjModel, index: int) -> trimesh.Trimesh:
@@ -61,15 +64,27 @@ def colour_of(model: mujoco.MjModel, geom: int) -> Colour:
     return TERRAIN_COLOUR if (rgb == _PLAIN_GREY).all() else (red, green, blue)
 
 
-def meshes_of(model: mujoco.MjModel) -> list[Mesh]:
-    """One for each colour of each body."""
-    groups = defaultdict(list)
-    for geom in range(model.ngeom):
+def _joined(model: mujoco.MjModel, geoms: list[int]) -> Mesh:
+    shapes = []
+    for geom in geoms:
         transform = trimesh.transformations.quaternion_matrix(model.geom_quat[geom])
         transform[:3, 3] = model.geom_pos[geom]
-        shape = _shape(model, geom).apply_transform(transform)
-        groups[int(model.geom_bodyid[geom]), colour_of(model, geom)].append(shape)
-    wholes = {key: cast(trimesh.Trimesh, trimesh.util.concatenate(shapes)) for key, shapes in groups.items()}
-    return [
-        Mesh(*key, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32)) for key, whole in wholes.items()
-    ]
+        shapes.append(_shape(model, geom).apply_transform(transform))
+    whole = cast(trimesh.Trimesh, trimesh.util.concatenate(shapes))
+    body, colour = int(model.geom_bodyid[geoms[0]]), colour_of(model, geoms[0])
+    return Mesh(body, colour, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32), tuple(geoms))
+
+
+def meshes_of(model: mujoco.MjModel, piece: Callable[[int], Hashable] = lambda _: 0) -> list[Mesh]:
+    """One for each colour of each body, and for each piece that `piece` assigns geoms to."""
+    groups = defaultdict(list)
+    for geom in range(model.ngeom):
+        groups[int(model.geom_bodyid[geom]), colour_of(model, geom), piece(geom)].append(geom)
+    return [_joined(model, geoms) for geoms in groups.values()]
+
+
+def pieces_of(scenery: mujoco.MjModel) -> list[Mesh]:
+    """Meshes that can fade one by one. In a large site neighbours share one, since each costs a draw call."""
+    if scenery.ngeom <= _MOST_PIECES:
+        return meshes_of(scenery, lambda geom: geom)
+    return meshes_of(scenery, lambda geom: tuple(scenery.geom_pos[geom] // _PIECE_M))

@@ -1,4 +1,4 @@
-"""The server's side of `static/overlay.js`: the banner goes out, and the stick and the two stops come in."""
+"""The server's side of `static/overlay.js`: the news goes out, and the stick, the buttons and the choices come in."""
 
 import asyncio
 import contextlib
@@ -6,60 +6,110 @@ import json
 import math
 import time
 from collections.abc import Callable
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import pydantic
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-_PERIOD_S = 0.1
+from go2_deploy.viewer.frame import Colouring, Frame, legend
+from go2_deploy.viewer.guidance import Guidance
+
+PERIOD_S = 0.1
 _LIFETIME_S, _NOTICE_S = 0.5, 2.0
+_LAGGING = "This page lags too much to drive. Try a smaller window."
+
+Shares = tuple[float, float, float]
+MapDelay = Literal["on time", "0.3 s late", "1 s late", "never"]
 
 
-class _Word(pydantic.BaseModel):
+class Choices(pydantic.BaseModel):
+    """What is set on one page holds on all."""
+
+    model_config = pydantic.ConfigDict(allow_inf_nan=False, extra="forbid")
+
+    colouring: Colouring = "height"
+    lidar: bool = True
+    joint: str = ""
+    map_delay: MapDelay = "on time"
+    seek_s: float = pydantic.Field(default=0.0, ge=0)
+
+
+class Word(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(allow_inf_nan=False)
 
     seen_s: float = 0
-    """Our own time, from the last banner that the page had seen."""
-    drive: tuple[float, float, float] | None = None
-    stop: Literal["halt", "emergency_stop"] | None = None
+    """Our own time, from the last news that the page had seen."""
+    drive: Shares | None = None
+    speed: float = pydantic.Field(0.5, gt=0)
+    action: str | None = pydantic.Field(None, validation_alias=pydantic.AliasChoices("action", "stop"))
+    push_m_s: float = pydantic.Field(1.0, gt=0, le=3)
+    choose: dict[str, Any] = {}
+
+
+@dataclass
+class News:
+    title: str
+    joints: tuple[str, ...]
+    drives: bool = False
+    state: Guidance = field(default_factory=lambda: Guidance("stopped", "waiting for the controller"))
+    notice: str = ""
+    deaths: list[str] = field(default_factory=list)
+    controls: list[str] = field(default_factory=list)
+    """The ids of those that do something now."""
+    figures: dict[str, Any] | None = None
+    """None while nothing is current."""
+    legend: dict[str, object] | None = None
+    top_speed: float = 1.0
+    length_s: float = 0.0
 
 
 class Overlay:
-    """With no `drive` the page has no stick, and with no `stop` no buttons."""
+    """`act` must not block. With no `drive`, the page has no stick."""
 
     def __init__(
-        self,
-        drive: Callable[[tuple[float, float, float], float], None] | None = None,
-        stop: Callable[[str], None] | None = None,
+        self, news: News, act: Callable[[Word], None], drive: Callable[[Word, float], None] | None = None
     ) -> None:
-        self._drive, self._stop = drive, stop
-        self.level, self.banner, self.readout = "stopped", "waiting for the controller", ""
+        self.news, self.choices, self._act, self._drive = news, Choices(), act, drive
         self.lag_s = 0.0
         """How far behind the page that spoke last is."""
         self._too_late_s = -math.inf
 
+    def offer(self, controls: list[str], frame: Frame) -> None:
+        """These, and those that change how this frame is shown."""
+        mapped = frame.grid is not None
+        self.news.controls = [*controls, "joint", *["colouring", "lidar"] * mapped]
+        self.news.legend = legend(self.choices.colouring) if mapped else None
+
+    def _message(self) -> str:
+        now_s, state = time.monotonic(), self.news.state
+        notice = _LAGGING if now_s - self._too_late_s < _NOTICE_S else self.news.notice
+        own = {"state": vars(state), "banner": state.banner, "notice": notice, "time_s": now_s}
+        return json.dumps(vars(self.news) | own | {"choices": self.choices.model_dump()})
+
     async def _tell(self, connection: ServerConnection) -> None:
         with contextlib.suppress(ConnectionClosed):
             while True:
-                news = {"level": self.level, "banner": self.banner, "readout": self.readout, "time_s": time.monotonic()}
-                if time.monotonic() - self._too_late_s < _NOTICE_S:
-                    news["readout"] = f"{self.readout}\nThis page lags too much to drive. Try a smaller window."
-                await connection.send(json.dumps(news | {"drives": bool(self._drive), "stops": bool(self._stop)}))
-                await asyncio.sleep(_PERIOD_S)
+                await connection.send(self._message())
+                await asyncio.sleep(PERIOD_S)
+
+    def _hear(self, word: Word) -> None:
+        if word.action:
+            self._act(word)
+        if word.choose:
+            self.choices = Choices.model_validate(self.choices.model_dump() | word.choose)
+        age_s = time.monotonic() - word.seen_s
+        self.lag_s = min(max(age_s - PERIOD_S, 0), _LIFETIME_S)
+        # The time on the way counts against a command, so one that was held up does nothing.
+        if word.drive and self._drive and 0 <= age_s < _LIFETIME_S:
+            self._drive(word, _LIFETIME_S - age_s)
+        elif word.drive and self._drive:
+            self._too_late_s = time.monotonic()
 
     async def serve(self, connection: ServerConnection) -> None:
         telling = asyncio.create_task(self._tell(connection))
         with contextlib.suppress(ConnectionClosed, pydantic.ValidationError):
             async for text in connection:
-                word = _Word.model_validate_json(text)
-                if word.stop and self._stop:
-                    await asyncio.to_thread(self._stop, word.stop)
-                age_s = time.monotonic() - word.seen_s
-                self.lag_s = min(max(age_s - _PERIOD_S, 0), _LIFETIME_S)
-                # The time on the way counts against a command, so one that was held up does nothing.
-                if word.drive and self._drive and 0 <= age_s < _LIFETIME_S:
-                    self._drive(word.drive, _LIFETIME_S - age_s)
-                elif word.drive:
-                    self._too_late_s = time.monotonic()
+                self._hear(Word.model_validate_json(text))
         telling.cancel()

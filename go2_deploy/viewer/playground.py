@@ -14,24 +14,42 @@ import numpy as np
 import typer
 
 from go2_deploy import _core
-from go2_deploy.base import resources, schemas
+from go2_deploy.base import reading, resources, schemas
 from go2_deploy.base.damage import LOST_JOINTS, Harm, lost_joints
 from go2_deploy.base.libraries import onnxruntime_library
-from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.policy.bundle import load_bundle, with_fallback
-from go2_deploy.robots.go2.joints import JOINTS, LEGS, MOTOR_TORQUE_NM
-from go2_deploy.robots.go2.motors import MEASURED_JOINTS, motor_specs
+from go2_deploy.robots.catalogue import G1, GO2, Robot
+from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.motors import MEASURED_JOINTS
 from go2_deploy.sim import _sim, scenery
 from go2_deploy.sim.damage import remove_parts
-from go2_deploy.sim.plant import make_plant, tuned
+from go2_deploy.sim.plant import make_plant, motors_of, tuned
 from go2_deploy.sim.scene import Scene, build_scene, load_scene
 from go2_deploy.sim.terrain import Terrain
 from go2_deploy.viewer import frame
 from go2_deploy.viewer.figure import Figure
-from go2_deploy.viewer.meshes import Mesh, meshes_of
+from go2_deploy.viewer.meshes import Mesh, meshes_of, pieces_of
 
-SCENES = ("demo", "stairs_up", "stairs_down", "flat", "kerb", "ramp", "rough", "thresholds", "route")
-POLICIES = ("student", "blind", "limp")
+SCENES = {
+    GO2: ("demo", "stairs_up", "stairs_down", "flat", "kerb", "ramp", "rough", "thresholds", "route"),
+    G1: ("flat",),
+}
+POLICIES = {
+    "student": (
+        0.6,
+        "learned, with lidar",
+        "A neural network that sees the ground by lidar. It is the best on stairs.",
+    ),
+    "blind": (0.6, "learned, by feel", "A neural network with no lidar. It finds each step by bumping into it."),
+    "limp": (0.5, "learned, for damage", "A neural network for three legs or a dead motor. Try it with another body."),
+    "mpc": (0.3, "model-based", "Nothing is learned: it plans each foot's force by physics. It can crouch and lean."),
+    "g1-mpc": (0.3, "the G1 humanoid", "The same planning on two legs, on level ground. It cannot get up."),
+}
+"""For each, a speed that suits it, and what a visitor is told of it."""
+_SHOVES_M_S = {GO2: 1.5, G1: 0.3}
+_CAMERAS_M = {GO2: (-1.1, -1.3, 0.8), G1: (1.2, -2.0, 0.5)}
+_WAY_DOWN = [{"type": "flat", "length_m": 1.5}, {"type": "stairs", "steps": 8, "rise_m": -0.15, "tread_m": 0.25}]
 _RECOVERING = {"controller": {"auto_get_up": True, "on_motor_fault": "limp"}}
 _LOSSES = {f"{leg} {loss}": (leg, loss) for loss in LOST_JOINTS for leg in LEGS}
 _OF_A_LOSS = (
@@ -45,7 +63,7 @@ def _plain(value: Any) -> Any:
     """The core's records, as `controller_cpp/web/module.cpp` reads them. JSON has no infinity."""
     if isinstance(value, enum.Enum):
         return value.value
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     if isinstance(value, Mesh):
         arrays = {name: base64.b64encode(getattr(value, name).tobytes()).decode() for name in ("vertices", "faces")}
@@ -68,49 +86,81 @@ def _losses(scene: Scene) -> Iterator[tuple[str, dict[str, Any]]]:
         yield label, {"joints": lost_joints(damage), "changes": changes}
 
 
-def _scene(name: str) -> dict[str, Any]:
-    path = resources.find("scene", name, "scenes")
-    spec = schemas.load(Terrain, path).spec()
+def _terrain(name: str) -> tuple[Terrain, Path]:
+    """A trial ends at the top of `stairs_up`, but a visitor walks on."""
+    document: Any = reading.read_yaml(path := resources.find("scene", name, "scenes"))
+    document["segments"] += _WAY_DOWN * (name == "stairs_up")
+    return schemas.validate(Terrain, document, path), path
+
+
+def _settings(robot: Robot) -> Settings:
+    return load_settings(_RECOVERING if robot is GO2 else None).for_robot(robot)
+
+
+def _scene(name: str, robot: Robot) -> tuple[Scene, dict[str, Any]]:
+    (terrain, path), sim = _terrain(name), _settings(robot).sim
+    spec = terrain.spec()
     spec.memory = _ARENA_BYTES
-    scene = build_scene(spec, path)
-    for joint in spec.joints:
+    scene = build_scene(spec, path, sim)
+    for joint in spec.joints if robot is GO2 else ():
         if joint.name.endswith(JOINTS):
             values = MEASURED_JOINTS[joint.name.split("_")[1]]
             joint.armature, joint.frictionloss = values.armature, values.dry_friction
             joint.damping[0] = values.viscous_friction
-    scene = tuned(scene, load_settings().sim)
-    return {
+    scene = tuned(scene, sim)
+    return scene, {
         "xml": spec.to_xml(),
         "start": scene.start().qpos.tolist(),
         "parts": _plain(scene.parts),
-        "meshes": _plain(meshes_of(scenery.of(scene))),
-        "losses": dict(_losses(scene)),
+        "meshes": _plain(pieces_of(scenery.of(scene))),
+        "floor_z": scene.model.geom("floor").pos[2],
+        "losses": dict(_losses(scene)) if robot is GO2 else {},
+    }
+
+
+def _export_robot(robot: Robot, folder: Path) -> dict[str, Any]:
+    """Writes its scenes, and returns its entry in the index."""
+    for name in SCENES[robot]:
+        scene, data = _scene(name, robot)
+        (folder / f"{robot.name}-{name}.json").write_text(json.dumps(data))
+    return {
+        "kind": robot.kind.value,
+        "must_balance": robot.spec.must_balance,
+        "settings": _plain(_settings(robot).core()),
+        "motors": _plain(motors_of(scene, _settings(robot).sim)),
+        "scenes": SCENES[robot],
+        "joints": robot.joints,
+        "losses": list(data["losses"]),
+        "shove": _SHOVES_M_S[robot],
+        "camera_m": _CAMERAS_M[robot],
+        "meshes": _plain(meshes_of(Figure(robot).model)),
+    }
+
+
+def _export_policy(name: str, folder: Path) -> dict[str, Any]:
+    bundle = load_bundle(name)
+    if bundle.model:
+        (folder / f"{name}.onnx").write_bytes(bundle.model.content)
+    return dict(zip(("speed", "summary", "about"), POLICIES[name], strict=True)) | {
+        # The page has its solver built in, and the path is the builder's own business.
+        "spec": _plain(bundle.spec) | {"solver_library": ""},
+        "robot": bundle.robot.name,
+        "fallback": bundle.description.fallback,
+        "mapped": bundle.spec.needs_map(),
     }
 
 
 def export(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    bundles = {name: load_bundle(name) for name in POLICIES}
-    for name, bundle in bundles.items():
-        (folder / f"{name}.onnx").write_bytes(bundle.model.content)
-    for name in SCENES:
-        (folder / f"{name}.json").write_text(json.dumps(_scene(name)))
     index = {
-        "settings": _plain(load_settings(_RECOVERING).core()),
-        "motors": _plain(motor_specs("measured", list(MOTOR_TORQUE_NM), [1.0] * len(JOINTS))),
-        "scenes": SCENES,
-        "joints": JOINTS,
-        "losses": list(_LOSSES),
+        "robots": {robot.name: _export_robot(robot, folder) for robot in SCENES},
+        "policies": {name: _export_policy(name, folder) for name in POLICIES},
         "lock_play_rad": _sim.LOCK_PLAY_RAD,
-        "policies": {
-            name: {"spec": _plain(each.spec), "fallback": each.description.fallback, "mapped": each.spec.needs_map()}
-            for name, each in bundles.items()
-        },
-        "window": _plain(frame.window_of(bundles[POLICIES[0]].description)),
-        "colours": {"ramp": frame.RAMP, "heights_m": frame.HEIGHTS_M},
+        "window": _plain(frame.window_of(load_bundle("student").description)),
+        "legend": frame.legend("height"),
+        "heights_m": frame.HEIGHTS_M,
         "modes": list(_core.Mode.__members__),
         "requests": list(_core.Request.__members__),
-        "robot": _plain(meshes_of(Figure().model)),
     }
     (folder / "index.json").write_text(json.dumps(index))
 
@@ -119,11 +169,13 @@ def write_trace(path: Path) -> None:
     """The native core's steps, as `student` stands up and climbs the stairs."""
     settings, log, specs = (
         load_settings(),
-        _core.StepLog(_TRACE_BYTES, math.inf),
+        _core.StepLog(_core.RobotKind.go2, _TRACE_BYTES, math.inf),
         [each.spec for each in with_fallback(load_bundle("student"))],
     )
     plant = make_plant(load_scene("stairs_up"), settings.sim, 0)
-    run = _sim.Lockstep(plant, settings.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log)
+    run = _sim.Lockstep(
+        _core.RobotKind.go2, plant, settings.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log
+    )
     run.advance(0.3)
     for request, duration_s in ((_core.Request.stand, 2.3), (_core.Request.walk, 0.5)):
         run.request(request)

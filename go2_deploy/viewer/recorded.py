@@ -15,6 +15,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.recording import format as names
 from go2_deploy.recording.contents import SLACK_S, Contents
 from go2_deploy.recording.ros_types import STATUS_FLAGS
+from go2_deploy.robots.catalogue import ROBOTS
 from go2_deploy.sim import scenery
 from go2_deploy.viewer.frame import PERIOD_S, Frame, Scan, window_of
 
@@ -101,7 +102,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         state = contents.states[max(_latest(contents.state_times_s, known_s), 0)]
         ownership = contents.words["ownership"][_latest(contents.time_s, time_s)]
         status = _status(said.values[report], poses.values[report], state, ownership)
-        status.damage = damage
+        status.damage, status.robot = damage, ROBOTS[contents.policy.robot].kind
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
         frames.append(Frame(float(time_s), status, base_at(time_s), grids[grid] if grid >= 0 else None, recent))
     return frames

@@ -1,77 +1,34 @@
 """`go2 view`, on a running stack. It is one more client of the controller, in a process of its own."""
 
-import math
 import os
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-
-import viser
 
 from go2_deploy import _core
-from go2_deploy._core import Request
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller, Mapper, Simulator
-from go2_deploy.errors import Go2Error
-from go2_deploy.runtime.control.operate import carry_out, restart_simulation
+from go2_deploy.robots.catalogue import Robot
 from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import Scene
+from go2_deploy.viewer import gauges, overlay
+from go2_deploy.viewer.actions import REQUESTS, Actions
 from go2_deploy.viewer.frame import Frame, Scan
-from go2_deploy.viewer.overlay import Overlay
+from go2_deploy.viewer.guidance import STOPS, Guidance, guidance, possible
 from go2_deploy.viewer.site import open_site
 from go2_deploy.viewer.stage import Stage
 
-_PERIOD_S, _IDLE_S, _SILENT_S, _NOTICE_S = 0.04, 0.2, 1.0, 4.0
-_TURN_PER_SPEED = 2.0
-_MAP_DELAYS_S = {"on time": 0.0, "0.3 s late": 0.3, "1 s late": 1.0, "cut": math.inf}
+_PERIOD_S, _IDLE_S, _SILENT_S = 0.04, 0.2, 1.0
+_UNANSWERED = Guidance("stopped", "the controller is not answering", "Look at the terminal that started it.")
+_RESTARTING = Guidance("ok", "going back to the start", "It stands up there by itself.")
 
 
-class _Controls:
-    def __init__(self, domain: int) -> None:
-        self._domain, self._sender, self._speed = domain, Controller(domain), 0.5
-        self.refusal, self.refused_s = "", -math.inf
-
-    def attempt(self, action: Callable[[], object]) -> None:
-        try:
-            action()
-        except Go2Error as error:
-            self.refusal, self.refused_s = str(error), time.monotonic()
-
-    def drive(self, shares: tuple[float, float, float], lifetime_s: float) -> None:
-        vx, vy, wz = (self._speed * min(max(share, -1), 1) for share in shares)
-        twist = _core.Twist(vx, vy, wz * _TURN_PER_SPEED)
-        self._sender.send(_core.VelocityCommand(twist, lifetime_s, source=_core.Source.teleop))
-
-    def ask(self, request: str) -> None:
-        self.attempt(partial(carry_out, self._domain, Request[request]))
-
-    def add_modes(self, gui: viser.GuiApi) -> None:
-        with gui.add_folder("Robot"):
-            speed = gui.add_slider("Speed, m/s", 0.1, 1.2, 0.1, self._speed)
-            speed.on_update(lambda _: setattr(self, "_speed", speed.value))
-            for labels in (("Stand", "Walk", "Lie down"), ("Resume", "Reset", "Get up")):
-                gui.add_button_group("", labels).on_click(
-                    lambda event: self.ask(event.target.value.lower().replace(" ", "_"))
-                )
-
-    def add_simulation(self, gui: viser.GuiApi, own_simulator: bool) -> None:
-        def push(_: object) -> None:
-            truth = (simulator := Simulator(self._domain)).wait_for(bool, 1)
-            yaw_rad = truth.base.orientation.yaw() if truth else 0
-            sideways = _core.Vec3(-math.sin(yaw_rad) * strength.value, math.cos(yaw_rad) * strength.value, 0)
-            self.attempt(partial(simulator.request, _core.SimAction.push, sideways))
-
-        with gui.add_folder("Simulation", expand_by_default=False):
-            if own_simulator:
-                strength = gui.add_slider("Push, m/s", 0.5, 3.0, 0.5, 1.0)
-                gui.add_button("Push").on_click(push)
-                gui.add_button("Back to the start").on_click(
-                    lambda _: self.attempt(partial(restart_simulation, self._domain))
-                )
-            delay = gui.add_dropdown("Map", list(_MAP_DELAYS_S))
-            delay.on_update(lambda _: self.attempt(partial(Mapper(self._domain).delay, _MAP_DELAYS_S[delay.value])))
+def _controls(status: _core.Status, actions: Actions) -> list[str]:
+    can = [*possible(status), "restart", "push", *["map_delay"] * (status.map != _core.MapState.unused)]
+    usable = STOPS if actions.under_way == "restart" else actions.allowed
+    controls = [name for name in can if name in usable]
+    return controls + ["speed"] * ("drive" in controls) + ["push_m_s"] * ("push" in controls)
 
 
 def run(
@@ -79,43 +36,51 @@ def run(
     domain: int,
     scene: Scene | None,
     window: _core.MapLayout,
+    robot: Robot,
     hardware: bool,
     drive: bool,
     tell: Callable[[str], None],
 ) -> None:
     os.nice(10)
-    stop, controls = process.StopSignals(), _Controls(domain)
-    overlay = Overlay(controls.drive if drive else None, controls.ask)
-    server, url = open_site(*address, overlay.serve)
-    stage = Stage(server, scenery.of(scene) if scene else None, window)
-    if drive:
-        controls.add_modes(server.gui)
-    if drive and not hardware:
-        controls.add_simulation(server.gui, scene is not None)
+    simulated = [*["map_delay"] * (not hardware), *["restart", "push"] * (scene is not None)]
+    stop, actions = process.StopSignals(), Actions(domain, [*STOPS, *[*REQUESTS, "drive", *simulated] * drive])
+    where = f"in {scene.source.stem}" if scene else "on hardware" if hardware else f"on domain {domain}"
+    news = overlay.News(f"{robot.title} {where}", robot.joints, drive, controls=["emergency_stop"])
+    page = overlay.Overlay(news, actions.take, actions.drive if drive else None)
+    server, url = open_site(*address, page.serve)
+    stage = Stage(server, scenery.of(scene) if scene else None, window, robot)
     controller, mapper, simulator = Controller(domain), Mapper(domain), Simulator(domain)
-    drawn: deque[Frame] = deque(maxlen=50)
-    shown_s, scan = 0.0, None
+    drawn, samples = deque[Frame](maxlen=50), deque[list[float]](maxlen=round(gauges.SPAN_S / _PERIOD_S))
+    shown_s, gauged_s, scan, map_delay = 0.0, 0.0, None, page.choices.map_delay
     tell(f"Viewer: {url}")
     while not stop:
         time.sleep(_PERIOD_S if server.get_clients() else _IDLE_S)
         for stream in (controller, mapper, simulator) if scene else (controller, mapper):
             stream.poll()
+        news.notice, news.deaths = actions.notice, process.deaths()
         if not (telemetry := controller.latest) or controller.silent_s > _SILENT_S:
-            overlay.level, overlay.banner, overlay.readout = "stopped", "the controller is not answering", ""
+            news.state, news.controls, news.figures, news.legend = _UNANSWERED, ["emergency_stop"], None, None
             continue
+        if page.choices.map_delay != map_delay and "map_delay" in actions.allowed:
+            actions.delay_map(map_delay := page.choices.map_delay)
         status, update, truth = telemetry.status, mapper.latest, simulator.latest
         grid = update.grid if update and update.odometry_frame == telemetry.odometry_frame else None
         frame = Frame(
             status.state_time_s, status, truth.base_at(status.state_time_s) if truth else status.odometry.pose, grid
         )
-        (overlay.level, overlay.banner), overlay.readout = frame.banner(), frame.readout()
-        if time.monotonic() - controls.refused_s < _NOTICE_S:
-            overlay.level, overlay.banner = "warning" if overlay.level == "ok" else overlay.level, controls.refusal
         drawn.append(frame)
+        samples.append(gauges.sample(frame, robot))
+        news.state = _RESTARTING if actions.under_way == "restart" else guidance(frame, actions.allowed)
+        news.top_speed = telemetry.ranges.vx.high
+        page.offer(_controls(status, actions), frame)
+        if time.monotonic() - gauged_s > overlay.PERIOD_S:
+            news.figures, gauged_s = gauges.figures(frame, samples, robot, page.choices.joint), time.monotonic()
         # A page that lags gets less to draw, so that it can still drive.
-        if server.get_clients() and time.monotonic() - shown_s > 3 * overlay.lag_s:
+        if server.get_clients() and time.monotonic() - shown_s > 3 * page.lag_s:
             if cloud := mapper.cloud:
                 gaps_s = [abs(each.time_s - cloud.time_s) for each in drawn]
                 scan, mapper.cloud = Scan(cloud.points(), drawn[gaps_s.index(min(gaps_s))].base), None
-            stage.show(replace(frame, scan=scan), jump=overlay.lag_s > _PERIOD_S)
+            stage.show(replace(frame, scan=scan), page.choices, jump=page.lag_s > _PERIOD_S)
             shown_s = time.monotonic()
+    news.deaths = process.deaths()
+    time.sleep(3 * overlay.PERIOD_S * bool(news.deaths))  # so that the pages learn why the stack ended

@@ -22,9 +22,8 @@ from go2_deploy.errors import SetupError
 Handler = Callable[[ServerConnection], Awaitable[None]]
 
 _STATIC = Path(__file__).with_name("static")
-_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html; charset=utf-8"}
 _SOCKET_PATH = "/go2/socket"
-_OVERLAY = b'<link rel="stylesheet" href="/go2/overlay.css"><script type="module" src="/go2/overlay.js"></script>'
 
 
 def _from_our_page(request: Request) -> bool:
@@ -62,7 +61,8 @@ def _guarded_serve(overlay: Handler) -> Callable[..., Any]:
                 del request.headers["Accept-Encoding"]
             response = process_request(connection, request)
             if response and response.headers.get("Content-Type", "").startswith("text/html"):
-                return _with_body(response, bytes(response.body) + _OVERLAY, "text/html; charset=utf-8")
+                page = bytes(response.body) + (_STATIC / "overlay.html").read_bytes()
+                return _with_body(response, page, _TYPES[".html"])
             return response
 
         async def route(connection: ServerConnection) -> None:
@@ -88,7 +88,5 @@ def open_site(host: str, port: int, overlay: Handler) -> tuple[viser.ViserServer
     if not guarded.called:
         server.stop()
         raise SetupError(f"viser {viser.__version__} cannot be guarded against other sites. Run `make install`.")
-    server.gui.configure_theme(
-        show_share_button=False, show_logo=False, control_layout="collapsible", control_width="small"
-    )
+    server.gui.configure_theme(show_share_button=False, show_logo=False, control_layout="floating")
     return server, f"http://{'localhost' if host in ('127.0.0.1', '0.0.0.0') else host}:{server.get_port()}"

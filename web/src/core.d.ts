@@ -6,6 +6,7 @@ declare module "go2-core" {
     question(policy: number): Float32Array;
     answer(policy: number): Float32Array;
     command(vx: number, vy: number, wz: number): void;
+    posture(heightM: number, pitchRad: number): void;
     request(request: number): void;
     cutPower(joint: number): void;
     failedJoints(): number;
@@ -13,13 +14,14 @@ declare module "go2-core" {
     sweep(trueBase: object, cast: (origin: Float64Array, directions: Float64Array) => Float64Array): void;
     window(layout: object): Float32Array;
     mode(): number;
+    driving(): boolean;
     degraded(): boolean;
     load(steps: Uint8Array): void;
     replay(): number;
     delete(): void;
   }
   export interface CoreModule {
-    Controller: new (settings: object, policies: object[], motors: object[], seed: number) => Controller;
+    Controller: new (robot: number, settings: object, policies: object[], motors: object[], seed: number) => Controller;
     HEAP8: Int8Array;
   }
   export default function load(): Promise<CoreModule>;

@@ -1,6 +1,11 @@
 /** What go2_deploy/viewer/playground.py writes. */
 
-export type Rgb = [number, number, number];
+import type { Legend, Rgb } from "../../go2_deploy/viewer/static/page.js";
+
+export interface Interval {
+  low: number;
+  high: number;
+}
 
 export interface MeshData {
   body: number;
@@ -13,7 +18,16 @@ export interface TensorSpec {
   shape: number[];
 }
 export interface PolicyData {
-  spec: { model: { inputs: TensorSpec[]; outputs: TensorSpec[] }; joints: { action_scale: number }[] };
+  /** An MPC has postures, and no model. */
+  spec: {
+    model?: { inputs: TensorSpec[]; outputs: TensorSpec[] };
+    postures?: { height_m: Interval; pitch_rad: Interval };
+    commands: { vx: Interval };
+  };
+  robot: string;
+  summary: string;
+  about: string;
+  speed: number;
   fallback: string | null;
   mapped: boolean;
 }
@@ -27,21 +41,30 @@ export interface SceneData {
   start: number[];
   parts: { base_body: number; accelerometer: number; joints: number[] };
   meshes: MeshData[];
+  floor_z: number;
   losses: Record<string, Loss>;
 }
-export interface Index {
+export interface RobotData {
+  kind: number;
+  must_balance: boolean;
   settings: object;
   motors: object[];
   scenes: string[];
   joints: string[];
   losses: string[];
+  shove: number;
+  camera_m: [number, number, number];
+  meshes: MeshData[];
+}
+export interface Index {
+  robots: Record<string, RobotData>;
   lock_play_rad: number;
   policies: Record<string, PolicyData>;
   window: { cells_x: number; cells_y: number; cell_m: number; centre_x_m: number; centre_y_m: number };
-  colours: { ramp: Rgb[]; heights_m: [number, number] };
+  legend: Legend;
+  heights_m: [number, number];
   modes: string[];
   requests: string[];
-  robot: MeshData[];
 }
 
 export async function fetchData(name: string): Promise<Response> {

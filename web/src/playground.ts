@@ -1,6 +1,9 @@
 /** Joins the controls, the robot and the view in one loop. */
 import { Drive } from "../../go2_deploy/viewer/static/drive.js";
+import { byId, showLegend, showSliders, showState, write } from "../../go2_deploy/viewer/static/page.js";
+import { fitControls, listPolicies, select } from "./controls";
 import { fetchData, type SceneData } from "./data";
+import { guidance } from "./guidance";
 import { Robot, STEP_S } from "./robot";
 import { Runtime } from "./runtime";
 import { View } from "./view";
@@ -9,92 +12,106 @@ import { View } from "./view";
 const MOST_OWED_S = 0.1;
 const TURN_PER_SPEED = 2;
 
-const input = (id: string) => document.getElementById(id) as HTMLInputElement;
-const select = (id: string) => document.getElementById(id) as HTMLSelectElement;
+type Choice = [scene: string, policy: string, body: string];
 
-function describe(robot: Robot): [level: string, text: string] {
-  if (!robot.powered) return ["stopped", "policy off"];
-  if (robot.mode === "emergency") return ["stopped", "it is down. If it stays down, press Restart"];
-  if (robot.failedJoints.length) return ["warning", `limping, with no torque from ${robot.failedJoints.join(", ")}`];
-  if (robot.mode === "walking" && robot.degraded) return ["warning", "walking blind, until the map is good"];
-  return ["ok", robot.mode.replace("_", " ")];
-}
+const chosen = () => ["scene", "policy", "body"].map((id) => select(id).value) as Choice;
 
 export class Playground {
   robot!: Robot;
   readonly view: View;
   /** A script that steps the robot itself pauses the loop. */
   paused = false;
-  private readonly drive = new Drive();
+  readonly drive = new Drive(byId("stick"));
   private readonly scenes = new Map<string, SceneData>();
-  private restarting = false;
+  private running!: Choice;
+  /** Its scene has arrived, and the next frame starts it. */
+  private due: Choice | null = null;
+  private notice = "";
   private owedS = 0;
   private realTimeFactor = 1;
 
   private constructor(readonly runtime: Runtime) {
-    this.view = new View(document.getElementById("view") as HTMLCanvasElement, runtime.index);
-    for (const [id, names] of Object.entries({
-      scene: runtime.index.scenes,
-      policy: Object.keys(runtime.index.policies),
-      body: ["whole", ...runtime.index.losses],
-    })) {
-      select(id).append(...names.map((name) => new Option(name.replace("_", " "), name)));
-      select(id).onchange = () => (this.restarting = true);
-    }
-    input("restart").onclick = () => (this.restarting = true);
-    input("shove").onclick = () =>
-      this.robot.shove(input("strength").valueAsNumber, Math.random() < 0.5 ? Math.PI / 2 : -Math.PI / 2);
-    input("knock").onclick = () => this.robot.knockOver();
-    input("kill").onclick = () => this.robot.killMotor(Math.floor(Math.random() * runtime.index.joints.length));
-    input("powered").onchange = () => {
-      this.robot.powered = input("powered").checked;
-      if (this.robot.powered) this.robot.request("reset");
+    this.view = new View(document.getElementById("stage") as HTMLCanvasElement, runtime.index);
+    listPolicies(runtime.index);
+    fitControls(runtime.index);
+    select("policy").onchange = () => {
+      fitControls(runtime.index);
+      void this.ask();
     };
-    document.body.append(this.drive.element);
+    select("scene").onchange = select("body").onchange = byId("restart").onclick = () => this.ask();
+    byId("controls").oninput = showSliders;
+    byId("next").onclick = () => byId(guidance(this.robot).action === "switch_on" ? "powered" : "restart").click();
+    byId("shove").onclick = () =>
+      this.robot.shove(byId("strength").valueAsNumber, Math.random() < 0.5 ? Math.PI / 2 : -Math.PI / 2);
+    byId("knock").onclick = () => this.robot.knockOver();
+    byId("kill").onclick = () => this.robot.killMotor(Math.floor(Math.random() * this.robot.kind.joints.length));
+    byId("powered").onchange = () => this.robot.switch(byId("powered").checked);
   }
 
   static async start(): Promise<Playground> {
     const playground = new Playground(await Runtime.load());
-    await playground.restart(select("scene").value, select("policy").value);
-    input("controls").hidden = false;
+    await playground.restart(...chosen());
+    byId("controls").hidden = byId("restart").hidden = false;
     return playground;
   }
 
+  private async scene(name: string, policy: string): Promise<SceneData> {
+    const file = `${this.runtime.index.policies[policy].robot}-${name}.json`;
+    if (!this.scenes.has(file)) this.scenes.set(file, await (await fetchData(file)).json());
+    return this.scenes.get(file)!;
+  }
+
+  /** The robot walks on while a scene is downloaded, and also if that fails. */
+  private async ask(): Promise<void> {
+    const [scene, policy, body] = chosen();
+    const overtaken = () => String(chosen()) !== String([scene, policy, body]);
+    this.notice = "";
+    try {
+      await this.scene(scene, policy);
+      if (!overtaken()) this.due = [scene, policy, body];
+    } catch {
+      if (overtaken()) return;
+      this.notice = `The terrain “${scene.replace("_", " ")}” could not be downloaded. Check your connection, and choose again.`;
+      select("policy").value = this.running[1];
+      if (policy !== this.running[1]) fitControls(this.runtime.index);
+      [select("scene").value, , select("body").value] = this.running;
+    }
+  }
+
   async restart(sceneName: string, policy: string, body = "whole"): Promise<Robot> {
-    const scene: SceneData = this.scenes.get(sceneName) ?? (await (await fetchData(`${sceneName}.json`)).json());
-    this.scenes.set(sceneName, scene);
+    const scene = await this.scene(sceneName, policy);
     this.robot?.delete();
     this.robot = new Robot(this.runtime, scene, policy, scene.losses[body]);
-    this.view.setTerrain(scene.meshes);
-    input("powered").checked = true;
+    this.running = [sceneName, policy, body];
+    this.view.start(this.robot);
+    byId("powered").checked = true;
     return this.robot;
   }
 
   private async frame(elapsedS: number): Promise<void> {
     // Only here, so that a robot is never deleted in the middle of a step.
-    if (this.restarting) {
-      this.restarting = false;
-      await this.restart(select("scene").value, select("policy").value, select("body").value);
-    }
-    const [robot, speed, [forward, left, turn]] = [
-      this.robot,
-      input("speed").valueAsNumber,
-      this.drive.shares() ?? [0, 0, 0],
-    ];
+    if (this.due) await this.restart(...this.due).finally(() => (this.due = null));
+    const [robot, speed] = [this.robot, byId("speed").valueAsNumber];
+    const [forward, left, turn] = this.drive.shares() ?? [0, 0, 0];
     robot.command = [forward * speed, left * speed, turn * speed * TURN_PER_SPEED];
+    robot.posture = [byId("height").valueAsNumber, byId("pitch").valueAsNumber];
     this.owedS = Math.min(this.owedS + elapsedS, MOST_OWED_S);
     const steppedS = Math.floor(this.owedS / STEP_S) * STEP_S;
     this.owedS -= steppedS;
     await robot.advance(steppedS);
     this.realTimeFactor += (steppedS - this.realTimeFactor * elapsedS) / Math.max(elapsedS, 1);
-    this.view.draw(robot, input("mapped").checked, elapsedS);
+    this.show(elapsedS);
+  }
 
-    const [level, text] = describe(robot);
-    Object.assign(input("banner"), { className: `go2-banner ${level}`, textContent: text });
-    input("readout").textContent =
-      `${robot.speed.toFixed(1)} m/s   ${robot.distanceM.toFixed(1)} m   ${this.realTimeFactor.toFixed(2)} x real time`;
-    for (const id of ["speed", "strength"])
-      input(id).nextElementSibling!.textContent = `${input(id).valueAsNumber.toFixed(1)} m/s`;
+  show(elapsedS: number): void {
+    const { robot } = this;
+    const mapShown = byId("mapped").checked && this.runtime.index.policies[robot.policy].mapped;
+    showState({ ...guidance(robot), notice: this.notice });
+    showLegend(mapShown ? this.runtime.index.legend : null);
+    byId("drive").classList.toggle("idle", robot.mode !== "walking");
+    this.view.draw(robot, mapShown, elapsedS);
+    const [speed, distance] = [robot.speed.toFixed(1), robot.distanceM.toFixed(1)];
+    write("readout", `${speed} m/s, ${distance} m so far, ${this.realTimeFactor.toFixed(2)} × real time`);
   }
 
   async run(): Promise<never> {

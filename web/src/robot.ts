@@ -1,21 +1,27 @@
-/** A simulated Go2 under the real controller: motors, sensors and lidar rays around MuJoCo. */
+/** A simulated robot under the real controller: motors, sensors and lidar rays around MuJoCo. */
 import type { MjData, MjModel } from "@mujoco/mujoco";
 import type { Controller } from "go2-core";
-import type { Loss, SceneData } from "./data";
+import type { Loss, RobotData, SceneData } from "./data";
 import type { Runtime } from "./runtime";
 
 export const STEP_S = 0.002;
 const STEPS_PER_TICK = 10;
-const JOINTS = 12;
+/** Lying this long after it was asked to stand, it is too tilted for that. */
+const TILTED_S = 0.3;
 /** A lost part is in group 2. */
 const SOLID_GROUPS = [1, 1, 0, 1, 1, 1];
 
 export class Robot {
   /** Forward, left and turning. */
   command = [0, 0, 0];
+  /** Height and pitch, for an MPC. */
+  posture = [0, 0];
   powered = true;
+  readonly kind: RobotData;
+  private entered = { mode: "", timeS: 0 };
   distanceM = 0;
   private steps = 0;
+  private held = true;
   private readonly model: MjModel;
   private readonly data: MjData;
   private readonly controller: Controller;
@@ -29,7 +35,8 @@ export class Robot {
     private readonly loss: Loss = { joints: [], changes: {} },
     seed = 0,
   ) {
-    const { mujoco } = runtime;
+    const { mujoco, index } = runtime;
+    this.kind = index.robots[index.policies[policy].robot];
     const model = (this.model = mujoco.MjModel.from_xml_string(scene.xml));
     this.data = new mujoco.MjData(model);
     this.data.qpos.set(scene.start);
@@ -59,6 +66,15 @@ export class Robot {
     return !this.loss.joints.includes(link - 2);
   }
 
+  get damaged(): boolean {
+    return this.loss.joints.length > 0;
+  }
+
+  switch(on: boolean): void {
+    this.powered = on;
+    if (on) this.request("reset");
+  }
+
   /** Nobody tells the controller. */
   killMotor(joint: number): void {
     this.controller.cutPower(joint);
@@ -66,7 +82,7 @@ export class Robot {
 
   /** The motors that the controller has found dead. */
   get failedJoints(): string[] {
-    return this.runtime.index.joints.filter((_, joint) => this.controller.failedJoints() & (1 << joint));
+    return this.kind.joints.filter((_, joint) => this.controller.failedJoints() & (1 << joint));
   }
 
   /** A shove with a spin, which no policy can catch. */
@@ -85,6 +101,9 @@ export class Robot {
   }
   get mode(): string {
     return this.runtime.index.modes[this.controller.mode()];
+  }
+  get inModeS(): number {
+    return this.mode === this.entered.mode ? this.timeS - this.entered.timeS : 0;
   }
   get degraded(): boolean {
     return this.controller.degraded();
@@ -117,15 +136,15 @@ export class Robot {
   private sense(): void {
     // Fetched afresh, since a view goes empty when its heap grows.
     const { qpos, qvel, qfrc_applied, sensordata } = this.data;
-    const sensors = this.controller.sensors();
+    const [sensors, count] = [this.controller.sensors(), this.joints.length];
     this.joints.forEach(({ position, dof }, j) => {
       sensors[j] = qpos[position];
-      sensors[JOINTS + j] = qvel[dof];
-      sensors[2 * JOINTS + j] = qfrc_applied[dof];
+      sensors[count + j] = qvel[dof];
+      sensors[2 * count + j] = qfrc_applied[dof];
     });
-    sensors.set(qpos.subarray(3, 7), 3 * JOINTS);
-    sensors.set(qvel.subarray(3, 6), 3 * JOINTS + 4);
-    sensors.set(sensordata.subarray(this.accelerometer, this.accelerometer + 3), 3 * JOINTS + 7);
+    sensors.set(qpos.subarray(3, 7), 3 * count);
+    sensors.set(qvel.subarray(3, 6), 3 * count + 4);
+    sensors.set(sensordata.subarray(this.accelerometer, this.accelerometer + 3), 3 * count + 7);
   }
 
   private actuate(): void {
@@ -162,10 +181,13 @@ export class Robot {
 
   /** Asks for what `go2 up` would. An emergency stop ends only by switching the policy off and on. */
   private operate(): void {
-    const wanted = this.powered ? { passive: "stand", standing: "walk" }[this.mode] : "emergency_stop";
+    if (this.mode !== this.entered.mode) this.entered = { mode: this.mode, timeS: this.timeS };
+    const rise = this.inModeS > TILTED_S && this.timeS > 1 ? "get_up" : "stand";
+    const wanted = this.powered ? { passive: rise, standing: "walk" }[this.mode] : "emergency_stop";
     if (wanted) this.request(wanted);
     const [vx, vy, wz] = this.command;
     this.controller.command(vx, vy, wz);
+    this.controller.posture(this.posture[0], this.posture[1]);
   }
 
   request(name: string): void {
@@ -180,7 +202,9 @@ export class Robot {
       if (this.controller.step(this.timeS)) await this.runtime.answer(this.controller, this.policy);
       if (ticking && this.runtime.index.policies[this.policy].mapped) this.scan();
       this.actuate();
-      this.runtime.mujoco.mj_step(this.model, this.data);
+      // A humanoid is held until its controller takes over.
+      this.held &&= this.kind.must_balance && !this.controller.driving();
+      if (!this.held) this.runtime.mujoco.mj_step(this.model, this.data);
       if (ticking) this.distanceM += this.speed > 0.05 ? this.speed * STEPS_PER_TICK * STEP_S : 0;
     }
   }

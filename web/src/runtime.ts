@@ -20,32 +20,36 @@ export class Runtime {
       fetchData("index.json").then((r): Promise<Index> => r.json()),
     ]);
     const sessions: Record<string, ort.InferenceSession> = {};
-    for (const name of Object.keys(index.policies))
+    for (const name of Object.keys(index.policies).filter((name) => index.policies[name].spec.model))
       sessions[name] = await ort.InferenceSession.create(await (await fetchData(`${name}.onnx`)).arrayBuffer());
     return new Runtime(mujoco, core, index, sessions);
   }
 
   /** The policy, any fallback, and the one that takes over a damaged robot. */
   private team(policy: string): string[] {
-    return [...new Set([policy, this.index.policies[policy].fallback ?? policy, "limp"])];
+    const { fallback, robot } = this.index.policies[policy];
+    return [...new Set([policy, fallback ?? policy, robot === this.index.policies.limp.robot ? "limp" : policy])];
   }
 
   /** The caller deletes it. */
   controller(policy: string, seed: number, lostJoints: number[] = []): Controller {
+    const robot = this.index.robots[this.index.policies[policy].robot];
     return new this.core.Controller(
-      { ...this.index.settings, lost_joints: lostJoints.reduce((set, joint) => set + 2 ** joint, 0) },
+      robot.kind,
+      { ...robot.settings, lost_joints: lostJoints.reduce((set, joint) => set + 2 ** joint, 0) },
       this.team(policy).map((name) => this.index.policies[name].spec),
-      this.index.motors,
+      robot.motors,
       seed,
     );
   }
 
-  /** Runs the models on what the controller's last step asked, if it asked. */
+  /** Runs the models on what the controller's last step asked, if it asked. An MPC's plans are solved in the core. */
   async answer(controller: Controller, policy: string): Promise<void> {
     for (const [slot, name] of this.team(policy).entries()) {
-      const { inputs, outputs } = this.index.policies[name].spec.model;
+      const { model } = this.index.policies[name].spec;
       const question = controller.question(slot).slice();
-      if (!question.length) continue;
+      if (!model || !question.length) continue;
+      const { inputs, outputs } = model;
       const feeds: Record<string, ort.Tensor> = {};
       let at = 0;
       for (const input of inputs) {

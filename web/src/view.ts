@@ -1,11 +1,15 @@
 /** Draws the robot, its terrain and its map. */
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { Index, MeshData, Rgb } from "./data";
+import type { Rgb } from "../../go2_deploy/viewer/static/page.js";
+import type { Index, MeshData } from "./data";
 import type { Robot } from "./robot";
 
 const SKY = 0xf1f3f5;
-const UNKNOWN = new THREE.Color(0x969696);
+const GRID_REACH_M = 25;
+const FADED_OPACITY = 0.15;
+/** Rough ground has more, and is too low to hide anything. */
+const MOST_VERTICES_TO_FADE = 100;
 const SUN = new THREE.Vector3(-1.5, -1, 4);
 
 type Part = THREE.Mesh<THREE.BufferGeometry, THREE.Material>;
@@ -23,20 +27,28 @@ function part(data: MeshData, flatShading: boolean): Part {
   return mesh;
 }
 
+/** In pieces of a metre, since some renderers drop a line that passes behind the camera. */
+function gridLines(): THREE.BufferGeometry {
+  const metres = Array.from({ length: 2 * GRID_REACH_M }, (_, i) => i - GRID_REACH_M);
+  const ends = metres.flatMap((x) => metres.flatMap((y) => [x, y, 0, x + 1, y, 0, x, y, 0, x, y + 1, 0]));
+  return new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(ends, 3));
+}
+
 export class View {
   private readonly renderer: THREE.WebGLRenderer;
   private readonly world = new THREE.Scene();
-  private readonly camera = new THREE.PerspectiveCamera(50, 1, 0.05, 60);
+  readonly camera = new THREE.PerspectiveCamera(50, 1, 0.05, 60);
   private readonly orbit: OrbitControls;
   private readonly sun = new THREE.DirectionalLight(0xffffff, 1.8);
-  private readonly grid = new THREE.GridHelper(120, 120, 0xb8bec6, 0xb8bec6).rotateX(Math.PI / 2);
-  private readonly links: [number, Part][];
+  readonly grid = new THREE.LineSegments(gridLines(), new THREE.LineBasicMaterial({ color: 0xaab0b9 }));
+  private links: [number, Part][] = [];
   private readonly cells: THREE.InstancedMesh;
   private readonly ramp: THREE.Color[];
-  private terrain: Part[] = [];
+  private readonly unknown: THREE.Color;
+  terrain: Part[] = [];
 
   constructor(
-    canvas: HTMLCanvasElement,
+    private readonly canvas: HTMLCanvasElement,
     private readonly index: Index,
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
@@ -45,13 +57,12 @@ export class View {
     Object.assign(this.sun.shadow.camera, { left: -1.5, right: 1.5, top: 1.5, bottom: -1.5, far: 10 });
     [this.world.background, this.world.fog] = [new THREE.Color(SKY), new THREE.Fog(SKY, 8, 30)];
     this.camera.up.set(0, 0, 1);
-    this.camera.position.set(-1.3, -1.2, 0.8);
     this.orbit = Object.assign(new OrbitControls(this.camera, canvas), {
       enablePan: false,
       minDistance: 0.6,
       maxDistance: 12,
+      maxPolarAngle: Math.PI / 2 - 0.05, // never under the robot, and so never under its floor
     });
-    this.links = index.robot.map((data) => [data.body, part(data, false)]);
     const { cells_x, cells_y, cell_m } = index.window;
     this.cells = new THREE.InstancedMesh(
       new THREE.PlaneGeometry(0.6 * cell_m, 0.6 * cell_m),
@@ -59,30 +70,44 @@ export class View {
       cells_x * cells_y,
     );
     this.cells.frustumCulled = false;
-    this.ramp = index.colours.ramp.map(colourOf);
-    this.world.add(
-      new THREE.AmbientLight(0xffffff, 1.3),
-      this.sun,
-      this.sun.target,
-      this.grid,
-      this.cells,
-      ...this.links.map(([, mesh]) => mesh),
-    );
+    [this.ramp, this.unknown] = [index.legend.ramp.map(colourOf), colourOf(index.legend.unknown)];
+    this.world.add(new THREE.AmbientLight(0xffffff, 1.3), this.sun, this.sun.target, this.grid, this.cells);
   }
 
   get geometries(): number {
     return this.renderer.info.memory.geometries;
   }
 
-  setTerrain(meshes: MeshData[]): void {
-    for (const old of this.terrain) {
+  /** Takes the robot's looks and terrain, and puts the camera back behind it. */
+  start(robot: Robot): void {
+    const shown = () => [...this.terrain, ...this.links.map(([, mesh]) => mesh)];
+    for (const old of shown()) {
       old.removeFromParent().geometry.dispose();
       old.material.dispose();
     }
-    this.terrain = meshes.map((data) => part(data, true));
-    this.world.add(...this.terrain);
-    this.grid.position.z = Math.min(...this.terrain.map((mesh) => new THREE.Box3().setFromObject(mesh).max.z)) + 0.003;
-    this.grid.position.z = new THREE.Box3().setFromObject(this.terrain[0]).max.z + 0.003; // the floor comes first
+    this.terrain = robot.scene.meshes.map((data) => part(data, true));
+    this.links = robot.kind.meshes.map((data) => [data.body, part(data, false)]);
+    this.world.add(...shown());
+    this.grid.position.z = robot.scene.floor_z + 0.003;
+    this.orbit.target.fromArray(robot.pose(1));
+    this.camera.position.fromArray(robot.kind.camera_m).add(this.orbit.target);
+  }
+
+  private fadeWhatHides(base: THREE.Vector3): void {
+    const toRobot = base.clone().sub(this.camera.position);
+    const [far, way] = [toRobot.length(), toRobot.clone().normalize()];
+    // From the robot too, since a ray misses a shape that it starts in.
+    const rays = [
+      new THREE.Raycaster(this.camera.position, way, 0, far),
+      new THREE.Raycaster(base, way.clone().negate(), 0, far),
+    ];
+    for (const mesh of this.terrain) {
+      const hides =
+        mesh.geometry.attributes.position.count <= MOST_VERTICES_TO_FADE &&
+        rays.some((ray) => ray.intersectObject(mesh).length);
+      if (hides !== mesh.material.transparent)
+        Object.assign(mesh.material, { transparent: hides, opacity: hides ? FADED_OPACITY : 1, needsUpdate: true });
+    }
   }
 
   private drawMap(values: Float32Array): void {
@@ -92,10 +117,10 @@ export class View {
       const x = centre_x_m + ((i % cells_x) - (cells_x - 1) / 2) * cell_m;
       const y = centre_y_m + (Math.floor(i / cells_x) - (cells_y - 1) / 2) * cell_m;
       const along =
-        THREE.MathUtils.clamp(THREE.MathUtils.inverseLerp(...this.index.colours.heights_m, values[i]), 0, 0.999) * last;
+        THREE.MathUtils.clamp(THREE.MathUtils.inverseLerp(...this.index.heights_m, values[i]), 0, 0.999) * last;
       colour.lerpColors(this.ramp[Math.floor(along)], this.ramp[Math.floor(along) + 1], along % 1);
       this.cells.setMatrixAt(i, matrix.makeTranslation(x, y, values[i] + 0.012));
-      this.cells.setColorAt(i, values[this.cells.count + i] ? UNKNOWN : colour);
+      this.cells.setColorAt(i, values[this.cells.count + i] ? this.unknown : colour);
     }
     this.cells.instanceMatrix.needsUpdate = this.cells.instanceColor!.needsUpdate = true;
   }
@@ -122,9 +147,12 @@ export class View {
     this.orbit.target.add(shift);
     this.orbit.update();
     this.sun.position.addVectors(this.sun.target.position.copy(base), SUN);
-    if (!this.renderer.getSize(new THREE.Vector2()).equals(new THREE.Vector2(innerWidth, innerHeight))) {
-      this.renderer.setSize(innerWidth, innerHeight, false);
-      this.camera.aspect = innerWidth / innerHeight;
+    this.grid.position.setX(Math.round(base.x)).setY(Math.round(base.y));
+    this.fadeWhatHides(base);
+    const size = new THREE.Vector2(this.canvas.clientWidth, this.canvas.clientHeight);
+    if (size.x && size.y && !this.renderer.getSize(new THREE.Vector2()).equals(size)) {
+      this.renderer.setSize(size.x, size.y, false);
+      this.camera.aspect = size.x / size.y;
       this.camera.zoom = Math.min(this.camera.aspect * 1.2, 1);
       this.camera.updateProjectionMatrix();
     }

@@ -14,7 +14,8 @@ export async function openBrowser() {
   return {
     /** `problems` gathers errors, and requests to anywhere else. */
     async visit(options = {}, before = () => {}) {
-      const page = await browser.newPage({ viewport: { width: 480, height: 640 }, ...options });
+      // Drawing in software is most of the cost, and the layout does not depend on the scale.
+      const page = await browser.newPage({ viewport: { width: 480, height: 640 }, deviceScaleFactor: 0.4, ...options });
       const problems = [];
       page.setDefaultTimeout(180_000);
       page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
@@ -66,7 +67,7 @@ export function changeScenes(page, rounds, changes) {
   return page.evaluate(
     async ([rounds, changes]) => {
       const { playground } = window;
-      const { scenes } = playground.runtime.index;
+      const { scenes } = playground.runtime.index.robots.go2;
       const held = [];
       for (let round = 0; round < rounds; ++round) {
         for (let change = 0; change < changes; ++change) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { changeScenes, openBrowser, pause, walk } from "./browser.js";
+import { layoutFaults } from "./layout.js";
 
 const browser = await openBrowser();
 const { page, problems } = await browser.visit();
@@ -9,18 +10,142 @@ after(browser.close);
 
 const until = (condition) => page.waitForFunction(condition);
 
-test("a key drives it, and with the policy off it goes limp", async () => {
+const says = (selector, hasText) => page.locator(selector, { hasText }).waitFor();
+
+/** Restarts, runs `script` on the robot in simulated time, and returns what the banner then shows. */
+function bannerAfter(scene, policy, script) {
+  return page.evaluate(
+    async ([scene, policy, script]) => {
+      const robot = await window.playground.restart(scene, policy);
+      await robot.advance(3);
+      await eval(script)(robot);
+      window.playground.show(1);
+      return ["banner", "next"].map((id) => document.getElementById(id).textContent);
+    },
+    [scene, policy, String(script)],
+  );
+}
+
+test("it says what it is, and a key drives it even from a slider", async () => {
   await until(() => window.playground?.robot.mode === "walking");
-  await page.keyboard.down("w");
+  for (const [selector, text] of Object.entries({
+    h1: "playground",
+    "#policy-about": "lidar",
+    "#drive": "Drag",
+    "#legend": "height",
+  }))
+    await says(selector, text);
+  assert.match(await page.getAttribute("#bar a", "href"), /^data\/README|^https:/);
+  await page.focus("#speed");
+  await page.keyboard.down("ArrowUp");
   await until(() => window.playground.robot.pose(1)[0] > 0.3);
-  await page.keyboard.up("w");
+  await page.keyboard.up("ArrowUp");
+  assert.equal(await page.inputValue("#speed"), "0.6");
   await until(() => window.playground.robot.speed < 0.02);
+});
+
+test("with the controller off it goes limp, and one click switches it on", async () => {
   await page.uncheck("#powered");
   await until(() => window.playground.robot.pose(1)[2] < 0.15);
-  assert.equal(await page.textContent("#banner"), "policy off");
-  await page.selectOption("#policy", "blind");
-  await until(() => window.playground.robot.policy === "blind");
+  assert.equal(await page.textContent("#banner"), "Controller off");
+  await page.click("#next");
+  await says("#banner", "standing up");
+});
+
+test("a failed download is told beside the state, and the robot walks on", async () => {
+  await page.route("**/go2-kerb.json", (route) => route.fulfill({ body: "cut off" }), { times: 1 });
+  await page.selectOption("#scene", "kerb");
+  await says("#notice", "kerb");
+  assert.equal(await page.inputValue("#scene"), "demo");
+  await says("#banner", "Ready to walk");
+  await page.evaluate(() => (window.before = window.playground.robot));
+  await page.click("#restart");
+  await until(() => window.playground.robot !== window.before);
+  await page.selectOption("#scene", "kerb");
+  await until(() => window.playground.running[0] === "kerb");
+  assert.equal(await page.textContent("#notice"), "");
+});
+
+test("each controller is offered only what it can do", async () => {
+  const offered = {};
+  for (const policy of ["g1-mpc", "mpc", "blind"]) {
+    await page.selectOption("#policy", policy);
+    await page.waitForFunction((policy) => window.playground.robot.policy === policy, policy);
+    offered[policy] = await page.evaluate(() =>
+      ["scene", "height", "mapped", "legend", "knock", "body"]
+        .filter((id) => document.getElementById(id).checkVisibility())
+        .join(" "),
+    );
+  }
+  assert.deepEqual(offered, {
+    "g1-mpc": "height",
+    mpc: "scene height mapped legend knock body",
+    blind: "scene knock body",
+  });
   await pause(page);
+});
+
+test("the camera stays over the floor, and a restart brings it back", async () => {
+  const offset = () =>
+    page.evaluate(() => {
+      const { view, robot } = window.playground;
+      view.draw(robot, false, 1);
+      return view.camera.position.toArray().map((at, axis) => Math.round(10 * (at - robot.pose(1)[axis])));
+    });
+  const usual = await offset();
+  const { x, y, height } = await page.locator("#stage").boundingBox();
+  await page.mouse.move(x + 50, y + height - 5);
+  await page.mouse.down();
+  await page.mouse.move(x + 90, y + height * 0.6);
+  await page.mouse.up();
+  const moved = await offset();
+  assert.ok(moved[2] >= 0 && moved[2] < usual[2], String(moved));
+  await page.evaluate(() => window.playground.restart("flat", "blind").then(() => {}));
+  assert.deepEqual(await offset(), usual);
+});
+
+test("every course ends on its floor, and the grid lies there", async () => {
+  const faults = await page.evaluate(async () => {
+    const [{ playground }, faults] = [window, []];
+    for (const scene of playground.runtime.index.robots.go2.scenes) {
+      await playground.restart(scene, "blind");
+      const { terrain, grid } = playground.view;
+      const corners = terrain.flatMap(({ geometry }) => {
+        const { position } = geometry.attributes;
+        return Array.from({ length: position.count }, (_, i) => ({ x: position.getX(i), z: position.getZ(i) }));
+      });
+      const top = (all, endX = all.reduce((most, { x }) => Math.max(most, x), -Infinity)) =>
+        Math.max(...all.filter(({ x }) => x > endX - 0.01).map(({ z }) => z));
+      const [floorZ, endZ] = [top(corners), top(corners.filter(({ x }) => x < 90))];
+      if (Math.abs(grid.position.z - floorZ) > 0.01) faults.push(`${scene}: grid`);
+      if (endZ - floorZ > 0.2) faults.push(`${scene}: drop`);
+    }
+    return faults;
+  });
+  assert.deepEqual(faults, []);
+});
+
+test("switched off and on on the stairs, it walks on or says how to restart", async () => {
+  const shown = await bannerAfter("stairs_up", "student", async (robot) => {
+    robot.command = [0.5, 0, 0];
+    await robot.advance(5);
+    robot.command = [0, 0, 0];
+    for (const [on, durationS] of [
+      [false, 2],
+      [true, 12],
+    ]) {
+      robot.switch(on);
+      await robot.advance(durationS);
+    }
+  });
+  assert.ok(["Ready to walk,", "It cannot get up here,Restart"].includes(String(shown)), String(shown));
+});
+
+test("the MPC trots, the G1 walks, and a fallen G1 offers a restart", async () => {
+  const [trot, humanoid] = [await walk(page, "kerb", "mpc", 0.5, 8), await walk(page, "flat", "g1-mpc", 0.3, 10)];
+  assert.ok(trot.x > 3.6 && trot.mode === "walking" && humanoid.x > 2.6 && humanoid.mode === "walking");
+  const shown = await bannerAfter("flat", "g1-mpc", (robot) => (robot.shove(3, 1), robot.advance(2)));
+  assert.deepEqual(shown, ["It has fallen", "Restart"]);
 });
 
 test("its actions are the native core's", async (t) => {
@@ -84,6 +209,46 @@ test("changing the scene leaks nothing", async () => {
 });
 
 test("the console showed no error, and nothing came from elsewhere", () => assert.deepEqual(problems, []));
+
+test("on a phone nothing overlaps, and a second finger works beside the stick", async () => {
+  const { page } = await browser.visit({ viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true });
+  await pause(page);
+  await page.evaluate(async () => {
+    await window.playground.robot.advance(3);
+    window.playground.show(1);
+    window.playground.robot.shove = () => (window.shoves = (window.shoves ?? 0) + 1);
+  });
+  assert.deepEqual(await page.evaluate(layoutFaults), []);
+  assert.ok(await page.locator("#drive p").isVisible());
+  await page.locator("#shove").scrollIntoViewIfNeeded();
+  const [stick, shove] = await Promise.all(["#stick", "#shove"].map((id) => page.locator(id).boundingBox()));
+  const finger = (id, box, up = 0) => ({ id, x: box.x + box.width / 2, y: box.y + box.height / 2 - up });
+  const screen = await page.context().newCDPSession(page);
+  const touch = (type, ...touchPoints) => screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  const forward = () => page.evaluate(() => Math.abs(window.playground.drive.shares()[0]));
+  await touch("touchStart", finger(0, stick, 6));
+  assert.equal(await forward(), 0);
+  await touch("touchMove", finger(0, stick, 50));
+  await touch("touchStart", finger(0, stick, 50), finger(1, shove));
+  await touch("touchEnd", finger(1, shove));
+  await page.waitForFunction(() => window.shoves);
+  assert.deepEqual([await forward(), await page.evaluate(() => window.shoves)], [1, 1]);
+  await page.setViewportSize({ width: 568, height: 320 });
+  assert.deepEqual(await page.evaluate(layoutFaults), []);
+  await page.close();
+});
+
+test("a failed first load says so in plain words, and offers a reload", async () => {
+  const { page } = await browser.visit(
+    {},
+    () =>
+      (WebAssembly.instantiate = WebAssembly.instantiateStreaming =
+        () => Promise.reject(new WebAssembly.CompileError("magic word"))),
+  );
+  await page.getByRole("button", { name: "Reload" }).waitFor();
+  assert.equal(await page.textContent("#banner"), "The page could not be loaded in full.");
+  await page.close();
+});
 
 for (const [feature, remove] of [
   ["WebAssembly", () => delete window.WebAssembly],

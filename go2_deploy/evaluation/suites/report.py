@@ -1,15 +1,18 @@
 """The HTML report: one file, with no script and nothing to fetch."""
 
 import math
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby
+from pathlib import Path
 
 import jinja2
 
 from go2_deploy.evaluation.suites import columns
 from go2_deploy.evaluation.suites.summary import Row
-from go2_deploy.robots.go2.joints import LEGS
+from go2_deploy.evaluation.suites.verdict import part, verdict
+from go2_deploy.evaluation.trials.meanings import MEANINGS
 
 MAX_PLOTS_PER_CONDITION = 12
 WIDTH, HEIGHT = 260, 110
@@ -48,25 +51,27 @@ def chart(title: str, x_label: str, least_span: float, series: dict[str, Series]
         name: [(round((x - x0) * x_scale), round(HEIGHT - (y - y0) * y_scale)) for x, y in each]
         for name, each in points.items()
     }
-    lines = {name: " ".join(f"{x},{y}" for x, y in each) for name, each in pixels.items()}
+    lines = {name: " ".join(f"{x},{y}" for x, y in each) for name, each in pixels.items() if each}
     return Chart(title, x_label, lines, x_ticks, y_ticks, list(pixels.values())[-1][-1])
 
 
-def _charts(trace: list[list[float]]) -> list[Chart]:
-    time_s, x, y, z, speed, commanded, *forces, ground = map(list, zip(*trace, strict=True))
-    path_m = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(zip(x, y, strict=True)))]
-    last = slice(-60, None)
-    return [
-        chart("Speed, m/s", "s", 0.5, {"commanded": (time_s, commanded), "achieved": (time_s, speed)}),
-        chart("Height along the path, m", "m", 0.6, {"ground": (path_m, ground), "base": (path_m, z)}),
-        chart("Path from above, y in m", "x in m", 1.0, {"base": (x, y)}),
+def _charts(trace: Row) -> list[Chart]:
+    time_s, end_s = trace["time_s"], trace["end_s"]
+    charts = [
         chart(
-            "Foot forces at the end, N",
-            "s",
-            100,
-            {leg: (time_s[last], each[last]) for leg, each in zip(LEGS, forces, strict=True)},
+            "Speed, m/s", "s", 0.5, {"commanded": (time_s, trace["commanded"]), "achieved": (time_s, trace["speed"])}
         ),
+        chart(
+            "Height, m", "m along the way", 0.6, {"ground": trace["ground"], "base": (trace["along_m"], trace["z_m"])}
+        ),
+        chart("Path from above, y in m", "x in m", 1.0, {"base": (trace["x_m"], trace["y_m"])}),
+        chart("Foot forces at the end, N", "s", 100, {leg: (end_s, each) for leg, each in trace["forces_n"].items()}),
     ]
+    limit: dict[str, Series] = {"limit": ([end_s[0], end_s[-1]], [100, 100])}
+    for key, title in (("torque_percent", "Torque, % of the motor's"), ("speed_percent", "Joint speed, % of no-load")):
+        if key in trace:
+            charts.append(chart(title, "s", 100, limit | {name: (end_s, each) for name, each in trace[key].items()}))
+    return charts
 
 
 def _plotted(runs: Iterable[Row]) -> Iterator[tuple[str, list[Row]]]:
@@ -79,19 +84,38 @@ def _plotted(runs: Iterable[Row]) -> Iterator[tuple[str, list[Row]]]:
         yield condition, shown
 
 
+def _limit_text(limit: Row) -> str:
+    return ", ".join(f"{sign} {limit[key]:g}" for key, sign in (("min", "≥"), ("max", "≤")) if limit[key] is not None)
+
+
+def _needs(require: Row, runs: int) -> str:
+    return f"needs {math.ceil(require['pass_rate'] * runs - 1e-9)}" + ", and no fall" * require["no_falls"]
+
+
+def _metrics(rows: list[Row], requirements: Iterable[Row]) -> list[str]:
+    """Those of every table, the cost of transport of a robot that travels, and all that have a limit."""
+    travels = any(row["mean"].get("distance_m") for row in rows)
+    limited = (name for require in requirements for name in require["limits"])
+    return list(dict.fromkeys([*columns.columns(rows), *["cost_of_transport"] * travels, *limited]))
+
+
 def report_html(results: Row, runs: Iterable[Row]) -> Iterator[str]:
     """`runs` come grouped by condition."""
-    loader = jinja2.PackageLoader(__package__, ".")
-    template = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True).get_template(
-        "report.html"
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    rows = results["summary"]["by_condition"]
-    by_condition = {name: list(group) for name, group in groupby(rows, key=lambda row: row["condition"])}
-    return template.generate(
+    rows, requirements = results["summary"]["by_condition"], {c["name"]: c["require"] for c in results["conditions"]}
+    return pages.get_template("report.html").generate(
         results,
+        verdict=verdict(results),
+        part=part(results),
         table=columns,
-        metrics=columns.columns(rows),
-        rows=by_condition,
+        metrics={name: MEANINGS[name] for name in _metrics(rows, requirements.values())},
+        rows={name: list(group) for name, group in groupby(rows, key=lambda row: row["condition"])},
+        requirements=requirements,
+        limit_text=_limit_text,
+        needs=_needs,
+        go_there=f"cd {shlex.quote(str(Path.cwd()))} && ",
         plotted=_plotted(runs),
         width=WIDTH,
         height=HEIGHT,

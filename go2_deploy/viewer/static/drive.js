@@ -16,32 +16,46 @@ const KEYS = {
   KeyE: [0, -1, 0],
 };
 
+/** Of the stick's travel. A resting thumb commands nothing. */
+const DEAD_ZONE = 0.2;
+
 /** @param {number} share */
 const limited = (share) => Math.min(Math.max(share, -1), 1);
+/** @param {number} share */
+const beyondDeadZone = (share) => (Math.sign(share) * Math.max(Math.abs(share) - DEAD_ZONE, 0)) / (1 - DEAD_ZONE);
 
 export class Drive {
   /** @type {Set<string>} */
   #held = new Set();
   /** @type {Shares | null} */
   #stick = null;
-  element = document.createElement("div");
-  #knob = this.element.appendChild(document.createElement("div"));
+  /** @type {number | null} */
+  #finger = null;
+  #tabbing = false;
+  /** While it is not, the keys are left to the page. */
+  enabled = true;
+  /** @type {HTMLElement} */
+  #element;
+  /** @type {HTMLElement} */
+  #knob;
 
-  constructor() {
-    this.element.className = "go2-stick";
-    this.element.title = "Drag, or hold W A S D. Q and E step sideways.";
-    // In the capture phase, ahead of viser's own keys for the camera.
+  /** @param {HTMLElement} element The stick, with its knob inside. */
+  constructor(element) {
+    [this.#element, this.#knob] = [element, /** @type {HTMLElement} */ (element.firstElementChild)];
+    // In the capture phase, ahead of a list's own keys and of viser's for the camera.
     addEventListener("keydown", (event) => this.#press(event), true);
     addEventListener("keyup", (event) => this.#held.delete(event.code), true);
+    addEventListener("pointerdown", () => (this.#tabbing = false), true);
     // No key-up follows these.
-    addEventListener("blur", () => this.#letGo());
-    document.addEventListener("visibilitychange", () => this.#letGo());
-    this.element.onpointerdown = (event) => {
-      this.element.setPointerCapture(event.pointerId);
+    addEventListener("blur", () => this.letGo());
+    document.addEventListener("visibilitychange", () => this.letGo());
+    element.onpointerdown = (event) => {
+      if (this.#finger !== null) return;
+      element.setPointerCapture((this.#finger = event.pointerId));
       this.#tilt(event);
     };
-    this.element.onpointermove = (event) => this.#stick && this.#tilt(event);
-    this.element.onlostpointercapture = () => this.#letGo();
+    element.onpointermove = (event) => event.pointerId === this.#finger && this.#tilt(event);
+    element.onlostpointercapture = (event) => event.pointerId === this.#finger && this.#centre();
   }
 
   /** @returns {Shares | null} Each from -1 to 1, or null while nothing is held. */
@@ -52,14 +66,18 @@ export class Drive {
     return [sum(0), sum(1), sum(2)];
   }
 
+  letGo() {
+    this.#held.clear();
+    this.#centre();
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const editing =
-      event.code.startsWith("Arrow") &&
-      event.target instanceof Element &&
-      event.target.matches("input, select, [role=slider]");
-    if (event.ctrlKey || event.metaKey || event.altKey) return this.#letGo();
-    if (editing || !(event.code in KEYS)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return this.letGo();
+    this.#tabbing ||= event.code === "Tab";
+    // Someone who came to a slider by Tab has only the arrows to set it with.
+    const setting = this.#tabbing && event.code.startsWith("Arrow") && document.activeElement?.matches("input, select");
+    if (setting || !this.enabled || !(event.code in KEYS)) return;
     this.#held.add(event.code);
     event.preventDefault();
     event.stopPropagation();
@@ -67,24 +85,14 @@ export class Drive {
 
   /** @param {PointerEvent} event */
   #tilt(event) {
-    const { left, top, width } = this.element.getBoundingClientRect();
+    const { left, top, width } = this.#element.getBoundingClientRect();
     const [right, down] = [event.clientX - left, event.clientY - top].map((at) => limited((at / width - 0.5) * 2.5));
-    this.#stick = [-down, 0, Math.abs(right) < 0.15 ? 0 : -right];
+    this.#stick = [beyondDeadZone(-down), 0, beyondDeadZone(-right)];
     this.#knob.style.translate = `${right * 75}% ${down * 75}%`;
   }
 
-  #letGo() {
-    this.#held.clear();
-    this.#stick = null;
+  #centre() {
+    this.#stick = this.#finger = null;
     this.#knob.style.translate = "";
   }
-}
-
-/** @returns {string | null} What this browser lacks for a 3D view, if anything. */
-export function missingFeature() {
-  if (typeof WebAssembly === "undefined")
-    return "This page needs WebAssembly, which this browser lacks or has turned off.";
-  if (!document.createElement("canvas").getContext("webgl2"))
-    return "This page needs WebGL 2, which this browser lacks or has turned off.";
-  return null;
 }

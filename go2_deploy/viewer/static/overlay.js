@@ -1,44 +1,81 @@
-// What we add to viser's page: the banner, the readout, the two stops and the stick. overlay.py is the other end.
-import { Drive, missingFeature } from "./drive.js";
+// The viewer's page around viser's canvas. overlay.py is the other end.
+import { Drive } from "./drive.js";
+import { allowSecondFinger, byId, missingFeature, showLegend, showSliders, showState, write } from "./page.js";
+import { showPlots } from "./plots.js";
 
 const SEND_MS = 50;
 const SILENT_MS = 1500;
+/** The server's value of a control is not shown over one that was just set here. */
+const ECHO_MS = 700;
+const CHOICES = ["joint", "map_delay", "colouring", "lidar", "seek_s"];
+const CONTROLS = [
+  ...[...document.querySelectorAll("[data-action]")].map(({ id }) => id),
+  ...CHOICES,
+  "speed",
+  "push_m_s",
+];
 
-/**
- * @param {HTMLElement} parent
- * @param {string} tag
- * @param {string} className
- */
-function add(parent, tag, className, textContent = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
+allowSecondFinger();
+const missing = missingFeature();
+const drive = new Drive(byId("stick"));
+
+/** @type {Record<string, number>} */
+const setMs = {};
+let [seenS, heardMs, wasDriving, nextAction] = [0, performance.now(), false, ""];
+/** @type {string[]} */
+let offered = [];
+/** @type {string[]} */
+let deaths = [];
+let socket = connect();
+
+/** @param {string[]} controls */
+function offer(controls) {
+  offered = controls;
+  for (const id of CONTROLS) (byId(id).closest("label") ?? byId(id)).hidden = !controls.includes(id);
+  byId("drive").classList.toggle("idle", !controls.includes("drive"));
+  byId("timeline").hidden = !controls.includes("seek_s");
+  drive.enabled = controls.includes("drive");
 }
 
-const panel = add(document.body, "div", "go2-panel");
-const banner = add(panel, "div", "go2-banner");
-const stops = add(panel, "div", "go2-stops");
-const readout = add(panel, "div", "go2-readout");
-const missing = missingFeature();
-if (missing) add(panel, "div", "go2-banner stopped", missing);
-banner.role = "status";
-stops.hidden = true;
-document.title = "Go2";
+/** @param {string} text The fields of `News` in overlay.py. */
+function show(text) {
+  const news = JSON.parse(text);
+  [seenS, heardMs, nextAction, deaths] = [news.time_s, performance.now(), news.state.action, news.deaths];
+  write("title", (document.title = news.title));
+  showState({ ...news.state, notice: [missing, ...deaths, news.notice].filter(Boolean).join("\n") });
+  showLegend(news.legend);
+  offer(news.controls);
+  document.body.classList.toggle("stale", !news.figures);
+  [byId("panel").hidden, byId("figures").hidden, byId("drive").hidden] = [false, !news.figures, !news.drives];
+  [byId("speed").max, byId("seek_s").max] = [news.top_speed, news.length_s];
+  if (!byId("joint").children.length)
+    byId("joint").append(
+      new Option("the nearest to its limit", ""),
+      ...news.joints.map((/** @type {string} */ name) => new Option(name)),
+    );
+  for (const id of CHOICES.filter((id) => performance.now() - (setMs[id] ?? -ECHO_MS) > ECHO_MS))
+    Object.assign(byId(id), { [id === "lidar" ? "checked" : "value"]: news.choices[id] });
+  write("clock", `${news.choices.seek_s.toFixed(1)} s`);
+  showSliders();
+  if (!news.figures) return;
+  write("readout", news.figures.readout);
+  write("torque", news.figures.torque);
+  showPlots(news.figures);
+}
 
-/** @type {Drive | null} */
-let drive = null;
-let seenS = 0;
-let heardMs = 0;
-let wasDriving = false;
-let socket = connect();
+/** @param {boolean} connected The line may only be slow, so the emergency stop stays. */
+function showSilence(connected) {
+  const hint = "Nothing here is current. The page comes back by itself when the viewer runs again.";
+  showState({ level: "stopped", banner: "No connection to the viewer", hint, notice: deaths.join("\n") });
+  showLegend(null);
+  offer(offered.filter((id) => connected && id === "emergency_stop"));
+  document.body.classList.add("stale");
+  byId("panel").hidden = true;
+}
 
 function connect() {
   const opened = new WebSocket(`ws://${location.host}/go2/socket`);
-  opened.onmessage = (event) => {
-    const news = JSON.parse(event.data);
-    [seenS, heardMs] = [news.time_s, performance.now()];
-    [banner.className, banner.textContent] = [`go2-banner ${news.level}`, news.banner];
-    [readout.textContent, stops.hidden] = [news.readout, !news.stops];
-    if (news.drives && !drive) document.body.append((drive = new Drive()).element);
-  };
+  opened.onmessage = (event) => show(event.data);
   opened.onclose = () => setTimeout(() => (socket = connect()), 1000);
   return opened;
 }
@@ -48,14 +85,21 @@ function send(word) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ seen_s: seenS, ...word }));
 }
 
-add(stops, "button", "go2-halt", "Halt").onclick = () => send({ stop: "halt" });
-add(stops, "button", "go2-emergency", "Emergency stop").onclick = () => send({ stop: "emergency_stop" });
-stops.title = "A halted robot keeps balancing. After an emergency stop it drops.";
+/** @param {string} action */
+const act = (action) => send({ action, push_m_s: byId("push_m_s").valueAsNumber });
+
+for (const { id } of document.querySelectorAll("[data-action]")) byId(id).onclick = () => act(id);
+// The second half of a double click would hit the button for the step after this one.
+byId("next").onclick = (event) => event.detail < 2 && act(nextAction);
+for (const id of CHOICES)
+  byId(id).oninput = () => {
+    setMs[id] = performance.now();
+    send({ choose: { [id]: id === "lidar" ? byId(id).checked : byId(id).value } });
+  };
 
 setInterval(() => {
-  const shares = drive?.shares();
-  send(shares || wasDriving ? { drive: shares ?? [0, 0, 0] } : {});
+  const shares = offered.includes("drive") ? drive.shares() : null;
+  send(shares || wasDriving ? { drive: shares ?? [0, 0, 0], speed: byId("speed").valueAsNumber } : {});
   wasDriving = Boolean(shares);
-  if (performance.now() - heardMs > SILENT_MS)
-    [banner.className, banner.textContent] = ["go2-banner stopped", "no connection: these controls do nothing"];
+  if (performance.now() - heardMs > SILENT_MS) showSilence(socket.readyState === WebSocket.OPEN);
 }, SEND_MS);
