@@ -45,10 +45,43 @@ stages:
     <<: &fine {<<: *ppo, robots: 768, learning_rate: 3e-4, entropy: 0.001, recovery_noise: 2.2}
     actor: teacher
     start_from: climb
-    transitions: 32_000_000
+    transitions: 15_800_000
     world: &faithful {randomise: {elliptic_cone_share: 0.35}}
+  # Now that it dares, a fall or a shin on a step costs far more, and it practises only what is still hard.
+  - name: take-care
+    <<: *fine
+    actor: teacher
+    start_from: refine
+    action_std: 0.27
+    transitions: 30_000_000
+    world: &careful
+      randomise: {elliptic_cone_share: 0.25}
+      rewards: &strict
+        {alive: 8, velocity: 1.2, mean_velocity: 2.4, progress: 3.6, yaw_rate: 0.8, mean_yaw_rate: 1.1,
+         gait: 0.7, clearance_shortfall: -9, clearance_excess: -7, drag: -0.25, stance: -1.2, slip: -0.06,
+         body_contact: -10, body_near: -3, shin_lean: -5, kick: -5, foot_near: -1.3, over_a_hole: -3,
+         steep: -40, roll: -0.4, pitch: -0.3, crouch: -15, vertical_speed: -0.4, rocking: -0.025,
+         torque: -1e-3, action_change: -0.06, action_jerk: -0.012, overspeed: -0.15, joint_limit: -2.5,
+         recovery_tilt: -10, recovery_speed: -0.6}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.15, min_level: 0.4, max_level: 0.74, stop_share: 0.35}
+        - {terrain: stairs, drive: forward, share: 0.11, min_level: 0.75, max_speed: 0.9, max_push_m_s: 0.4, stop_share: 0.1}
+        - {terrain: descents, drive: forward, share: 0.06, min_level: 0.45, max_level: 0.74, stop_share: 0.5, stop_s: [1, 4]}
+        - {terrain: descents, drive: forward, share: 0.09, min_level: 0.85, max_speed: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
+        - {terrain: stairs, drive: backward, share: 0.10, min_level: 0.4, max_level: 0.56, stop_share: 0.1}
+        - {terrain: stairs, drive: sideways, share: 0.16, min_level: 0.4, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6, max_speed: 0.8}
+        - {terrain: obstacles, drive: forward, share: 0.05, stop_share: 0.1}
+        - {terrain: obstacles, drive: backward, share: 0.01, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02, stop_s: [1, 6]}
+        - {terrain: rough, drive: forward, share: 0.03, stop_share: 0.05}
+        - {terrain: gaps, drive: forward, share: 0.06, min_level: 0.7, max_speed: 0.9, stop_share: 0.05, max_push_m_s: 0.2}
+        - {terrain: flat, drive: forward, share: 0.03, max_speed: 2.5, stop_share: 0.1}
+        - {terrain: flat, drive: free, share: 0.04, max_speed: 2.5}
+        - &pushed {terrain: flat, drive: free, share: 0.07, min_level: 0.8, min_push_m_s: 1.5, max_push_m_s: 3.4, push_every_s: 1.5,
+                   stop_share: 0.6}
   - name: copy-blind
-    <<: &distil {method: distil, teacher: refine, robots: 128, steps: 16, learning_rate: 2e-3, world: *faithful}
+    <<: &distil {method: distil, teacher: take-care, robots: 128, steps: 16, learning_rate: 2e-3, world: *careful}
     actor: blind
     transitions: 1_500_000
     epochs: 2
@@ -58,10 +91,10 @@ stages:
     <<: *fine
     actor: blind
     start_from: copy-blind
-    teacher: refine
+    teacher: take-care
     action_std: 0.25
     transitions: 14_000_000
-    world: *faithful
+    world: *careful
     export: blind
   # The teacher stands and takes a push by its true velocity, which the student lacks.
   - name: see
