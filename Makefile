@@ -136,7 +136,7 @@ format: $(VENV)/.lint
 # PyTorch and what needs it are left out, since what it pulls in depends on the machine.
 lock: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	grep -hv '^torch\|^stable-baselines3' requirements/*.in | uv pip compile - --universal --python-version 3.10 \
+	grep -hv '^torch\|^pytorch-optimizer\|^stable-baselines3' requirements/*.in | uv pip compile - --universal --python-version 3.10 \
 	  --no-header --no-annotate --quiet -o requirements/lock.txt
 
 clean:

@@ -49,15 +49,15 @@ stages:
     world: &faithful {randomise: {elliptic_cone_share: 0.35}}
   # Now that it dares, a fall or a shin on a step costs far more, and it practises only what is still hard.
   - name: take-care
-    <<: *fine
+    <<: &finer {<<: *fine, optimiser: soap, learning_rate: 5e-4, entropy: 0.002}
     actor: teacher
     start_from: refine
-    action_std: 0.27
-    transitions: 30_000_000
+    action_std: 0.25
+    transitions: 38_000_000
     world: &careful
       randomise: {elliptic_cone_share: 0.25}
       rewards: &strict
-        {alive: 8, velocity: 1.2, mean_velocity: 2.4, progress: 3.6, yaw_rate: 0.8, mean_yaw_rate: 1.1,
+        {alive: 11, velocity: 1.2, mean_velocity: 2.4, progress: 3.6, yaw_rate: 0.8, mean_yaw_rate: 1.1,
          gait: 0.7, clearance_shortfall: -9, clearance_excess: -7, drag: -0.25, stance: -1.2, slip: -0.06,
          body_contact: -10, body_near: -3, shin_lean: -5, kick: -5, foot_near: -1.3, over_a_hole: -3,
          steep: -40, roll: -0.4, pitch: -0.3, crouch: -15, vertical_speed: -0.4, rocking: -0.025,
@@ -80,30 +80,53 @@ stages:
         - {terrain: flat, drive: free, share: 0.04, max_speed: 2.5}
         - &pushed {terrain: flat, drive: free, share: 0.07, min_level: 0.8, min_push_m_s: 1.5, max_push_m_s: 3.4, push_every_s: 1.5,
                    stop_share: 0.6}
+  # It learns from `refine`, so that `feel` and `take-care` can be trained side by side.
   - name: copy-blind
-    <<: &distil {method: distil, teacher: take-care, robots: 128, steps: 16, learning_rate: 2e-3, world: *careful}
+    <<: &distil {method: distil, optimiser: soap, robots: 128, steps: 16, learning_rate: 2e-3}
     actor: blind
-    transitions: 1_500_000
+    teacher: refine
+    transitions: 800_000
     epochs: 2
     minibatches: 4
+    world: &unseen
+      randomise: {elliptic_cone_share: 0.25}
+      rewards: {<<: *strict, alive: 12, body_contact: -11, shin_lean: -6, kick: -2, foot_near: -0.6, over_a_hole: 0,
+                clearance_excess: -4, mean_velocity: 2.6}
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.17, min_level: 0.35, max_level: 0.66, stop_share: 0.4, stop_s: [1, 4]}
+        - {terrain: stairs, drive: forward, share: 0.12, min_level: 0.55, max_level: 0.88, max_speed: 0.9, max_push_m_s: 0.3, stop_share: 0.1}
+        - {terrain: descents, drive: forward, share: 0.08, min_level: 0.4, max_level: 0.74, stop_share: 0.7, stop_s: [1, 5]}
+        - {terrain: stairs, drive: backward, share: 0.21, min_level: 0.35, max_level: 0.56, stop_share: 0.15}
+        - {terrain: stairs, drive: sideways, share: 0.07, min_level: 0.3, max_level: 0.56, max_push_m_s: 0.2}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6, max_speed: 0.8}
+        - {terrain: obstacles, drive: forward, share: 0.04}
+        - {terrain: obstacles, drive: backward, share: 0.02, max_level: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02, stop_s: [1, 8]}
+        - {terrain: rough, drive: forward, share: 0.02}
+        - {terrain: flat, drive: forward, share: 0.01, max_speed: 2.5}
+        - {terrain: flat, drive: free, share: 0.04, stop_s: [1, 8]}
+        - {<<: *pushed, share: 0.08, stop_share: 0.2}
+        - {<<: *pushed, share: 0.10, min_push_m_s: 2, stop_share: 1, stop_s: [6, 9]}
   # The teacher sees each step coming, so feeling for one has to be learned by trial.
   - name: feel
-    <<: *fine
+    <<: *finer
     actor: blind
     start_from: copy-blind
-    teacher: take-care
-    action_std: 0.25
-    transitions: 14_000_000
-    world: *careful
+    action_std: 0.27
+    transitions: 28_000_000
+    score_every: 2_000_000
+    world: *unseen
     export: blind
   # The teacher stands and takes a push by its true velocity, which the student lacks.
   - name: see
     <<: *distil
     actor: student
+    teacher: take-care
     standing_teacher: feel
     push_teacher: feel
     mirror: true
     transitions: 5_000_000
     epochs: 1
     minibatches: 8
+    world: *careful
     export: student

@@ -18,6 +18,7 @@ STAGE = {
     "discount": 0.985,
     "trace_decay": 0.95,
     "balance_tasks": False,
+    "optimiser": "adam",
     "entropy": 0.004,
     "action_std": None,
     "recovery_noise": 1.0,

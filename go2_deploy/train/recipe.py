@@ -124,6 +124,8 @@ class Stage(Schema):
     """Steps per robot between updates, and the length of backpropagation through time."""
     epochs: Count = 4
     minibatches: Count = 6
+    optimiser: Literal["adam", "soap"] = "adam"
+    """SOAP's steps cost a little more, and go on finding the fine detail where Adam's are lost in noise."""
     learning_rate: Positive = 1e-3
     """Where it starts. PPO adapts it to `target_kl`; distillation lets it fall."""
     target_kl: Positive = 0.02

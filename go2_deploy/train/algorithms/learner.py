@@ -8,6 +8,16 @@ from go2_deploy.train.algorithms.networks import Actor, Critic, Tensors
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.recipe import Stage
 
+_CRITIC_RATES = {"adam": 5e-4, "soap": 1e-3}
+
+
+def _optimiser(stage: Stage, module: nn.Module, rate: float) -> torch.optim.Optimizer:
+    if stage.optimiser == "adam":
+        return torch.optim.Adam(module.parameters(), rate, fused=True)
+    from pytorch_optimizer import SOAP  # it takes seconds to import
+
+    return SOAP(list(module.parameters()), rate, betas=(0.9, 0.99), weight_decay=0.0, precondition_frequency=20)
+
 
 def descend(optimiser: torch.optim.Optimizer, module: nn.Module, loss: Tensor) -> None:
     optimiser.zero_grad()
@@ -23,8 +33,8 @@ def guess_loss(guess: Tensor | None, batch: Tensors) -> Tensor:
 class Learner:
     def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
         self.stage, self.actor, self.critic = stage, actor, critic
-        self.actor_optimiser = torch.optim.Adam(actor.parameters(), stage.learning_rate, fused=True)
-        self.critic_optimiser = torch.optim.Adam(critic.parameters(), 5e-4, fused=True)
+        self.actor_optimiser = _optimiser(stage, actor, stage.learning_rate)
+        self.critic_optimiser = _optimiser(stage, critic, _CRITIC_RATES[stage.optimiser])
 
     def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
         """Collects one rollout and learns from it. `progress` runs from 0 to 1 over the stage."""
