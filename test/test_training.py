@@ -295,13 +295,34 @@ run.train_stage(plan, plan.stages[0], Path(), 1, lambda *_: None)
     assert ([launch["from_transitions"] for launch in state.launches], state.transitions) == ([0, 128], 256)
 
 
+def test_soap_resumes_with_what_it_had_gathered_and_teaches_a_student(tmp_path, monkeypatch):
+    (tmp_path / "r.yaml").write_text(TINY.replace("robots: 8", "optimiser: soap, robots: 8"))
+    recipe = load_recipe(str(tmp_path / "r.yaml"))
+    monkeypatch.setattr("go2_deploy.train.run.CHECKPOINT_EVERY_S", 0)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    for iterations in (1, 2):
+        with pytest.raises(KeyboardInterrupt):
+            train_stage(recipe, recipe.stages[0], tmp_path, 1, interrupt)
+        for optimiser in Checkpoint.load(tmp_path / "teacher.pt").optimisers:
+            assert optimiser["param_groups"][0]["step"] == 8 * iterations and "Q" in optimiser["state"][0]
+    *_, student = (train_stage(recipe, stage, tmp_path, 1, lambda *_: None) for stage in recipe.stages)
+    assert all(weights.isfinite().all() for weights in student.actor.values())
+    assert student.actor["head.2.bias"].any()  # it starts at zero
+
+
 @pytest.mark.long
-def test_learning_improves_the_return(tmp_path):
-    (tmp_path / "r.yaml").write_text("""
+@pytest.mark.parametrize("optimiser", ["adam", "soap"])
+def test_learning_improves_the_return(tmp_path, optimiser):
+    (tmp_path / "r.yaml").write_text(
+        """
 world: {tasks: [{terrain: flat, drive: free, share: 1, max_level: 0}], episode_s: 2}
 stages: [{name: teacher, method: ppo, actor: teacher, transitions: 40_000, robots: 64, steps: 16,
-          minibatches: 2, action_std: 0.4}]
-""")
+          minibatches: 2, action_std: 0.4, optimiser: OPTIMISER}]
+""".replace("OPTIMISER", optimiser)
+    )
     recipe = load_recipe(str(tmp_path / "r.yaml"))
 
     def mean_reward(actor):
