@@ -53,7 +53,7 @@ stages:
     actor: teacher
     start_from: refine
     action_std: 0.25
-    transitions: 38_000_000
+    transitions: 30_500_000
     world: &careful
       randomise: {elliptic_cone_share: 0.25}
       rewards: &strict
@@ -113,7 +113,7 @@ stages:
     actor: blind
     start_from: copy-blind
     action_std: 0.27
-    transitions: 28_000_000
+    transitions: 26_200_000
     score_every: 2_000_000
     world: *unseen
     export: blind
