@@ -125,8 +125,25 @@ stages:
     standing_teacher: feel
     push_teacher: feel
     mirror: true
-    transitions: 5_000_000
+    transitions: 6_800_000
     epochs: 1
     minibatches: 8
-    world: *careful
+    world:
+      <<: *careful
+      tasks:
+        - {terrain: stairs, drive: forward, share: 0.18, min_level: 0.35, max_level: 0.74, stop_share: 0.45, stop_s: [1, 5]}
+        - {terrain: stairs, drive: forward, share: 0.09, min_level: 0.75, max_speed: 0.9, max_push_m_s: 0.4, stop_share: 0.1}
+        - {terrain: descents, drive: forward, share: 0.07, min_level: 0.4, max_level: 0.74, stop_share: 0.6, stop_s: [1, 4]}
+        - {terrain: descents, drive: forward, share: 0.06, min_level: 0.85, max_speed: 0.9, max_push_m_s: 0.3, stop_share: 0.05}
+        - {terrain: stairs, drive: backward, share: 0.08, min_level: 0.35, max_level: 0.56, stop_share: 0.1}
+        - {terrain: stairs, drive: sideways, share: 0.10, min_level: 0.35, max_level: 0.58, max_push_m_s: 0.2, stop_share: 0.1}
+        - {terrain: obstacles, drive: forward, share: 0.06, stop_share: 0.1}
+        - {terrain: obstacles, drive: free, share: 0.02, max_level: 0.7, max_speed: 0.8}
+        - {terrain: stairs, drive: free, share: 0.02, max_level: 0.6, max_speed: 0.8}
+        - {terrain: ramps, drive: free, share: 0.02, stop_s: [1, 8]}
+        - {terrain: rough, drive: forward, share: 0.03, stop_share: 0.05}
+        - {terrain: gaps, drive: forward, share: 0.07, min_level: 0.6, max_speed: 0.9, stop_share: 0.05, max_push_m_s: 0.2}
+        - {terrain: flat, drive: forward, share: 0.03, max_speed: 2.5, stop_share: 0.1}
+        - {terrain: flat, drive: free, share: 0.05, max_speed: 2.5, stop_s: [1, 8]}
+        - {<<: *pushed, share: 0.12, min_push_m_s: 2}
     export: student

@@ -261,7 +261,7 @@ class Env:
         )
         observation = self._ground_truth(yaw) | {
             "proprio": frame,
-            "standing": np.linalg.norm(driver.command, axis=1) < contract.STILL_BELOW,
+            "standing": ~self.clock.running,
             "recovering": self.pushes.recovering,
         }
         if self._with_history:
