@@ -80,6 +80,16 @@ WATCH_BANNER = """() => {
   window.banners = [];
   new MutationObserver(() => banners.push(banner.textContent)).observe(banner, { childList: true });
 }"""
+NOTICE_AFTER_FREEZING = """async (button) => {
+  const notice = document.getElementById("notice");
+  const told = new Promise((resolve) => new MutationObserver(resolve).observe(notice, { childList: true }));
+  button.click();
+  for (const until = performance.now() + 7000; performance.now() < until; );
+  await told;
+  for (let tick = 0; tick < 40; tick++) await new Promise((resolve) => setTimeout(resolve, 50));
+  return notice.textContent;
+}"""
+"""The page freezes, as it does for its first frame, for longer than the server repeats a refusal."""
 
 
 def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
@@ -90,9 +100,10 @@ def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
     place = page.locator("#emergency_stop").bounding_box()
     assert not any(page.is_visible(each) for each in ("#reset", "#map_delay", "#colouring", "#legend", "#timeline"))
 
-    page.locator("#reset").dispatch_event("click")  # as from a page that lags
-    says(page, "Refused", "#notice")
-    assert page.text_content("#banner") == "walking" and "Now" not in page.text_content("#notice")
+    notice = page.locator("#reset").evaluate(NOTICE_AFTER_FREEZING)  # a click from a page that lags
+    assert notice.startswith("Refused") and "Now" not in notice
+    says(page, "walking")
+    assert page.text_content("#banner") == "walking"
     assert page.evaluate(LAYOUT_FAULTS) == [] and page.locator("#emergency_stop").bounding_box() == place
     press(page, "#emergency_stop")
     says(page, "EMERGENCY STOP")

@@ -7,6 +7,8 @@ const SEND_MS = 50;
 const SILENT_MS = 1500;
 /** The server's value of a control is not shown over one that was just set here. */
 const ECHO_MS = 700;
+/** Counted in ticks of our own timer, so that a page that froze still shows what it was told meanwhile. */
+const NOTICE_TICKS = 100;
 const CHOICES = ["joint", "map_delay", "colouring", "lidar", "seek_s"];
 const CONTROLS = [
   ...[...document.querySelectorAll("[data-action]")].map(({ id }) => id),
@@ -26,6 +28,7 @@ let [seenS, heardMs, wasDriving, nextAction] = [0, performance.now(), false, ""]
 let offered = [];
 /** @type {string[]} */
 let deaths = [];
+let [heardNotice, heldNotice, heldTicks] = ["", "", 0];
 let socket = connect();
 
 /** @param {string[]} controls */
@@ -42,7 +45,10 @@ function show(text) {
   const news = JSON.parse(text);
   [seenS, heardMs, nextAction, deaths] = [news.time_s, performance.now(), news.state.action, news.deaths];
   write("title", (document.title = news.title));
-  showState({ ...news.state, notice: [missing, ...deaths, news.notice].filter(Boolean).join("\n") });
+  if (news.notice && news.notice !== heardNotice) [heldNotice, heldTicks] = [news.notice, NOTICE_TICKS];
+  heardNotice = news.notice;
+  const notices = [missing, ...deaths, heldTicks > 0 ? heldNotice : heardNotice];
+  showState({ ...news.state, notice: notices.filter(Boolean).join("\n") });
   showLegend(news.legend);
   offer(news.controls);
   document.body.classList.toggle("stale", !news.figures);
@@ -86,7 +92,10 @@ function send(word) {
 }
 
 /** @param {string} action */
-const act = (action) => send({ action, push_m_s: byId("push_m_s").valueAsNumber });
+function act(action) {
+  heldTicks = 0;
+  send({ action, push_m_s: byId("push_m_s").valueAsNumber });
+}
 
 for (const { id } of document.querySelectorAll("[data-action]")) byId(id).onclick = () => act(id);
 // The second half of a double click would hit the button for the step after this one.
@@ -101,5 +110,6 @@ setInterval(() => {
   const shares = offered.includes("drive") ? drive.shares() : null;
   send(shares || wasDriving ? { drive: shares ?? [0, 0, 0], speed: byId("speed").valueAsNumber } : {});
   wasDriving = Boolean(shares);
+  heldTicks -= 1;
   if (performance.now() - heardMs > SILENT_MS) showSilence(socket.readyState === WebSocket.OPEN);
 }, SEND_MS);
