@@ -121,3 +121,13 @@ def test_a_raised_swing_lifts_the_feet_higher():
         run.drive(_core.Twist(0.5), 3, swing_height_m)
         lifts_m.append(run.rig.tally().lift_m / run.rig.tally().footsteps)
     assert lifts_m[1] > lifts_m[0] + 0.03
+
+
+def test_a_crossing_measures_the_longest_of_its_stops():
+    def stopping_distance_m(*at_m):
+        run = Run(ready_rig())
+        assert Cross(stops=[{"at_m": each} for each in at_m]).perform(run, load_scene("flat"), 0) == "crossed"
+        return run.figures.get("stopping_distance_m")
+
+    assert stopping_distance_m() is None
+    assert stopping_distance_m(0) < 0.02 and 0.04 < stopping_distance_m(2, 0) < 0.25

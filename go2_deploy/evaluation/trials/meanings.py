@@ -16,7 +16,10 @@ MEANINGS = {
     "wz": ("The achieved rate of turning, in rad/s.", _COMMANDED),
     "yaw_rate_share": ("The achieved rate of turning over the commanded one.", _ONE),
     "time_to_rest_s": ("The time from the zero command until the robot moves at under 0.05 m/s and 0.1 rad/s.", _LOW),
-    "stopping_distance_m": ("The distance that it travels after the zero command.", _LOW),
+    "stopping_distance_m": (
+        "The distance that it travels after the zero command. In a crossing it is the longest of the stops.",
+        _LOW,
+    ),
     "drift_m": ("How far the robot moves while it should stand still.", _LOW),
     "holding_footsteps": ("The number of steps that it takes while it should stand still.", _LOW),
     "off_lane_m": ("The farthest that it strayed from the lane's middle.", _LOW),

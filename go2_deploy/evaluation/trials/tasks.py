@@ -48,7 +48,10 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
             return False
         if pending and progress_m >= pending[0].at_m:
             stopped_s += pending[0].for_s
+            began = run.truth
             run.drive(_core.Twist(), pending.pop(0).for_s)
+            longest_m = run.figures.get("stopping_distance_m") or 0.0
+            run.figures["stopping_distance_m"] = max(longest_m, apart_m(began, run.truth))
         run.drive(lane.steer(run.truth.base, speed), swing_height_m=swing_height_m)
         progress_m = lane.progress_m(run.truth.base)
         run.figures["off_lane_m"] = max(run.figures["off_lane_m"], lane.aside_m(run.truth.base))
