@@ -1,4 +1,4 @@
-# Stairs, trenches and 2.5 m/s on the measured motors. Keys are described in docs/training.md.
+# The shipped `student` and `blind`: stairs, trenches and running, on the measured motors. Keys are described in docs/training.md.
 format: 1
 policy:
   vx: [-1.0, 2.5]
@@ -82,12 +82,10 @@ stages:
                    stop_share: 0.6}
   # It learns from `refine`, so that `feel` and `take-care` can be trained side by side.
   - name: copy-blind
-    <<: &distil {method: distil, optimiser: soap, robots: 128, steps: 16, learning_rate: 2e-3}
+    <<: &distil {method: distil, optimiser: soap, robots: 128, steps: 16, epochs: 2, minibatches: 4, learning_rate: 2e-3}
     actor: blind
     teacher: refine
     transitions: 800_000
-    epochs: 2
-    minibatches: 4
     world: &unseen
       randomise: {elliptic_cone_share: 0.25}
       rewards: {<<: *strict, alive: 12, body_contact: -11, shin_lean: -6, kick: -2, foot_near: -0.6, over_a_hole: 0,
@@ -113,9 +111,11 @@ stages:
     actor: blind
     start_from: copy-blind
     action_std: 0.27
-    transitions: 26_200_000
-    score_every: 2_000_000
+    transitions: 33_400_000
     world: *unseen
+    # Backward and sideways up stairs are the last to come, and only if a shin on a step costs more than all else earns.
+    later: {after: 26_200_000, shares: [0.10, 0.07, 0.05, 0.37, 0.19, 0.01, 0.02, 0.01, 0.01, 0.02, 0.01, 0.03, 0.05, 0.06],
+            rewards: {alive: 30, body_contact: -33, body_near: -8, shin_lean: -8, kick: -3, crouch: -20, mean_velocity: 3.4, progress: 4.5}}
     export: blind
   # The teacher stands and takes a push by its true velocity, which the student lacks.
   - name: see

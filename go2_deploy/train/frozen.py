@@ -29,6 +29,7 @@ STAGE = {
     "standing_teacher": None,
     "push_teacher": None,
     "start_from": None,
+    "later": None,
 }
 TASK = {
     "min_level": 0.0,

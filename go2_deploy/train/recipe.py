@@ -1,5 +1,6 @@
 """A training recipe: the world that the robots learn in, and the stages that learn."""
 
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -114,6 +115,24 @@ class World(Schema):
         return joint_changes(self.randomise.joints) if isinstance(self.randomise.joints, dict) else {}
 
 
+class Later(Schema):
+    """A turn in a stage's curriculum, to what the policy still does badly."""
+
+    after: Count
+    """Transitions."""
+    rewards: dict[str, float] = {}
+    shares: list[Positive] = []
+    """One for each of the world's tasks."""
+
+    def changed(self, world: World, source: str = "later") -> World:
+        given = world.model_dump()
+        if self.shares and len(self.shares) != len(world.tasks):
+            raise InputError(f"{source}: {len(self.shares)} shares are given for {len(world.tasks)} tasks")
+        for task, share in zip(given["tasks"], self.shares, strict=False):
+            task["share"] = share
+        return schemas.validate(World, schemas.merged(given, {"rewards": self.rewards}), source)
+
+
 class Stage(Schema):
     name: Annotated[str, Field(pattern=r"^[\w-]+$")]
     method: Literal["ppo", "distil"]
@@ -149,7 +168,7 @@ class Stage(Schema):
     """The stage to imitate. It also lends its critic and its curriculum levels."""
     standing_teacher: str | None = None
     push_teacher: str | None = None
-    """`blind` stages to imitate instead while the command is zero, and while a robot recovers from a push."""
+    """`blind` stages to imitate instead while the gait clock stands still, and while a robot recovers from a push."""
     start_from: str | None = None
     """The stage whose actor this one goes on training."""
     export: Annotated[str, Field(pattern=r"^[\w-]+$")] | None = None
@@ -160,6 +179,13 @@ class Stage(Schema):
     """Transitions between trials through the real controller. A teacher has none."""
     world: dict[str, Any] = {}
     """Changes to the recipe's world, for this stage."""
+    later: Later | None = None
+
+    @property
+    def parts(self) -> list[range]:
+        """The transitions before and after the turn. The learning rate's schedule runs over each."""
+        turns = [self.later.after] if self.later else []
+        return list(starmap(range, pairwise([0, *turns, self.transitions])))
 
     @property
     def relief_teachers(self) -> dict[str, str]:
@@ -211,6 +237,8 @@ class Recipe(Schema):
                 raise ValueError(f"{where}: a teacher sees ground truth, so it cannot be exported")
             if self.policy.knows_damage and (stage.actor != "blind" or stage.method != "ppo"):
                 raise ValueError(f"{where}: 'knows_damage' is for the actor 'blind' and the method 'ppo'")
+            if stage.later and stage.later.after >= stage.transitions:
+                raise ValueError(f"{where} ends before its 'later' begins")
             if stage.minibatches > stage.robots:
                 raise ValueError(f"{where} has more minibatches than robots")
             earlier[stage.name] = stage
@@ -262,6 +290,8 @@ def load_recipe(name_or_path: str) -> Recipe:
         source = f"{path}, stage '{stage.name}'"
         world = schemas.validate(World, schemas.merged(recipe.world.model_dump(), stage.world), source)
         _review(stage, world, recipe.policy, source)
+        if stage.later:
+            _review(stage, stage.later.changed(world, f"{source}, later"), recipe.policy, f"{source}, later")
         tasks = world.model_dump()["tasks"]
         for task in tasks:
             if is_scene_file(task["terrain"]):

@@ -56,8 +56,8 @@ def _settings(recipe: Recipe, stage: Stage) -> dict[str, Any]:
 
 def _own_code(recipe: Recipe, stage: Stage) -> dict[str, str]:
     """A hash of each of the user's functions that the stage calls."""
-    weights = recipe.world_of(stage).rewards
-    used = [plugin for name, plugin in rewards.OWN.own().items() if weights.get(name)]
+    weights = [recipe.world_of(stage).rewards, stage.later.rewards if stage.later else {}]
+    used = [plugin for name, plugin in rewards.OWN.own().items() if any(each.get(name) for each in weights)]
     used += [OBSERVATIONS[name] for name in recipe.policy.observations]
     sources = {each.name: "".join(inspect.getsourcelines(each.function)[0]) for each in used}
     return {name: hashlib.sha256(source.encode()).hexdigest() for name, source in sources.items()}
@@ -106,6 +106,11 @@ def saved_state(recipe: Recipe, stage: Stage, folder: Path) -> Checkpoint | None
     _follow_scenes(saved, scenes)
     # Only the exported bundle uses it, so it may change at any time.
     saved.settings["policy"]["uneven_speed"] = recipe.policy.uneven_speed
+    # A turn that is still ahead may change. A part ends with a whole rollout, so it overshoots by up to one.
+    its, ours = saved.settings["stage"], _settings(recipe, stage)["stage"]["later"]
+    overshoot = 0 if its["later"] else stage.robots * stage.steps
+    if all(saved.transitions < each["after"] + overshoot for each in (its["later"], ours) if each):
+        its["later"] = ours
     idle = [f"stage.{key}" for key in stage.idle_keys(recipe.world_of(stage))]
     changed = [key for key in _differences(saved.settings, _settings(recipe, stage)) if key not in idle]
     changed += [f"version of {scene}" for scene, now in scenes.items() if saved.scenes.get(scene, now) != now]
@@ -174,11 +179,10 @@ def _on_the_host(states: Any) -> Any:
     return tree_map_only(torch.Tensor, torch.Tensor.cpu, states)
 
 
-def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path) -> None:
+def _save(state: Checkpoint, learner: Learner, env: Env, folder: Path, complete: bool) -> None:
     state.actor, state.critic = _on_the_host([learner.actor.state_dict(), learner.critic.state_dict()])
     state.levels = env.curriculum.saved()
     optimisers = learner.actor_optimiser, learner.critic_optimiser
-    complete = state.transitions >= learner.stage.transitions
     state.optimisers = [] if complete else _on_the_host([each.state_dict() for each in optimisers])
     path = checkpoint_path(folder, learner.stage.name)
     state.save(path)
@@ -203,13 +207,18 @@ def train_stage(
     recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report, machine: Machine = ON_THE_CPU
 ) -> Checkpoint:
     with machine.placing():
-        return _train(recipe, stage, folder, threads, report, machine)
+        for part in stage.parts:
+            state = _train(recipe, stage, part, folder, threads, report, machine)
+    return state
 
 
-def _train(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Report, machine: Machine) -> Checkpoint:
+def _train(
+    recipe: Recipe, stage: Stage, part: range, folder: Path, threads: int, report: Report, machine: Machine
+) -> Checkpoint:
     saved = saved_state(recipe, stage, folder)
-    if saved and saved.transitions >= stage.transitions:
-        report(stage, saved.transitions, {})
+    if saved and saved.transitions >= part.stop:
+        if part.stop == stage.transitions:
+            report(stage, saved.transitions, {})
         return saved
     # A resumed stage must not replay the episodes that it began with.
     seed = zlib.crc32(f"{recipe.seed} {stage.name} {saved.transitions if saved else 0}".encode())
@@ -221,22 +230,22 @@ def _train(recipe: Recipe, stage: Stage, folder: Path, threads: int, report: Rep
     state.launches.append(
         provenance("torch") | {"from_transitions": state.transitions, "threads": threads} | vars(machine)
     )
-    env = Env(
-        recipe.world_of(stage), recipe.policy, robots, stage.actor, seed, threads, bool(stage.relief_teachers), machine
-    )
+    world = stage.later.changed(recipe.world_of(stage)) if stage.later and part.start else recipe.world_of(stage)
+    env = Env(world, recipe.policy, robots, stage.actor, seed, threads, bool(stage.relief_teachers), machine)
     collector = Collector(env, learner.actor, teacher, state.levels)
     saved_at = time.monotonic()
     with SummaryWriter(str(folder / "curves" / stage.name), purge_step=state.transitions + 1) as curves:
-        while state.transitions < stage.transitions:
+        while state.transitions < part.stop:
             started_cpu_s = time.process_time()
             env.strictness = _FIRST_STRICTNESS ** max(1 - state.transitions / stage.ease_in, 0) if stage.ease_in else 1
-            figures = learner.iterate(collector, state.transitions / stage.transitions) | env.take_log()
+            figures = learner.iterate(collector, (state.transitions - part.start) / len(part)) | env.take_log()
             figures["train/divergences"] = env.divergences
             state.transitions += robots * stage.steps
             state.cpu_s += time.process_time() - started_cpu_s
             scoring = stage.actor != "teacher" and state.transitions % stage.score_every < robots * stage.steps
-            if scoring or time.monotonic() - saved_at > CHECKPOINT_EVERY_S or state.transitions >= stage.transitions:
-                _save(state, learner, env, folder)
+            complete = state.transitions >= part.stop
+            if scoring or complete or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
+                _save(state, learner, env, folder, complete)
                 saved_at = time.monotonic()
             if scoring:
                 figures |= _scored(state)
