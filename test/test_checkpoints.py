@@ -136,3 +136,51 @@ stages:
 def test_a_deck_is_not_trained_on_as_if_it_stood_still(go2):
     Path("site/step.yaml").write_text(f"deck: {{sway_m: 0.1}}\n{STEP}")
     go2("train", "site/r.yaml").refused("step.yaml", "deck")
+
+
+TURNING = """
+world: {tasks: [{terrain: flat, drive: free, share: 3}, {terrain: ramps, drive: free, share: 1}]}
+stages: [{name: a, method: ppo, actor: blind, robots: 4, steps: 8, minibatches: 1, %s}]
+"""
+LATER = "transitions: 120, later: {after: 60, shares: [1, 3], rewards: {alive: 100}}"
+
+
+def trained(keys, folder):
+    Path("r.yaml").write_text(TURNING % keys)
+    recipe, reports = load_recipe("r.yaml"), []
+    state = run.train_stage(recipe, recipe.stages[0], Path(folder), 1, lambda *report: reports.append(report[2]))
+    return state, reports
+
+
+def test_a_stage_turns_to_its_later_rewards_and_shares_whether_or_not_it_was_resumed_there():
+    whole, reports = trained(LATER, "whole")
+    assert [each["train/reward"] > 50 for each in reports] == [False, False, True, True]
+    assert [len(whole.levels[task]) for task in ("flat-free", "ramps-free")] == [1, 3]
+    assert len(trained("transitions: 60", "added")[0].levels["flat-free"]) == 3
+    added = trained(LATER, "added")[0]
+    assert added.settings["stage"]["later"] == whole.settings["stage"]["later"]
+    assert all(torch.equal(whole.actor[name], added.actor[name]) for name in whole.actor)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(LATER, LATER.replace("100", "50")), (LATER, "transitions: 200"), ("transitions: 120", LATER)],
+)
+def test_a_turn_that_is_behind_cannot_be_changed_dropped_or_added(first, second):
+    trained(first, "run")
+    with pytest.raises(InputError, match=r"another stage\.later"):
+        trained(second, "run")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("[1, 3]", "[1]", "1 shares are given for 2 tasks"),
+        ("alive", "alife", "Did you mean 'alive'"),
+        ("60", "120", "ends before"),
+    ],
+)
+def test_a_bad_turn_is_refused(old, new, cause):
+    Path("r.yaml").write_text(TURNING % LATER.replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        load_recipe("r.yaml")
