@@ -125,7 +125,7 @@ stages:
     standing_teacher: feel
     push_teacher: feel
     mirror: true
-    transitions: 6_800_000
+    transitions: 6_300_000
     epochs: 1
     minibatches: 8
     world:
