@@ -129,6 +129,7 @@ def test_the_gains_are_those_of_the_simulated_motors():
 def test_only_a_student_in_step_with_the_shipped_blind_falls_back_on_it():
     others = Contract(kp=40), Contract(gait=Gait(period_s=0.5)), Contract(gait=Gait(pattern="pace"))
     assert [describe("student", policy).fallback for policy in (Contract(), *others)] == ["blind", None, None, None]
+    assert describe("student", load_recipe("stairs").policy).fallback == "blind"
 
 
 def test_only_a_policy_with_a_map_is_exported_with_more_than_the_speed_for_uneven_ground():
@@ -184,11 +185,9 @@ def test_the_widest_trenches_are_wider_than_the_suites():
     assert widths_m.min() > 0.17 and 0.2 < widths_m.max() <= 0.25 and top_z >= 0.3
 
 
-def test_the_measured_recipe_is_short_and_covers_the_robots_of_the_actuators_suite():
-    recipe = load_recipe("stairs-measured")
-    assert (
-        len(recipe.stages) <= 6 and len((ROOT / "config/recipes/stairs-measured.yaml").read_text().splitlines()) <= 150
-    )
+def test_the_stairs_recipe_is_short_and_covers_the_robots_of_the_actuators_suite():
+    recipe = load_recipe("stairs")
+    assert len(recipe.stages) <= 6 and len((ROOT / "config/recipes/stairs.yaml").read_text().splitlines()) <= 150
     nominal = Env(recipe.world, recipe.policy, 1, "blind", 0, 1).robots.nominal_joints
     joints = dynamics.draw(recipe.world, nominal, 2000, np.random.default_rng(0))[0].joints
     for name, joint, least, most in (

@@ -133,7 +133,7 @@ def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
 
 def test_robots_see_the_same_on_any_number_of_threads():
     def seen(threads):
-        env = Env(load_recipe("stairs").world, POLICY, 21, "student", seed=1, threads=threads)
+        env = Env(load_recipe("stairs-ideal").world, POLICY, 21, "student", seed=1, threads=threads)
         env.start({"stairs-forward": [0.8]})
         env.robots.velocity[:, 0] = 2
         steps = [(env.step(*np.zeros((2, 21, 12))).reward, env.observe()) for _ in range(15)]
@@ -354,9 +354,9 @@ def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
 @pytest.mark.parametrize("name", [name for name in resources.shipped("policies") if not name.endswith("mpc")])
 def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path, name):
     """The earliest were saved by earlier releases, with fewer keys."""
-    recipe = load_recipe("limp" if name == "limp" else "stairs")
+    recipe = load_recipe({"limp": "limp", "direct": "stairs-ideal"}.get(name, "stairs"))
     stages = {stage.name: stage for stage in recipe.stages}
-    stored = torch.load(ROOT / ("checkpoints/limp/steady.pt" if name == "limp" else "test/released/checkpoint.pt"))
+    stored = torch.load(ROOT / ("test/released/checkpoint.pt" if name == "direct" else "checkpoints/limp/steady.pt"))
     for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
         settings = {key: record[key] for key in ("seed", "stage", "world", "policy") if key in record}
         stage = stages[record["stage"]["name"]]
@@ -364,8 +364,16 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
         assert saved_state(recipe, stage, tmp_path).transitions == 7
 
 
+@pytest.mark.parametrize("name", ["stairs", "stairs-ideal", "limp"])
+def test_every_kept_checkpoint_is_a_finished_stage_of_its_recipe(name):
+    recipe, folder = load_recipe(name), ROOT / "checkpoints" / name
+    kept = [stage for stage in recipe.stages if (folder / f"{stage.name}.pt").exists()]
+    assert len(kept) == len(list(folder.iterdir())) > 0
+    assert all(saved_state(recipe, stage, folder).transitions >= stage.transitions for stage in kept)
+
+
 def test_a_diverged_robot_is_reset_and_counted():
-    env = Env(load_recipe("stairs").world, POLICY, 4, "teacher", 0, 1)
+    env = Env(load_recipe("stairs-ideal").world, POLICY, 4, "teacher", 0, 1)
     env.start({})
     env.robots.joint_vel[2] = 1e12
     result = env.step(np.zeros((4, 12)), np.zeros((4, 12)))
@@ -394,7 +402,7 @@ def test_a_bad_recipe_is_refused_before_any_work(go2, tmp_path, old, new, cause)
 
 @pytest.mark.parametrize("name", ["student", "blind"])
 def test_the_shipped_policies_are_their_checkpoints(name):
-    actor, bundle = ACTORS[name](POLICY), load_bundle(name)
+    actor, bundle = ACTORS[name](load_recipe("stairs").policy), load_bundle(name)
     stage = json.loads((bundle.folder / "training.json").read_text())["stages"][-1]["stage"]["name"]
     actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/stairs/{stage}.pt").actor)
     torch.set_float32_matmul_precision("highest")

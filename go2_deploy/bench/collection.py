@@ -39,7 +39,7 @@ class _TimedBatch:
 def measure(actor: ActorKind, threads: int) -> Speeds:
     torch.set_num_threads(threads)
     torch.set_float32_matmul_precision("medium")  # as in training
-    recipe = load_recipe("stairs-measured")
+    recipe = load_recipe("stairs")
     env = Env(recipe.world, recipe.policy, _ROBOTS, actor, 0, threads)
     collector = Collector(env, ACTORS[actor](recipe.policy), None, {})
     collector.collect(_WARM_STEPS, 0.3)

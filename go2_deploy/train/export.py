@@ -21,10 +21,10 @@ from go2_deploy.policy.description import Description, Input, Joint, Memory, Ter
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.train import contract
-from go2_deploy.train.algorithms.networks import ACTORS, Actor, Student
+from go2_deploy.train.algorithms.networks import ACTORS, Actor
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.contract import Contract
+from go2_deploy.train.contract import Contract, Gait
 from go2_deploy.train.env.environment import Env
 from go2_deploy.train.recipe import ActorKind, World
 
@@ -35,12 +35,11 @@ _SHIPPED_BLIND = resources.SHIPPED + "blind"
 
 
 def _in_step(description: Description, policy: Contract) -> bool:
-    """Whether the shipped `blind` can take over in mid-stride."""
-    blind = bundle.load_learned(_SHIPPED_BLIND).description
-    ours, its = (
-        [(term.period_s, term.quickening_s_per_m) for term in each.inputs[0].terms] for each in (description, blind)
-    )
-    return policy.gait.pattern == "trot" and ours == its and not bundle.unlike_in(description, blind)
+    """Whether the shipped `blind` can take over in mid-stride. That was tried from its own clock and the default."""
+    blind, gait, usual = bundle.load_learned(_SHIPPED_BLIND).description, policy.gait, Gait()
+    clocks = [each for each in (usual, *blind.inputs[0].terms) if each.period_s]
+    tried = any((each.period_s, each.quickening_s_per_m) == (gait.period_s, gait.quickening_s_per_m) for each in clocks)
+    return gait.pattern == "trot" and tried and not bundle.unlike_in(description, blind)
 
 
 def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: float | None = None) -> Description:
@@ -116,16 +115,14 @@ class _SummedInParts(nn.Module):
         self.bias = layer.bias
 
     def forward(self, values: Tensor) -> Tensor:
-        parts, length, _ = self.weight.shape
-        return (values.reshape(parts, 1, length) @ self.weight).sum(0) + self.bias
+        parts, length, _ = map(int, self.weight.shape)
+        rows = values.reshape(-1, parts, length).transpose(0, 1)
+        return ((rows @ self.weight).sum(0) + self.bias).reshape(*map(int, values.shape[:-1]), -1)
 
 
 def _with_short_sums(actor: Actor) -> Actor:
-    """Only the student's sums are long enough to matter."""
-    if not isinstance(actor, Student):
-        return actor
     actor = copy.deepcopy(actor)
-    for layers in (actor.eyes, actor.trunk, actor.head):
+    for layers in [each for each in actor.modules() if isinstance(each, nn.Sequential)]:
         for index, layer in enumerate(layers):
             if isinstance(layer, nn.Linear):
                 layers[index] = _SummedInParts(layer)

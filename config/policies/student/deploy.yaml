@@ -88,11 +88,12 @@ joints:
   torque_limit_nm: 35.0
   action_clip: [-8.0, 8.0]
 commands:
-  vx: [-0.8, 1.2]
+  vx: [-1.0, 2.5]
   vy: [-0.6, 0.6]
   wz: [-1.2, 1.2]
   swing_height_m: [0.06, 0.15]
   default_swing_height_m: 0.08
+  uneven_speed: 1.2
 inputs:
 - name: proprio
   terms:
@@ -110,7 +111,7 @@ inputs:
     scale: [0.1]
   - term: last_action
     scale: [0.5]
-  - {term: gait_phase, period_s: 0.4, still_below: 0.03, wake_speed: 0.3}
+  - {term: gait_phase, period_s: 0.5, still_below: 0.03, wake_speed: 0.3, quickening_s_per_m: 0.27}
   - term: swing_height
     scale: [10.0]
 - name: map
