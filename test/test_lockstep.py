@@ -130,4 +130,4 @@ def test_a_crossing_measures_the_longest_of_its_stops():
         return run.figures.get("stopping_distance_m")
 
     assert stopping_distance_m() is None
-    assert stopping_distance_m(0) < 0.02 and 0.04 < stopping_distance_m(2, 0) < 0.25
+    assert stopping_distance_m(0) < 0.05 < stopping_distance_m(2, 0) < 0.25

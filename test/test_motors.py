@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support import ready_rig
+from support import ROOT, ready_rig
 
 from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
@@ -137,7 +137,10 @@ def test_the_imus_heading_drifts_at_its_rate():
 
 def test_a_run_says_how_long_each_joint_was_at_the_curve_or_beyond_it(tmp_path):
     (tmp_path / "ideal.yaml").write_text("sim: {motors: ideal}")
-    measured, ideal = (run_trial(seeds=[0], config=config)["runs"][0] for config in (None, tmp_path / "ideal.yaml"))
+    released = str(ROOT / "test/released/bundle")
+    measured, ideal = (  # the released policy was trained on ideal motors, and asks too much of real ones
+        run_trial(policy=released, seeds=[0], config=config)["runs"][0] for config in (None, tmp_path / "ideal.yaml")
+    )
     assert measured["max_curve_limited_share"] == max(measured["curve_limited_share"][name] for name in JOINTS[2::3])
     assert measured["max_curve_limited_share"] > 0.03 and measured["max_over_speed_share"] < 0.005
     assert ideal["max_curve_limited_share"] == 0 and ideal["max_over_speed_share"] > 0.01

@@ -137,7 +137,7 @@ def test_blind_without_its_trim_raises_no_alarm_and_is_compared_on_both_motors(g
 
 def test_a_policy_that_wanders_under_a_zero_command_fails(go2, tmp_path):
     def wander(description):
-        term(description, "velocity_command").update(trim=None, offset=[0.2, 0, 0])
+        term(description, "velocity_command").update(trim=None, offset=[0.1, 0, 0])
         term(description, "gait_phase").update(still_below=0, wake_speed=None)
 
     ended = go2("policy", "check", changed_blind(tmp_path / "mine", wander))

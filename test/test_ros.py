@@ -57,8 +57,8 @@ def test_commands_are_clamped_expire_and_must_be_finite(spawn, ros, stand_ins):
         stand_ins[0],
         spawn("bridge", "--policy=student", "--json", "--ros-args", "-p", "use_sim_time:=true"),
     )
-    sent = controller.after(lambda: ros.publish("cmd_vel", twist(2.4, 1.0), qos_profile_sensor_data), bool)
-    assert (sent.twist.vx, sent.twist.wz) == pytest.approx((1.2, 0.5))
+    sent = controller.after(lambda: ros.publish("cmd_vel", twist(5.0, 1.0), qos_profile_sensor_data), bool)
+    assert (sent.twist.vx, sent.twist.wz) == pytest.approx((2.5, 0.5))
     assert 0 < sent.lifetime_s <= 0.5
 
     def nan_and_a_jump_in_time():
@@ -66,7 +66,7 @@ def test_commands_are_clamped_expire_and_must_be_finite(spawn, ros, stand_ins):
         ros.publish("/clock", Clock(clock=Time(sec=time.monotonic_ns() % 10**9)))
 
     assert controller.after(nan_and_a_jump_in_time, lambda command: command.lifetime_s <= 0).twist.vx == pytest.approx(
-        1.2
+        2.5
     )
     eventually(lambda: nan_and_a_jump_in_time() or "not finite" in bridge.err)
     assert not [

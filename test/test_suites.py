@@ -63,7 +63,7 @@ def test_a_card_gives_the_cost_and_only_this_bundles_results(reference, go2, tmp
     changed["summary"]["by_condition"][0]["passed"] = 3
     (tmp_path / "one failed.json").write_text(json.dumps(changed))
     card = go2("policy", "card", "student", str(reference["folder"]), "one failed.json").out
-    assert "| teacher | ppo | 9.0 M | 46 |" in card and card.count("| all | 8/8 |") == 2
+    assert "| climb | ppo | 14.0 M | 62 |" in card and card.count("| all | 8/8 |") == 2
     assert card.count(r"\<b\>step\</b\> \&") == 1 and "<b>" not in card and "| 3/4 |" in card
     go2("policy", "card", "blind", str(reference["folder"])).refused("not of 'blind'")
     (tmp_path / "other.json").write_text('{"format": 1}')
@@ -159,7 +159,7 @@ cases:
     commands: [{type: hold, for_s: 1}]
     faults:
       - {name: sound}
-      - {name: heavy, sim: {payload_kg: 25}, controller: {torque_time_s: 99}}
+      - {name: heavy, sim: {payload_kg: 40}, controller: {torque_time_s: 99}}
 """)
     (
         tmp_path / "kerb.xml"

@@ -356,7 +356,7 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
     """The earliest were saved by earlier releases, with fewer keys."""
     recipe = load_recipe({"limp": "limp", "direct": "stairs-ideal"}.get(name, "stairs"))
     stages = {stage.name: stage for stage in recipe.stages}
-    stored = torch.load(ROOT / ("test/released/checkpoint.pt" if name == "direct" else "checkpoints/limp/steady.pt"))
+    stored = torch.load(ROOT / ("checkpoints/limp/steady.pt" if name == "limp" else "test/released/checkpoint.pt"))
     for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
         settings = {key: record[key] for key in ("seed", "stage", "world", "policy") if key in record}
         stage = stages[record["stage"]["name"]]

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+import yaml
 from support import ready_rig
 
 from go2_deploy import _core
@@ -12,7 +13,9 @@ from go2_deploy.policy.bundle import load_bundle
 
 def limited(name, folder):
     path = shutil.copytree(load_bundle(name).folder, folder / name) / "deploy.yaml"
-    path.write_text(path.read_text().replace("commands:\n", "commands:\n  uneven_speed: 0.5\n"))
+    description = yaml.safe_load(path.read_text())
+    description["commands"]["uneven_speed"] = 0.5
+    path.write_text(yaml.safe_dump(description))
     return path.parent
 
 
@@ -26,6 +29,11 @@ def test_a_fast_command_is_followed_on_level_ground_and_slowed_before_the_feet_l
         if rig.truth().base.position.x > 2.8:
             break
     assert (fastest, command.twist.vx, command.limit) == (1.2, pytest.approx(0.5), _core.Limit.uneven_ground)
+
+
+def test_the_student_runs_at_a_flight_down_and_takes_it_at_a_walk(go2):
+    runs = go2("suite", "speed", "--only=run up to stairs down", "--runs=2", "--workers=1", "--json").json["runs"]
+    assert [run["passed"] for run in runs] == [True, True] and 1.3 < max(run["mean_speed"] for run in runs) < 1.8
 
 
 def test_it_is_refused_without_a_map(tmp_path):

@@ -1,5 +1,6 @@
 """The viewer in a real headless browser, and films."""
 
+import contextlib
 import json
 import re
 import socket
@@ -45,10 +46,20 @@ def says(page, text, part="#banner"):
     page.locator(part, has_text=text).wait_for()
 
 
-def press(page, selector, clicks=1):
-    """Without waiting for frames to be drawn, which are few."""
-    page.locator(selector).wait_for()
-    page.locator(selector).click(force=True, click_count=clicks)
+def press(page, selector):
+    """Without waiting for frames to be drawn, which are few. On a busy machine a button can hide as it is hit."""
+    from playwright.sync_api import Error
+
+    button = page.locator(selector)
+    button.evaluate("it => { it.hit = false; it.addEventListener('click', () => (it.hit = true)) }")
+
+    def hit():
+        button.wait_for()
+        with contextlib.suppress(Error):
+            button.click(force=True)
+        return button.evaluate("it => it.hit")
+
+    eventually(hit, f"a click on {selector}")
 
 
 def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):

@@ -14,6 +14,8 @@ _GATHER_S = 0.5
 """One cloud has only about a hundred points above the horizon."""
 _LOWEST_M, _LOWEST_PER_M, _HIGHEST_M = 0.12, 0.01, 1.9
 """Above the ground. An error in the robot's tilt lifts far ground, and a lintel is no wall."""
+_STEP_M, _BESIDE_BEAMS, _BEHIND_M = 0.5, 4, 1.0
+"""A point this low is no wall, if a beam this near has one that much farther away."""
 _POSES = 100
 
 
@@ -36,14 +38,18 @@ class FarScan:
         seen = cloud.points()
         points = _moved(base, _moved(_core.LIDAR_MOUNTING, seen))
         heights_m, lowest_m = points[:, 2] - ground_z, _LOWEST_M + _LOWEST_PER_M * np.linalg.norm(seen, axis=1)
-        self._clouds.append((cloud.time_s, points[(heights_m > lowest_m) & (heights_m < _HIGHEST_M), :2]))
+        kept = (heights_m > lowest_m) & (heights_m < _HIGHEST_M)
+        self._clouds.append((cloud.time_s, points[kept] - [0, 0, ground_z]))
         while not 0 <= cloud.time_s - self._clouds[0][0] < _GATHER_S:
             self._clouds.popleft()
 
     def ranges(self, base: _core.Pose) -> Floats:
         """Each beam has its farthest point, so that it passes over stairs to the wall. It is NaN without one."""
-        x, y = (np.concatenate([points for _, points in self._clouds]) - [base.position.x, base.position.y]).T
+        x, y, z = (np.concatenate([points for _, points in self._clouds]) - [base.position.x, base.position.y, 0]).T
         beams = np.round((np.arctan2(y, x) - base.orientation.yaw() + np.pi) * BEAMS / (2 * np.pi)).astype(int)
-        ranges_m = np.zeros(BEAMS)
+        ranges_m, tops_m = np.zeros((2, BEAMS))
         np.maximum.at(ranges_m, beams % BEAMS, np.hypot(x, y))
-        return np.where((ranges_m > MIN_RANGE_M) & (ranges_m < MAX_RANGE_M), ranges_m, np.nan)
+        np.maximum.at(tops_m, beams % BEAMS, z)
+        beside_m = np.max([np.roll(ranges_m, shift) for shift in range(-_BESIDE_BEAMS, _BESIDE_BEAMS + 1)], axis=0)
+        seen_over = (tops_m < _STEP_M) & (beside_m > ranges_m + _BEHIND_M)
+        return np.where((ranges_m > MIN_RANGE_M) & (ranges_m < MAX_RANGE_M) & ~seen_over, ranges_m, np.nan)

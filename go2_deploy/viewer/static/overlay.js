@@ -28,7 +28,7 @@ let [seenS, heardMs, wasDriving, nextAction] = [0, performance.now(), false, ""]
 let offered = [];
 /** @type {string[]} */
 let deaths = [];
-let [heardNotice, heldNotice, heldTicks] = ["", "", 0];
+let [heardNotice, heldNotice, heldTicks, silentTicks] = ["", "", 0, 0];
 let socket = connect();
 
 /** @param {string[]} controls */
@@ -46,7 +46,7 @@ function show(text) {
   [seenS, heardMs, nextAction, deaths] = [news.time_s, performance.now(), news.state.action, news.deaths];
   write("title", (document.title = news.title));
   if (news.notice && news.notice !== heardNotice) [heldNotice, heldTicks] = [news.notice, NOTICE_TICKS];
-  heardNotice = news.notice;
+  [heardNotice, silentTicks] = [news.notice, 0];
   const notices = [missing, ...deaths, heldTicks > 0 ? heldNotice : heardNotice];
   showState({ ...news.state, notice: notices.filter(Boolean).join("\n") });
   showLegend(news.legend);
@@ -111,5 +111,6 @@ setInterval(() => {
   send(shares || wasDriving ? { drive: shares ?? [0, 0, 0], speed: byId("speed").valueAsNumber } : {});
   wasDriving = Boolean(shares);
   heldTicks -= 1;
-  if (performance.now() - heardMs > SILENT_MS) showSilence(socket.readyState === WebSocket.OPEN);
+  // After the page itself froze, the news may only be waiting its turn.
+  if (++silentTicks > 2 && performance.now() - heardMs > SILENT_MS) showSilence(socket.readyState === WebSocket.OPEN);
 }, SEND_MS);
