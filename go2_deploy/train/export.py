@@ -37,8 +37,8 @@ _SHIPPED_BLIND = resources.SHIPPED + "blind"
 def _in_step(description: Description, policy: Contract) -> bool:
     """Whether the shipped `blind` can take over in mid-stride. That was tried from its own clock and the default."""
     blind, gait, usual = bundle.load_learned(_SHIPPED_BLIND).description, policy.gait, Gait()
-    clocks = [each for each in (usual, *blind.inputs[0].terms) if each.period_s]
-    tried = any((each.period_s, each.quickening_s_per_m) == (gait.period_s, gait.quickening_s_per_m) for each in clocks)
+    clocks = [(term.period_s, term.quickening_s_per_m) for term in blind.inputs[0].terms]
+    tried = (gait.period_s, gait.quickening_s_per_m) in [*clocks, (usual.period_s, usual.quickening_s_per_m)]
     return gait.pattern == "trot" and tried and not bundle.unlike_in(description, blind)
 
 

@@ -259,7 +259,7 @@ class Env:
         frame = self._senses.frame(
             robots, driver, self._actions[0] * ~self.fresh[:, None], self.clock.phase(), self.injuries.lost
         )
-        observation = self._ground_truth(yaw) | {
+        observation: Observation = self._ground_truth(yaw) | {
             "proprio": frame,
             "standing": ~self.clock.running,
             "recovering": self.pushes.recovering,
