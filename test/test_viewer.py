@@ -93,7 +93,10 @@ WATCH_BANNER = """() => {
 }"""
 NOTICE_AFTER_FREEZING = """async (button) => {
   const notice = document.getElementById("notice");
-  const told = new Promise((resolve) => new MutationObserver(resolve).observe(notice, { childList: true }));
+  const told = new Promise((resolve, reject) => {
+    new MutationObserver(resolve).observe(notice, { childList: true });
+    setTimeout(reject, 120e3, new Error("No notice came."));
+  });
   button.click();
   for (const until = performance.now() + 7000; performance.now() < until; );
   await told;
@@ -138,6 +141,9 @@ def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
     stack.child("sim").kill()
     says(page, "No connection")
     assert "'sim' was killed" in page.text_content("#notice") and not page.is_visible("#readout")
+    assert "may not have arrived" not in page.text_content("#notice")
+    page.locator("#emergency_stop").evaluate("button => button.click()")
+    says(page, "may not have arrived", "#notice")
     assert page.locator("#root").evaluate("stage => getComputedStyle(stage).opacity") != "1"
 
 

@@ -17,7 +17,7 @@ from go2_deploy.viewer.frame import Colouring, Frame, legend
 from go2_deploy.viewer.guidance import Guidance
 
 PERIOD_S = 0.1
-_LIFETIME_S, _NOTICE_S = 0.5, 2.0
+_LIFETIME_S, _NOTICE_S, _BACKLOG_S = 0.5, 2.0, 2.0
 _LAGGING = "This page lags too much to drive. Try a smaller window."
 
 Shares = tuple[float, float, float]
@@ -65,6 +65,14 @@ class News:
     length_s: float = 0.0
 
 
+@dataclass
+class _Reader:
+    """What is known of one page."""
+
+    seen_s: float
+    actions_heard: int = 0
+
+
 class Overlay:
     """`act` must not block. With no `drive`, the page has no stick."""
 
@@ -82,16 +90,25 @@ class Overlay:
         self.news.controls = [*controls, "joint", *["colouring", "lidar"] * mapped]
         self.news.legend = legend(self.choices.colouring) if mapped else None
 
-    def _message(self) -> str:
-        now_s, state = time.monotonic(), self.news.state
-        notice = _LAGGING if now_s - self._too_late_s < _NOTICE_S else self.news.notice
-        own = {"state": vars(state), "banner": state.banner, "notice": notice, "time_s": now_s}
-        return json.dumps(vars(self.news) | own | {"choices": self.choices.model_dump()})
+    def _notice(self) -> str:
+        return _LAGGING if time.monotonic() - self._too_late_s < _NOTICE_S else self.news.notice
 
-    async def _tell(self, connection: ServerConnection) -> None:
+    def _message(self, reader: _Reader) -> str:
+        state = self.news.state
+        own = {"state": vars(state), "banner": state.banner, "notice": self._notice(), "time_s": time.monotonic()}
+        own |= {"choices": self.choices.model_dump(), "actions_heard": reader.actions_heard}
+        return json.dumps(vars(self.news) | own)
+
+    async def _tell(self, connection: ServerConnection, reader: _Reader) -> None:
+        """A page that froze must not wake to a long queue of old news, so it gets only what it must not miss."""
+        paced = connection.request is not None and connection.request.path.endswith("?paced")
+        told_s, told = reader.seen_s, None
         with contextlib.suppress(ConnectionClosed):
             while True:
-                await connection.send(self._message())
+                gist = (self.news.state, self._notice(), tuple(self.news.deaths), reader.actions_heard)
+                if not paced or told_s - reader.seen_s < _BACKLOG_S or gist != told:
+                    told_s, told = time.monotonic(), gist
+                    await connection.send(self._message(reader))
                 await asyncio.sleep(PERIOD_S)
 
     def _hear(self, word: Word) -> None:
@@ -108,8 +125,13 @@ class Overlay:
             self._too_late_s = time.monotonic()
 
     async def serve(self, connection: ServerConnection) -> None:
-        telling = asyncio.create_task(self._tell(connection))
+        # A frozen page answers no ping. Hanging up on it would lose the stop that was pressed meanwhile.
+        connection.ping_timeout = None
+        reader = _Reader(time.monotonic())
+        telling = asyncio.create_task(self._tell(connection, reader))
         with contextlib.suppress(ConnectionClosed, pydantic.ValidationError):
             async for text in connection:
-                self._hear(Word.model_validate_json(text))
+                self._hear(word := Word.model_validate_json(text))
+                reader.seen_s = max(reader.seen_s, word.seen_s)
+                reader.actions_heard += word.action is not None
         telling.cancel()

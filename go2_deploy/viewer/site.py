@@ -66,7 +66,8 @@ def _guarded_serve(overlay: Handler) -> Callable[..., Any]:
             return response
 
         async def route(connection: ServerConnection) -> None:
-            await (overlay if connection.request and connection.request.path == _SOCKET_PATH else handler)(connection)
+            ours = connection.request and urlsplit(connection.request.path).path == _SOCKET_PATH
+            await (overlay if ours else handler)(connection)
 
         return serve(route, *where, process_request=respond, **options)
 

@@ -9,6 +9,8 @@ const SILENT_MS = 1500;
 const ECHO_MS = 700;
 /** Counted in ticks of our own timer, so that a page that froze still shows what it was told meanwhile. */
 const NOTICE_TICKS = 100;
+/** It is not sent again, since a stop that came much later would be a surprise too. */
+const LOST = "The connection broke, so your last click may not have arrived.";
 const CHOICES = ["joint", "map_delay", "colouring", "lidar", "seek_s"];
 const CONTROLS = [
   ...[...document.querySelectorAll("[data-action]")].map(({ id }) => id),
@@ -29,6 +31,9 @@ let offered = [];
 /** @type {string[]} */
 let deaths = [];
 let [heardNotice, heldNotice, heldTicks, silentTicks] = ["", "", 0, 0];
+/** On this connection. */
+let [actionsSent, actionsHeard] = [0, 0];
+let lost = "";
 let socket = connect();
 
 /** @param {string[]} controls */
@@ -46,8 +51,8 @@ function show(text) {
   [seenS, heardMs, nextAction, deaths] = [news.time_s, performance.now(), news.state.action, news.deaths];
   write("title", (document.title = news.title));
   if (news.notice && news.notice !== heardNotice) [heldNotice, heldTicks] = [news.notice, NOTICE_TICKS];
-  [heardNotice, silentTicks] = [news.notice, 0];
-  const notices = [missing, ...deaths, heldTicks > 0 ? heldNotice : heardNotice];
+  [heardNotice, silentTicks, actionsHeard] = [news.notice, 0, news.actions_heard];
+  const notices = [missing, lost, ...deaths, heldTicks > 0 ? heldNotice : heardNotice];
   showState({ ...news.state, notice: notices.filter(Boolean).join("\n") });
   showLegend(news.legend);
   offer(news.controls);
@@ -72,7 +77,8 @@ function show(text) {
 /** @param {boolean} connected The line may only be slow, so the emergency stop stays. */
 function showSilence(connected) {
   const hint = "Nothing here is current. The page comes back by itself when the viewer runs again.";
-  showState({ level: "stopped", banner: "No connection to the viewer", hint, notice: deaths.join("\n") });
+  const notice = [lost, ...deaths].filter(Boolean).join("\n");
+  showState({ level: "stopped", banner: "No connection to the viewer", hint, notice });
   showLegend(null);
   offer(offered.filter((id) => connected && id === "emergency_stop"));
   document.body.classList.add("stale");
@@ -80,9 +86,13 @@ function showSilence(connected) {
 }
 
 function connect() {
-  const opened = new WebSocket(`ws://${location.host}/go2/socket`);
+  const opened = new WebSocket(`ws://${location.host}/go2/socket?paced`);
   opened.onmessage = (event) => show(event.data);
-  opened.onclose = () => setTimeout(() => (socket = connect()), 1000);
+  opened.onclose = () => {
+    if (actionsSent > actionsHeard) lost = LOST;
+    actionsSent = actionsHeard = 0;
+    setTimeout(() => (socket = connect()), 1000);
+  };
   return opened;
 }
 
@@ -93,7 +103,9 @@ function send(word) {
 
 /** @param {string} action */
 function act(action) {
-  heldTicks = 0;
+  const open = socket.readyState === WebSocket.OPEN;
+  [heldTicks, lost] = [0, open ? "" : LOST];
+  actionsSent += Number(open);
   send({ action, push_m_s: byId("push_m_s").valueAsNumber });
 }
 
