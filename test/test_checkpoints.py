@@ -9,6 +9,7 @@ from support import ROOT
 
 from go2_deploy.errors import InputError
 from go2_deploy.train import blueprint, contract, frozen, run
+from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import rewards
 from go2_deploy.train.recipe import Randomisation, Stage, Task, World, load_recipe
@@ -160,6 +161,21 @@ def test_a_stage_turns_to_its_later_rewards_and_shares_whether_or_not_it_was_res
     added = trained(LATER, "added")[0]
     assert added.settings["stage"]["later"] == whole.settings["stage"]["later"]
     assert all(torch.equal(whole.actor[name], added.actor[name]) for name in whole.actor)
+
+
+def test_a_turn_does_not_let_the_teacher_drive_again(monkeypatch):
+    shares, collect = [], Collector.collect
+    monkeypatch.setattr(
+        Collector, "collect", lambda *given, **more: shares.append(given[3:]) or collect(*given, **more)
+    )
+    small = "robots: 4, steps: 8, minibatches: 1"
+    teacher = f"{{name: a, method: ppo, actor: teacher, {small}, transitions: 32}}"
+    pupil = f"{{name: b, method: distil, actor: blind, teacher: a, {small}, {LATER}}}"
+    Path("r.yaml").write_text(f"{TURNING.partition('stages:')[0]}stages: [{teacher}, {pupil}]")
+    recipe = load_recipe("r.yaml")
+    for stage in recipe.stages:
+        run.train_stage(recipe, stage, Path("run"), 1, lambda *report: None)
+    assert shares == [(), (1,), (0,), (0,), (0,)]
 
 
 @pytest.mark.parametrize(

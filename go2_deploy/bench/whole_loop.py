@@ -26,10 +26,10 @@ def ours_per_s(threads: int, machine: Machine) -> float:
     with machine.placing():
         env = Env(recipe.world, recipe.policy, stage.robots, "blind", 0, threads, machine=machine)
         learner = Ppo(stage, Blind(recipe.policy), Critic(recipe.policy))
-        learner.iterate(collector := Collector(env, learner.actor, None, {}), 0)
+        learner.iterate(collector := Collector(env, learner.actor, None, {}), 0, 0)
         started_s = time.perf_counter()
         for _ in range(_ITERATIONS):
-            learner.iterate(collector, 0)
+            learner.iterate(collector, 0, 0)
     return _ITERATIONS * stage.robots * stage.steps / (time.perf_counter() - started_s)
 
 

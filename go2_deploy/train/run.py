@@ -238,7 +238,8 @@ def _train(
         while state.transitions < part.stop:
             started_cpu_s = time.process_time()
             env.strictness = _FIRST_STRICTNESS ** max(1 - state.transitions / stage.ease_in, 0) if stage.ease_in else 1
-            figures = learner.iterate(collector, (state.transitions - part.start) / len(part)) | env.take_log()
+            of_stage, of_part = state.transitions / stage.transitions, (state.transitions - part.start) / len(part)
+            figures = learner.iterate(collector, of_stage, of_part) | env.take_log()
             figures["train/divergences"] = env.divergences
             state.transitions += robots * stage.steps
             state.cpu_s += time.process_time() - started_cpu_s

@@ -24,11 +24,11 @@ class Distil(Learner):
         steps = {name: torch.cat([rollout.steps[name], values], 1) for name, values in image.items()}
         return Rollout(steps, torch.cat([rollout.memory, memory]), {})
 
-    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
+    def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
         stage = self.stage
-        teacher_share = 0.0 if stage.start_from else max(0.0, 1 - progress / 0.08)
+        teacher_share = 0.0 if stage.start_from else max(0.0, 1 - of_stage / 0.08)
         rollout = collector.collect(stage.steps, stage.action_std or 0.0, teacher_share)
-        rate = stage.learning_rate * (0.02 + 0.49 * (1 + math.cos(math.pi * progress)))
+        rate = stage.learning_rate * (0.02 + 0.49 * (1 + math.cos(math.pi * of_part)))
         self.actor_optimiser.param_groups[0]["lr"] = rate
         lessons = self._with_mirror_images(rollout) if stage.mirror else rollout
         for _ in range(stage.epochs):

@@ -36,6 +36,6 @@ class Learner:
         self.actor_optimiser = _optimiser(stage, actor, stage.learning_rate)
         self.critic_optimiser = _optimiser(stage, critic, _CRITIC_RATES[stage.optimiser])
 
-    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
-        """Collects one rollout and learns from it. `progress` runs from 0 to 1 over the stage."""
+    def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
+        """Collects one rollout and learns from it. Both shares run from 0 to 1, but `of_part` begins anew at a turn."""
         raise NotImplementedError

@@ -50,7 +50,7 @@ class Ppo(Learner):
         descend(self.actor_optimiser, self.actor, loss)
         return float((0.5 * ((mean.detach() - batch["mean"]) / old_log_std.exp()).square()).sum(-1).mean())
 
-    def iterate(self, collector: Collector, progress: float) -> dict[str, float]:
+    def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
         stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
         rollout = collector.collect(stage.steps, old_log_std.exp(), recovery_noise=stage.recovery_noise)
         self._add_advantages(rollout, torch.tensor(collector.env.task_index))
@@ -59,10 +59,10 @@ class Ppo(Learner):
             for batch, memory in rollout.minibatches(stage.minibatches):
                 value_loss = functional.mse_loss(self.critic(batch), batch["return"])
                 descend(self.critic_optimiser, self.critic, value_loss)
-                if stage.teacher is None or progress >= _CRITIC_WARM_UP:
+                if stage.teacher is None or of_stage >= _CRITIC_WARM_UP:
                     kl = self._improve_actor(batch, memory, old_log_std)
         # Smaller steps over the last third let the policy settle.
-        target_kl = stage.target_kl * min(1.0, 0.15 + 2.5 * (1 - progress))
+        target_kl = stage.target_kl * min(1.0, 0.15 + 2.5 * (1 - of_part))
         group = self.actor_optimiser.param_groups[0]
         if kl > 1.5 * target_kl:
             group["lr"] = max(group["lr"] / 1.25, 1e-5)
