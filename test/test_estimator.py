@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from support import ROOT, ready_rig, xyz
+from support import ready_rig, xyz
 
 from go2_deploy import _core
 from go2_deploy._core import Footing, Limit, Twist
@@ -32,8 +32,7 @@ def test_the_speed_and_its_estimate_hold_at_the_ends_of_the_actuators_suite(go2)
 
 @pytest.mark.parametrize("robot", [pytest.param(r, marks=[pytest.mark.long] * (r != "measured")) for r in ROBOTS])
 def test_two_laps_of_the_building_drift_little_and_within_the_covariance(robot):
-    """With the released gait. Under today's `student` the height drifts further, as docs/results.md says."""
-    error_m, length_m, rig = two_laps(str(ROOT / "test/released/bundle"), robot, 0)
+    error_m, length_m, rig = two_laps("student", robot, 0)
     assert math.hypot(*error_m[:2]) < 0.015 * length_m and abs(error_m[2]) < 0.1
     deviations_m = np.sqrt(rig.status().odometry.position_covariance[::4])
     assert (np.abs(error_m) < 3 * deviations_m).all() and deviations_m.max() < 1

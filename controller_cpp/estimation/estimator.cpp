@@ -113,7 +113,9 @@ Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& s
   foot.load.update(dt_s, leg, limb, state, attitude.unrotate({0, 0, 1}));
   // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
   const Vec3 spin = foot.down_s > kLongStandS ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
-  const Vec3 rolling = cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), {0, 0, kFootRadiusM});
+  const Vec3 normal = Vec3{0, 0, 1} - prints_.slope_under(leg);
+  const Vec3 rolling =
+      cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal)));
   const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
   const Vec3 sole_velocity = filter_.velocity() + attitude.rotate(centre) - rolling;
   foot.sole_velocity += (sole_velocity - foot.sole_velocity) * (foot.down_s > 0 ? kSmoothing : 1);

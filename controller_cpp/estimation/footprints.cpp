@@ -7,7 +7,13 @@ namespace go2 {
 namespace {
 
 /// Two strides.
-constexpr int kFitted = 8;
+constexpr size_t kFitted = 8;
+/// The front feet reach a ramp strides before the hind ones. With so few prints, only a close fit rules out stairs.
+constexpr size_t kFittedOfAnEnd = 5;
+constexpr double kRampEvenM = 0.003;
+/// Prints in a steeper plane are on stairs, in strides that match the treads.
+constexpr double kSteepestRamp = 0.45;
+constexpr unsigned kFrontLegs = 0b0011, kHindLegs = 0b1100;
 /// Prints that lie this near a plane, as an RMS, are on even ground.
 constexpr double kEvenM = 0.008;
 /// A gentler slope cannot be told from a tilt of the IMU.
@@ -20,22 +26,41 @@ constexpr Interval kUsualRiseM{-0.01, 0.01};
 
 }  // namespace
 
-double Footprints::height_on_plane(const Vec3& print) {
-  if (count_ < kFitted) return HUGE_VAL;
-  Eigen::Matrix<double, kFitted, 3> places;
-  Eigen::Matrix<double, kFitted, 1> heights;
-  for (int age = 0; age < kFitted; ++age) {
-    const Vec3& earlier = prints_[slot(age)];
-    places.row(age) = Eigen::RowVector3d(earlier.x - print.x, earlier.y - print.y, 1);
-    heights[age] = earlier.z;
+std::optional<Footprints::Plane> Footprints::plane_through(size_t prints, unsigned legs, const Vec3& about) const {
+  constexpr double kRidge = 1e-4;  // keeps it solvable when the prints are in a line
+  Eigen::Matrix3d normal = Eigen::Vector3d(kRidge, kRidge, 0).asDiagonal();
+  Eigen::Vector3d moments = Eigen::Vector3d::Zero();
+  double squares = 0;
+  size_t used = 0;
+  for (size_t age = 0; age < std::min<uint64_t>(count_, kKept) && used < prints; ++age) {
+    if ((legs >> legs_[slot(age)] & 1U) == 0) continue;
+    const Vec3 apart = prints_[slot(age)] - about;
+    const Eigen::Vector3d place(apart.x, apart.y, 1);
+    normal += place.lazyProduct(place.transpose());
+    moments += place * apart.z;
+    squares += apart.z * apart.z;
+    ++used;
   }
-  Eigen::Matrix3d normal = places.transpose().lazyProduct(places);
-  normal.diagonal().head<2>().array() += 1e-4;  // keeps it solvable when the prints are in a line
-  const Eigen::Vector3d plane = normal.inverse() * places.transpose().lazyProduct(heights);
-  if (!((places.lazyProduct(plane) - heights).squaredNorm() < kFitted * kEvenM * kEvenM)) return HUGE_VAL;
-  if (plane.head<2>().norm() > kLevelSlope) return plane.z();
+  if (used < prints) return {};
+  const Eigen::Vector3d fit = normal.inverse() * moments;
+  const double count = normal(2, 2), missed = squares - fit.dot(moments) - kRidge * fit.head<2>().squaredNorm();
+  return Plane{.slope = fit.head<2>().norm() > kLevelSlope ? Vec3{fit.x(), fit.y(), 0} : Vec3{},
+               .z = about.z + fit.z(),
+               .mean_z = about.z + moments.z() / count,
+               .rms_m = std::sqrt(std::max(missed, 0.0) / count)};
+}
+
+Vec3 Footprints::slope_under(int leg) const {
+  const auto plane = plane_through(kFittedOfAnEnd, leg < 2 ? kFrontLegs : kHindLegs, prints_[slot(0)]);
+  return plane && plane->rms_m < kRampEvenM && norm(plane->slope) < kSteepestRamp ? plane->slope : Vec3{};
+}
+
+double Footprints::height_on_plane(const Vec3& print) {
+  const auto plane = plane_through(kFitted, kFrontLegs | kHindLegs, print);
+  if (!plane || !(plane->rms_m < kEvenM) || norm(plane->slope) > kSteepestRamp) return HUGE_VAL;
+  if (norm(plane->slope) > 0) return plane->z;
   // A floor keeps its height, even beyond a threshold.
-  if (std::abs(heights.mean() - floor_z_) > kSameHeightM) floor_z_ = heights.mean();
+  if (std::abs(plane->mean_z - floor_z_) > kSameHeightM) floor_z_ = plane->mean_z;
   return floor_z_;
 }
 
@@ -48,7 +73,9 @@ double Footprints::height_of_neighbour(int leg, const Vec3& print) const {
     if (legs_[slot(age)] == leg || std::abs(apart.z) > kSameHeightM || std::hypot(apart.x, apart.y) > nearest_m)
       continue;
     nearest_m = std::hypot(apart.x, apart.y);
-    z = prints_[slot(age)].z;
+    // Strides that match the treads make stairs look like a ramp, so this print has the last word.
+    const double on_ramp_m = apart.z - dot(slope_under(legs_[slot(age)]), apart);
+    z = print.z + (std::abs(on_ramp_m) < std::abs(apart.z) ? on_ramp_m : apart.z);
   }
   return z;
 }
