@@ -7,8 +7,8 @@ import pytest
 import torch
 from support import ROOT
 
-from go2_deploy.errors import InputError
-from go2_deploy.train import blueprint, contract, frozen, run
+from go2_deploy.errors import Go2Error, InputError
+from go2_deploy.train import blueprint, contract, export, frozen, run
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import rewards
@@ -200,3 +200,16 @@ def test_a_bad_turn_is_refused(old, new, cause):
     Path("r.yaml").write_text(TURNING % LATER.replace(old, new))
     with pytest.raises(InputError, match=cause):
         load_recipe("r.yaml")
+
+
+def test_an_export_that_rounds_too_much_is_summed_in_parts_or_else_refused(monkeypatch):
+    state, measure = Checkpoint.load(ROOT / "checkpoints/stairs/feel.pt"), export._largest_difference
+    added = [0, 1, 0, 1, 1]
+    monkeypatch.setattr(export, "_PARITY_STEPS", 3)
+    monkeypatch.setattr(export, "_largest_difference", lambda *given: measure(*given) + added.pop(0))
+    for name, in_parts in (("plain", False), ("parts", True)):
+        assert export.export(state, Path(name), [state]) < 3e-6
+        assert (b"ReduceSum" in Path(name, "policy.onnx").read_bytes()) == in_parts
+    with pytest.raises(Go2Error, match="ONNX differs from PyTorch"):
+        export.export(state, Path("neither"), [state])
+    assert not Path("neither").exists()

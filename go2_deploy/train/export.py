@@ -135,7 +135,7 @@ def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> b
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no more packages
         torch.onnx.export(
-            _OneStep(_with_short_sums(actor)).eval(),
+            _OneStep(actor).eval(),
             tuple(example),
             buffer,  # type: ignore[arg-type]
             input_names=[*actor.inputs, *(m.input for m in description.memory)],
@@ -187,10 +187,12 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: st
             "Export a blind stage too, and name its folder in the setting controller.fallback."
         )
     memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
-    content = _to_onnx(actor, description, sequence[0] + memory)
-    checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))
-    difference = _largest_difference(actor, checked.spec.model, sequence)
-    if difference > MAX_DIFFERENCE:
+    for form in (actor, _with_short_sums(actor)):  # the second rounds less, but takes half as long again
+        content = _to_onnx(form, description, sequence[0] + memory)
+        checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))
+        if (difference := _largest_difference(actor, checked.spec.model, sequence)) <= MAX_DIFFERENCE:
+            break
+    else:
         raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")
     record = {"format": 1, "onnx_difference": difference, "stages": [each.record() for each in lineage]}
     _keep_edits(folder, description)
