@@ -125,7 +125,8 @@ stages:
     standing_teacher: feel
     push_teacher: feel
     mirror: true
-    transitions: 6_300_000
+    transitions: 8_300_000
+    later: {after: 6_300_000, shares: [0.15, 0.08, 0.09, 0.05, 0.07, 0.08, 0.05, 0.01, 0.02, 0.05, 0.04, 0.06, 0.02, 0.04, 0.19]}
     epochs: 1
     minibatches: 8
     world:
