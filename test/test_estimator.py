@@ -82,6 +82,21 @@ def test_a_lifted_robot_says_so_stops_trotting_and_walks_on_once_it_is_set_down(
     assert mean_twist(run, Twist(vx), 2)[0] == pytest.approx(vx, abs=0.04) and rig.status().odometry.sure()
 
 
+@pytest.mark.parametrize(("thigh_nm", "footing"), [(-5, Footing.firm), (0.5, Footing.lifted)])
+def test_a_robot_that_stands_on_straight_front_legs_is_not_taken_for_lifted(thigh_nm, footing):
+    """As `student` stops on its way down stairs. In the air the knees strain as hard, but the thighs do not."""
+    attitude, estimator = _core.Quat(0.96, 0, 0.28, 0), _core.Estimator()
+    state = _core.RobotState(
+        q=[0.03, 0.05, -0.83, -0.05, 0.05, -0.83, -0.12, 0.56, -1.05, 0.12, 0.55, -1.03],
+        torque=[-0.8, thigh_nm, 10, 0.8, thigh_nm, 10, -0.7, 0, -0.4, 0.7, 0, -0.4],
+        orientation=attitude,
+        accelerometer=attitude.unrotate(_core.Vec3(0, 0, 9.81)),
+    )
+    for _ in range(500):
+        estimator.update(_core.STEP_S, state)
+    assert estimator.odometry().footing == footing
+
+
 @each_robot
 @pytest.mark.parametrize(("scene", "vx"), [("flat", 1.0), ("ramp", 0.5)])
 def test_sliding_on_a_friction_of_0_2_is_reported_within_a_second(robot, scene, vx):

@@ -146,7 +146,7 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
     if (!trusts(leg)) continue;
     const Foot& foot = feet_[leg];
     straightest_rad = std::max(straightest_rad, state.q[3 * leg + 2]);
-    borne_n += std::max(foot.load.borne_n(), 0.0);
+    borne_n += std::max(foot.load.propped_n(), 0.0);
     if (foot.down_s <= kSkidS) continue;
     settled_n += foot.load_n;
     slip_power_w += foot.load_n * level_norm(foot.sole_velocity);

@@ -14,9 +14,13 @@ class FootLoad {
   double least_n() const { return least_n_; }
   /// The same, but without what may come from the stop of a straight knee. In the air this is never much above zero.
   double borne_n() const { return borne_n_; }
+  /// No less than that, and with what the thigh shows of a leg that stands straight under its hip.
+  double propped_n() const;
   void each_state(auto& visit) { visit(started_, speeds_, acceleration_, unexplained_nm_, least_n_, borne_n_); }
 
  private:
+  double doubt_nm(int joint) const;
+
   bool started_ = false;
   Vec3 speeds_, acceleration_, unexplained_nm_;
   double least_n_ = 0, borne_n_ = 0;
