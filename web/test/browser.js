@@ -75,7 +75,11 @@ export function changeScenes(page, rounds, changes) {
           await robot.advance(0.1);
           playground.view.draw(robot, true, 1);
         }
-        window.gc();
+        // Dead buffers are swept a while after a collection, and count until then.
+        for (let pass = 0; pass < 2; ++pass) {
+          window.gc();
+          await new Promise((resolve) => setTimeout(resolve, 500));
+        }
         held.push({
           scriptMb: performance.memory.usedJSHeapSize / 1e6,
           mujocoMb: playground.robot.data.qpos.buffer.byteLength / 1e6,
