@@ -7,7 +7,8 @@ from typing import Any
 from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, lockstep_rig
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.viewer.film import write_film
@@ -18,7 +19,7 @@ SCENE = load_scene("flat")
 
 def take(policy: str, changes: dict[str, Any], duration_s: float, shove_s: float = 0) -> Iterator[Frame]:
     settings = load_settings(changes)
-    with lockstep_rig(SCENE, team(load_bundle(policy), settings), settings, 0) as rig:
+    with lockstep_rig(SCENE, lineup_for(load_bundle(policy), settings), settings, 0) as rig:
         rig.bring_up()
         for step in range(round(duration_s / COMMAND_PERIOD_S)):
             if shove_s and 0 <= step * COMMAND_PERIOD_S - shove_s < 0.2:

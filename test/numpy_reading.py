@@ -9,6 +9,7 @@ from support import xyz
 from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -50,7 +51,7 @@ def hold_against_core(bundle, facts, ticks=60, scene="flat"):
     settings = load_settings().changed(
         {"controller": {"max_tilt_deg": 90, "joint_limit_time_s": 9, "torque_time_s": 9}, "sim": {"motors": "ideal"}}
     )
-    rig = LockstepRig(make_plant(load_scene(scene), settings.sim, 0), [bundle], settings, 0)
+    rig = LockstepRig(make_plant(load_scene(scene), settings.sim, 0), Lineup(bundle), settings, 0)
     lockstep, session = rig.lockstep, onnxruntime.InferenceSession(bundle.model.content)
     rig.wait(0.25)
     lockstep.request(_core.Request.stand)

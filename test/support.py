@@ -18,7 +18,8 @@ from go2_deploy import _core
 from go2_deploy.base.client import Controller
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -152,8 +153,8 @@ class Processes:
 def ready_rig(policy="blind", scene="flat", seed=0, **changes):
     """A lockstep robot that is up and following commands."""
     settings = load_settings().changed(changes)
-    policies = team(load_bundle(str(policy)), settings)
-    rig = LockstepRig(make_plant(load_scene(str(scene)), settings.sim, seed), policies, settings, seed)
+    lineup = lineup_for(load_bundle(str(policy)), settings)
+    rig = LockstepRig(make_plant(load_scene(str(scene)), settings.sim, seed), lineup, settings, seed)
     rig.bring_up()
     assert rig.status().mode == _core.Mode.walking
     return rig

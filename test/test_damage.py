@@ -13,7 +13,8 @@ from go2_deploy.base.client import Simulator
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.evaluation.trials.rig import lockstep_rig
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
@@ -28,7 +29,7 @@ def drive(rig, vx, duration_s):
 
 def rig_of(policy, scene="flat", seed=0, record=None, **changes):
     settings = load_settings(changes)
-    return lockstep_rig(load_scene(str(scene)), team(load_bundle(policy), settings), settings, seed, record)
+    return lockstep_rig(load_scene(str(scene)), lineup_for(load_bundle(policy), settings), settings, seed, record)
 
 
 def topple(rig):
@@ -96,7 +97,7 @@ def test_a_motor_fails_at_its_time(fault, share, moves):
 )
 def test_damage_that_makes_no_sense_is_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
-        team(load_bundle("student"), load_settings(changes))
+        lineup_for(load_bundle("student"), load_settings(changes))
 
 
 def test_a_real_robot_never_gets_up_unasked_and_takes_only_the_operators_word():

@@ -14,7 +14,8 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Hold
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -90,7 +91,7 @@ def first_steps(*changes):
         settings = settings.changed(each)
     scene, policies = (
         load_scene("flat", settings.sim),
-        team(load_bundle("student"), settings),
+        lineup_for(load_bundle("student"), settings),
     )
     settings = RunPlan(scene, policies, Hold(), settings, 0).seeded_settings()
     rig = LockstepRig(make_plant(scene, settings.sim, 0), policies, settings, 0)

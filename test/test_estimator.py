@@ -13,7 +13,8 @@ from go2_deploy.bench.estimator import ROBOTS, standing_drift_m, two_laps
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.tasks import mean_twist
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.sim.harness import Harness
 from go2_deploy.sim.plant import plant_and_data
@@ -49,7 +50,7 @@ class Hoisted(LockstepRig):
     def __init__(self, robot):
         settings, scene = load_settings().changed({"sim": robot}), load_scene("flat")
         plant, data = plant_and_data(scene, settings.sim, 0)
-        super().__init__(plant, with_fallback(load_bundle("student")), settings, 0)
+        super().__init__(plant, lineup_for(load_bundle("student"), settings), settings, 0)
         self.harness, self.holding = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), False
 
     def drive(self, command):

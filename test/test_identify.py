@@ -22,6 +22,7 @@ from go2_deploy.evaluation.identification.recorded_log import read_columns
 from go2_deploy.evaluation.identification.replay import Replay
 from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS
@@ -332,16 +333,13 @@ def test_a_walking_robot_is_refused(go2, tmp_path):
 @pytest.mark.long
 def test_the_controllers_own_sweep_gives_the_planted_joints(go2, tmp_path):
     """From the core's recording to the twin, on simulated time."""
-    settings, scene, policies = (
-        load_settings().model_copy(update={"sim": planted(0.004)}),
-        load_scene("flat"),
-        [load_bundle("blind")],
-    )
+    settings = load_settings().model_copy(update={"sim": planted(0.004)})
+    scene, lineup = load_scene("flat"), Lineup(load_bundle("blind"))
     plant, data = plant_and_data(scene, settings.sim, 0)
-    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(policies[0].description)
-    specs, library = [policies[0].spec], onnxruntime_library()
+    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(lineup.walk.description)
+    specs, library = lineup.core(), onnxruntime_library()
     run = _sim.Lockstep(_core.RobotKind.go2, plant, settings.core(), specs, library, _sim.L1Settings(), 0, log.steps)
-    with closing(Recorder(tmp_path / "sweep.mcap", policies, settings)) as recorder:
+    with closing(Recorder(tmp_path / "sweep.mcap", lineup, settings)) as recorder:
         for step in range(round((_core.SWEEP_S + 2) / _core.STEP_S)):
             harness.step(True)
             run.request(_core.Request.excite) if step == 900 else run.advance(_core.STEP_S)

@@ -12,6 +12,7 @@ from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.runtime.perception import far_scan
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import make_plant
@@ -24,7 +25,7 @@ def clouds(scene, seed=0, steer=lambda _: _core.Twist(), **lidar):
     """Each cloud as the bridge gets it, with the robot, until `steer` gives nothing."""
     settings = load_settings({"lidar": {"outage_s": [0, 0]} | lidar})
     plant = make_plant(load_scene(str(scene)), settings.sim, seed)
-    rig = LockstepRig(plant, [load_bundle("blind")], settings, seed)
+    rig = LockstepRig(plant, Lineup(load_bundle("blind")), settings, seed)
     rig.bring_up()
     sensor = _sim.L1Emulator(_sim.L1Settings(**settings.lidar.fields() | {"latency_s": _core.Interval(0, 0)}), seed)
     while twist := steer(rig.truth().base):

@@ -10,6 +10,7 @@ from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 
@@ -59,7 +60,7 @@ def dropped(rng):
     settings = load_settings()
     plant, data = plant_and_data(load_scene("flat"), settings.sim, 0)
     data.qpos[2], data.qpos[7:] = 0.2, rng.uniform([-1.0, 0.3, -2.7] * 4, [1.0, 2.2, -2.2] * 4)
-    rig = LockstepRig(plant, [load_bundle("blind")], settings, 0)
+    rig = LockstepRig(plant, Lineup(load_bundle("blind")), settings, 0)
     rig.wait(3)
     return rig, math.degrees(rig.truth().base.orientation.tilt())
 

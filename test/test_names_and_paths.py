@@ -11,9 +11,11 @@ import typer
 from support import ROOT
 
 from go2_deploy.base import resources
+from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.evaluation.suites.plan import Request, load_plan
-from go2_deploy.policy.bundle import load_bundle, with_fallback, write_bundle
+from go2_deploy.policy.bundle import load_bundle, write_bundle
+from go2_deploy.policy.lineup import lineup_for
 
 SHIPPED = resources.shipped("policies")
 LEVEL = "segments: [{type: flat, length_m: 0.5}]"
@@ -62,7 +64,10 @@ def test_what_only_shares_a_name_is_no_rival(go2, monkeypatch):
     for folder, name in [("suites", "main"), ("scenes", "demo"), ("scenes", "flat"), ("recipes", "stairs")]:
         assert resources.find("file", name, folder) == resources.shipped(folder)[name]
     shutil.copytree(SHIPPED["direct"], "blind")
-    assert [each.folder for each in with_fallback(load_bundle("student"))] == [SHIPPED["student"], SHIPPED["blind"]]
+    assert [each.folder for each in lineup_for(load_bundle("student"), load_settings()).members()] == [
+        SHIPPED["student"],
+        SHIPPED["blind"],
+    ]
     assert go2("policy", "list").status == 0
     monkeypatch.chdir(SHIPPED["blind"].parent)
     assert load_bundle("blind").folder == SHIPPED["blind"]

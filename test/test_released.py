@@ -13,7 +13,8 @@ from support import ROOT
 
 from go2_deploy import _core, read_recording
 from go2_deploy.base.settings import load_settings
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.policy.trace import first_difference, read_trace
 from go2_deploy.recording.reader import opened
 from go2_deploy.sim.scene import load_scene
@@ -53,7 +54,7 @@ def test_a_scene_has_its_step_and_its_goal():
 def test_a_bundle_keeps_its_hash_its_fallback_and_its_trace():
     bundle = load_bundle(str(RELEASED / "bundle"))
     assert bundle.sha256 == stored("results.json")["policies"][0]["sha256"]
-    assert [each.name for each in with_fallback(bundle)] == ["bundle", "blind"]
+    assert [each.name for each in lineup_for(bundle, load_settings()).members()] == ["bundle", "blind"]
     trace = read_trace(RELEASED / "trace.json")
     assert len(trace.steps) == 3 and first_difference(bundle, trace) is None
 

@@ -13,10 +13,12 @@ from support import DOMAIN, PATIENT, ROOT, awaited, eventually, needs_ros, walki
 
 from go2_deploy.base import resources
 from go2_deploy.base.client import Controller
+from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.suites import live_job
 from go2_deploy.evaluation.suites.job import jobs
 from go2_deploy.evaluation.suites.plan import Request, load_plan
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 
 SHORT = ROOT / "test/short_suite.yaml"
 STEP = '<b>step</b> & "$HOME", +0.5 m/s'
@@ -72,7 +74,7 @@ def test_a_card_gives_the_cost_and_only_this_bundles_results(reference, go2, tmp
 
 @pytest.mark.parametrize("name", resources.shipped("policies"))
 def test_each_shipped_card_is_of_the_shipped_bundle(go2, name):
-    bundle, *fallbacks = with_fallback(load_bundle(name))
+    bundle, *fallbacks = lineup_for(load_bundle(name), load_settings()).members()
     card = (bundle.folder / "card.md").read_text()
     assert card.startswith(go2("policy", "card", name).out.removesuffix("No results were given.\n"))
     assert ("### g1" if name == "g1-mpc" else "### main") in card and all(

@@ -18,7 +18,7 @@ double median(std::vector<double>& values) {
 /// A robot that stands still over a fully mapped floor, whatever it is told.
 class Rig {
  public:
-  explicit Rig(const Lineup& lineup) : core_(go2_robot(), {}, make_controllers(go2_robot(), {}, lineup)) {
+  explicit Rig(const Lineup& lineup) : core_(go2_robot(), {}, make_controllers(go2_robot(), {}, lineup), lineup.seats) {
     floor_.origin = {-1.6, -1.6, 0};
     floor_.cells.fill({.mean_mm = -300, .top_mm = -290, .age_ms = 100});
     request(Request::stand);

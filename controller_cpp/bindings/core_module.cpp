@@ -55,7 +55,7 @@ void bind_live(py::module_& module) {
   py::class_<LiveLoop>(module, "LiveLoop")
       .def(py::init(&make_for<LiveLoop, const CoreSettings&, const Lineup&, const DdsSettings&, const std::string&,
                               const LinkSettings&, StepLog*>),
-           py::arg("robot"), py::arg("settings"), py::arg("policies"), py::arg("dds"), py::arg("onnxruntime_library"),
+           py::arg("robot"), py::arg("settings"), py::arg("lineup"), py::arg("dds"), py::arg("onnxruntime_library"),
            py::arg("link"), py::arg("log").none(true), py::keep_alive<1, 8>())
       .def("wind_down", &LiveLoop::wind_down)
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
@@ -82,7 +82,7 @@ PYBIND11_MODULE(_core, module) {
   bind_types(module);
   bind_policy(module);
   bind_mpc(module);
-  bind_tick_times(module);
+  bind_lineup(module);
   bind_recording(module);
   bind_udp(module);
   bind_live(module);

@@ -9,7 +9,7 @@ namespace go2::bindings {
 void bind_types(pybind11::module_& module);
 void bind_policy(pybind11::module_& module);
 void bind_mpc(pybind11::module_& module);
-void bind_tick_times(pybind11::module_& module);
+void bind_lineup(pybind11::module_& module);
 void bind_recording(pybind11::module_& module);
 void bind_emulated_robot(pybind11::module_& module);
 void bind_services(pybind11::module_& module);

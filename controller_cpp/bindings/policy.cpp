@@ -65,9 +65,11 @@ void bind_policy(py::module_& module) {
       py::arg("layout"), py::arg("grid"), py::arg("status"));
 }
 
-void bind_tick_times(py::module_& module) {
+void bind_lineup(py::module_& module) {
+  bind_record<Seats>(module, "Seats");
+  bind_record<Lineup>(module, "Lineup");
   bind_record<TickTimes>(module, "TickTimes");
-  module.def("time_policy_ticks", &time_policy_ticks, py::arg("policies"), py::arg("library"), py::arg("ticks"));
+  module.def("time_policy_ticks", &time_policy_ticks, py::arg("lineup"), py::arg("library"), py::arg("ticks"));
 }
 
 }  // namespace bindings

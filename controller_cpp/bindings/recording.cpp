@@ -32,7 +32,7 @@ void bindings::bind_recording(py::module_& module) {
   bind_record<Difference>(module, "Difference");
   py::class_<Replay>(module, "Replay")
       .def(py::init(&make_for<Replay, const CoreSettings&, const Lineup&, const std::string&, double>),
-           py::arg("robot"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"),
+           py::arg("robot"), py::arg("settings"), py::arg("lineup"), py::arg("onnxruntime_library"),
            py::arg("tolerance"))
       .def(
           "feed",
@@ -46,10 +46,10 @@ void bindings::bind_recording(py::module_& module) {
   module.def(
       "snapshot_layout",
       [](RobotKind robot, const CoreSettings& settings, const Lineup& lineup) {
-        Core core(robot_of(robot), settings, make_controllers(robot_of(robot), settings, lineup));
+        Core core(robot_of(robot), settings, make_controllers(robot_of(robot), settings, lineup), lineup.seats);
         return snapshot_layout(core);
       },
-      py::arg("robot"), py::arg("settings"), py::arg("policies"));
+      py::arg("robot"), py::arg("settings"), py::arg("lineup"));
 }
 
 }  // namespace go2

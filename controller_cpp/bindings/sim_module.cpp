@@ -79,7 +79,7 @@ void bind_lockstep(py::module_& module) {
   py::class_<Lockstep>(module, "Lockstep")
       .def(py::init(&make_for<Lockstep, Plant&, const CoreSettings&, const Lineup&, const std::string&,
                               const L1Settings&, uint64_t, StepLog*>),
-           py::arg("robot"), py::arg("plant"), py::arg("settings"), py::arg("policies"), py::arg("onnxruntime_library"),
+           py::arg("robot"), py::arg("plant"), py::arg("settings"), py::arg("lineup"), py::arg("onnxruntime_library"),
            py::arg("lidar"), py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 3>(), py::keep_alive<1, 9>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("hold", &Lockstep::hold, py::arg("posture"))

@@ -69,7 +69,7 @@ Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<doubl
 
 void bind_types(py::module_& module) {
   bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Footing,
-             Mounting, Watch, Layer, Term, RobotKind>(module);
+             Mounting, Watch, Layer, Term, RobotKind, Seat>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
       .def("yaw", &Quat::yaw)

@@ -36,7 +36,6 @@ struct CoreSettings {
   double pose_kp = 60, pose_kd = 2;
   double damping_kd = 3;
 
-  bool may_fall_back = true;  ///< For a controller that can also walk without its map.
   bool auto_get_up = false;
   bool limp_on_motor_fault = false;
   uint32_t lost_joints = 0, dead_joints = 0;  ///< As the operator declares them, with a bit for each.
@@ -45,6 +44,6 @@ GO2_FIELDS(CoreSettings, command_timeout_s, max_acceleration, max_yaw_accelerati
            inference_timeout_s, max_tilt_deg, max_stand_up_tilt_deg, joint_limit_margin_rad, joint_limit_time_s,
            torque_time_s, map_timeout_s, min_map_coverage, degraded_speed, pose_kp, pose_kd, damping_kd, max_speed,
            warm_c, hot_c, low_battery_percent, empty_battery_percent, remote_timeout_s, require_remote, torque_share,
-           ledge_stop, max_drop_height_m, auto_get_up, limp_on_motor_fault, lost_joints, dead_joints, may_fall_back);
+           ledge_stop, max_drop_height_m, auto_get_up, limp_on_motor_fault, lost_joints, dead_joints);
 
 }  // namespace go2

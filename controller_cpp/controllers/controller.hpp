@@ -16,13 +16,6 @@ namespace go2 {
 
 class Archive;
 
-/// What the supervisor wants of a controller. Each role is played by the first controller that can.
-enum class Role : uint8_t {
-  walk = 0,
-  fallback = 1,  ///< Walks without the map, while that is not trusted.
-  limp = 2,      ///< Stands a damaged robot up from its crouch, and walks it.
-};
-
 /// All that a controller is told. It never holds ground truth.
 struct Situation {
   RobotState state;
@@ -40,11 +33,14 @@ struct Situation {
 /// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the
 /// result comes back under the same id in a later step.
 struct Job {
-  static constexpr size_t kMaxTensors = 3;
+  static constexpr size_t kMaxTensors = 4;
 
   uint64_t id = 0;                                          ///< Given by the core.
-  std::array<std::span<const float>, kMaxTensors> tensors;  ///< Those that are empty ask for nothing.
+  std::array<std::span<const float>, kMaxTensors> tensors;  ///< One for each controller, if it asks.
 };
+
+/// A controller's tensor of a result, in the step in which that comes.
+using Answer = std::optional<std::span<const float>>;
 
 /// Does one tensor of each job.
 class Worker {
@@ -72,21 +68,19 @@ class Controller {
  public:
   struct Output {
     MotorCommand motors;
-    std::optional<Job> job;  ///< Its tensors must stay valid until its result has come.
+    std::span<const float> question;  ///< For its worker, if not empty. It must stay valid until its answer has come.
   };
 
   virtual ~Controller() = default;
 
   virtual const ControllerTraits& traits() const = 0;
-  /// Whether it can play `role` at present.
-  virtual bool can_play(double now_s, Role role) const = 0;
 
   /// Forgets the past, and takes over a robot that is held at `pose_rad`.
   virtual void start(double now_s, const Joints& pose_rad) = 0;
-  /// Called before each `step`, with the result of its latest job if that has just come. A trip stops the robot.
-  virtual Trip receive(double /*now_s*/, const Job* /*result*/) { return Trip::none; }
-  /// A controller that plays several roles is not started again when the role changes.
-  virtual Output step(double now_s, const Situation& situation, Role role) = 0;
+  /// Called before each `step`. A trip stops the robot, if this controller is driving it.
+  virtual Trip receive(double /*now_s*/, const Answer& /*answer*/) { return Trip::none; }
+  /// While it stands by, or shares the robot with another, `others_targets_rad` has what the motors last got.
+  virtual Output step(double now_s, const Situation& situation, const Joints* others_targets_rad) = 0;
 
   virtual uint32_t late_results() const { return 0; }
   /// Passes all that later steps depend on to `visit`, which saves or restores it.

@@ -16,7 +16,7 @@ constexpr double kLongestLossS = 10;
 LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup, const DdsSettings& dds,
                    const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
     : log_(log),
-      core_(robot, settings, make_controllers(robot, settings, lineup)),
+      core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
       mailbox_(controller_port(dds.domain)),
       inference_(robot, onnxruntime_library, lineup),
       participant_(dds),

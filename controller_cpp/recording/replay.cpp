@@ -6,7 +6,7 @@ namespace go2 {
 
 Replay::Replay(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup,
                const std::string& onnxruntime_library, double tolerance)
-    : core_(robot, settings, make_controllers(robot, settings, lineup)),
+    : core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
       workers_(robot, onnxruntime_library, lineup),
       tolerance_(tolerance) {}
 

@@ -10,9 +10,9 @@ Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& set
                    const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log)
     : plant_(plant),
       log_(log),
-      core_(robot, settings, make_controllers(robot, settings, lineup)),
+      core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
       workers_(robot, onnxruntime_library, lineup),
-      lidar_(needs_map(lineup) ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
+      lidar_(lineup.needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
 
 Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
 

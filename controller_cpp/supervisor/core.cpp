@@ -22,22 +22,21 @@ constexpr double kStandingM = 0.3;
 
 }  // namespace
 
-Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers)
+Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers, const Seats& seats)
     : robot_(&robot),
       settings_(settings),
-      controllers_(std::move(controllers), robot.joints),
-      needs_map_(controllers_.traits().needs_map),
-      has_fallback_(can_fall_back(0)),
+      drivers_(std::move(controllers), seats, robot.joints),
+      needs_map_(drivers_.traits().needs_map),
       monitor_(settings),
       guards_(robot, settings),
       health_(robot.joints, settings),
       watch_(robot),
       remote_(settings),
       estimator_(robot.make_estimator()),
-      commands_(settings, controllers_.traits().commands),
+      commands_(settings, drivers_.traits().commands),
       gate_(settings, commands_.ranges().uneven_speed > 0),
       modes_(robot.joints, robot.must_balance) {
-  const ControllerTraits& traits = controllers_.traits();
+  const ControllerTraits& traits = drivers_.traits();
   for (int j = 0; j < robot.joints; ++j) {
     stand_pose_rad_[j] = robot.range_rad[j].clamp(traits.stand_pose_rad[j]);
     torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot.rated_torque_nm[j]) * settings.torque_share;
@@ -70,11 +69,12 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   }
   follow_lifting(now_s);
   follow_driving(now_s);
-  if (driving_) modes_.trip(now_s, controllers_.receive(now_s, inputs.result));
+  if (driving_) modes_.trip(now_s, drivers_.receive(now_s, inputs.result));
   follow_mode_change();
 
-  commands_.set_ranges((limps() ? controllers_.traits(now_s, Role::limp) : controllers_.traits()).commands);
-  commands_.update(now_s, dt_s, imposed_limit(now_s), gate_.outlook());
+  ruling_ = arbitrate(circumstances(now_s));
+  commands_.set_ranges(drivers_.traits(ruling_.driver == Seat::limp ? Seat::limp : Seat::walk).commands);
+  commands_.update(now_s, dt_s, ruling_.limit, gate_.outlook());
   report(now_s);
   drive(now_s, inputs);
   return outputs_;
@@ -161,13 +161,14 @@ void Core::watch_motors() {
 
 /// The joints whose readings and flags the guards pass over.
 Damage Core::excused() const {
-  const bool copes = settings_.limp_on_motor_fault && controllers_.can_play(last_step_s_, Role::limp);
+  const bool copes = settings_.limp_on_motor_fault && drivers_.fit(last_step_s_, Seat::limp);
   return {settings_.lost_joints, copes ? status().damage.failed : settings_.dead_joints};
 }
 
-bool Core::limps() const {
-  return controllers_.first_plays(Role::limp) ||
-         (excused().all() != 0 && controllers_.can_play(last_step_s_, Role::limp));
+/// No fixed pose stands on two or three legs, and a policy for damage is never told that all four are there.
+bool Core::must_balance() const {
+  const int limp = drivers_.seats().limp;
+  return robot_->must_balance || limp == 0 || (limp != Seats::kEmpty && excused().all() != 0);
 }
 
 MapView Core::map_view(double now_s) const {
@@ -211,25 +212,30 @@ void Core::follow_mode_change() {
   if (!modes_.powered() || !must_balance()) driving_ = false;
 }
 
-/// No fixed pose stands on two or three legs. A biped's controller takes over at once, and a limper from the crouch.
+/// A biped's controller takes over at once, and a limper from the crouch.
 void Core::follow_driving(double now_s) {
   const Mode mode = modes_.mode();
   const bool rises = mode == Mode::standing_up && (robot_->must_balance || now_s >= modes_.entered_s() + kTuckS);
   const bool drives = mode == Mode::walking ? !lifted_ : must_balance() && (rises || mode == Mode::standing);
-  if (drives && !driving_) controllers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
+  if (drives && !driving_) drivers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
   driving_ = drives;
 }
 
-Limit Core::imposed_limit(double now_s) const {
-  if (modes_.mode() != Mode::walking) return Limit::not_walking;
-  if (lifted_ || now_s < set_down_s_ + kSetDownS) return Limit::lifted;
-  if (modes_.halted()) return Limit::halted;
-  if (remote_.lost()) return Limit::remote_lost;
-  if (limps()) return controllers_.first_plays(Role::limp) ? Limit::none : Limit::limping;
-  if (!needs_map_ || gate_.state() == MapState::good) return Limit::none;
-  if (can_fall_back(now_s)) return Limit::degraded;
-  // Unseen ground only slows the robot: the lidar sees little behind it, and would see no more after a halt.
-  return gate_.state() == MapState::stale ? Limit::map_lost : Limit::degraded;
+Circumstances Core::circumstances(double now_s) const {
+  const auto candidate = [&](Seat seat) {
+    if (!drivers_.fit(now_s, seat)) return Candidate{};
+    return Candidate{
+        .fit = true, .needs_map = drivers_.traits(seat).needs_map, .is_walker = drivers_.seats()[seat] == 0};
+  };
+  return {.walk = candidate(Seat::walk),
+          .fallback = candidate(Seat::fallback),
+          .limp = candidate(Seat::limp),
+          .map = gate_.state(),
+          .damaged = excused().all() != 0,
+          .walking = modes_.mode() == Mode::walking,
+          .lifted = lifted_ || now_s < set_down_s_ + kSetDownS,
+          .halted = modes_.halted(),
+          .remote_lost = remote_.lost()};
 }
 
 void Core::drive(double now_s, const Inputs& inputs) {
@@ -260,8 +266,8 @@ void Core::drive(double now_s, const Inputs& inputs) {
       pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / ModeMachine::kLieDownS);
       break;
     case Mode::walking:  // and lifted
-      servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS),
-            controllers_.traits().hold_kp, controllers_.traits().hold_kd, torque_limit_nm_);
+      servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS), drivers_.traits().hold_kp,
+            drivers_.traits().hold_kd, torque_limit_nm_);
       break;
     case Mode::getting_up:
       pose(get_up_.targets_rad(), get_up_.targets_rad(), 1);
@@ -278,8 +284,7 @@ void Core::drive(double now_s, const Inputs& inputs) {
 void Core::run_controller(double now_s, const Inputs& inputs) {
   Situation situation = situation_of(status(), map_view(now_s), inputs.external);
   situation.feet_down = estimator_->feet_down();
-  const Role role = limps() ? Role::limp : (status().degraded ? Role::fallback : Role::walk);
-  const Controller::Output output = controllers_.step(now_s, situation, role);
+  const Drivers::Output output = drivers_.step(now_s, situation, ruling_.driver);
   outputs_.motors = output.motors;
   if (is_sound(outputs_.motors, robot_->joints)) {
     limit(torque_limit_nm_);
@@ -327,7 +332,7 @@ void Core::limit(const Joints& limit_nm) {
 
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
-  parts(monitor_, guards_, health_, watch_, get_up_, remote_, *estimator_, commands_, gate_, controllers_, modes_);
+  parts(monitor_, guards_, health_, watch_, get_up_, remote_, *estimator_, commands_, gate_, drivers_, modes_);
   visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, driving_, edge_beside_, lifted_s_,
         set_down_s_, followed_mode_, entry_pose_rad_, outputs_.motors, outputs_.status);
 }
@@ -339,19 +344,20 @@ void Core::report(double now_s) {
   status.has_state = monitor_.fault() == Trip::none;
   status.halted = modes_.halted();
   status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
-  status.limping = limps() && !controllers_.first_plays(Role::limp);
-  status.degraded = !status.limping && needs_map_ && can_fall_back(now_s) && gate_.state() != MapState::good;
+  status.driver = ruling_.driver;
+  status.limping = ruling_.driver == Seat::limp && drivers_.seats().limp != 0;
+  status.degraded = ruling_.driver == Seat::fallback;
   status.map = needs_map_ ? gate_.state() : MapState::unused;
   status.map_age_s = now_s - grid_time_s_;
   status.map_coverage = gate_.coverage();
   status.command = commands_.applied();
   status.odometry = estimator_->odometry();
-  status.late_results = controllers_.late_results();
+  status.late_results = drivers_.late_results();
   status.rejected_states = monitor_.rejected();
   status.heat = health_.heat();
   status.battery = health_.battery();
   status.remote_lost = remote_.lost();
-  status.fallback_failed = has_fallback_ && !can_fall_back(now_s);
+  status.fallback_failed = drivers_.seats().fallback != Seats::kEmpty && !drivers_.fit(now_s, Seat::fallback);
   outputs_.operator_stop = modes_.operator_stop();
 }
 

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "estimation/odometry.hpp"
-#include "supervisor/controller_roles.hpp"
+#include "supervisor/arbiter.hpp"
+#include "supervisor/drivers.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
 #include "supervisor/motor_watch.hpp"
@@ -59,10 +60,11 @@ struct Status {
   bool limping = false;  ///< Another policy than the main one drives, because of the damage.
   RobotKind robot = RobotKind::go2;
   Posture posture;  ///< Within the controller's ranges.
+  Seat driver = Seat::walk;
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
-           checked_joint, fallback_failed, damage, limping, robot, posture);
+           checked_joint, fallback_failed, damage, limping, robot, posture, driver);
 
 /// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
@@ -90,7 +92,7 @@ struct Outputs {
 class Core {
  public:
   /// `robot` must outlive it.
-  Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers);
+  Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers, const Seats& seats);
 
   /// Call every 2 ms. Never allocates or throws.
   const Outputs& step(double now_s, const Inputs& inputs);
@@ -102,11 +104,11 @@ class Core {
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }
-  const PostureRanges& postures() const { return controllers_.traits().postures; }
+  const PostureRanges& postures() const { return drivers_.traits().postures; }
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
-  bool awaiting_result() const { return driving_ && controllers_.awaiting_result(); }
+  bool awaiting_result() const { return driving_ && drivers_.awaiting_result(); }
   void each_state(Archive& visit);
 
  private:
@@ -114,12 +116,10 @@ class Core {
   void sense(double now_s, const Inputs& inputs);
   void watch_motors();
   Damage excused() const;
-  bool limps() const;
-  bool must_balance() const { return robot_->must_balance || limps(); }
+  bool must_balance() const;
   ModeMachine::Conditions conditions() const;
   void follow_mode_change();
-  Limit imposed_limit(double now_s) const;
-  bool can_fall_back(double now_s) const { return controllers_.can_play(now_s, Role::fallback); }
+  Circumstances circumstances(double now_s) const;
   void handle(double now_s, const Inputs& inputs);
   void drive(double now_s, const Inputs& inputs);
   void run_controller(double now_s, const Inputs& inputs);
@@ -132,8 +132,8 @@ class Core {
 
   const RobotSpec* robot_;
   CoreSettings settings_;
-  ControllerRoles controllers_;
-  bool needs_map_, has_fallback_;
+  Drivers drivers_;
+  bool needs_map_;
   Joints stand_pose_rad_{}, torque_limit_nm_{};
 
   StateMonitor monitor_;
@@ -152,6 +152,7 @@ class Core {
   double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
   bool lifted_ = false, driving_ = false;
   bool edge_beside_ = false;  ///< Where it last stopped walking, since neither odometry nor map outlasts a fall.
+  Ruling ruling_;
   Mode followed_mode_ = Mode::passive;
   Joints entry_pose_rad_{};
   Outputs outputs_;

@@ -8,7 +8,7 @@
 namespace go2::testing {
 
 struct Bench {
-  explicit Bench(const Lineup& lineup = {tiny_policy()}, const CoreSettings& settings = {})
+  explicit Bench(const Lineup& lineup = alone(), const CoreSettings& settings = {})
       : core(go2_core(lineup, settings)) {}
 
   const Outputs& step(std::span<const Request> requests = {}) {

@@ -23,8 +23,8 @@ bool walk(std::span<char*> arguments) {
   const Participant::Writer<sdk2::LowState_> states(robot, sdk2::kLowStateTopic);
   const LiveGuardian guardian(go2_robot(), dds, 5, 3, false);
   StepLog log(kJoints, 1 << 20, 0.2);
-  LiveLoop loop(go2_robot(), {.state_timeout_s = 5, .inference_timeout_s = 5}, {policy}, dds, arguments[3],
-                {.require_guardian = true}, &log);
+  LiveLoop loop(go2_robot(), {.state_timeout_s = 5, .inference_timeout_s = 5}, testing::alone(policy), dds,
+                arguments[3], {.require_guardian = true}, &log);
   size_t recorded = 0;
   std::jthread recorder([&](const std::stop_token& stop) {
     for (Ticker ticker; !stop.stop_requested(); ticker.wait()) recorded += log.drain().size();

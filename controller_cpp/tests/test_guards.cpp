@@ -36,7 +36,7 @@ TEST_CASE("each guard damps the motors, and says why") {
   SUBCASE("a real motor that has stalled, which is under 90 % of its rating") {
     PolicySpec rated = tiny_policy();
     rated.joints[7].torque_limit_nm = kMotorTorqueNm[7];
-    bench.core = go2_core({rated});
+    bench.core = go2_core(alone(rated));
     bench.walk();
     bench.state.torque[7] = 20.2;
     std::tie(expected, within_s) = std::pair(Trip::torque, 1.004);
@@ -94,7 +94,7 @@ TEST_CASE("whatever comes in, commands are finite and within limits, a stop latc
   Random random(7);
   const Grid floor = level_floor();
   const auto wild = [&](double size) { return random.chance(1e-4) ? NAN : random.normal(size); };
-  Bench bench({tiny_policy(true), tiny_policy()});
+  Bench bench(with_fallback());
   bench.velocities.resize(1);
   int walked = 0;
   int faults = 0;

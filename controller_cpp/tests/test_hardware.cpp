@@ -73,7 +73,7 @@ TEST_CASE("a hot robot that never comes to rest lies down all the same, or else 
 }
 
 TEST_CASE("the sticks outrank other sources, and a lost remote halts without damping") {
-  Bench bench({tiny_policy()}, {.max_speed = 0.3, .require_remote = true});
+  Bench bench(alone(), {.max_speed = 0.3, .require_remote = true});
   for (const Request request : {Request::stand, Request::check_joints})
     CHECK(bench.request(request) == Verdict::no_remote);
   bench.state.remote.connected = true;
@@ -94,7 +94,7 @@ TEST_CASE("the sticks outrank other sources, and a lost remote halts without dam
 }
 
 TEST_CASE("a share of the torque limit holds in every mode") {
-  Bench bench({tiny_policy()}, {.torque_share = 0.5});
+  Bench bench(alone(), {.torque_share = 0.5});
   bench.answers[0].fill(100);
   bench.walk();
   bench.run(0.1);

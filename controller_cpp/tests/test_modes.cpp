@@ -49,7 +49,7 @@ TEST_CASE("an emergency stop latches until a reset, which leads to passive") {
 }
 
 TEST_CASE("a robot that slows down very gently does not lie down while it is still told to walk") {
-  Bench bench({tiny_policy()}, {.max_acceleration = 0.2});
+  Bench bench(alone(), {.max_acceleration = 0.2});
   bench.walk();
   bench.velocities = {{{1, 0, 0}}};
   bench.run(5);

@@ -34,7 +34,7 @@ TEST_CASE("a late result is counted, and the last targets hold meanwhile") {
 
 TEST_CASE("the gate rides out an outage, hands over smoothly, and hands back after a while") {
   const Grid floor = level_floor();
-  Bench bench({tiny_policy(true), tiny_policy()});
+  Bench bench(with_fallback());
   bench.answers[1].fill(1);
   bench.grid = &floor;
   bench.velocities = {{{1, 0, 0}}};
@@ -61,7 +61,7 @@ TEST_CASE("the gate rides out an outage, hands over smoothly, and hands back aft
 
 TEST_CASE("a policy that is not driving cannot drop the robot, and is not handed the robot while it fails") {
   const Grid floor = level_floor();
-  Bench bench({tiny_policy(true), tiny_policy()});
+  Bench bench(with_fallback());
   bench.grid = &floor;
   bench.velocities = {{{0.5, 0, 0}}};
   bench.walk();
@@ -87,7 +87,7 @@ TEST_CASE("the gate distrusts a fresh map that shows nothing in the direction of
   Grid ahead = level_floor();
   for (size_t i = 0; i < ahead.cells.size(); ++i)
     if (i % Grid::kSide < Grid::kSide / 2) ahead.cells[i] = {};
-  Bench bench({tiny_policy(true), tiny_policy()});
+  Bench bench(with_fallback());
   bench.grid = &ahead;
   bench.walk();
   CHECK(bench.status().map == MapState::good);
@@ -97,7 +97,7 @@ TEST_CASE("the gate distrusts a fresh map that shows nothing in the direction of
 }
 
 TEST_CASE("with no fallback, a lost map halts the robot on its feet") {
-  Bench bench({tiny_policy(true)});
+  Bench bench(alone(tiny_policy(true)));
   bench.velocities = {{{0.5, 0, 0}}};
   bench.walk();
   bench.run(1);

@@ -100,7 +100,7 @@ TEST_CASE("damaged clouds are refused, or mapped without harm") {
 
 TEST_CASE("damaged GridMaps and poses are refused, or give a grid that the core can use") {
   Random random = fuzz_random(5);
-  Bench bench({tiny_policy(true)});
+  Bench bench(alone(tiny_policy(true)));
   bench.walk();
   int refused = 0;
   for (int i = 0; i < 200; ++i) {

@@ -13,13 +13,6 @@ void fall(Bench& bench) {
   REQUIRE(bench.status().trip == Trip::tilt);
 }
 
-PolicySpec tiny_limp() {
-  PolicySpec policy = tiny_policy();
-  policy.inputs = {{{plain_term(Term::joint_failed)}}};
-  policy.model.inputs[0].shape = {kJoints};
-  return policy;
-}
-
 /// The motors bear the robot's weight, but for the `dead` ones, and every joint is a little off its target.
 void work(Bench& bench, double duration_s, JointSet dead = 0) {
   bench.state.q = each_leg(0.1, 0.9, -1.6);
@@ -46,7 +39,7 @@ TEST_CASE("a robot that has rolled over stands up, and waits to be asked to walk
 }
 
 TEST_CASE("getting up gives up into damping, and does not start again by itself") {
-  Bench bench({tiny_policy()}, {.auto_get_up = true});
+  Bench bench(alone(), {.auto_get_up = true});
   fall(bench);
   bench.run(1);
   CHECK(bench.status().mode == Mode::getting_up);
@@ -58,7 +51,7 @@ TEST_CASE("getting up gives up into damping, and does not start again by itself"
 TEST_CASE("every stop ends getting up, and keeps it from starting") {
   for (const Request stop : {Request::emergency_stop, Request::halt, Request::lie_down}) {
     for (const double after_s : {0.0, 1.5}) {
-      Bench bench({tiny_policy()}, {.auto_get_up = true});
+      Bench bench(alone(), {.auto_get_up = true});
       fall(bench);
       bench.run(after_s);
       bench.request(stop);
@@ -76,7 +69,7 @@ TEST_CASE("every stop ends getting up, and keeps it from starting") {
 }
 
 TEST_CASE("it gets up by itself three times in a row, and then stays down") {
-  Bench bench({tiny_policy()}, {.auto_get_up = true});
+  Bench bench(alone(), {.auto_get_up = true});
   bench.walk();
   for (int falls = 1; falls <= 4; ++falls) {
     bench.state.orientation = kOnItsBack;
@@ -89,7 +82,7 @@ TEST_CASE("it gets up by itself three times in a row, and then stays down") {
 
 TEST_CASE("a dead motor is named, and only the setting hands the robot over") {
   for (const bool limps : {false, true}) {
-    Bench bench({tiny_policy(), tiny_limp()}, {.limp_on_motor_fault = limps});
+    Bench bench(with_limp(), {.limp_on_motor_fault = limps});
     bench.velocities = {{.twist = {0.9, 0, 0}}};
     bench.walk();
     work(bench, 1);
@@ -107,7 +100,7 @@ TEST_CASE("a dead motor is named, and only the setting hands the robot over") {
 
 TEST_CASE("a motor's error flag damps the robot, unless it may limp") {
   for (const bool limps : {false, true}) {
-    Bench bench({tiny_policy(), tiny_limp()}, {.limp_on_motor_fault = limps});
+    Bench bench(with_limp(), {.limp_on_motor_fault = limps});
     bench.walk();
     bench.state.health.motor_errors[7] = 4;
     bench.run(0.1);
@@ -117,14 +110,14 @@ TEST_CASE("a motor's error flag damps the robot, unless it may limp") {
 }
 
 TEST_CASE("a simulator that reports no torques has no dead motors") {
-  Bench bench({tiny_policy(), tiny_limp()}, {.limp_on_motor_fault = true});
+  Bench bench(with_limp(), {.limp_on_motor_fault = true});
   bench.walk();
   work(bench, 1, only(kJoints) - 1);
   CHECK(bench.status().damage.failed == 0);
 }
 
 TEST_CASE("the guards pass over a lost leg, and no other") {
-  Bench bench({tiny_policy(), tiny_limp()}, {.lost_joints = leg_joints(1)});
+  Bench bench(with_limp(), {.lost_joints = leg_joints(1)});
   bench.state.q[5] = bench.state.health.motor_errors[3] = 1;
   bench.walk();
   work(bench, 1, leg_joints(1));

@@ -50,25 +50,23 @@ RobotSpec made_up_robot() {
 /// Each job is answered with a torque, which it then adds to `base` on every joint.
 class TorquePlanner final : public Controller {
  public:
-  explicit TorquePlanner(Role role = Role::walk, bool needs_map = false)
-      : role_(role),
-        traits_{.joints = kManyJoints, .torque_limit_nm = same_for_each(kManyJoints, 50), .needs_map = needs_map} {}
+  explicit TorquePlanner(bool needs_map = false)
+      : traits_{.joints = kManyJoints, .torque_limit_nm = same_for_each(kManyJoints, 50), .needs_map = needs_map} {}
 
   const ControllerTraits& traits() const override { return traits_; }
-  bool can_play(double /*now_s*/, Role role) const override { return role == role_; }
   void start(double /*now_s*/, const Joints& /*pose_rad*/) override {
     ++starts;
     planned_nm_ = 0;
     asked_ = false;
   }
-  Trip receive(double /*now_s*/, const Job* result) override {
-    if (result != nullptr) planned_nm_ = result->tensors[0][0];
+  Trip receive(double /*now_s*/, const Answer& answer) override {
+    if (answer && !answer->empty()) planned_nm_ = answer->front();
     return Trip::none;
   }
-  Output step(double /*now_s*/, const Situation& /*situation*/, Role /*role*/) override {
+  Output step(double /*now_s*/, const Situation& /*situation*/, const Joints* /*others_targets_rad*/) override {
     Output output{base};
     for (int j = 0; j < kManyJoints; ++j) output.motors.torque[j] += planned_nm_;
-    if (!std::exchange(asked_, true)) output.job = Job{.tensors = {question_}};
+    if (!std::exchange(asked_, true)) output.question = question_;
     return output;
   }
   void each_state(Archive& visit) override { visit(planned_nm_, asked_); }
@@ -77,7 +75,6 @@ class TorquePlanner final : public Controller {
   int starts = 0;
 
  private:
-  Role role_;
   ControllerTraits traits_;
   std::array<float, 1> question_{42};
   double planned_nm_ = 0;
@@ -89,9 +86,9 @@ const RobotSpec kRobot = made_up_robot();
 struct OtherBench : Bench {
   explicit OtherBench(bool with_fallback = false) {
     Controllers controllers;
-    controllers.emplace_back(planner = new TorquePlanner(Role::walk, with_fallback));
-    if (with_fallback) controllers.emplace_back(fallback = new TorquePlanner(Role::fallback));
-    core = Core(kRobot, {}, std::move(controllers));
+    controllers.emplace_back(planner = new TorquePlanner(with_fallback));
+    if (with_fallback) controllers.emplace_back(fallback = new TorquePlanner());
+    core = Core(kRobot, {}, std::move(controllers), {.fallback = with_fallback ? 1 : Seats::kEmpty});
     state.q = {};
   }
 
@@ -193,13 +190,12 @@ TEST_CASE("another controller plays the fallback while there is no map, and hand
   bench.planner->base.torque[0] = 1;
   bench.fallback->base.torque[0] = 2;
   bench.walk();
-  bench.run(0.1);
+  bench.run(0.3);
   CHECK((bench.status().degraded && bench.total_nm(0) == 2 && bench.fallback->starts == 1));
   const Grid floor = level_floor();
   bench.grid = &floor;
-  const int starts = bench.planner->starts;
-  bench.run(0.6);
-  CHECK((!bench.status().degraded && bench.total_nm(0) == 1 && bench.planner->starts == starts + 1));
+  bench.run(0.8);
+  CHECK((!bench.status().degraded && bench.total_nm(0) == 1 && bench.planner->starts == 1));
 }
 
 TEST_CASE("a snapshot and a stored step hold another controller's state and all of another robot's joints") {
@@ -223,7 +219,7 @@ TEST_CASE("a snapshot and a stored step hold another controller's state and all 
 }
 
 TEST_CASE("a controller for another robot is refused") {
-  CHECK_THROWS_AS(Core(kRobot, {}, make_controllers(kRobot, {}, {tiny_policy()})), std::invalid_argument);
+  CHECK_THROWS_AS(Core(kRobot, {}, make_controllers(kRobot, {}, alone()), {}), std::invalid_argument);
 }
 
 }  // namespace go2::testing

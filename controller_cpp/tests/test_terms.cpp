@@ -117,9 +117,9 @@ TEST_CASE("contacts come in the policy's order, and a foot that does not exist i
 
 TEST_CASE("a snapshot holds a trim only for a policy that has one") {
   PolicySpec policy = tiny_policy();
-  Core plain = go2_core({policy});
+  Core plain = go2_core(alone(policy));
   policy.inputs[0].terms[0].trim = kTrimmed.trim;
-  Core trimming = go2_core({policy});
+  Core trimming = go2_core(alone(policy));
   CHECK(snapshot_bytes(trimming) == snapshot_bytes(plain) + sizeof(Twist));
 }
 

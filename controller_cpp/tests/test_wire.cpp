@@ -38,7 +38,7 @@ TEST_CASE("damaged datagrams are either refused or safe to use") {
   Random random = fuzz_random(1);
   DatagramFilter filter;
   Message message;
-  Bench bench({tiny_policy(true)});
+  Bench bench(alone(tiny_policy(true)));
   bench.walk();
   const std::vector<Message> samples{VelocityCommand{}, ModeRequest{}, Telemetry{}, MapUpdate{0, level_floor()},
                                      SimRequest{}};
@@ -95,7 +95,7 @@ TEST_CASE("a damaged step is refused or read, and never overruns") {
 
 TEST_CASE("a core restored from a snapshot goes on exactly as the original, and a damaged one is harmless") {
   const Grid floor = level_floor();
-  const Lineup policies{tiny_policy(true), tiny_policy()};
+  const Lineup policies = with_fallback();
   Bench original(policies);
   original.grid = &floor;
   original.velocities = {{{0.7, 0, 0.2}}};

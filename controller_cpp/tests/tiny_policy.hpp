@@ -30,8 +30,20 @@ inline PolicySpec tiny_policy(bool with_map = false) {
   return policy;
 }
 
-inline Core go2_core(const Lineup& lineup = {tiny_policy()}, const CoreSettings& settings = {}) {
-  return {go2_robot(), settings, make_controllers(go2_robot(), settings, lineup)};
+inline Lineup alone(const ControllerSpec& walker = tiny_policy()) { return {{walker}}; }
+inline Lineup with_fallback() { return {{tiny_policy(true), tiny_policy()}, {.fallback = 1}}; }
+
+inline PolicySpec tiny_limp() {
+  PolicySpec policy = tiny_policy();
+  policy.inputs = {{{plain_term(Term::joint_failed)}}};
+  policy.model.inputs[0].shape = {kJoints};
+  return policy;
+}
+
+inline Lineup with_limp() { return {{tiny_policy(), tiny_limp()}, {.limp = 1}}; }
+
+inline Core go2_core(const Lineup& lineup = alone(), const CoreSettings& settings = {}) {
+  return {go2_robot(), settings, make_controllers(go2_robot(), settings, lineup), lineup.seats};
 }
 
 inline Grid level_floor() {

@@ -44,13 +44,13 @@ val view(const T* values, size_t count) {
   return val(emscripten::typed_memory_view(count, values));
 }
 
-Lineup lineup_of(const val& specs) {
-  Lineup lineup;
-  for (const val& spec : emscripten::vecFromJSArray<val>(specs)) {
+Lineup lineup_of(const val& given) {
+  Lineup lineup{.seats = converted<Seats>(given["seats"])};
+  for (const val& spec : emscripten::vecFromJSArray<val>(given["controllers"])) {
     if (spec["model"].isUndefined()) {
-      lineup.emplace_back(converted<MpcSpec>(spec));
+      lineup.controllers.emplace_back(converted<MpcSpec>(spec));
     } else {
-      lineup.emplace_back(converted<PolicySpec>(spec));
+      lineup.controllers.emplace_back(converted<PolicySpec>(spec));
     }
   }
   return lineup;
@@ -58,20 +58,20 @@ Lineup lineup_of(const val& specs) {
 
 class PageRobot {
  public:
-  PageRobot(int kind, const val& settings, const val& specs, const val& motors, unsigned seed)
+  PageRobot(int kind, const val& settings, const val& lineup, const val& motors, unsigned seed)
       : robot_(robot_of(static_cast<RobotKind>(kind))),
         joints_(robot_.joints),
-        lineup_(lineup_of(specs)),
+        lineup_(lineup_of(lineup)),
         core_(robot_, converted<CoreSettings>(settings),
-              make_controllers(robot_, converted<CoreSettings>(settings), lineup_)),
+              make_controllers(robot_, converted<CoreSettings>(settings), lineup_), lineup_.seats),
         motors_(converted<std::vector<MotorSpec>>(motors)),
         lidar_({}, seed),
         sensors_(3 * joints_ + 10) {
-    for (size_t p = 0; p < lineup_.size(); ++p) {
-      if (const auto* mpc = std::get_if<MpcSpec>(&lineup_[p])) {
+    for (size_t p = 0; p < lineup_.controllers.size(); ++p) {
+      if (const auto* mpc = std::get_if<MpcSpec>(&lineup_.controllers[p])) {
         planner_.emplace(*robot_.skeleton, mpc->planning, &daqp_quadprog);
       } else {
-        answers_[p].resize(total_size(std::get<PolicySpec>(lineup_[p]).model.outputs));
+        answers_[p].resize(total_size(std::get<PolicySpec>(lineup_.controllers[p]).model.outputs));
       }
     }
   }
@@ -166,7 +166,7 @@ class PageRobot {
   void advance(Inputs inputs) {
     const Job asked = outputs_->job.value_or(Job{});
     Job result{asked.id, {}};
-    for (size_t p = 0; p < lineup_.size(); ++p)
+    for (size_t p = 0; p < lineup_.controllers.size(); ++p)
       if (!asked.tensors[p].empty()) result.tensors[p] = answers_[p];
     if (planner_ && !asked.tensors[0].empty()) {
       planner_->load(asked.tensors[0]);

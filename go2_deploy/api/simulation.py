@@ -26,7 +26,8 @@ from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
-from go2_deploy.policy.bundle import Bundle, team
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.policy.mpc import MpcDescription
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
@@ -81,7 +82,7 @@ class Simulation:
         self._sizes = {} if self._function else self.policy.description.externals()
         self._first_inputs = self._checked_inputs(external)
         fed = self.policy.description.externals() if self._function else self._first_inputs
-        self._policies = team(self.policy, settings, fed)
+        self._lineup = lineup_for(self.policy, settings, fed)
         self._has_map = self.policy.spec.needs_map()
         self.period_s, self.seed = self.policy.description.period_s, seed
         self._inputs: dict[str, Floats] = {}
@@ -112,7 +113,7 @@ class Simulation:
         settings = self._settings.changed({"sim": {"start": start}}, "reset") if start else self._settings
         seed, held = self.seed if seed is None else seed, ExitStack()
         rig = held.enter_context(
-            lockstep_rig(self._scene, self._policies, settings, seed, Path(record) if record else None)
+            lockstep_rig(self._scene, self._lineup, settings, seed, Path(record) if record else None)
         )
         self.close()
         self._open.push(held)

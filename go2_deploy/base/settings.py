@@ -232,7 +232,6 @@ class Settings(Schema):
         controller, declared = self.controller, self.controller.damage
         return _core.CoreSettings(
             **controller.model_dump(include=set(_core.CoreSettings.__match_args__)),
-            may_fall_back=controller.fallback != "none",
             limp_on_motor_fault=controller.on_motor_fault == "limp",
             lost_joints=joint_set(lost_joints(self.sim.damage if declared is None else declared)),
             dead_joints=joint_set(JOINTS.index(name) for name in declared or () if name in JOINTS),

@@ -13,7 +13,8 @@ from go2_deploy.errors import Go2Error
 from go2_deploy.evaluation.trials.lane import Lane
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run import Run
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
@@ -30,7 +31,7 @@ _BUILDING = f"{resources.SHIPPED}building"
 def _ready(policy: str, scene: str, sim: dict[str, Any], seed: int) -> LockstepRig:
     settings = load_settings().changed({"sim": sim})
     plant = make_plant(load_scene(scene), settings.sim, seed)
-    rig = LockstepRig(plant, with_fallback(load_bundle(policy)), settings, seed)
+    rig = LockstepRig(plant, lineup_for(load_bundle(policy), settings), settings, seed)
     rig.bring_up()
     return rig
 

@@ -14,6 +14,7 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
 from go2_deploy.policy.bundle import Bundle, load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
@@ -28,7 +29,7 @@ def problems_of(bundle: Bundle, each_s: float = 3.0) -> list[Floats]:
     log = _core.StepLog(bundle.robot.kind, _LOG_BYTES, math.inf)
     plant = make_plant(load_scene(resources.SHIPPED + "flat", settings.sim), settings.sim, 0)
     lidar, library = _sim.L1Settings(), onnxruntime_library()
-    lockstep = _sim.Lockstep(bundle.robot.kind, plant, settings.core(), [bundle.spec], library, lidar, 0, log)
+    lockstep = _sim.Lockstep(bundle.robot.kind, plant, settings.core(), Lineup(bundle).core(), library, lidar, 0, log)
     for request, wait_s in ((_core.Request.stand, 0.3), (_core.Request.walk, 2.3)):
         lockstep.advance(wait_s)
         lockstep.request(request)

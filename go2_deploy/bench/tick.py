@@ -2,15 +2,18 @@
 
 from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 
 _TICKS = 3000
 
 
 def measure(policy: str) -> list[Figure]:
-    specs = [each.spec for each in with_fallback(load_bundle(policy))]
-    times = _core.time_policy_ticks(specs, onnxruntime_library(), _TICKS)
+    bundle = load_bundle(policy)
+    lineup = lineup_for(bundle, load_settings().for_robot(bundle.robot))
+    times = _core.time_policy_ticks(lineup.core(), onnxruntime_library(), _TICKS)
     return [
         Figure("bare ONNX Runtime, with any fallback", times.bare_inference_s * 1e6, "us"),
         Figure("the step that builds the observation", times.observation_s * 1e6, "us"),

@@ -21,7 +21,8 @@ from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.evaluation.suites.runner import run_suite
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, LockstepRig
 from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 
@@ -32,7 +33,7 @@ _STATE, _TORQUES = mujoco.mjtState.mjSTATE_FULLPHYSICS, mujoco.mjtState.mjSTATE_
 def _standing(policy: str, config: dict[str, Any] | None = None) -> tuple[LockstepRig, mujoco.MjData]:
     settings = load_settings(config)
     plant, data = plant_and_data(load_scene("stairs_up"), settings.sim, 0)
-    rig = LockstepRig(plant, with_fallback(load_bundle(policy)), settings, 0)
+    rig = LockstepRig(plant, lineup_for(load_bundle(policy), settings), settings, 0)
     rig.bring_up()
     return rig, data
 

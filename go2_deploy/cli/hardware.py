@@ -17,7 +17,8 @@ from go2_deploy.base.settings import FAULTS, Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
-from go2_deploy.policy.bundle import Bundle, load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup, lineup_for
 from go2_deploy.runtime.hardware.handover import Handover, Operator
 
 if TYPE_CHECKING:
@@ -53,14 +54,12 @@ def _require_health(findings: list["Finding"]) -> None:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
 
 
-def take_over(
-    policies: list[Bundle], settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool
-) -> None:
+def take_over(lineup: Lineup, settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool) -> None:
     """Returns only if the controller may start."""
     from go2_deploy.runtime.hardware.doctor import Doctor
 
     dds = dds_settings(domain, interface, hardware=True)
-    messages.print(_lines(findings := Doctor(settings, policies, hardware=True).examine(dds, interface)))
+    messages.print(_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
     _require_health(findings)
     if not shadow:
         Handover(dds, settings.controller.connect_timeout_s).take_over(_operator(confirmed))
@@ -78,8 +77,8 @@ def doctor(
     from go2_deploy.runtime.hardware.doctor import Doctor
 
     dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
-    policies = team(load_bundle(policy), settings)
-    findings = Doctor(settings, policies, hardware).examine(dds, interface)
+    lineup = lineup_for(load_bundle(policy), settings)
+    findings = Doctor(settings, lineup, hardware).examine(dds, interface)
     if as_json:
         print_json({"format": 1, "findings": [asdict(each) for each in findings]})
     else:

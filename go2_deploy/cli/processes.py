@@ -69,7 +69,8 @@ def controller(
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
-    from go2_deploy.policy.bundle import load_bundle, team
+    from go2_deploy.policy.bundle import load_bundle
+    from go2_deploy.policy.lineup import lineup_for
     from go2_deploy.runtime.control import guardian as guarding
     from go2_deploy.runtime.control import service
     from go2_deploy.runtime.hardware.handover import Handover
@@ -83,16 +84,16 @@ def controller(
     require_allowed((bundle := load_bundle(policy)).robot, hardware)
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
-    policies = team(bundle, settings)
+    lineup = lineup_for(bundle, settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
         raise SetupError(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
         )
     if hardware and not process.supervised():
-        take_over(policies, settings, domain, interface, shadow, confirmed)
+        take_over(lineup, settings, domain, interface, shadow, confirmed)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
-    summary = service.run(policies, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))
+    summary = service.run(lineup, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))
     if as_json:
         print_json(summary)
 

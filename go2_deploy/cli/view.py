@@ -11,7 +11,8 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError
-from go2_deploy.policy.bundle import load_bundle, read_description, robot_for, team
+from go2_deploy.policy.bundle import load_bundle, read_description, robot_for
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import ROBOTS
 
 Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
@@ -90,13 +91,13 @@ def render(
             schemas.validate(Cross, {"vx": vx}, "--vx"),
         )
         effects.review(settings, effects.Place.lockstep, config)
-        world, policies = (
+        world, lineup = (
             load_scene(scene, settings.sim),
-            team(load_bundle(policy), settings),
+            lineup_for(load_bundle(policy), settings),
         )
         review_run_plan(world, task, settings)
-        frames, outcome = trial.trial_frames(RunPlan(world, policies, task, settings, seed))
-        window, shown = frame.window_of(policies[0].description), scenery.of(world)
+        frames, outcome = trial.trial_frames(RunPlan(world, lineup, task, settings, seed))
+        window, shown = frame.window_of(lineup.walk.description), scenery.of(world)
         if not frames:
             raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")
         messages.print(f"Outcome: {outcome}")

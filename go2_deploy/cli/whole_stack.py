@@ -15,7 +15,8 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
-from go2_deploy.policy.bundle import load_bundle, require_pair, team
+from go2_deploy.policy.bundle import load_bundle, require_pair
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.runtime.control.explain import condition
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 
@@ -150,9 +151,9 @@ def up(
     def before_the_controller() -> None:
         if hardware:
             settings = load_settings(config).on_hardware()
-            policies = team(load_bundle(policy), settings)
+            lineup = lineup_for(load_bundle(policy), settings)
             with line.paused():
-                take_over(policies, settings, plan.domain, interface, shadow, confirmed)
+                take_over(lineup, settings, plan.domain, interface, shadow, confirmed)
 
     with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
         if not stack.stop:

@@ -14,8 +14,7 @@ import yaml
 
 from go2_deploy import _core
 from go2_deploy.base import reading, resources, schemas, writing
-from go2_deploy.base.settings import Settings
-from go2_deploy.errors import InputError, choices_hint, warn
+from go2_deploy.errors import InputError
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
@@ -139,60 +138,6 @@ def require_fed(bundle: Bundle, fed: Collection[str] = ()) -> None:
                 f"The policy '{bundle.name}' takes the external input '{name}', and nothing feeds it here. "
                 f"Only Python can, with go2_deploy.Simulation(external={{'{name}': ...}}) and an array of size {size}."
             )
-
-
-def with_fallback(bundle: Bundle, choice: str = "bundle", fed: Collection[str] = ()) -> list[Bundle]:
-    """`bundle`, then the policy that takes over when the map is lost.
-
-    `fed` names the external inputs that the caller will give.
-    """
-    require_fed(bundle, fed)
-    if choice == "bundle":
-        choice, known = bundle.description.fallback or "none", resources.shipped("policies")
-        if choice not in (*known, "none"):
-            raise InputError(
-                f"{bundle.folder / DESCRIPTION_FILE}: fallback: '{choice}' is not a shipped policy. "
-                f"{choices_hint(choice, known)}"
-            )
-        choice = choice if choice == "none" else resources.SHIPPED + choice
-    if choice == "none" or not bundle.spec.needs_map():
-        return [bundle]
-    if not isinstance(bundle, Learned):
-        raise InputError(
-            f"controller.fallback: the MPC '{bundle.name}' walks on by itself without its map, so it takes no other"
-        )
-    fallback = load_learned(choice)
-    if own := ", ".join(fallback.description.externals()):
-        raise InputError(f"{fallback.folder}: a fallback must need nothing from outside, and this one takes {own}")
-    unlike = unlike_in(bundle.description, fallback.description)
-    if fallback.spec.knows_damage():
-        raise InputError(f"{fallback.folder}: it is for a damaged robot, so name it in controller.limp_policy")
-    if unlike or fallback.spec.needs_map():
-        cause = f"they differ in {', '.join(unlike)}" if unlike else "it needs the map too"
-        raise InputError(f"{fallback.folder}: cannot take over from '{bundle.name}', since {cause}")
-    return [bundle, fallback]
-
-
-def helpers_of(settings: Settings) -> tuple[str, str | None]:
-    """The fallback that the settings choose, and the policy for a damaged robot if they call for one."""
-    core, name = settings.core(), settings.controller.limp_policy
-    wanted = core.limp_on_motor_fault or core.lost_joints or core.dead_joints
-    return settings.controller.fallback, (resources.SHIPPED + name if name == "limp" else name) if wanted else None
-
-
-def team(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) -> list[Bundle]:
-    """All that the core runs: `bundle`, any fallback, and last any policy that takes over after damage."""
-    settings.require_fit(bundle.robot)
-    fallback, limp = helpers_of(settings)
-    policies = with_fallback(bundle, fallback, fed)
-    if limp is None or bundle.spec.knows_damage():
-        return policies
-    require_fed(limper := load_learned(limp))
-    if not limper.spec.knows_damage() or limper.spec.needs_map():
-        raise InputError(f"{limper.folder}: a limp_policy must observe joint_lost or joint_failed, and no map")
-    if settings.core().lost_joints or settings.core().dead_joints:
-        warn(f"The robot is damaged, so '{limper.name}' drives it, and not '{bundle.name}'.")
-    return [*policies, limper]
 
 
 def description_text(description: AnyDescription) -> str:

@@ -122,7 +122,7 @@ class Contents:
         if not self._state_times_s:
             raise InputError(f"{path}: the recording ends before the robot is heard")
         self.settings = recording.settings
-        self.policy, self.robot = recording.policies[0].description, recording.policies[0].robot
+        self.policy, self.robot = recording.lineup.walk.description, recording.lineup.robot
         self.scenery, self.complete, types = recording.scenery, recording.complete, recording.decoder.types
         self.time_s, self.state_times_s = np.array(self._times_s), np.array(self._state_times_s)
         self.words: dict[str, NDArray[np.str_]] = dict(

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from go2_deploy import _core
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.files import flight_folder, keep_abandoned, keep_as_trip
 from go2_deploy.recording.topics import Batch
 from go2_deploy.recording.writer import Recorder
@@ -45,8 +45,8 @@ def _event(status: _core.Status) -> str:
 class FlightRecorder:
     """It never raises. After a disk error it tries again from the next snapshot."""
 
-    def __init__(self, policies: list[Bundle], settings: Settings) -> None:
-        self._policies, self._settings, self._folder = policies, settings, flight_folder(settings)
+    def __init__(self, lineup: Lineup, settings: Settings) -> None:
+        self._lineup, self._settings, self._folder = lineup, settings, flight_folder(settings)
         self._rolling: list[_Reel] = []
         self._kept: list[_Reel] = []
         self._event, self._failing, self._count = "", False, 0
@@ -77,7 +77,7 @@ class FlightRecorder:
         self._prune()
         self._count += 1
         path = self._folder / f"recent-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{self._count}.mcap"
-        self._rolling.append(_Reel(Recorder(path, self._policies, self._settings)))
+        self._rolling.append(_Reel(Recorder(path, self._lineup, self._settings)))
 
     def _note(self, event: str, elapsed_s: float) -> None:
         if event and event != self._event:

@@ -4,6 +4,9 @@ from typing import Any
 
 from go2_deploy.base import schemas
 from go2_deploy.base.formats import Document, Format
+from go2_deploy.base.settings import Settings
+from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.mpc import MpcDescription
 
 HEADER_NAME = "go2_deploy"
 SCENERY_NAME = "scenery.npz"
@@ -71,4 +74,22 @@ def _from_2(header: Document) -> Document:
     return header
 
 
-RECORDING = Format("recording", [_from_1, _from_2])
+def _from_3(header: Document) -> Document:
+    """Format 3 left its policies' seats to be told from their order and their observations."""
+    return header | {"seats": None}
+
+
+def implied_seats(members: list[Bundle], settings: Settings) -> dict[str, int]:
+    """Of a recording from before format 4."""
+    seats = {"fallback": 0} if isinstance(members[0].description, MpcDescription) else {}
+    if settings.controller.fallback == "none" or not members[0].spec.needs_map():
+        seats = {}
+    for place, member in enumerate(members):
+        if member.spec.knows_damage():
+            seats["limp"] = place
+        elif place > 0:
+            seats["fallback"] = place
+    return seats
+
+
+RECORDING = Format("recording", [_from_1, _from_2, _from_3])

@@ -15,10 +15,11 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, bundle_of, described
 from go2_deploy.policy.description import Description
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.recording import cdr, integrity
 from go2_deploy.recording.files import was_closed
-from go2_deploy.recording.format import HEADER_NAME, RECORDING, SCENERY_NAME, STEPS_TOPIC
+from go2_deploy.recording.format import HEADER_NAME, RECORDING, SCENERY_NAME, STEPS_TOPIC, implied_seats
 from go2_deploy.recording.steps import StepDecoder
 from go2_deploy.recording.topics import Message
 
@@ -50,9 +51,16 @@ class Recording:
             """As it was stored."""
             self.decoder = StepDecoder(self.header["layout"])
             self.settings = load_settings().changed(formats.SETTINGS.upgraded(self.header["settings"], path), path)
-            self.policies = [self._next_policy(name) for name in self.header["policies"]]
-        except (ValueError, KeyError, TypeError, AttributeError):
+            self.lineup = self._read_lineup()
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path}: the recording's header is damaged") from None
+
+    def _read_lineup(self) -> Lineup:
+        members = [self._next_policy(name) for name in self.header["policies"]]
+        seats = self.header["seats"]
+        if seats is None:
+            seats = implied_seats(members, self.settings)
+        return Lineup(members[0], **{seat: members[place] for seat, place in seats.items()})
 
     def _next_attachment(self) -> bytes:
         if not isinstance(record := next(self._records, None), records.Attachment):

@@ -7,8 +7,9 @@ from go2_deploy import _core
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.provenance import commit, versions
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import load_bundle, require_fed, require_pair, team
+from go2_deploy.policy.bundle import load_bundle, require_fed, require_pair
 from go2_deploy.policy.function import FUNCTION_INPUT
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.recording.reader import Recording, opened
 from go2_deploy.recording.steps import begins_with_snapshot
 from go2_deploy.recording.writer import core_layout
@@ -50,7 +51,7 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
             return where | {"what": "the controller's state", "recorded": "of one kind", "replayed": "of another"}
         try:
             if difference := core.feed(batch.steps):
-                return _describe(difference, recording.policies[0].robot)
+                return _describe(difference, recording.lineup.robot)
         except ValueError as error:
             raise InputError(f"{recording.path}: after {core.steps()} steps, {error}") from None
     if not core.steps():
@@ -62,21 +63,19 @@ def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dic
     """With the recording's own policy and settings, unless `policy` names another."""
     with opened(path) as recording:
         settings, header = recording.settings, recording.header
-        policies = team(load_bundle(policy), settings) if policy else recording.policies
-        if FUNCTION_INPUT in policies[0].description.externals():
-            raise InputError(f"{path}: its policy was the Python function '{policies[0].name}', which it does not hold")
-        require_fed(policies[0])
-        require_pair(policies[0].name, policies[0].robot, recording.policies[0].robot)
-        core = _core.Replay(
-            policies[0].robot.kind, settings.core(), [each.spec for each in policies], onnxruntime_library(), tolerance
-        )
-        ours = core_layout(recording.policies, recording.settings)
+        lineup = lineup_for(load_bundle(policy), settings) if policy else recording.lineup
+        if FUNCTION_INPUT in lineup.walk.description.externals():
+            raise InputError(f"{path}: its policy was the Python function '{lineup.walk.name}', which it does not hold")
+        require_fed(lineup.walk)
+        require_pair(lineup.walk.name, lineup.robot, recording.lineup.robot)
+        core = _core.Replay(lineup.robot.kind, settings.core(), lineup.core(), onnxruntime_library(), tolerance)
+        ours = core_layout(recording.lineup, recording.settings)
         difference = _first_difference(recording, core, ours)
     recorded_by = _build(header.get("versions", {}).get("go2_deploy"), header.get("commit"))
     same_build = recorded_by == _build(versions()["go2_deploy"], commit())
     return {
         "format": 1,
-        "policy": policies[0].name,
+        "policy": lineup.walk.name,
         "matching_steps": core.steps(),
         "cut_short": not (difference or recording.complete),
         "first_difference": difference,

@@ -13,7 +13,8 @@ from go2_deploy import _core
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, description_text
+from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, description_text
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording import topics
 from go2_deploy.recording.files import require_new
 from go2_deploy.recording.format import HEADER_NAME, RECORDING, SCENERY_NAME
@@ -23,17 +24,17 @@ _CHUNK_BYTES = 2**17
 """About 0.1 s of a walk, which is what a killed process loses."""
 
 
-def core_layout(policies: list[Bundle], settings: Settings) -> dict[str, Any]:
+def core_layout(lineup: Lineup, settings: Settings) -> dict[str, Any]:
     """How this build stores its steps and its snapshots."""
-    robot = policies[0].robot.kind
-    snapshot = _core.snapshot_layout(robot, settings.core(), [each.spec for each in policies])
+    robot = lineup.robot.kind
+    snapshot = _core.snapshot_layout(robot, settings.core(), lineup.core())
     return {"layout": json.loads(_core.step_layout_json(robot)), "snapshot_layout": f"{snapshot:016x}"}
 
 
 class Recorder:
     """It holds a lock on its file, by which others know that the file is still being written."""
 
-    def __init__(self, path: Path, policies: list[Bundle], settings: Settings) -> None:
+    def __init__(self, path: Path, lineup: Lineup, settings: Settings) -> None:
         require_new(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,19 +42,20 @@ class Recorder:
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
         fcntl.flock(self._file, fcntl.LOCK_EX)
-        self.path, self._messages, self._robot = path, 0, policies[0].robot
+        self.path, self._messages, self._robot = path, 0, lineup.robot
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
         self._mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
         self._mcap.start(profile="ros2", library="go2_deploy")
         header = {
             "format": RECORDING.version,
-            "policies": [each.name for each in policies],
+            "policies": [each.name for each in lineup.members()],
+            "seats": lineup.seats(),
             "settings": settings.model_dump(mode="json"),
         }
-        text = json.dumps(header | core_layout(policies, settings) | provenance())
+        text = json.dumps(header | core_layout(lineup, settings) | provenance())
         self._mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
-        for index, each in enumerate(policies):
+        for index, each in enumerate(lineup.members()):
             self._attach(f"{index}/{DESCRIPTION_FILE}", description_text(each.description).encode())
             if each.model:
                 self._attach(f"{index}/{MODEL_FILE}", each.model.content)

@@ -9,6 +9,7 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.export import export
@@ -22,9 +23,10 @@ def score(state: Checkpoint) -> dict[str, float]:
     """With no fallback, so that only this policy counts."""
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
         export(state, Path(folder, "bundle"), [])
-        policies, settings = [load_bundle(str(Path(folder, "bundle")))], load_settings()
+        lineup = Lineup(load_bundle(str(Path(folder, "bundle"))))
+    settings = load_settings()
     runs = [
-        RunPlan(load_scene(resources.SHIPPED + scene), policies, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
+        RunPlan(load_scene(resources.SHIPPED + scene), lineup, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
         for scene, vx in _CROSSINGS
     ]
     means = {

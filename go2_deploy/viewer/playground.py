@@ -18,7 +18,8 @@ from go2_deploy.base import reading, resources, schemas
 from go2_deploy.base.damage import LOST_JOINTS, Harm, lost_joints
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings, load_settings
-from go2_deploy.policy.bundle import load_bundle, with_fallback
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import G1, GO2, Robot
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS
@@ -139,13 +140,15 @@ def _export_robot(robot: Robot, folder: Path) -> dict[str, Any]:
 
 def _export_policy(name: str, folder: Path) -> dict[str, Any]:
     bundle = load_bundle(name)
+    lineup = lineup_for(bundle, _settings(bundle.robot))
     if bundle.model:
         (folder / f"{name}.onnx").write_bytes(bundle.model.content)
     return dict(zip(("speed", "summary", "about"), POLICIES[name], strict=True)) | {
         # The page has its solver built in, and the path is the builder's own business.
         "spec": _plain(bundle.spec) | {"solver_library": ""},
         "robot": bundle.robot.name,
-        "fallback": bundle.description.fallback,
+        "members": [each.name for each in lineup.members()],
+        "seats": _plain(lineup.core().seats),
         "mapped": bundle.spec.needs_map(),
     }
 
@@ -167,14 +170,12 @@ def export(folder: Path) -> None:
 
 def write_trace(path: Path) -> None:
     """The native core's steps, as `student` stands up and climbs the stairs."""
-    settings, log, specs = (
-        load_settings(),
-        _core.StepLog(_core.RobotKind.go2, _TRACE_BYTES, math.inf),
-        [each.spec for each in with_fallback(load_bundle("student"))],
-    )
+    settings = load_settings()
+    log = _core.StepLog(_core.RobotKind.go2, _TRACE_BYTES, math.inf)
+    lineup = lineup_for(load_bundle("student"), settings).core()
     plant = make_plant(load_scene("stairs_up"), settings.sim, 0)
     run = _sim.Lockstep(
-        _core.RobotKind.go2, plant, settings.core(), specs, onnxruntime_library(), _sim.L1Settings(), 0, log
+        _core.RobotKind.go2, plant, settings.core(), lineup, onnxruntime_library(), _sim.L1Settings(), 0, log
     )
     run.advance(0.3)
     for request, duration_s in ((_core.Request.stand, 2.3), (_core.Request.walk, 0.5)):

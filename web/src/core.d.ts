@@ -21,7 +21,7 @@ declare module "go2-core" {
     delete(): void;
   }
   export interface CoreModule {
-    Controller: new (robot: number, settings: object, policies: object[], motors: object[], seed: number) => Controller;
+    Controller: new (robot: number, settings: object, lineup: object, motors: object[], seed: number) => Controller;
     HEAP8: Int8Array;
   }
   export default function load(): Promise<CoreModule>;

@@ -28,7 +28,9 @@ export interface PolicyData {
   summary: string;
   about: string;
   speed: number;
-  fallback: string | null;
+  /** The policies that run with it, itself first, and each seat's place among them. */
+  members: string[];
+  seats: Record<string, number>;
   mapped: boolean;
 }
 /** The joints that go with a lost part, and for each array of the model its changed places and values. */

@@ -25,19 +25,14 @@ export class Runtime {
     return new Runtime(mujoco, core, index, sessions);
   }
 
-  /** The policy, any fallback, and the one that takes over a damaged robot. */
-  private team(policy: string): string[] {
-    const { fallback, robot } = this.index.policies[policy];
-    return [...new Set([policy, fallback ?? policy, robot === this.index.policies.limp.robot ? "limp" : policy])];
-  }
-
   /** The caller deletes it. */
   controller(policy: string, seed: number, lostJoints: number[] = []): Controller {
     const robot = this.index.robots[this.index.policies[policy].robot];
+    const { members, seats } = this.index.policies[policy];
     return new this.core.Controller(
       robot.kind,
       { ...robot.settings, lost_joints: lostJoints.reduce((set, joint) => set + 2 ** joint, 0) },
-      this.team(policy).map((name) => this.index.policies[name].spec),
+      { controllers: members.map((name) => this.index.policies[name].spec), seats },
       robot.motors,
       seed,
     );
@@ -45,7 +40,7 @@ export class Runtime {
 
   /** Runs the models on what the controller's last step asked, if it asked. An MPC's plans are solved in the core. */
   async answer(controller: Controller, policy: string): Promise<void> {
-    for (const [slot, name] of this.team(policy).entries()) {
+    for (const [slot, name] of this.index.policies[policy].members.entries()) {
       const { model } = this.index.policies[name].spec;
       const question = controller.question(slot).slice();
       if (!model || !question.length) continue;

@@ -5,19 +5,23 @@
 
 #include "controllers/mpc/mpc_spec.hpp"
 #include "controllers/policy/learned_controller.hpp"
+#include "controllers/seats.hpp"
 #include "robots/robot_spec.hpp"
 
 namespace go2 {
 
 using ControllerSpec = std::variant<PolicySpec, MpcSpec>;
-/// The main controller, any fallback, and last any policy that takes over after damage. Each has the tensor of a job
-/// at its own place in this list.
-using Lineup = std::vector<ControllerSpec>;
+
+struct Lineup {
+  std::vector<ControllerSpec> controllers;  ///< Each has the tensor of a job at its own place in this list.
+  Seats seats{};
+
+  bool needs_map() const {
+    return std::visit([](const auto& spec) { return spec.needs_map(); }, controllers.at(0));
+  }
+};
+GO2_FIELDS(Lineup, controllers, seats);
 
 Controllers make_controllers(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup);
-
-inline bool needs_map(const Lineup& lineup) {
-  return std::visit([](const auto& spec) { return spec.needs_map(); }, lineup.at(0));
-}
 
 }  // namespace go2

@@ -6,7 +6,7 @@
 namespace go2 {
 
 Workers::Workers(const RobotSpec& robot, const std::string& onnxruntime_library, const Lineup& lineup) {
-  for (const ControllerSpec& spec : lineup) {
+  for (const ControllerSpec& spec : lineup.controllers) {
     if (const auto* mpc = std::get_if<MpcSpec>(&spec)) {
       workers_.push_back(std::make_unique<Planner>(*robot.skeleton, mpc->planning, daqp::open(mpc->solver_library)));
     } else {

@@ -40,7 +40,6 @@ MpcController::MpcController(const Skeleton& skeleton, const CoreSettings& setti
     : skeleton_(&skeleton),
       spec_(checked(spec, skeleton)),
       timeout_s_(settings.inference_timeout_s),
-      may_fall_back_(settings.may_fall_back),
       traits_{
           .joints = skeleton.joints, .commands = spec.commands, .needs_map = spec.uses_map, .postures = spec.postures},
       gait_(spec.gaits, skeleton.legs),
@@ -54,10 +53,6 @@ MpcController::MpcController(const Skeleton& skeleton, const CoreSettings& setti
     traits_.hold_kd[j] = joint.kd;
     traits_.torque_limit_nm[j] = joint.torque_limit_nm;
   }
-}
-
-bool MpcController::can_play(double /*now_s*/, Role role) const {
-  return role == Role::walk || (role == Role::fallback && spec_.uses_map && may_fall_back_);
 }
 
 void MpcController::start(double now_s, const Joints& pose_rad) {
@@ -79,19 +74,27 @@ void MpcController::take_over(double now_s, const Multibody& body) {
     followed_.plan.stages[0].loads[leg].linear.z = body.mass_kg() * kGravity / skeleton_->legs;
 }
 
-Trip MpcController::receive(double now_s, const Job* result) {
-  if (asked_ && result != nullptr) {
-    const std::span<const float> answer = result->tensors[0];
-    answered_ = asked_ = answer.size() == answer_size_ && all_finite(answer);
-    if (answered_) unpack(answer, awaited_.plan);
-    missed_ += answered_ || late_ ? 0 : 1;
+void MpcController::take(std::span<const float> answer) {
+  answered_ = answer.size() == answer_size_ && all_finite(answer);
+  if (answered_) {
+    unpack(answer, awaited_.plan);
+    return;
   }
+  asked_ = false;
+  if (!late_) ++missed_;  // a late one has been counted
+}
+
+Trip MpcController::receive(double now_s, const Answer& answer) {
+  if (asked_ && answer) take(*answer);
   if (asked_ && now_s + kTimeSlackS >= awaited_.asked_s + spec_.plan_delay_s) {
-    missed_ += answered_ || late_ ? 0 : 1;
+    if (answered_) {
+      followed_ = awaited_;
+      asked_ = false;
+    } else if (!late_) {
+      ++missed_;
+    }
     late_ = !answered_;
-    if (answered_) followed_ = awaited_;
     fresh_ = answered_;
-    asked_ = !answered_;
   }
   const double overdue_s = now_s - followed_.asked_s - spec_.period_s - spec_.plan_delay_s;
   return overdue_s > timeout_s_ ? Trip::no_plan : Trip::none;
@@ -208,7 +211,7 @@ void MpcController::divide_horizon(Problem& problem) const {
   }
 }
 
-Job MpcController::ask(double now_s, const Multibody& body) {
+std::span<const float> MpcController::ask(double now_s, const Multibody& body) {
   const double yaw_rad = body.base().orientation.yaw();
   const Quat heading = Quat::from_yaw(yaw_rad), to_heading = heading.inverse();
   const Vec3 centre = times(body.centre(), {1, 1, 0});
@@ -238,7 +241,7 @@ Job MpcController::ask(double now_s, const Multibody& body) {
   // After a stall, periods are skipped rather than made up.
   next_request_s_ += (std::floor((now_s - next_request_s_ + kTimeSlackS) / spec_.period_s) + 1) * spec_.period_s;
   pack(problem, question_);
-  return {.tensors = {question_}};
+  return question_;
 }
 
 /// A foot may land early or late, so of the stages around this time it takes one with the same feet down.
@@ -304,7 +307,7 @@ void MpcController::keep_time(double dt_s, const Multibody& body, const Situatio
   gait_.advance(dt_s, on_the_ground(body, situation), stretch_s, hurry);
 }
 
-Controller::Output MpcController::step(double now_s, const Situation& situation, Role /*role*/) {
+Controller::Output MpcController::step(double now_s, const Situation& situation, const Joints* /*others_targets_rad*/) {
   const RobotState& state = situation.state;
   const Pose& base = situation.map.base;
   const Multibody body(*skeleton_, base, Spatial{situation.velocity, state.gyro}.turned(base.orientation), state.q,
@@ -324,7 +327,7 @@ Controller::Output MpcController::step(double now_s, const Situation& situation,
   }
 
   Output output;
-  if (!asked_ && now_s + kTimeSlackS >= next_request_s_) output.job = ask(now_s, body);
+  if (!asked_ && now_s + kTimeSlackS >= next_request_s_) output.question = ask(now_s, body);
   const WholeBodyResult result = control_whole_body(spec_, body, state, task_at(now_s, body, situation.swing_height_m));
   observer_.expect(result.load);
   output.motors = result.motors;

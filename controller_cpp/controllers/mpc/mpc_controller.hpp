@@ -16,12 +16,10 @@ class MpcController final : public Controller {
   MpcController(const Skeleton& skeleton, const CoreSettings& settings, const MpcSpec& spec);
 
   const ControllerTraits& traits() const override { return traits_; }
-  /// It is its own fallback: where the map fails, it feels its way.
-  bool can_play(double now_s, Role role) const override;
   void start(double now_s, const Joints& pose_rad) override;
   /// A plan takes effect a fixed time after its problem. Until one does, the last one goes on.
-  Trip receive(double now_s, const Job* result) override;
-  Output step(double now_s, const Situation& situation, Role role) override;
+  Trip receive(double now_s, const Answer& answer) override;
+  Output step(double now_s, const Situation& situation, const Joints* others_targets_rad) override;
   /// Solves that were late, and those that found no plan.
   uint32_t late_results() const override { return missed_; }
   void each_state(Archive& visit) override;
@@ -36,12 +34,13 @@ class MpcController final : public Controller {
   };
 
   void take_over(double now_s, const Multibody& body);
+  void take(std::span<const float> answer);
   double speed_error(const Multibody& body) const;
   void decide_to_step(const Multibody& body, const Twist& command);
   void steer(double dt_s, const Multibody& body, const Situation& situation);
   TrunkState goal_after(double time_s, const Multibody& body) const;
   void divide_horizon(Problem& problem) const;
-  Job ask(double now_s, const Multibody& body);
+  std::span<const float> ask(double now_s, const Multibody& body);
   FeetDown on_the_ground(const Multibody& body, const Situation& situation) const;
   void keep_time(double dt_s, const Multibody& body, const Situation& situation);
   int stage_at(double now_s) const;
@@ -50,7 +49,6 @@ class MpcController final : public Controller {
   const Skeleton* skeleton_;
   MpcSpec spec_;
   double timeout_s_;
-  bool may_fall_back_;
   ControllerTraits traits_;
   GaitScheduler gait_;
   Footsteps footsteps_;

@@ -19,7 +19,7 @@ from go2_deploy.evaluation.suites.traces import trace_of
 from go2_deploy.evaluation.trials.run import BAD_OUTCOMES
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Task
-from go2_deploy.policy.bundle import helpers_of
+from go2_deploy.policy.lineup import choice_of
 
 RunKey = tuple[str, str, int]
 """Policy, condition and seed."""
@@ -36,7 +36,7 @@ def key_of(run: dict[str, Any]) -> RunKey:
 @dataclass(frozen=True)
 class Job:
     key: RunKey
-    policies: bytes
+    lineup: bytes
     scene: bytes
     """Both are pickled once, and a worker keeps the last few unpickled."""
     entry: SceneEntry
@@ -63,7 +63,7 @@ class Job:
     def _perform(self, domain: int) -> dict[str, Any]:
         if versions() != self.versions:
             raise Go2Error(f"the worker has {versions()}, but the suite was started with {self.versions}")
-        run_plan = RunPlan(_unpickled(self.scene), _unpickled(self.policies), self.task, self.settings, self.key[2])
+        run_plan = RunPlan(_unpickled(self.scene), _unpickled(self.lineup), self.task, self.settings, self.key[2])
         if self.record:
             self.record.unlink(missing_ok=True)  # left by an interrupted try of this same run
         result, run = (
@@ -102,7 +102,7 @@ def recording_paths(plan: SuitePlan, folder: Path) -> dict[RunKey, Path]:
 
 
 def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[Job]:
-    packed, own_versions = {key: pickle.dumps(policies) for key, policies in plan.running.items()}, versions()
+    packed, own_versions = {key: pickle.dumps(lineup) for key, lineup in plan.running.items()}, versions()
     for condition in plan.conditions:
         scene = pickle.dumps(condition.scene)
         for policy in plan.policies:
@@ -110,7 +110,7 @@ def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> 
                 if (key := (policy, condition.name, seed)) not in done:
                     yield Job(
                         key=key,
-                        policies=packed[policy, helpers_of(condition.settings)],
+                        lineup=packed[policy, choice_of(condition.settings)],
                         scene=scene,
                         entry=condition.entry,
                         task=condition.task,

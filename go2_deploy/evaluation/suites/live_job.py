@@ -12,7 +12,6 @@ from go2_deploy.evaluation.suites.definition import SceneEntry
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
-from go2_deploy.policy.bundle import Learned
 from go2_deploy.runtime.stack import Plan, running
 
 TRIES = 3
@@ -29,18 +28,18 @@ def run_live(
         if robot_file := run_plan.settings.sim.robot_file:
             settings["sim"]["robot"] = str(robot_file.resolve())
         # The children then need not choose between a shipped name and a folder of the user's.
-        if isinstance(run_plan.policies[0], Learned):
-            settings["controller"]["fallback"] = "none"
-        for each in run_plan.policies[1:]:
-            key = "limp_policy" if each.spec.knows_damage() else "fallback"
-            settings["controller"][key] = str(each.folder.resolve())
+        lineup = run_plan.lineup
+        if lineup.fallback is not lineup.walk:
+            settings["controller"]["fallback"] = str(lineup.fallback.folder.resolve()) if lineup.fallback else "none"
+        if lineup.limp:
+            settings["controller"]["limp_policy"] = str(lineup.limp.folder.resolve())
         config.write_text(yaml.safe_dump(settings))
         if entry.has_shapes:
             scene = Path(folder, "scene.yaml")
             scene.write_text(yaml.safe_dump(entry.model_dump(mode="json", exclude={"name"})))
         # In a namespace of its own, so that it neither hears nor drives any other robot.
         plan = Plan(
-            str(run_plan.policies[0].folder.resolve()),
+            str(run_plan.lineup.walk.folder.resolve()),
             str(scene),
             config,
             domain=domain,

@@ -31,7 +31,8 @@ from go2_deploy.evaluation.suites.definition import (
 )
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
-from go2_deploy.policy.bundle import Bundle, helpers_of, load_bundle, require_pair, team
+from go2_deploy.policy.bundle import Bundle, load_bundle, require_pair
+from go2_deploy.policy.lineup import Choice, Lineup, choice_of, lineup_for
 from go2_deploy.robots.catalogue import Robot
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
@@ -99,8 +100,8 @@ class SuitePlan:
     """By the name or path that finds each."""
     conditions: list[Condition]
     seeds: range
-    running: dict[tuple[str, tuple[str, str | None]], list[Bundle]]
-    """What the core runs, by policy and by `helpers_of` the settings."""
+    running: dict[tuple[str, Choice], Lineup]
+    """What the core runs, by policy and by `choice_of` the settings."""
     conditions_in_suite: int
     """Those that `--only` left out too."""
 
@@ -115,7 +116,10 @@ class SuitePlan:
                 "name": name,
                 "sha256": bundle.sha256,
                 "fallbacks": {
-                    b.name: b.sha256 for (owner, _), both in self.running.items() if owner == name for b in both[1:]
+                    b.name: b.sha256
+                    for (owner, _), lineup in self.running.items()
+                    if owner == name
+                    for b in lineup.members()[1:]
                 },
             }
             for name, bundle in self.policies.items()
@@ -253,6 +257,6 @@ def load_plan(request: Request) -> SuitePlan:
         for name, bundle in policies.items():
             require_pair(name, bundle.robot, condition.scene.robot)
     _warn_of_swing_heights(policies, conditions)
-    kinds = {helpers_of(condition.settings): condition.settings for condition in conditions}
-    running = {(name, key): team(bundle, kinds[key]) for name, bundle in policies.items() for key in kinds}
+    kinds = {choice_of(condition.settings): condition.settings for condition in conditions}
+    running = {(name, key): lineup_for(bundle, kinds[key]) for name, bundle in policies.items() for key in kinds}
     return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running, len(every))

@@ -13,7 +13,8 @@ from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Cross
-from go2_deploy.policy.bundle import require_pair
+from go2_deploy.policy.bundle import load_bundle, require_pair
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.usage import Meter
 from go2_deploy.sim.scene import load_scene
@@ -39,7 +40,7 @@ def run_demo(
     with running(plan, tell) as stack, live_rig(stack) as rig:
         meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
         run = Run(rig, lambda run: show(rig.telemetry(), run.figures["distance_m"], length_m))
-        result = RunPlan(scene, [], task, settings, plan.seed).perform(run)
+        result = RunPlan(scene, lineup_for(load_bundle(plan.policy), settings), task, settings, plan.seed).perform(run)
         result["usage"] = {name: asdict(usage) for name, usage in meter.read().items()}
         result["real_time_factor"] = run.time_s / max(run.truth.time_s - run.start.time_s, 1e-9)
         result["climbed_m"] = max(z for _, _, _, z, *_ in run.trace) - run.start.base.position.z

@@ -11,7 +11,8 @@ from go2_deploy.base import writing
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import Go2Error
-from go2_deploy.policy.bundle import Bundle, require_pair
+from go2_deploy.policy.bundle import require_pair
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.sim import _sim, scenery
@@ -50,19 +51,19 @@ class LockstepRig:
     def __init__(
         self,
         plant: _sim.Plant,
-        policies: list[Bundle],
+        lineup: Lineup,
         settings: Settings,
         seed: int,
         recorder: Recorder | None = None,
         dropper: Callable[[int], None] | None = None,
     ) -> None:
         self._dropper = dropper
-        self._plant, self._recording = plant, (recorder, Log(policies[0].description)) if recorder else None
+        self._plant, self._recording = plant, (recorder, Log(lineup.walk.description)) if recorder else None
         self.lockstep = _sim.Lockstep(
-            policies[0].robot.kind,
+            lineup.robot.kind,
             plant,
             settings.core(),
-            [policy.spec for policy in policies],
+            lineup.core(),
             onnxruntime_library(),
             _sim.L1Settings(**settings.lidar.fields()),
             seed,
@@ -123,15 +124,15 @@ class LockstepRig:
 
 @contextmanager
 def lockstep_rig(
-    scene: Scene, policies: list[Bundle], settings: Settings, seed: int, record: Path | None = None
+    scene: Scene, lineup: Lineup, settings: Settings, seed: int, record: Path | None = None
 ) -> Iterator[LockstepRig]:
     """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
-    require_pair(policies[0].name, policies[0].robot, scene.robot)
+    require_pair(lineup.walk.name, lineup.robot, scene.robot)
     plant, data = plant_and_data(scene, settings.sim, seed)
     dropper = partial(drop, scene.parts, data)
     if not record:
-        yield LockstepRig(plant, policies, settings, seed, None, dropper)
+        yield LockstepRig(plant, lineup, settings, seed, None, dropper)
         return
-    with writing.blamed_on(record), closing(Recorder(record, policies, settings)) as recorder:
+    with writing.blamed_on(record), closing(Recorder(record, lineup, settings)) as recorder:
         recorder.add_scenery(scenery.pack(scene))
-        yield LockstepRig(plant, policies, settings, seed, recorder, dropper)
+        yield LockstepRig(plant, lineup, settings, seed, recorder, dropper)

@@ -14,7 +14,7 @@ from go2_deploy.evaluation.trials import metrics
 from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Fell, Run
 from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import contacts
 from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import Scene
@@ -75,7 +75,7 @@ def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
 @dataclass(frozen=True)
 class RunPlan:
     scene: Scene
-    policies: list[Bundle]
+    lineup: Lineup
     task: Task
     settings: Settings
     seed: int
@@ -112,7 +112,7 @@ class RunPlan:
         }
 
     def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:
-        with lockstep_rig(self.scene, self.policies, self.seeded_settings(), self.seed, record) as rig:
+        with lockstep_rig(self.scene, self.lineup, self.seeded_settings(), self.seed, record) as rig:
             rig.bring_up()
             result = self.perform(run := Run(rig))
         rig.require_stable(self.scene, self.seed)

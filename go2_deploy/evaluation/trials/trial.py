@@ -12,7 +12,8 @@ from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross
-from go2_deploy.policy.bundle import load_bundle, team
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.recording.files import require_new
 from go2_deploy.sim.scene import load_scene
 
@@ -51,12 +52,10 @@ def run_trial(
     effects.review(settings, effects.Place.lockstep, config)
     places = schemas.validate(Route, route or {}, "route")
     world = load_scene(scene, settings.sim).routed(places)
-    policies = team(bundle, settings)
+    lineup = lineup_for(bundle, settings)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
-    runs = [
-        RunPlan(world, policies, task, settings, seed).in_lockstep(record(seed))[0] for seed in checked_seeds(seeds)
-    ]
+    runs = [RunPlan(world, lineup, task, settings, seed).in_lockstep(record(seed))[0] for seed in checked_seeds(seeds)]
     return {
         "format": 1,
         "runs": runs,
@@ -64,6 +63,6 @@ def run_trial(
         "scene": scene,
         "route": places.model_dump(mode="json"),
         "vx": vx,
-        "policies": [{"name": each.name, "sha256": each.sha256} for each in policies],
+        "policies": [{"name": each.name, "sha256": each.sha256} for each in lineup.members()],
         "settings": settings.model_dump(mode="json"),
     } | provenance()

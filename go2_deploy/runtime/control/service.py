@@ -15,6 +15,7 @@ from go2_deploy.base.network import dds_settings
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
 from go2_deploy.policy.bundle import Bundle, require_pair
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.background import BackgroundRecording
 from go2_deploy.recording.files import flight_folder
 from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder
@@ -30,6 +31,7 @@ log = logging.getLogger("controller")
 _WATCH_S, _LISTEN_S = 0.05, 1.0
 _LATE_REPORT_S = 10.0
 _FIRST_VERDICT_S = 5.0
+_SEATS = {"fallback": "falling back to", "limp": "limping on", "rescue": "rescued by"}
 
 
 @dataclass(frozen=True)
@@ -137,20 +139,28 @@ def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
     }
 
 
-def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
+def _named(lineup: Lineup) -> str:
+    def one(bundle: Bundle) -> str:
+        return f"{bundle.name} ({bundle.sha256[:12]})"
+
+    helpers = [f"{_SEATS[seat]} {one(each)}" for seat, each in lineup.helpers().items() if each is not lineup.walk]
+    return ", ".join([one(lineup.walk), *helpers])
+
+
+def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
-    whole = Recorder(job.record, policies, settings) if job.record else None
-    flight = FlightRecorder(policies, settings) if job.hardware else None
-    steps = Log(policies[0].description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
+    whole = Recorder(job.record, lineup, settings) if job.record else None
+    flight = FlightRecorder(lineup, settings) if job.hardware else None
+    steps = Log(lineup.walk.description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
     shadow = Shadow() if job.shadow else None
-    if settings.controller.ledge_stop and not policies[0].spec.needs_map():
-        log.warning("The policy '%s' takes no map, so it does not stop at ledges", policies[0].name)
+    if settings.controller.ledge_stop and not lineup.walk.spec.needs_map():
+        log.warning("The policy '%s' takes no map, so it does not stop at ledges", lineup.walk.name)
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
-            policies[0].robot.kind,
+            lineup.robot.kind,
             settings.core(),
-            [p.spec for p in policies],
+            lineup.core(),
             dds,
             onnxruntime_library(),
             _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware, sim_time=job.sim_time),
@@ -159,15 +169,17 @@ def run(policies: list[Bundle], settings: Settings, job: Job) -> dict[str, Any]:
     process.try_locking_memory()
     recording = BackgroundRecording(steps, loop, job.domain, whole, flight) if steps else None
     try:
-        roles = ["", *(", limping on " if p.spec.knows_damage() else ", falling back to " for p in policies[1:])]
-        names = "".join(f"{role}{p.name} ({p.sha256[:12]})" for role, p in zip(roles, policies, strict=True))
         priority = "with" if realtime else "without"
         log.info(
-            "Running %s on interface '%s', domain %d, %s real-time priority", names, job.interface, job.domain, priority
+            "Running %s on interface '%s', domain %d, %s real-time priority",
+            _named(lineup),
+            job.interface,
+            job.domain,
+            priority,
         )
         if flight:
             log.info("The flight recorder writes to %s", flight_folder(settings))
-        _await_robot(loop, stop, settings.controller.connect_timeout_s, job, policies[0])
+        _await_robot(loop, stop, settings.controller.connect_timeout_s, job, lineup.walk)
         process.announce(process.Phase.ready)
         if job.stand or job.shadow:
             bring_up(Controller(job.domain), lambda: stop)

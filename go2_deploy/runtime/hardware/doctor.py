@@ -14,7 +14,7 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.network import LOOPBACK
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
-from go2_deploy.policy.bundle import Bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.go2.joints import JOINTS, joint_range_rad
 from go2_deploy.runtime.hardware.floor import find_floor
 from go2_deploy.runtime.hardware.services import Services
@@ -46,7 +46,7 @@ def _xyz(vector: _core.Vec3) -> list[float]:
 @dataclass(frozen=True)
 class Doctor:
     settings: Settings
-    policies: list[Bundle]
+    lineup: Lineup
     hardware: bool
     """If false, a signal that simulators leave out does not fail a check."""
 
@@ -156,7 +156,7 @@ class Doctor:
         )
 
     def _lidar(self, heard: _core.Heard, orientation: _core.Quat) -> Iterator[Finding]:
-        needed = self.policies[0].spec.needs_map() and not self.settings.hardware.gridmap_topic
+        needed = self.lineup.walk.spec.needs_map() and not self.settings.hardware.gridmap_topic
         otherwise, clouds = self._missing if needed else "warning", heard.clouds
         rate_hz = 1 / max(float(np.median(np.diff([c.stamp_s for c in clouds]))), 1e-3) if len(clouds) > 2 else 0
         yield _judge(
@@ -194,7 +194,7 @@ class Doctor:
         realtime, ticker = process.try_realtime(self.settings.realtime_priority), _core.Ticker()
         for _ in range(round(1 / _core.STEP_S)):
             ticker.wait()
-        times = _core.time_policy_ticks([each.spec for each in self.policies], onnxruntime_library(), 200)
+        times = _core.time_policy_ticks(self.lineup.core(), onnxruntime_library(), 200)
         os.sched_setscheduler(0, *scheduling)
         advice = "Allow it with `ulimit -r 30 -l unlimited` (rtprio and memlock in /etc/security/limits.conf)."
         yield _judge("real-time priority", realtime, "granted" if realtime else "not granted", advice, "warning")
@@ -203,7 +203,7 @@ class Doctor:
             "Close other programs, and set the CPU governor to performance.",
         )
         yield _judge("loop timing", late_s <= slack_s, f"{late_s * 1e3:.2f} ms late at p99", advice)
-        delay_s = spec.plan_delay_s if isinstance(spec := self.policies[0].spec, _core.MpcSpec) else spec.action_delay_s
+        delay_s = spec.plan_delay_s if isinstance(spec := self.lineup.walk.spec, _core.MpcSpec) else spec.action_delay_s
         seen = f"{times.policy_tick_s * 1e3:.2f} ms, of the {delay_s * 1e3:g} ms that the policy allows"
         yield _judge("inference", times.policy_tick_s < max(delay_s, slack_s), seen, advice)
 
