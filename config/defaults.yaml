@@ -37,6 +37,7 @@ controller:
   degraded_speed: 0.5           # m/s, while the map is not trusted
   ledge_stop: false             # stop at the brink of a drop ...
   max_drop_height_m: 0.28       # ... that is deeper than this
+  always_map: false             # also for a policy that does not observe it; true with --hardware
   fallback: bundle              # the one that the bundle names, `none`, or a policy's name or folder
 
   # After a fall, and with damage. See docs/recovery.md.
@@ -52,7 +53,7 @@ controller:
   connect_timeout_s: 10         # for the first LowState
   shutdown_timeout_s: 5         # to come to rest and lie down, before damping
 
-# With --hardware. See docs/real-robot.md.
+# With --hardware and --like-hardware. See docs/real-robot.md.
 hardware:
   # The controller has these four too, and the stricter value of each holds.
   max_speed: 0.3

@@ -27,4 +27,4 @@ cases:
       - {name: capped and ideal, sim: {motors: ideal}, controller: &cap {max_speed: 0.3}}
       - {name: capped and measured, controller: *cap}
       - {name: capped with heavy knees, sim: {joints: *heavy}, controller: *cap}
-    require: {limits: {mean_speed: {max: 0.34}, speed_share: {min: 0.25}}}
+    require: {limits: {mean_speed: {max: 0.34}}}

@@ -10,6 +10,7 @@ GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limi
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
            drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
+GO2_FIELDS(LikeHardware, mounting, cloud_latency_s);
 GO2_FIELDS(Failure, joint, at_s, strength, locked, flagged);
 GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss, failures);
 
@@ -42,6 +43,7 @@ void bind_plant(py::module_& module) {
       .def("sense", &Plant::sense)
       .def("truth", &Plant::truth)
       .def("push", &Plant::push, py::arg("velocity_change"))
+      .def("fail", &Plant::fail, py::arg("failure"))
       .def("resume_at", &Plant::resume_at, py::arg("time_s"))
       .def("pose", &Plant::pose, py::arg("base"), py::arg("q"))
       .def("mass_kg", &Plant::mass_kg)
@@ -76,11 +78,13 @@ void bind_lockstep(py::module_& module) {
       .def(py::init())
       .def("add", &Scorer::add, py::arg("plant"), py::arg("status"), py::arg("torque_limit_nm"))
       .def("tally", &Scorer::tally);
+  bind_record<LikeHardware>(module, "LikeHardware");
   py::class_<Lockstep>(module, "Lockstep")
       .def(py::init(&make_for<Lockstep, Plant&, const CoreSettings&, const Lineup&, const std::string&,
-                              const L1Settings&, uint64_t, StepLog*>),
+                              const L1Settings&, uint64_t, StepLog*, const std::optional<LikeHardware>&>),
            py::arg("robot"), py::arg("plant"), py::arg("settings"), py::arg("lineup"), py::arg("onnxruntime_library"),
-           py::arg("lidar"), py::arg("seed"), py::arg("log").none(true), py::keep_alive<1, 3>(), py::keep_alive<1, 9>())
+           py::arg("lidar"), py::arg("seed"), py::arg("log").none(true), py::arg("like_hardware") = py::none(),
+           py::keep_alive<1, 3>(), py::keep_alive<1, 9>())
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("hold", &Lockstep::hold, py::arg("posture"))
       .def("request", &Lockstep::request, py::arg("request"))
@@ -89,6 +93,8 @@ void bind_lockstep(py::module_& module) {
       .def("asked", &Lockstep::asked)
       .def("answer", &Lockstep::answer, py::arg("outputs"))
       .def("status", &Lockstep::status)
+      .def("has_map", &Lockstep::has_map)
+      .def_readwrite("remote", &Lockstep::remote)
       .def("motors", &Lockstep::motors)
       .def("observation", &Lockstep::observation)
       .def("grid", &Lockstep::grid)

@@ -94,6 +94,7 @@ void bind_types(py::module_& module) {
   bind_record<Posture>(module, "Posture");
   bind_record<PostureRanges>(module, "PostureRanges").def("clamp", &PostureRanges::clamp, py::arg("posture"));
   bind_record<Twist>(module, "Twist");
+  module.def("within_speed", &within_speed, py::arg("twist"), py::arg("speed"));
   bind_record<Health>(module, "Health").def("reported", &Health::reported);
   bind_record<Remote>(module, "Remote");
   bind_record<RobotState>(module, "RobotState");

@@ -23,4 +23,6 @@ CommandRanges CommandRanges::within(double speed) const {
   return {cut(vx, speed), cut(vy, speed), cut(wz, 2 * speed), swing_height_m, default_swing_height_m, uneven_speed};
 }
 
+Twist within_speed(const Twist& twist, double speed) { return CommandRanges{}.within(speed).clamp(twist); }
+
 }  // namespace go2

@@ -27,4 +27,7 @@ struct CommandRanges {
 };
 GO2_FIELDS(CommandRanges, vx, vy, wz, swing_height_m, default_swing_height_m, uneven_speed);
 
+/// What the setting `max_speed` leaves of a twist, whatever controller is to follow it.
+Twist within_speed(const Twist& twist, double speed);
+
 }  // namespace go2

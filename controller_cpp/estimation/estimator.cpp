@@ -198,6 +198,10 @@ void Estimator::report(const RobotState& state, const Quat& attitude, const Read
     sole_sum_z += feet_[leg].sole.z;
   }
   if (trusted > 0) odometry_.ground_z = sole_sum_z / trusted;
+  for (int leg = 0; leg < kLegs; ++leg) {
+    const Vec3 foot = filter_.position() + readings[leg].offset;
+    odometry_.soles[leg] = trusts(leg) ? feet_[leg].sole : Vec3{foot.x, foot.y, odometry_.ground_z};
+  }
   odometry_.unevenness_m = std::max(soles.high - soles.low, 0.0);
   odometry_.pose = {filter_.position() - attitude.rotate(kImuPositionM), attitude};
   odometry_.velocity = attitude.unrotate(filter_.velocity()) - cross(state.gyro, kImuPositionM);

@@ -30,12 +30,13 @@ struct Odometry {
   Footing footing = Footing::firm;
   Covariance position_covariance{}, velocity_covariance{};  ///< Each in its own frame.
   double heading_variance = 0;
+  std::array<Vec3, kMaxFeet> soles{};  ///< Where each foot last bore weight. Only the Go2's estimator says.
 
   /// Whether the velocity is good enough to close a loop on.
   bool sure() const;
 };
 GO2_FIELDS(Odometry, pose, velocity, ground_z, unevenness_m, footing, position_covariance, velocity_covariance,
-           heading_variance);
+           heading_variance, soles);
 
 class StateEstimator {
  public:

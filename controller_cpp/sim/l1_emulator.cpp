@@ -10,6 +10,9 @@ constexpr double kTurnsPerS = 11;
 constexpr double kFirstAngleRad = radians(0.18), kAngleStepRad = radians(1.5);
 constexpr double kMinRangeM = 0.05;
 constexpr double kGrey = 0.5;
+/// The sensor's clock is far from the computer's, and owners have measured it 300 ppm fast.
+constexpr double kClockAheadS = 1.7e9, kClockRate = 1 + 300e-6;
+constexpr double kCloudLatencyS = 0.003;
 
 /// The manual gives the full range at a reflectance of 90 %, and half of it at 10 %.
 double share_of_range(double reflectance) {
@@ -107,16 +110,11 @@ void L1Emulator::spoil(const Pose& base) {
   }
 }
 
-const Grid* L1Emulator::deliver(double now_s) {
-  bool arrived = false;
-  for (; !in_transit_.empty() && in_transit_.front().due_s <= now_s; in_transit_.pop_front()) {
-    delivered_ = std::move(in_transit_.front());
-    for (const Sweep& sweep : delivered_.sweeps) mapper_.integrate(sweep);
-    arrived = true;
-  }
-  if (!arrived || farthest_m_ >= settings_.lost_after_m) return nullptr;
+template <class Fill>
+const Grid* L1Emulator::hand_over(const Fill& fill) {
+  if (farthest_m_ >= settings_.lost_after_m) return nullptr;
   if (farthest_m_ < settings_.frozen_after_m) {
-    mapper_.fill(now_s, grid_);
+    fill();
     // Drift displaces old cells against new ones; the newest are where the core believes.
     grid_.origin = grid_.origin - delivered_.drift;
     spoil({last_position_, delivered_.sweeps.back().base.orientation});
@@ -124,14 +122,50 @@ const Grid* L1Emulator::deliver(double now_s) {
   return &grid_;
 }
 
-std::optional<RawCloud> L1Emulator::deliver_raw(double now_s) {
-  if (in_transit_.empty() || in_transit_.front().due_s > now_s) return std::nullopt;
-  RawCloud cloud{in_transit_.front().sweeps.front().time_s, {}};
-  for (const Sweep& sweep : in_transit_.front().sweeps)
+const Grid* L1Emulator::deliver(double now_s) {
+  bool arrived = false;
+  for (; !in_transit_.empty() && in_transit_.front().due_s <= now_s; in_transit_.pop_front()) {
+    delivered_ = std::move(in_transit_.front());
+    for (const Sweep& sweep : delivered_.sweeps) mapper_.integrate(sweep);
+    arrived = true;
+  }
+  return arrived ? hand_over([&] { mapper_.fill(now_s, grid_); }) : nullptr;
+}
+
+/// The latency that the seed drew stands for the time that the mapping takes, so the cloud itself comes at once.
+const Grid* L1Emulator::deliver(double now_s, RealMap& map) {
+  for (; !in_transit_.empty() && in_transit_.front().due_s <= now_s; in_transit_.pop_front()) {
+    delivered_ = std::move(in_transit_.front());
+    RawCloud cloud = as_sent(delivered_);
+    const double arrival_s = cloud.stamp_s + cloud.duration_s() + kCloudLatencyS;
+    cloud.stamp_s = kClockAheadS + cloud.stamp_s * kClockRate;
+    map.add(std::move(cloud), arrival_s);
+  }
+  const std::optional<Grid> fused = map.fuse(now_s);
+  return fused ? hand_over([&] { grid_ = *fused; }) : nullptr;
+}
+
+RawCloud L1Emulator::as_sent(const Frame& frame) const {
+  RawCloud cloud{frame.sweeps.front().time_s, {}};
+  for (const Sweep& sweep : frame.sweeps)
     for (const Echo& echo : sweep.echoes)
       cloud.points.push_back({mounting_.unapply(echo.position), sweep.time_s - cloud.stamp_s, echo.intensity});
+  return cloud;
+}
+
+std::optional<RawCloud> L1Emulator::deliver_raw(double now_s) {
+  if (in_transit_.empty() || in_transit_.front().due_s > now_s) return std::nullopt;
+  RawCloud cloud = as_sent(in_transit_.front());
   in_transit_.pop_front();
   return cloud;
+}
+
+void L1Emulator::forget_map() {
+  mapper_ = {};
+  frame_ = {};
+  in_transit_.clear();
+  first_position_ = first_position_ - last_position_;
+  last_position_ = drift_ = {};
 }
 
 }  // namespace go2

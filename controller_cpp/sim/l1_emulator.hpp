@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "mapping/cloud.hpp"
-#include "mapping/mapper.hpp"
-#include "mapping/measurements.hpp"
+#include "mapping/real_map.hpp"
 #include "robots/go2/body/body.hpp"
 #include "sim/random.hpp"
 
@@ -71,12 +70,18 @@ class L1Emulator {
 
   /// Fuses the frames whose latency has passed. Returns the new grid, or null if there was none.
   const Grid* deliver(double now_s);
+  /// The same, but each frame goes through `map` as the sensor would send it, on a clock of its own.
+  const Grid* deliver(double now_s, RealMap& map);
   /// Instead of `deliver`: the next such frame as the sensor itself would send it, stamped with the sweeps' time.
   std::optional<RawCloud> deliver_raw(double now_s);
   /// What `deliver` last gave, and the points of the newest frame in it.
   const Grid& grid() const { return grid_; }
   Cloud cloud() const { return Cloud::of(delivered_.sweeps); }
   const Traits& traits() const { return traits_; }
+  /// What it adds to the estimator's own drift at present.
+  const Vec3& drift() const { return drift_; }
+  /// For a new odometry frame.
+  void forget_map();
 
  private:
   struct Frame {
@@ -85,6 +90,9 @@ class L1Emulator {
     double due_s = 0;
   };
 
+  RawCloud as_sent(const Frame& frame) const;
+  template <class Fill>
+  const Grid* hand_over(const Fill& fill);
   void spoil(const Pose& base);
   void aim(double now_s, const Quat& orientation);
   void measure(double now_s, const Pose& estimated_base, const Joints& q, std::span<const double> reflectances);

@@ -6,15 +6,56 @@
 
 namespace go2 {
 
+namespace {
+
+/// The map's own process hears the controller this often.
+constexpr double kReportPeriodS = 0.02;
+
+}  // namespace
+
 Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const Lineup& lineup,
-                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log)
-    : plant_(plant),
+                   const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log,
+                   const std::optional<LikeHardware>& like_hardware)
+    : remote{.connected = like_hardware.has_value()},
+      plant_(plant),
       log_(log),
       core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
       workers_(robot, onnxruntime_library, lineup),
-      lidar_(lineup.needs_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr) {}
+      lidar_(core_.uses_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
+      like_hardware_(like_hardware),
+      sweep_s_(lidar.sweep_s) {
+  forget_map();
+}
 
-Verdict Lockstep::request(Request request) { return step({&request, 1}).verdicts[0]; }
+Verdict Lockstep::request(Request request) {
+  const Verdict verdict = step({&request, 1}).verdicts[0];
+  if (request == Request::reset_odometry && verdict == Verdict::accepted) forget_map();
+  return verdict;
+}
+
+void Lockstep::forget_map() {
+  if (!lidar_) return;
+  lidar_->forget_map();
+  if (like_hardware_) real_map_.emplace(like_hardware_->mounting, like_hardware_->cloud_latency_s);
+}
+
+const Grid* Lockstep::next_grid(double now_s) {
+  if (!lidar_) return nullptr;
+  return real_map_ ? lidar_->deliver(now_s, *real_map_) : lidar_->deliver(now_s);
+}
+
+void Lockstep::scan(const Truth& truth, const Status& status) {
+  const double now_s = truth.sim_time_s;
+  const Pose& base = status.odometry.pose;
+  if (now_s + kTimeSlackS >= swept_s_ + sweep_s_) {
+    swept_s_ = now_s;
+    lidar_->sweep(now_s, truth.base, base, status.state.q, [this](auto... rays) { return plant_.cast(rays...); });
+  }
+  if (real_map_ && now_s + kTimeSlackS >= reported_s_ + kReportPeriodS) {
+    reported_s_ = now_s;
+    real_map_->follow({status.state_time_s, {base.position + lidar_->drift(), base.orientation}, status.state.q});
+  }
+}
 
 void Lockstep::advance(double duration_s, bool until_asked) {
   for (int64_t steps = std::llround(duration_s / kStepS); steps > 0; --steps) {
@@ -36,8 +77,11 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   const double now_s = truth.sim_time_s;
   const Codec& codec = *core_.robot().codec;
   std::optional<RobotState> state = plant_.sense();
-  if (state) state = codec.as_received(*state);
-  const Grid* grid = lidar_ ? lidar_->deliver(now_s) : nullptr;
+  if (state) {
+    state->remote = remote;
+    state = codec.as_received(*state);
+  }
+  const Grid* grid = next_grid(now_s);
   const Inputs inputs{state ? &*state : nullptr,
                       map_connected ? grid : nullptr,
                       std::exchange(result_, nullptr),
@@ -59,11 +103,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
     workers_.load(*outputs.job);
     result_ = &workers_.run();
   }
-  if (lidar_ && outputs.status.has_state && now_s + kTimeSlackS >= swept_s_ + L1Emulator::kSweepS) {
-    swept_s_ = now_s;
-    lidar_->sweep(now_s, truth.base, outputs.status.odometry.pose, outputs.status.state.q,
-                  [this](auto... rays) { return plant_.cast(rays...); });
-  }
+  if (lidar_ && outputs.status.has_state) scan(truth, outputs.status);
   motors_ = codec.as_received(outputs.motors).value_or(motors_);
   plant_.step(motors_);
   scorer.add(plant_, outputs.status, core_.torque_limit_nm());

@@ -10,11 +10,18 @@
 
 namespace go2 {
 
+/// How a real robot's map is made. With it, a trial's map is made that way too, and the robot has a remote.
+struct LikeHardware {
+  Mounting mounting = Mounting::a;
+  double cloud_latency_s = 0;
+};
+
 class Lockstep {
  public:
   /// `log` may be null.
   Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& settings, const Lineup& lineup,
-           const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log);
+           const std::string& onnxruntime_library, const L1Settings& lidar, uint64_t seed, StepLog* log,
+           const std::optional<LikeHardware>& like_hardware);
 
   void command(const VelocityCommand& velocity) { velocities_.push_back(velocity); }
   void hold(const Posture& posture) { posture_ = posture; }
@@ -28,6 +35,7 @@ class Lockstep {
   void answer(std::vector<float> outputs);
 
   const Status& status() const { return core_.status(); }
+  bool has_map() const { return lidar_ != nullptr; }
   const MotorCommand& motors() const { return motors_; }
   /// The main policy's inputs at its latest tick.
   const std::vector<float>& observation() const { return observation_; }
@@ -41,16 +49,23 @@ class Lockstep {
 
   Scorer scorer;
   bool map_connected = true;
+  Remote remote;
   std::vector<double> external;
 
  private:
   const Outputs& step(std::span<const Request> requests);
+  const Grid* next_grid(double now_s);
+  void scan(const Truth& truth, const Status& status);
+  void forget_map();
 
   Plant& plant_;
   StepLog* log_;
   Core core_;
   Workers workers_;
   std::unique_ptr<L1Emulator> lidar_;
+  std::optional<LikeHardware> like_hardware_;
+  std::optional<RealMap> real_map_;
+  double sweep_s_;
   std::vector<VelocityCommand> velocities_;
   std::optional<Posture> posture_;
   std::vector<Truth> truths_;
@@ -59,7 +74,7 @@ class Lockstep {
   Job answered_;
   const Job* result_ = nullptr;
   MotorCommand motors_;
-  double swept_s_ = -HUGE_VAL;
+  double swept_s_ = -HUGE_VAL, reported_s_ = -HUGE_VAL;
 };
 
 }  // namespace go2

@@ -62,6 +62,8 @@ class Plant {
   std::optional<RobotState> sense();
   Truth truth() const;
   void push(const Vec3& velocity_change);
+  /// At once, whatever the failure's own time.
+  void fail(const Failure& failure);
   /// Sets its clock, for a robot that takes another's place.
   void resume_at(double time_s);
 
@@ -94,7 +96,6 @@ class Plant {
   Vec3 point_velocity(int geom, const Vec3& point) const;
   void read_touches();
   void hold_up();
-  void fail(const Failure& failure);
 
   const RobotSpec* robot_;
   const mjModel* model_;

@@ -73,7 +73,7 @@ void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_
   add_motors(plant, torque_limit_nm);
 
   const Vec3 velocity = Quat::from_yaw(orientation.yaw()).unrotate(truth.velocity);
-  const Twist& asked = status.command.requested;
+  const Twist& asked = status.command.allowed;
   tally_.tracking_error2 += (square(velocity.x - asked.vx) + square(velocity.y - asked.vy)) * kStepS;
   tally_.yaw_rate_error2 += square(orientation.rotate(truth.gyro).z - asked.wz) * kStepS;
   tally_.estimator_error2 += square(norm(status.odometry.velocity - orientation.unrotate(truth.velocity))) * kStepS;

@@ -36,6 +36,7 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Outlo
     if (now_s < slot.expires_s) chosen = &slot.command;
 
   applied_.requested = chosen != nullptr ? chosen->twist : Twist{};
+  applied_.allowed = within_speed(applied_.requested, settings_.max_speed);
   Twist goal = ranges_.clamp(applied_.requested);
   Limit limit = goal == applied_.requested ? Limit::none : Limit::clamped;
   if (chosen == nullptr) {

@@ -55,8 +55,9 @@ struct AppliedCommand {
   double swing_height_m = 0;
   Source source = Source::navigation;
   Limit limit = Limit::not_walking;
+  Twist allowed;  ///< The requested one, within `max_speed`. Trials score against it.
 };
-GO2_FIELDS(AppliedCommand, requested, twist, swing_height_m, source, limit);
+GO2_FIELDS(AppliedCommand, requested, twist, swing_height_m, source, limit, allowed);
 
 class CommandFilter {
  public:

@@ -101,6 +101,7 @@ class Core {
   double last_step_s() const { return last_step_s_; }
   const Status& status() const { return outputs_.status; }
   const RobotSpec& robot() const { return *robot_; }
+  bool uses_map() const { return needs_map_ || settings_.always_map; }
   const Grid& grid() const { return grid_; }
   MapView map_view(double now_s) const;
   const CommandRanges& ranges() const { return commands_.ranges(); }

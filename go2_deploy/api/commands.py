@@ -43,6 +43,7 @@ def run_trial(
     record: Annotated[File | Callable[[int], Path | None] | None, UNCHECKED] = None,
     *,
     route: dict[str, Any] | None = None,
+    like_hardware: bool = False,
 ) -> dict[str, Any]:
     """Crosses the scene once for each seed, and returns what `go2 trial --json` prints."""
     if isinstance(record, (str, os.PathLike)):
@@ -51,7 +52,15 @@ def run_trial(
     elif not (record is None or callable(record)):
         raise InputError(f"run_trial: record: expected a path (got {record!r})")
     return trial.run_trial(
-        str(scene), str(policy), vx, seeds, cast(Any, config), _path(robot), record or (lambda _: None), route=route
+        str(scene),
+        str(policy),
+        vx,
+        seeds,
+        cast(Any, config),
+        _path(robot),
+        record or (lambda _: None),
+        route=route,
+        like_hardware=like_hardware,
     )
 
 
@@ -69,6 +78,7 @@ def run_suite(
     workers: Annotated[int, Field(ge=1, le=1024)] | None = None,
     cluster: str | None = None,
     live: bool = False,
+    like_hardware: bool = False,
     record: bool = False,
     robot: File | None = None,
     config: File | None = None,
@@ -83,7 +93,9 @@ def run_suite(
         if unused:
             warn(note)
     policies = cast(tuple[str, ...], policy)
-    request = plan.Request(str(suite), policies, tuple(only), seed, runs, _path(config), _path(robot), live)
+    request = plan.Request(
+        str(suite), policies, tuple(only), seed, runs, _path(config), _path(robot), live, like_hardware
+    )
     _, folder = runner.run_suite(
         plan.load_plan(request),
         _path(out),

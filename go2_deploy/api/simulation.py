@@ -16,16 +16,16 @@ from go2_deploy import _core
 from go2_deploy.api.commands import load_policy
 from go2_deploy.api.names import Config, Name, PolicyName
 from go2_deploy.api.python_policy import PythonPolicy
-from go2_deploy.base import effects, schemas
+from go2_deploy.base import schemas
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.places import Route
-from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import Go2Error, InputError, choices_hint
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
+from go2_deploy.evaluation.trials.trial_settings import trial_settings
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.policy.mpc import MpcDescription
@@ -71,11 +71,12 @@ class Simulation:
         record: File | None = None,
         external: External = None,
         route: dict[str, Any] | None = None,
+        like_hardware: bool = False,
     ) -> None:
         changes = cast(Path | dict[str, Any] | None, config)
         self.policy, self._function = _bundle_and_function(policy)
-        settings = load_settings(changes, Path(robot) if robot else None).for_robot(self.policy.robot)
-        effects.review(settings, effects.Place.lockstep, changes)
+        settings = trial_settings(changes, Path(robot) if robot else None, self.policy.robot, like_hardware)
+        self._like_hardware = like_hardware
         self._scene = load_scene(str(scene), settings.sim).routed(schemas.validate(Route, route or {}, "route"))
         warn_of_friction(self._scene, settings)
         self._settings = with_trial_friction(self._scene, settings)
@@ -83,7 +84,6 @@ class Simulation:
         self._first_inputs = self._checked_inputs(external)
         fed = self.policy.description.externals() if self._function else self._first_inputs
         self._lineup = lineup_for(self.policy, settings, fed)
-        self._has_map = self.policy.spec.needs_map()
         self.period_s, self.seed = self.policy.description.period_s, seed
         self._inputs: dict[str, Floats] = {}
         self._given: tuple[object, ...] = (object(),)
@@ -113,7 +113,9 @@ class Simulation:
         settings = self._settings.changed({"sim": {"start": start}}, "reset") if start else self._settings
         seed, held = self.seed if seed is None else seed, ExitStack()
         rig = held.enter_context(
-            lockstep_rig(self._scene, self._lineup, settings, seed, Path(record) if record else None)
+            lockstep_rig(
+                self._scene, self._lineup, settings, seed, Path(record) if record else None, self._like_hardware
+            )
         )
         self.close()
         self._open.push(held)
@@ -196,7 +198,7 @@ class Simulation:
         if width not in self._cameras:
             self._cameras[width] = film.Camera(scenery.of(self._scene), width)
             self._open.enter_context(self._cameras[width].renderer)
-        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.lockstep.grid() if self._has_map else None)
+        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
 
     def _running(self) -> LockstepRig:
@@ -243,7 +245,7 @@ class Simulation:
         """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
         while True:
             if rig.lockstep.asked():
-                grid = rig.lockstep.grid() if self._has_map else None
+                grid = rig.grid()
                 targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), grid))
                 # What is not finite is left to the core's guard, as with any policy.
                 rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
@@ -253,7 +255,7 @@ class Simulation:
             self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
     def _observe(self, rig: LockstepRig) -> State:
-        grid = rig.lockstep.grid() if self._has_map else None
+        grid = rig.grid()
         self.state = State(self._steps / _RATE_HZ, rig.status(), rig.truth(), grid)
         """The latest."""
         return self.state

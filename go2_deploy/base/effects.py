@@ -1,9 +1,11 @@
 """Where each key of the settings takes effect, and what becomes of one that is given elsewhere."""
 
 import enum
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from go2_deploy.base import reading
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError, warn
 
@@ -18,6 +20,7 @@ class Place(enum.Flag):
     external_sim = enum.auto()
     like_hardware = enum.auto()
     hardware = enum.auto()
+    hardware_trial = enum.auto()
 
 
 _NAMES = {
@@ -28,12 +31,15 @@ _NAMES = {
     Place.external_sim: "with --external-sim",
     Place.like_hardware: "with --like-hardware",
     Place.hardware: "with --hardware",
+    Place.hardware_trial: "in a trial with --like-hardware",
 }
 
 EVERYWHERE = ~Place(0)
-PROCESSES = EVERYWHERE & ~(Place.lockstep | Place.check)
+PROCESSES = EVERYWHERE & ~(Place.lockstep | Place.check | Place.hardware_trial)
 REAL = Place.hardware | Place.like_hardware
 """A rehearsal's file serves the `--hardware` stack too."""
+HARDENED = Place.hardware | Place.hardware_trial
+"""Wherever the controller goes by `Settings.on_hardware`."""
 SIMULATED = EVERYWHERE & ~(Place.hardware | Place.external_sim)
 """Wherever our own simulated robot runs."""
 EMULATED_MAP = EVERYWHERE & ~REAL
@@ -50,11 +56,12 @@ _TABLE: list[tuple[Place, str, str]] = [
     (EVERYWHERE, "controller", "map_timeout_s min_map_coverage degraded_speed ledge_stop max_drop_height_m"),
     (EVERYWHERE & ~Place.check, "controller", "fallback limp_policy"),
     (EVERYWHERE, "controller", "on_motor_fault damage"),
-    (EVERYWHERE & ~(Place.hardware | Place.check), "controller", "auto_get_up"),
+    (EVERYWHERE & ~(HARDENED | Place.check), "controller", "auto_get_up"),
+    (EVERYWHERE, "controller", "always_map"),
     (PROCESSES, "controller", "guardian_timeout_s connect_timeout_s"),
     (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s"),
-    (REAL, "hardware", "max_speed state_timeout_s require_remote max_lateness_s flight_folder flight_limit_mb"),
-    (REAL, "hardware", "ledge_stop mounting cloud_latency_s pose_topic pose_of gridmap_topic"),
+    (REAL | HARDENED, "hardware", "max_speed state_timeout_s require_remote ledge_stop mounting cloud_latency_s"),
+    (REAL, "hardware", "max_lateness_s flight_folder flight_limit_mb pose_topic pose_of gridmap_topic"),
     (SIMULATED | Place.external_sim, "sim", "robot training_model damage"),
     (SIMULATED, "sim", "start sensor_noise payload_kg motor_strength command_delay_s state_delay_s packet_loss"),
     (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),
@@ -83,15 +90,23 @@ def takes_effect(key: str, place: Place) -> bool:
     return bool(PLACES.get(key, EVERYWHERE) & place)
 
 
-def _idle(settings: Settings, place: Place) -> list[str]:
-    """The keys that differ from their defaults to no effect."""
+def _written_for_hardware(config: Path | dict[str, Any] | None) -> set[str]:
+    document = reading.read_yaml(config) if isinstance(config, Path) else config or {}
+    return {f"hardware.{key}" for key in document.get("hardware") or {}}
+
+
+def _idle(settings: Settings, place: Place, written: Collection[str] = ()) -> list[str]:
+    """The keys that have no effect, of those that differ from their defaults and those that are `written`."""
     given, defaults = (by_key(each.model_dump()) for each in (settings, load_settings()))
-    return [key for key in given if given[key] != defaults[key] and not takes_effect(key, place)]
+    meant = [key for key in given if given[key] != defaults[key] or key in written]
+    return [key for key in meant if not takes_effect(key, place)]
 
 
 def _no_effect(keys: list[str], place: Place, source: Path | str | None) -> str:
     needs = "".join(f" {key} needs {_NEEDS[key]}." for key in keys if key in _NEEDS)
     verb, where = "has" if len(keys) == 1 else "have", _NAMES.get(place, "without --hardware")
+    if place == Place.lockstep and any(takes_effect(key, Place.hardware_trial) for key in keys):
+        needs += " --like-hardware makes a trial use the hardware section."
     return f"{source}: {', '.join(keys)} {verb} no effect {where}.{needs}"
 
 
@@ -100,12 +115,14 @@ def review(settings: Settings, place: Place, config: Path | dict[str, Any] | Non
 
     But a robot that is simulated here must be the one that the file describes.
     """
-    idle, source = _idle(settings, place), "config" if isinstance(config, dict) else config
+    # The hardware section's defaults are not in force here either, and whoever wrote them out expects them to be.
+    idle = _idle(settings, place, _written_for_hardware(config))
+    source = "config" if isinstance(config, dict) else config
     if place in SIMULATED and (refused := [key for key in idle if key.startswith("sim.")]):
         raise InputError(_no_effect(refused, place, source))
     if idle:
         warn(_no_effect(idle, place, source))
-    for overruled in settings.overruled_on_hardware() if place == Place.hardware else []:
+    for overruled in settings.overruled_on_hardware() if place in HARDENED else []:
         warn(f"{source}: {overruled}.")
 
 

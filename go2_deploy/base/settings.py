@@ -60,6 +60,7 @@ class Controller(Schema):
     min_map_coverage: Annotated[float, Field(ge=0, le=0.5)]
     degraded_speed: Positive
     ledge_stop: bool
+    always_map: bool
     max_drop_height_m: Annotated[float, Field(ge=0.02, le=1)]
     pose_kp: Annotated[float, Field(ge=10, le=150)]
     pose_kd: Annotated[float, Field(gt=0, le=8)]
@@ -191,6 +192,9 @@ class Sim(Schema):
         return None if self.named_robot else self.robot
 
 
+RAW_STEPS_PER_SWEEP = 3
+
+
 class Lidar(Schema):
     point_share: Annotated[Range, _within(0, 1)]
     frame_rate_hz: Annotated[Range, _within(1, 50)]
@@ -206,6 +210,10 @@ class Lidar(Schema):
     height_offset_m: Annotated[float, Field(ge=-1, le=1)]
     frozen_after_m: NonNegative | None
     lost_after_m: NonNegative | None
+
+    def raw_fields(self) -> dict[str, Any]:
+        """For clouds as the sensor sends them, whose points are cast from many poses, so that they need de-skewing."""
+        return self.fields() | {"sweep_s": RAW_STEPS_PER_SWEEP * _core.STEP_S}
 
     def fields(self) -> dict[str, Any]:
         """For `_sim.L1Settings`."""
@@ -249,7 +257,8 @@ class Settings(Schema):
         if robot is not GO2:
             unfit |= {f"sim.{key}": bool(getattr(sim, key)) for key in ("damage", "training_model", "hung")}
             unfit |= {
-                f"controller.{key}": bool(getattr(controller, key)) for key in ("damage", "auto_get_up", "ledge_stop")
+                f"controller.{key}": bool(getattr(controller, key))
+                for key in ("damage", "auto_get_up", "ledge_stop", "always_map")
             }
             unfit |= {
                 "sim.motor_strength by leg": len(set(sim.motor_strength.values())) > 1,
@@ -264,7 +273,8 @@ class Settings(Schema):
         both = {
             key: stricter(getattr(self.controller, key), getattr(self.hardware, key)) for key, stricter in _STRICTER
         }
-        return self.changed({"controller": both | {"auto_get_up": False, "damage": self.controller.damage or {}}})
+        fixed = {"auto_get_up": False, "always_map": True, "damage": self.controller.damage or {}}
+        return self.changed({"controller": both | fixed})
 
     def overruled_on_hardware(self) -> list[str]:
         """A sentence for each limit that the user has set, and that the other section's is stricter than."""

@@ -144,6 +144,9 @@ RobotDomain = Annotated[
     typer.Option("--domain", min=0, max=231, help=_DOMAIN_HELP, show_default="1, or 0 with --hardware"),
 ]
 Hardware = Annotated[bool, typer.Option("--hardware", help="The robot is a real Go2. See docs/hardware.md.")]
+LikeHardware = Annotated[
+    bool, typer.Option("--like-hardware", help="Run with a real Go2's settings, and make the map as it does.")
+]
 Shadow = Annotated[bool, typer.Option("--shadow", help="With --hardware: run the policy, and send nothing.")]
 ShareDomain = Annotated[bool, typer.Option("--share-domain", help="With --hardware: let ROS use the robot's domain.")]
 Confirmed = Annotated[bool, typer.Option("--confirmed", help="You have seen that the robot is clear, so do not ask.")]

@@ -14,7 +14,7 @@ from go2_deploy.cli.console import messages, print_table, results
 
 
 def _print_summary(report: dict[str, Any]) -> None:
-    from go2_deploy.evaluation.suites import columns
+    from go2_deploy.evaluation.suites import columns, verdict
 
     summary = report["summary"]
     shown = columns.columns(summary["by_condition"])
@@ -42,6 +42,8 @@ def _print_summary(report: dict[str, Any]) -> None:
             )
             print_table(["Effect, in points", "pass rate", "speed", "turning"], changes)
         results.print()
+    for line in verdict.lifted_rules(report):
+        results.print(line)
     for line in report["regressions"] or []:
         results.print(f"Regression: {line}")
 
@@ -76,6 +78,7 @@ def suite(
     live: Annotated[
         bool, typer.Option("--live", help="Run through the real processes, DDS, UDP and /cmd_vel.")
     ] = False,
+    like_hardware: options.LikeHardware = False,
     record: Annotated[bool, typer.Option("--record", help="Record each run as MCAP, in the results' folder.")] = False,
     robot: options.Robot = None,
     config: options.Config = None,
@@ -95,7 +98,9 @@ def suite(
         options.warn_unused(context, "with --cluster", "workers")
     if not out:
         options.warn_unused(context, "without --out, since the next free folder is taken", "force")
-    plan = load_plan(Request(name, tuple(policy or ()), tuple(only or ()), seed, runs, config, robot, live))
+    plan = load_plan(
+        Request(name, tuple(policy or ()), tuple(only or ()), seed, runs, config, robot, live, like_hardware)
+    )
     with Progress(
         BarColumn(),
         MofNCompleteColumn(),

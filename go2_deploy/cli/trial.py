@@ -1,5 +1,6 @@
 """`go2 trial` and `go2 replay`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -24,9 +25,10 @@ def trial(
     record: options.Record = None,
     start: options.Start = None,
     goal: options.Goal = None,
+    like_hardware: options.LikeHardware = False,
     as_json: options.Json = False,
 ) -> None:
-    """Cross from the scene's start to its goal, in lockstep. Exits 1 unless every run crosses."""
+    """Cross from the scene's start to its goal, in lockstep. Exits 1 unless every run passes."""
     from go2_deploy.evaluation.trials.trial import recording_paths, run_trial
 
     policy = options.policy_for(context, policy, config, robot)
@@ -42,6 +44,7 @@ def trial(
         robot,
         recordings.get,
         route=parse_route(start, goal).model_dump(),
+        like_hardware=like_hardware,
     )
     if as_json:
         print_json(report)
@@ -61,8 +64,12 @@ def trial(
                 for r in report["runs"]
             ),
         )
-        results.print(f"{policy} crossed {scene} {report['crossed']} times of {runs} at {vx:g} m/s.")
-    if report["crossed"] < runs:
+        for run in report["runs"]:
+            for failure in run["failures"]:
+                results.print(f"Seed {run['seed']} failed: {failure}")
+        speed = math.copysign(min(abs(vx), report["settings"]["controller"]["max_speed"]), vx)
+        results.print(f"{policy} crossed {scene} {report['crossed']} times of {runs} at {speed:g} m/s.")
+    if report["passed"] < runs:
         raise typer.Exit(1)
 
 

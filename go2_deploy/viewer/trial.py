@@ -12,7 +12,7 @@ def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
     frames: list[Frame] = []
 
     def keep(run: Run) -> None:
-        grid = rig.lockstep.grid() if run_plan.lineup.walk.spec.needs_map() else None
+        grid = rig.grid()
         frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid))
 
     with lockstep_rig(run_plan.scene, run_plan.lineup, settings, run_plan.seed) as rig:

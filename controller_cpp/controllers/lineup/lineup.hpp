@@ -15,10 +15,6 @@ using ControllerSpec = std::variant<PolicySpec, MpcSpec>;
 struct Lineup {
   std::vector<ControllerSpec> controllers;  ///< Each has the tensor of a job at its own place in this list.
   Seats seats{};
-
-  bool needs_map() const {
-    return std::visit([](const auto& spec) { return spec.needs_map(); }, controllers.at(0));
-  }
 };
 GO2_FIELDS(Lineup, controllers, seats);
 

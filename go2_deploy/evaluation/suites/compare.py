@@ -66,6 +66,7 @@ def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effec
             if same_mujoco and now["scene_sha256"] != before["scene_sha256"]:
                 found.append(f"the scene or robot of '{now['scene']['name']}'")
     found += [f"the mode ({stored['mode']}, now {header['mode']})"] * (stored["mode"] != header["mode"])
+    found += ["--like-hardware"] * (stored.get("like_hardware", False) != header["like_hardware"])
     return list(dict.fromkeys(found))
 
 

@@ -12,35 +12,14 @@ from pydantic import BeforeValidator, Field, model_validator
 from go2_deploy.base import formats
 from go2_deploy.base.schemas import Schema, Share
 from go2_deploy.errors import choices_hint
+from go2_deploy.evaluation.trials.limits import Limit
 from go2_deploy.evaluation.trials.metrics import METRICS
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.sim.terrain import SHAPES, Terrain
 
 MAX_RUNS, MAX_CONDITIONS = 100_000, 2_000
-ON_ITS_KNEES = 0.05
-"""The default limit on `body_contact_share`."""
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-
-
-class Limit(Schema):
-    min: float | None = None
-    max: float | None = None
-
-    @model_validator(mode="after")
-    def _can_be_met(self) -> "Limit":
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("min is above max")
-        return self
-
-    def breach(self, value: float | None) -> str | None:
-        if value is None:
-            return "was not measured"
-        if self.min is not None and value < self.min:
-            return f"{value:.3g} is under {self.min:g}"
-        if self.max is not None and value > self.max:
-            return f"{value:.3g} is over {self.max:g}"
-        return None
 
 
 class Require(Schema):
@@ -81,6 +60,7 @@ class Fault(Schema):
 
     name: Name
     controller: dict[str, Any] = {}
+    hardware: dict[str, Any] = {}
     sim: dict[str, Any] = {}
     lidar: dict[str, Any] = {}
 
@@ -93,7 +73,14 @@ def _by_speed(command: object) -> object:
     return {"type": "cross", "vx": command} if isinstance(command, (int, float)) else command
 
 
-class Case(Schema):
+class Lifting(Schema):
+    """The controller's rules that a suite or a case does without, since it means to try what they would prevent."""
+
+    walks_blind: bool = False
+    past_abilities: bool = False
+
+
+class Case(Lifting):
     scenes: Annotated[list[Annotated[SceneEntry, BeforeValidator(_by_name)]], Field(min_length=1)]
     commands: Annotated[list[Annotated[Task, BeforeValidator(_by_speed)]], Field(min_length=1)] = [Cross()]
     for_each: dict[str, list[Any]] = {}
@@ -138,7 +125,7 @@ def expand_case(case: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
-class Suite(Schema):
+class Suite(Lifting):
     stored_as = formats.SUITE
     format: Literal[1] = 1
     about: str = ""
@@ -146,6 +133,7 @@ class Suite(Schema):
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 5
     first_seed: Annotated[int, Field(ge=0, le=2**32)] = 0
     require: Require = Require()
+    like_hardware: bool = False
     rank_faults: bool = False
     """Ranks the faults by how far their results are from the first one's."""
     cases: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_CONDITIONS)]

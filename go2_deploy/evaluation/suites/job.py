@@ -16,7 +16,7 @@ from go2_deploy.evaluation.suites.definition import Require, SceneEntry
 from go2_deploy.evaluation.suites.live_job import run_live
 from go2_deploy.evaluation.suites.plan import SuitePlan
 from go2_deploy.evaluation.suites.traces import trace_of
-from go2_deploy.evaluation.trials.run import BAD_OUTCOMES
+from go2_deploy.evaluation.trials.limits import failures_of
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Task
 from go2_deploy.policy.lineup import choice_of
@@ -48,6 +48,7 @@ class Job:
     traced: bool
     """A run that fails is traced in any case."""
     live: bool
+    like_hardware: bool
     record: Path | None
     plugin_files: tuple[Path, ...]
     """For a live run's processes, which build the scene themselves."""
@@ -63,7 +64,9 @@ class Job:
     def _perform(self, domain: int) -> dict[str, Any]:
         if versions() != self.versions:
             raise Go2Error(f"the worker has {versions()}, but the suite was started with {self.versions}")
-        run_plan = RunPlan(_unpickled(self.scene), _unpickled(self.lineup), self.task, self.settings, self.key[2])
+        run_plan = RunPlan(
+            _unpickled(self.scene), _unpickled(self.lineup), self.task, self.settings, self.key[2], self.like_hardware
+        )
         if self.record:
             self.record.unlink(missing_ok=True)  # left by an interrupted try of this same run
         result, run = (
@@ -71,11 +74,7 @@ class Job:
             if self.live
             else run_plan.in_lockstep(self.record)
         )
-        if result["outcome"] in BAD_OUTCOMES:
-            failures = [result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else "")]
-        else:
-            breaches = {name: limit.breach(result.get(name)) for name, limit in self.require.limits.items()}
-            failures = [f"{name} {breach}" for name, breach in breaches.items() if breach]
+        failures = failures_of(result, self.require.limits)
         return self._labelled(result, failures) | (
             {"trace": trace_of(run, run_plan.scene, self.settings.sim, bool(failures))}
             if failures or self.traced
@@ -120,6 +119,7 @@ def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> 
                         repeat=plan.request.repeating(*key),
                         traced=seed == plan.seeds.start,
                         live=plan.request.live,
+                        like_hardware=plan.request.like_hardware,
                         record=recordings.get(key),
                         plugin_files=tuple(plugins.files("segment")),
                     )

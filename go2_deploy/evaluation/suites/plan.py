@@ -4,7 +4,7 @@ import hashlib
 import json
 import pickle
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,22 +20,24 @@ from go2_deploy.evaluation.suites import naming
 from go2_deploy.evaluation.suites.definition import (
     MAX_CONDITIONS,
     MAX_RUNS,
-    ON_ITS_KNEES,
     Case,
     Fault,
-    Limit,
     Require,
     SceneEntry,
     Suite,
     expand_case,
 )
+from go2_deploy.evaluation.trials.limits import with_usual_limits
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
+from go2_deploy.evaluation.trials.trial_settings import as_on_hardware
 from go2_deploy.policy.bundle import Bundle, load_bundle, require_pair
 from go2_deploy.policy.lineup import Choice, Lineup, choice_of, lineup_for
 from go2_deploy.robots.catalogue import Robot
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
+
+_LIFTS: dict[str, dict[str, Any]] = {"walks_blind": {}, "past_abilities": {"ledge_stop": False}}
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,20 @@ class Request:
     config: Path | None = None
     robot: Path | None = None
     live: bool = False
+    like_hardware: bool = False
 
     @property
     def place(self) -> effects.Place:
+        if self.like_hardware:
+            return effects.Place.hardware_trial
         return effects.Place.live_suite if self.live else effects.Place.lockstep
 
     def repeating(self, policy: str, condition: str, seed: int) -> str:
         files = [f"--{flag}={path}" for flag, path in (("config", self.config), ("robot", self.robot)) if path]
         files += [f"--plugin={path}" for path in plugins.files()]
         one = [f"--policy={policy}", f"--only={condition}", f"--seed={seed}", "--runs=1"]
-        return shlex.join(["go2", "suite", self.suite, *one, *files, *["--live"] * self.live])
+        modes = ["--live"] * self.live + ["--like-hardware"] * self.like_hardware
+        return shlex.join(["go2", "suite", self.suite, *one, *files, *modes])
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,8 @@ class Condition:
     settings: Settings
     require: Require
     ladder: str | None
+    lifted: tuple[str, ...]
+    """The keys of `Lifting` that hold."""
 
     def record(self) -> dict[str, Any]:
         content = np.empty(mujoco.mj_sizeModel(self.scene.model), np.uint8)
@@ -86,6 +94,7 @@ class Condition:
             "command": self.task.model_dump(mode="json"),
             "fault": self.fault,
             "ladder": self.ladder,
+            "lifted": list(self.lifted),
             "require": self.require.model_dump(mode="json"),
             "settings": self.settings.model_dump(mode="json"),
         }
@@ -127,6 +136,7 @@ class SuitePlan:
         deciding = {
             "suite": self.name,
             "mode": "live" if self.request.live else "lockstep",
+            "like_hardware": self.request.like_hardware,
             "seeds": [self.seeds.start, self.seeds.stop - 1],
             "policies": policies,
             "conditions": [condition.record() for condition in self.conditions],
@@ -166,6 +176,9 @@ def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) 
     changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
     effects.require_effective(changes, place, source)
     settings = base.changed(changes, source)
+    if place in effects.HARDENED:
+        for overruled in sorted({*settings.overruled_on_hardware()} - {*base.overruled_on_hardware()}):
+            warn(f"{source}: {overruled}.")
     robot = settings.sim.robot
     if robot and "robot" in fault.sim:
         robot = robot_beside(path, robot)
@@ -201,10 +214,15 @@ def _conditions(
     base = load_settings(request.config, request.robot)
     effects.review(base, request.place, request.config)
     scenes: dict[object, Scene] = {}
-    conditions, require = [], Require(limits={"body_contact_share": Limit(max=ON_ITS_KNEES)}).under(suite.require)
+    conditions = []
     for name, (case, given, task, fault) in named.items():
         settings = _with_fault(base, fault, path, request.place) if fault else base
         settings = settings.for_robot(robot)
+        if request.like_hardware:
+            settings = as_on_hardware(settings, robot)
+        lifted = tuple(key for key in _LIFTS if getattr(case if key in case.model_fields_set else suite, key))
+        for rule in lifted:
+            settings = settings.changed({"controller": _LIFTS[rule]})
         (entry, source), sim = _resolved(given, path), settings.sim
         if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
             scenes[key] = (
@@ -214,9 +232,9 @@ def _conditions(
             scenes[key].warn_of_lost_contacts(sim)
         review_run_plan(scenes[key], task, settings)
         fault_name = fault.name if fault else None
-        conditions.append(
-            Condition(name, entry, scenes[key], task, fault_name, settings, require.under(case.require), case.ladder)
-        )
+        require = suite.require.under(case.require)
+        require = require.model_copy(update={"limits": with_usual_limits(task, require.limits)})
+        conditions.append(Condition(name, entry, scenes[key], task, fault_name, settings, require, case.ladder, lifted))
     return conditions
 
 
@@ -239,6 +257,12 @@ def _require_portable(conditions: list[Condition], request: Request) -> None:
 def load_plan(request: Request) -> SuitePlan:
     path = resources.find("suite", request.suite, "suites")
     suite = schemas.load(Suite, path)
+    request = replace(request, like_hardware=request.like_hardware or suite.like_hardware)
+    if request.like_hardware and request.live:
+        raise InputError(
+            "A suite cannot be both live and like hardware. To rehearse the live processes, "
+            "run `go2 sim --like-hardware` beside `go2 up --hardware`."
+        )
     every = naming.named(_cases(suite, path), path)
     if suite.rank_faults and len({parts.fault.name for parts in every.values() if parts.fault}) < 2:
         raise InputError(f"{path}: rank_faults has no effect with fewer than two faults")

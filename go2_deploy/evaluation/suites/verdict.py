@@ -8,6 +8,7 @@ from go2_deploy.evaluation.suites.summary import Row
 
 _COMPARED = {name: least for name, least in MATTERS.items() if name != "kicks_per_m"}
 _COMPARED |= {"kicks": 1.0, "cost_of_transport": 0.1, "max_tilt_deg": 3.0}
+_LIFTED = {"walks_blind": "onto ground that it had not seen", "past_abilities": "past what its bundle says it can take"}
 _MOST_NAMED, _FEWEST_RUNS = 3, 3
 
 
@@ -20,6 +21,17 @@ def part(results: Row) -> str:
     """Empty if the whole suite ran."""
     ran, whole = len(results["conditions"]), results.get("conditions_in_suite", 0)
     return f"{ran} of the suite's {whole} conditions" if ran < whole else ""
+
+
+def lifted_rules(results: Row) -> list[str]:
+    """A sentence for each of the controller's rules that the suite did without."""
+    sentences = []
+    for rule, meaning in _LIFTED.items():
+        names = [each["name"] for each in results["conditions"] if rule in each.get("lifted", ())]
+        if names:
+            where = "every condition" if len(names) == len(results["conditions"]) else _listed(names)
+            sentences.append(f"The robot was allowed {meaning} ({rule}) in: {where}.")
+    return sentences
 
 
 def _standing(name: str, total: Row, rows: list[Row]) -> str:
@@ -61,4 +73,4 @@ def verdict(results: Row) -> list[str]:
     sentences += [_standing(name, totals[name], rows[name]) for name in ranked]
     if results["regressions"]:
         sentences.append("Some results are worse than the baseline's.")
-    return sentences
+    return sentences + lifted_rules(results)

@@ -56,7 +56,10 @@ class LockstepRig:
         seed: int,
         recorder: Recorder | None = None,
         dropper: Callable[[int], None] | None = None,
+        like_hardware: bool = False,
     ) -> None:
+        real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
+        lidar = settings.lidar.raw_fields() if like_hardware else settings.lidar.fields()
         self._dropper = dropper
         self._plant, self._recording = plant, (recorder, Log(lineup.walk.description)) if recorder else None
         self.lockstep = _sim.Lockstep(
@@ -65,9 +68,10 @@ class LockstepRig:
             settings.core(),
             lineup.core(),
             onnxruntime_library(),
-            _sim.L1Settings(**settings.lidar.fields()),
+            _sim.L1Settings(**lidar),
             seed,
             self._recording[1].steps if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
+            real if like_hardware else None,
         )
 
     def wait(self, duration_s: float) -> None:
@@ -117,6 +121,10 @@ class LockstepRig:
     def request(self, request: _core.Request) -> _core.Verdict:
         return self.lockstep.request(request)
 
+    def grid(self) -> _core.Grid | None:
+        """The latest map, if one is made."""
+        return self.lockstep.grid() if self.lockstep.has_map() else None
+
     def require_stable(self, scene: Scene, seed: int) -> None:
         if self._plant.diverged():
             raise Go2Error(f"{scene.source}: the simulation blew up on seed {seed}. Check the scene and the gains.")
@@ -124,15 +132,15 @@ class LockstepRig:
 
 @contextmanager
 def lockstep_rig(
-    scene: Scene, lineup: Lineup, settings: Settings, seed: int, record: Path | None = None
+    scene: Scene, lineup: Lineup, settings: Settings, seed: int, record: Path | None = None, like_hardware: bool = False
 ) -> Iterator[LockstepRig]:
     """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
     require_pair(lineup.walk.name, lineup.robot, scene.robot)
     plant, data = plant_and_data(scene, settings.sim, seed)
     dropper = partial(drop, scene.parts, data)
     if not record:
-        yield LockstepRig(plant, lineup, settings, seed, None, dropper)
+        yield LockstepRig(plant, lineup, settings, seed, None, dropper, like_hardware)
         return
     with writing.blamed_on(record), closing(Recorder(record, lineup, settings)) as recorder:
         recorder.add_scenery(scenery.pack(scene))
-        yield LockstepRig(plant, lineup, settings, seed, recorder, dropper)
+        yield LockstepRig(plant, lineup, settings, seed, recorder, dropper, like_hardware)

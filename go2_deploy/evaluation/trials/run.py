@@ -42,6 +42,11 @@ class Run:
         self._map, self._fell, self._failed = rig.status().map, False, 0
         self.may_lie = False
         """While this is set, being down is no fall."""
+        self.max_speed = math.inf
+
+    def allowed(self, twist: _core.Twist) -> _core.Twist:
+        """What the setting `max_speed` leaves of a command. Speeds are scored against this."""
+        return _core.within_speed(twist, self.max_speed)
 
     @property
     def time_s(self) -> float:
@@ -59,7 +64,8 @@ class Run:
     ) -> None:
         """With no twist, nothing is sent."""
         command = _core.VelocityCommand(twist, swing_height_m=swing_height_m) if twist else None
-        commanded = math.hypot(twist.vx, twist.vy) if twist else 0.0
+        allowed = self.allowed(twist or _core.Twist())
+        commanded = math.hypot(allowed.vx, allowed.vy)
         for _ in range(round(duration_s / COMMAND_PERIOD_S)):
             self.rig.drive(command)
             self.truth, status = self.rig.truth(), self.rig.status()

@@ -79,6 +79,8 @@ class RunPlan:
     task: Task
     settings: Settings
     seed: int
+    like_hardware: bool = False
+    """The map is made as a real robot's is. The settings must be those of hardware already."""
 
     def seeded_settings(self) -> Settings:
         """With the start that the seed draws about the settings' own, and the trials' friction."""
@@ -93,6 +95,7 @@ class RunPlan:
         return with_trial_friction(self.scene, self.settings).changed({"sim": {"start": start}})
 
     def perform(self, run: Run) -> dict[str, Any]:
+        run.max_speed = self.settings.controller.max_speed
         try:
             outcome = self.task.perform(run, self.scene, self.seed)
         except Fell:
@@ -112,8 +115,10 @@ class RunPlan:
         }
 
     def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:
-        with lockstep_rig(self.scene, self.lineup, self.seeded_settings(), self.seed, record) as rig:
+        settings = self.seeded_settings()
+        with lockstep_rig(self.scene, self.lineup, settings, self.seed, record, self.like_hardware) as rig:
             rig.bring_up()
-            result = self.perform(run := Run(rig))
+            run = Run(rig)
+            result = self.perform(run)
         rig.require_stable(self.scene, self.seed)
         return result, run

@@ -42,6 +42,7 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
     """False if the robot is stuck. Time spent at stops does not count."""
     start_m, stopped_s, pending = lane.progress_m(run.truth.base), 0.0, sorted(stops, key=lambda stop: stop.at_m)
     progress_m = start_m
+    speed = min(speed, run.max_speed)
     run.figures |= {"distance_m": 0.0, "mean_speed": 0.0, "speed_share": 0.0, "off_lane_m": 0.0}
     while progress_m < to_m:
         if run.time_s - stopped_s > STUCK_FACTOR * (to_m - start_m) / speed:
@@ -130,10 +131,11 @@ class Track(Schema):
         run.drive(twist, _RAMP_S)
         vx, vy, wz = mean_twist(run, twist, self.for_s)
         run.figures |= {"vx": vx, "vy": vy, "wz": wz, "mean_speed": math.hypot(vx, vy)}
+        due = run.allowed(twist)
         if self.vx or self.vy:
-            run.figures["speed_share"] = (vx * self.vx + vy * self.vy) / (self.vx**2 + self.vy**2)
+            run.figures["speed_share"] = (vx * due.vx + vy * due.vy) / (due.vx**2 + due.vy**2)
         if self.wz:
-            run.figures["yaw_rate_share"] = wz / self.wz
+            run.figures["yaw_rate_share"] = wz / due.wz
         run.come_to_rest(_core.Twist())
         return "done"
 
@@ -221,7 +223,8 @@ class GetUp(Schema):
                 return "failed"
             run.drive(_core.Twist())
         run.may_lie, run.figures["get_up_s"] = False, run.time_s - asked_s
-        run.drive(twist := _core.Twist(0.4), 1.0)
+        twist = run.allowed(_core.Twist(0.4))
+        run.drive(twist, 1.0)
         run.figures["speed_share"] = mean_twist(run, twist, 2.0)[0] / twist.vx
         return "done"
 

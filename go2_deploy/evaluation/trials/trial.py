@@ -5,13 +5,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from go2_deploy.base import effects, schemas
+from go2_deploy.base import schemas
 from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
-from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.trials.limits import failures_of, with_usual_limits
 from go2_deploy.evaluation.trials.run_plan import RunPlan, review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross
+from go2_deploy.evaluation.trials.trial_settings import trial_settings
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.recording.files import require_new
@@ -45,21 +46,27 @@ def run_trial(
     record: Callable[[int], Path | None] = lambda _: None,
     *,
     route: dict[str, Any] | None = None,
+    like_hardware: bool = False,
 ) -> dict[str, Any]:
     """What `go2 trial --json` prints. `record` names the file, if any, to record a seed's run in."""
     bundle = load_bundle(policy)
-    settings = load_settings(config, robot).for_robot(bundle.robot)
-    effects.review(settings, effects.Place.lockstep, config)
+    settings = trial_settings(config, robot, bundle.robot, like_hardware)
     places = schemas.validate(Route, route or {}, "route")
     world = load_scene(scene, settings.sim).routed(places)
     lineup = lineup_for(bundle, settings)
     task = schemas.validate(Cross, {"vx": vx}, "trial")
     review_run_plan(world, task, settings)
-    runs = [RunPlan(world, lineup, task, settings, seed).in_lockstep(record(seed))[0] for seed in checked_seeds(seeds)]
+    runs = []
+    for seed in checked_seeds(seeds):
+        result, _ = RunPlan(world, lineup, task, settings, seed, like_hardware).in_lockstep(record(seed))
+        failures = failures_of(result, with_usual_limits(task, {}))
+        runs.append(result | {"passed": not failures, "failures": failures})
     return {
         "format": 1,
         "runs": runs,
         "crossed": sum(run["outcome"] == "crossed" for run in runs),
+        "passed": sum(run["passed"] for run in runs),
+        "like_hardware": like_hardware,
         "scene": scene,
         "route": places.model_dump(mode="json"),
         "vx": vx,

@@ -3,17 +3,16 @@
 import time
 
 from go2_deploy import _core
-from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings import RAW_STEPS_PER_SWEEP, Settings
 from go2_deploy.sim import _sim
 from go2_deploy.sim.emulated_robot.faults import Faults
 from go2_deploy.sim.emulated_robot.sport import SportController
 from go2_deploy.sim.emulated_robot.vitals import Vitals
 
-_STEPS_PER_SWEEP, _STEPS_PER_ANSWER = 3, 10
+_STEPS_PER_ANSWER = 10
 _RAW_LIDAR = {
     "frame_rate_hz": _core.Interval(15, 15),
     "latency_s": _core.Interval(0, 0),
-    "sweep_s": _STEPS_PER_SWEEP * _core.STEP_S,
 }
 """The emulator's own latency stands for the mapping too, which here is real."""
 _CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
@@ -23,7 +22,7 @@ _CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
 class LikeHardware:
     def __init__(self, dds: _core.DdsSettings, settings: Settings, seed: int) -> None:
         self._onboard, self._sport, self._vitals = _core.Onboard(dds), SportController(dds), Vitals(seed)
-        self._lidar = _sim.L1Emulator(_sim.L1Settings(**settings.lidar.fields() | _RAW_LIDAR), seed)
+        self._lidar = _sim.L1Emulator(_sim.L1Settings(**settings.lidar.raw_fields() | _RAW_LIDAR), seed)
         self._steps, self._q = 0, [0.0] * 12
         self._started_s, self._first_stamp_s = time.monotonic(), time.time() - _CLOCK_BEHIND_S
         self.faults = Faults(settings.sim.faults)
@@ -54,6 +53,6 @@ class LikeHardware:
             self._onboard.command(_core.MotorCommand(q=self._q, kp=[55.0] * 12, kd=[2.0] * 12))
         if self._sport.mode and self._steps % 2:
             self._onboard.odometry(plant.truth().base.position)
-        if self._steps % _STEPS_PER_SWEEP == 0:
+        if self._steps % RAW_STEPS_PER_SWEEP == 0:
             self._scan(plant)
         return state
