@@ -35,10 +35,15 @@ controller:
   map_timeout_s: 1.5            # the L1's ordinary outages and latency add up to 1.35 s
   min_map_coverage: 0.25        # of the ground 0.3-0.7 m away, in the direction of travel
   degraded_speed: 0.5           # m/s, while the map is not trusted
-  ledge_stop: false             # stop at the brink of a drop ...
-  max_drop_height_m: 0.28       # ... that is deeper than this
-  always_map: false             # also for a policy that does not observe it; true with --hardware
   fallback: bundle              # the one that the bundle names, `none`, or a policy's name or folder
+
+  # Where the robot may go. See docs/safety.md.
+  ledge_stop: true              # stop short of a drop, a step or a gap that the driving controller cannot take
+  max_drop_height_m: null       # a lower limit on drops than the bundle's own
+  always_map: false             # make the map for a policy that does not observe it, too; always with --hardware
+  seen_ground_only: false       # /cmd_vel never takes the robot onto ground that it has not seen
+  blocked_time_s: 1.5           # stop pushing after this long with no headway; null is never
+  rescue_policy: blind          # takes over from a policy that runs away; `none`, or a policy's name or folder
 
   # After a fall, and with damage. See docs/recovery.md.
   auto_get_up: false            # get up and walk on, unasked; never with --hardware
@@ -55,11 +60,12 @@ controller:
 
 # With --hardware and --like-hardware. See docs/real-robot.md.
 hardware:
-  # The controller has these four too, and the stricter value of each holds.
+  # The controller has these five too, and the stricter value of each holds.
   max_speed: 0.3
   state_timeout_s: 0.04
   require_remote: true
   ledge_stop: true
+  seen_ground_only: true
 
   max_lateness_s: 0.005         # the doctor's limit for this computer's loop and for LowState, 99 times in 100
   mounting: a                   # of the lidar: a or b. `go2 doctor` says which

@@ -1,6 +1,7 @@
 format: 1
 about: The highest rise passed on 31 cm treads. Up to 23 cm going up and 26 cm going down are required.
 seeds: 5
+past_abilities: true
 cases:
   - ladder: up
     for_each: {rise: [0.08, 0.12, 0.16, 0.18, 0.2, 0.23]}

@@ -1,6 +1,8 @@
 format: 1
 about: A map that is late, partial, wrong or gone. No run may fall, and with no map every course must be crossed.
 seeds: 3
+walks_blind: true
+past_abilities: true # or a wrong map would stop the robot, which then could not fall
 require: {no_falls: true, pass_rate: 0}
 cases:
   - scenes: [stairs_up, stairs_down, kerb]

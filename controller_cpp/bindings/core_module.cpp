@@ -57,7 +57,7 @@ void bind_live(py::module_& module) {
                               const LinkSettings&, StepLog*>),
            py::arg("robot"), py::arg("settings"), py::arg("lineup"), py::arg("dds"), py::arg("onnxruntime_library"),
            py::arg("link"), py::arg("log").none(true), py::keep_alive<1, 8>())
-      .def("wind_down", &LiveLoop::wind_down)
+      .def("wind_down", &LiveLoop::wind_down, py::arg("request"))
       .def("stop", &LiveLoop::stop, py::call_guard<py::gil_scoped_release>())
       .def("telemetry", &LiveLoop::telemetry)
       .def("failure", &LiveLoop::failure)

@@ -8,7 +8,7 @@
 #include "estimation/estimator.hpp"
 #include "estimation/robot_clock.hpp"
 #include "live/guardian.hpp"
-#include "mapping/way.hpp"
+#include "mapping/ground.hpp"
 #include "robots/catalogue/catalogue.hpp"
 
 namespace go2 {
@@ -50,8 +50,8 @@ void set_cells(Grid& grid, const Array<int16_t>& millimetres, const Array<uint16
 }
 
 /// For each bearing: how far away the obstacle is, whether that is a brink, and where the known ground ends.
-Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<double>& bearings_rad, double step_m,
-                          double drop_m) {
+Array<double> follow_lanes(Grid grid, const Odometry& odometry, const Array<double>& bearings_rad,
+                           const Abilities& abilities) {
   require_shape(bearings_rad, {kAny}, "bearings_rad");
   // The odometry has drifted since an older cell was seen, so a wall from the last visit would stand in the way.
   constexpr uint16_t kOldestMs = 10'000;
@@ -59,8 +59,10 @@ Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<doubl
   Array<double> found({bearings_rad.shape(0), py::ssize_t{3}});
   const MapView view{&grid, 0, odometry.pose, odometry.ground_z};
   for (py::ssize_t i = 0; i < bearings_rad.shape(0); ++i) {
-    const Way way = follow_way(view, odometry.pose.orientation.yaw() + bearings_rad.at(i), 0, {step_m, drop_m});
-    std::ranges::copy(std::array{way.obstacle_m, way.at_brink ? 1.0 : 0.0, way.ground_ends_m}, found.mutable_data(i));
+    const Lane lane =
+        lane_from_the_feet(view, odometry.soles, odometry.pose.orientation.yaw() + bearings_rad.at(i), 0, abilities);
+    const double at_brink = lane.barrier == Finding::too_deep || lane.barrier == Finding::too_wide ? 1 : 0;
+    std::ranges::copy(std::array{lane.barrier_m, at_brink, lane.ends_m}, found.mutable_data(i));
   }
   return found;
 }
@@ -69,7 +71,7 @@ Array<double> follow_ways(Grid grid, const Odometry& odometry, const Array<doubl
 
 void bind_types(py::module_& module) {
   bind_enums<Checksum, Source, Limit, Trip, Mode, Request, Verdict, MapState, SimAction, Ownership, Concern, Footing,
-             Mounting, Watch, Layer, Term, RobotKind, Seat>(module);
+             Mounting, Watch, Layer, Term, RobotKind, Seat, Runaway, Underfoot, Finding>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
       .def("yaw", &Quat::yaw)
@@ -117,9 +119,10 @@ void bind_types(py::module_& module) {
       .def("heights", &grid_heights)
       .def("set_cells", &set_cells, py::arg("millimetres"), py::arg("ages_ms"))
       .attr("CELL_M") = Grid::kCellM;
-  module.def("follow_ways", &follow_ways, py::arg("grid"), py::arg("odometry"), py::arg("bearings_rad"),
-             py::arg("step_m"), py::arg("drop_m"));
-  module.attr("WAY_M") = Way::kLengthM;
+  bind_record<Abilities>(module, "Abilities");
+  module.def("follow_lanes", &follow_lanes, py::arg("grid"), py::arg("odometry"), py::arg("bearings_rad"),
+             py::arg("abilities"));
+  module.attr("LANE_M") = Lane::kLengthM;
   bind_record<Subscribe>(module, "Subscribe");
   bind_record<ModeRequest>(module, "ModeRequest");
   bind_record<ModeAnswer>(module, "ModeAnswer");

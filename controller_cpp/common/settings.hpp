@@ -30,9 +30,11 @@ struct CoreSettings {
   double map_timeout_s = 1.5;  ///< The L1's own outages and latency add up to 1.35 s.
   double min_map_coverage = 0.25;
   double degraded_speed = 0.5;  ///< m/s
-  bool ledge_stop = false;
-  bool always_map = false;  ///< Also for a controller that does not observe it.
-  double max_drop_height_m = 0.28;
+  bool ledge_stop = true;
+  bool seen_ground_only = false;
+  double blocked_time_s = 1.5;   ///< Zero is off.
+  bool always_map = false;       ///< Also for a controller that does not observe it.
+  double max_drop_height_m = 1;  ///< On top of each controller's own.
 
   double pose_kp = 60, pose_kd = 2;
   double damping_kd = 3;
@@ -45,6 +47,7 @@ GO2_FIELDS(CoreSettings, command_timeout_s, max_acceleration, max_yaw_accelerati
            inference_timeout_s, max_tilt_deg, max_stand_up_tilt_deg, joint_limit_margin_rad, joint_limit_time_s,
            torque_time_s, map_timeout_s, min_map_coverage, degraded_speed, pose_kp, pose_kd, damping_kd, max_speed,
            warm_c, hot_c, low_battery_percent, empty_battery_percent, remote_timeout_s, require_remote, torque_share,
-           ledge_stop, max_drop_height_m, auto_get_up, limp_on_motor_fault, lost_joints, dead_joints, always_map);
+           ledge_stop, max_drop_height_m, auto_get_up, limp_on_motor_fault, lost_joints, dead_joints, always_map,
+           seen_ground_only, blocked_time_s);
 
 }  // namespace go2

@@ -27,9 +27,10 @@ enum class Trip : uint8_t {
   still_down = 15,       ///< It tried to get up, and gave up.
   no_plan = 16,          ///< The MPC has had no timely, feasible solve for too long.
   collapsed = 17,
+  motor_dead = 18,  ///< It gives no torque, and no policy can make do without it here.
 };
 GO2_NAMES(Trip, none, operator_stop, stale_state, invalid_state, tilt, joint_limit, torque, invalid_action,
           late_inference, motor_error, motor_lost, second_writer, guardian, write_failed, command_timeout, still_down,
-          no_plan, collapsed);
+          no_plan, collapsed, motor_dead);
 
 }  // namespace go2

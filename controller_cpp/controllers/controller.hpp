@@ -9,7 +9,7 @@
 #include "common/posture.hpp"
 #include "common/trip.hpp"
 #include "common/twist.hpp"
-#include "mapping/window.hpp"
+#include "mapping/lane.hpp"
 #include "robots/state.hpp"
 
 namespace go2 {
@@ -61,6 +61,7 @@ struct ControllerTraits {
   CommandRanges commands;
   bool needs_map = false;
   PostureRanges postures{};
+  Abilities abilities{};
 };
 
 /// None of these calls may allocate, block or throw.
@@ -77,6 +78,8 @@ class Controller {
 
   /// Forgets the past, and takes over a robot that is held at `pose_rad`.
   virtual void start(double now_s, const Joints& pose_rad) = 0;
+  /// The same, for a robot that another controller has in mid-stride.
+  virtual void start_in_stride(double now_s, const Situation& situation) { start(now_s, situation.state.q); }
   /// Called before each `step`. A trip stops the robot, if this controller is driving it.
   virtual Trip receive(double /*now_s*/, const Answer& /*answer*/) { return Trip::none; }
   /// While it stands by, or shares the robot with another, `others_targets_rad` has what the motors last got.

@@ -202,6 +202,7 @@ void Estimator::report(const RobotState& state, const Quat& attitude, const Read
     const Vec3 foot = filter_.position() + readings[leg].offset;
     odometry_.soles[leg] = trusts(leg) ? feet_[leg].sole : Vec3{foot.x, foot.y, odometry_.ground_z};
   }
+  if (trusted > 0) odometry_.lowest_sole_z = filter_.position().z + soles.low - kFootRadiusM;
   odometry_.unevenness_m = std::max(soles.high - soles.low, 0.0);
   odometry_.pose = {filter_.position() - attitude.rotate(kImuPositionM), attitude};
   odometry_.velocity = attitude.unrotate(filter_.velocity()) - cross(state.gyro, kImuPositionM);

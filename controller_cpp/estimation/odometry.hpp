@@ -31,12 +31,13 @@ struct Odometry {
   Covariance position_covariance{}, velocity_covariance{};  ///< Each in its own frame.
   double heading_variance = 0;
   std::array<Vec3, kMaxFeet> soles{};  ///< Where each foot last bore weight. Only the Go2's estimator says.
+  double lowest_sole_z = 0;            ///< Now, whether or not it bears weight.
 
   /// Whether the velocity is good enough to close a loop on.
   bool sure() const;
 };
 GO2_FIELDS(Odometry, pose, velocity, ground_z, unevenness_m, footing, position_covariance, velocity_covariance,
-           heading_variance, soles);
+           heading_variance, soles, lowest_sole_z);
 
 class StateEstimator {
  public:

@@ -111,7 +111,7 @@ std::optional<RobotState> LiveLoop::take_states() {
 void LiveLoop::tick(double now_s) {
   const std::optional<RobotState> state = sim_clock_ ? timing_state_ : take_states();
   const std::span<const std::byte> snapshot = snapshot_if_due(now_s);
-  Inputs inputs = mailbox_.collect(monotonic_s(), winding_down_ ? std::optional(Request::lie_down) : std::nullopt);
+  Inputs inputs = mailbox_.collect(monotonic_s(), last_request_);
   inputs.state = state ? &*state : nullptr;
   inputs.result = inference_.take();
   const Outputs& outputs = link_.step(now_s, core_, inputs);

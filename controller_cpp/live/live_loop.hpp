@@ -23,8 +23,8 @@ class LiveLoop {
   LiveLoop(const LiveLoop&) = delete;
   LiveLoop& operator=(const LiveLoop&) = delete;
 
-  /// Keeps asking the core to lie down, whatever else is requested.
-  void wind_down() { winding_down_ = true; }
+  /// Keeps making this request, whatever else is requested.
+  void wind_down(Request request) { last_request_ = request; }
   /// Damps the motors and ends the loop.
   void stop();
 
@@ -61,7 +61,8 @@ class LiveLoop {
   std::vector<std::byte> snapshot_;
   double reported_s_ = 0, snapshot_s_ = -HUGE_VAL;
 
-  std::atomic<bool> winding_down_ = false, stopping_ = false;
+  std::atomic<std::optional<Request>> last_request_;
+  std::atomic<bool> stopping_ = false;
   mutable std::mutex shared_;  ///< Guards the next two. The running loop never waits for it.
   Telemetry telemetry_;
   std::string failure_;

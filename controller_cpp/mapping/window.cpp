@@ -115,29 +115,4 @@ double coverage_ahead(const MapView& view, double bearing_rad) {
   return informed / static_cast<double>(kSide * kSide);
 }
 
-double level_ahead_m(const MapView& view, double bearing_rad) {
-  // Far from a running robot few cells have a point, but a strip of 0.2 by 0.6 m nearly always has one.
-  constexpr int kStrips = 8, kAlong = 4, kAcross = 12;
-  constexpr double kStripM = kAlong * Grid::kCellM, kLevelMm = 40;
-  const Quat travel = Quat::from_yaw(view.base.orientation.yaw() + bearing_rad);
-  const Vec3 ahead = travel.rotate({Grid::kCellM, 0, 0});
-  const Vec3 left = travel.rotate({0, Grid::kCellM, 0});
-  Interval heights_mm{HUGE_VAL, -HUGE_VAL};
-  for (int strip = 0; strip < kStrips; ++strip) {
-    bool seen = false;
-    for (int along = strip * kAlong; along < (strip + 1) * kAlong; ++along) {
-      for (int across = -kAcross / 2; across < kAcross / 2; ++across) {
-        const Vec3 p = view.base.position + ahead * (along + 0.5) + left * (across + 0.5);
-        const GridCell cell = view.grid->at(p.x, p.y);
-        if (!cell.measured()) continue;
-        seen = true;
-        heights_mm = {std::min<double>(heights_mm.low, cell.mean_mm), std::max<double>(heights_mm.high, cell.mean_mm)};
-      }
-    }
-    // The body hides the ground under it from a robot that has not moved yet.
-    if ((!seen && strip > 1) || heights_mm.high - heights_mm.low > kLevelMm) return strip * kStripM;
-  }
-  return kStrips * kStripM;
-}
-
 }  // namespace go2

@@ -52,7 +52,4 @@ void sample_window(const MapLayout& layout, const MapView& view, std::span<float
 /// direction of travel, from the heading.
 double coverage_ahead(const MapView& view, double bearing_rad);
 
-/// How far from the base, in the direction of travel, the map has measured the ground and found it level.
-double level_ahead_m(const MapView& view, double bearing_rad);
-
 }  // namespace go2

@@ -33,6 +33,7 @@ struct RobotSpec {
   Joints no_load_speed{};      ///< At this speed a sound motor has no torque left.
 
   Joints crouch_rad{};       ///< Standing up passes through this pose, and lying down ends in it.
+  Joints sunk_rad{};         ///< On its belly with its legs spread, so that it stays where it is on stairs.
   double level_soles_m = 0;  ///< A fixed pose is safe while the soles differ in height by less.
   /// No fixed pose holds it up. It starts on its feet, its controller drives whenever it is powered, and it cannot
   /// lie down.

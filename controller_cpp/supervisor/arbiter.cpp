@@ -14,6 +14,7 @@ Ruling choose_driver(const Circumstances& now) {
     if (misses_its_map(now.limp, now.map)) return {Seat::limp, without_map(now.map)};
     return {Seat::limp, now.limp.is_walker ? Limit::none : Limit::limping};
   }
+  if (now.ran_away && now.rescue.fit) return {Seat::rescue, Limit::rescued};
   const bool misses_map = misses_its_map(now.walk, now.map);
   if (now.fallback.fit && (misses_map || !now.walk.fit)) return {Seat::fallback, Limit::degraded};
   return {Seat::walk, misses_map ? without_map(now.map) : Limit::none};
@@ -22,9 +23,17 @@ Ruling choose_driver(const Circumstances& now) {
 Limit reason_to_stand_still(const Circumstances& now) {
   if (!now.walking) return Limit::not_walking;
   if (now.lifted) return Limit::lifted;
-  if (now.halted) return Limit::halted;
-  return now.remote_lost ? Limit::remote_lost : Limit::none;
+  if (now.remote_lost) return Limit::remote_lost;
+  return now.halted ? Limit::halted : Limit::none;
 }
+
+Limit limit_for(Finding barrier) {
+  if (barrier == Finding::too_high) return Limit::obstacle;
+  return barrier == Finding::too_wide ? Limit::gap : Limit::ledge;
+}
+
+/// A person is slowed from this far before ground that has not been seen.
+constexpr double kGropingFromM = 0.1;
 
 }  // namespace
 
@@ -32,6 +41,24 @@ Ruling arbitrate(const Circumstances& now) {
   const Ruling chosen = choose_driver(now);
   const Limit stop = reason_to_stand_still(now);
   return {chosen.driver, stop == Limit::none ? chosen.limit : stop};
+}
+
+Leeway leeway_for(const Ahead& ahead, const GroundRules& rules) {
+  Leeway leeway{.level_m = ahead.level_m};
+  const auto stop_within = [&](double room_m, Limit cause) {
+    if (room_m >= leeway.room_m) return;
+    leeway.room_m = room_m;
+    leeway.stop = cause;
+  };
+  if (rules.within_abilities) {
+    stop_within(ahead.barrier_room_m, limit_for(ahead.barrier));
+    // With no new map, a nearer look would never come.
+    if (rules.map_fresh) stop_within(std::min(ahead.brink_room_m, ahead.void_room_m), Limit::ledge);
+  }
+  if (rules.seen_ground_only && rules.source == Source::navigation) stop_within(ahead.unseen_room_m, Limit::unseen);
+  leeway.groping = rules.seen_ground_only && is_a_person(rules.source) && ahead.unseen_room_m < kGropingFromM;
+  if (rules.blocked) stop_within(-HUGE_VAL, Limit::blocked);
+  return leeway;
 }
 
 }  // namespace go2

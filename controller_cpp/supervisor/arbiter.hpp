@@ -1,7 +1,8 @@
-// Decides who drives the robot, and under which limit. The status gives this same answer.
+// Decides who drives the robot, under which limit, and how far it may go. The status gives this same answer.
 #pragma once
 
 #include "controllers/seats.hpp"
+#include "mapping/ground.hpp"
 #include "supervisor/commands.hpp"
 #include "supervisor/perception_gate.hpp"
 
@@ -15,9 +16,9 @@ struct Candidate {
 };
 
 struct Circumstances {
-  Candidate walk, fallback, limp;
+  Candidate walk, fallback, limp, rescue;
   MapState map = MapState::unused;
-  bool damaged = false;
+  bool damaged = false, ran_away = false;
   bool walking = false, lifted = false, halted = false, remote_lost = false;
 };
 
@@ -29,5 +30,16 @@ struct Ruling {
 };
 
 Ruling arbitrate(const Circumstances& now);
+
+/// Which of the rules about the ground hold for the present command.
+struct GroundRules {
+  bool within_abilities = false;
+  bool seen_ground_only = false;
+  bool map_fresh = false;
+  bool blocked = false;
+  Source source = Source::navigation;
+};
+
+Leeway leeway_for(const Ahead& ahead, const GroundRules& rules);
 
 }  // namespace go2

@@ -6,16 +6,47 @@ namespace {
 /// The map reaches too short a way for a gentle stop. It plans on less braking than it may use, to allow for delay.
 constexpr double kPlannedBraking = 3, kHardestBraking = 4;
 constexpr double kFrontFeetM = 0.4;
-/// A policy is slow to follow a falling command, so a ledge gets a gentle approach.
-constexpr double kLedgeBraking = 0.5;
-/// A robot that has stopped at a ledge does not set off again because it sways back.
-constexpr double kSwayM = 0.1;
+/// A policy is slow to follow a falling command, so a place where it must stand gets a gentle approach.
+constexpr double kStopBraking = 1.5, kFollowingLagS = 0.3;
+/// It has arrived within the first of these, and does not set off again because it sways back by the second.
+constexpr double kArrivedM = 0.03, kSwayM = 0.1;
+constexpr double kGropingSpeed = 0.2;
+
+double speed_of(const Twist& twist) { return std::hypot(twist.vx, twist.vy); }
 
 /// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground.
-double safe_speed(double uneven_speed, double level_ahead_m) {
+double speed_for_level(double uneven_speed, double level_ahead_m) {
   if (uneven_speed == 0) return HUGE_VAL;
   return std::sqrt(uneven_speed * uneven_speed + 2 * kPlannedBraking * std::max(level_ahead_m - kFrontFeetM, 0.0));
 }
+
+double speed_for_room(double room_m) {
+  constexpr double kLostToLag = kStopBraking * kFollowingLagS;
+  return std::sqrt(kLostToLag * kLostToLag + 2 * kStopBraking * std::max(room_m, 0.0)) - kLostToLag;
+}
+
+bool only_slows(Limit imposed) {
+  return imposed == Limit::degraded || imposed == Limit::limping || imposed == Limit::rescued;
+}
+
+/// A command on its way through the limits, with the last one that changed it.
+struct Goal {
+  Twist twist;
+  Limit limit = Limit::none;
+
+  /// The path keeps its curvature.
+  void slow_to(double speed, Limit cause) {
+    if (speed_of(twist) <= speed) return;
+    twist = twist.scaled(speed / speed_of(twist));
+    limit = cause;
+  }
+  /// The turn is kept, so that the robot can turn away.
+  void hold_back_to(double speed, Limit cause) {
+    const double turn = twist.wz;
+    slow_to(speed, cause);
+    twist.wz = turn;
+  }
+};
 
 }  // namespace
 
@@ -26,61 +57,65 @@ CommandFilter::CommandFilter(const CoreSettings& settings, const CommandRanges& 
 
 void CommandFilter::receive(double now_s, const VelocityCommand& command) {
   if (!command.valid()) return;
-  slots_[static_cast<size_t>(command.source)] = {command,
-                                                 now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
+  const Source priority = is_a_person(command.source) ? command.source : Source::navigation;
+  slots_[static_cast<size_t>(priority)] = {command, now_s + std::min(command.lifetime_s, settings_.command_timeout_s)};
 }
 
-void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Outlook& ahead) {
+const VelocityCommand* CommandFilter::live_command(double now_s) const {
   const VelocityCommand* chosen = nullptr;
   for (const Slot& slot : slots_)
     if (now_s < slot.expires_s) chosen = &slot.command;
+  return chosen;
+}
 
+Source CommandFilter::source(double now_s) const {
+  const VelocityCommand* chosen = live_command(now_s);
+  return chosen != nullptr ? chosen->source : applied_.source;
+}
+
+void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Leeway& leeway) {
+  const VelocityCommand* chosen = live_command(now_s);
   applied_.requested = chosen != nullptr ? chosen->twist : Twist{};
   applied_.allowed = within_speed(applied_.requested, settings_.max_speed);
-  Twist goal = ranges_.clamp(applied_.requested);
-  Limit limit = goal == applied_.requested ? Limit::none : Limit::clamped;
+  Goal goal{ranges_.clamp(applied_.requested)};
   if (chosen == nullptr) {
-    limit = Limit::timed_out;
+    goal.limit = Limit::timed_out;
   } else {
+    goal.limit = goal.twist == applied_.requested ? Limit::none : Limit::clamped;
     applied_.source = chosen->source;
     applied_.swing_height_m = chosen->swing_height_m > 0 ? ranges_.swing_height_m.clamp(chosen->swing_height_m)
                                                          : ranges_.default_swing_height_m;
   }
-  const bool slowed = imposed == Limit::degraded || imposed == Limit::limping;
-  if (imposed != Limit::none && !slowed) {
-    goal = {};
-    limit = imposed;
-  } else if (const double speed = std::hypot(goal.vx, goal.vy); slowed && speed > settings_.degraded_speed) {
-    goal = goal.scaled(settings_.degraded_speed / speed);
-    limit = imposed;
-  }
-  const double safe = safe_speed(ranges_.uneven_speed, ahead.level_m);
-  if (const double speed = std::hypot(goal.vx, goal.vy); speed > safe) {
-    goal = goal.scaled(safe / speed);
-    limit = Limit::uneven_ground;
-  }
-  // The turn is kept, so that the robot can turn away.
-  const bool at_ledge = ahead.before_ledge_m <= (applied_.limit == Limit::ledge ? kSwayM : 0);
-  const double approach = at_ledge ? 0 : std::sqrt(2 * kLedgeBraking * ahead.before_ledge_m);
-  if (const double speed = std::hypot(goal.vx, goal.vy); speed > approach) {
-    goal = {goal.vx * approach / speed, goal.vy * approach / speed, goal.wz};
-    limit = at_ledge ? Limit::ledge : Limit::uneven_ground;
-  }
 
-  Twist& now = applied_.twist;
-  const double acceleration =
-      std::max(settings_.max_acceleration, std::hypot(now.vx, now.vy) > safe ? kHardestBraking : 0);
-  const Twist gap{goal.vx - now.vx, goal.vy - now.vy, goal.wz - now.wz};
-  const double needed_s =
-      std::max(std::hypot(gap.vx, gap.vy) / acceleration, std::abs(gap.wz) / settings_.max_yaw_acceleration);
-  if (needed_s <= dt_s || imposed == Limit::not_walking) {
-    now = goal;
-  } else {
-    const Twist step = gap.scaled(dt_s / needed_s);
-    now = {now.vx + step.vx, now.vy + step.vy, now.wz + step.wz};
-    limit = std::max(limit, Limit::accelerating);
+  if (only_slows(imposed)) {
+    goal.slow_to(settings_.degraded_speed, imposed);
+  } else if (imposed != Limit::none) {
+    goal = {{}, imposed};
   }
-  applied_.limit = limit;
+  if (leeway.groping) goal.hold_back_to(kGropingSpeed, Limit::unseen_slowly);
+  const double level_speed = speed_for_level(ranges_.uneven_speed, leeway.level_m);
+  goal.slow_to(level_speed, Limit::uneven_ground);
+  const bool arrived = leeway.room_m <= (applied_.limit == leeway.stop ? kSwayM : kArrivedM);
+  const double room_speed = arrived ? 0 : speed_for_room(leeway.room_m);
+  goal.hold_back_to(room_speed, arrived ? leeway.stop : Limit::uneven_ground);
+
+  if (imposed == Limit::not_walking) applied_.twist = {};
+  approach(dt_s, goal.twist, speed_of(applied_.twist) > std::min(level_speed, room_speed));
+  const bool on_its_way = goal.limit == Limit::none && applied_.twist != goal.twist;
+  applied_.limit = on_its_way ? Limit::accelerating : goal.limit;
+}
+
+void CommandFilter::approach(double dt_s, const Twist& goal, bool hurried) {
+  Twist& now = applied_.twist;
+  const double acceleration = std::max(settings_.max_acceleration, hurried ? kHardestBraking : 0);
+  const Twist gap{goal.vx - now.vx, goal.vy - now.vy, goal.wz - now.wz};
+  const double needed_s = std::max(speed_of(gap) / acceleration, std::abs(gap.wz) / settings_.max_yaw_acceleration);
+  if (needed_s <= dt_s) {
+    now = goal;
+    return;
+  }
+  const Twist step = gap.scaled(dt_s / needed_s);
+  now = {now.vx + step.vx, now.vy + step.vy, now.wz + step.wz};
 }
 
 }  // namespace go2

@@ -9,10 +9,17 @@
 
 namespace go2 {
 
-/// In rising order of priority.
-enum class Source : uint8_t { navigation = 0, teleop = 1, remote = 2 };
-GO2_NAMES(Source, navigation, teleop, remote);
-inline constexpr size_t kSources = 3;
+/// The first three are in rising order of priority.
+enum class Source : uint8_t {
+  navigation = 0,
+  teleop = 1,
+  remote = 2,
+  navigation_over_unseen = 3,  ///< Navigation whose sender has lifted the rule `seen_ground_only`.
+};
+GO2_NAMES(Source, navigation, teleop, remote, navigation_over_unseen);
+inline constexpr size_t kPriorities = 3;
+
+inline bool is_a_person(Source source) { return source == Source::teleop || source == Source::remote; }
 
 struct VelocityCommand {
   Twist twist;
@@ -39,16 +46,23 @@ enum class Limit : uint8_t {
   uneven_ground = 10,
   ledge = 11,
   limping = 12,
+  obstacle = 13,
+  gap = 14,
+  unseen = 15,
+  blocked = 16,
+  rescued = 17,
+  unseen_slowly = 18,
 };
 GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted,
-          uneven_ground, ledge, limping);
+          uneven_ground, ledge, limping, obstacle, gap, unseen, blocked, rescued, unseen_slowly);
 
-/// What the map shows in the direction that the robot is asked to go.
-struct Outlook {
+/// What the ground allows in the direction that the robot is asked to go.
+struct Leeway {
   double level_m = 0;
-  double before_ledge_m = HUGE_VAL;
+  double room_m = HUGE_VAL;  ///< Before it must stand.
+  Limit stop = Limit::none;  ///< Why it must stand there.
+  bool groping = false;      ///< A person is taking it onto ground that it has not seen.
 };
-GO2_FIELDS(Outlook, level_m, before_ledge_m);
 
 struct AppliedCommand {
   Twist requested, twist;
@@ -65,8 +79,10 @@ class CommandFilter {
 
   /// An invalid command changes nothing, not even the watchdog.
   void receive(double now_s, const VelocityCommand& command);
-  /// `imposed` is the core's own reason to slow down or stop, if it has one.
-  void update(double now_s, double dt_s, Limit imposed, const Outlook& ahead);
+  /// `imposed` is the arbiter's reason to slow down or stop, if it has one.
+  void update(double now_s, double dt_s, Limit imposed, const Leeway& leeway);
+  /// Of the command that counts now, or else of the last one.
+  Source source(double now_s) const;
   void set_ranges(const CommandRanges& ranges) { ranges_ = ranges.within(settings_.max_speed); }
   const AppliedCommand& applied() const { return applied_; }
   const CommandRanges& ranges() const { return ranges_; }
@@ -80,9 +96,13 @@ class CommandFilter {
     VelocityCommand command;
     double expires_s = -HUGE_VAL;
   };
+
+  const VelocityCommand* live_command(double now_s) const;
+  void approach(double dt_s, const Twist& goal, bool hurried);
+
   CoreSettings settings_;
   CommandRanges ranges_;
-  std::array<Slot, kSources> slots_{};
+  std::array<Slot, kPriorities> slots_{};
   AppliedCommand applied_;
 };
 

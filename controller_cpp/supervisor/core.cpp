@@ -2,23 +2,21 @@
 
 #include "common/archive.hpp"
 #include "estimation/robot_clock.hpp"
-#include "mapping/way.hpp"
 #include "supervisor/torque_limiter.hpp"
 
 namespace go2 {
 namespace {
 
 constexpr double kLongestStepS = 0.02;
-constexpr double kGatePeriodS = 0.02;
-
-constexpr double kTuckS = ModeMachine::kTuckS, kSettleIntoStandS = 0.5;
-
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
-
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
-/// The map is read as if the robot stood there.
-constexpr double kStandingM = 0.3;
+
+Trip trip_for(Ownership ownership) {
+  if (ownership == Ownership::second_writer) return Trip::second_writer;
+  if (ownership == Ownership::guardian) return Trip::guardian;
+  return ownership == Ownership::mute ? Trip::write_failed : Trip::none;
+}
 
 }  // namespace
 
@@ -26,21 +24,19 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
     : robot_(&robot),
       settings_(settings),
       drivers_(std::move(controllers), seats, robot.joints),
-      needs_map_(drivers_.traits().needs_map),
       monitor_(settings),
       guards_(robot, settings),
       health_(robot.joints, settings),
-      watch_(robot),
+      motor_watch_(robot, copes_with_faults()),
+      runaway_(robot.joints),
+      headway_(settings.blocked_time_s),
       remote_(settings),
       estimator_(robot.make_estimator()),
       commands_(settings, drivers_.traits().commands),
-      gate_(settings, commands_.ranges().uneven_speed > 0),
-      modes_(robot.joints, robot.must_balance) {
-  const ControllerTraits& traits = drivers_.traits();
-  for (int j = 0; j < robot.joints; ++j) {
-    stand_pose_rad_[j] = robot.range_rad[j].clamp(traits.stand_pose_rad[j]);
-    torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot.rated_torque_nm[j]) * settings.torque_share;
-  }
+      lookout_(settings),
+      poses_(robot, settings, drivers_.traits()),
+      modes_(robot, settings) {
+  follow_ruling();
   outputs_.status.robot = robot.kind;
   outputs_.status.damage = {settings.lost_joints, settings.dead_joints};
 }
@@ -48,62 +44,15 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
 const Outputs& Core::step(double now_s, const Inputs& inputs) {
   const double dt_s = std::clamp(now_s - last_step_s_, 0.0, kLongestStepS);
   last_step_s_ = now_s;
-  sense(now_s, inputs);
-  const bool still = commands_.applied().twist == Twist{} && norm(estimator_->odometry().velocity) < kRestSpeed;
-  still_s_ = still ? still_s_ + dt_s : 0;
-
+  sense(now_s, dt_s, inputs);
   handle(now_s, inputs);
-  if (settings_.auto_get_up && modes_.due_to_get_up(now_s)) modes_.get_up_unasked(now_s, conditions());
-  follow_mode_change();
-  if (modes_.mode() == Mode::getting_up)
-    get_up_.update(dt_s, *robot_->roll, status().state, radians(settings_.max_stand_up_tilt_deg));
   modes_.update(now_s, conditions());
-  follow_mode_change();
-
-  if (modes_.powered()) {
-    modes_.trip(now_s, monitor_.fault());
-    modes_.trip(now_s, health_.fault());
-    if (modes_.mode() != Mode::getting_up) modes_.trip(now_s, guards_.check_tilt(status().state));
-    modes_.trip(now_s, guards_.check_height(estimator_->odometry()));
-    modes_.trip(now_s, guards_.check(dt_s, status().state, torque_limit_nm_, excused().all()));
-  }
-  follow_lifting(now_s);
-  follow_driving(now_s);
-  if (driving_) modes_.trip(now_s, drivers_.receive(now_s, inputs.result));
-  follow_mode_change();
-
-  ruling_ = arbitrate(circumstances(now_s));
-  commands_.set_ranges(drivers_.traits(ruling_.driver == Seat::limp ? Seat::limp : Seat::walk).commands);
-  commands_.update(now_s, dt_s, ruling_.limit, gate_.outlook());
+  guard(now_s, dt_s, inputs);
+  follow_mode(now_s, dt_s);
+  decide(now_s, dt_s);
   report(now_s);
   drive(now_s, inputs);
   return outputs_;
-}
-
-void Core::handle(double now_s, const Inputs& inputs) {
-  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
-  if (inputs.posture != nullptr && inputs.posture->valid()) outputs_.status.posture = postures().clamp(*inputs.posture);
-  if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
-  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i) {
-    outputs_.verdicts[i] = modes_.handle(now_s, inputs.requests[i], conditions());
-    if (inputs.requests[i] == Request::reset && outputs_.verdicts[i] == Verdict::accepted)
-      outputs_.status.damage.failed = settings_.dead_joints;
-    if (inputs.requests[i] == Request::emergency_stop && inputs.ownership == Ownership::shadow)
-      outputs_.verdicts[i] = Verdict::shadow;
-    if (inputs.requests[i] == Request::reset_odometry && outputs_.verdicts[i] == Verdict::accepted) {
-      estimator_->restart();
-      grid_ = {};
-      edge_beside_ = false;
-      grid_time_s_ = -HUGE_VAL;
-    }
-    follow_mode_change();
-  }
-  if (const auto keys = remote_.request()) modes_.handle(now_s, *keys, conditions());
-  // A stop wins over a reset in the same step, whichever came first.
-  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) modes_.trip(now_s, Trip::operator_stop);
-  if (inputs.ownership == Ownership::second_writer) modes_.trip(now_s, Trip::second_writer);
-  if (inputs.ownership == Ownership::guardian) modes_.trip(now_s, Trip::guardian);
-  if (inputs.ownership == Ownership::mute) modes_.trip(now_s, Trip::write_failed);
 }
 
 const Outputs& Core::catch_up(const RobotState& state) {
@@ -121,7 +70,7 @@ void Core::take_in(double now_s, const RobotState& state) {
   status.state_time_s = now_s;
 }
 
-void Core::sense(double now_s, const Inputs& inputs) {
+void Core::sense(double now_s, double dt_s, const Inputs& inputs) {
   Status& status = outputs_.status;
   status.ownership = inputs.ownership;
   monitor_.count_step();
@@ -132,92 +81,161 @@ void Core::sense(double now_s, const Inputs& inputs) {
     health_.update(status.state.health, commanding, excused());
     remote_.update(status.state.remote);
   }
-  if (inputs.grid != nullptr && inputs.grid->valid()) {
-    grid_ = *inputs.grid;
-    grid_time_s_ = now_s - grid_.age_s;
-  }
-  if (needs_map_ && now_s + kTimeSlackS >= gate_time_s_ + kGatePeriodS) {
-    gate_time_s_ = now_s;
-    gate_.update(now_s, map_view(now_s), commands_.applied().requested);
+  const bool still = commands_.applied().twist == Twist{} && norm(odometry().velocity) < kRestSpeed;
+  still_s_ = still ? still_s_ + dt_s : 0;
+
+  if (inputs.grid != nullptr && inputs.grid->valid()) lookout_.take(now_s, *inputs.grid);
+  if (uses_map()) lookout_.update(now_s, odometry(), commands_.applied().requested, abilities());
+  const MapView map = map_view(now_s);
+  if (modes_.on_its_feet()) {
+    ground_.stand(dt_s, odometry(), uses_map() ? &map : nullptr, runaway_.shoved());
+  } else if (!modes_.powered()) {
+    ground_.lie(dt_s, odometry(), status.state);
   }
 }
 
-/// A policy can make do without one limb. Trouble in another is left to the guards.
 void Core::watch_motors() {
-  Damage& damage = outputs_.status.damage;
-  const JointSet silent = watch_.update(outputs_.motors, status().state);
+  const JointSet silent = motor_watch_.update(outputs_.motors, status().state, !driving_);
   for (int j = 0; j < robot_->joints; ++j) {
     const bool flagged = settings_.limp_on_motor_fault && status().state.health.motor_errors[j] != 0;
-    if (has(damage.all(), j) || !(flagged || has(silent, j))) continue;
-    const int size = robot_->joints_per_limb;
-    const JointSet limb = (only(size) - 1) * only(j / size * size);
-    if ((damage.all() & ~limb) == 0) {
-      damage.failed |= only(j);
-    } else if (settings_.limp_on_motor_fault && modes_.powered()) {
-      modes_.trip(last_step_s_, Trip::motor_error);
-    }
+    if (flagged || has(silent, j)) outputs_.status.damage.failed |= only(j) & ~settings_.lost_joints;
   }
+}
+
+/// A policy can make do without one limb, on ground that it can take.
+Trip Core::judge_damage() const {
+  const Damage& damage = status().damage;
+  if (damage.failed == settings_.dead_joints) return Trip::none;
+  const int size = robot_->joints_per_limb;
+  const JointSet first_limb = (only(size) - 1) << (std::countr_zero(damage.all()) / size * size);
+  const bool one_limb = (damage.all() & ~first_limb) == 0;
+  const bool takes_over = drivers_.seats().limp != 0 && ruling_.driver != Seat::limp;
+  const bool on_stairs = ground_.underfoot() == Underfoot::uneven && takes_over;
+  return copes_with_faults() && one_limb && !on_stairs ? Trip::none : Trip::motor_dead;
+}
+
+/// A policy that was chosen for a damaged robot goes on with a dead motor, whatever the setting.
+bool Core::copes_with_faults() const {
+  const int limp = drivers_.seats().limp;
+  return limp == 0 || (limp != Seats::kEmpty && settings_.limp_on_motor_fault);
 }
 
 /// The joints whose readings and flags the guards pass over.
 Damage Core::excused() const {
-  const bool copes = settings_.limp_on_motor_fault && drivers_.fit(last_step_s_, Seat::limp);
-  return {settings_.lost_joints, copes ? status().damage.failed : settings_.dead_joints};
+  const bool limps = settings_.limp_on_motor_fault && drivers_.seats().limp != Seats::kEmpty;
+  return {settings_.lost_joints, limps ? status().damage.failed : settings_.dead_joints};
 }
 
-/// No fixed pose stands on two or three legs, and a policy for damage is never told that all four are there.
+/// No fixed pose stands on two or three legs, and a policy for damage does its own standing on four too.
 bool Core::must_balance() const {
   const int limp = drivers_.seats().limp;
   return robot_->must_balance || limp == 0 || (limp != Seats::kEmpty && excused().all() != 0);
 }
 
-MapView Core::map_view(double now_s) const {
-  return {&grid_, now_s - grid_time_s_, estimator_->odometry().pose, estimator_->odometry().ground_z};
+/// Those of the controller that drives.
+Abilities Core::abilities() const {
+  // The walker may have led the robot onto stairs that the fallback cannot take. A person may bring it off them.
+  const bool stranded = ruling_.driver == Seat::fallback && ground_.underfoot() == Underfoot::uneven;
+  const bool led_off = stranded && is_a_person(commands_.applied().source);
+  Abilities able = drivers_.traits(led_off ? Seat::walk : ruling_.driver).abilities;
+  able.drop_m = std::min(able.drop_m, settings_.max_drop_height_m);
+  return able;
 }
 
 ModeMachine::Conditions Core::conditions() const {
-  const Odometry& odometry = estimator_->odometry();
   const Ownership ownership = status().ownership;
   // A fixed pose waits until the command has ramped down to zero, however slow that is set to be.
-  const bool level = odometry.unevenness_m < robot_->level_soles_m && commands_.applied().twist == Twist{};
+  const bool level = odometry().unevenness_m < robot_->level_soles_m && commands_.applied().twist == Twist{};
   return {.has_state = monitor_.fault() == Trip::none,
-          .upright = odometry.pose.orientation.tilt() <= radians(settings_.max_stand_up_tilt_deg),
+          .tilt_rad = odometry().pose.orientation.tilt(),
           .level = level,
+          .ground = ground_.underfoot(),
           .at_rest = still_s_ >= kRestTimeS,
           .unfolded = robot_->unfolded(status().state.q),
           .owner = ownership == Ownership::owned || ownership == Ownership::shadow || ownership == Ownership::unguarded,
           .faulty = health_.fault() != Trip::none,
+          .damaged = status().damage.all() != 0,
           .remote_lost = remote_.lost(),
           .must_rest = health_.must_rest() || ownership == Ownership::unguarded,
-          .can_roll = robot_->roll != nullptr,
-          .edge_beside = edge_beside_,
-          .roll = get_up_.progress()};
+          .roll = poses_.roll_progress()};
 }
 
-void Core::follow_mode_change() {
-  if (modes_.mode() == followed_mode_) return;
-  // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
-  const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
-  entry_pose_rad_ = was_posing && !must_balance() && outputs_.motors.kp[0] > 0 ? outputs_.motors.q : status().state.q;
-  const bool was_up = followed_mode_ == Mode::walking || followed_mode_ == Mode::standing;
-  followed_mode_ = modes_.mode();
-  if (!modes_.powered()) guards_.reset();
-  if (followed_mode_ == Mode::getting_up) get_up_.start(status().state.q);
-  if (was_up && !modes_.powered()) {
-    const Odometry& odometry = estimator_->odometry();
-    const Pose level{{odometry.pose.position.x, odometry.pose.position.y, odometry.ground_z + kStandingM}, {}};
-    edge_beside_ = edge_beside({&grid_, 0, level, odometry.ground_z}, settings_.max_drop_height_m);
+void Core::handle(double now_s, const Inputs& inputs) {
+  for (const VelocityCommand& command : inputs.velocities) commands_.receive(now_s, command);
+  if (inputs.posture != nullptr && inputs.posture->valid()) outputs_.status.posture = postures().clamp(*inputs.posture);
+  if (const auto sticks = remote_.velocity(commands_.ranges())) commands_.receive(now_s, *sticks);
+  for (size_t i = 0; i < std::min(inputs.requests.size(), Outputs::kMaxRequests); ++i)
+    outputs_.verdicts[i] = handle(now_s, inputs.requests[i]);
+  if (const auto keys = remote_.request()) handle(now_s, *keys);
+  // A stop wins over a reset in the same step, whichever came first.
+  if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) trip(now_s, Trip::operator_stop);
+  trip(now_s, trip_for(inputs.ownership));
+}
+
+Verdict Core::handle(double now_s, Request request) {
+  const Verdict verdict = modes_.handle(now_s, request, conditions());
+  if (verdict != Verdict::accepted) return verdict;
+  if (request == Request::reset) outputs_.status.damage.failed = settings_.dead_joints;
+  if (request == Request::reset_odometry) {
+    estimator_->restart();
+    lookout_.forget();
+    ground_ = {};
   }
-  if (followed_mode_ == Mode::standing) edge_beside_ = false;
-  if (!modes_.powered() || !must_balance()) driving_ = false;
+  return request == Request::emergency_stop && status().ownership == Ownership::shadow ? Verdict::shadow : verdict;
 }
 
-/// A biped's controller takes over at once, and a limper from the crouch.
-void Core::follow_driving(double now_s) {
+void Core::trip(double now_s, Trip cause) {
+  if (cause != Trip::none) modes_.trip(now_s, cause, conditions());
+}
+
+void Core::guard(double now_s, double dt_s, const Inputs& inputs) {
+  if (!modes_.powered() && !modes_.sinking()) return guards_.reset();
+  const RobotState& state = status().state;
+  trip(now_s, monitor_.fault());
+  trip(now_s, health_.fault());
+  trip(now_s, judge_damage());
+  if (modes_.mode() != Mode::getting_up) trip(now_s, guards_.check_tilt(state));
+  trip(now_s, guards_.check_height(odometry()));
+  trip(now_s, guards_.check(dt_s, state, torque_limit_nm_, excused().all()));
+  if (!driving_ || !modes_.powered()) return;
+  trip(now_s, drivers_.receive(now_s, inputs.result));
+  const double leaning_rad = std::hypot(status().posture.roll_rad, status().posture.pitch_rad);
+  const Runaway runaway =
+      runaway_.update(dt_s, state, odometry(), {commands_.applied().twist, leaning_rad, guards_.strain()});
+  // In a shadow run it is not our controller that moves the robot.
+  const bool can_be_rescued = drivers_.fit(now_s, Seat::rescue) && status().damage.all() == 0;
+  if (can_be_rescued && modes_.on_its_feet() && inputs.ownership != Ownership::shadow) modes_.rescue(runaway);
+}
+
+/// Starts the pose or the controller that the mode calls for.
+void Core::follow_mode(double now_s, double dt_s) {
   const Mode mode = modes_.mode();
-  const bool rises = mode == Mode::standing_up && (robot_->must_balance || now_s >= modes_.entered_s() + kTuckS);
+  const Joints& q = status().state.q;
+  if (std::exchange(followed_entries_, modes_.entries()) != modes_.entries()) {
+    // Between two fixed poses the blend starts from the last targets. Otherwise it starts from the measured angles.
+    const bool was_posing = followed_mode_ == Mode::standing_up || followed_mode_ == Mode::standing;
+    const bool goes_on = was_posing && !driving_ && mode != Mode::standing_up;
+    poses_.begin(now_s, goes_on ? outputs_.motors.q : q);
+    followed_mode_ = mode;
+    // From a standing start, or after a stop and a new start within one step.
+    if (!must_balance() || mode == Mode::standing_up) driving_ = false;
+  }
+  if (mode == Mode::getting_up) poses_.roll(dt_s, status().state);
+
+  // In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
+  const bool lifted = mode == Mode::walking && odometry().footing == Footing::lifted;
+  if (lifted && !lifted_) poses_.begin(now_s, q);
+  if (lifted_ && !lifted && mode == Mode::walking) set_down_s_ = now_s;
+  lifted_ = lifted;
+
+  // A biped's controller takes over at once, and a limper from the crouch.
+  const bool tucked = robot_->must_balance || now_s >= modes_.entered_s() + ModeMachine::kTuckS;
+  const bool rises = mode == Mode::standing_up && tucked;
   const bool drives = mode == Mode::walking ? !lifted_ : must_balance() && (rises || mode == Mode::standing);
-  if (drives && !driving_) drivers_.start(now_s, rises ? status().state.q : stand_pose_rad_);
+  if (drives && !driving_) {
+    drivers_.start(now_s, rises ? q : poses_.stand_rad(), arbitrate(circumstances(now_s)).driver);
+    runaway_.reset();
+  }
   driving_ = drives;
 }
 
@@ -230,100 +248,62 @@ Circumstances Core::circumstances(double now_s) const {
   return {.walk = candidate(Seat::walk),
           .fallback = candidate(Seat::fallback),
           .limp = candidate(Seat::limp),
-          .map = gate_.state(),
+          .rescue = candidate(Seat::rescue),
+          .map = lookout_.gate().state(),
           .damaged = excused().all() != 0,
+          .ran_away = modes_.runaway() != Runaway::none,
           .walking = modes_.mode() == Mode::walking,
           .lifted = lifted_ || now_s < set_down_s_ + kSetDownS,
           .halted = modes_.halted(),
           .remote_lost = remote_.lost()};
 }
 
+/// The fallback shares the walker's ranges and limits, since the robot passes between them in mid-stride.
+void Core::follow_ruling() {
+  const ControllerTraits& traits = drivers_.traits(ruling_.driver == Seat::fallback ? Seat::walk : ruling_.driver);
+  commands_.set_ranges(traits.commands);
+  for (int j = 0; j < robot_->joints; ++j)
+    torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot_->rated_torque_nm[j]) * settings_.torque_share;
+}
+
+void Core::decide(double now_s, double dt_s) {
+  ruling_ = arbitrate(circumstances(now_s));
+  follow_ruling();
+  if (status().ownership != Ownership::shadow) headway_.update(dt_s, odometry().pose, commands_.applied());
+  const GroundRules rules{.within_abilities = uses_map() && settings_.ledge_stop,
+                          .seen_ground_only = settings_.seen_ground_only,
+                          .map_fresh = lookout_.gate().state() != MapState::stale,
+                          .blocked = headway_.blocked(),
+                          .source = commands_.source(now_s)};
+  commands_.update(now_s, dt_s, ruling_.limit, leeway_for(lookout_.ahead(), rules));
+}
+
 void Core::drive(double now_s, const Inputs& inputs) {
-  const double elapsed_s = now_s - modes_.entered_s();
-  const auto pose = [&](const Joints& from, const Joints& to, double progress) {
-    servo(blend(from, to, progress), same_for_each(robot_->joints, settings_.pose_kp),
-          same_for_each(robot_->joints, settings_.pose_kd), torque_limit_nm_);
-  };
   outputs_.status.checked_joint = -1;
   outputs_.job.reset();
-  if (driving_) return run_controller(now_s, inputs);
-  switch (modes_.mode()) {
-    case Mode::passive:
-    case Mode::emergency:
-      outputs_.motors = robot_->safe_stop(settings_.damping_kd);
-      break;
-    case Mode::standing_up:
-      if (elapsed_s < kTuckS) {
-        pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / kTuckS);
-      } else {
-        pose(robot_->crouch_rad, stand_pose_rad_, (elapsed_s - kTuckS) / (ModeMachine::kStandUpS - kTuckS));
-      }
-      break;
-    case Mode::standing:
-      pose(entry_pose_rad_, stand_pose_rad_, elapsed_s / kSettleIntoStandS);
-      break;
-    case Mode::lying_down:
-      pose(entry_pose_rad_, robot_->crouch_rad, elapsed_s / ModeMachine::kLieDownS);
-      break;
-    case Mode::walking:  // and lifted
-      servo(blend(entry_pose_rad_, stand_pose_rad_, (now_s - lifted_s_) / kSettleIntoStandS), drivers_.traits().hold_kp,
-            drivers_.traits().hold_kd, torque_limit_nm_);
-      break;
-    case Mode::getting_up:
-      pose(get_up_.targets_rad(), get_up_.targets_rad(), 1);
-      break;
-    case Mode::checking_joints:
-      move_hung(joint_check(*robot_, entry_pose_rad_, elapsed_s));
-      break;
-    case Mode::exciting:
-      move_hung(sweep(*robot_, entry_pose_rad_, elapsed_s));
-      break;
-  }
-}
-
-void Core::run_controller(double now_s, const Inputs& inputs) {
-  Situation situation = situation_of(status(), map_view(now_s), inputs.external);
-  situation.feet_down = estimator_->feet_down();
-  const Drivers::Output output = drivers_.step(now_s, situation, ruling_.driver);
-  outputs_.motors = output.motors;
-  if (is_sound(outputs_.motors, robot_->joints)) {
-    limit(torque_limit_nm_);
-    outputs_.job = output.job;
-  } else {
-    outputs_.motors = robot_->safe_stop(settings_.damping_kd);
-    modes_.trip(now_s, Trip::invalid_action);
-    follow_mode_change();
+  if (driving_) {
+    Situation situation = situation_of(status(), map_view(now_s), inputs.external);
+    situation.feet_down = estimator_->feet_down();
+    const Drivers::Output output = drivers_.step(now_s, situation, ruling_.driver);
+    if (is_sound(output.motors, robot_->joints)) {
+      outputs_.job = output.job;
+      return send(output.motors, HUGE_VAL);
+    }
+    trip(now_s, Trip::invalid_action);
+    follow_mode(now_s, 0);
     report(now_s);
   }
-}
-
-void Core::move_hung(const HungMotion& motion) {
-  Joints limit_nm{};
-  for (int j = 0; j < robot_->joints; ++j) limit_nm[j] = std::min(motion.torque_limit_nm, torque_limit_nm_[j]);
-  servo(motion.targets_rad, same_for_each(robot_->joints, motion.kp), same_for_each(robot_->joints, motion.kd),
-        limit_nm);
-  outputs_.status.checked_joint = static_cast<int8_t>(motion.checked_joint);
-}
-
-/// In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
-void Core::follow_lifting(double now_s) {
-  const bool lifted = modes_.mode() == Mode::walking && estimator_->odometry().footing == Footing::lifted;
-  if (lifted && !lifted_) {
-    entry_pose_rad_ = status().state.q;
-    lifted_s_ = now_s;
-  }
-  if (lifted_ && !lifted && modes_.mode() == Mode::walking) set_down_s_ = now_s;
-  lifted_ = lifted;
-}
-
-void Core::servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm) {
-  outputs_.motors = {.q = targets_rad, .kp = kp, .kd = kd};
-  limit(limit_nm);
+  const Posing posing = poses_.command(now_s, modes_);
+  outputs_.status.checked_joint = static_cast<int8_t>(posing.checked_joint);
+  outputs_.motors = posing.motors;
+  if (modes_.powered() || modes_.sinking()) send(posing.motors, posing.torque_limit_nm);
 }
 
 /// A broken motor is asked for nothing, so that it does not wake up with a jerk.
-void Core::limit(const Joints& limit_nm) {
-  MotorCommand& motors = outputs_.motors;
+void Core::send(const MotorCommand& command, double most_nm) {
+  Joints limit_nm{};
+  for (int j = 0; j < robot_->joints; ++j) limit_nm[j] = std::min(most_nm, torque_limit_nm_[j]);
+  MotorCommand& motors = outputs_.motors = command;
   limit_torque(motors, status().state, limit_nm, robot_->joints);
   const JointSet broken = excused().all();
   for (int j = 0; j < robot_->joints && broken != 0; ++j)
@@ -332,32 +312,40 @@ void Core::limit(const Joints& limit_nm) {
 
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
-  parts(monitor_, guards_, health_, watch_, get_up_, remote_, *estimator_, commands_, gate_, drivers_, modes_);
-  visit(grid_, grid_time_s_, last_step_s_, gate_time_s_, still_s_, lifted_, driving_, edge_beside_, lifted_s_,
-        set_down_s_, followed_mode_, entry_pose_rad_, outputs_.motors, outputs_.status);
+  parts(monitor_, guards_, health_, motor_watch_, runaway_, headway_, remote_, *estimator_, commands_, lookout_,
+        ground_, poses_, drivers_, modes_);
+  visit(last_step_s_, still_s_, lifted_, driving_, set_down_s_, ruling_.driver, followed_mode_, followed_entries_,
+        torque_limit_nm_, outputs_.motors, outputs_.status);
+  if (drivers_.seats()[ruling_.driver] == Seats::kEmpty) ruling_ = {};  // from a damaged snapshot
 }
 
 void Core::report(double now_s) {
   Status& status = outputs_.status;
   status.mode = modes_.mode();
   status.trip = modes_.cause();
+  status.runaway = modes_.runaway();
+  status.sinking = modes_.sinking();
   status.has_state = monitor_.fault() == Trip::none;
   status.halted = modes_.halted();
   status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
   status.driver = ruling_.driver;
   status.limping = ruling_.driver == Seat::limp && drivers_.seats().limp != 0;
   status.degraded = ruling_.driver == Seat::fallback;
-  status.map = needs_map_ ? gate_.state() : MapState::unused;
-  status.map_age_s = now_s - grid_time_s_;
-  status.map_coverage = gate_.coverage();
+  status.map = uses_map() ? lookout_.gate().state() : MapState::unused;
+  status.map_age_s = map_view(now_s).age_s;
+  status.map_coverage = lookout_.gate().coverage();
+  status.ground = ground_.underfoot();
   status.command = commands_.applied();
-  status.odometry = estimator_->odometry();
+  status.odometry = odometry();
   status.late_results = drivers_.late_results();
   status.rejected_states = monitor_.rejected();
   status.heat = health_.heat();
   status.battery = health_.battery();
   status.remote_lost = remote_.lost();
   status.fallback_failed = drivers_.seats().fallback != Seats::kEmpty && !drivers_.fit(now_s, Seat::fallback);
+  status.walker_failed = !drivers_.fit(now_s, Seat::walk);
+  const ModeMachine::Conditions now = conditions();
+  for (size_t i = 0; i < kRequests; ++i) status.verdicts[i] = modes_.judge(static_cast<Request>(i), now);
   outputs_.operator_stop = modes_.operator_stop();
 }
 

@@ -3,14 +3,17 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "estimation/odometry.hpp"
 #include "supervisor/arbiter.hpp"
 #include "supervisor/drivers.hpp"
+#include "supervisor/headway.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
+#include "supervisor/lookout.hpp"
 #include "supervisor/motor_watch.hpp"
-#include "supervisor/perception_gate.hpp"
+#include "supervisor/poses.hpp"
 #include "supervisor/remote_pilot.hpp"
 
 namespace go2 {
@@ -43,7 +46,7 @@ struct Status {
   Mode mode = Mode::passive;
   Trip trip = Trip::none;
   bool has_state = false, halted = false, holding_on_uneven_ground = false;
-  bool degraded = false;  ///< The fallback is driving, since the map is not trusted.
+  bool degraded = false;  ///< The fallback is driving.
   MapState map = MapState::unused;
   double map_age_s = HUGE_VAL, map_coverage = 0;
   AppliedCommand command;
@@ -61,10 +64,16 @@ struct Status {
   RobotKind robot = RobotKind::go2;
   Posture posture;  ///< Within the controller's ranges.
   Seat driver = Seat::walk;
+  bool walker_failed = false;       ///< It gave values that are not finite while it stood by.
+  Runaway runaway = Runaway::none;  ///< Why the robot was rescued, until a reset.
+  bool sinking = false;
+  Underfoot ground = Underfoot::unknown;
+  std::array<Verdict, kRequests> verdicts{};  ///< What each request would be answered now.
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
-           checked_joint, fallback_failed, damage, limping, robot, posture, driver);
+           checked_joint, fallback_failed, damage, limping, robot, posture, driver, walker_failed, runaway, sinking,
+           ground, verdicts);
 
 /// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
@@ -101,9 +110,9 @@ class Core {
   double last_step_s() const { return last_step_s_; }
   const Status& status() const { return outputs_.status; }
   const RobotSpec& robot() const { return *robot_; }
-  bool uses_map() const { return needs_map_ || settings_.always_map; }
-  const Grid& grid() const { return grid_; }
-  MapView map_view(double now_s) const;
+  bool uses_map() const { return drivers_.traits().needs_map || settings_.always_map || settings_.seen_ground_only; }
+  const Grid& grid() const { return lookout_.grid(); }
+  MapView map_view(double now_s) const { return lookout_.view(now_s, odometry()); }
   const CommandRanges& ranges() const { return commands_.ranges(); }
   const PostureRanges& postures() const { return drivers_.traits().postures; }
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
@@ -113,49 +122,54 @@ class Core {
   void each_state(Archive& visit);
 
  private:
-  void take_in(double now_s, const RobotState& state);
-  void sense(double now_s, const Inputs& inputs);
-  void watch_motors();
+  const Odometry& odometry() const { return estimator_->odometry(); }
+  bool copes_with_faults() const;
   Damage excused() const;
+  Trip judge_damage() const;
   bool must_balance() const;
+  Abilities abilities() const;
   ModeMachine::Conditions conditions() const;
-  void follow_mode_change();
   Circumstances circumstances(double now_s) const;
+
+  // The parts of a step, in their order.
+  void sense(double now_s, double dt_s, const Inputs& inputs);
   void handle(double now_s, const Inputs& inputs);
-  void drive(double now_s, const Inputs& inputs);
-  void run_controller(double now_s, const Inputs& inputs);
-  void move_hung(const HungMotion& motion);
-  void follow_lifting(double now_s);
-  void follow_driving(double now_s);
-  void servo(const Joints& targets_rad, const Joints& kp, const Joints& kd, const Joints& limit_nm);
-  void limit(const Joints& limit_nm);
+  void guard(double now_s, double dt_s, const Inputs& inputs);
+  void follow_mode(double now_s, double dt_s);
+  void decide(double now_s, double dt_s);
   void report(double now_s);
+  void drive(double now_s, const Inputs& inputs);
+
+  void take_in(double now_s, const RobotState& state);
+  void watch_motors();
+  Verdict handle(double now_s, Request request);
+  void trip(double now_s, Trip cause);
+  void follow_ruling();
+  void send(const MotorCommand& command, double most_nm);
 
   const RobotSpec* robot_;
   CoreSettings settings_;
   Drivers drivers_;
-  bool needs_map_;
-  Joints stand_pose_rad_{}, torque_limit_nm_{};
-
   StateMonitor monitor_;
   BodyGuards guards_;
   HealthGuards health_;
-  MotorWatch watch_;
-  GetUp get_up_;
+  MotorWatch motor_watch_;
+  RunawayWatch runaway_;
+  HeadwayWatch headway_;
   RemotePilot remote_;
   std::unique_ptr<StateEstimator> estimator_;
   CommandFilter commands_;
-  PerceptionGate gate_;
+  Lookout lookout_;
+  GroundMemory ground_;
+  Poses poses_;
   ModeMachine modes_;
 
-  Grid grid_;
-  double grid_time_s_ = -HUGE_VAL, last_step_s_ = -HUGE_VAL, gate_time_s_ = -HUGE_VAL;
-  double still_s_ = 0, lifted_s_ = 0, set_down_s_ = -HUGE_VAL;
-  bool lifted_ = false, driving_ = false;
-  bool edge_beside_ = false;  ///< Where it last stopped walking, since neither odometry nor map outlasts a fall.
   Ruling ruling_;
+  Joints torque_limit_nm_{};
+  double last_step_s_ = -HUGE_VAL, still_s_ = 0, set_down_s_ = -HUGE_VAL;
+  bool lifted_ = false, driving_ = false;
   Mode followed_mode_ = Mode::passive;
-  Joints entry_pose_rad_{};
+  uint32_t followed_entries_ = 0;
   Outputs outputs_;
 };
 

@@ -44,13 +44,15 @@ double Drivers::share(size_t controller) const {
   return controller == 0 ? 1 - fallback_share_ : fallback_share_;
 }
 
-void Drivers::start(double now_s, const Joints& pose_rad) { start_running(0, now_s, pose_rad); }
-
-void Drivers::start_running(size_t controller, double now_s, const Joints& pose_rad) {
-  driving_ = static_cast<uint32_t>(controller);
+void Drivers::hand_to(uint32_t controller, const Joints& pose_rad) {
+  driving_ = controller;
   fallback_share_ = controller == 0 ? 0 : 1;
   targets_rad_ = pose_rad;
   awaiting_ = false;
+}
+
+void Drivers::start(double now_s, const Joints& pose_rad, Seat seat) {
+  hand_to(seats_[seat], pose_rad);
   for (size_t c = 0; c < controllers_.size(); ++c)
     if (runs(c)) controllers_[c]->start(now_s, pose_rad);
 }
@@ -74,7 +76,11 @@ Trip Drivers::receive(double now_s, const Job* result) {
 
 Drivers::Output Drivers::step(double now_s, const Situation& situation, Seat seat) {
   const auto next = static_cast<uint32_t>(seats_[seat]);
-  if (!runs(next)) start_running(next, now_s, situation.state.q);
+  if (!runs(next)) {
+    hand_to(next, situation.state.q);
+    for (size_t c = 0; c < controllers_.size(); ++c)
+      if (runs(c)) controllers_[c]->start_in_stride(now_s, situation);
+  }
   driving_ = next;
   fallback_share_ = std::clamp(fallback_share_ + (next == 0 ? -kStepS : kStepS) / kHandOverS, 0.0, 1.0);
 

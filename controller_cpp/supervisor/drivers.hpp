@@ -25,7 +25,7 @@ class Drivers {
   bool fit(double now_s, Seat seat) const;
 
   /// Takes over a robot that is held at `pose_rad`.
-  void start(double now_s, const Joints& pose_rad);
+  void start(double now_s, const Joints& pose_rad, Seat seat);
   /// Drops any result but that of the latest job. Only a controller that has a share in the robot can stop it.
   Trip receive(double now_s, const Job* result);
   Output step(double now_s, const Situation& situation, Seat seat);
@@ -40,7 +40,7 @@ class Drivers {
   bool paired(size_t controller) const;
   bool runs(size_t controller) const { return controller == driving_ || (paired(controller) && paired(driving_)); }
   double share(size_t controller) const;
-  void start_running(size_t controller, double now_s, const Joints& pose_rad);
+  void hand_to(uint32_t controller, const Joints& pose_rad);
 
   Controllers controllers_;
   Seats seats_;

@@ -41,6 +41,8 @@ class BodyGuards {
   Trip check_height(const Odometry& odometry) const {
     return odometry.pose.position.z - odometry.ground_z < robot_->least_height_m ? Trip::collapsed : Trip::none;
   }
+  /// How far the joint that has strained longest is on its way to a trip, from 0 to 1.
+  double strain() const { return std::ranges::max(straining_s_) / settings_.torque_time_s; }
   void reset() { beyond_s_ = straining_s_ = {}; }
   void each_state(auto& visit) { visit(beyond_s_, straining_s_); }
 

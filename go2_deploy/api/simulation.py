@@ -5,6 +5,7 @@ import operator
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -84,6 +85,10 @@ class Simulation:
         self._first_inputs = self._checked_inputs(external)
         fed = self.policy.description.externals() if self._function else self._first_inputs
         self._lineup = lineup_for(self.policy, settings, fed)
+        if self._function and settings.controller.rescue_policy == "blind":
+            # It may be learning, or may mean to ignore the commands, and it never runs on a robot.
+            self._lineup = replace(self._lineup, rescue=None)
+            self._settings = self._settings.changed({"controller": {"rescue_policy": "none", "blocked_time_s": None}})
         self.period_s, self.seed = self.policy.description.period_s, seed
         self._inputs: dict[str, Floats] = {}
         self._given: tuple[object, ...] = (object(),)
@@ -196,7 +201,7 @@ class Simulation:
 
         rig = self._running()
         if width not in self._cameras:
-            self._cameras[width] = film.Camera(scenery.of(self._scene), width)
+            self._cameras[width] = film.Camera(scenery.of(self._scene), width, self._lineup.robot)
             self._open.enter_context(self._cameras[width].renderer)
         now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))

@@ -67,6 +67,9 @@ def _known_to_an_operator(damage: dict[str, Harm]) -> dict[str, Harm]:
             raise ValueError(
                 f"{name}: only no_calf, no_leg and dead are declared. The policy feels the rest for itself"
             )
+    legs = sorted({name.partition("_")[0] for name in damage})
+    if len(legs) > 1:
+        raise ValueError(f"{' and '.join(legs)} are damaged, and no policy walks with more than one damaged leg")
     return damage
 
 

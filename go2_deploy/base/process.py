@@ -38,7 +38,9 @@ class StopSignals:
     """Counts requests to stop, instead of dying of them. The supervisor's death is one too."""
 
     def __init__(self) -> None:
-        self.count, self._raising = 0, False
+        self.count = 0
+        self.first: int | None = None
+        self._raising = False
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
                 signal.signal(number, self._note)
@@ -46,6 +48,7 @@ class StopSignals:
             self.count += not die_with(int(parent), signal.SIGTERM)
 
     def _note(self, number: int, _: object) -> None:
+        self.first = self.first or number
         self.count = max(self.count + 1, 2 if number == HURRY_SIGNAL else 1)
         if self._raising:
             raise Go2Error("Interrupted")

@@ -61,7 +61,10 @@ class Controller(Schema):
     degraded_speed: Positive
     ledge_stop: bool
     always_map: bool
-    max_drop_height_m: Annotated[float, Field(ge=0.02, le=1)]
+    seen_ground_only: bool
+    max_drop_height_m: Annotated[float, Field(ge=0.02, le=1)] | None
+    blocked_time_s: Annotated[float, Field(ge=0.5, le=60)] | None
+    rescue_policy: str
     pose_kp: Annotated[float, Field(ge=10, le=150)]
     pose_kd: Annotated[float, Field(gt=0, le=8)]
     damping_kd: Annotated[float, Field(gt=0, le=8)]
@@ -79,6 +82,7 @@ class Hardware(Schema):
     state_timeout_s: StateTimeout
     require_remote: bool
     ledge_stop: bool
+    seen_ground_only: bool
     max_lateness_s: Positive
     mounting: Mounting
     cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
@@ -221,7 +225,13 @@ class Lidar(Schema):
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
-_STRICTER = (("max_speed", min), ("state_timeout_s", min), ("require_remote", max), ("ledge_stop", max))
+_STRICTER = (
+    ("max_speed", min),
+    ("state_timeout_s", min),
+    ("require_remote", max),
+    ("ledge_stop", max),
+    ("seen_ground_only", max),
+)
 
 
 class Settings(Schema):
@@ -239,7 +249,8 @@ class Settings(Schema):
         """Unless the operator declares the damage, it is the parts that the simulated robot has lost."""
         controller, declared = self.controller, self.controller.damage
         return _core.CoreSettings(
-            **controller.model_dump(include=set(_core.CoreSettings.__match_args__)),
+            **controller.model_dump(include=set(_core.CoreSettings.__match_args__), exclude_none=True)
+            | {"blocked_time_s": controller.blocked_time_s or 0},
             limp_on_motor_fault=controller.on_motor_fault == "limp",
             lost_joints=joint_set(lost_joints(self.sim.damage if declared is None else declared)),
             dead_joints=joint_set(JOINTS.index(name) for name in declared or () if name in JOINTS),
@@ -258,11 +269,13 @@ class Settings(Schema):
             unfit |= {f"sim.{key}": bool(getattr(sim, key)) for key in ("damage", "training_model", "hung")}
             unfit |= {
                 f"controller.{key}": bool(getattr(controller, key))
-                for key in ("damage", "auto_get_up", "ledge_stop", "always_map")
+                for key in ("damage", "auto_get_up", "always_map", "seen_ground_only")
             }
             unfit |= {
                 "sim.motor_strength by leg": len(set(sim.motor_strength.values())) > 1,
                 "controller.on_motor_fault": controller.on_motor_fault == "limp",
+                "controller.rescue_policy": controller.rescue_policy
+                not in (_defaults().controller.rescue_policy, "none"),
                 "lidar": self.lidar != _defaults().lidar,
             }
         if keys := [key for key, given in unfit.items() if given]:

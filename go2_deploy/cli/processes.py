@@ -196,6 +196,9 @@ def bridge(
         from go2_deploy.sim.scene import load_scene
 
         world = load_scene(scene, load_settings().for_robot(kind).sim).routed(parse_route(start))
-    summary = node.run(settings, node.Job(domain, namespace, ros_args, ranges, world, camera, kind))
+    summary = node.run(
+        settings.on_hardware() if hardware else settings,
+        node.Job(domain, namespace, ros_args, ranges, world, camera, kind),
+    )
     if as_json:
         print_json(summary)

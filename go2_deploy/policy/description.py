@@ -85,6 +85,14 @@ class Commands(Schema):
         return self
 
 
+class Abilities(Schema):
+    """The most that a controller can take at one edge. The robot stops short of anything more."""
+
+    step_m: Annotated[float, Field(ge=0.02, le=1)] = 0.25
+    drop_m: Annotated[float, Field(ge=0.02, le=1)] = 0.28
+    gap_m: Annotated[float, Field(ge=0, le=0.4)] = 0.1
+
+
 class Channel(Schema):
     layer: Literal["mean", "top", "unknown", "upper_bound", "age", "filled"]
     scale: float = 1.0
@@ -251,6 +259,7 @@ class Description(Schema):
     joints: list[Joint]
     held_joints: list[HeldJoint] = []
     commands: Commands
+    abilities: Abilities = Abilities()
     inputs: Annotated[list[Input], Field(min_length=1, max_length=16)]
     action_output: str
     memory: list[Memory] = []

@@ -107,4 +107,5 @@ def policy_spec(description: Description, model: _core.ModelSpec) -> _core.Polic
             for each in description.inputs
         ],
         model=model,
+        abilities=_core.Abilities(**description.abilities.model_dump()),
     )

@@ -8,7 +8,15 @@ from go2_deploy import _core
 from go2_deploy.base import resources
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError, choices_hint, warn
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, Bundle, Learned, load_learned, require_fed, unlike_in
+from go2_deploy.policy.bundle import (
+    DESCRIPTION_FILE,
+    Bundle,
+    Learned,
+    load_learned,
+    require_fed,
+    require_pair,
+    unlike_in,
+)
 from go2_deploy.robots.catalogue import Robot
 
 HELPING_SEATS = ("fallback", "limp", "rescue")
@@ -50,15 +58,20 @@ class Choice(NamedTuple):
 
     fallback: str
     limp: str | None
+    rescue: str
+
+
+def _usually_ours(name: str, default: str) -> str:
+    """A folder of the user's that happens to have the default's name does not take its place."""
+    return resources.SHIPPED + name if name == default else name
 
 
 def choice_of(settings: Settings) -> Choice:
     core = settings.core()
-    limp = settings.controller.limp_policy
-    if limp == "limp":
-        limp = resources.SHIPPED + limp
     may_limp = core.limp_on_motor_fault or core.lost_joints or core.dead_joints
-    return Choice(settings.controller.fallback, limp if may_limp else None)
+    limp = _usually_ours(settings.controller.limp_policy, "limp")
+    rescue = _usually_ours(settings.controller.rescue_policy, "blind")
+    return Choice(settings.controller.fallback, limp if may_limp else None, rescue)
 
 
 def _own_fallback(bundle: Bundle) -> str:
@@ -113,6 +126,28 @@ def _limp(bundle: Bundle, name: str | None) -> Bundle | None:
     return limp
 
 
+def _rescue(bundle: Bundle, name: str, fallback: Bundle | None) -> Bundle | None:
+    """A policy that is running already has its history, so that one is used."""
+    if name == "none" or bundle.robot.spec.must_balance:
+        return None
+    rescue = load_learned(name)
+    require_fed(rescue)
+    require_pair(rescue.name, rescue.robot, bundle.robot)
+    if rescue.spec.needs_map() or rescue.spec.knows_damage():
+        raise InputError(f"{rescue.folder}: a rescue_policy must observe neither the map nor damage")
+    return next((each for each in (bundle, fallback) if each and each.sha256 == rescue.sha256), rescue)
+
+
+def _warn_of_a_higher_drop(bundle: Bundle, settings: Settings) -> None:
+    asked_m = settings.controller.max_drop_height_m
+    own_m = bundle.description.abilities.drop_m
+    if asked_m and asked_m > own_m:
+        warn(
+            f"controller.max_drop_height_m is {asked_m:g}, but '{bundle.name}' takes drops of only {own_m:g} m, "
+            f"and that holds. To allow more, change abilities.drop_m in its {DESCRIPTION_FILE}."
+        )
+
+
 def lineup_for(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) -> Lineup:
     """`fed` names the external inputs that the caller will give."""
     settings.require_fit(bundle.robot)
@@ -123,4 +158,5 @@ def lineup_for(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) ->
     core = settings.core()
     if limp and limp is not bundle and (core.lost_joints or core.dead_joints):
         warn(f"The robot is damaged, so '{limp.name}' drives it, and not '{bundle.name}'.")
-    return Lineup(bundle, fallback, limp)
+    _warn_of_a_higher_drop(bundle, settings)
+    return Lineup(bundle, fallback, limp, _rescue(bundle, choice.rescue, fallback))

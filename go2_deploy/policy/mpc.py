@@ -11,7 +11,7 @@ from go2_deploy.base import formats
 from go2_deploy.base.libraries import daqp_library
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.policy.description import Commands, Input
+from go2_deploy.policy.description import Abilities, Commands, Input
 from go2_deploy.policy.for_core import command_ranges
 from go2_deploy.robots.catalogue import ROBOTS, RobotName
 
@@ -116,6 +116,7 @@ class MpcDescription(Schema):
     uses_map: bool
     height_m: Annotated[float, Field(ge=0.1, le=1)]
     commands: Commands
+    abilities: Abilities = Abilities()
     postures: Postures
     gaits: Annotated[list[Gait], Field(min_length=1, max_length=8)]
     stepping: Stepping
@@ -212,5 +213,6 @@ def mpc_spec(description: MpcDescription) -> _core.MpcSpec:
         planning=_core.PlanningSpec(**_given(planning, weights=weights, force_n=_core.Interval(*planning.force_n))),
         tracking=_core.TrackingSpec(**_given(description.tracking)),
         joints=[_joint(description, name) for name in ROBOTS[description.robot].joints],
+        abilities=_core.Abilities(**description.abilities.model_dump()),
         solver_library=daqp_library(),
     )

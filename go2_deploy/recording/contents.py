@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -16,7 +17,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.recording import format as names
 from go2_deploy.recording.cdr import Reader
 from go2_deploy.recording.reader import Batch, opened
-from go2_deploy.recording.ros_types import STATUS_FLAGS, STATUS_WORDS
+from go2_deploy.recording.ros_types import LATER_STATUS_WORDS, STATUS_FLAGS, STATUS_WORDS
 from go2_deploy.recording.steps import Step
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ def _transform_1(data: bytes) -> _core.Pose:
     return _core.Pose(_core.Vec3(**said["translation"]), _core.Quat(**said["rotation"]))
 
 
-def _status(data: bytes) -> dict[str, Any]:
+def _status(data: bytes, later_words: tuple[str, ...] = LATER_STATUS_WORDS) -> dict[str, Any]:
     """As format 1 has it in JSON, with more keys."""
     reader = Reader(data)
     said: dict[str, Any] = {name: reader.text() for name in STATUS_WORDS}
@@ -66,7 +67,7 @@ def _status(data: bytes) -> dict[str, Any]:
     said["map_age_s"], said["ground_z"] = reader.take("d", 2).tolist()
     for name, axes in (("requested", _COMMAND_AXES), ("applied", _COMMAND_AXES), ("velocity", "xyz")):
         said[name] = dict(zip(axes, reader.take("d", 3).tolist(), strict=True))
-    return said
+    return said | {name: reader.text() for name in later_words}
 
 
 def _truth(data: bytes) -> _core.Truth:
@@ -100,6 +101,7 @@ _DECODERS: _Decoders = {
     names.OBSERVATION_TOPIC: _floats,
     names.ACTION_TOPIC: _floats,
 }
+_DECODERS_3: _Decoders = _DECODERS | {names.STATUS_TOPIC: partial(_status, later_words=())}
 _DECODERS_1: _Decoders = {names.STATUS_TOPIC: json.loads, names.POSE_TOPIC: _transform_1}
 
 
@@ -154,8 +156,9 @@ class Contents:
             for topic, data in {each.topic: each.data for each in batch.others}.items():
                 self._decode(_DECODERS_1, topic, time_s, data)
         else:
+            decoders = _DECODERS if self.format > 3 else _DECODERS_3
             for topic, time_ns, data in batch.others:
-                self._decode(_DECODERS, topic, steps[0].time_s - self._first_s + (time_ns - batch.time_ns) / 1e9, data)
+                self._decode(decoders, topic, steps[0].time_s - self._first_s + (time_ns - batch.time_ns) / 1e9, data)
 
     def _decode(self, decoders: _Decoders, topic: str, time_s: float, data: bytes) -> None:
         if topic in decoders and topic not in self._leave_out:

@@ -36,6 +36,8 @@ class _Reel:
 def _event(status: _core.Status) -> str:
     if status.trip != _core.Trip.none:
         return status.trip.name
+    if status.runaway != _core.Runaway.none:
+        return "rescued"
     must_rest = (
         _core.Concern.must_rest in (status.heat, status.battery) or status.ownership == _core.Ownership.unguarded
     )

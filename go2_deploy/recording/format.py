@@ -75,8 +75,9 @@ def _from_2(header: Document) -> Document:
 
 
 def _from_3(header: Document) -> Document:
-    """Format 3 left its policies' seats to be told from their order and their observations."""
-    return header | {"seats": None}
+    """Format 3 left its policies' seats to be told from their order, and its core never gave up pushing."""
+    rules = {"ledge_stop": False} | header["settings"]["controller"] | {"blocked_time_s": None, "rescue_policy": "none"}
+    return header | {"seats": None, "settings": header["settings"] | {"controller": rules}}
 
 
 def implied_seats(members: list[Bundle], settings: Settings) -> dict[str, int]:

@@ -3,6 +3,8 @@
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 STATUS_WORDS = ("mode", "trip", "map", "heat", "battery", "limit", "footing")
+LATER_STATUS_WORDS = ("driver", "runaway", "ground")
+"""From format 4, at the message's end."""
 STATUS_FLAGS = ("halted", "holding_on_uneven_ground", "degraded", "remote_lost", "fallback_failed", "has_state")
 
 
@@ -72,6 +74,7 @@ _FIELDS = {
         *_all("float64", "map_age_s ground_z"),
         *_all("go2_deploy/Command", "requested applied"),
         "geometry_msgs/Vector3 velocity",
+        *_all("string", LATER_STATUS_WORDS),
     ],
     "go2_deploy/Joint": _all("float64", "q dq torque"),
     "go2_deploy/Joints": _all("go2_deploy/Joint", JOINTS),

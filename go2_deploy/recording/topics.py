@@ -15,7 +15,7 @@ from go2_deploy.recording import format as names
 from go2_deploy.recording import ros_messages as ros
 from go2_deploy.recording.cdr import Writer
 from go2_deploy.recording.ros_messages import Header
-from go2_deploy.recording.ros_types import STATUS_FLAGS
+from go2_deploy.recording.ros_types import LATER_STATUS_WORDS, STATUS_FLAGS
 from go2_deploy.recording.steps import begins_with_snapshot, first_time_s
 from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 
@@ -73,7 +73,8 @@ def _status(status: _core.Status) -> bytes:
     writer = Writer().text(*(word.name for word in words)).put("?", *(getattr(status, name) for name in STATUS_FLAGS))
     twists = (value for twist in (command.requested, command.twist) for value in (twist.vx, twist.vy, twist.wz))
     age_s = status.map_age_s if math.isfinite(status.map_age_s) else -1.0
-    return writer.put("d", age_s, odometry.ground_z, *twists, *ros.xyz(odometry.velocity)).done()
+    writer.put("d", age_s, odometry.ground_z, *twists, *ros.xyz(odometry.velocity))
+    return writer.text(*(getattr(status, name).name for name in LATER_STATUS_WORDS)).done()
 
 
 def _body(state: _core.RobotState) -> bytes:

@@ -121,7 +121,10 @@ class Commands:
         self._posture = _core.Posture(*asked)
 
     def _send(self, channel: _Input, lifetime_s: float) -> None:
-        self._controller.send(_core.VelocityCommand(channel.twist, lifetime_s, self._swing_height_m, channel.source))
+        source = channel.source
+        if source == _core.Source.navigation and self._parameters.lifts_seen_ground_only():
+            source = _core.Source.navigation_over_unseen
+        self._controller.send(_core.VelocityCommand(channel.twist, lifetime_s, self._swing_height_m, source))
 
     def repeat(self) -> None:
         """Sends each command again with what is left of its life, in case a datagram was lost."""
@@ -139,6 +142,8 @@ class Commands:
                         self.counts["timeouts"] += 1
 
     def was_clamped(self, source: _core.Source) -> bool:
+        if source == _core.Source.navigation_over_unseen:
+            source = _core.Source.navigation
         return source in self._inputs and self._inputs[source].clamped
 
     def problems(self) -> list[str]:

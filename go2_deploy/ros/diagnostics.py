@@ -3,7 +3,7 @@
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
 
-from go2_deploy._core import Concern, MapState, Mode, Telemetry
+from go2_deploy._core import Concern, MapState, Mode, Runaway, Telemetry
 from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.runtime.control.explain import concerns, condition
 
@@ -20,10 +20,8 @@ def _entry(name: str, level: bytes, message: str, **values: object) -> Diagnosti
 
 def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
     status, loop = telemetry.status, telemetry.loop
-    failed, troubled = (
-        status.mode == Mode.emergency or not status.has_state,
-        status.holding_on_uneven_ground or status.degraded or concerns(status),
-    )
+    failed = status.mode == Mode.emergency or not status.has_state or status.runaway != Runaway.none
+    troubled = status.holding_on_uneven_ground or status.degraded or concerns(status)
     robot = robot_of(status.robot)
     temperatures = dict(zip(robot.joints, robot.each(status.state.health.temperature_c), strict=True))
     hottest = max(temperatures, key=temperatures.__getitem__)
@@ -39,6 +37,10 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
             condition(status),
             mode=status.mode.name,
             guard=status.trip.name,
+            driver=status.driver.name,
+            limit=status.command.limit.name,
+            runaway=status.runaway.name,
+            ground=status.ground.name,
             degraded=status.degraded,
             footing=status.odometry.footing.name,
             guarded=telemetry.guarded,

@@ -17,6 +17,8 @@ from go2_deploy.errors import InputError
 Check = Callable[[Any], str | None]
 """Returns what is wrong with a value."""
 
+_NO_SUCH_RULE = "cannot be switched on, since the controller runs without the setting of that name"
+
 
 def _axes(sign: int) -> Check:
     rule = f"needs three values for x, y and yaw, each {'0 or more' if sign > 0 else '0 or less'}"
@@ -66,7 +68,13 @@ def _declarations(settings: Controller) -> dict[str, _Declaration]:
             0.25, "Metres. Anything higher is an obstacle in the scan and the map.", (0.02, 1.0)
         ),
         "max_drop_height": _Declaration(
-            settings.max_drop_height_m, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)
+            settings.max_drop_height_m or 0.28, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)
+        ),
+        "max_gap_width": _Declaration(0.2, "Metres. Any wider gap is an obstacle in the scan.", (0.0, 0.4)),
+        "seen_ground_only": _Declaration(
+            settings.seen_ground_only,
+            "cmd_vel never takes the robot onto ground that it has not seen.",
+            check=lambda wanted: _NO_SUCH_RULE if wanted and not settings.seen_ground_only else None,
         ),
         "publish_tf": _Declaration(True, "Publish the transform from odometry. Turn it off if a filter does that."),
         "global_frame_id": _Declaration(
@@ -110,6 +118,9 @@ class Parameters:
                 if reason := "needs a value" if unusable else self._declared[change.name].check(change.value):
                     return SetParametersResult(successful=False, reason=f"{change.name} {reason}")
         return SetParametersResult(successful=True)
+
+    def lifts_seen_ground_only(self) -> bool:
+        return bool(self._declared["seen_ground_only"].default and not self["seen_ground_only"])
 
     def __getitem__(self, name: str) -> Any:
         return self._node.get_parameter(name).value

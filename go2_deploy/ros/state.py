@@ -18,6 +18,10 @@ from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.transforms import Transforms
 from go2_deploy.runtime.control.explain import LIMITS
 
+_WHOEVER_COMMANDS = {
+    _core.Limit[name] for name in ("timed_out", "map_lost", "remote_lost", "halted", "not_walking", "lifted")
+}
+
 
 def _footprint(odometry: _core.Odometry) -> _core.Pose:
     """Level, and on the ground under the base, as the base sees it."""
@@ -77,6 +81,5 @@ class State:
             if command.limit == _core.Limit.none and self._commands.was_clamped(command.source)
             else command.limit
         )
-        following = limit.value < _core.Limit.timed_out.value or limit in (_core.Limit.uneven_ground, _core.Limit.ledge)
-        overridden = command.source != _core.Source.navigation and following
+        overridden = command.source in (_core.Source.teleop, _core.Source.remote) and limit not in _WHOEVER_COMMANDS
         return encoded.string(f"{limit.name}: {LIMITS[limit]}" + f", from {command.source.name}" * overridden)

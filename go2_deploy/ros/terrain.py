@@ -61,9 +61,8 @@ class Terrain:
         return encoded.point_cloud(stamped, np.column_stack([x, y, mean[rows, columns]]))
 
     def _laser_scan(self, grid: _core.Grid, status: _core.Status) -> bytes:
-        ranges = obstacles.scan_ranges(
-            grid, status.odometry, self._parameters["max_step_height"], self._parameters["max_drop_height"]
-        )
+        limits_m = (self._parameters[name] for name in ("max_step_height", "max_drop_height", "max_gap_width"))
+        ranges = obstacles.scan_ranges(grid, status.odometry, _core.Abilities(*limits_m))
         stamped = self._stamps.header(self._parameters["base_frame_id"], status.state_time_s)
         reach_m = obstacles.MIN_RANGE_M - 0.01, obstacles.MAX_RANGE_M
         return encoded.laser_scan(stamped, obstacles.BEARINGS_RAD, reach_m, ranges)

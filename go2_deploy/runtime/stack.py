@@ -73,7 +73,8 @@ class Plan:
         return [*_flags(scene=self.scene or "flat"), *(f"--plugin={path}" for path in self.plugins)]
 
     def _needs_map(self) -> bool:
-        return read_description(self.policy)[1].uses_map
+        controller = self.settings().controller
+        return read_description(self.policy)[1].uses_map or controller.always_map or controller.seen_ground_only
 
     def robot_kind(self) -> Robot:
         return robot_for(self.policy)
@@ -141,7 +142,11 @@ class Plan:
         if not self.shadow:
             others.append(["guardian", *shared, *clock, *kind])
         # A blind policy needs no map, but navigation wants its scan.
-        if self._needs_map() or (self.ros and robot is GO2 and not (self.external_sim and self.scene is None)):
+        if (
+            self._needs_map()
+            or self.hardware
+            or (self.ros and robot is GO2 and not (self.external_sim and self.scene is None))
+        ):
             others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
         if self.ros:
             own = _flags(namespace=self.namespace, share_domain=self.share_domain, camera=self.camera)

@@ -80,13 +80,15 @@ class Child:
         return kind(sentence + self.last_words())
 
     def stop(self, patience_s: float, stop: process.StopSignals) -> None:
-        """A second signal to us hurries it, which makes a controller damp at once. A fourth kills one that hangs.
+        """A second signal to us hurries it, so a controller drops the robot at once. A fourth kills one that hangs.
 
         The guardian is spared, since it is what damps the motors of a killed controller.
         """
         guardian, hurried_s = self.name == "guardian", math.inf
         deadline_s = time.monotonic() + (_GUARDIAN_PATIENCE_S if guardian else patience_s)
-        self.process.terminate()
+        # The controller goes by whether a person has pressed Ctrl-C.
+        attended = self.name == "controller" and stop.first == signal.SIGINT and self.phase() == process.Phase.ready
+        self.process.send_signal(signal.SIGINT if attended else signal.SIGTERM)
         self.process.send_signal(signal.SIGCONT)
         while self.process.poll() is None:
             if stop.count > 1 and hurried_s == math.inf:
@@ -139,7 +141,7 @@ class Supervisor:
         child.stop(self._patience_s, self._stop)
         self.summaries[name] = child.log.with_suffix(".json").read_text()
         # These kill a Python process only before its work begins, or after it has ended.
-        ours = (-signal.SIGTERM, -process.HURRY_SIGNAL)
+        ours = (-signal.SIGTERM, -signal.SIGINT, -process.HURRY_SIGNAL)
         return 0 if child.process.returncode in ours else child.process.returncode
 
     def close(self, order: tuple[str, ...]) -> None:

@@ -24,7 +24,7 @@ def score(state: Checkpoint) -> dict[str, float]:
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
         export(state, Path(folder, "bundle"), [])
         lineup = Lineup(load_bundle(str(Path(folder, "bundle"))))
-    settings = load_settings()
+    settings = load_settings({"controller": {"ledge_stop": False, "blocked_time_s": None}})
     runs = [
         RunPlan(load_scene(resources.SHIPPED + scene), lineup, Cross(vx=vx), settings, _SEED).in_lockstep()[0]
         for scene, vx in _CROSSINGS

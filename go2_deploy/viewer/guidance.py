@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from go2_deploy._core import Limit, Mode, Status, Trip
+from go2_deploy._core import Limit, Mode, Request, Runaway, Status, Trip, Verdict
 from go2_deploy.robots.catalogue import robot_of
+from go2_deploy.runtime.control.explain import VERDICTS
 from go2_deploy.viewer.frame import Frame
 
 STOPS = ("halt", "emergency_stop")
-_FALLS = (Trip.tilt, Trip.joint_limit, Trip.torque, Trip.still_down)
-_LYING_TILT_RAD = 0.5
+_LIMP = "The motors are limp until you reset it."
 _BUTTONS = {"walk": "Walk", "resume": "Resume", "reset": "Reset", "get_up": "Get up", "restart": "Back to the start"}
 
 
@@ -23,22 +23,26 @@ class Guidance:
 
 
 def possible(status: Status) -> list[str]:
-    """The requests that would change something."""
-    rolls, mode = not robot_of(status.robot).spec.must_balance, status.mode
-    on_its_side, up = status.state.orientation.tilt() > _LYING_TILT_RAD, mode in (Mode.standing, Mode.walking)
-    can_stand = mode == Mode.passive and not on_its_side
-    offered = {
+    """The requests that the controller would accept now, of those that would change something."""
+    accepted = {
+        each.name for each, verdict in zip(Request, status.verdicts, strict=True) if verdict == Verdict.accepted
+    }
+    mode = status.mode
+    lying = mode == Mode.passive
+    if lying and "stand" in accepted:
+        accepted.add("walk")  # the button stands the robot up first
+    changes_something = {
         "halt": not status.halted and mode not in (Mode.passive, Mode.emergency),
         "emergency_stop": True,
         "resume": (status.halted or status.holding_on_uneven_ground) and mode == Mode.walking,
-        "walk": can_stand or mode == Mode.standing,
-        "stand": rolls and (can_stand or mode == Mode.walking),
-        "lie_down": rolls and up,
-        "get_up": rolls and (on_its_side if mode == Mode.passive else mode == Mode.emergency and status.trip in _FALLS),
-        "reset": mode == Mode.emergency,
-        "drive": mode == Mode.walking and not status.halted,
+        "walk": mode != Mode.walking,
+        "stand": mode in (Mode.passive, Mode.walking) and not robot_of(status.robot).spec.must_balance,
+        "lie_down": mode in (Mode.standing, Mode.walking),
+        "get_up": mode == Mode.emergency or (lying and "stand" not in accepted),
+        "reset": mode == Mode.emergency or status.runaway != Runaway.none,
     }
-    return [name for name, does_something in offered.items() if does_something]
+    offered = [name for name, changes in changes_something.items() if changes and name in accepted]
+    return offered + ["drive"] * (mode == Mode.walking and not status.halted)
 
 
 def _ways_on(status: Status) -> list[tuple[str, str]]:
@@ -46,10 +50,13 @@ def _ways_on(status: Status) -> list[tuple[str, str]]:
     put_back = ("restart", "It cannot get up by itself.")
     if robot_of(status.robot).spec.must_balance and status.mode in (Mode.passive, Mode.emergency):
         return [put_back, ("reset", "Put it on its feet, and then reset it.")]
+    rising = status.verdicts[Request.get_up.value]
+    if rising in (Verdict.on_stairs, Verdict.edge_beside):
+        return [("restart", f"It cannot get up here: {VERDICTS[rising]}."), ("reset", _LIMP)]
     return [
         *[put_back] * (status.trip == Trip.still_down),
         ("get_up", "It can roll over, stand up and walk on."),
-        ("reset", "The motors are limp until you reset it."),
+        ("reset", _LIMP),
         ("resume", "It ignores every command until you resume."),
         ("walk", "It follows no command until it walks."),
         (
@@ -71,4 +78,4 @@ def guidance(frame: Frame, allowed: Collection[str]) -> Guidance:
             return replace(
                 state, hint=f"{hint} This page may only stop it, so run: go2 mode {action.replace('_', '-')}"
             )
-    return state
+    return replace(state, hint=ways[0][1]) if ways and ways[0][0] == "restart" else state

@@ -69,6 +69,7 @@ def _status(said: dict[str, Any], base: _core.Pose, state: np.void, ownership: s
             base, _core.Vec3(**said["velocity"]), said["ground_z"], footing=_core.Footing[said.get("footing", "firm")]
         ),
         ownership=_core.Ownership[ownership],
+        runaway=_core.Runaway[said.get("runaway", "none")],
         **{name: _core.Concern[said.get(name, "none")] for name in ("heat", "battery")},
         **{name: said.get(name, False) for name in STATUS_FLAGS},
     )

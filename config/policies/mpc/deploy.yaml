@@ -14,6 +14,7 @@ commands:
   swing_height_m: [0.04, 0.15]
   default_swing_height_m: 0.07
   uneven_speed: 0.5
+abilities: {step_m: 0.08, drop_m: 0.08, gap_m: 0}
 postures: {height_m: [-0.1, 0.04], roll_rad: [-0.3, 0.3], pitch_rad: [-0.3, 0.3]}
 
 gaits:

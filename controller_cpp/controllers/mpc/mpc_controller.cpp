@@ -40,8 +40,11 @@ MpcController::MpcController(const Skeleton& skeleton, const CoreSettings& setti
     : skeleton_(&skeleton),
       spec_(checked(spec, skeleton)),
       timeout_s_(settings.inference_timeout_s),
-      traits_{
-          .joints = skeleton.joints, .commands = spec.commands, .needs_map = spec.uses_map, .postures = spec.postures},
+      traits_{.joints = skeleton.joints,
+              .commands = spec.commands,
+              .needs_map = spec.uses_map,
+              .postures = spec.postures,
+              .abilities = spec.abilities},
       gait_(spec.gaits, skeleton.legs),
       footsteps_(skeleton, spec),
       question_(float_count<Problem>()),

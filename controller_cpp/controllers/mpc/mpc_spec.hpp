@@ -6,6 +6,7 @@
 
 #include "common/posture.hpp"
 #include "common/twist.hpp"
+#include "mapping/lane.hpp"
 #include "robots/state.hpp"
 
 namespace go2 {
@@ -71,10 +72,11 @@ struct MpcSpec {
   TrackingSpec tracking;
   std::vector<JointModel> joints;  ///< In the order of the robot's motors.
   std::string solver_library;
+  Abilities abilities;
 
   bool needs_map() const { return uses_map; }
 };
 GO2_FIELDS(MpcSpec, period_s, plan_delay_s, height_m, uses_map, commands, postures, gaits, stepping, planning, tracking,
-           joints, solver_library);
+           joints, solver_library, abilities);
 
 }  // namespace go2

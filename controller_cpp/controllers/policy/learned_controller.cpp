@@ -8,19 +8,30 @@ namespace {
 /// At this speed a joint that the policy does not drive goes to its pose, rad/s.
 constexpr double kHeldSpeed = 1;
 
+double stride_of(const PolicySpec& policy) {
+  for (const InputSpec& input : policy.inputs)
+    for (const TermSpec& term : input.terms)
+      if (term.term == Term::gait_phase) return term.period_s;
+  return 0;
+}
+
 }  // namespace
 
 LearnedController::LearnedController(const CoreSettings& settings, const PolicySpec& policy)
     : timeout_s_(settings.inference_timeout_s),
       period_s_(policy.period_s),
       delay_s_(policy.action_delay_s),
+      stride_s_(stride_of(policy)),
       joints_(policy.joints),
       held_(policy.held),
       observer_(policy, settings.max_speed),
       output_size_(total_size(policy.model.outputs)) {
   std::vector<JointSpec> all = policy.held;
   all.insert(all.end(), joints_.begin(), joints_.end());
-  traits_ = {.joints = static_cast<int>(all.size()), .commands = policy.commands, .needs_map = policy.needs_map()};
+  traits_ = {.joints = static_cast<int>(all.size()),
+             .commands = policy.commands,
+             .needs_map = policy.needs_map(),
+             .abilities = policy.abilities};
   for (const JointSpec& joint : all) {
     traits_.stand_pose_rad[joint.motor] = joint.default_rad;
     traits_.hold_kp[joint.motor] = joint.kp;
@@ -32,9 +43,18 @@ LearnedController::LearnedController(const CoreSettings& settings, const PolicyS
 void LearnedController::start(double now_s, const Joints& pose_rad) {
   observer_.reset();
   started_s_ = next_request_s_ = now_s;
+  clock_ahead_s_ = 0;
   asked_ = false;
   action_ = {};
   targets_rad_ = pose_rad;
+}
+
+/// Our policies stand on the front right and rear left feet in the second half of their clock's period.
+void LearnedController::start_in_stride(double now_s, const Situation& situation) {
+  start(now_s, situation.state.q);
+  const auto [front_right, front_left, rear_right, rear_left] = situation.feet_down;
+  const bool second_half = std::ranges::count(std::array{front_right, rear_left, !front_left, !rear_right}, true) > 2;
+  clock_ahead_s_ = stride_s_ * (second_half ? 0.75 : 0.25);
 }
 
 bool LearnedController::accept(std::span<const float> outputs) {
@@ -97,12 +117,13 @@ std::span<const float> LearnedController::observe(double now_s, const Situation&
   asked_s_ = now_s;
   asked_ = true;
   answered_ = late_ = false;
-  return observer_.observe({situation, periods * period_s_, last_action});
+  return observer_.observe({situation, clock_ahead_s_ + periods * period_s_, last_action});
 }
 
 void LearnedController::each_state(Archive& visit) {
   observer_.each_state(visit);
-  visit(started_s_, next_request_s_, asked_s_, asked_, answered_, late_, late_results_, action_, targets_rad_);
+  visit(started_s_, next_request_s_, asked_s_, clock_ahead_s_, asked_, answered_, late_, late_results_, action_,
+        targets_rad_);
 }
 
 }  // namespace go2

@@ -15,6 +15,8 @@ class LearnedController final : public Controller {
 
   /// The targets are `pose_rad` until the first action.
   void start(double now_s, const Joints& pose_rad) override;
+  /// Its gait clock begins in step with the feet.
+  void start_in_stride(double now_s, const Situation& situation) override;
   /// Applies the waiting action once its delay has passed. After an answer that is not finite, it starts afresh.
   Trip receive(double now_s, const Answer& answer) override;
   Output step(double now_s, const Situation& situation, const Joints* others_targets_rad) override;
@@ -27,12 +29,12 @@ class LearnedController final : public Controller {
   Joints action_behind(const Joints& targets_rad) const;
   std::span<const float> observe(double now_s, const Situation& situation, const Joints& last_action);
 
-  double timeout_s_, period_s_, delay_s_;
+  double timeout_s_, period_s_, delay_s_, stride_s_;
   std::vector<JointSpec> joints_, held_;
   ControllerTraits traits_;
   Observer observer_;
   size_t output_size_;
-  double started_s_ = 0, next_request_s_ = 0, asked_s_ = 0;
+  double started_s_ = 0, next_request_s_ = 0, asked_s_ = 0, clock_ahead_s_ = 0;
   bool asked_ = false;  ///< From a request until its action applies.
   bool answered_ = false, late_ = false;
   uint32_t late_results_ = 0;

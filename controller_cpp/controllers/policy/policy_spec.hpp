@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/twist.hpp"
-#include "mapping/window.hpp"
+#include "mapping/lane.hpp"
 #include "robots/state.hpp"
 
 namespace go2 {
@@ -115,11 +115,12 @@ struct PolicySpec {
   std::vector<InputSpec> inputs;
   ModelSpec model;
   std::vector<JointSpec> held;  ///< The robot's other joints, which stay at their defaults.
+  Abilities abilities;
 
   bool observes(Term term) const;
   bool needs_map() const { return observes(Term::map); }
   bool knows_damage() const { return observes(Term::joint_lost) || observes(Term::joint_failed); }
 };
-GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held);
+GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held, abilities);
 
 }  // namespace go2

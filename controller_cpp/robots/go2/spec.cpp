@@ -43,6 +43,7 @@ const RobotSpec& go2_robot() {
       .driving_torque_nm = kDrivingTorqueNm,
       .no_load_speed = kNoLoadSpeed,
       .crouch_rad = each_leg(0, 1.36, -2.65),  // feet under the hips, with the belly just off the ground
+      .sunk_rad = {-0.55, 1.3, -2.65, 0.55, 1.3, -2.65, -0.55, 1.3, -2.65, 0.55, 1.3, -2.65},
       .level_soles_m = 0.08,
       .hung = kHung,
       .roll = &kRoll,

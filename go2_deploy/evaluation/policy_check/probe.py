@@ -19,6 +19,7 @@ from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.catalogue import GO2
+from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene, load_scene
 
@@ -106,9 +107,10 @@ def probe_each(walk: Callable[[T], Probe], candidates: Sequence[T], track: Track
         return list(track(pool.map(walk, candidates), len(candidates)))
 
 
-def _unaided(bundle: Bundle) -> Lineup:
-    """Only the policy that is checked ever drives."""
-    return Lineup(bundle, limp=bundle if bundle.spec.knows_damage() else None)
+def _unaided(bundle: Bundle, plant: _sim.Plant, settings: Settings) -> LockstepRig:
+    """Only the policy that is checked ever drives, and nothing holds it back."""
+    lineup = Lineup(bundle, limp=bundle if bundle.spec.knows_damage() else None)
+    return LockstepRig(plant, lineup, settings.changed({"controller": {"blocked_time_s": None}}), 0)
 
 
 def _fall(rig: LockstepRig) -> str:
@@ -124,7 +126,7 @@ def _hips_inward_rad(q: list[float]) -> float:
 def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = True) -> Probe:
     """Unless `thorough`, it gives up at the first fault."""
     plant = make_plant(scene, settings.sim, 0)
-    rig = LockstepRig(plant, _unaided(bundle), settings, 0)
+    rig = _unaided(bundle, plant, settings)
     rig.bring_up()
     inward_rad: list[float] = []
     run = Run(rig, lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q) if bundle.robot is GO2 else 0))
@@ -145,7 +147,7 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
 
 
 def stand(bundle: Bundle, scene: Scene, settings: Settings) -> Stand:
-    rig = LockstepRig(make_plant(scene, settings.sim, 0), _unaided(bundle), settings, 0)
+    rig = _unaided(bundle, make_plant(scene, settings.sim, 0), settings)
     rig.bring_up()
     run = Run(rig)
     try:

@@ -33,6 +33,7 @@ def run_live(
             settings["controller"]["fallback"] = str(lineup.fallback.folder.resolve()) if lineup.fallback else "none"
         if lineup.limp:
             settings["controller"]["limp_policy"] = str(lineup.limp.folder.resolve())
+        settings["controller"]["rescue_policy"] = str(lineup.rescue.folder.resolve()) if lineup.rescue else "none"
         config.write_text(yaml.safe_dump(settings))
         if entry.has_shapes:
             scene = Path(folder, "scene.yaml")

@@ -31,13 +31,17 @@ from go2_deploy.evaluation.trials.limits import with_usual_limits
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.evaluation.trials.trial_settings import as_on_hardware
+from go2_deploy.evaluation.trials.wander import Wander
 from go2_deploy.policy.bundle import Bundle, load_bundle, require_pair
 from go2_deploy.policy.lineup import Choice, Lineup, choice_of, lineup_for
 from go2_deploy.robots.catalogue import Robot
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
-_LIFTS: dict[str, dict[str, Any]] = {"walks_blind": {}, "past_abilities": {"ledge_stop": False}}
+_LIFTS: dict[str, dict[str, Any]] = {
+    "walks_blind": {"seen_ground_only": False},
+    "past_abilities": {"ledge_stop": False, "blocked_time_s": None},
+}
 
 
 @dataclass(frozen=True)
@@ -185,7 +189,10 @@ def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) 
     elif robot and "training_model" in fault.sim and settings.sim.training_model:
         warn(f"{source}: it runs the training model, and not {robot}.")
         robot = None
-    named = {key: getattr(settings.controller, key) for key in fault.controller.keys() & {"fallback", "limp_policy"}}
+    named = {
+        key: getattr(settings.controller, key)
+        for key in fault.controller.keys() & {"fallback", "limp_policy", "rescue_policy"}
+    }
     beside = {
         key: _policy_beside(path, name)[0]
         for key, name in named.items()
@@ -249,6 +256,8 @@ def _warn_of_swing_heights(policies: dict[str, Bundle], conditions: list[Conditi
 def _require_portable(conditions: list[Condition], request: Request) -> None:
     """Other processes do the runs, so they must be able to get the plugins."""
     pickle.dumps([(each.task, each.entry) for each in conditions])
+    if request.live and any(isinstance(each.task, Wander) for each in conditions):
+        raise InputError("A live suite cannot run the task wander, which cuts the map and the motors as it goes.")
     for name, plugin in SEGMENTS.own().items():
         if request.live and not plugin.module_file:
             raise InputError(f"A live suite's processes cannot load the segment '{name}'. Import it from a file.")

@@ -10,7 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base.places import Route
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.live_rig import live_rig
-from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.run import Fell, Rescued, Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle, require_pair
@@ -47,6 +47,8 @@ def run_demo(
         if result["outcome"] == "crossed":
             try:
                 run.come_to_rest(None)
+            except Rescued:
+                result["outcome"] = "rescued"
             except Fell:
                 result["outcome"] = "fell"
             result |= run.figures

@@ -24,6 +24,7 @@ MEANINGS = {
     "holding_footsteps": ("The number of steps that it takes while it should stand still.", _LOW),
     "off_lane_m": ("The farthest that it strayed from the lane's middle.", _LOW),
     "get_up_s": ("The time from the request until the policy runs again.", _LOW),
+    "explained_falls": ("The falls that a push, a motor fault or an operator's emergency stop explains.", _LOW),
     "max_tilt_deg": ("The greatest tilt of the trunk.", _LOW),
     "tracking_error": ("The RMS difference between the true and the requested horizontal velocity, in m/s.", _LOW),
     "yaw_rate_error": ("The RMS difference between the true and the requested rate of turning, in rad/s.", _LOW),

@@ -121,6 +121,15 @@ class LockstepRig:
     def request(self, request: _core.Request) -> _core.Verdict:
         return self.lockstep.request(request)
 
+    def connect_map(self, connected: bool) -> None:
+        self.lockstep.map_connected = connected
+
+    def connect_remote(self, connected: bool) -> None:
+        self.lockstep.remote = _core.Remote(connected=connected)
+
+    def kill_motor(self, joint: int, flagged: bool) -> None:
+        self._plant.fail(_sim.Failure(joint, strength=0, flagged=flagged))
+
     def grid(self) -> _core.Grid | None:
         """The latest map, if one is made."""
         return self.lockstep.grid() if self.lockstep.has_map() else None

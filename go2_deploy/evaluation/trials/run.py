@@ -8,16 +8,21 @@ from typing import Any
 from go2_deploy import _core
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
 from go2_deploy.robots.catalogue import robot_of
+from go2_deploy.runtime.control.explain import STOPPED_SHORT
 
 FALLEN_TILT_RAD = math.radians(70)
 REST_SPEED, REST_YAW_RATE = 0.05, 0.1
 _WATCH_REST_S, _STILL_FOR_S = 3.0, 0.3
 _LAST_STATES = 60
-BAD_OUTCOMES = ("fell", "stuck", "failed")
+BAD_OUTCOMES = ("fell", "stuck", "rescued", "failed")
 
 
 class Fell(Exception):
     """The robot tilted too far, a guard tripped, or it never stood up."""
+
+
+class Rescued(Fell):
+    """The policy ran away, and another has taken over. That ends a run as a fall does."""
 
 
 def has_fallen(status: _core.Status, truth: _core.Truth) -> bool:
@@ -38,10 +43,13 @@ class Run:
         """Each row has the time, x, y and z, the speed, the commanded speed, and the feet's forces."""
         self.last_states = deque[_core.RobotState](maxlen=_LAST_STATES)
         self.events: list[dict[str, Any]] = []
-        """Guards that tripped, motors that failed, and changes in the perception gate."""
+        """Guards that tripped, motors that failed, stops, rescues, and changes in the perception gate."""
         self._map, self._fell, self._failed = rig.status().map, False, 0
+        self.stopped_by: str | None = None
+        """What the controller has stopped short of, at present."""
         self.may_lie = False
         """While this is set, being down is no fall."""
+        self.may_be_rescued = False
         self.max_speed = math.inf
 
     def allowed(self, twist: _core.Twist) -> _core.Twist:
@@ -56,8 +64,14 @@ class Run:
     def speed(self) -> float:
         return math.hypot(self.truth.velocity.x, self.truth.velocity.y)
 
-    def _note(self, event: str) -> None:
+    def note(self, event: str) -> None:
         self.events.append({"time_s": round(self.time_s, 3), "event": event})
+
+    def _note_a_stop(self, limit: _core.Limit) -> None:
+        stopped_by = limit.name if limit in STOPPED_SHORT else None
+        if stopped_by and stopped_by != self.stopped_by:
+            self.note(f"stopped: {stopped_by}")
+        self.stopped_by = stopped_by
 
     def drive(
         self, twist: _core.Twist | None, duration_s: float = COMMAND_PERIOD_S, swing_height_m: float = 0.0
@@ -76,15 +90,26 @@ class Run:
             self.last_states.append(status.state)
             if status.map != self._map:
                 self._map = status.map
-                self._note(f"map {status.map.name}")
+                self.note(f"map {status.map.name}")
             for name in robot_of(status.robot).names_in(status.damage.failed & ~self._failed):
-                self._note(f"{name} failed")
+                self.note(f"{name} failed")
             self._failed = status.damage.failed
+            self._note_a_stop(status.command.limit)
             if status.trip != _core.Trip.none and not self.may_lie:
-                self._note(f"guard {status.trip.name}")
+                self.note(f"guard {status.trip.name}")
             self._fell |= has_fallen(status, self.truth) and not self.may_lie
             self.require_upright()
+            if status.runaway != _core.Runaway.none and not self.may_be_rescued:
+                self._see_the_rescue_out(status.runaway)
             self._watch(self)
+
+    def _see_the_rescue_out(self, cause: _core.Runaway) -> None:
+        """Raises `Rescued`, or `Fell` if the robot does not stay on its feet."""
+        self.note(f"rescued from {cause.name}")
+        self.figures["runaway"] = cause.name
+        self.may_be_rescued = True
+        self.come_to_rest(_core.Twist())
+        raise Rescued
 
     def require_upright(self) -> None:
         if self._fell:

@@ -12,7 +12,7 @@ from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.trials import metrics
 from go2_deploy.evaluation.trials.rig import lockstep_rig
-from go2_deploy.evaluation.trials.run import Fell, Run
+from go2_deploy.evaluation.trials.run import Fell, Rescued, Run
 from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import contacts
@@ -98,6 +98,8 @@ class RunPlan:
         run.max_speed = self.settings.controller.max_speed
         try:
             outcome = self.task.perform(run, self.scene, self.seed)
+        except Rescued:
+            outcome = "rescued"
         except Fell:
             outcome = "fell"
         trip = run.rig.status().trip
@@ -110,6 +112,8 @@ class RunPlan:
             **run.figures,
             "duration_s": run.time_s,
             "guard": None if trip == _core.Trip.none else trip.name,
+            "runaway": run.figures.get("runaway"),
+            "stopped_by": run.stopped_by,
             "events": run.events,
             **metrics.figures(run.rig.tally(), mass_kg, self.scene.robot),
         }

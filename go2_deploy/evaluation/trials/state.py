@@ -132,6 +132,22 @@ class State(Sensors):
         return None if (trip := self._status.trip) == _core.Trip.none else trip.name
 
     @property
+    def driver(self) -> str:
+        """Whose turn it is: walk, which is your policy, or fallback, limp or rescue."""
+        return self._status.driver.name
+
+    @property
+    def limit(self) -> str:
+        """Why `command` is not the one that was asked for, as the topic cmd_vel_limit names it, or none."""
+        return self._status.command.limit.name
+
+    @property
+    def runaway(self) -> str | None:
+        """Why the robot was rescued from its policy: speeding, shaking, rocking or straining."""
+        cause = self._status.runaway
+        return None if cause == _core.Runaway.none else cause.name
+
+    @property
     def failed_joints(self) -> list[str]:
         """The motors that the controller knows to be dead."""
         return self._robot.names_in(self._status.damage.failed)

@@ -11,8 +11,9 @@ from go2_deploy.base import plugins, schemas
 from go2_deploy.base.schemas import BY_TYPE, NonNegative, Schema
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.lane import Lane
-from go2_deploy.evaluation.trials.run import Fell, Run, apart_m
+from go2_deploy.evaluation.trials.run import Fell, Rescued, Run, apart_m
 from go2_deploy.evaluation.trials.task_robot import TaskRobot
+from go2_deploy.evaluation.trials.wander import Wander
 from go2_deploy.sim.scene import Scene
 
 STUCK_FACTOR = 3.0
@@ -229,7 +230,7 @@ class GetUp(Schema):
         return "done"
 
 
-_BuiltIn = Cross | Track | Hold | Push | GetUp
+_BuiltIn = Cross | Track | Hold | Push | GetUp | Wander
 TASKS = plugins.Registry("task", schemas.by_type(_BuiltIn))
 task = TASKS.decorator
 
@@ -249,6 +250,8 @@ class OwnTask(plugins.Call):
             if not isinstance(passed, (bool, np.bool_, type(None))):
                 raise InputError(f"the task '{self.type}' returned {passed!r}, and not True, False or None")
         run.require_upright()  # the task may have caught the fall
+        if "runaway" in run.figures:
+            raise Rescued
         return "done" if passed or passed is None else "failed"
 
 

@@ -1,6 +1,6 @@
 """The core's states and refusals, in words."""
 
-from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Status, Trip, Verdict
+from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Runaway, Status, Trip, Verdict
 from go2_deploy.robots.catalogue import robot_of
 
 TRIPS = {
@@ -22,6 +22,7 @@ TRIPS = {
     Trip.still_down: "the robot could not get up",
     Trip.no_plan: "the MPC found no plan in time",
     Trip.collapsed: "the robot has collapsed",
+    Trip.motor_dead: "a motor gives no torque",
 }
 
 VERDICTS = {
@@ -35,7 +36,16 @@ VERDICTS = {
     Verdict.unfit: "a motor is faulty or too hot, the battery is too low, or the guardian is gone",
     Verdict.no_remote: "the remote is not connected, and it is your emergency stop. Switch it on",
     Verdict.shadow: "a shadow run sends nothing, not even a stop. Use the remote",
-    Verdict.edge_beside: "the map shows stairs, a ledge or a wall beside the robot, so it will not roll. Lift it",
+    Verdict.edge_beside: "stairs, a ledge or a wall are beside the robot, so it will not roll. Set it upright by hand",
+    Verdict.on_stairs: "the robot lies on stairs or a steep slope, and would tumble. Lay it on level ground by hand",
+    Verdict.cannot_lie: "this robot cannot lie down. Halt it, and support it before an emergency stop",
+}
+
+RUNAWAYS = {
+    Runaway.speeding: "the policy ran well over its command",
+    Runaway.shaking: "the policy shook the joints",
+    Runaway.rocking: "the policy rocked the body ever more",
+    Runaway.straining: "the policy kept a joint at its torque limit",
 }
 
 
@@ -48,12 +58,21 @@ LIMITS = {
     Limit.timed_out: "no recent command",
     Limit.map_lost: "halted, since the map is lost",
     Limit.remote_lost: "halted, since the remote is lost",
-    Limit.halted: "halted by an operator",
+    Limit.halted: "halted until it is resumed",
     Limit.not_walking: "the policy is not running",
     Limit.lifted: "halted, since the robot is lifted or has just been set down",
     Limit.limping: "slowed, since the robot is damaged",
     Limit.ledge: "stopped at a ledge, since the map shows nothing to step on that way",
+    Limit.obstacle: "stopped at a step or a wall that is too high for it",
+    Limit.gap: "stopped at a gap that is too wide for it",
+    Limit.unseen: "stopped before ground that it has not seen",
+    Limit.blocked: "blocked, so it has stopped pushing that way",
+    Limit.rescued: "slowed, since the rescue policy drives",
+    Limit.unseen_slowly: "slowed, since it has not seen that ground",
 }
+STOPPED_SHORT = (Limit.ledge, Limit.obstacle, Limit.gap, Limit.unseen, Limit.blocked)
+"""It will not go the way that it is asked to, and can go another."""
+_WITHOUT_MAP = {Limit.map_lost: "halted", Limit.degraded: "slow"}
 
 
 def concerns(status: Status) -> list[str]:
@@ -73,15 +92,20 @@ def concerns(status: Status) -> list[str]:
         notes.append(f"ALARM: no torque from {', '.join(failed)}")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")
-    if status.command.limit == Limit.ledge:
-        notes.append("stopped at a ledge")
+    if status.walker_failed:
+        notes.append("the policy gives values that are not finite, so its fallback drives")
+    if status.runaway != Runaway.none:
+        notes.append(f"ALARM: rescued, since {RUNAWAYS[status.runaway]}")
+    if status.command.limit in STOPPED_SHORT:
+        notes.append(LIMITS[status.command.limit].partition(",")[0])
     return notes + ["the remote is lost"] * status.remote_lost
 
 
 def condition(status: Status) -> str:
     """The mode, and whatever about it an operator should know."""
     if status.mode == Mode.emergency:
-        return f"EMERGENCY STOP: {TRIPS[status.trip]}"
+        dead = robot_of(status.robot).names_in(status.damage.failed) if status.trip == Trip.motor_dead else []
+        return f"EMERGENCY STOP: {TRIPS[status.trip]}" + f" ({', '.join(dead)})" * bool(dead)
     notes = [status.mode.name.replace("_", " ")]
     if status.ownership == Ownership.shadow:
         notes.insert(0, "SHADOW")
@@ -95,6 +119,6 @@ def condition(status: Status) -> str:
         notes.append("limping")
     elif status.mode == Mode.walking and status.map in (MapState.stale, MapState.unseen):
         cause = "the map is stale" if status.map == MapState.stale else "the way is not mapped"
-        action = "blind" if status.degraded else "halted" if status.command.limit == Limit.map_lost else "slow"
-        notes.append(f"{action}, since {cause}")
+        action = "blind" if status.degraded else _WITHOUT_MAP.get(status.command.limit)
+        notes.append(f"{action}, since {cause}" if action else cause)
     return ", ".join(notes + concerns(status))

@@ -11,7 +11,8 @@ from go2_deploy.runtime.control.explain import VERDICTS, condition
 
 _TIMEOUT_S, _SIMULATOR_TIMEOUT_S = 10.0, 1.0
 _LAND_S = 0.5
-REQUESTS = [each for each in Request if each not in (Request.check_joints, Request.excite, Request.reset_odometry)]
+_INTERNAL = (Request.check_joints, Request.excite, Request.reset_odometry, Request.sink)
+REQUESTS = [each for each in Request if each not in _INTERNAL]
 """Those that any operator may make. Each of the others is a part of one command."""
 _GOALS = {
     Request.stand: Mode.standing,

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,7 @@ log = logging.getLogger("controller")
 _WATCH_S, _LISTEN_S = 0.05, 1.0
 _LATE_REPORT_S = 10.0
 _FIRST_VERDICT_S = 5.0
+_LONGEST_SINK_S = 3.0
 _SEATS = {"fallback": "falling back to", "limp": "limping on", "rescue": "rescued by"}
 
 
@@ -105,21 +107,44 @@ def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | Non
         time.sleep(_WATCH_S)
 
 
-def _lie_down(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, hardware: bool) -> None:
-    """A second signal cuts this short. A real robot is never dropped on the stairs without one."""
-    loop.wind_down()
-    deadline_s, alarmed = time.monotonic() + timeout_s, False
+def _is_down(status: _core.Status) -> bool:
+    return status.mode in (_core.Mode.passive, _core.Mode.emergency) and not status.sinking
+
+
+def _come_to_rest(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, attended: bool) -> None:
+    """Lays the robot down where the ground allows. A second signal cuts this short."""
+    loop.wind_down(_core.Request.lie_down)
+    deadline_s = time.monotonic() + timeout_s
     while time.monotonic() < deadline_s and stop.count < 2 and not loop.failure():
         status = loop.telemetry().status
-        if status.mode in (_core.Mode.passive, _core.Mode.emergency):
+        if _is_down(status) or status.verdicts[_core.Request.lie_down.value] == _core.Verdict.cannot_lie:
             return
-        if status.holding_on_uneven_ground and not alarmed:
-            alarmed, deadline_s = True, math.inf if hardware else deadline_s
-            then = (
-                "Take hold of it, and interrupt again to damp it." if hardware else "It will be damped where it stands."
-            )
-            log.warning("The ground is not level, so the robot cannot lie down. %s", then)
+        if status.holding_on_uneven_ground and not attended:
+            log.warning("The ground is not level, so the robot sinks where it stands.")
+            return
+        if status.holding_on_uneven_ground and deadline_s < math.inf:
+            log.warning("The ground is not level, so the robot cannot lie down. Take hold of it, and interrupt again.")
+            deadline_s = math.inf
         time.sleep(_WATCH_S)
+
+
+def _sink(loop: _core.LiveLoop, stop: process.StopSignals) -> None:
+    """Damping alone would tumble a robot that still stands on or beside stairs. A third signal cuts this short."""
+    status = loop.telemetry().status
+    if _is_down(status) or status.ground not in (_core.Underfoot.uneven, _core.Underfoot.beside_an_edge):
+        return
+    loop.wind_down(_core.Request.sink)
+    deadline_s = time.monotonic() + _LONGEST_SINK_S
+    while time.monotonic() < deadline_s and stop.count < 3 and not loop.failure():
+        if _is_down(loop.telemetry().status):
+            return
+        time.sleep(_WATCH_S)
+
+
+def _lie_down(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, hardware: bool) -> None:
+    """After Ctrl-C someone is there to take hold of a real robot. After SIGTERM, a kill is on its way."""
+    _come_to_rest(loop, stop, timeout_s, attended=hardware and stop.first == signal.SIGINT)
+    _sink(loop, stop)
 
 
 def _summary(loop: _core.LiveLoop) -> dict[str, Any]:
@@ -153,8 +178,6 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     flight = FlightRecorder(lineup, settings) if job.hardware else None
     steps = Log(lineup.walk.description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
     shadow = Shadow() if job.shadow else None
-    if settings.controller.ledge_stop and not lineup.walk.spec.needs_map():
-        log.warning("The policy '%s' takes no map, so it does not stop at ledges", lineup.walk.name)
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(

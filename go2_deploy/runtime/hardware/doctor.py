@@ -156,14 +156,16 @@ class Doctor:
         )
 
     def _lidar(self, heard: _core.Heard, orientation: _core.Quat) -> Iterator[Finding]:
-        needed = self.lineup.walk.spec.needs_map() and not self.settings.hardware.gridmap_topic
+        wanted = self.lineup.walk.spec.needs_map() or self.settings.controller.seen_ground_only
+        needed = wanted and not self.settings.hardware.gridmap_topic
         otherwise, clouds = self._missing if needed else "warning", heard.clouds
         rate_hz = 1 / max(float(np.median(np.diff([c.stamp_s for c in clouds]))), 1e-3) if len(clouds) > 2 else 0
         yield _judge(
             "lidar rate",
             rate_hz >= _LEAST_CLOUD_HZ,
             f"unreadable: {heard.cloud_error}" if heard.cloud_error else f"{rate_hz:.0f} Hz on {_core.CLOUD_TOPIC}",
-            "Switch the lidar on in Unitree's app, and see that it turns. `--policy blind` needs none.",
+            "Switch the lidar on in Unitree's app, and see that it turns. "
+            "Without it, use `--policy blind` and the setting `hardware.seen_ground_only: false`.",
             otherwise,
         )
         if not clouds:

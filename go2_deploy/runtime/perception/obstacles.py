@@ -7,14 +7,14 @@ from go2_deploy.base.arrays import Floats
 
 BEAMS = 240
 BEARINGS_RAD = np.linspace(-np.pi, np.pi, BEAMS, endpoint=False)
-MIN_RANGE_M, MAX_RANGE_M = 0.2, _core.WAY_M
+MIN_RANGE_M, MAX_RANGE_M = 0.2, _core.LANE_M
 _BRINK_BEAMS = 4
 """Few points land below a brink, so each one speaks for this many beams on either side."""
 
 
-def scan_ranges(grid: _core.Grid, odometry: _core.Odometry, max_step_m: float, max_drop_m: float) -> Floats:
+def scan_ranges(grid: _core.Grid, odometry: _core.Odometry, abilities: _core.Abilities) -> Floats:
     """For each bearing from the heading: the range to an obstacle or a brink, inf if clear, NaN if partly unseen."""
-    obstacle_m, at_brink, ground_ends_m = _core.follow_ways(grid, odometry, BEARINGS_RAD, max_step_m, max_drop_m).T
+    obstacle_m, at_brink, ground_ends_m = _core.follow_lanes(grid, odometry, BEARINGS_RAD, abilities).T
     brink_m = np.pad(np.where(at_brink, obstacle_m, np.inf), _BRINK_BEAMS, mode="wrap")
     beside_m = np.lib.stride_tricks.sliding_window_view(brink_m, 2 * _BRINK_BEAMS + 1).min(axis=1)
     nearest_m = np.maximum(np.minimum(obstacle_m, beside_m), MIN_RANGE_M)

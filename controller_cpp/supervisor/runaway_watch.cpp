@@ -1,0 +1,130 @@
+#include "supervisor/runaway_watch.hpp"
+
+#include "mapping/ground.hpp"
+
+namespace go2 {
+namespace {
+
+constexpr double kQuickS = 0.06, kVelocityS = 0.3, kCommandS = 0.5, kEnergyS = 0.4, kMomentS = 0.5;
+/// Joint motion that is quicker than this is no part of a stride.
+constexpr double kStrideS = 0.02;
+
+/// A limit that grows with the commanded speed. Each lies above what sound policies reach, ours and published ones.
+struct Bound {
+  double at_rest, per_speed;
+
+  bool exceeded(double value, double speed) const { return value > at_rest + per_speed * speed; }
+};
+constexpr Bound kSpeeding{0.15, 1.2}, kShaking{2.7, 0.4};
+constexpr double kSpeedingS = 0.6, kStrain = 0.5;
+
+// Rates of rolling and pitching. A robot that has been restless for a moment is judged by its next lurch.
+constexpr Bound kUneasy{1.0, 0.1}, kRestless{1.15, 0.2}, kWild{1.3, 0.2}, kLongRocking{1.45, 0.3}, kLurching{1.8, 0.4};
+constexpr Bound kTippingRad{radians(19), radians(3)};
+constexpr double kRockingOnStairs = 4.5;
+/// A controller that has just taken over a standing robot has had no time to stumble over anything.
+constexpr double kFirstStepsS = 0.8, kRockingAtFirst = 1.4;
+
+constexpr double kLevelSolesM = 0.05, kUnevenLingersS = 1;
+
+constexpr double kShoveInCalm = 0.28, kShoveInUnrest = 0.42, kShoveLastsS = 1.5, kSuddenly = 1.7;
+/// A wild policy can shove itself, so excuses run out.
+constexpr double kMostExcusesS = 4;
+
+/// A policy that takes over in the middle of a lurch often falls, so it waits a little for the body to swing level.
+constexpr double kGoodTiltRad = radians(10), kGoodTurnRate = 2, kLongestWaitS = 0.5;
+
+template <class T>
+void smooth(T& mean, const T& value, double dt_s, double over_s) {
+  mean = mean + (value - mean) * std::min(dt_s / over_s, 1.0);
+}
+
+}  // namespace
+
+void RunawayWatch::measure_speeds(double dt_s, const Odometry& odometry, const Twist& command) {
+  const Quat& attitude = odometry.pose.orientation;
+  Vec3 velocity = Quat::from_yaw(attitude.yaw()).unrotate(attitude.rotate(odometry.velocity));
+  velocity.z = 0;
+  smooth(quick_velocity_, velocity, dt_s, kQuickS);
+  smooth(velocity_, velocity, dt_s, kVelocityS);
+  const Vec3 asked{command.vx, command.vy, 0};
+  smooth(quick_command_, asked, dt_s, kQuickS);
+  smooth(command_, asked, dt_s, kVelocityS);
+  smooth(commanded_speed_, norm(asked), dt_s, kCommandS);
+  commanded_speed_ = std::max(commanded_speed_, norm(asked));
+}
+
+void RunawayWatch::measure_unrest(double dt_s, const RobotState& state) {
+  double shaking2 = 0;
+  for (int j = 0; j < joints_; ++j) {
+    smooth(joint_speeds_[j], state.dq[j], dt_s, kStrideS);
+    const double quick = state.dq[j] - joint_speeds_[j];
+    shaking2 += quick * quick / joints_;
+  }
+  smooth(shaking2_, shaking2, dt_s, kEnergyS);
+  smooth(rocking2_, state.gyro.x * state.gyro.x + state.gyro.y * state.gyro.y, dt_s, kEnergyS);
+  smooth(rocked2_, rocking2_, dt_s, kMomentS);
+}
+
+/// A robot that is wild already misjudges its footprints, so uneven ground cannot begin then.
+void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry) {
+  const bool steps_down = odometry.lowest_sole_z < odometry.ground_z - kLevelSolesM;
+  const bool seems_uneven = steps_down || height_span_m(odometry.soles) > kLevelSolesM;
+  const bool believable = uneven_s_ > 0 || !kWild.exceeded(std::sqrt(rocked2_), commanded_speed_);
+  uneven_s_ = seems_uneven && believable ? kUnevenLingersS : std::max(uneven_s_ - dt_s, 0.0);
+}
+
+/// A shove comes out of calm. A robot that was already speeding or rocking gets no excuse.
+void RunawayWatch::follow_shoves(double dt_s) {
+  excused_s_ = std::max(excused_s_ - dt_s, 0.0);
+  excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
+  const double rocked = std::sqrt(rocked2_);
+  const Vec3 change = quick_velocity_ - velocity_;
+  const double jolt = std::min(norm(change), norm(change - (quick_command_ - command_)));
+  const bool jolted = jolt > (kUneasy.exceeded(rocked, commanded_speed_) ? kShoveInUnrest : kShoveInCalm);
+  const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, commanded_speed_);
+  const bool calm = speeding_s_ < kSpeedingS / 2 && !restless;
+  // A shove from the side tips the robot before the estimator sees it move.
+  const bool tipped = driven_s_ > kFirstStepsS && std::sqrt(rocking2_) > kSuddenly * std::max(rocked, 1.0);
+  if ((jolted || tipped) && (calm || shoved()) && excuses_s_ < kMostExcusesS) excused_s_ = kShoveLastsS;
+}
+
+bool RunawayWatch::rocks(double tilt_rad) const {
+  const double rocking = std::sqrt(rocking2_);
+  const double rocked = std::sqrt(rocked2_);
+  if (driven_s_ < kFirstStepsS) return rocking > kRockingAtFirst;
+  const bool dying_down = rocking < rocked;
+  if (dying_down || !kRestless.exceeded(rocked, commanded_speed_)) return false;
+  if (uneven_s_ > 0) return rocking > kRockingOnStairs;
+  return kLongRocking.exceeded(rocked, commanded_speed_) || kLurching.exceeded(rocking, commanded_speed_) ||
+         kTippingRad.exceeded(tilt_rad, commanded_speed_);
+}
+
+Runaway RunawayWatch::judge(double dt_s, const Odometry& odometry, const Demands& demands) {
+  const bool speeding = !shoved() && kSpeeding.exceeded(norm(velocity_), commanded_speed_);
+  speeding_s_ = std::max(speeding_s_ + (speeding ? dt_s : -dt_s / 2), 0.0);
+  if (demands.strain > kStrain) return Runaway::straining;
+  if (shoved()) return Runaway::none;
+  if (speeding_s_ > kSpeedingS) return Runaway::speeding;
+  if (kShaking.exceeded(std::sqrt(shaking2_), commanded_speed_)) return Runaway::shaking;
+  return rocks(odometry.pose.orientation.tilt() - demands.leaning_rad) ? Runaway::rocking : Runaway::none;
+}
+
+Runaway RunawayWatch::update(double dt_s, const RobotState& state, const Odometry& odometry, const Demands& demands) {
+  driven_s_ += dt_s;
+  measure_speeds(dt_s, odometry, demands.command);
+  measure_unrest(dt_s, state);
+  follow_ground(dt_s, odometry);
+  follow_shoves(dt_s);
+  const Runaway now = judge(dt_s, odometry, demands);
+  if (found_ == Runaway::none) found_ = now;
+  if (found_ == Runaway::none) return found_;
+
+  found_for_s_ += dt_s;
+  const bool level = odometry.pose.orientation.tilt() < kGoodTiltRad;
+  const bool good_moment = level && std::hypot(state.gyro.x, state.gyro.y) < kGoodTurnRate;
+  const bool urgent = driven_s_ < kFirstStepsS || found_ == Runaway::straining;
+  return good_moment || urgent || found_for_s_ > kLongestWaitS ? found_ : Runaway::none;
+}
+
+}  // namespace go2
