@@ -16,7 +16,9 @@ def ranges_ahead(tmp_path, segment, stop_at_m):
     rig, seen = ready_rig("student", tmp_path / "s.yaml", lidar={"outage_s": [0, 0]}), []
     while (x := rig.truth().base.position.x) < stop_at_m:
         rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
-        seen.append(x + scan_ranges(rig.lockstep.grid(), rig.status().odometry, 0.25, 0.28)[np.abs(BEARINGS_RAD) < 0.2])
+        seen.append(
+            x + scan_ranges(rig.lockstep.grid(), rig.status().odometry, _core.Abilities())[np.abs(BEARINGS_RAD) < 0.2]
+        )
     return np.array(seen)
 
 
@@ -55,7 +57,7 @@ def test_level_ground_is_clear_and_ground_that_was_not_seen_is_not(tmp_path):
     rig = ready_rig("student", tmp_path / "s.yaml")
     while rig.truth().base.position.x < 1:
         rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
-        ranges_m = scan_ranges(rig.lockstep.grid(), rig.status().odometry, 0.25, 0.28)
+        ranges_m = scan_ranges(rig.lockstep.grid(), rig.status().odometry, _core.Abilities())
         assert not np.isinf(ranges_m[np.abs(np.sin(BEARINGS_RAD)) > 0.8]).any()
 
 
@@ -65,6 +67,8 @@ def test_a_wall_from_an_earlier_visit_is_not_marked():
 
     def ahead(wall_age_ms):
         grid.set_cells(heights.reshape(-1, 3), np.where(heights[..., 0], wall_age_ms, 0).astype(np.uint16).ravel())
-        return scan_ranges(grid, _core.Odometry(_core.Pose(_core.Vec3(0, 0, 0.3))), 0.25, 0.28)[len(BEARINGS_RAD) // 2]
+        return scan_ranges(grid, _core.Odometry(_core.Pose(_core.Vec3(0, 0, 0.3))), _core.Abilities())[
+            len(BEARINGS_RAD) // 2
+        ]
 
     assert ahead(2_000) == pytest.approx(1, abs=0.05) and not np.isfinite(ahead(20_000))

@@ -7,6 +7,7 @@ cases:
     require: {limits: {speed_share: {min: 0.95, max: 1.05}}}
   - scenes: [flat]
     commands: [{type: track, vx: 2.5}]
+    past_abilities: true # from this speed it could not stop within what the lidar sees
     require: {limits: {speed_share: {min: 0.9, max: 1.05}}}
   - scenes:
       - stairs_down

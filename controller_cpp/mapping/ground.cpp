@@ -11,8 +11,8 @@ constexpr double kHeadRoomM = 0.06;
 /// an edge which it nears at a slant is found in time.
 constexpr std::array kLanesM{-0.25, -0.15, -0.05, 0.05, 0.15, 0.25};
 constexpr double kSidewaysWidening = 1.4;
-/// The lidar looks forward from the head. Behind the tail it sees only a few centimetres of ground.
-constexpr double kInViewCos = 0.7;
+/// The lidar sees well ahead and abeam. Behind the tail it sees only a few centimetres of ground.
+constexpr double kAbeamCos = -0.3, kBehindCos = -0.7;
 /// A tread that is too high to be seen is taken to be this deep.
 constexpr double kHiddenTreadM = 0.25;
 /// Beyond this, a single lane of a running robot often has no point.
@@ -96,8 +96,8 @@ Ahead look_ahead(const MapView& view, const Soles& soles, double bearing_rad, co
     const double room_m = lane.ends_m - reach_m;
     keep_least(ahead.unseen_room_m, lane.over_a_crest ? room_m + kHiddenTreadM : room_m);
     if (lane.over_a_crest) continue;
-    if (lane.falls_away && forward > -kInViewCos) keep_least(ahead.brink_room_m, room_m);
-    if (forward > kInViewCos) keep_least(ahead.void_room_m, room_m);
+    if (lane.falls_away && forward > kBehindCos) keep_least(ahead.brink_room_m, room_m);
+    if (forward > kAbeamCos) keep_least(ahead.void_room_m, room_m);
   }
   // One lane alone may have met a stray point of a leg.
   std::ranges::sort(walls_m);

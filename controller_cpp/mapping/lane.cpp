@@ -83,12 +83,12 @@ class Walk {
     if (here.middle > highest_z) return bar(Finding::too_high, at_m);
 
     const double lowest_z = std::max(last_.z, before.z) - abilities_.drop_m - kHeightErrorM;
-    const bool in_pit = here.top < last_.z - kPitM && comes_up_again(at_m);
+    const bool in_pit = here.top < last_.z - kPitM && comes_up_to(last_.z - kPitM / 2, at_m);
     if (here.top >= lowest_z && !in_pit) return step_onto({here.top, at_m});
 
     if (!(deepest_z_ <= here.low) && std::isfinite(here.low)) deepest_z_ = here.low;
     if (!(here.low < std::max(lowest_z, last_.z - kPitM))) return;
-    in_gap_ = in_gap_ || in_pit || comes_up_again(at_m);
+    in_gap_ = in_gap_ || in_pit || comes_up_to(lowest_z, at_m);
     if (in_gap_ || here.low >= lowest_z) return;
     const bool no_stairs = here.low < lowest_z - kStairsSlope * (at_m - last_.at_m);
     if (no_stairs || std::isfinite(here.top)) end_ground();
@@ -96,15 +96,16 @@ class Walk {
     if (std::isfinite(here.top)) step_onto({here.top, at_m});  // what lies beyond may still bar the way
   }
 
-  bool comes_up_again(double from_m) const {
+  bool comes_up_to(double z, double from_m) const {
     for (double at_m = from_m + kSampleM; at_m <= last_.at_m + kStrideM; at_m += kSampleM)
-      if (strip(at_m, HUGE_VAL).top >= last_.z - kPitM / 2) return true;
+      if (strip(at_m, HUGE_VAL).top >= z) return true;
     return false;
   }
 
   void step_onto(const Tread& next) {
-    const double width_m = next.at_m - last_.at_m - kSampleM;
-    // Rays pass under the treads of open stairs, which the lidar sees only from below.
+    // Rays pass through open stairs: in the shadow of a step down, and under treads that are seen only from below.
+    const double shadow_m = std::max(last_.z - next.z, 0.0) / kStairsSlope;
+    const double width_m = next.at_m - last_.at_m - kSampleM - shadow_m;
     const bool is_gap = deepest_z_ < std::min(last_.z, next.z) - kIntoGapM && last_.z <= crest_z_;
     if (is_gap && width_m > abilities_.gap_m) return bar(Finding::too_wide, last_.at_m);
     last_ = next;

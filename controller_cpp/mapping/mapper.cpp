@@ -12,6 +12,8 @@ constexpr double kLegClearanceM = 0.06;
 constexpr float kMemoryS = 0.7F;
 constexpr float kMaxWeight = 12;
 constexpr double kBoundLifeS = 2.0;
+/// A ray that passes this far under the top of so old a cell shows it to be of another floor, or of something gone.
+constexpr double kDoubtedS = 8, kThroughM = 0.1;
 
 // Which points may tell how far the odometry has drifted in height, and how many agreeing ones
 // it takes to believe half of it.
@@ -59,6 +61,8 @@ void Mapper::add_ray(const Vec3& from, const Vec3& to, double time_s) {
   for (int i = 1; i <= steps; ++i) {
     point += step;
     Cell& cell = claim(point);
+    if (cell.weight > 0 && time_s - cell.time_s > kDoubtedS && point.z < cell.top - kThroughM)
+      cell = {cell.ix, cell.iy};
     if (cell.weight > 0 || (point.z > cell.bound && time_s - cell.time_s < kBoundLifeS)) continue;
     cell.bound = static_cast<float>(point.z);
     cell.time_s = time_s;

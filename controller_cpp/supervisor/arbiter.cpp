@@ -44,7 +44,7 @@ Ruling arbitrate(const Circumstances& now) {
 }
 
 Leeway leeway_for(const Ahead& ahead, const GroundRules& rules) {
-  Leeway leeway{.level_m = ahead.level_m};
+  Leeway leeway{.level_m = ahead.level_m, .stops_at_drops = rules.within_abilities};
   const auto stop_within = [&](double room_m, Limit cause) {
     if (room_m >= leeway.room_m) return;
     leeway.room_m = room_m;

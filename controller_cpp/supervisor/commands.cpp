@@ -4,8 +4,8 @@ namespace go2 {
 namespace {
 
 /// The map reaches too short a way for a gentle stop. It plans on less braking than it may use, to allow for delay.
-constexpr double kPlannedBraking = 3, kHardestBraking = 4;
-constexpr double kFrontFeetM = 0.4;
+constexpr double kPlannedBraking = 3, kHardestBraking = 4, kBrakingForAStop = 6;
+constexpr double kFrontFeetM = 0.4, kBeforeADropM = 0.55;
 /// A policy is slow to follow a falling command, so a place where it must stand gets a gentle approach.
 constexpr double kStopBraking = 1.5, kFollowingLagS = 0.3;
 /// It has arrived within the first of these, and does not set off again because it sways back by the second.
@@ -14,10 +14,13 @@ constexpr double kGropingSpeed = 0.2;
 
 double speed_of(const Twist& twist) { return std::hypot(twist.vx, twist.vy); }
 
-/// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground.
-double speed_for_level(double uneven_speed, double level_ahead_m) {
+/// From this speed the robot can still slow to `uneven_speed` before its feet leave the level ground. Where it has to
+/// stop at a drop, it must be able to do that too, since the level ground may end in one.
+double speed_for_level(double uneven_speed, const Leeway& leeway) {
   if (uneven_speed == 0) return HUGE_VAL;
-  return std::sqrt(uneven_speed * uneven_speed + 2 * kPlannedBraking * std::max(level_ahead_m - kFrontFeetM, 0.0));
+  const auto braked2 = [&](double from_m) { return 2 * kPlannedBraking * std::max(leeway.level_m - from_m, 0.0); };
+  if (leeway.stops_at_drops) return std::max(uneven_speed, std::sqrt(braked2(kBeforeADropM)));
+  return std::sqrt(uneven_speed * uneven_speed + braked2(kFrontFeetM));
 }
 
 double speed_for_room(double room_m) {
@@ -93,21 +96,23 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Leewa
     goal = {{}, imposed};
   }
   if (leeway.groping) goal.hold_back_to(kGropingSpeed, Limit::unseen_slowly);
-  const double level_speed = speed_for_level(ranges_.uneven_speed, leeway.level_m);
+  const double level_speed = speed_for_level(ranges_.uneven_speed, leeway);
   goal.slow_to(level_speed, Limit::uneven_ground);
   const bool arrived = leeway.room_m <= (applied_.limit == leeway.stop ? kSwayM : kArrivedM);
   const double room_speed = arrived ? 0 : speed_for_room(leeway.room_m);
   goal.hold_back_to(room_speed, arrived ? leeway.stop : Limit::uneven_ground);
 
+  const double speed = speed_of(applied_.twist);
+  const double braking = speed > room_speed ? kBrakingForAStop : (speed > level_speed ? kHardestBraking : 0);
   if (imposed == Limit::not_walking) applied_.twist = {};
-  approach(dt_s, goal.twist, speed_of(applied_.twist) > std::min(level_speed, room_speed));
+  approach(dt_s, goal.twist, braking);
   const bool on_its_way = goal.limit == Limit::none && applied_.twist != goal.twist;
   applied_.limit = on_its_way ? Limit::accelerating : goal.limit;
 }
 
-void CommandFilter::approach(double dt_s, const Twist& goal, bool hurried) {
+void CommandFilter::approach(double dt_s, const Twist& goal, double braking) {
   Twist& now = applied_.twist;
-  const double acceleration = std::max(settings_.max_acceleration, hurried ? kHardestBraking : 0);
+  const double acceleration = std::max(settings_.max_acceleration, braking);
   const Twist gap{goal.vx - now.vx, goal.vy - now.vy, goal.wz - now.wz};
   const double needed_s = std::max(speed_of(gap) / acceleration, std::abs(gap.wz) / settings_.max_yaw_acceleration);
   if (needed_s <= dt_s) {

@@ -59,6 +59,7 @@ GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, rem
 /// What the ground allows in the direction that the robot is asked to go.
 struct Leeway {
   double level_m = 0;
+  bool stops_at_drops = false;
   double room_m = HUGE_VAL;  ///< Before it must stand.
   Limit stop = Limit::none;  ///< Why it must stand there.
   bool groping = false;      ///< A person is taking it onto ground that it has not seen.
@@ -98,7 +99,7 @@ class CommandFilter {
   };
 
   const VelocityCommand* live_command(double now_s) const;
-  void approach(double dt_s, const Twist& goal, bool hurried);
+  void approach(double dt_s, const Twist& goal, double braking);
 
   CoreSettings settings_;
   CommandRanges ranges_;

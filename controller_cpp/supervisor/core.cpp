@@ -200,8 +200,8 @@ void Core::guard(double now_s, double dt_s, const Inputs& inputs) {
   if (!driving_ || !modes_.powered()) return;
   trip(now_s, drivers_.receive(now_s, inputs.result));
   const double leaning_rad = std::hypot(status().posture.roll_rad, status().posture.pitch_rad);
-  const Runaway runaway =
-      runaway_.update(dt_s, state, odometry(), {commands_.applied().twist, leaning_rad, guards_.strain()});
+  const Runaway runaway = runaway_.update(
+      dt_s, state, odometry(), {commands_.applied().twist, leaning_rad, guards_.strain(), headway_.stalled()});
   // In a shadow run it is not our controller that moves the robot.
   const bool can_be_rescued = drivers_.fit(now_s, Seat::rescue) && status().damage.all() == 0;
   if (can_be_rescued && modes_.on_its_feet() && inputs.ownership != Ownership::shadow) modes_.rescue(runaway);
@@ -269,7 +269,9 @@ void Core::follow_ruling() {
 void Core::decide(double now_s, double dt_s) {
   ruling_ = arbitrate(circumstances(now_s));
   follow_ruling();
+  const bool was_blocked = headway_.blocked();
   if (status().ownership != Ownership::shadow) headway_.update(dt_s, odometry().pose, commands_.applied());
+  if (headway_.blocked() && !was_blocked) runaway_.forget_rocking();
   const GroundRules rules{.within_abilities = uses_map() && settings_.ledge_stop,
                           .seen_ground_only = settings_.seen_ground_only,
                           .map_fresh = lookout_.gate().state() != MapState::stale,

@@ -37,6 +37,9 @@ void HeadwayWatch::update(double dt_s, const Pose& base, const AppliedCommand& c
     return;
   }
   const double made_m = dot(base.position - mark_, direction_);
+  // An obstacle that comes and goes on the map holds it back only now and then.
+  const bool held_back = command.limit == Limit::obstacle || command.limit == Limit::accelerating;
+  if (speed < kLeastSpeed && held_back) return;
   if (speed < kLeastSpeed || !same_way || made_m > kHeadwayM || made_m < -kThrownBackM)
     return begin(base.position, direction);
   waited_s_ += dt_s;

@@ -14,6 +14,8 @@ class HeadwayWatch {
   void update(double dt_s, const Pose& base, const AppliedCommand& command);
   /// Until it is asked to go another way, or for a while not at all.
   bool blocked() const { return blocked_; }
+  /// It is still pushing, and well on its way to being blocked.
+  bool stalled() const { return !blocked_ && waited_s_ > patience_s_ / 2; }
   void each_state(auto& visit) { visit(blocked_, direction_, mark_, waited_s_); }
 
  private:

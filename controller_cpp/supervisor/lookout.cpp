@@ -7,6 +7,7 @@ constexpr double kLookPeriodS = 0.02;
 constexpr double kMinTravelSpeed = 0.03;
 /// After this long a walk with no new map, the odometry may have moved an edge by half a foot's margin.
 constexpr double kRememberedForM = 5;
+constexpr double kAtTheWallM = 0.05, kWallLingersS = 1, kSameHeadingCos = 0.9;
 
 }  // namespace
 
@@ -40,7 +41,20 @@ void Lookout::update(double now_s, const Odometry& odometry, const Twist& wish, 
   gate_.update(now_s, map, bearing_rad_);
   // However slow the wish, it must not creep over a brink.
   const bool travels = wish.vx != 0 || wish.vy != 0;
-  ahead_ = look_ahead(map, odometry.soles, travels ? wished_rad : bearing_rad_, abilities);
+  const double way_rad = travels ? wished_rad : bearing_rad_;
+  ahead_ = look_ahead(map, odometry.soles, way_rad, abilities);
+  remember_a_wall(now_s, odometry.pose.orientation.yaw() + way_rad);
+}
+
+/// From close by, the lidar reaches the top of a low wall or a rail only now and then.
+void Lookout::remember_a_wall(double now_s, double heading_rad) {
+  if (ahead_.barrier == Finding::too_high && ahead_.barrier_room_m < kAtTheWallM) {
+    wall_seen_s_ = now_s;
+    wall_heading_rad_ = heading_rad;
+  } else if (now_s < wall_seen_s_ + kWallLingersS && std::cos(heading_rad - wall_heading_rad_) > kSameHeadingCos) {
+    ahead_.barrier = Finding::too_high;
+    ahead_.barrier_room_m = 0;
+  }
 }
 
 }  // namespace go2

@@ -22,16 +22,19 @@ class Lookout {
   const Ahead& ahead() const { return ahead_; }
   void each_state(auto& visit) {
     gate_.each_state(visit);
-    visit(grid_, ahead_, grid_time_s_, looked_s_, bearing_rad_, walked_since_m_);
+    visit(grid_, ahead_, grid_time_s_, looked_s_, bearing_rad_, walked_since_m_, wall_seen_s_, wall_heading_rad_);
   }
 
  private:
+  void remember_a_wall(double now_s, double heading_rad);
+
   PerceptionGate gate_;
   Grid grid_;
   Ahead ahead_;
   double grid_time_s_ = -HUGE_VAL, looked_s_ = -HUGE_VAL;
   double bearing_rad_ = 0;
-  double walked_since_m_ = 0;  ///< Since the grid came.
+  double wall_seen_s_ = -HUGE_VAL, wall_heading_rad_ = 0;  ///< Of one that the robot has reached.
+  double walked_since_m_ = 0;                              ///< Since the grid came.
 };
 
 }  // namespace go2

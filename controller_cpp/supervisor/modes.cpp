@@ -80,7 +80,7 @@ Verdict ModeMachine::judge_get_up(const Conditions& conditions) const {
 
 Verdict ModeMachine::judge_lie_down(const Conditions& conditions) const {
   if (robot_->must_balance && powered()) return Verdict::cannot_lie;
-  return mode_ == Mode::walking ? judge_feet(conditions) : Verdict::accepted;
+  return mode_ == Mode::walking && !conditions.damaged ? judge_feet(conditions) : Verdict::accepted;
 }
 
 Verdict ModeMachine::judge_hung_motion(const Conditions& conditions) const {
@@ -190,7 +190,7 @@ void ModeMachine::carry_out(double now_s, Request request, const Conditions& con
   }
 }
 
-/// Three legs cannot lower the body slowly without its tipping over.
+/// On three legs the robot may tip over as it comes to rest, or as it lowers itself slowly.
 void ModeMachine::lie_down(double now_s, const Conditions& conditions) {
   conditions.damaged ? sink(now_s, Mode::lying_down) : enter(now_s, Mode::lying_down);
 }
@@ -199,9 +199,9 @@ void ModeMachine::lie_down(double now_s, const Conditions& conditions) {
 void ModeMachine::rest(double now_s, const Conditions& conditions) {
   if (robot_->must_balance) {
     halted_ = halted_ || powered();
-  } else if (mode_ == Mode::walking) {
+  } else if (mode_ == Mode::walking && !conditions.damaged) {
     goal_ = Mode::lying_down;
-  } else if (mode_ == Mode::standing || mode_ == Mode::standing_up) {
+  } else if (on_its_feet() || mode_ == Mode::standing_up) {
     lie_down(now_s, conditions);
   } else if (scripted()) {
     enter(now_s, Mode::passive);

@@ -9,7 +9,7 @@ constexpr double kQuickS = 0.06, kVelocityS = 0.3, kCommandS = 0.5, kEnergyS = 0
 /// Joint motion that is quicker than this is no part of a stride.
 constexpr double kStrideS = 0.02;
 
-/// A limit that grows with the commanded speed. Each lies above what sound policies reach, ours and published ones.
+/// A limit that grows with the command. Each lies above what sound policies reach, ours and published ones.
 struct Bound {
   double at_rest, per_speed;
 
@@ -23,7 +23,8 @@ constexpr Bound kUneasy{1.0, 0.1}, kRestless{1.15, 0.2}, kWild{1.3, 0.2}, kLongR
 constexpr Bound kTippingRad{radians(19), radians(3)};
 constexpr double kRockingOnStairs = 4.5;
 /// A controller that has just taken over a standing robot has had no time to stumble over anything.
-constexpr double kFirstStepsS = 0.8, kRockingAtFirst = 1.4;
+constexpr double kFirstStepsS = 0.8;
+constexpr Bound kRockingAtFirst{1.4, 0.2};
 
 constexpr double kLevelSolesM = 0.05, kUnevenLingersS = 1;
 
@@ -39,6 +40,20 @@ void smooth(T& mean, const T& value, double dt_s, double over_s) {
   mean = mean + (value - mean) * std::min(dt_s / over_s, 1.0);
 }
 
+/// It rises at once, and falls as slowly as a robot can follow.
+void follow_down(double& held, double value, double dt_s) {
+  smooth(held, value, dt_s, kCommandS);
+  held = std::max(held, value);
+}
+
+/// The forward speed that stirs a robot as much as this command does. Going backward or sideways is far rougher.
+double pace_of(const Twist& command) {
+  constexpr double kAwkwardFactor = 4, kMostAwkward = 2.5, kTurningRadiusM = 0.4;
+  const double awkward = std::hypot(std::min(command.vx, 0.0), command.vy);
+  return std::max(command.vx, 0.0) + std::min(kAwkwardFactor * awkward, kMostAwkward) +
+         kTurningRadiusM * std::abs(command.wz);
+}
+
 }  // namespace
 
 void RunawayWatch::measure_speeds(double dt_s, const Odometry& odometry, const Twist& command) {
@@ -50,8 +65,8 @@ void RunawayWatch::measure_speeds(double dt_s, const Odometry& odometry, const T
   const Vec3 asked{command.vx, command.vy, 0};
   smooth(quick_command_, asked, dt_s, kQuickS);
   smooth(command_, asked, dt_s, kVelocityS);
-  smooth(commanded_speed_, norm(asked), dt_s, kCommandS);
-  commanded_speed_ = std::max(commanded_speed_, norm(asked));
+  follow_down(commanded_speed_, norm(asked), dt_s);
+  follow_down(pace_, pace_of(command), dt_s);
 }
 
 void RunawayWatch::measure_unrest(double dt_s, const RobotState& state) {
@@ -67,10 +82,10 @@ void RunawayWatch::measure_unrest(double dt_s, const RobotState& state) {
 }
 
 /// A robot that is wild already misjudges its footprints, so uneven ground cannot begin then.
-void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry) {
+void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry, bool stalled) {
   const bool steps_down = odometry.lowest_sole_z < odometry.ground_z - kLevelSolesM;
-  const bool seems_uneven = steps_down || height_span_m(odometry.soles) > kLevelSolesM;
-  const bool believable = uneven_s_ > 0 || !kWild.exceeded(std::sqrt(rocked2_), commanded_speed_);
+  const bool seems_uneven = stalled || steps_down || height_span_m(odometry.soles) > kLevelSolesM;
+  const bool believable = uneven_s_ > 0 || !kWild.exceeded(std::sqrt(rocked2_), pace_);
   uneven_s_ = seems_uneven && believable ? kUnevenLingersS : std::max(uneven_s_ - dt_s, 0.0);
 }
 
@@ -81,8 +96,8 @@ void RunawayWatch::follow_shoves(double dt_s) {
   const double rocked = std::sqrt(rocked2_);
   const Vec3 change = quick_velocity_ - velocity_;
   const double jolt = std::min(norm(change), norm(change - (quick_command_ - command_)));
-  const bool jolted = jolt > (kUneasy.exceeded(rocked, commanded_speed_) ? kShoveInUnrest : kShoveInCalm);
-  const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, commanded_speed_);
+  const bool jolted = jolt > (kUneasy.exceeded(rocked, pace_) ? kShoveInUnrest : kShoveInCalm);
+  const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, pace_);
   const bool calm = speeding_s_ < kSpeedingS / 2 && !restless;
   // A shove from the side tips the robot before the estimator sees it move.
   const bool tipped = driven_s_ > kFirstStepsS && std::sqrt(rocking2_) > kSuddenly * std::max(rocked, 1.0);
@@ -92,12 +107,12 @@ void RunawayWatch::follow_shoves(double dt_s) {
 bool RunawayWatch::rocks(double tilt_rad) const {
   const double rocking = std::sqrt(rocking2_);
   const double rocked = std::sqrt(rocked2_);
-  if (driven_s_ < kFirstStepsS) return rocking > kRockingAtFirst;
+  if (driven_s_ < kFirstStepsS) return kRockingAtFirst.exceeded(rocking, pace_);
   const bool dying_down = rocking < rocked;
-  if (dying_down || !kRestless.exceeded(rocked, commanded_speed_)) return false;
+  if (dying_down || !kRestless.exceeded(rocked, pace_)) return false;
   if (uneven_s_ > 0) return rocking > kRockingOnStairs;
-  return kLongRocking.exceeded(rocked, commanded_speed_) || kLurching.exceeded(rocking, commanded_speed_) ||
-         kTippingRad.exceeded(tilt_rad, commanded_speed_);
+  return kLongRocking.exceeded(rocked, pace_) || kLurching.exceeded(rocking, pace_) ||
+         kTippingRad.exceeded(tilt_rad, pace_);
 }
 
 Runaway RunawayWatch::judge(double dt_s, const Odometry& odometry, const Demands& demands) {
@@ -106,7 +121,7 @@ Runaway RunawayWatch::judge(double dt_s, const Odometry& odometry, const Demands
   if (demands.strain > kStrain) return Runaway::straining;
   if (shoved()) return Runaway::none;
   if (speeding_s_ > kSpeedingS) return Runaway::speeding;
-  if (kShaking.exceeded(std::sqrt(shaking2_), commanded_speed_)) return Runaway::shaking;
+  if (kShaking.exceeded(std::sqrt(shaking2_), pace_)) return Runaway::shaking;
   return rocks(odometry.pose.orientation.tilt() - demands.leaning_rad) ? Runaway::rocking : Runaway::none;
 }
 
@@ -114,7 +129,7 @@ Runaway RunawayWatch::update(double dt_s, const RobotState& state, const Odometr
   driven_s_ += dt_s;
   measure_speeds(dt_s, odometry, demands.command);
   measure_unrest(dt_s, state);
-  follow_ground(dt_s, odometry);
+  follow_ground(dt_s, odometry, demands.stalled);
   follow_shoves(dt_s);
   const Runaway now = judge(dt_s, odometry, demands);
   if (found_ == Runaway::none) found_ = now;

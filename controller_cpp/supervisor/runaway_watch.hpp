@@ -21,25 +21,28 @@ class RunawayWatch {
   struct Demands {
     Twist command;
     double leaning_rad = 0;
-    double strain = 0;  ///< It is 1 where the guard against stalling trips.
+    double strain = 0;     ///< It is 1 where the guard against stalling trips.
+    bool stalled = false;  ///< It is up against something, which shakes it about as stairs do.
   };
 
   explicit RunawayWatch(int joints) : joints_(joints) {}
 
   /// Call at every step while a controller drives. It names a cause at the moment when another should take over.
   Runaway update(double dt_s, const RobotState& state, const Odometry& odometry, const Demands& demands);
+  /// For when an obstacle has turned out to explain it.
+  void forget_rocking() { rocking2_ = rocked2_ = 0; }
   void reset() { *this = RunawayWatch(joints_); }
   /// Something has lately changed the robot's velocity faster than its legs could.
   bool shoved() const { return excused_s_ > 0; }
   void each_state(auto& visit) {
-    visit(driven_s_, quick_velocity_, velocity_, quick_command_, command_, commanded_speed_, joint_speeds_, shaking2_,
-          rocking2_, rocked2_, uneven_s_, speeding_s_, excused_s_, excuses_s_, found_, found_for_s_);
+    visit(driven_s_, quick_velocity_, velocity_, quick_command_, command_, commanded_speed_, pace_, joint_speeds_,
+          shaking2_, rocking2_, rocked2_, uneven_s_, speeding_s_, excused_s_, excuses_s_, found_, found_for_s_);
   }
 
  private:
   void measure_speeds(double dt_s, const Odometry& odometry, const Twist& command);
   void measure_unrest(double dt_s, const RobotState& state);
-  void follow_ground(double dt_s, const Odometry& odometry);
+  void follow_ground(double dt_s, const Odometry& odometry, bool stalled);
   void follow_shoves(double dt_s);
   bool rocks(double tilt_rad) const;
   Runaway judge(double dt_s, const Odometry& odometry, const Demands& demands);
@@ -48,7 +51,7 @@ class RunawayWatch {
   double driven_s_ = 0;
   Vec3 quick_velocity_, velocity_;  ///< In the level plane, smoothed a little and a lot.
   Vec3 quick_command_, command_;
-  double commanded_speed_ = 0;  ///< It falls as slowly as a robot can follow.
+  double commanded_speed_ = 0, pace_ = 0;
   Joints joint_speeds_{};
   double shaking2_ = 0, rocking2_ = 0;  ///< Mean squares, in rad/s.
   double rocked2_ = 0;                  ///< The rocking of a moment ago.

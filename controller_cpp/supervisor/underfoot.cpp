@@ -3,7 +3,7 @@
 namespace go2 {
 namespace {
 
-constexpr double kSurveyPeriodS = 0.1;
+constexpr double kSurveyPeriodS = 0.1, kShoveNoticedS = 0.4;
 /// Feet that differ this much in height stand on stairs, or on a slope of about 18 degrees.
 constexpr double kUnevenM = 0.12, kSpanSmoothingS = 0.4;
 /// Beyond this tilt the robot is falling, and its feet say nothing of the ground.
@@ -13,27 +13,39 @@ constexpr double kLyingLevelRad = radians(6), kStillTurnRate = 0.1, kSettledS = 
 
 }  // namespace
 
-void GroundMemory::stand(double dt_s, const Odometry& odometry, const MapView* map, bool shoved) {
-  if (down_s_ > 0) *this = {};
-  down_s_ = 0;
+void GroundMemory::survey(double dt_s, const Odometry& odometry, const MapView* map) {
+  now_.span_m += (height_span_m(odometry.soles) - now_.span_m) * dt_s / kSpanSmoothingS;
   unsurveyed_s_ += dt_s;
-  // A shove throws the odometry's height off, which puts steps into the map of a level floor.
-  if (!shoved && odometry.pose.orientation.tilt() < kFallingRad) {
-    span_m_ += (height_span_m(odometry.soles) - span_m_) * dt_s / kSpanSmoothingS;
-    if (map != nullptr && unsurveyed_s_ >= kSurveyPeriodS) {
-      unsurveyed_s_ = 0;
-      around_ = look_around(*map, odometry.soles);
-    }
+  if (map != nullptr && unsurveyed_s_ >= kSurveyPeriodS) {
+    unsurveyed_s_ = 0;
+    now_.around = look_around(*map, odometry.soles);
   }
-  if (span_m_ > kUnevenM) {
+  unkept_s_ += dt_s;
+  if (unkept_s_ < kShoveNoticedS) return;
+  unkept_s_ = 0;
+  earlier_ = lately_;
+  lately_ = now_;
+}
+
+void GroundMemory::stand(double dt_s, const Odometry& odometry, const MapView* map, bool shoved) {
+  if (!on_its_feet_) *this = {};
+  on_its_feet_ = true;
+  // A shove throws the odometry's height off, which puts steps into a level floor. It is noticed only a moment later.
+  if (shoved) {
+    lately_ = earlier_;
+    now_ = earlier_;
+  } else if (odometry.pose.orientation.tilt() < kFallingRad) {
+    survey(dt_s, odometry, map);
+  }
+  if (now_.span_m > kUnevenM) {
     underfoot_ = Underfoot::uneven;
   } else {
-    underfoot_ = around_.edge_within_a_roll(odometry.pose.position) ? Underfoot::beside_an_edge : Underfoot::level;
+    underfoot_ = now_.around.edge_within_a_roll(odometry.pose.position) ? Underfoot::beside_an_edge : Underfoot::level;
   }
 }
 
 void GroundMemory::lie(double dt_s, const Odometry& odometry, const RobotState& state) {
-  down_s_ += dt_s;
+  on_its_feet_ = false;
   const bool lies_level = odometry.pose.orientation.tilt() < kLyingLevelRad && norm(state.gyro) < kStillTurnRate;
   settled_s_ = lies_level ? settled_s_ + dt_s : 0;
   if (underfoot_ == Underfoot::uneven && settled_s_ > kSettledS) underfoot_ = Underfoot::beside_an_edge;

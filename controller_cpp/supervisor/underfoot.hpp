@@ -21,13 +21,23 @@ class GroundMemory {
   /// Call at every step while it is not.
   void lie(double dt_s, const Odometry& odometry, const RobotState& state);
   Underfoot underfoot() const { return underfoot_; }
-  void each_state(auto& visit) { visit(underfoot_, around_, span_m_, unsurveyed_s_, down_s_, settled_s_); }
+  void each_state(auto& visit) {
+    for (Survey* survey : {&now_, &lately_, &earlier_}) visit(survey->around, survey->span_m);
+    visit(underfoot_, on_its_feet_, unsurveyed_s_, unkept_s_, settled_s_);
+  }
 
  private:
+  struct Survey {
+    Surroundings around;
+    double span_m = 0;  ///< Of the soles' heights, smoothed.
+  };
+
+  void survey(double dt_s, const Odometry& odometry, const MapView* map);
+
   Underfoot underfoot_ = Underfoot::unknown;
-  Surroundings around_;
-  double span_m_ = 0;  ///< Of the soles' heights, smoothed.
-  double unsurveyed_s_ = HUGE_VAL, down_s_ = HUGE_VAL, settled_s_ = 0;
+  Survey now_, lately_, earlier_;
+  bool on_its_feet_ = false;
+  double unsurveyed_s_ = HUGE_VAL, unkept_s_ = 0, settled_s_ = 0;
 };
 
 }  // namespace go2
