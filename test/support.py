@@ -162,3 +162,14 @@ def ready_rig(policy="blind", scene="flat", seed=0, **changes):
 
 def xyz(vector):
     return [vector.x, vector.y, vector.z]
+
+
+def terrain(folder, *segments):
+    path = folder / "terrain.yaml"
+    path.write_text(f"width_m: 8\nsegments: [{', '.join(segments)}]")
+    return path
+
+
+def drive_for(simulation, duration_s, *command):
+    """Each state on the way."""
+    return [simulation.step(*command) for _ in range(round(duration_s / simulation.period_s))]

@@ -138,8 +138,8 @@ def test_a_dead_motor_is_named_and_limp_takes_over_and_it_replays(go2, tmp_path,
 
 
 def test_the_suites_drops_end_in_walking(go2):
-    runs = go2("suite", "get-up", "--runs=1", "--seed=3", "--workers=1", "--json").json["runs"]
-    assert [run["outcome"] for run in runs] == ["done"] * 4 and min(run["speed_share"] for run in runs) > 0.9
+    runs = go2("suite", "get-up", "--runs=2", "--seed=3", "--workers=1", "--json").json["runs"]
+    assert [run["passed"] for run in runs] == [True] * 8 and min(run["speed_share"] for run in runs) > 0.9
     assert np.median([run["get_up_s"] for run in runs]) < 6 and max(run["lying_tilt_deg"] for run in runs) > 150
 
 

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from support import ROOT
 
 from go2_deploy import _core
@@ -61,6 +62,8 @@ TESTED_ELSEWHERE = {
     "lidar.range_m": "test_lidar.py",
     "controller.on_motor_fault": "test_damage.py",
     "controller.limp_policy": "test_damage.py",
+    "controller.rescue_policy": "test_decisions.py",
+    "controller.max_drop_height_m": "test_ledges.py",
 }
 """They change nothing in a sound robot's first steps."""
 LEVEL = "segments: [{type: flat, length_m: 1}]"
@@ -140,18 +143,20 @@ def test_a_copy_of_the_defaults_works_everywhere(place):
         (Place.hardware, ": sim.payload_kg, lidar.latency_s have"),
     ],
 )
-def test_the_keys_of_another_place_are_named(place, idle):
+def test_the_keys_of_another_place_are_named(place, idle, tmp_path):
     changes = {"realtime_priority": 0, "controller": {"connect_timeout_s": 3, "max_speed": 1}}
     changes |= {"hardware": {"mounting": "b"}, "sim": {"payload_kg": 1}, "lidar": {"latency_s": [0, 0]}}
+    (config := tmp_path / "c.yaml").write_text(yaml.safe_dump(changes))
     with pytest.warns(UserWarning, match=idle):
-        effects.review(load_settings().changed(changes), place, Path("c.yaml"))
+        effects.review(load_settings(config), place, config)
 
 
 def test_the_command_that_was_typed_names_them_once(go2, tmp_path, monkeypatch):
     (tmp_path / "c.yaml").write_text("hardware: {mounting: b}")
     (tmp_path / "level.yaml").write_text(LEVEL)
     ended = go2("trial", "--config=c.yaml", "--scene=level.yaml", "--policy=blind", "--runs=2", "--json")
-    assert (ended.status, ended.err) == (0, "Warning: c.yaml: hardware.mounting has no effect in a lockstep trial.\n")
+    warning = "Warning: c.yaml: hardware.mounting has no effect in a lockstep trial."
+    assert (ended.status, ended.err) == (0, f"{warning} --like-hardware makes a trial use the hardware section.\n")
     assert "hardware.mounting" in go2("sim", "--config=c.yaml", "--scene=nonesuch").err
     monkeypatch.setenv("GO2_READY_FD", "")
     assert "hardware.mounting" not in go2("sim", "--config=c.yaml", "--scene=nonesuch").err

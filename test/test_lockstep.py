@@ -65,11 +65,13 @@ def dropped(rng):
     return rig, math.degrees(rig.truth().base.orientation.tilt())
 
 
-def test_it_stands_up_from_any_belly_down_pose_but_not_propped_on_its_side():
+def test_it_stands_up_from_any_flat_pose_but_not_aslant():
     rng, stood, refused = np.random.default_rng(0), 0, 0
     while stood < 8 or refused < 1:
         rig, tilt_deg = dropped(rng)
-        if tilt_deg < 28:
+        if 16 < tilt_deg < 28:  # for all that the robot knows, it lies on stairs
+            assert rig.lockstep.request(_core.Request.stand) == _core.Verdict.on_stairs
+        elif tilt_deg < 14:
             rig.bring_up()
             assert rig.status().mode == _core.Mode.walking
             assert rig.truth().base.position.z > 0.25
@@ -127,8 +129,9 @@ def test_a_raised_swing_lifts_the_feet_higher():
 def test_a_crossing_measures_the_longest_of_its_stops():
     def stopping_distance_m(*at_m):
         run = Run(ready_rig())
+        run.drive(_core.Twist(), 1)  # the policy shifts its weight as it takes over from the fixed pose
         assert Cross(stops=[{"at_m": each} for each in at_m]).perform(run, load_scene("flat"), 0) == "crossed"
         return run.figures.get("stopping_distance_m")
 
     assert stopping_distance_m() is None
-    assert stopping_distance_m(0) < 0.05 < stopping_distance_m(2, 0) < 0.25
+    assert stopping_distance_m(0) < 0.02 and 0.04 < stopping_distance_m(2, 0) < 0.25

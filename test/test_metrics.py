@@ -43,7 +43,7 @@ def test_tilt_tracking_estimation_and_map_figures():
     mujoco.mju_axisAngle2Quat(stage.data.qpos[3:7], [1, 0, 0], math.radians(25))
     stage.data.qvel[0] = 0.3
     status = _core.Status(
-        command=_core.AppliedCommand(requested=_core.Twist(0.6, 0.4, -0.2)),
+        command=_core.AppliedCommand(requested=_core.Twist(3), allowed=_core.Twist(0.6, 0.4, -0.2)),
         odometry=_core.Odometry(velocity=_core.Vec3(0.4)),
         map=_core.MapState.good,
         map_age_s=0.25,

@@ -75,7 +75,7 @@ def test_a_plan_is_the_optimum_and_keeps_within_friction_and_the_soles(name):
 
 
 def test_a_trial_with_a_load_that_it_was_not_told_of_replays_exactly(go2, tmp_path):
-    (tmp_path / "load.yaml").write_text("sim: {payload_kg: 5}")
+    (tmp_path / "load.yaml").write_text("{sim: {payload_kg: 5}, controller: {ledge_stop: false}}")
     flags = "--policy=mpc", "--scene=kerb", "--runs=1", "--config=load.yaml", "--record=run.mcap", "--json"
     (run,) = go2("trial", *flags).json["runs"]
     assert run["outcome"] == "crossed" and run["speed_share"] > 0.85

@@ -1,6 +1,7 @@
 """What users stored with a released commit still opens whole and does its job.
 
-The files in `released/` were made by 0dc8f3f, and are never made again. `blind-brisk.pt` is older still.
+The files in `released/` are never made again. `recording-3.mcap` and `mpc-bundle` were made by b1eb757, and the others
+by 0dc8f3f, except that `blind-brisk.pt` is older still.
 """
 
 import json
@@ -126,3 +127,17 @@ def test_stored_enums_keep_their_values():
     with opened(RELEASED / "flight.mcap") as recording:
         for enum, names in recording.header["layout"]["enums"].items():
             assert [getattr(_core, enum)[name].value for name in names] == list(range(len(names)))
+
+
+def test_a_recording_of_format_3_keeps_its_signals_and_its_lineup(go2):
+    signals = read_recording(RELEASED / "recording-3.mcap")
+    assert len(signals["time_s"]) == 1636 and signals["mode"][-1] == "walking" and signals["action"][-1].any()
+    assert read_recorded(RELEASED / "recording-3.mcap").frames[-1].status.mode == _core.Mode.walking
+    replayed = go2("replay", RELEASED / "recording-3.mcap", "--json").json
+    assert replayed["first_difference"] is None and not replayed["same_controller"]
+
+
+def test_an_mpc_bundle_keeps_its_hash_and_crosses_a_kerb():
+    bundle = str(RELEASED / "mpc-bundle")
+    assert load_bundle(bundle).sha256 == "1c31aca165529c58867f8c6ac1dc59b7633fb31c79535f8d75bfa2e806bece6f"
+    assert run_trial("kerb", bundle, 0.5, [0], None, None, lambda _: None)["crossed"] == 1

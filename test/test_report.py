@@ -62,7 +62,7 @@ def results(**policies):
         for name, (passed, kicks) in policies.items()
     ]
     totals = {row["policy"]: pooled([row]) for row in rows}
-    return {"summary": {"by_policy": totals, "by_condition": rows}, "regressions": None}
+    return {"summary": {"by_policy": totals, "by_condition": rows}, "conditions": [], "regressions": None}
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.network import LOOPBACK, dds_settings
 from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.reader import opened
 from go2_deploy.runtime.control.teleop import Keyboard
 from go2_deploy.viewer.recorded import read_recorded
@@ -98,7 +99,13 @@ def test_with_no_lowstate_the_controller_names_where_it_looked(spawn, tmp_path):
 def test_a_stopped_loop_has_counted_what_came_after_its_last_report():
     blind, dds = load_bundle("blind"), dds_settings(DOMAIN, LOOPBACK)
     loop = _core.LiveLoop(
-        blind.robot.kind, load_settings().core(), [blind.spec], dds, onnxruntime_library(), _core.LinkSettings(), None
+        blind.robot.kind,
+        load_settings().core(),
+        Lineup(blind).core(),
+        dds,
+        onnxruntime_library(),
+        _core.LinkSettings(),
+        None,
     )
     try:
         awaited(controller := Controller(DOMAIN))

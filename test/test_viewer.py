@@ -159,21 +159,25 @@ def test_a_stop_calls_off_going_back_to_the_start(spawn):
 
 
 @pytest.mark.parametrize(
-    ("status", "tilt_rad", "action"),
+    ("status", "refused", "action"),
     [
-        ({"mode": "emergency", "trip": "tilt"}, 3, "get_up"),
-        ({"mode": "emergency", "trip": "still_down"}, 3, "restart"),
-        ({"mode": "emergency", "trip": "operator_stop"}, 3, "reset"),
-        ({"mode": "emergency", "trip": "tilt", "robot": "g1"}, 1.5, "restart"),
-        ({"mode": "passive"}, 3, "get_up"),
-        ({"mode": "passive"}, 0, "walk"),
-        ({"mode": "standing"}, 0, "walk"),
+        ({"mode": "emergency", "trip": "tilt"}, {}, "get_up"),
+        ({"mode": "emergency", "trip": "still_down"}, {}, "restart"),
+        ({"mode": "emergency", "trip": "operator_stop"}, {"get_up": "in_emergency"}, "reset"),
+        ({"mode": "emergency", "trip": "tilt"}, {"get_up": "on_stairs"}, "restart"),
+        ({"mode": "emergency", "trip": "tilt", "robot": "g1"}, {"get_up": "wrong_mode"}, "restart"),
+        ({"mode": "passive"}, {"stand": "tilted", "walk": "wrong_mode"}, "get_up"),
+        ({"mode": "passive"}, {"walk": "wrong_mode"}, "walk"),
+        ({"mode": "standing"}, {}, "walk"),
     ],
 )
-def test_each_state_has_its_way_on(status, tilt_rad, action):
+def test_each_state_has_its_way_on(status, refused, action):
     kinds = {"mode": _core.Mode, "trip": _core.Trip, "robot": _core.RobotKind}
-    state = _core.RobotState(orientation=_core.Quat(np.cos(tilt_rad / 2), np.sin(tilt_rad / 2), 0, 0))
-    frame = Frame(0, _core.Status(state=state, **{key: kinds[key][name] for key, name in status.items()}), _core.Pose())
+    if status["mode"] == "emergency":
+        refused = refused | dict.fromkeys(["stand", "walk", "lie_down"], "in_emergency")
+    verdicts = [_core.Verdict[refused.get(request.name, "accepted")] for request in _core.Request]
+    told = _core.Status(verdicts=verdicts, **{key: kinds[key][name] for key, name in status.items()})
+    frame = Frame(0, told, _core.Pose())
     assert guidance(frame, [*REQUESTS, "restart"]).action == action
     on_hardware = guidance(frame, STOPS)
     assert not on_hardware.button and "go2 mode" in on_hardware.hint

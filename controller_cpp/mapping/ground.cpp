@@ -18,7 +18,7 @@ constexpr double kHiddenTreadM = 0.25;
 /// Beyond this, a single lane of a running robot often has no point.
 constexpr double kSparseM = 0.9;
 
-constexpr double kRollM = 0.8;
+constexpr double kRollM = 0.8, kStanceM = 0.33, kLowerM = 0.11;
 constexpr Abilities kRolling{.step_m = 0.09, .drop_m = 0.09, .gap_m = 0.1};
 
 /// The sole that leads in a lane.
@@ -60,6 +60,27 @@ double level_ahead_m(const MapView& view, double heading_rad) {
     if ((!seen && strip > 1) || heights_mm.high - heights_mm.low > kLevelMm) return strip * kStripM;
   }
   return kStrips * kStripM;
+}
+
+double nearest_pit_m(const MapView& view, const Vec3& along, double floor_z) {
+  for (int sample = 0; sample * Grid::kCellM < kRollM; ++sample) {
+    const Vec3 point = view.base.position + along * (sample * Grid::kCellM);
+    const GridCell cell = view.grid->at(point.x, point.y);
+    if (cell.informed() && view.grid->height(cell.measured() ? cell.mean_mm : cell.bound_mm) < floor_z - kLowerM)
+      return sample * Grid::kCellM;
+  }
+  return HUGE_VAL;
+}
+
+/// Anything real that is so near lies across two directions, and noise hardly ever does.
+bool any_within(const std::array<bool, Surroundings::kBearings>& found,
+                const std::array<Vec3, Surroundings::kBearings>& places, const Vec3& position, double radius_m) {
+  const size_t count = found.size();
+  for (size_t i = 0; i < count; ++i) {
+    const bool confirmed = found[i] && (found[(i + 1) % count] || found[(i + count - 1) % count]);
+    if (confirmed && std::hypot(places[i].x - position.x, places[i].y - position.y) < radius_m) return true;
+  }
+  return false;
 }
 
 void keep_least(double& least, double value) { least = std::min(least, value); }
@@ -112,18 +133,19 @@ Surroundings look_around(const MapView& view, const Soles& soles) {
     const Lane lane = lane_from_the_feet(view, soles, heading_rad, 0, kRolling);
     const double edge_m = lane.falls_away ? std::min(lane.barrier_m, lane.ends_m) : lane.barrier_m;
     around.found[i] = std::isfinite(edge_m);
-    if (around.found[i]) around.edges[i] = view.base.position + Quat::from_yaw(heading_rad).rotate({edge_m, 0, 0});
+    const Vec3 along = Quat::from_yaw(heading_rad).rotate({1, 0, 0});
+    if (around.found[i]) around.edges[i] = view.base.position + along * edge_m;
+    const double pit_m = nearest_pit_m(view, along, view.ground_z);
+    around.found_pit[i] = std::isfinite(pit_m);
+    if (around.found_pit[i]) around.pits[i] = view.base.position + along * pit_m;
   }
   return around;
 }
 
-/// Any real edge that is so near lies across two directions, and noise hardly ever does.
-bool Surroundings::edge_within_a_roll(const Vec3& position) const {
-  for (size_t i = 0; i < kBearings; ++i) {
-    const bool confirmed = found[i] && (found[(i + 1) % kBearings] || found[(i + kBearings - 1) % kBearings]);
-    if (confirmed && std::hypot(edges[i].x - position.x, edges[i].y - position.y) < kRollM) return true;
-  }
-  return false;
+bool Surroundings::edge_within_a_roll(const Vec3& position) const { return any_within(found, edges, position, kRollM); }
+
+bool Surroundings::pit_within_a_stance(const Vec3& position) const {
+  return any_within(found_pit, pits, position, kStanceM);
 }
 
 double height_span_m(const Soles& soles) {

@@ -33,11 +33,16 @@ struct Surroundings {
 
   std::array<bool, kBearings> found{};
   std::array<Vec3, kBearings> edges{};
+  /// The nearest place that is lower than the feet, which may be under the body.
+  std::array<bool, kBearings> found_pit{};
+  std::array<Vec3, kBearings> pits{};
 
   /// Whether a robot that rolled over at `position` could meet one.
   bool edge_within_a_roll(const Vec3& position) const;
+  /// Whether one that stood up there could put a foot over a brink.
+  bool pit_within_a_stance(const Vec3& position) const;
 };
-GO2_FIELDS(Surroundings, found, edges);
+GO2_FIELDS(Surroundings, found, edges, found_pit, pits);
 
 Surroundings look_around(const MapView& view, const Soles& soles);
 

@@ -107,7 +107,7 @@ class Walk {
     const double shadow_m = std::max(last_.z - next.z, 0.0) / kStairsSlope;
     const double width_m = next.at_m - last_.at_m - kSampleM - shadow_m;
     const bool is_gap = deepest_z_ < std::min(last_.z, next.z) - kIntoGapM && last_.z <= crest_z_;
-    if (is_gap && width_m > abilities_.gap_m) return bar(Finding::too_wide, last_.at_m);
+    if (is_gap && width_m > abilities_.gap_m + kSampleM / 2) return bar(Finding::too_wide, last_.at_m);
     last_ = next;
     deepest_z_ = NAN;
     in_gap_ = false;

@@ -34,6 +34,8 @@ Limit limit_for(Finding barrier) {
 
 /// A person is slowed from this far before ground that has not been seen.
 constexpr double kGropingFromM = 0.1;
+/// A damaged robot stops late, and creeps where it should stand.
+constexpr double kLameMarginM = 0.25;
 
 }  // namespace
 
@@ -51,7 +53,9 @@ Leeway leeway_for(const Ahead& ahead, const GroundRules& rules) {
     leeway.stop = cause;
   };
   if (rules.within_abilities) {
-    stop_within(ahead.barrier_room_m, limit_for(ahead.barrier));
+    const double margin_m = rules.damaged ? kLameMarginM : 0;
+    stop_within(ahead.barrier_room_m - margin_m, limit_for(ahead.barrier));
+    leeway.backs_off = rules.damaged && ahead.barrier_room_m < margin_m / 2;
     // With no new map, a nearer look would never come.
     if (rules.map_fresh) stop_within(std::min(ahead.brink_room_m, ahead.void_room_m), Limit::ledge);
   }

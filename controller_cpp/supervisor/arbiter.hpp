@@ -37,6 +37,7 @@ struct GroundRules {
   bool seen_ground_only = false;
   bool map_fresh = false;
   bool blocked = false;
+  bool damaged = false;
   Source source = Source::navigation;
 };
 

@@ -37,9 +37,9 @@ struct Goal {
   Twist twist;
   Limit limit = Limit::none;
 
-  /// The path keeps its curvature.
+  /// The path keeps its curvature. A negative speed goes back along it.
   void slow_to(double speed, Limit cause) {
-    if (speed_of(twist) <= speed) return;
+    if (speed_of(twist) <= std::max(speed, 0.0)) return;
     twist = twist.scaled(speed / speed_of(twist));
     limit = cause;
   }
@@ -100,7 +100,7 @@ void CommandFilter::update(double now_s, double dt_s, Limit imposed, const Leewa
   goal.slow_to(level_speed, Limit::uneven_ground);
   const bool arrived = leeway.room_m <= (applied_.limit == leeway.stop ? kSwayM : kArrivedM);
   const double room_speed = arrived ? 0 : speed_for_room(leeway.room_m);
-  goal.hold_back_to(room_speed, arrived ? leeway.stop : Limit::uneven_ground);
+  goal.hold_back_to(leeway.backs_off ? -kGropingSpeed : room_speed, arrived ? leeway.stop : Limit::uneven_ground);
 
   const double speed = speed_of(applied_.twist);
   const double braking = speed > room_speed ? kBrakingForAStop : (speed > level_speed ? kHardestBraking : 0);

@@ -63,6 +63,7 @@ struct Leeway {
   double room_m = HUGE_VAL;  ///< Before it must stand.
   Limit stop = Limit::none;  ///< Why it must stand there.
   bool groping = false;      ///< A person is taking it onto ground that it has not seen.
+  bool backs_off = false;    ///< It cannot stand still, and has crept past the place where it must stand.
 };
 
 struct AppliedCommand {

@@ -276,6 +276,7 @@ void Core::decide(double now_s, double dt_s) {
                           .seen_ground_only = settings_.seen_ground_only,
                           .map_fresh = lookout_.gate().state() != MapState::stale,
                           .blocked = headway_.blocked(),
+                          .damaged = excused().all() != 0,
                           .source = commands_.source(now_s)};
   commands_.update(now_s, dt_s, ruling_.limit, leeway_for(lookout_.ahead(), rules));
 }

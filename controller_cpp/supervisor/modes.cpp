@@ -52,20 +52,20 @@ Verdict ModeMachine::judge_power(const Conditions& conditions) const {
   return conditions.remote_lost ? Verdict::no_remote : Verdict::accepted;
 }
 
-/// Whether the ground lets a lying robot rise, however it goes about that. Where nothing is known of the ground, a
-/// robot that lies aslant on its belly may well be on stairs.
+/// Whether the ground lets a lying robot rise, however it goes about that. Unless the ground is known to be level,
+/// a robot that lies aslant on its belly may well be on stairs.
 Verdict ModeMachine::judge_rising(const Conditions& conditions) const {
   if (const Verdict power = judge_power(conditions); power != Verdict::accepted) return power;
   const bool aslant = conditions.tilt_rad > upright_rad_ / 2 && conditions.tilt_rad < kOnItsBellyRad;
-  const bool suspect = conditions.ground == Underfoot::unknown && aslant && !robot_->must_balance;
+  const bool suspect = conditions.ground != Underfoot::level && aslant && !robot_->must_balance;
   return conditions.ground == Underfoot::uneven || suspect ? Verdict::on_stairs : Verdict::accepted;
 }
 
 Verdict ModeMachine::judge_stand(const Conditions& conditions) const {
   if (mode_ == Mode::walking) return judge_feet(conditions);
   if (mode_ != Mode::passive) return only_if(mode_ == Mode::standing_up || mode_ == Mode::standing);
-  const Verdict rising = judge_rising(conditions);
-  return rising == Verdict::accepted && !upright(conditions) ? Verdict::tilted : rising;
+  const bool only_tilted = judge_power(conditions) == Verdict::accepted && conditions.ground != Underfoot::uneven;
+  return only_tilted && !upright(conditions) ? Verdict::tilted : judge_rising(conditions);
 }
 
 Verdict ModeMachine::judge_get_up(const Conditions& conditions) const {

@@ -29,6 +29,8 @@ constexpr Bound kRockingAtFirst{1.4, 0.2};
 constexpr double kLevelSolesM = 0.05, kUnevenLingersS = 1;
 
 constexpr double kShoveInCalm = 0.28, kShoveInUnrest = 0.42, kShoveLastsS = 1.5, kSuddenly = 1.7;
+/// A jolt in the direction in which the command has just grown is the policy's own.
+constexpr double kAlongCos = 0.8, kLeastChange = 0.03;
 /// A wild policy can shove itself, so excuses run out.
 constexpr double kMostExcusesS = 4;
 
@@ -95,8 +97,12 @@ void RunawayWatch::follow_shoves(double dt_s) {
   excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
   const double rocked = std::sqrt(rocked2_);
   const Vec3 change = quick_velocity_ - velocity_;
-  const double jolt = std::min(norm(change), norm(change - (quick_command_ - command_)));
-  const bool jolted = jolt > (kUneasy.exceeded(rocked, pace_) ? kShoveInUnrest : kShoveInCalm);
+  const Vec3 asked_change = quick_command_ - command_;
+  const double jolt = std::min(norm(change), norm(change - asked_change));
+  const bool speeds_up = dot(asked_change, command_) >= 0 && norm(quick_command_) > norm(command_);
+  const bool bolts =
+      speeds_up && dot(change, asked_change) > kAlongCos * norm(change) * std::max(norm(asked_change), kLeastChange);
+  const bool jolted = !bolts && jolt > (kUneasy.exceeded(rocked, pace_) ? kShoveInUnrest : kShoveInCalm);
   const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, pace_);
   const bool calm = speeding_s_ < kSpeedingS / 2 && !restless;
   // A shove from the side tips the robot before the estimator sees it move.

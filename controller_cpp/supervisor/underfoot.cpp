@@ -10,6 +10,7 @@ constexpr double kUnevenM = 0.12, kSpanSmoothingS = 0.4;
 constexpr double kFallingRad = radians(50);
 /// A robot that has come to rest on its belly, and this level, lies on no stairs. Someone may have carried it there.
 constexpr double kLyingLevelRad = radians(6), kStillTurnRate = 0.1, kSettledS = 0.5;
+constexpr double kCarriedTurnRate = 0.3;
 
 }  // namespace
 
@@ -46,9 +47,16 @@ void GroundMemory::stand(double dt_s, const Odometry& odometry, const MapView* m
 
 void GroundMemory::lie(double dt_s, const Odometry& odometry, const RobotState& state) {
   on_its_feet_ = false;
-  const bool lies_level = odometry.pose.orientation.tilt() < kLyingLevelRad && norm(state.gyro) < kStillTurnRate;
-  settled_s_ = lies_level ? settled_s_ + dt_s : 0;
-  if (underfoot_ == Underfoot::uneven && settled_s_ > kSettledS) underfoot_ = Underfoot::beside_an_edge;
+  const double tilt_rad = odometry.pose.orientation.tilt();
+  carried_ = carried_ || (has_settled_ && norm(state.gyro) > kCarriedTurnRate);
+  settled_s_ = norm(state.gyro) < kStillTurnRate ? settled_s_ + dt_s : 0;
+  has_settled_ = has_settled_ || settled_s_ > kSettledS;
+  // A robot that is damped in mid-stride slumps a good way forward, and may then lie level with its feet at a brink.
+  if (!carried_ && tilt_rad < kFallingRad && now_.around.pit_within_a_stance(odometry.pose.position)) {
+    underfoot_ = Underfoot::uneven;
+  } else if (underfoot_ == Underfoot::uneven && tilt_rad < kLyingLevelRad && settled_s_ > kSettledS) {
+    underfoot_ = Underfoot::beside_an_edge;
+  }
 }
 
 }  // namespace go2

@@ -10,7 +10,7 @@ enum class Underfoot : uint8_t {
   unknown = 0,
   level = 1,
   beside_an_edge = 2,  ///< Level, but within a roll of stairs, a ledge or a wall.
-  uneven = 3,
+  uneven = 3,          ///< On stairs, or lying at a brink.
 };
 GO2_NAMES(Underfoot, unknown, level, beside_an_edge, uneven);
 
@@ -23,7 +23,7 @@ class GroundMemory {
   Underfoot underfoot() const { return underfoot_; }
   void each_state(auto& visit) {
     for (Survey* survey : {&now_, &lately_, &earlier_}) visit(survey->around, survey->span_m);
-    visit(underfoot_, on_its_feet_, unsurveyed_s_, unkept_s_, settled_s_);
+    visit(underfoot_, on_its_feet_, unsurveyed_s_, unkept_s_, settled_s_, has_settled_, carried_);
   }
 
  private:
@@ -36,7 +36,7 @@ class GroundMemory {
 
   Underfoot underfoot_ = Underfoot::unknown;
   Survey now_, lately_, earlier_;
-  bool on_its_feet_ = false;
+  bool on_its_feet_ = false, has_settled_ = false, carried_ = false;
   double unsurveyed_s_ = HUGE_VAL, unkept_s_ = 0, settled_s_ = 0;
 };
 

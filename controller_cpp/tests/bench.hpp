@@ -9,7 +9,13 @@ namespace go2::testing {
 
 struct Bench {
   explicit Bench(const Lineup& lineup = alone(), const CoreSettings& settings = {})
-      : core(go2_core(lineup, settings)) {}
+      : core(go2_core(lineup, never_blocked(settings))) {}
+
+  /// The bench's robot stays where it is, whatever it is told.
+  static CoreSettings never_blocked(CoreSettings settings) {
+    settings.blocked_time_s = 0;
+    return settings;
+  }
 
   const Outputs& step(std::span<const Request> requests = {}) {
     if (state.tick_ms != 0 && !frozen) state.tick_ms += 2;

@@ -13,6 +13,8 @@ using namespace go2;
 using namespace go2::testing;
 
 constexpr double kLongestStiffS = 0.1;
+/// Before a fallen robot may get up by itself.
+constexpr double kLiesStillS = 0.7;
 
 using Snapshot = std::vector<std::byte>;
 
@@ -22,8 +24,15 @@ Snapshot saved(Core& core) {
   return snapshot;
 }
 
-Core restored(const Snapshot& snapshot) {
-  Core core = go2_core();
+/// The settings that change when a faulty robot may be driven.
+struct Recovery {
+  bool limps = false, gets_up = false;
+
+  Core core() const { return go2_core(with_limp(), {.auto_get_up = gets_up, .limp_on_motor_fault = limps}); }
+};
+
+Core restored(const Snapshot& snapshot, const Recovery& recovery) {
+  Core core = recovery.core();
   restore_snapshot(core, snapshot);
   return core;
 }
@@ -37,10 +46,10 @@ struct Reached {
 class Sequence {
  public:
   Sequence(uint64_t seed, const std::vector<Snapshot>& starts, double start_s, Reached& reached)
-      : random_(seed), reached_(reached) {
+      : random_(seed), reached_(reached), recovery_{random_.chance(0.5), random_.chance(0.5)} {
     world_.now_s = start_s;
     if (random_.chance(0.9)) world_.start_guardian();
-    world_.start_controller(restored(starts[draw(static_cast<int>(starts.size()))]));
+    world_.start_controller(restored(starts[draw(static_cast<int>(starts.size()))], recovery_));
   }
 
   void play() {
@@ -74,7 +83,7 @@ class Sequence {
   }
 
   void spoil_robot() {
-    const int what = draw(9);
+    const int what = draw(10);
     tell("robot fault " + std::to_string(what));
     RobotState& state = world_.state = StopWorld::healthy();
     world_.silent = what == 0;
@@ -84,15 +93,17 @@ class Sequence {
     if (what == 4) state.health.command_timeout = true;
     if (what == 5) state.health.temperature_c[2] = 110;
     if (what == 6) state.remote = {.connected = true, .keys = Remote::kL2 | Remote::kB};
+    if (what == 7) state.health.motor_errors[4] = state.health.motor_errors[9] = 1;
     tilted_ = what == 2;
-    spoiled_s_ = what == 0 || (what >= 2 && what <= 4) ? 0 : -HUGE_VAL;
+    const bool must_damp = what == 0 || what == 2 || (what == 3 && !recovery_.limps) || what == 4 || what == 7;
+    spoiled_s_ = must_damp ? 0 : -HUGE_VAL;
   }
 
   void happen() {
     const int what = draw(10);
     if (what < 3) {
       if (!world_.controller || world_.controller->requests.size() + 2 > Outputs::kMaxRequests) return;
-      const auto request = static_cast<Request>(draw(static_cast<int>(Request::get_up) + 1));
+      const auto request = static_cast<Request>(draw(kRequests));
       tell("request " + std::to_string(static_cast<int>(request)));
       world_.controller->requests.push_back(request);
     } else if (what < 5) {
@@ -104,7 +115,7 @@ class Sequence {
       harm("controller", world_.controller);
     } else if (what < 7) {
       tell("controller started");
-      world_.start_controller(go2_core(), {.require_guardian = random_.chance(0.5)});
+      world_.start_controller(recovery_.core(), {.require_guardian = random_.chance(0.5)});
       stopped_ = may_roll_ = false;
     } else if (what < 9 && world_.guardian) {
       harm("guardian", world_.guardian);
@@ -144,7 +155,8 @@ class Sequence {
     reached_.operator_stops += stops && stranger_lives() ? 1 : 0;
     if (stopped_ && !failing) require(wrote && world_.damped(), "an operator's stop was not sent");
     if (wrote && !ever_stopped_) require(world_.now_s - stranger_wrote_s_ > 0.03, "the controller fought a writer");
-    if (wrote && spoiled_s_ > 0.11 && !(tilted_ && may_roll_)) require(world_.damped(), "a faulty robot was driven");
+    const bool rolls = tilted_ && (may_roll_ || (recovery_.gets_up && spoiled_s_ > kLiesStillS));
+    if (wrote && spoiled_s_ > 0.11 && !rolls) require(world_.damped(), "a faulty robot was driven");
     if (wrote && !world_.damped() && world_.guardian && !world_.guardian->frozen) driven_s_ += kStepS;
     if (process) return;
     ++reached_.exits;
@@ -205,6 +217,7 @@ class Sequence {
 
   Random random_;
   Reached& reached_;
+  Recovery recovery_;
   StopWorld world_;
   std::string story_;
   double stiff_s_ = 0, driven_s_ = 0, spoiled_s_ = -HUGE_VAL, stranger_wrote_s_ = -HUGE_VAL;
@@ -218,7 +231,7 @@ int main(int count, char** arguments) try {
   if (count != 3) throw std::invalid_argument("usage: stop_rule SEQUENCES FIRST_SEED");
   const uint64_t sequences = std::stoull(arguments[1]), first = std::stoull(arguments[2]);
   StopWorld warm;
-  warm.start_controller();
+  warm.start_controller(Recovery{}.core());
   std::vector starts(1, saved(warm.controller->core));
   warm.run(0.4);
   for (const auto& [request, duration_s] :

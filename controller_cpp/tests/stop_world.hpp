@@ -27,7 +27,7 @@ struct ControllerProcess {
     if (closing) return !link.close(now_s);
     if (signals == 1) requests.push_back(Request::lie_down);
     answer.fill(action);
-    const Job result{asked_id, {answer}};
+    const Job result{asked_id, {answer, answer}};
     Inputs inputs{.state = state, .result = &result, .requests = requests};
     const Outputs& outputs = link.step(now_s, core, inputs);
     if (outputs.job) asked_id = outputs.job->id;

@@ -18,7 +18,7 @@ TEST_CASE("only level ground on the map allows more than the speed for uneven gr
   PolicySpec runner = tiny_policy(true);
   runner.commands.vx.high = 2.5;
   runner.commands.uneven_speed = 1.2;
-  Bench bench(alone(runner));
+  Bench bench(alone(runner), {.ledge_stop = false});
   Grid grid = level_floor();
   bench.grid = &grid;
   bench.walk();

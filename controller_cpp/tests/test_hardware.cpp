@@ -72,7 +72,7 @@ TEST_CASE("a hot robot that never comes to rest lies down all the same, or else 
   CHECK(bench.status().holding_on_uneven_ground == !level);
 }
 
-TEST_CASE("the sticks outrank other sources, and a lost remote halts without damping") {
+TEST_CASE("the sticks outrank other sources, and a lost remote halts until Start, without damping") {
   Bench bench(alone(), {.max_speed = 0.3, .require_remote = true});
   for (const Request request : {Request::stand, Request::check_joints})
     CHECK(bench.request(request) == Verdict::no_remote);
@@ -82,7 +82,11 @@ TEST_CASE("the sticks outrank other sources, and a lost remote halts without dam
   bench.velocities = {{.twist = {1, 0, 0}, .source = Source::teleop}};
   bench.run(1);
   CHECK((bench.status().command.limit == Limit::remote_lost && bench.status().command.twist == Twist{}));
+  CHECK(bench.request(Request::resume) == Verdict::no_remote);
   bench.state.remote.connected = true;
+  bench.run(1);
+  CHECK((bench.status().command.limit == Limit::halted && bench.status().command.twist == Twist{}));
+  bench.state.remote.keys = Remote::kStart;
   bench.run(1);
   CHECK(bench.status().command.twist.vx == doctest::Approx(0.3));
   bench.state.remote = {.connected = true, .left_y = -1, .right_x = 1};

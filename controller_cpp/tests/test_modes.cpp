@@ -23,11 +23,17 @@ TEST_CASE("standing up starts from the measured pose") {
   for (int j = 0; j < kJoints; ++j) CHECK(bench.outputs->motors.q[j] == doctest::Approx(bench.state.q[j]));
 }
 
-TEST_CASE("standing up is refused without a state, and beyond 30 degrees") {
+TEST_CASE("standing up is refused without a state, beyond 30 degrees, and beyond 15 on unknown ground") {
   Bench bench;
   bench.silent = true;
   CHECK(bench.request(Request::stand) == Verdict::no_state);
   bench.silent = false;
+  bench.state.orientation = Quat::about({0, 1, 0}, radians(16));
+  for (const Request request : {Request::stand, Request::get_up}) CHECK(bench.request(request) == Verdict::on_stairs);
+  bench.state.orientation = {};
+  bench.walk();
+  bench.request(Request::emergency_stop);
+  bench.request(Request::reset);
   bench.state.orientation = Quat::about({1, 0, 0}, radians(31));
   CHECK(bench.request(Request::stand) == Verdict::tilted);
   CHECK(bench.damped());

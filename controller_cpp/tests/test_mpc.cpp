@@ -21,7 +21,7 @@ MpcSpec trotting() {
 
 /// Each plan shares the weight among all four feet.
 struct MpcBench : Bench {
-  MpcBench() : Bench({trotting()}) {
+  MpcBench() : Bench(alone(trotting())) {
     Plan even;
     for (PlannedStage& stage : even.stages) stage.loads.fill({{0, 0, 37}, {}});
     pack(even, plan);

@@ -80,21 +80,21 @@ TEST_CASE("it gets up by itself three times in a row, and then stays down") {
   }
 }
 
-TEST_CASE("a dead motor is named, and only the setting hands the robot over") {
+TEST_CASE("a dead motor is named, and stops the robot unless the setting hands it over") {
   for (const bool limps : {false, true}) {
     Bench bench(with_limp(), {.limp_on_motor_fault = limps});
     bench.velocities = {{.twist = {0.9, 0, 0}}};
     bench.walk();
     work(bench, 1);
     CHECK(bench.status().damage.failed == 0);
-    work(bench, 0.1, only(4));
+    work(bench, limps ? 0.1 : 0.2, only(4));
     CHECK(bench.status().damage.failed == only(4));
     work(bench, 1, only(4));
     CHECK(bench.status().limping == limps);
-    CHECK(bench.status().command.twist.vx == doctest::Approx(limps ? 0.5 : 0.9));
-    CHECK((bench.outputs->motors.kp[4] == 0) == limps);
+    CHECK(bench.status().command.twist.vx == doctest::Approx(limps ? 0.5 : 0));
+    CHECK((bench.outputs->motors.kp[4] == 0 && bench.damped() != limps));
     work(bench, 0.1, only(4) | only(9));
-    CHECK(bench.status().trip == (limps ? Trip::motor_error : Trip::none));
+    CHECK(bench.status().trip == Trip::motor_dead);
   }
 }
 
@@ -107,6 +107,26 @@ TEST_CASE("a motor's error flag damps the robot, unless it may limp") {
     CHECK(bench.damped() != limps);
     CHECK(bench.status().limping == limps);
   }
+}
+
+TEST_CASE("getting up does not end a stop that no fall caused") {
+  Bench bench;
+  bench.walk();
+  bench.state.torque[7] = -19;
+  bench.run(1.01);
+  REQUIRE(bench.status().trip == Trip::torque);
+  Verdict expected = Verdict::in_emergency;
+  SUBCASE("upright") { bench.run(1); }
+  SUBCASE("turned over much later") {
+    bench.run(5);
+    bench.state.orientation = kOnItsBack;
+  }
+  SUBCASE("as it falls") {
+    bench.state.orientation = kOnItsBack;
+    expected = Verdict::accepted;
+  }
+  bench.run(0.1);
+  CHECK(bench.request(Request::get_up) == expected);
 }
 
 TEST_CASE("a simulator that reports no torques has no dead motors") {

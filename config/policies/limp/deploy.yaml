@@ -93,7 +93,7 @@ commands:
   wz: [-1.0, 1.0]
   swing_height_m: [0.06, 0.15]
   default_swing_height_m: 0.08
-abilities: {step_m: 0.04, drop_m: 0.04, gap_m: 0.0}
+abilities: {step_m: 0.03, drop_m: 0.03, gap_m: 0.0}
 inputs:
 - name: history
   terms:

@@ -42,6 +42,9 @@ def _interface(bundle: Bundle) -> str:
         ("Commands", f"vx {_span(commands.vx)} m/s, vy {_span(commands.vy)} m/s, wz {_span(commands.wz)} rad/s"),
         ("Model", f"{size}, at {1 / description.period_s:g} Hz"),
     ]
+    if not bundle.robot.spec.must_balance:
+        can = description.abilities
+        rows.append(("Abilities", f"steps of {can.step_m:g} m, drops of {can.drop_m:g} m, gaps of {can.gap_m:g} m"))
     if commands.swing_height_m[1]:
         rows.append(
             ("Swing height", f"{_span(commands.swing_height_m)} m; {commands.default_swing_height_m:g} by default")

@@ -37,7 +37,7 @@ VERDICTS = {
     Verdict.no_remote: "the remote is not connected, and it is your emergency stop. Switch it on",
     Verdict.shadow: "a shadow run sends nothing, not even a stop. Use the remote",
     Verdict.edge_beside: "stairs, a ledge or a wall are beside the robot, so it will not roll. Set it upright by hand",
-    Verdict.on_stairs: "the robot lies on stairs or a steep slope, and would tumble. Lay it on level ground by hand",
+    Verdict.on_stairs: "the robot lies on stairs, a slope or a brink, and would tumble. Lay it on level ground by hand",
     Verdict.cannot_lie: "this robot cannot lie down. Halt it, and support it before an emergency stop",
 }
 

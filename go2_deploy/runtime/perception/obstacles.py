@@ -15,6 +15,8 @@ _BRINK_BEAMS = 4
 def scan_ranges(grid: _core.Grid, odometry: _core.Odometry, abilities: _core.Abilities) -> Floats:
     """For each bearing from the heading: the range to an obstacle or a brink, inf if clear, NaN if partly unseen."""
     obstacle_m, at_brink, ground_ends_m = _core.follow_lanes(grid, odometry, BEARINGS_RAD, abilities).T
+    # Past a stretch that is hidden, a few low points may as well be stairs.
+    obstacle_m = np.where(np.logical_and(at_brink, obstacle_m > ground_ends_m), np.inf, obstacle_m)
     brink_m = np.pad(np.where(at_brink, obstacle_m, np.inf), _BRINK_BEAMS, mode="wrap")
     beside_m = np.lib.stride_tricks.sliding_window_view(brink_m, 2 * _BRINK_BEAMS + 1).min(axis=1)
     nearest_m = np.maximum(np.minimum(obstacle_m, beside_m), MIN_RANGE_M)
