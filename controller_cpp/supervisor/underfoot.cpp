@@ -38,6 +38,8 @@ void GroundMemory::stand(double dt_s, const Odometry& odometry, const MapView* m
   } else if (odometry.pose.orientation.tilt() < kFallingRad) {
     survey(dt_s, odometry, map);
   }
+  // From a harness the whole floor looks like a pit.
+  if (odometry.footing == Footing::lifted) now_.around.found_pit = {};
   if (now_.span_m > kUnevenM) {
     underfoot_ = Underfoot::uneven;
   } else {

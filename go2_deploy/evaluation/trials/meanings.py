@@ -26,8 +26,8 @@ MEANINGS = {
     "get_up_s": ("The time from the request until the policy runs again.", _LOW),
     "explained_falls": ("The falls that a push, a motor fault or an operator's emergency stop explains.", _LOW),
     "max_tilt_deg": ("The greatest tilt of the trunk.", _LOW),
-    "tracking_error": ("The RMS difference between the true and the requested horizontal velocity, in m/s.", _LOW),
-    "yaw_rate_error": ("The RMS difference between the true and the requested rate of turning, in rad/s.", _LOW),
+    "tracking_error": ("The RMS difference between the true and the allowed horizontal velocity, in m/s.", _LOW),
+    "yaw_rate_error": ("The RMS difference between the true and the allowed rate of turning, in rad/s.", _LOW),
     "estimator_error": (
         "The RMS difference between the controller's estimate of the velocity and the true one, in m/s.",
         _LOW,
