@@ -113,6 +113,21 @@ def test_parameters_are_validated_and_take_effect(spawn, ros, stand_ins):
     assert sent.lifetime_s <= 0.2 + 1e-9
 
 
+def test_a_parameter_lifts_the_rule_of_unseen_ground_but_cannot_promise_it(spawn, ros, stand_ins, tmp_path):
+    plain = spawn("bridge", "--policy=blind")
+    assert "cannot be switched on" in ros.set("seen_ground_only", True).reason
+    plain.stop()
+    (tmp_path / "c.yaml").write_text("controller: {seen_ground_only: true}")
+    spawn("bridge", "--policy=blind", config="c.yaml")
+
+    def source_at(vx):
+        return stand_ins[0].after(lambda: ros.publish("cmd_vel", twist(vx)), lambda sent: sent.twist.vx == vx).source
+
+    assert source_at(0.25) == _core.Source.navigation
+    assert ros.set("seen_ground_only", False).successful
+    assert source_at(0.5) == _core.Source.navigation_over_unseen
+
+
 def test_bad_arguments_are_refused(spawn):
     spawn("bridge", "--ros-args", "-p", "velocity_timeout:=9.0").end().refused("velocity_timeout")
     spawn("bridge", "--namespace=1 x").end().refused("--namespace")

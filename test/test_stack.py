@@ -61,6 +61,20 @@ def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):
     assert len(children) == 3 and not any(map(alive, children))
 
 
+def test_sigterm_on_a_descent_sinks_the_robot_onto_the_steps(spawn):
+    stack = spawn("up", "--no-ros", "--policy=blind", "--scene=stairs_down")
+    controller = walking()
+
+    def well_down(telemetry):
+        controller.send(_core.VelocityCommand(_core.Twist(0.4)))
+        return telemetry.status.odometry.pose.position.z < -0.1
+
+    awaited(controller, well_down)
+    stack.send_signal(signal.SIGTERM)
+    assert awaited(controller, lambda telemetry: telemetry.status.sinking).status.ground == _core.Underfoot.uneven
+    assert stack.end().status == 0
+
+
 def test_the_supervisors_death_leaves_nothing(spawn):
     stack = spawn("up", "--no-ros", config=None)
     awaited(Controller(DOMAIN))

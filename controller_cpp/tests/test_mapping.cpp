@@ -71,6 +71,18 @@ TEST_CASE("points on the robot's own legs stay out of the map") {
   CHECK(grid.at(0.61, 0.01).measured());
 }
 
+TEST_CASE("a ray that passes under a cell clears it, but only once the cell is old") {
+  for (const double later_s : {1.0, 9.0}) {
+    const Vec3 lidar{0.3, 0.01, -0.09};
+    Mapper mapper;
+    mapper.integrate({.q = kStanding, .origin = lidar, .points = {{0.81, 0.01, 0.2}}});
+    mapper.integrate({.time_s = later_s, .q = kStanding, .origin = lidar, .points = {{1.3, 0.01, -0.3}}});
+    Grid grid;
+    mapper.fill(later_s, grid);
+    CHECK(grid.at(0.81, 0.01).measured() == (later_s < 8));
+  }
+}
+
 TEST_CASE("the window follows the heading, relative to the base's height") {
   Grid grid = level_floor();
   grid.cells[42 * Grid::kSide + 32].mean_mm = -100;  // at x = 0.025, y = 0.525

@@ -137,7 +137,8 @@ def excite(
     def before_the_controller() -> None:
         with line.paused():
             messages.print("The robot must hang, with nothing in reach of its legs. They will swing, ever faster.")
-            take_over([load_bundle(plan.policy)], settings, plan.domain, interface, False, confirmed)
+            lineup = lineup_for(load_bundle(plan.policy), settings)
+            take_over(lineup, settings, plan.domain, interface, False, confirmed)
 
     with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
         if not stack.stop:

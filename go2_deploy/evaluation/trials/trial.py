@@ -65,7 +65,7 @@ def run_trial(
         "format": 1,
         "runs": runs,
         "crossed": sum(run["outcome"] == "crossed" for run in runs),
-        "passed": sum(run["passed"] for run in runs),
+        "passed": sum(not run["failures"] for run in runs),
         "like_hardware": like_hardware,
         "scene": scene,
         "route": places.model_dump(mode="json"),
