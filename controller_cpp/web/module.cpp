@@ -146,6 +146,8 @@ class PageRobot {
   JointSet failed_joints() const { return core_.status().damage.failed; }
   bool driving() const { return outputs_->motors.kp != Joints{} || outputs_->motors.torque != Joints{}; }
   bool degraded() const { return core_.status().degraded; }
+  int limit() const { return static_cast<int>(core_.status().command.limit); }
+  bool rescued() const { return core_.status().runaway != Runaway::none; }
 
   /// For holding this build to a native one: the steps of a recording.
   void load(const std::string& steps) { rest_ = std::as_bytes(std::span(recording_ = steps)); }
@@ -222,6 +224,8 @@ EMSCRIPTEN_BINDINGS(go2) {
       .function("window", &PageRobot::window)
       .function("mode", &PageRobot::mode)
       .function("degraded", &PageRobot::degraded)
+      .function("limit", &PageRobot::limit)
+      .function("rescued", &PageRobot::rescued)
       .function("load", &PageRobot::load)
       .function("replay", &PageRobot::replay);
 }

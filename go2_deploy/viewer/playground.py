@@ -23,6 +23,7 @@ from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import G1, GO2, Robot
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS
+from go2_deploy.runtime.control.explain import LIMITS, STOPPED_SHORT
 from go2_deploy.sim import _sim, scenery
 from go2_deploy.sim.damage import remove_parts
 from go2_deploy.sim.plant import make_plant, motors_of, tuned
@@ -163,6 +164,7 @@ def export(folder: Path) -> None:
         "legend": frame.legend("height"),
         "heights_m": frame.HEIGHTS_M,
         "modes": list(_core.Mode.__members__),
+        "stops": [LIMITS[limit].partition(",")[0].capitalize() * (limit in STOPPED_SHORT) for limit in _core.Limit],
         "requests": list(_core.Request.__members__),
     }
     (folder / "index.json").write_text(json.dumps(index))

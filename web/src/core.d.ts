@@ -16,6 +16,8 @@ declare module "go2-core" {
     mode(): number;
     driving(): boolean;
     degraded(): boolean;
+    limit(): number;
+    rescued(): boolean;
     load(steps: Uint8Array): void;
     replay(): number;
     delete(): void;

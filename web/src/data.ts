@@ -66,6 +66,7 @@ export interface Index {
   legend: Legend;
   heights_m: [number, number];
   modes: string[];
+  stops: string[];
   requests: string[];
 }
 

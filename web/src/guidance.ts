@@ -35,6 +35,8 @@ export function guidance(robot: Robot): Guidance {
       banner: down ? "Lying down" : robot.mode.replace("_", " "),
       hint: "In a moment you can drive it.",
     };
+  if (robot.rescued) return { ...restart, banner: "Rescued", hint: "Its policy ran away, so blind stopped it." };
+  if (robot.stoppedShort) return { level: "warning", banner: robot.stoppedShort, hint: "Turn, or back away." };
   const failed = robot.failedJoints.map((name) => name.replace("_joint", "").replace("_", " ")).join(", ");
   if (failed)
     return {

@@ -105,6 +105,15 @@ export class Robot {
   get inModeS(): number {
     return this.mode === this.entered.mode ? this.timeS - this.entered.timeS : 0;
   }
+  /** Why it will not go the way that it is asked to. Empty if it will. */
+  get stoppedShort(): string {
+    return this.runtime.index.stops[this.controller.limit()];
+  }
+
+  get rescued(): boolean {
+    return this.controller.rescued();
+  }
+
   get degraded(): boolean {
     return this.controller.degraded();
   }
