@@ -1,6 +1,7 @@
 #include "supervisor/drivers.hpp"
 
 #include <stdexcept>
+#include <string>
 
 #include "common/archive.hpp"
 

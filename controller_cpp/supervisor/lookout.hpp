@@ -1,6 +1,7 @@
 // Keeps the latest map, and looks at it in the direction that the robot is asked to go.
 #pragma once
 
+#include "common/twist.hpp"
 #include "estimation/odometry.hpp"
 #include "mapping/ground.hpp"
 #include "supervisor/perception_gate.hpp"

@@ -25,6 +25,8 @@ constexpr double kRockingOnStairs = 4.5;
 /// A controller that has just taken over a standing robot has had no time to stumble over anything.
 constexpr double kFirstStepsS = 0.8;
 constexpr Bound kRockingAtFirst{1.4, 0.2};
+/// Nor can it turn the body this fast before it has been found to rock.
+constexpr double kKnockedTurnRate = 8;
 
 constexpr double kLevelSolesM = 0.05, kUnevenLingersS = 1;
 
@@ -92,7 +94,7 @@ void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry, bool sta
 }
 
 /// A shove comes out of calm. A robot that was already speeding or rocking gets no excuse.
-void RunawayWatch::follow_shoves(double dt_s) {
+void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
   excused_s_ = std::max(excused_s_ - dt_s, 0.0);
   excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
   const double rocked = std::sqrt(rocked2_);
@@ -106,7 +108,8 @@ void RunawayWatch::follow_shoves(double dt_s) {
   const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, pace_);
   const bool calm = speeding_s_ < kSpeedingS / 2 && !restless;
   // A shove from the side tips the robot before the estimator sees it move.
-  const bool tipped = driven_s_ > kFirstStepsS && std::sqrt(rocking2_) > kSuddenly * std::max(rocked, 1.0);
+  const bool tipped = driven_s_ > kFirstStepsS ? std::sqrt(rocking2_) > kSuddenly * std::max(rocked, 1.0)
+                                               : std::hypot(gyro.x, gyro.y) > kKnockedTurnRate;
   if ((jolted || tipped) && (calm || shoved()) && excuses_s_ < kMostExcusesS) excused_s_ = kShoveLastsS;
 }
 
@@ -136,7 +139,7 @@ Runaway RunawayWatch::update(double dt_s, const RobotState& state, const Odometr
   measure_speeds(dt_s, odometry, demands.command);
   measure_unrest(dt_s, state);
   follow_ground(dt_s, odometry, demands.stalled);
-  follow_shoves(dt_s);
+  follow_shoves(dt_s, state.gyro);
   const Runaway now = judge(dt_s, odometry, demands);
   if (found_ == Runaway::none) found_ = now;
   if (found_ == Runaway::none) return found_;

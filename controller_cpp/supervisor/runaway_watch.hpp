@@ -43,7 +43,7 @@ class RunawayWatch {
   void measure_speeds(double dt_s, const Odometry& odometry, const Twist& command);
   void measure_unrest(double dt_s, const RobotState& state);
   void follow_ground(double dt_s, const Odometry& odometry, bool stalled);
-  void follow_shoves(double dt_s);
+  void follow_shoves(double dt_s, const Vec3& gyro);
   bool rocks(double tilt_rad) const;
   Runaway judge(double dt_s, const Odometry& odometry, const Demands& demands);
 

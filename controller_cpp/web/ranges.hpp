@@ -16,6 +16,7 @@ bool any_of(const auto& values, auto test) { return std::any_of(values.begin(), 
 bool none_of(const auto& values, auto test) { return !any_of(values, test); }
 void transform(const auto& values, auto out, auto change) { std::transform(values.begin(), values.end(), out, change); }
 void fill(auto& values, const auto& value) { std::fill(values.begin(), values.end(), value); }
+void sort(auto& values) { std::sort(values.begin(), values.end()); }
 auto min(const auto& values) { return *std::min_element(values.begin(), values.end()); }
 
 template <class Key = std::identity>
@@ -28,6 +29,13 @@ auto max(const auto& values, std::less<> less = {}, Key key = {}) {
   return *std::max_element(values.begin(), values.end(), [&](const auto& a, const auto& b) {
     return less(std::invoke(key, a), std::invoke(key, b));
   });
+}
+
+auto minmax(const auto& values, std::less<> less, auto key) {
+  const auto [least, most] = std::minmax_element(values.begin(), values.end(), [&](const auto& a, const auto& b) {
+    return less(std::invoke(key, a), std::invoke(key, b));
+  });
+  return std::pair{*least, *most};
 }
 
 template <class Out>

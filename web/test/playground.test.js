@@ -142,7 +142,7 @@ test("switched off and on on the stairs, it walks on or says how to restart", as
 });
 
 test("the MPC trots, the G1 walks, and a fallen G1 offers a restart", async () => {
-  const [trot, humanoid] = [await walk(page, "kerb", "mpc", 0.5, 8), await walk(page, "flat", "g1-mpc", 0.3, 10)];
+  const [trot, humanoid] = [await walk(page, "ramp", "mpc", 0.5, 8), await walk(page, "flat", "g1-mpc", 0.3, 10)];
   assert.ok(trot.x > 3.6 && trot.mode === "walking" && humanoid.x > 2.6 && humanoid.mode === "walking");
   const shown = await bannerAfter("flat", "g1-mpc", (robot) => (robot.shove(3, 1), robot.advance(2)));
   assert.deepEqual(shown, ["It has fallen", "Restart"]);
