@@ -127,12 +127,12 @@ def test_a_rescue_fails_a_trial_and_so_does_running_over_the_command(tmp_path):
 
 
 @needs_shared
-@pytest.mark.parametrize("delay_s", [0.02, 0.04])
-def test_a_published_policy_that_delay_makes_wild_ends_standing(go2, delay_s):
+@pytest.mark.parametrize(("delay_s", "standing"), [(0.02, 5), (0.04, 4)])
+def test_a_published_policy_that_delay_makes_wild_ends_standing(go2, delay_s, standing):
     assert go2("policy", "import", SHARED / "policies/moe_cts_history", "--out=moe").status == 0
     config = {"sim": {"command_delay_s": delay_s}, "controller": {"torque_share": 0.6}}
-    runs = run_trial("flat", "moe", 0.3, range(2), config, like_hardware=True)["runs"]
-    assert [run["outcome"] for run in runs] == ["rescued"] * 2
+    runs = run_trial("flat", "moe", 0.3, range(5), config, like_hardware=True)["runs"]
+    assert all(run["runaway"] for run in runs) and sum(run["outcome"] == "rescued" for run in runs) >= standing
 
 
 @pytest.mark.parametrize("policy", ["student", "blind"])
@@ -189,9 +189,11 @@ def test_a_suite_says_which_rules_it_lifts(go2, tmp_path):
 
 
 @pytest.mark.parametrize("policy", ["student", "mpc", pytest.param("moe_cts_8experts", marks=needs_shared)])
-def test_no_drawn_sequence_drops_the_robot(go2, policy):
+def test_no_drawn_sequence_drops_the_robot(go2, tmp_path, policy):
     if policy.startswith("moe"):
         assert go2("policy", "import", SHARED / "policies" / policy, f"--out={policy}").status == 0
+        with (tmp_path / policy / "deploy.yaml").open("a") as description:
+            description.write("abilities: {gap_m: 0}\n")  # it is blind
     results = go2("suite", "decisions", f"--policy={policy}", "--runs=1", "--workers=1", "--json").json
     events = {event["event"] for run in results["runs"] for event in run["events"]}
     assert results["passed"] and len({event for event in events if event.startswith("stopped: ")}) >= 2

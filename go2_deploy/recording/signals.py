@@ -184,6 +184,8 @@ class Signals(Mapping[str, Array]):
         self._held: dict[str, Array] = {}
 
     def _why_not(self, name: str) -> str:
+        if name in ("driver", "runaway") and self._format < 4:
+            return f"recordings of format {self._format} did not store it"
         if name in _OF_POLICY or name.startswith("true_") or name == "footing":
             if self._format == 1:
                 return "recordings of format 1 did not store it"
