@@ -220,3 +220,9 @@ def test_it_rises_where_it_lay_down_at_a_ledge_but_not_once_it_has_slumped_to_a_
     stairs.request("reset")
     with pytest.raises(Go2Error, match="brink"):
         stairs.request("stand")
+
+
+def test_limp_is_not_rescued_from_the_lurching_of_a_locked_joint():
+    config = {"sim": {"damage": {"FR_thigh_joint": {"fault": "locked", "at_s": 6}}}}
+    states = drive_for(Simulation(policy="limp", config=config), 6, 0.5)
+    assert states[-1].runaway is None and states[-1].true_position[0] > 2

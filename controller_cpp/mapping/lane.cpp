@@ -58,9 +58,10 @@ class Walk {
   }
 
   Lane follow() {
-    size_t count = 0;
-    for (double at_m = last_.at_m + kSampleM; at_m < Lane::kLengthM; at_m += kSampleM) {
-      Tread& before = earlier_[count++ % kEdgeSamples];
+    double at_m = last_.at_m;
+    for (size_t count = 0; at_m + kSampleM < Lane::kLengthM; ++count) {
+      at_m += kSampleM;
+      Tread& before = earlier_[count % kEdgeSamples];
       take(at_m, before);
       if (lane_.barrier != Finding::clear) return lane_;
       if (at_m - last_.at_m > kStrideM) end_ground();
@@ -97,8 +98,11 @@ class Walk {
   }
 
   bool comes_up_to(double z, double from_m) const {
-    for (double at_m = from_m + kSampleM; at_m <= last_.at_m + kStrideM; at_m += kSampleM)
+    double at_m = from_m + kSampleM;
+    while (at_m <= last_.at_m + kStrideM) {
       if (strip(at_m, HUGE_VAL).top >= z) return true;
+      at_m += kSampleM;
+    }
     return false;
   }
 

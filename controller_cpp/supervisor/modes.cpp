@@ -244,7 +244,7 @@ void ModeMachine::follow_script(double now_s, const Conditions& conditions) {
   if (sinking_ && elapsed_s >= kSinkS) {
     sinking_ = false;
     if (mode_ == Mode::lying_down) enter(now_s, Mode::passive);
-  } else if (scripted() && conditions.remote_lost) {
+  } else if ((scripted() && conditions.remote_lost) || (mode_ == Mode::lying_down && elapsed_s >= kLieDownS)) {
     enter(now_s, Mode::passive);
   } else if (moving_hung()) {
     const bool on_the_ground = elapsed_s >= kUnfoldS && !conditions.unfolded;
@@ -252,8 +252,6 @@ void ModeMachine::follow_script(double now_s, const Conditions& conditions) {
     if (on_the_ground || elapsed_s >= duration_s) enter(now_s, Mode::passive);
   } else if (mode_ == Mode::standing_up && elapsed_s >= kStandUpS) {
     enter(now_s, walks_on_ ? Mode::walking : Mode::standing);
-  } else if (mode_ == Mode::lying_down && elapsed_s >= kLieDownS) {
-    enter(now_s, Mode::passive);
   } else if (mode_ == Mode::getting_up && elapsed_s > 0) {
     if (conditions.roll == GetUp::Progress::upright) enter(now_s - kTuckedS, Mode::standing_up);
     if (conditions.roll == GetUp::Progress::exhausted) trip(now_s, Trip::still_down, conditions);

@@ -40,7 +40,7 @@ bool walk(std::span<char*> arguments) {
     const Mode mode = telemetry.status.mode;
     walked += mode == Mode::walking && guardian.watch() == Watch::armed ? 1 : 0;
     if (walked > 1000) {
-      loop.wind_down();
+      loop.wind_down(Request::lie_down);
       if (mode == Mode::passive) break;
     } else if (step % 20 == 0) {
       const uint16_t port = controller_port(dds.domain);

@@ -108,6 +108,7 @@ TEST_CASE("whatever comes in, commands are finite and within limits, a stop latc
       bench.answers[0][joint] = static_cast<float>(wild(50));
     } else {
       bench.state = {.q = kStanding};
+      bench.state.gyro.z = i % 500 == 0 ? 1 : 0;  // someone moves it, in case it believes that it lies at a brink
       bench.answers = {};
     }
     bench.velocities[0] = {{wild(5), wild(5), wild(5)}, wild(1)};

@@ -130,6 +130,8 @@ def _rescue(bundle: Bundle, name: str, fallback: Bundle | None) -> Bundle | None
     """A policy that is running already has its history, so that one is used."""
     if name == "none" or bundle.robot.spec.must_balance:
         return None
+    if bundle.spec.knows_damage() and name == _usually_ours("blind", "blind"):
+        return None  # it was chosen for a damaged robot, which lurches, and which blind cannot hold up
     rescue = load_learned(name)
     require_fed(rescue)
     require_pair(rescue.name, rescue.robot, bundle.robot)
