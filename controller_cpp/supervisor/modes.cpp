@@ -219,8 +219,8 @@ void ModeMachine::trip(double now_s, Trip cause, const Conditions& conditions) {
   if (walks_on_) falls_ = now_s - entered_s_ < kWalkedOnS ? falls_ + 1 : 1;
   fell_ = cause == Trip::tilt || cause == Trip::still_down || (mode_ == Mode::getting_up && may_come_of_a_fall(cause));
   // Damped on a descent, the robot pitches over its front legs.
-  const bool could_tumble = on_its_feet() && conditions.ground != Underfoot::level && !robot_->must_balance;
-  const bool sinks = (could_tumble || sinking_) && leaves_time_to_sink(cause);
+  const bool could_tumble = (on_its_feet() || sinking_) && conditions.ground != Underfoot::level;
+  const bool sinks = could_tumble && !robot_->must_balance && leaves_time_to_sink(cause);
   sinks ? sink(now_s, Mode::emergency) : enter(now_s, Mode::emergency);
   cause_ = cause;
 }
