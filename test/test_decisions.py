@@ -226,3 +226,8 @@ def test_limp_is_not_rescued_from_the_lurching_of_a_locked_joint():
     config = {"sim": {"damage": {"FR_thigh_joint": {"fault": "locked", "at_s": 6}}}}
     states = drive_for(Simulation(policy="limp", config=config), 6, 0.5)
     assert states[-1].runaway is None and states[-1].true_position[0] > 2
+
+
+def test_the_rough_first_steps_after_a_roll_are_no_runaway(go2):
+    runs = go2("suite", "get-up", "--only=flat", "--seed=23", "--runs=1", "--workers=1", "--json").json["runs"]
+    assert [run["outcome"] for run in runs] == ["done"] * 2

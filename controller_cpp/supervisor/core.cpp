@@ -220,7 +220,10 @@ void Core::follow_mode(double now_s, double dt_s) {
     // From a standing start, or after a stop and a new start within one step.
     if (!must_balance() || mode == Mode::standing_up) driving_ = false;
   }
-  if (mode == Mode::getting_up) poses_.roll(dt_s, status().state);
+  if (mode == Mode::getting_up) {
+    poses_.roll(dt_s, status().state);
+    rolled_ = true;
+  }
 
   // In the air a policy only flails, so the legs hold the standing pose, and it starts afresh on the ground.
   const bool lifted = mode == Mode::walking && odometry().footing == Footing::lifted;
@@ -235,6 +238,8 @@ void Core::follow_mode(double now_s, double dt_s) {
   if (drives && !driving_) {
     drivers_.start(now_s, rises ? q : poses_.stand_rad(), arbitrate(circumstances(now_s)).driver);
     runaway_.reset();
+    // After a roll its feet may stand anyhow, so its first steps are rough.
+    if (std::exchange(rolled_, false)) runaway_.excuse();
   }
   driving_ = drives;
 }
@@ -317,8 +322,8 @@ void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
   parts(monitor_, guards_, health_, motor_watch_, runaway_, headway_, remote_, *estimator_, commands_, lookout_,
         ground_, poses_, drivers_, modes_);
-  visit(last_step_s_, still_s_, lifted_, driving_, set_down_s_, ruling_.driver, followed_mode_, followed_entries_,
-        torque_limit_nm_, outputs_.motors, outputs_.status);
+  visit(last_step_s_, still_s_, lifted_, driving_, rolled_, set_down_s_, ruling_.driver, followed_mode_,
+        followed_entries_, torque_limit_nm_, outputs_.motors, outputs_.status);
   if (drivers_.seats()[ruling_.driver] == Seats::kEmpty) ruling_ = {};  // from a damaged snapshot
 }
 

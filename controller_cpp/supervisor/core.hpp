@@ -168,6 +168,7 @@ class Core {
   Joints torque_limit_nm_{};
   double last_step_s_ = -HUGE_VAL, still_s_ = 0, set_down_s_ = -HUGE_VAL;
   bool lifted_ = false, driving_ = false;
+  bool rolled_ = false;  ///< Since a controller last drove.
   Mode followed_mode_ = Mode::passive;
   uint32_t followed_entries_ = 0;
   Outputs outputs_;

@@ -113,6 +113,8 @@ void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
   if ((jolted || tipped) && (calm || shoved()) && excuses_s_ < kMostExcusesS) excused_s_ = kShoveLastsS;
 }
 
+void RunawayWatch::excuse() { excused_s_ = kShoveLastsS; }
+
 bool RunawayWatch::rocks(double tilt_rad) const {
   const double rocking = std::sqrt(rocking2_);
   const double rocked = std::sqrt(rocked2_);

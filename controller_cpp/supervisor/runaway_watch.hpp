@@ -33,6 +33,8 @@ class RunawayWatch {
   void forget_rocking() { rocking2_ = rocked2_ = 0; }
   void reset() { *this = RunawayWatch(joints_); }
   /// Something has lately changed the robot's velocity faster than its legs could.
+  /// As for a shove.
+  void excuse();
   bool shoved() const { return excused_s_ > 0; }
   void each_state(auto& visit) {
     visit(driven_s_, quick_velocity_, velocity_, quick_command_, command_, commanded_speed_, pace_, joint_speeds_,
