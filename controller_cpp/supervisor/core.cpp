@@ -11,6 +11,7 @@ constexpr double kLongestStepS = 0.02;
 constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
+constexpr double kLameMapErrorM = 0.05;
 
 Trip trip_for(Ownership ownership) {
   if (ownership == Ownership::second_writer) return Trip::second_writer;
@@ -138,6 +139,8 @@ Abilities Core::abilities() const {
   const bool stranded = ruling_.driver == Seat::fallback && ground_.underfoot() == Underfoot::uneven;
   const bool led_off = stranded && is_a_person(commands_.applied().source);
   Abilities able = drivers_.traits(led_off ? Seat::walk : ruling_.driver).abilities;
+  // A lame robot's odometry bobs, which puts low steps into a level floor.
+  if (excused().all() != 0) able.step_m += kLameMapErrorM;
   able.drop_m = std::min(able.drop_m, settings_.max_drop_height_m);
   return able;
 }
