@@ -149,11 +149,14 @@ def test_it_meets_its_targets(go2):
     assert go2("suite", "baseline", "--policy=mpc").status == 0
 
 
-def test_it_slows_on_a_flight_and_not_on_a_kerb():
+def test_it_slows_on_a_flight_and_not_on_a_kerb(tmp_path):
+    # As shipped, it stops short of both.
+    bold = tuned(tmp_path / "bold", abilities={"step_m": 0.2, "drop_m": 0.2})
+
     def speed_at(scene, x_m):
-        with go2_deploy.Simulation(scene, "mpc") as robot:
+        with go2_deploy.Simulation(scene, bold) as robot:
             while robot.step(vx=0.5).true_position[0] < x_m:
-                assert not robot.state.fallen
+                assert not robot.state.fallen and robot.state.time_s < 15
             return np.mean([robot.step(vx=0.5).true_velocity[0] for _ in range(50)])
 
     assert speed_at("stairs_up", 1.3) < 0.38 < speed_at("kerb", 1.3)
