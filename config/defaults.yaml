@@ -10,6 +10,7 @@ controller:
   max_yaw_acceleration: 4.0     # rad/s^2
   max_speed: 10                 # m/s on each axis, and twice that in rad/s; the policy's own range also holds
   torque_share: 1               # of each joint's torque limit; lower it for a first walk
+  odometry_scale: 1             # on the distance that the legs measure, from a walk along a tape
 
   # Each of these guards ends in an emergency stop.
   state_timeout_s: 0.1          # without a new, sound LowState
@@ -23,7 +24,7 @@ controller:
   guardian_timeout_s: 0.06      # the guardian damps the motors once the controller has been silent this long
 
   # The first of each pair warns. At the second, the robot lies down where the ground allows.
-  warm_c: 75
+  warm_c: 80
   hot_c: 85
   low_battery_percent: 20
   empty_battery_percent: 10
@@ -79,17 +80,28 @@ hardware:
 sim:
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
   training_model: false         # the built-in Go2 as training simplifies it
+  fleet: null                   # true draws each seed's robot from the range of real Go2s; null does so with --like-hardware
   motors: measured              # a real Go2's torque-speed curve, joints, sensor steps and assumed heat; or ideal
   joints: {}                    # as {calf: {armature: 0.05}, FL_hip_joint: {viscous_friction: 0.2, dry_friction: 0.3}}
   heading_drift_deg_per_min: null   # of the IMU, to the left; null is an assumed 0.5, or 0 with ideal motors
   start: {x_m: 0, y_m: 0, yaw_deg: 0}   # trials scatter their start about this
   sensor_noise: 1.0             # 1 is about the real robot's noise and bias; 0 is ideal
-  payload_kg: 0                 # on the back, 10 cm above the base's origin
-  motor_strength: 1             # the share of the commanded torque; or by leg, as {FL: 0.7}
   damage: {}                    # as {RR: no_leg}, {FR_hip_joint: locked} or {FL_calf_joint: {fault: dead, at_s: 8}}
-  command_delay_s: 0
   state_delay_s: 0
   packet_loss: 0                # the share of LowCmd and of LowState that is lost
+
+  # The fleet draws each of these that is null. Without the fleet, null is no flaw, unless the line says otherwise.
+  payload: null                 # a box that collides, as {mass_kg: 3, position_m: [0, 0, 0.1], size_m: [0.2, 0.15, 0.08]}
+  payload_kg: null              # a mass that touches nothing, 10 cm above the base's origin; the fleet then adds no box
+  motor_strength: null          # the share of the commanded torque; or by leg, as {FL: 0.7}
+  encoder_zeros_rad: null       # what the joints read too much, as {thigh: 0.05, FL_calf_joint: -0.03}
+  imu_tilt_deg: null            # as {roll: 1, pitch: -2}
+  backlash_rad: null
+  flex_rad_per_nm: null         # how far a joint gives under the ground's force; null is 0.002, or 0 with ideal motors
+  lying_calf_rad: null          # the calves fold to this reading, and start there; null keeps the model's stops
+  start_temperature_c: null     # of each motor; null is the air's 32
+  command_delay_s: null
+  delay_jitter_s: null          # each command is up to this much later still
 
   # For each of these, null keeps the model's own.
   foot_friction: null           # trials usually take null as 0.8; see docs/simulation.md
@@ -116,6 +128,8 @@ lidar:
   range_noise_m: [0.005, 0.015] # standard deviation
   range_m: 20                   # to a white wall; dark or slanted ones are seen less far. The L1 RM has 30
   mounting: a                   # a or b
+  tilt_deg: null                # from that mounting, as {pitch: 2}; the fleet draws this and the next
+  shift_m: null                 # as [0.01, 0, 0], in the base's frame
   drift_per_m: 0.015            # the most on each axis, on top of the estimator's own drift
 
   # Faults.

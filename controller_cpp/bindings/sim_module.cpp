@@ -8,11 +8,17 @@ namespace go2 {
 
 GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm, leg_of_foot_geom, robot);
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
-           drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m);
+           drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m,
+           misplaced);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
 GO2_FIELDS(LikeHardware, mounting, cloud_latency_s);
 GO2_FIELDS(Failure, joint, at_s, strength, locked, flagged);
-GO2_FIELDS(Flaws, sensor_noise, motors, heading_drift_rad_per_s, command_delay_s, state_delay_s, packet_loss, failures);
+GO2_FIELDS(SensorSpec, angle_noise_rad, speed_noise, torque_noise_nm, speed_scale, speed_ripple, imu_mounting,
+           heading_drift_rad_per_s, gyro_noise, gyro_step, gyro_vibration, gyro_bias, accelerometer_noise,
+           accelerometer_scale, accelerometer_period_s, accelerometer_bias);
+GO2_FIELDS(GearSpec, zero_rad, backlash_rad, flex_rad_per_nm);
+GO2_FIELDS(Flaws, sensors, gears, motors, start_temperature_c, command_delay_s, command_jitter_s, state_delay_s,
+           packet_loss, failures);
 
 namespace bindings {
 namespace {
@@ -29,6 +35,8 @@ void bind_plant(py::module_& module) {
   bind_record<RobotParts>(module, "RobotParts");
   module.attr("LOCK_PLAY_RAD") = kLockPlayRad;
   bind_record<Failure>(module, "Failure");
+  bind_record<SensorSpec>(module, "SensorSpec");
+  bind_record<GearSpec>(module, "GearSpec");
   bind_record<Flaws>(module, "Flaws");
   py::class_<Plant>(module, "Plant")
       .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
@@ -102,6 +110,8 @@ void bind_lockstep(py::module_& module) {
       .def("take_clouds", &Lockstep::take_clouds)
       .def_readwrite("scorer", &Lockstep::scorer)
       .def_readwrite("external", &Lockstep::external)
+      .def_readwrite("states_connected", &Lockstep::states_connected)
+      .def_readwrite("commands_connected", &Lockstep::commands_connected)
       .def_readwrite("map_connected", &Lockstep::map_connected);
 }
 

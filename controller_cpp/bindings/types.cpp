@@ -74,6 +74,7 @@ void bind_types(py::module_& module) {
              Mounting, Watch, Layer, Term, RobotKind, Seat, Runaway, Underfoot, Finding>(module);
   bind_record<Vec3>(module, "Vec3");
   bind_record<Quat>(module, "Quat")
+      .def_static("from_angles", &Quat::from_angles, py::arg("roll_rad"), py::arg("pitch_rad"), py::arg("yaw_rad"))
       .def("yaw", &Quat::yaw)
       .def("tilt", &Quat::tilt)
       .def("rotate", &Quat::rotate, py::arg("vector"))
@@ -88,6 +89,7 @@ void bind_types(py::module_& module) {
   bind_record<Skeleton>(module, "Skeleton");
   py::class_<RobotSpec>(module, "RobotSpec")
       .def_readonly("range_rad", &RobotSpec::range_rad)
+      .def("excess_rad", &RobotSpec::excess_rad, py::arg("joint"), py::arg("q"))
       .def_readonly("rated_torque_nm", &RobotSpec::rated_torque_nm)
       .def_readonly("no_load_speed", &RobotSpec::no_load_speed)
       .def_readonly("must_balance", &RobotSpec::must_balance)

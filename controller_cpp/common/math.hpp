@@ -50,6 +50,9 @@ struct Quat {
     return {std::cos(angle_rad / 2), v.x, v.y, v.z};
   }
   static Quat from_yaw(double yaw_rad) { return about({0, 0, 1}, yaw_rad); }
+  static Quat from_angles(double roll_rad, double pitch_rad, double yaw_rad) {
+    return from_yaw(yaw_rad) * about({0, 1, 0}, pitch_rad) * about({1, 0, 0}, roll_rad);
+  }
 
   constexpr Quat operator*(const Quat& o) const {
     return {w * o.w - x * o.x - y * o.y - z * o.z, w * o.x + x * o.w + y * o.z - z * o.y,

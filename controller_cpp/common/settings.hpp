@@ -13,6 +13,7 @@ struct CoreSettings {
   double max_yaw_acceleration = 4.0;  ///< rad/s^2
   double max_speed = 10;              ///< m/s
   double torque_share = 1;
+  double odometry_scale = 1;
 
   double state_timeout_s = 0.1;
   double inference_timeout_s = 0.2;
@@ -22,7 +23,7 @@ struct CoreSettings {
   double joint_limit_time_s = 0.2;
   double torque_time_s = 1.0;
 
-  double warm_c = 75, hot_c = 85;
+  double warm_c = 80, hot_c = 85;
   double low_battery_percent = 20, empty_battery_percent = 10;
   double remote_timeout_s = 0.3;
   bool require_remote = false;
@@ -48,6 +49,6 @@ GO2_FIELDS(CoreSettings, command_timeout_s, max_acceleration, max_yaw_accelerati
            torque_time_s, map_timeout_s, min_map_coverage, degraded_speed, pose_kp, pose_kd, damping_kd, max_speed,
            warm_c, hot_c, low_battery_percent, empty_battery_percent, remote_timeout_s, require_remote, torque_share,
            ledge_stop, max_drop_height_m, auto_get_up, limp_on_motor_fault, lost_joints, dead_joints, always_map,
-           seen_ground_only, blocked_time_s);
+           seen_ground_only, blocked_time_s, odometry_scale);
 
 }  // namespace go2

@@ -114,8 +114,10 @@ Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& s
   // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
   const Vec3 spin = foot.down_s > kLongStandS ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
   const Vec3 normal = Vec3{0, 0, 1} - prints_.slope_under(leg);
+  // What a tape has shown the legs to miss, as if each foot crept along with the body.
+  const Vec3 missed = Vec3{filter_.velocity().x, filter_.velocity().y, 0} * (1 - 1 / travel_scale_);
   const Vec3 rolling =
-      cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal)));
+      cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal))) + missed;
   const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
   const Vec3 sole_velocity = filter_.velocity() + attitude.rotate(centre) - rolling;
   foot.sole_velocity += (sole_velocity - foot.sole_velocity) * (foot.down_s > 0 ? kSmoothing : 1);

@@ -12,6 +12,7 @@ class Estimator final : public StateEstimator {
   void update(double dt_s, const RobotState& state) override;
   void restart() override { *this = {}; }
   void distrust(JointSet joints) override { distrusted_ = joints; }
+  void scale_travel(double scale) override { travel_scale_ = scale; }
   const Odometry& odometry() const override { return odometry_; }
   FeetDown feet_down() const override;
   void each_state(Archive& visit) override;
@@ -46,6 +47,7 @@ class Estimator final : public StateEstimator {
   std::array<Foot, kLegs> feet_{};
   Odometry odometry_;
   JointSet distrusted_ = 0;
+  double travel_scale_ = 1;
   bool fallen_ = false;  ///< Its legs then scrape and push, and stand on nothing.
   bool started_ = false;
   Quat imu_to_odometry_;

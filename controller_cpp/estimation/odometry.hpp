@@ -49,6 +49,8 @@ class StateEstimator {
   virtual void restart() = 0;
   /// Until the next call or `restart`, it goes by none of the legs that have these joints.
   virtual void distrust(JointSet /*joints*/) {}
+  /// Until the next call or `restart`, it takes the distance that its legs measure times this.
+  virtual void scale_travel(double /*scale*/) {}
   virtual const Odometry& odometry() const = 0;
   virtual FeetDown feet_down() const = 0;
   virtual void each_state(Archive& visit) = 0;

@@ -5,6 +5,9 @@
 
 namespace go2 {
 
+/// A step of zero is exact.
+inline double quantised(double value, double step) { return step > 0 ? std::round(value / step) * step : value; }
+
 /// At the joint, after any gearing. With its defaults it is ideal.
 struct MotorSpec {
   double driving_nm = HUGE_VAL, braking_nm = HUGE_VAL;       ///< The most torque with the motion, and against it.
@@ -33,9 +36,6 @@ struct MotorSpec {
   double warmed_c(double temperature_c, double torque_nm, double dt_s) const {
     return temperature_c + (kAirC + heating_c_per_nm2 * torque_nm * torque_nm - temperature_c) * dt_s / kCoolingS;
   }
-
- private:
-  static double quantised(double value, double step) { return step > 0 ? std::round(value / step) * step : value; }
 };
 GO2_FIELDS(MotorSpec, driving_nm, braking_nm, corner_speed, no_load_speed, limit_nm, strength, torque_step_nm,
            speed_step, heating_c_per_nm2);

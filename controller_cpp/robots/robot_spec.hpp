@@ -28,6 +28,7 @@ struct RobotSpec {
   const Skeleton* skeleton = nullptr;
 
   PerJoint<Interval> range_rad{};
+  Joints folds_further_rad{};  ///< How far below that published range a real joint's stop may be.
   Joints rated_torque_nm{};
   Joints driving_torque_nm{};  ///< What a real motor gives, which the guard against stalling goes by.
   Joints no_load_speed{};      ///< At this speed a sound motor has no torque left.
@@ -49,6 +50,11 @@ struct RobotSpec {
   MotorCommand (*safe_stop)(double damping_kd) = nullptr;
   std::unique_ptr<StateEstimator> (*make_estimator)() = nullptr;
   const Codec* codec = nullptr;  ///< Null where there is no DDS.
+
+  /// How far an angle lies beyond where a sound joint can be.
+  double excess_rad(int joint, double q) const {
+    return std::max({range_rad[joint].low - folds_further_rad[joint] - q, q - range_rad[joint].high, 0.0});
+  }
 };
 
 }  // namespace go2

@@ -31,6 +31,7 @@ struct L1Settings {
   double lost_after_m = HUGE_VAL;
 
   Mounting mounting = Mounting::a;
+  Pose misplaced;         ///< Its true turn and shift from that mounting, in the base's axes. The map is not told.
   double range_m = 20;    ///< To a white wall that it faces.
   double sweep_s = 0.02;  ///< Points within one sweep are cast from one pose.
 };
@@ -55,9 +56,10 @@ class L1Emulator {
   /// negative range for a miss. It may return each ray's reflectance, which is otherwise that of grey.
   template <class Cast>
   void sweep(double now_s, const Pose& true_base, const Pose& estimated_base, const Joints& q, Cast&& cast) {
-    aim(now_s, true_base.orientation);
+    aim(now_s, true_base.orientation * settings_.misplaced.orientation);
     const auto shoot = [&] {
-      return cast(true_base.apply(ray_origin()), std::span<const Vec3>(world_directions_), std::span(ranges_));
+      return cast(true_base.apply(ray_origin() + settings_.misplaced.position),
+                  std::span<const Vec3>(world_directions_), std::span(ranges_));
     };
     std::span<const double> reflectances;
     if constexpr (std::is_void_v<decltype(shoot())>) {

@@ -77,6 +77,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
   const double now_s = truth.sim_time_s;
   const Codec& codec = *core_.robot().codec;
   std::optional<RobotState> state = plant_.sense();
+  if (!states_connected) state.reset();
   if (state) {
     state->remote = remote;
     state = codec.as_received(*state);
@@ -104,7 +105,7 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
     result_ = &workers_.run();
   }
   if (lidar_ && outputs.status.has_state) scan(truth, outputs.status);
-  motors_ = codec.as_received(outputs.motors).value_or(motors_);
+  if (commands_connected) motors_ = codec.as_received(outputs.motors).value_or(motors_);
   plant_.step(motors_);
   scorer.add(plant_, outputs.status, core_.torque_limit_nm());
   return outputs;

@@ -48,7 +48,7 @@ class Lockstep {
   std::vector<Cloud> take_clouds() { return std::exchange(clouds_, {}); }
 
   Scorer scorer;
-  bool map_connected = true;
+  bool map_connected = true, states_connected = true, commands_connected = true;
   Remote remote;
   std::vector<double> external;
 

@@ -3,11 +3,6 @@
 namespace go2 {
 namespace {
 
-constexpr double kAngleNoise = 3e-4, kSpeedNoise = 0.03, kTorqueNoise = 0.15;
-constexpr double kGyroNoise = 0.005, kGyroBias = 0.002;
-constexpr double kAccelerometerNoise = 0.1, kAccelerometerBias = 0.15;
-constexpr double kMountingErrorRad = 0.003;
-
 /// Steeper than 60 degrees.
 constexpr double kFaceNormalZ = 0.5;
 constexpr double kLoadedN = 5;
@@ -17,10 +12,6 @@ constexpr double kRingingShare = 1.7;
 constexpr double kHeldGiveRad = 0.3, kHeldDampingS = 0.01, kHeldRate = 15;
 /// `sim/scene.py` puts every geom that does not collide in group 2.
 constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
-
-Quat small_rotation(const Vec3& angles_rad) {
-  return Quat{1, angles_rad.x / 2, angles_rad.y / 2, angles_rad.z / 2}.normalized();
-}
 
 }  // namespace
 
@@ -32,25 +23,21 @@ Plant::Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const R
       parts_(parts),
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
       base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
-      noise_(flaws.sensor_noise),
-      heading_drift_rad_per_s_(flaws.heading_drift_rad_per_s),
-      random_(seed),
-      gyro_bias_(random_.normal3(kGyroBias * noise_)),
-      accelerometer_bias_(random_.normal3(kAccelerometerBias * noise_)),
-      mounting_error_(small_rotation(random_.normal3(kMountingErrorRad * noise_))),
-      command_link_(flaws.command_delay_s, flaws.packet_loss, ~seed),
-      state_link_(flaws.state_delay_s, flaws.packet_loss, ~seed - 1),
+      sensors_(robot.joints, flaws.sensors, seed),
+      command_link_({flaws.command_delay_s, flaws.command_delay_s + flaws.command_jitter_s}, flaws.packet_loss, ~seed),
+      state_link_({flaws.state_delay_s, flaws.state_delay_s}, flaws.packet_loss, ~seed - 1),
       motors_(flaws.motors),
       failures_(flaws.failures) {
   for (int j = 0; j < robot_->joints; ++j) {
     motors_[j].limit_nm = std::min(motors_[j].limit_nm, parts.torque_limit_nm[j]);
-    temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? MotorSpec::kAirC : 0;
+    temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? flaws.start_temperature_c : 0;
+    gears_[j] = Gear(flaws.gears[j]);
   }
   if (!robot.must_balance) return;
   held_at_ = vec3_at(base_position_);
   MotorCommand& held = held_.emplace();
   for (int j = 0; j < robot.joints; ++j) {
-    held.q[j] = position(j);
+    held.q[j] = gears_[j].motor_rad(position(j));
     held.kp[j] = robot.rated_torque_nm[j] / kHeldGiveRad;
     held.kd[j] = held.kp[j] * kHeldDampingS;
   }
@@ -106,7 +93,7 @@ void Plant::step(const MotorCommand& command) {
   const double until_s = static_cast<double>(++steps_) * kStepS - kTimeSlackS;
   for (; static_cast<double>(physics_steps_) * model_->opt.timestep < until_s; ++physics_steps_) {
     for (int j = 0; j < robot_->joints; ++j) {
-      wanted_nm_[j] = wanted_torque_nm(followed, j, position(j), data_->qvel[dof(j)]);
+      wanted_nm_[j] = wanted_torque_nm(followed, j, gears_[j].motor_rad(position(j)), data_->qvel[dof(j)]);
       torque_nm_[j] = motors_[j].torque_nm(wanted_nm_[j], data_->qvel[dof(j)]);
       const double implicit_kd = stiff ? followed.kd[j] * motors_[j].strength : 0;
       data_->qfrc_applied[dof(j)] = torque_nm_[j] + implicit_kd * data_->qvel[dof(j)];
@@ -120,6 +107,17 @@ void Plant::step(const MotorCommand& command) {
     if (motors_[j].heating_c_per_nm2 > 0)
       temperature_c_[j] = motors_[j].warmed_c(temperature_c_[j], torque_nm_[j], kStepS);
   read_touches();
+  load_gears();
+}
+
+void Plant::load_gears() {
+  for (int j = 0; j < robot_->joints; ++j) {
+    const int leg = j / robot_->joints_per_limb;
+    const bool stands = leg < kMaxFeet && touches_.foot_normal_n[leg] > 0;
+    // Beyond the motor's torque, a blow turns the rotor back.
+    const double held_nm = std::clamp(-data_->qfrc_constraint[dof(j)], -motors_[j].limit_nm, motors_[j].limit_nm);
+    gears_[j].bear(torque_nm_[j], stands ? held_nm : 0);
+  }
 }
 
 Vec3 Plant::point_velocity(int geom, const Vec3& point) const {
@@ -163,16 +161,17 @@ Joints Plant::joint_speeds() const {
 std::optional<RobotState> Plant::sense() {
   const Truth now = truth();
   const Vec3 acceleration = vec3_at(data_->sensordata + model_->sensor_adr[parts_.accelerometer]);
-  const Quat drift = Quat::from_yaw(heading_drift_rad_per_s_ * now.sim_time_s);
-  RobotState state{.orientation = drift * now.base.orientation * mounting_error_,
-                   .gyro = now.gyro + gyro_bias_ + random_.normal3(kGyroNoise * noise_),
-                   .accelerometer = acceleration + accelerometer_bias_ + random_.normal3(kAccelerometerNoise * noise_),
+  RobotState state{.torque = torque_nm_,
                    .foot_force = touches_.foot_normal_n,
                    .tick_ms = static_cast<uint32_t>(std::llround(now.sim_time_s * 1e3))};
   for (int j = 0; j < robot_->joints; ++j) {
-    state.q[j] = position(j) + random_.normal(kAngleNoise * noise_);
-    state.dq[j] = motors_[j].sensed_speed(data_->qvel[dof(j)] + random_.normal(kSpeedNoise * noise_));
-    state.torque[j] = motors_[j].sensed_torque_nm(torque_nm_[j] + random_.normal(kTorqueNoise * noise_));
+    state.q[j] = gears_[j].motor_rad(position(j));
+    state.dq[j] = gears_[j].motor_speed(data_->qvel[dof(j)]);
+  }
+  sensors_.read(now, acceleration, state);
+  for (int j = 0; j < robot_->joints; ++j) {
+    state.dq[j] = motors_[j].sensed_speed(state.dq[j]);
+    state.torque[j] = motors_[j].sensed_torque_nm(state.torque[j]);
     state.health.temperature_c[j] = static_cast<int8_t>(std::fmin(temperature_c_[j], 127));
     state.health.motor_errors[j] = has(flagged_, j) ? 1 : 0;
   }

@@ -8,8 +8,9 @@
 
 #include "robots/motor.hpp"
 #include "robots/robot_spec.hpp"
+#include "sim/gear.hpp"
 #include "sim/link.hpp"
-#include "sim/messages/truth.hpp"
+#include "sim/sensors.hpp"
 
 namespace go2 {
 
@@ -34,10 +35,11 @@ struct Failure {
 
 /// How the simulated robot falls short of an ideal one.
 struct Flaws {
-  double sensor_noise = 0;       ///< 1 is about the real robot's noise and bias.
+  SensorSpec sensors;
+  PerJoint<GearSpec> gears{};
   PerJoint<MotorSpec> motors{};  ///< The model's own limits hold too.
-  double heading_drift_rad_per_s = 0;
-  double command_delay_s = 0, state_delay_s = 0, packet_loss = 0;
+  double start_temperature_c = MotorSpec::kAirC;
+  double command_delay_s = 0, command_jitter_s = 0, state_delay_s = 0, packet_loss = 0;
   std::vector<Failure> failures{};
 };
 
@@ -95,6 +97,7 @@ class Plant {
   bool on_robot(int geom) const { return model_->body_rootid[model_->geom_bodyid[geom]] == parts_.base_body; }
   Vec3 point_velocity(int geom, const Vec3& point) const;
   void read_touches();
+  void load_gears();
   void hold_up();
 
   const RobotSpec* robot_;
@@ -102,10 +105,8 @@ class Plant {
   mjData* data_;
   RobotParts parts_;
   mjtNum *base_position_, *base_velocity_;
-  double noise_, heading_drift_rad_per_s_;
-  Random random_;
-  Vec3 gyro_bias_, accelerometer_bias_;
-  Quat mounting_error_;
+  Sensors sensors_;
+  PerJoint<Gear> gears_;
   Link<MotorCommand> command_link_;
   Link<RobotState> state_link_;
   MotorCommand command_;

@@ -66,6 +66,7 @@ void Core::take_in(double now_s, const RobotState& state) {
   if (!monitor_.accept(state)) return;
   Status& status = outputs_.status;
   estimator_->distrust(status.damage.all());
+  estimator_->scale_travel(settings_.odometry_scale);
   estimator_->update(robot_time_s(status.state, state, now_s - status.state_time_s), state);
   status.state = state;
   status.state_time_s = now_s;

@@ -57,8 +57,7 @@ Trip BodyGuards::check_tilt(const RobotState& state) const {
 Trip BodyGuards::check(double dt_s, const RobotState& state, const Joints& torque_limit_nm, JointSet excused) {
   for (int j = 0; j < robot_->joints; ++j) {
     if (has(excused, j)) continue;
-    const double excess_rad = std::abs(state.q[j] - robot_->range_rad[j].clamp(state.q[j]));
-    const bool beyond = excess_rad > settings_.joint_limit_margin_rad;
+    const bool beyond = robot_->excess_rad(j, state.q[j]) > settings_.joint_limit_margin_rad;
     if (accumulate(beyond_s_[j], beyond, dt_s) > settings_.joint_limit_time_s) return Trip::joint_limit;
     const bool straining =
         std::abs(state.torque[j]) > kStrainingShare * std::min(torque_limit_nm[j], robot_->driving_torque_nm[j]);

@@ -1,6 +1,7 @@
 """The `--config` file. `config/defaults.yaml` explains each key."""
 
 import functools
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -42,6 +43,7 @@ class Controller(Schema):
     max_yaw_acceleration: Positive
     max_speed: Speed
     torque_share: Annotated[float, Field(ge=0.2, le=1)]
+    odometry_scale: Annotated[float, Field(ge=0.7, le=1.4)]
     state_timeout_s: StateTimeout
     guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5)]
     inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
@@ -151,6 +153,32 @@ def joint_changes(joints: Joints) -> JointChanges:
     return {name: values.model_dump(exclude_none=True) for name, values in joints.items()}
 
 
+def _for_each_part(given: object) -> object:
+    return _joint_names(given if isinstance(given, dict) else dict.fromkeys(LEG_PARTS, given))
+
+
+EncoderZeros = Annotated[dict[str, Annotated[float, Field(ge=-0.5, le=0.5)]], BeforeValidator(_for_each_part)]
+Degrees = Annotated[float, Field(ge=-30, le=30)]
+Offset = Annotated[float, Field(ge=-1, le=1)]
+Length = Annotated[float, Field(ge=0.01, le=2)]
+
+
+class Tilt(Schema):
+    roll: Degrees = 0
+    pitch: Degrees = 0
+    yaw: Degrees = 0
+
+    def radians(self) -> list[float]:
+        return [math.radians(each) for each in (self.roll, self.pitch, self.yaw)]
+
+
+class Payload(Schema):
+    mass_kg: Annotated[float, Field(ge=0, le=50)]
+    position_m: tuple[Offset, Offset, Offset] = (0.0, 0.0, 0.1)
+    """Of its centre, in the base's frame."""
+    size_m: tuple[Length, Length, Length] = (0.2, 0.15, 0.08)
+
+
 def _named_robot(given: Path) -> Robot | None:
     return None if given.is_file() else ROBOTS.get(str(given).lower())
 
@@ -164,14 +192,23 @@ def robot_beside(document: Path, given: Path) -> Path:
 class Sim(Schema):
     robot: Path | None
     training_model: bool
+    fleet: bool | None
     motors: Motors
     joints: Joints
     heading_drift_deg_per_min: Annotated[float, Field(ge=-600, le=600)] | None
     start: Start
     sensor_noise: Annotated[float, Field(ge=0, le=20)]
-    payload_kg: Annotated[float, Field(ge=0, le=50)]
-    motor_strength: Annotated[dict[Literal["FR", "FL", "RR", "RL"], Strength], BeforeValidator(_for_each_leg)]
-    command_delay_s: Delay
+    payload: Payload | None
+    payload_kg: Annotated[float, Field(ge=0, le=50)] | None
+    motor_strength: Annotated[dict[Literal["FR", "FL", "RR", "RL"], Strength], BeforeValidator(_for_each_leg)] | None
+    encoder_zeros_rad: EncoderZeros | None
+    imu_tilt_deg: Tilt | None
+    backlash_rad: Annotated[float, Field(ge=0, le=0.1)] | None
+    flex_rad_per_nm: Annotated[float, Field(ge=0, le=0.005)] | None
+    lying_calf_rad: Annotated[float, Field(ge=-3, le=-2.65)] | None
+    start_temperature_c: Annotated[float, Field(ge=1, le=120)] | None
+    command_delay_s: Delay | None
+    delay_jitter_s: Delay | None
     state_delay_s: Delay
     packet_loss: Share
     foot_friction: Positive | None
@@ -195,6 +232,10 @@ class Sim(Schema):
     def robot_file(self) -> Path | None:
         return None if self.named_robot else self.robot
 
+    @property
+    def carried_kg(self) -> float:
+        return (self.payload_kg or 0) + (self.payload.mass_kg if self.payload else 0)
+
 
 RAW_STEPS_PER_SWEEP = 3
 
@@ -209,6 +250,8 @@ class Lidar(Schema):
     range_noise_m: Annotated[Range, _within(0, 0.5)]
     range_m: Annotated[float, Field(ge=4, le=100)]
     mounting: Mounting
+    tilt_deg: Tilt | None
+    shift_m: tuple[Offset, Offset, Offset] | None
     drift_per_m: Share
     right_half_invalid: bool
     height_offset_m: Annotated[float, Field(ge=-1, le=1)]
@@ -222,9 +265,20 @@ class Lidar(Schema):
     def fields(self) -> dict[str, Any]:
         """For `_sim.L1Settings`."""
         given = {name: value for name, value in self if value is not None} | {"mounting": _core.Mounting[self.mounting]}
+        turn = _core.Quat.from_angles(*given.pop("tilt_deg", Tilt()).radians())
+        given["misplaced"] = _core.Pose(_core.Vec3(*given.pop("shift_m", ())), turn)
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
+_ONLY_OF_A_GO2 = (
+    "damage",
+    "training_model",
+    "hung",
+    "fleet",
+    "flex_rad_per_nm",
+    "lying_calf_rad",
+    "start_temperature_c",
+)
 _STRICTER = (
     ("max_speed", min),
     ("state_timeout_s", min),
@@ -265,14 +319,16 @@ class Settings(Schema):
         sim, controller = self.sim, self.controller
         own = (*robot.joints, *(LEG_PARTS if robot is GO2 else ()))
         unfit = {f"sim.joints.{name}": True for name in sim.joints if name not in own}
+        unfit |= {f"sim.encoder_zeros_rad.{name}": True for name in sim.encoder_zeros_rad or () if name not in own}
         if robot is not GO2:
-            unfit |= {f"sim.{key}": bool(getattr(sim, key)) for key in ("damage", "training_model", "hung")}
+            unfit |= {f"sim.{key}": bool(getattr(sim, key)) for key in _ONLY_OF_A_GO2}
             unfit |= {
                 f"controller.{key}": bool(getattr(controller, key))
                 for key in ("damage", "auto_get_up", "always_map", "seen_ground_only")
             }
             unfit |= {
-                "sim.motor_strength by leg": len(set(sim.motor_strength.values())) > 1,
+                "sim.motor_strength by leg": len(set((sim.motor_strength or {}).values())) > 1,
+                "controller.odometry_scale": controller.odometry_scale != 1,
                 "controller.on_motor_fault": controller.on_motor_fault == "limp",
                 "controller.rescue_policy": controller.rescue_policy
                 not in (_defaults().controller.rescue_policy, "none"),
@@ -288,6 +344,10 @@ class Settings(Schema):
         }
         fixed = {"auto_get_up": False, "always_map": True, "damage": self.controller.damage or {}}
         return self.changed({"controller": both | fixed})
+
+    def of_a_real_robot(self) -> "Settings":
+        """For a robot that is simulated with `--like-hardware`."""
+        return self.changed({"sim": {"fleet": True}}) if self.sim.fleet is None else self
 
     def overruled_on_hardware(self) -> list[str]:
         """A sentence for each limit that the user has set, and that the other section's is stricter than."""

@@ -5,20 +5,32 @@ import math
 from dataclasses import replace
 
 import mujoco
-import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.settings import Sim, joint_changes
-from go2_deploy.robots.catalogue import GO2
+from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.robots.g1 import model as g1
 from go2_deploy.robots.go2 import motors
-from go2_deploy.robots.go2.joints import LEG_PARTS
-from go2_deploy.sim import _sim, contacts, damage
+from go2_deploy.robots.go2.joints import LEG_PARTS, LEGS
+from go2_deploy.sim import _sim, contacts, damage, payload
 from go2_deploy.sim.scene import Scene
+from go2_deploy.sim.sensors import sensor_spec
 
-_PAYLOAD_POSITION_M = (0.0, 0.0, 0.1)
-_ASSUMED_DRIFT_DEG_PER_MIN = {"measured": 0.5, "ideal": 0.0}
 _CONES = {"elliptic": (mujoco.mjtCone.mjCONE_ELLIPTIC, 100), "pyramidal": (mujoco.mjtCone.mjCONE_PYRAMIDAL, 1)}
+
+
+def _zeros_rad(robot: Robot, sim: Sim) -> list[float]:
+    """A joint's own name outranks that of its part."""
+    zeros = sim.encoder_zeros_rad or {}
+    return [zeros.get(name, zeros.get(name.split("_")[1], 0.0)) for name in robot.joints]
+
+
+def _lying_calves_rad(sim: Sim) -> dict[int, float]:
+    """Their true angles, by each one's place among the joints."""
+    if sim.lying_calf_rad is None:
+        return {}
+    zeros_rad = _zeros_rad(GO2, sim)
+    return {joint: sim.lying_calf_rad - zeros_rad[joint] for joint, name in enumerate(GO2.joints) if "calf" in name}
 
 
 def tuned(scene: Scene, sim: Sim) -> Scene:
@@ -35,18 +47,24 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
     if sim.contact_cone:
         model.opt.cone, model.opt.impratio = _CONES[sim.contact_cone]
     if sim.payload_kg:
-        base = model.body(parts.base_body)
-        base.ipos = np.average([base.ipos, _PAYLOAD_POSITION_M], axis=0, weights=[base.mass[0], sim.payload_kg])
-        base.mass += sim.payload_kg
+        payload.add_lump(model, parts, sim.payload_kg)
+    if sim.payload:
+        payload.add_box(model, parts, sim.payload)
+    for joint, angle_rad in _lying_calves_rad(sim).items():
+        model.jnt_range[parts.joints[joint], 0] = angle_rad
     damage.remove_parts(model, parts, sim.damage)
-    if sim.payload_kg or sim.damage or (model.dof_armature != scene.model.dof_armature).any():
+    if sim.payload or sim.payload_kg or sim.damage or (model.dof_armature != scene.model.dof_armature).any():
         mujoco.mj_setConst(model, mujoco.MjData(model))
     return replace(scene, model=model)
 
 
 def lying_at_start(scene: Scene, sim: Sim) -> mujoco.MjData:
     """Raises `InputError` if the robot has no room there."""
-    return scene.start(sim.start.x_m, sim.start.y_m, math.radians(sim.start.yaw_deg))
+    data = scene.start(sim.start.x_m, sim.start.y_m, math.radians(sim.start.yaw_deg))
+    for joint, angle_rad in _lying_calves_rad(sim).items():
+        data.joint(scene.parts.joints[joint]).qpos = angle_rad
+    mujoco.mj_forward(scene.model, data)
+    return data
 
 
 def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
@@ -55,7 +73,7 @@ def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
 
 
 def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
-    strengths = [strength for strength in sim.motor_strength.values() for _ in LEG_PARTS]
+    strengths = [(sim.motor_strength or {}).get(leg, 1.0) for leg in LEGS for _ in LEG_PARTS]
     if scene.robot is GO2:
         return motors.motor_specs(sim.motors, scene.parts.torque_limit_nm, strengths)
     return g1.motor_specs(scene.parts.torque_limit_nm, strengths[0], speed_limited=sim.motors == "measured")
@@ -63,15 +81,20 @@ def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
 
 def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:
     scene = tuned(scene, sim)
-    drift = sim.heading_drift_deg_per_min
+    flex_rad_per_nm = sim.flex_rad_per_nm
+    if flex_rad_per_nm is None:
+        flex_rad_per_nm = motors.FLEX_RAD_PER_NM[sim.motors] if scene.robot is GO2 else 0
     flaws = _sim.Flaws(
-        sensor_noise=sim.sensor_noise,
+        sensors=sensor_spec(scene.robot, sim, seed),
+        gears=[_sim.GearSpec(zero, sim.backlash_rad or 0, flex_rad_per_nm) for zero in _zeros_rad(scene.robot, sim)],
         motors=motors_of(scene, sim),
-        heading_drift_rad_per_s=math.radians(_ASSUMED_DRIFT_DEG_PER_MIN[sim.motors] if drift is None else drift) / 60,
-        command_delay_s=sim.command_delay_s,
+        command_delay_s=sim.command_delay_s or 0,
+        command_jitter_s=sim.delay_jitter_s or 0,
         state_delay_s=sim.state_delay_s,
         packet_loss=sim.packet_loss,
         failures=damage.failures(sim.damage),
     )
+    if sim.start_temperature_c:
+        flaws.start_temperature_c = sim.start_temperature_c
     data = lying_at_start(scene, sim)
     return _sim.Plant(scene.model, data, scene.parts, flaws, seed), data

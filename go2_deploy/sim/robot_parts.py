@@ -7,7 +7,7 @@ import numpy as np
 
 from go2_deploy.errors import InputError
 from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
-from go2_deploy.sim import _sim, actuators
+from go2_deploy.sim import _sim, actuators, payload
 
 _IMU = "sdk2_imu"
 
@@ -19,7 +19,7 @@ def robot_in(spec: mujoco.MjSpec) -> Robot | None:
 
 
 def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
-    """Checks that it has all of a robot's joints, and gives it that robot's accelerometer."""
+    """Checks that it has all of a robot's joints, and gives it that robot's accelerometer and room for a payload."""
     robot = robot_in(spec) or GO2
     for name in robot.joints:
         if spec.joint(name) is None:
@@ -30,6 +30,7 @@ def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
     if not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in base.joints):
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
     base.add_site(name=_IMU, pos=[imu.x, imu.y, imu.z])
+    payload.make_room(base)
     spec.add_sensor(
         name=_IMU, type=mujoco.mjtSensor.mjSENS_ACCELEROMETER, objtype=mujoco.mjtObj.mjOBJ_SITE, objname=_IMU
     )

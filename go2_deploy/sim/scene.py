@@ -20,7 +20,7 @@ from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.robots.go2.model import simplified_spec
 from go2_deploy.robots.models import built_in_spec
-from go2_deploy.sim import _sim, actuators, contacts, meshes, robot_parts, ros_map
+from go2_deploy.sim import _sim, actuators, contacts, meshes, payload, robot_parts, ros_map
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
 from go2_deploy.sim.start import standing_z
@@ -222,6 +222,7 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
         actuators.release_legs(model, parts.joints, robot_source)
         if robot is not GO2:
             actuators.hold_other_joints(model, parts.joints, parts.base_body)
+        payload.switch_off(model, parts)
         _sort_geoms(model, parts.base_body)
         mujoco.MjData(model)  # raises if the memory is too little
     scene.warn_of_lost_contacts(sim)

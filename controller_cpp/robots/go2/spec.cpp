@@ -7,6 +7,8 @@ namespace go2 {
 namespace {
 
 constexpr double kUnfoldedCalfRad = -2.0;
+/// The lowest that an owner has read.
+constexpr double kFoldedHardCalfRad = -2.894;
 
 constexpr HungPoses kHung{
     .check_rad = each_leg(0, 0.8, -1.4),
@@ -39,6 +41,7 @@ const RobotSpec& go2_robot() {
       .joints = kJoints,
       .skeleton = &kGo2Skeleton,
       .range_rad = joint_ranges_rad(),
+      .folds_further_rad = each_leg(0, 0, joint_range_rad(2).low - kFoldedHardCalfRad),
       .rated_torque_nm = kMotorTorqueNm,
       .driving_torque_nm = kDrivingTorqueNm,
       .no_load_speed = kNoLoadSpeed,

@@ -19,7 +19,7 @@ from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.catalogue import GO2
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, fleet
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene, load_scene
 
@@ -99,6 +99,7 @@ def describe(walk: Probe) -> str:
 def as_trained(settings: Settings) -> tuple[Scene, Settings]:
     """Trainers have ideal motors. On others, a sound description could be "corrected" to make up for them."""
     scene = load_scene(resources.SHIPPED + "flat", settings.sim)
+    settings = fleet.one_robot(scene, settings, 0)
     return scene, with_trial_friction(scene, settings).changed({"sim": {"motors": "ideal"}})
 
 

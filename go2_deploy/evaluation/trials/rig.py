@@ -15,7 +15,7 @@ from go2_deploy.policy.bundle import require_pair
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
-from go2_deploy.sim import _sim, scenery
+from go2_deploy.sim import _sim, fleet, scenery
 from go2_deploy.sim.drop import drop
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
@@ -145,6 +145,7 @@ def lockstep_rig(
 ) -> Iterator[LockstepRig]:
     """With the robot lying at the settings' start. The recording, if there is one, is finished at the end."""
     require_pair(lineup.walk.name, lineup.robot, scene.robot)
+    settings = fleet.one_robot(scene, settings, seed)
     plant, data = plant_and_data(scene, settings.sim, seed)
     dropper = partial(drop, scene.parts, data)
     if not record:

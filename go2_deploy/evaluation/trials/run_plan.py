@@ -15,7 +15,7 @@ from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Fell, Rescued, Run
 from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
 from go2_deploy.policy.lineup import Lineup
-from go2_deploy.sim import contacts
+from go2_deploy.sim import contacts, fleet
 from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import Scene
 
@@ -83,7 +83,7 @@ class RunPlan:
     """The map is made as a real robot's is. The settings must be those of hardware already."""
 
     def seeded_settings(self) -> Settings:
-        """With the start that the seed draws about the settings' own, and the trials' friction."""
+        """With the robot and the start that the seed draws, and the trials' friction."""
         rng, sim = np.random.default_rng(self.seed), self.settings.sim
         radius_m, angle = START_SCATTER_M * math.sqrt(rng.random()), rng.uniform(0, math.tau)
         yaw_rad = _turn_rad(self.scene, self.task) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
@@ -92,7 +92,8 @@ class RunPlan:
             "y_m": sim.start.y_m + radius_m * math.sin(angle),
             "yaw_deg": sim.start.yaw_deg + math.degrees(yaw_rad),
         }
-        return with_trial_friction(self.scene, self.settings).changed({"sim": {"start": start}})
+        settings = fleet.one_robot(self.scene, self.settings, self.seed)
+        return with_trial_friction(self.scene, settings).changed({"sim": {"start": start}})
 
     def perform(self, run: Run) -> dict[str, Any]:
         run.max_speed = self.settings.controller.max_speed
@@ -103,9 +104,10 @@ class RunPlan:
         except Fell:
             outcome = "fell"
         trip = run.rig.status().trip
-        sim = self.settings.sim
-        own = tuned(self.scene, sim.model_copy(update={"payload_kg": 0})) if sim.damage else self.scene
-        mass_kg = float(own.model.body_subtreemass[own.parts.base_body]) + sim.payload_kg
+        sim = fleet.one_robot(self.scene, self.settings, self.seed).sim
+        unladen = sim.model_copy(update={"payload": None, "payload_kg": None})
+        own = tuned(self.scene, unladen) if sim.damage else self.scene
+        mass_kg = float(own.model.body_subtreemass[own.parts.base_body]) + sim.carried_kg
         return {
             "seed": self.seed,
             "outcome": outcome,
@@ -115,6 +117,7 @@ class RunPlan:
             "runaway": run.figures.get("runaway"),
             "stopped_by": run.stopped_by,
             "events": run.events,
+            "drawn": fleet.draw(self.scene, self.settings, self.seed),
             **metrics.figures(run.rig.tally(), mass_kg, self.scene.robot),
         }
 

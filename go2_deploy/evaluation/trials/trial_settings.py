@@ -12,7 +12,7 @@ from go2_deploy.robots.catalogue import Robot
 def as_on_hardware(settings: Settings, robot: Robot) -> Settings:
     if robot.spec.must_balance:
         raise InputError(f"--like-hardware is refused for the {robot.title}, as --hardware is")
-    return settings.on_hardware()
+    return settings.on_hardware().of_a_real_robot()
 
 
 def trial_settings(

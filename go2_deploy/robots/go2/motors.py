@@ -32,8 +32,10 @@ GEARING = (1.0, 1.0, 1.917) * 4
 _BRAKING_NM, _CORNER_SPEED = 23.4, 13.5
 """With the core's driving torque and no-load speed, Unitree's own curve for training."""
 _TORQUE_STEP_NM, _SPEED_STEP = 0.0247, 0.00388
-_HEATING_C_PER_NM2 = 0.6
-"""An assumption, which makes a standing robot about as warm as the one published log."""
+_HEATING_C_PER_NM2 = 1.64
+"""An assumption. It fits the eight thighs and calves of one standing robot, whose history is not known."""
+FLEX_RAD_PER_NM = {"measured": 0.002, "ideal": 0.0}
+"""Fitted to how a real robot's standing feet move against each other, as their torques change."""
 
 
 def motor_specs(kind: Motors, limits_nm: list[float], strengths: list[float]) -> list[_core.MotorSpec]:

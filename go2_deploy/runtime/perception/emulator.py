@@ -12,7 +12,7 @@ from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
 from go2_deploy.runtime.perception.outlet import Outlet
 from go2_deploy.runtime.perception.true_pose import FromOurSimulator, FromSportModeState, TruePose
-from go2_deploy.sim import _sim
+from go2_deploy.sim import _sim, fleet
 from go2_deploy.sim.scene import Scene
 
 log = logging.getLogger("map")
@@ -24,7 +24,7 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
         outlet = Outlet(controller := Controller(domain), domain, simulated=True)
     puppet = _sim.Plant(scene.model, scene.at_rest(), scene.parts, _sim.Flaws(), 0)
-    lidar_settings = _sim.L1Settings(**settings.lidar.fields())
+    lidar_settings = _sim.L1Settings(**fleet.one_robot(scene, settings, seed).lidar.fields())
     lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
     traits = lidar.traits
     log.info(

@@ -72,7 +72,7 @@ class Faults:
             health.motor_errors = _with(health.motor_errors, 4)
         health.command_timeout = "command_timeout" in self.active
         self._lost_frames += "motor_lost" in self.active
-        for fault, temperature_c in (("warm", 78), ("hot", 90)):
+        for fault, temperature_c in (("warm", 82), ("hot", 90)):
             if fault in self.active:
                 health.temperature_c = _with(health.temperature_c, temperature_c)
         for fault, percent in (("low_battery", 18), ("empty_battery", 8)):

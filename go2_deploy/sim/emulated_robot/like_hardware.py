@@ -17,6 +17,14 @@ _RAW_LIDAR = {
 """The emulator's own latency stands for the mapping too, which here is real."""
 _CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
 """As owners have measured."""
+_LYING_CALF_RAD = -2.865
+
+
+def as_rehearsed(settings: Settings) -> Settings:
+    """Whatever its seed, it lies with its calves well beyond their published range, as an owner's robot does."""
+    if settings.sim.lying_calf_rad is None:
+        settings = settings.changed({"sim": {"lying_calf_rad": _LYING_CALF_RAD}})
+    return settings.of_a_real_robot()
 
 
 class LikeHardware:

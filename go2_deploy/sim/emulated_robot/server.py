@@ -16,10 +16,10 @@ from go2_deploy.base.settings import FAULTS, Settings, Sim, Start
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.recording import scenery_socket
 from go2_deploy.robots.catalogue import GO2
-from go2_deploy.sim import scenery
+from go2_deploy.sim import fleet, scenery
 from go2_deploy.sim.drop import drop
 from go2_deploy.sim.emulated_robot.battery import Battery
-from go2_deploy.sim.emulated_robot.like_hardware import LikeHardware
+from go2_deploy.sim.emulated_robot.like_hardware import LikeHardware, as_rehearsed
 from go2_deploy.sim.emulated_robot.live_scorer import LiveScorer
 from go2_deploy.sim.emulated_robot.pace import RealTime, SimulatedTime
 from go2_deploy.sim.harness import Harness
@@ -143,6 +143,7 @@ def run(
         raise InputError(f"--like-hardware is refused for the {scene.robot.title}, which runs only in simulation")
     if speed and like_hardware:
         raise InputError("--speed is refused with --like-hardware, since a real robot keeps real time")
+    settings = fleet.one_robot(scene, as_rehearsed(settings) if like_hardware else settings, seed)
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("simulator", domain):
         scenery_socket.serve(domain, scenery.pack(scene))  # first, so that its thread has no real-time priority
