@@ -109,6 +109,7 @@ void bind_types(py::module_& module) {
   py::class_<Estimator>(module, "Estimator")
       .def(py::init())
       .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))
+      .def("flex_rad_per_nm", &Estimator::flex_rad_per_nm)
       .def("odometry", &Estimator::odometry);
   bind_record<VelocityCommand>(module, "VelocityCommand").def("valid", &VelocityCommand::valid);
   bind_record<CommandRanges>(module, "CommandRanges").def("clamp", &CommandRanges::clamp, py::arg("twist"));

@@ -8,20 +8,26 @@ namespace {
 // Contact.
 constexpr double kLandedN = 16, kLeftN = 7, kFullLoadN = 30;
 /// A sole that is slower than this may be standing, and is forgiven a moment without load.
-constexpr double kStillSpeed = 0.3, kForgivenS = 0.01;
+constexpr double kStillSpeed = 0.5, kForgivenS = 0.02;
 /// After these times on the ground a foot has stopped skidding, and has found the ground's height.
 constexpr double kSkidS = 0.03, kPrintS = 0.06;
 /// Beyond this, a foot rolls by the attitude's change. The gyro is smoother, but its bias would add 2 mm a minute.
 constexpr double kLongStandS = 5;
 
+// A real leg is a spring between the rotors and the ground.
+/// It takes this long to give under a torque.
+constexpr double kWindingS = 0.015;
+/// It rings at about 25 Hz, and its speeds ripple and read high. So a slip is told from the angles, over a period.
+constexpr double kRingingS = 0.03;
+
 // Variances, or what they gain in a second. Those "per" something are multiplied by its square.
-constexpr double kKinematicsVariance = 1e-6;
-constexpr double kVelocityNoise = 0.01, kVelocityNoisePerJolt = 3e-5, kVelocityNoisePerSoleSpeed = 6;
-constexpr double kCreepNoise = 1e-5, kHeaveNoise = 1e-6, kLightFootNoise = 1e-3;
-constexpr double kCreepNoisePerSoleSpeed = 0.02, kHeaveNoisePerSoleSpeed = 0.04;
-constexpr double kLandingNoise = 1e-2, kLandingS = 0.01;
+constexpr double kKinematicsVariance = 3e-6;
+constexpr double kVelocityNoise = 0.003, kVelocityNoisePerJolt = 3e-5, kVelocityNoisePerSoleSpeed = 6;
+constexpr double kCreepNoise = 3e-5, kHeaveNoise = 1e-6, kLightFootNoise = 3e-4;
+constexpr double kCreepNoisePerSoleSpeed = 0.06, kHeaveNoisePerSoleSpeed = 0.04;
+constexpr double kLandingNoise = 3e-3, kLandingSinkNoise = 0.015, kLandingS = 0.01;
 /// A foot sinks as it lands, and springs back through most of its stance. Taken for the body's fall, that is 5 cm/s.
-constexpr double kSinkVariance = 4e-4, kSpringBackS = 0.06;
+constexpr double kSinkVariance = 1e-3, kSpringBackS = 0.04;
 /// Of a speed that is taken for zero, times the step.
 constexpr double kLyingVarianceS = 1e-6, kCarriedVarianceS = 0.05;
 
@@ -42,7 +48,7 @@ constexpr double kSupportedN = 8, kSupportSmoothingS = 0.1;
 /// No jump lasts this long.
 constexpr double kLongestFlightS = 0.3;
 constexpr double kFoldedCalfRad = -2.2, kLyingTurnRate = 0.1;
-constexpr double kSlidingSpeed = 0.1, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
+constexpr double kSlidingSpeed = 0.075, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
 constexpr double kSureSpeed = 0.1;
 
 /// Like the heading's drift it adds up in one direction, which a filter's random noise cannot stand for.
@@ -68,7 +74,8 @@ void Estimator::each_state(Archive& visit) {
   prints_.each_state(visit);
   for (Foot& foot : feet_) {
     foot.load.each_state(visit);
-    visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity);
+    visit(foot.load_n, foot.down_s, foot.light_s, foot.sole, foot.sole_velocity, foot.winding_nm, foot.offset,
+          foot.slip);
   }
   visit(odometry_, started_, imu_to_odometry_, felt_, time_s_, support_n_, unloaded_s_, slip_speed_, sliding_s_,
         walked_m_, timed_travel_ms_);
@@ -86,7 +93,7 @@ bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
 double Estimator::velocity_noise(const Vec3& acceleration) const {
   double slowest = HUGE_VAL;
   for (const Foot& foot : feet_)
-    if (foot.down_s > kSkidS) slowest = std::min(slowest, level_norm(foot.sole_velocity));
+    if (foot.down_s > kSkidS) slowest = std::min(slowest, level_norm(foot.slip));
   return kVelocityNoise + kVelocityNoisePerJolt * dot(acceleration, acceleration) +
          (std::isfinite(slowest) ? kVelocityNoisePerSoleSpeed * square(slowest) : 0);
 }
@@ -106,22 +113,36 @@ void Estimator::predict(double dt_s, const Quat& attitude, const Vec3& accelerom
   felt_ = felt;
 }
 
+/// The foot is a ball: its centre moves as it rolls, and only the sole stands still.
+Vec3 Estimator::rolling_velocity(int leg, const LegKinematics& limb, const RobotState& state, const Quat& attitude,
+                                 double dt_s) const {
+  const bool stood_long = feet_[leg].down_s > kLongStandS;
+  const Vec3 spin = stood_long ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
+  const Vec3 normal = Vec3{0, 0, 1} - prints_.slope_under(leg);
+  // What a tape has shown the legs to miss, as if each foot crept along with the body.
+  const Vec3 missed = Vec3{filter_.velocity().x, filter_.velocity().y, 0} * (1 - 1 / travel_scale_);
+  return cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal))) + missed;
+}
+
 Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude) {
   constexpr double kSmoothing = 0.3;
   const LegKinematics limb(leg, state.q);
   Foot& foot = feet_[leg];
   foot.load.update(dt_s, leg, limb, state, attitude.unrotate({0, 0, 1}));
-  // The foot is a ball: its centre moves as it rolls, and only the sole stands still.
-  const Vec3 spin = foot.down_s > kLongStandS ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
-  const Vec3 normal = Vec3{0, 0, 1} - prints_.slope_under(leg);
-  // What a tape has shown the legs to miss, as if each foot crept along with the body.
-  const Vec3 missed = Vec3{filter_.velocity().x, filter_.velocity().y, 0} * (1 - 1 / travel_scale_);
-  const Vec3 rolling =
-      cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal))) + missed;
+  foot.winding_nm += (of_leg(leg, state.torque) - foot.winding_nm) * (dt_s / (dt_s + kWindingS));
+  const auto& [hip, thigh, calf] = limb.jacobian;
+  const Vec3 give = hip * foot.winding_nm.x + thigh * foot.winding_nm.y + calf * foot.winding_nm.z;
+  const Reach reach{attitude.rotate(limb.foot - kImuPositionM), attitude.rotate(give)};
+  const Vec3 offset = reach.offset - reach.give * filter_.flex_rad_per_nm();
+  const Vec3 rolling = rolling_velocity(leg, limb, state, attitude, dt_s);
+
   const Vec3 centre = limb.foot_velocity(leg, state.dq) + cross(state.gyro, limb.foot - kImuPositionM);
   const Vec3 sole_velocity = filter_.velocity() + attitude.rotate(centre) - rolling;
   foot.sole_velocity += (sole_velocity - foot.sole_velocity) * (foot.down_s > 0 ? kSmoothing : 1);
-  return {attitude.rotate(limb.foot - kImuPositionM), rolling};
+  const Vec3 slip = filter_.velocity() + (offset - foot.offset) * (1 / dt_s) - rolling;
+  foot.slip = foot.down_s > kSkidS ? foot.slip + (slip - foot.slip) * (dt_s / (dt_s + kRingingS)) : Vec3{};
+  foot.offset = offset;
+  return {reach, offset, rolling};
 }
 
 void Estimator::judge_contact(double dt_s, int leg) {
@@ -151,7 +172,7 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
     borne_n += std::max(foot.load.propped_n(), 0.0);
     if (foot.down_s <= kSkidS) continue;
     settled_n += foot.load_n;
-    slip_power_w += foot.load_n * level_norm(foot.sole_velocity);
+    slip_power_w += foot.load_n * level_norm(foot.slip);
   }
   support_n_ += (borne_n - support_n_) * dt_s / (dt_s + kSupportSmoothingS);
   unloaded_s_ = support_n_ > kSupportedN ? 0 : unloaded_s_ + dt_s;
@@ -172,20 +193,21 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
 void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
   Foot& foot = feet_[leg];
   if (foot.down_s <= dt_s) {
-    filter_.place_foot(leg, reading.offset, kKinematicsVariance, kSinkVariance);
+    filter_.place_foot(leg, reading.reach, kKinematicsVariance, kSinkVariance);
     return;
   }
   // A light foot that stands still is sound, as on a robot that leans.
   const double lightness =
       square(std::max(0.0, 1 - foot.load_n / kFullLoadN)) * std::min(1.0, 3 * norm(foot.sole_velocity) / kStillSpeed);
-  const double landing = kLandingNoise * std::exp(-foot.down_s / kLandingS);
-  const double sliding = square(level_norm(foot.sole_velocity));
+  const double landing = std::exp(-foot.down_s / kLandingS);
+  const double sliding = square(level_norm(foot.slip));
   const double unseen = kCreepNoisePerGap * square(unseen_part_s(dt_s));
-  const double creep = kCreepNoise + kLightFootNoise * lightness + kCreepNoisePerSoleSpeed * sliding + landing + unseen;
-  const double heave = kHeaveNoise + kLightFootNoise * lightness + kHeaveNoisePerSoleSpeed * sliding + unseen;
+  const double unsure = kLightFootNoise * lightness + unseen;
+  const double creep = kCreepNoise + kCreepNoisePerSoleSpeed * sliding + kLandingNoise * landing + unsure;
+  const double heave = kHeaveNoise + kHeaveNoisePerSoleSpeed * sliding + unsure;
   filter_.move_foot(leg, reading.rolling * dt_s, Vec3{creep, creep, heave} * dt_s, std::exp(-dt_s / kSpringBackS),
-                    landing * dt_s);
-  filter_.measure_foot(leg, reading.offset, kKinematicsVariance);
+                    kLandingSinkNoise * landing * dt_s);
+  filter_.measure_foot(leg, reading.reach, kKinematicsVariance);
   if (foot.down_s > kSkidS && (foot.down_s <= kPrintS || lightness < 0.25)) foot.sole = sole_under(filter_.foot(leg));
 }
 

@@ -16,6 +16,7 @@ class Estimator final : public StateEstimator {
   const Odometry& odometry() const override { return odometry_; }
   FeetDown feet_down() const override;
   void each_state(Archive& visit) override;
+  double flex_rad_per_nm() const { return filter_.flex_rad_per_nm(); }
 
  private:
   /// Vectors are in the odometry frame.
@@ -25,9 +26,13 @@ class Estimator final : public StateEstimator {
     double down_s = 0, light_s = 0;  ///< Since it landed, which is zero in the air, and since it last bore weight.
     Vec3 sole;                       ///< Where it last bore weight.
     Vec3 sole_velocity;              ///< By the filter, and smoothed. On the ground it should be zero.
+    Vec3 winding_nm;                 ///< The joints' torques, as slow as the leg is to give under them.
+    Vec3 offset;                     ///< That of the last reading.
+    Vec3 slip;  ///< The sole's velocity since it landed, by the angles, and smoothed over the leg's ringing.
   };
   struct Reading {
-    Vec3 offset;   ///< Of the foot's centre from the IMU.
+    Reach reach;
+    Vec3 offset;   ///< Of the foot's centre from the IMU, with what the leg has given.
     Vec3 rolling;  ///< The centre's velocity if the sole does not slip.
   };
   using Readings = std::array<Reading, kLegs>;
@@ -36,6 +41,8 @@ class Estimator final : public StateEstimator {
   bool trusts(int leg) const { return !fallen_ && (distrusted_ & leg_joints(leg)) == 0; }
   double velocity_noise(const Vec3& acceleration) const;
   void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer);
+  Vec3 rolling_velocity(int leg, const LegKinematics& limb, const RobotState& state, const Quat& attitude,
+                        double dt_s) const;
   Reading read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude);
   void judge_contact(double dt_s, int leg);
   void judge_footing(double dt_s, const RobotState& state);

@@ -13,7 +13,10 @@ using Eigen::Map;
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-constexpr double kFirstSpeed = 0.3, kFirstBias = 0.2;
+constexpr double kFirstSpeed = 0.3, kFirstBias = 0.35;
+/// A real leg gives about 2 mrad for each N m, and most simulated ones not at all.
+constexpr double kFirstFlex = 0.002, kFirstFlexDoubt = 0.001, kFlexNoise = 1e-9;
+constexpr Interval kFlexRadPerNm{0, 0.005};
 /// The variance that the bias gains in a second. It also takes up the slow errors of the IMU's tilt.
 constexpr double kBiasNoise = 1e-4;
 
@@ -33,6 +36,8 @@ OdometryFilter::OdometryFilter(const Vec3& position) {
   Map<Square> p(covariance_.data());
   p.diagonal().segment<3>(kVelocity).setConstant(kFirstSpeed * kFirstSpeed);
   p.diagonal().segment<3>(kBias).setConstant(kFirstBias * kFirstBias);
+  mean_[kFlex] = kFirstFlex;
+  p(kFlex, kFlex) = kFirstFlexDoubt * kFirstFlexDoubt;
 }
 
 void OdometryFilter::predict(double dt_s, const Quat& attitude, const Vec3& accelerometer, double velocity_noise) {
@@ -46,20 +51,21 @@ void OdometryFilter::predict(double dt_s, const Quat& attitude, const Vec3& acce
   p.middleCols<3>(kVelocity) -= p.middleCols<3>(kBias).lazyProduct(turn.transpose());
   p.diagonal().segment<3>(kVelocity).array() += velocity_noise * dt_s;
   p.diagonal().segment<3>(kBias).array() += kBiasNoise * dt_s;
+  p(kFlex, kFlex) += kFlexNoise * dt_s;
   p.middleRows<3>(kPosition) += p.middleRows<3>(kVelocity) * dt_s;
   p.middleCols<3>(kPosition) += p.middleCols<3>(kVelocity) * dt_s;
   p.triangularView<Eigen::StrictlyUpper>() = p.transpose();  // against rounding
 }
 
-void OdometryFilter::place_foot(int leg, const Vec3& offset, double variance, double sink_variance) {
+void OdometryFilter::place_foot(int leg, const Reach& reach, double variance, double sink_variance) {
   Map<Square> p(covariance_.data());
   const int foot = kFeet + 3 * leg, sink = kSinks + leg;
-  Map<State>(mean_.data()).segment<3>(foot) = column(position() + offset);
+  Map<State>(mean_.data()).segment<3>(foot) = column(position() + reach.offset - reach.give * flex_rad_per_nm());
   mean_[sink] = 0;
   p.row(sink).setZero();
   p.col(sink).setZero();
-  p.middleRows<3>(foot) = p.middleRows<3>(kPosition);
-  p.middleCols<3>(foot) = p.middleCols<3>(kPosition);
+  p.middleRows<3>(foot) = p.middleRows<3>(kPosition) - column(reach.give).lazyProduct(p.row(kFlex));
+  p.middleCols<3>(foot) = p.middleCols<3>(kPosition) - p.col(kFlex).lazyProduct(column(reach.give).transpose());
   p.diagonal().segment<3>(foot).array() += variance;
   // The deeper it has sunk, the higher the ground is.
   p(foot + 2, foot + 2) += sink_variance;
@@ -78,14 +84,14 @@ void OdometryFilter::move_foot(int leg, const Vec3& travel, const Vec3& variance
   p(sink, sink) += sink_variance;
 }
 
-void OdometryFilter::measure(int plus, std::initializer_list<int> minus, double value, double variance) {
+void OdometryFilter::measure(std::initializer_list<Term> terms, double value, double variance) {
   Map<State> x(mean_.data());
   Map<Square> p(covariance_.data());
-  State with_state = p.col(plus);
-  for (const int state : minus) with_state -= p.col(state);
+  State with_state = State::Zero();
+  for (const Term& term : terms) with_state += p.col(term.state) * term.weight;
   const auto measured = [&](const auto& of) {
-    double sum = of[plus];
-    for (const int state : minus) sum -= of[state];
+    double sum = 0;
+    for (const Term& term : terms) sum += of[term.state] * term.weight;
     return sum;
   };
   const State gain = with_state / (std::max(measured(with_state), 0.0) + variance);
@@ -93,15 +99,17 @@ void OdometryFilter::measure(int plus, std::initializer_list<int> minus, double 
   p -= gain.lazyProduct(with_state.transpose());
 }
 
-void OdometryFilter::measure_foot(int leg, const Vec3& offset, double variance) {
+void OdometryFilter::measure_foot(int leg, const Reach& reach, double variance) {
   const int foot = kFeet + 3 * leg;
-  measure(foot, {kPosition}, offset.x, variance);
-  measure(foot + 1, {kPosition + 1}, offset.y, variance);
-  measure(foot + 2, {kPosition + 2, kSinks + leg}, offset.z, variance);
+  const auto& [offset, give] = reach;
+  measure({{foot, 1}, {kPosition, -1}, {kFlex, give.x}}, offset.x, variance);
+  measure({{foot + 1, 1}, {kPosition + 1, -1}, {kFlex, give.y}}, offset.y, variance);
+  measure({{foot + 2, 1}, {kPosition + 2, -1}, {kSinks + leg, -1}, {kFlex, give.z}}, offset.z, variance);
+  mean_[kFlex] = kFlexRadPerNm.clamp(mean_[kFlex]);
 }
 
 void OdometryFilter::measure_rest(double variance) {
-  for (int axis = 0; axis < 3; ++axis) measure(kVelocity + axis, {}, 0, variance);
+  for (int axis = 0; axis < 3; ++axis) measure({{kVelocity + axis, 1}}, 0, variance);
 }
 
 void OdometryFilter::shift_height(double metres) {

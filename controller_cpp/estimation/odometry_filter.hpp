@@ -1,5 +1,5 @@
-// The Kalman filter of the estimator: the IMU's position, velocity and bias, where each foot stands, and how
-// far it has sunk into the ground.
+// The Kalman filter of the estimator: the IMU's position, velocity and bias, where each foot stands, how far it has
+// sunk into the ground, and how much this robot's legs give under their load.
 #pragma once
 
 #include <initializer_list>
@@ -8,6 +8,12 @@
 
 namespace go2 {
 
+/// Where a leg's angles put its foot, from the IMU. The foot is truly at `offset - flex * give`.
+struct Reach {
+  Vec3 offset;
+  Vec3 give;  ///< The foot's travel if each joint turned by its torque, at 1 rad for each N m.
+};
+
 /// All is in the odometry frame but the bias. The attitude is the IMU's own, which makes the filter linear.
 class OdometryFilter {
  public:
@@ -15,16 +21,17 @@ class OdometryFilter {
 
   /// `velocity_noise` is the variance that each axis gains in a second.
   void predict(double dt_s, const Quat& attitude, const Vec3& accelerometer, double velocity_noise);
-  /// Forgets where a foot stood, and puts it at `offset` from the IMU, sunk by an unknown depth.
-  void place_foot(int leg, const Vec3& offset, double variance, double sink_variance);
+  /// Forgets where a foot stood, and puts it where the leg reaches, sunk by an unknown depth.
+  void place_foot(int leg, const Reach& reach, double variance, double sink_variance);
   /// `sink_kept` is the share of its depth that is left after this step.
   void move_foot(int leg, const Vec3& travel, const Vec3& variances, double sink_kept, double sink_variance);
-  void measure_foot(int leg, const Vec3& offset, double variance);
+  void measure_foot(int leg, const Reach& reach, double variance);
   void measure_rest(double variance);
 
   Vec3 position() const { return vec3_at(&mean_[kPosition]); }
   Vec3 velocity() const { return vec3_at(&mean_[kVelocity]); }
   Vec3 bias() const { return vec3_at(&mean_[kBias]); }
+  double flex_rad_per_nm() const { return mean_[kFlex]; }
   /// Where its centre would be if it had not sunk.
   Vec3 foot(int leg) const { return vec3_at(&mean_[kFeet + 3 * leg]); }
   Covariance position_covariance() const;
@@ -33,11 +40,15 @@ class OdometryFilter {
   void each_state(auto& visit) { visit(mean_, covariance_); }
 
   static constexpr int kPosition = 0, kVelocity = 3, kBias = 6, kFeet = 9, kSinks = kFeet + 3 * kMaxFeet,
-                       kSize = kSinks + kMaxFeet;
+                       kFlex = kSinks + kMaxFeet, kSize = kFlex + 1;
 
  private:
-  /// Of the state `plus`, less the states `minus`.
-  void measure(int plus, std::initializer_list<int> minus, double value, double variance);
+  struct Term {
+    int state;
+    double weight;
+  };
+  /// Of the sum of the terms.
+  void measure(std::initializer_list<Term> terms, double value, double variance);
 
   // Plain arrays keep Eigen out of the headers.
   std::array<double, kSize> mean_{};

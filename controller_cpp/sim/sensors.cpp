@@ -1,5 +1,7 @@
 #include "sim/sensors.hpp"
 
+#include <utility>
+
 #include "robots/motor.hpp"
 
 namespace go2 {
@@ -32,10 +34,14 @@ void Sensors::read_imu(const Truth& truth, const Vec3& acceleration, RobotState&
   const double step = spec_.gyro_step;
   state.gyro = {quantised(gyro.x, step), quantised(gyro.y, step), quantised(gyro.z, step)};
 
+  // A real sensor filters before it samples, so that a blow between two readings is not lost.
+  unread_acceleration_ += acceleration;
+  ++unread_steps_;
   if (truth.sim_time_s + kTimeSlackS >= next_reading_s_) {
     next_reading_s_ = std::max(next_reading_s_ + spec_.accelerometer_period_s, truth.sim_time_s);
-    held_acceleration_ = spec_.imu_mounting.unrotate(acceleration) * spec_.accelerometer_scale +
-                         spec_.accelerometer_bias + random_.normal3(spec_.accelerometer_noise);
+    const Vec3 mean = std::exchange(unread_acceleration_, {}) * (1.0 / std::exchange(unread_steps_, 0));
+    held_acceleration_ = spec_.imu_mounting.unrotate(mean) * spec_.accelerometer_scale + spec_.accelerometer_bias +
+                         random_.normal3(spec_.accelerometer_noise);
   }
   state.accelerometer = held_acceleration_;
 }

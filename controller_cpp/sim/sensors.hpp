@@ -39,7 +39,8 @@ class Sensors {
   SensorSpec spec_;
   Random random_;
   Joints ripple_{};
-  Vec3 held_acceleration_;
+  Vec3 held_acceleration_, unread_acceleration_;
+  int unread_steps_ = 0;
   double next_reading_s_ = 0;
 };
 

@@ -12,7 +12,9 @@ _ONLY_ON_REQUEST = "observation_map"
 
 
 def export(
-    recording: Annotated[Path, typer.Argument(help="An MCAP file from --record or the flight recorder.")],
+    recording: Annotated[
+        Path, typer.Argument(help="A file from --record or the flight recorder, or a rosbag of /lowstate.")
+    ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="Ending in .npz or .csv.")],
     signal: Annotated[
         list[str] | None,

@@ -41,14 +41,6 @@ def _settings(config: Path | None, hardware: bool) -> Settings:
     return settings.on_hardware() if hardware else settings
 
 
-def _lines(findings: list["Finding"]) -> str:
-    marks = {"ok": "ok", "warning": "warning", "failed": "FAILED"}
-    return "\n".join(
-        f"{marks[each.level]:8} {each.check:19} {each.seen}" + (f"\n{'':28} {each.advice}" if each.advice else "")
-        for each in findings
-    )
-
-
 def _require_health(findings: list["Finding"]) -> None:
     if failed := [each.check for each in findings if each.level == "failed"]:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
@@ -56,10 +48,10 @@ def _require_health(findings: list["Finding"]) -> None:
 
 def take_over(lineup: Lineup, settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool) -> None:
     """Returns only if the controller may start."""
-    from go2_deploy.runtime.hardware.doctor import Doctor
+    from go2_deploy.runtime.hardware.doctor import Doctor, as_lines
 
     dds = dds_settings(domain, interface, hardware=True)
-    messages.print(_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
+    messages.print(as_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
     _require_health(findings)
     if not shadow:
         Handover(dds, settings.controller.connect_timeout_s).take_over(_operator(confirmed))
@@ -74,7 +66,7 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check the robot, the network and this computer. It moves nothing. Exits 1 on a failure, 3 with no robot."""
-    from go2_deploy.runtime.hardware.doctor import Doctor
+    from go2_deploy.runtime.hardware.doctor import Doctor, as_lines
 
     dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
     lineup = lineup_for(load_bundle(policy), settings)
@@ -82,7 +74,7 @@ def doctor(
     if as_json:
         print_json({"format": 1, "findings": [asdict(each) for each in findings]})
     else:
-        results.print(_lines(findings))
+        results.print(as_lines(findings))
     _require_health(findings)
 
 

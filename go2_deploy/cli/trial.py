@@ -7,9 +7,14 @@ from typing import Annotated
 import typer
 from rich.progress import track
 
+from go2_deploy.base import effects, resources
 from go2_deploy.base.places import parse_route
+from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
+from go2_deploy.policy.bundle import load_bundle, require_pair
+from go2_deploy.policy.lineup import Lineup
+from go2_deploy.robots.catalogue import GO2
 
 
 def trial(
@@ -73,17 +78,43 @@ def trial(
         raise typer.Exit(1)
 
 
+def _review_bag(bag: Path, policy: str | None, config: Path | None, as_json: bool) -> None:
+    from go2_deploy.runtime.hardware import log_review
+
+    settings = load_settings(config)
+    effects.review(settings, effects.Place.hardware, config)
+    bundle = load_bundle(policy or resources.SHIPPED + "blind")
+    require_pair(bundle.name, bundle.robot, GO2)
+    report = log_review.review(bag, Lineup(bundle), settings)
+    if as_json:
+        print_json(report)
+    else:
+        results.print(*log_review.in_words(report), sep="\n")
+    if log_review.would_have_failed(report):
+        raise typer.Exit(1)
+
+
 def replay(
-    recording: Annotated[Path, typer.Argument(help="An MCAP file from --record.")],
+    context: typer.Context,
+    recording: Annotated[Path, typer.Argument(help="An MCAP file from --record, or a rosbag of /lowstate.")],
     policy: Annotated[
         str | None, typer.Option(metavar="NAME|DIR", help="Another policy to try.", show_default="the recorded one")
     ] = None,
     tolerance: Annotated[float, typer.Option(min=0, help="The difference in a motor command that is let pass.")] = 0.0,
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="For a rosbag: the settings to judge by.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Feed a recording through the core. Exits 1 at the first step that differs."""
-    from go2_deploy.recording import replay as player
+    """Feed a recording through the core. Exits 1 at the first step that differs.
 
+    Of a real Go2's rosbag it says what the guards, the estimator and the doctor would have made. Exits 1 on a trip.
+    """
+    from go2_deploy.recording import replay as player
+    from go2_deploy.recording.bag import is_bag
+
+    if is_bag(recording):
+        options.refuse_unused(context, "with a rosbag", "tolerance")
+        return _review_bag(recording, policy, config, as_json)
+    options.refuse_unused(context, "with a recording, which holds its own settings", "config")
     report = player.replay(recording, policy, tolerance)
     difference = report["first_difference"]
     if as_json:

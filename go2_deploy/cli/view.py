@@ -15,7 +15,9 @@ from go2_deploy.policy.bundle import load_bundle, read_description, robot_for
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import ROBOTS
 
-Recording = Annotated[Path | None, typer.Argument(help="An MCAP file from --record or the flight recorder.")]
+Recording = Annotated[
+    Path | None, typer.Argument(help="A file from --record or the flight recorder, or a rosbag of /lowstate.")
+]
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost")
 
 

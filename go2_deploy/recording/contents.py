@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -15,9 +16,11 @@ from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
 from go2_deploy.recording import format as names
+from go2_deploy.recording.bag import is_bag
 from go2_deploy.recording.cdr import Reader
-from go2_deploy.recording.reader import Batch, opened
+from go2_deploy.recording.reader import Batch, Recording, opened
 from go2_deploy.recording.ros_types import LATER_STATUS_WORDS, STATUS_FLAGS, STATUS_WORDS
+from go2_deploy.recording.shadowed_bag import ShadowedBag
 from go2_deploy.recording.steps import Step
 
 T = TypeVar("T")
@@ -117,7 +120,11 @@ class Contents:
         self._words: list[tuple[str, str, str]] = []
         self._state_times_s: list[float] = []
         self._motors, self._states = bytearray(), bytearray()
-        with opened(path) as recording:
+        self.from_bag = is_bag(path)
+        """Then only the sensors, the odometry and any commands say something of the robot."""
+        source: AbstractContextManager[Recording | ShadowedBag]
+        source = nullcontext(ShadowedBag(path)) if self.from_bag else opened(path)
+        with source as recording:
             self.format: int = recording.format
             for batch in recording.batches():
                 self._add(batch, list(recording.decoder.decode(batch.steps)))

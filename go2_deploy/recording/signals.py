@@ -166,6 +166,15 @@ def _of_policy(contents: Contents) -> _Found:
         )
 
 
+def _not_in_a_bag(contents: Contents) -> dict[str, str]:
+    """Each with the cause."""
+    ours = ("mode", "trip", "ownership", "command", "driver", "runaway", "map_", "degraded", *_OF_POLICY)
+    missing = {name: "our controller did not drive this robot" for name in SIGNALS if name.startswith(ours)}
+    if not any(contents.motors[field].any() for field in _OF_MOTORS.values()):
+        missing |= dict.fromkeys(_OF_MOTORS, "the rosbag has no /lowcmd")
+    return missing
+
+
 class Signals(Mapping[str, Array]):
     """A recording's signals by name. Each has a row for every control step, at 500 Hz, from the first LowState on.
 
@@ -179,11 +188,15 @@ class Signals(Mapping[str, Array]):
         self.complete: bool = contents.complete
         """False if the file was cut short, as by a crash."""
         self._samples = dict((*_of_steps(contents), *_of_topics(contents), *_of_policy(contents)))
+        self._left_out = _not_in_a_bag(contents) if contents.from_bag else {}
+        self._samples = {name: each for name, each in self._samples.items() if name not in self._left_out}
         heard = contents.time_s >= contents.state_times_s[0]
         self._time_s, self._walking = contents.time_s[heard], contents.words["mode"][heard] == "walking"
         self._held: dict[str, Array] = {}
 
     def _why_not(self, name: str) -> str:
+        if name in self._left_out:
+            return self._left_out[name]
         if name in ("driver", "runaway") and self._format < 4:
             return f"recordings of format {self._format} did not store it"
         if name in _OF_POLICY or name.startswith("true_") or name == "footing":
@@ -241,7 +254,7 @@ class Signals(Mapping[str, Array]):
 
 
 def read_recording(path: str | Path) -> Signals:
-    """The signals of a file from `--record`, from `Simulation` or from the flight recorder.
+    """The signals of a file from `--record`, from `Simulation` or from the flight recorder, or of a Go2's rosbag.
 
     Raises `InputError` if the file is no recording, or is damaged.
     """

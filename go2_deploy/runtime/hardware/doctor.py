@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -15,9 +15,13 @@ from go2_deploy.base.network import LOOPBACK
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
 from go2_deploy.policy.lineup import Lineup
-from go2_deploy.robots.go2.joints import JOINTS, joint_range_rad
+from go2_deploy.robots.catalogue import GO2
+from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.hardware.floor import find_floor
 from go2_deploy.runtime.hardware.services import Services
+
+if TYPE_CHECKING:
+    from go2_deploy.recording.bag import Bag
 
 Level = Literal["ok", "warning", "failed"]
 
@@ -25,6 +29,9 @@ _LISTEN_S = 2.0
 _FIND_ROBOT_S = 3.0
 _LEAST_STATE_HZ, _LEAST_CLOUD_HZ = 400, 8
 _FLAT_DEG = 5.0
+_CABLE = "Use a cable straight to the robot, not Wi-Fi, and close other programs that use it."
+_BUSY = "The simulator does not keep real time. Close other programs on this computer."
+_RECORDER = "The recorder may be the cause, and not the robot. `go2 doctor` on the robot tells."
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,14 @@ class Finding:
     level: Level
     seen: str
     advice: str = ""
+
+
+def as_lines(findings: list[Finding]) -> str:
+    marks = {"ok": "ok", "warning": "warning", "failed": "FAILED"}
+    return "\n".join(
+        f"{marks[each.level]:8} {each.check:19} {each.seen}" + (f"\n{'':28} {each.advice}" if each.advice else "")
+        for each in findings
+    )
 
 
 def _judge(check: str, good: object, seen: str, advice: str, otherwise: Level = "failed") -> Finding:
@@ -54,20 +69,21 @@ class Doctor:
     def _missing(self) -> Level:
         return "failed" if self.hardware else "warning"
 
-    def _stream(self, heard: _core.Heard, states: list[_core.RobotState], wired: bool) -> Iterator[Finding]:
-        slack_s, gaps_s = self.settings.hardware.max_lateness_s, np.diff(heard.arrivals_s)
+    def _timing(self, arrivals_s: Sequence[float], advice: str, otherwise: Level = "failed") -> Iterator[Finding]:
+        slack_s, gaps_s = self.settings.hardware.max_lateness_s, np.diff(arrivals_s)
         rate_hz, late_s = 1 / gaps_s.mean(), float(np.quantile(gaps_s, 0.99)) - _core.STEP_S
-        cable = "Use a cable straight to the robot, not Wi-Fi, and close other programs that use it."
-        busy = "The simulator does not keep real time. Close other programs on this computer."
         yield _judge(
-            "LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", cable if wired else busy
+            "LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", advice, otherwise
         )
         yield _judge(
             "LowState jitter",
             late_s <= slack_s and gaps_s.max() < self.settings.controller.state_timeout_s,
             f"{max(late_s, 0) * 1e3:.1f} ms at p99; the longest gap was {gaps_s.max() * 1e3:.0f} ms",
-            cable if wired else busy,
+            advice,
+            otherwise,
         )
+
+    def _stream(self, states: list[_core.RobotState], wired: bool) -> Iterator[Finding]:
         sums = [state.checksum for state in states]
         if bad := sums.count(_core.Checksum.bad):
             advice = "Check the cable. If all are wrong, this firmware's LowState is not the one that we know."
@@ -98,25 +114,24 @@ class Doctor:
             "Stop the other program. It may be a `go2 up` of your own, or run on the robot's own computer.",
         )
 
-    def _body(self, states: list[_core.RobotState]) -> Iterator[Finding]:
+    def _body(self, states: list[_core.RobotState], must_be_still: bool = True) -> Iterator[Finding]:
         limits, last = self.settings.controller, states[-1]
         turning = float(np.linalg.norm(np.mean([_xyz(state.gyro) for state in states], axis=0)))
-        felt = last.orientation.rotate(_core.Vec3(*np.mean([_xyz(state.accelerometer) for state in states], axis=0)))
+        felt = _core.Vec3(*np.mean([_xyz(state.orientation.rotate(state.accelerometer)) for state in states], axis=0))
         tilt_deg = math.degrees(last.orientation.tilt())
         yield _judge(
             "IMU",
             abs(felt.z - 9.81) < 1
             and math.hypot(felt.x, felt.y) < 1.5
-            and turning < 0.1
+            and (turning < 0.1 or not must_be_still)
             and tilt_deg < limits.max_stand_up_tilt_deg,
             f"gravity {felt.z:.2f} m/s^2, turning at {turning:.3f} rad/s, tilted {tilt_deg:.0f} degrees",
             "Leave the robot still and upright. If it is, calibrate the IMU in Unitree's app.",
         )
-        margin_rad, ranges = limits.joint_limit_margin_rad, map(joint_range_rad, JOINTS)
         beyond = [
             f"{name} at {q:.2f} rad"
-            for name, q, dq, (low, high) in zip(JOINTS, last.q, last.dq, ranges, strict=True)
-            if not (low - margin_rad <= q <= high + margin_rad and math.isfinite(dq))
+            for joint, (name, q, dq) in enumerate(zip(JOINTS, last.q, last.dq, strict=True))
+            if not (math.isfinite(q + dq) and GO2.spec.excess_rad(joint, q) <= limits.joint_limit_margin_rad)
         ]
         advice = "Switch the robot off, fold its legs as for starting, and switch it on again."
         yield _judge("joints", not beyond, ", ".join(beyond) or "all within their ranges", advice)
@@ -142,7 +157,10 @@ class Doctor:
         yield _judge("motors", not faulty, f"faulty: {', '.join(faulty)}" if faulty else "no errors", advice)
         hottest_c, name = max(zip(health.temperature_c, JOINTS, strict=True))
         advice = f"Let it cool to under {limits.warm_c:g} C, lying down."
-        yield _judge("temperatures", hottest_c < limits.warm_c, f"{name} is the hottest, at {hottest_c} C", advice)
+        seen = f"{name} is the hottest, at {hottest_c} C"
+        yield _judge(
+            "temperatures", hottest_c < limits.warm_c, seen, advice, "warning" if hottest_c < limits.hot_c else "failed"
+        )
         charged = health.battery_percent > limits.low_battery_percent
         yield _judge("battery", charged, f"{health.battery_percent} %, {health.battery_v:.1f} V", "Charge it.")
         remote = last.remote
@@ -209,6 +227,17 @@ class Doctor:
         seen = f"{times.policy_tick_s * 1e3:.2f} ms, of the {delay_s * 1e3:g} ms that the policy allows"
         yield _judge("inference", times.policy_tick_s < max(delay_s, slack_s), seen, advice)
 
+    def examine_log(self, bag: "Bag") -> list[Finding]:
+        """It listens to the log's start, as it would have to the robot's, and times the whole."""
+        rows = max(int(np.searchsorted(bag.arrivals_s, _LISTEN_S)), 2)
+        states = [bag.state(row) for row in range(rows)]
+        return [
+            *self._timing(bag.arrivals_s.tolist(), _RECORDER, "warning"),
+            *self._stream(states, wired=True),
+            *self._body(states, must_be_still=False),
+            *self._health(states[0].health, states[-1]),
+        ]
+
     def examine(self, dds: _core.DdsSettings, interface: str) -> list[Finding]:
         where = f"interface '{interface}', domain {dds.domain}"
         try:
@@ -228,7 +257,8 @@ class Doctor:
         states = heard.states
         return [
             Finding("network", "ok", f"a robot is on {where}"),
-            *self._stream(heard, states, interface != LOOPBACK),
+            *self._timing(heard.arrivals_s, _BUSY if interface == LOOPBACK else _CABLE),
+            *self._stream(states, interface != LOOPBACK),
             *self._ownership(heard, services),
             *self._body(states),
             *self._health(states[0].health, states[-1]),
