@@ -58,7 +58,8 @@ void BipedEstimator::weigh_feet(double dt_s, const Multibody& body, const RobotS
 
 void BipedEstimator::stand_on(double dt_s, int leg, const Multibody::Foot& seen) {
   const Foot& foot = feet_[leg];
-  if (foot.down_s <= dt_s) return filter_.place_foot(leg, seen.pose.position, kSoleVariance, kSoleSinkVariance);
+  if (foot.down_s <= dt_s)
+    return filter_.place_foot(leg, {.offset = seen.pose.position}, kSoleVariance, kSoleSinkVariance);
 
   // A foot may rock on its heel or its toes, and then only its centre of pressure stands still.
   const FootShape& shape = skeleton_->foot;
@@ -71,7 +72,7 @@ void BipedEstimator::stand_on(double dt_s, int leg, const Multibody::Foot& seen)
   const double landing = kLandingSoleNoise * std::exp(-foot.down_s / kSoleLandsS);
   const double noise = (kSoleNoise + kLightSoleNoise * lightness * lightness + landing) * dt_s;
   filter_.move_foot(leg, rocking * dt_s, {noise, noise, noise}, std::exp(-dt_s / kSoleSpringsBackS), 0);
-  filter_.measure_foot(leg, seen.pose.position, kSoleVariance);
+  filter_.measure_foot(leg, {.offset = seen.pose.position}, kSoleVariance);
 }
 
 void BipedEstimator::report(const Multibody& body, const RobotState& state) {

@@ -11,7 +11,7 @@ namespace go2 {
 /// Where a leg's angles put its foot, from the IMU. The foot is truly at `offset - flex * give`.
 struct Reach {
   Vec3 offset;
-  Vec3 give;  ///< The foot's travel if each joint turned by its torque, at 1 rad for each N m.
+  Vec3 give{};  ///< The foot's travel if each joint turned by its torque, at 1 rad for each N m.
 };
 
 /// All is in the odometry frame but the bias. The attitude is the IMU's own, which makes the filter linear.

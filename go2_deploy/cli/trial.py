@@ -113,7 +113,8 @@ def replay(
 
     if is_bag(recording):
         options.refuse_unused(context, "with a rosbag", "tolerance")
-        return _review_bag(recording, policy, config, as_json)
+        _review_bag(recording, policy, config, as_json)
+        return
     options.refuse_unused(context, "with a recording, which holds its own settings", "config")
     report = player.replay(recording, policy, tolerance)
     difference = report["first_difference"]

@@ -18,6 +18,8 @@ from go2_deploy.runtime.hardware.doctor import Doctor, Finding, as_lines
 
 _ONE_EVENT_S = 2.0
 """The same cause again within this time is the same event."""
+_FINDS_ITS_FEET_S = 0.3
+"""The estimator begins with no foot on the ground."""
 _CHORD_S = 0.7
 """About a stride. A path of such chords leaves out the trunk's sway."""
 
@@ -32,7 +34,7 @@ def _events(run: _core.ShadowRun, status: _core.Status) -> Iterator[tuple[str, s
         yield "alarms", "heat", "a motor is hot"
     if status.battery != Concern.none:
         yield "alarms", "battery", "the battery is low"
-    if status.odometry.footing == Footing.lifted:
+    if status.odometry.footing == Footing.lifted and status.state_time_s > _FINDS_ITS_FEET_S:
         yield "alarms", "lifted", "the robot is off its feet"
     for joint in GO2.names_in(run.dead()) if run.dead() else ():
         yield "trips", Trip.motor_dead.name, f"{joint} gives no torque"
