@@ -63,7 +63,7 @@ controller:
 hardware:
   # The controller has these five too, and the stricter value of each holds.
   max_speed: 0.3
-  state_timeout_s: 0.04
+  state_timeout_s: 0.1
   require_remote: true
   ledge_stop: true
   seen_ground_only: true

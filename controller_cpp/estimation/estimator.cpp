@@ -48,7 +48,7 @@ constexpr double kSupportedN = 8, kSupportSmoothingS = 0.1;
 /// No jump lasts this long.
 constexpr double kLongestFlightS = 0.3;
 constexpr double kFoldedCalfRad = -2.2, kLyingTurnRate = 0.1;
-constexpr double kSlidingSpeed = 0.075, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
+constexpr double kSlidingSpeed = 0.09, kSlipSmoothingS = 0.25, kSlidingLingersS = 0.5;
 constexpr double kSureSpeed = 0.1;
 
 /// Like the heading's drift it adds up in one direction, which a filter's random noise cannot stand for.
