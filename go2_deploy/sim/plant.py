@@ -19,17 +19,23 @@ from go2_deploy.sim.sensors import sensor_spec
 _CONES = {"elliptic": (mujoco.mjtCone.mjCONE_ELLIPTIC, 100), "pyramidal": (mujoco.mjtCone.mjCONE_PYRAMIDAL, 1)}
 
 
-def _zeros_rad(robot: Robot, sim: Sim) -> list[float]:
+def encoder_zeros_rad(robot: Robot, sim: Sim) -> list[float]:
     """A joint's own name outranks that of its part."""
     zeros = sim.encoder_zeros_rad or {}
     return [zeros.get(name, zeros.get(name.split("_")[1], 0.0)) for name in robot.joints]
+
+
+def flex_rad_per_nm(robot: Robot, sim: Sim) -> float:
+    if sim.flex_rad_per_nm is not None:
+        return sim.flex_rad_per_nm
+    return motors.FLEX_RAD_PER_NM[sim.motors] if robot is GO2 else 0
 
 
 def _lying_calves_rad(sim: Sim) -> dict[int, float]:
     """Their true angles, by each one's place among the joints."""
     if sim.lying_calf_rad is None:
         return {}
-    zeros_rad = _zeros_rad(GO2, sim)
+    zeros_rad = encoder_zeros_rad(GO2, sim)
     return {joint: sim.lying_calf_rad - zeros_rad[joint] for joint, name in enumerate(GO2.joints) if "calf" in name}
 
 
@@ -81,12 +87,10 @@ def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
 
 def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:
     scene = tuned(scene, sim)
-    flex_rad_per_nm = sim.flex_rad_per_nm
-    if flex_rad_per_nm is None:
-        flex_rad_per_nm = motors.FLEX_RAD_PER_NM[sim.motors] if scene.robot is GO2 else 0
+    flex = flex_rad_per_nm(scene.robot, sim)
     flaws = _sim.Flaws(
         sensors=sensor_spec(scene.robot, sim, seed),
-        gears=[_sim.GearSpec(zero, sim.backlash_rad or 0, flex_rad_per_nm) for zero in _zeros_rad(scene.robot, sim)],
+        gears=[_sim.GearSpec(zero, sim.backlash_rad or 0, flex) for zero in encoder_zeros_rad(scene.robot, sim)],
         motors=motors_of(scene, sim),
         command_delay_s=sim.command_delay_s or 0,
         command_jitter_s=sim.delay_jitter_s or 0,

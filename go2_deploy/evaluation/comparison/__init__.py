@@ -1,0 +1,1 @@
+"""`go2 compare`: how a real walk differs from its twin, and which settings explain that."""
