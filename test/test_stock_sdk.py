@@ -61,6 +61,7 @@ def test_stock_clients_find_a_robot_like_the_real_one(spawn):
     seen = json.loads(spawn.peer("switcher.py").end().out.splitlines()[-1])
     assert seen["mode"] == [0, {"form": "0", "name": "mcf"}] and seen["released"][1]["name"] == ""
     assert [seen[call] for call in ("stand_up", "release", "unknown", "select")] == [0, 0, 7004, 0]
+    assert seen["while_switching"] == 7002
     assert seen["still_sent"] == [False, False]
     assert seen["battery"] == 90 and any(seen["remote"])
     assert seen["fields"] == {"x": 0, "y": 4, "z": 8, "intensity": 16, "ring": 20, "time": 24}

@@ -53,4 +53,7 @@ seen |= {"release": answered(switcher.ReleaseMode)[0], "released": answered(swit
 read(0, lambda state: state.motor_state[2].q < -2.3)
 seen["still_sent"] = [bool(subscribers[i].Read(0.1) and subscribers[i].Read(0.5)) for i in (1, 2)]
 seen |= {"unknown": switcher.SelectMode("nonesuch")[0], "select": switcher.SelectMode("mcf")[0]}
+# This does not wait for the switch, so the next question finds the switcher busy.
+switcher._CallNoReply(1003, "{}")
+seen["while_switching"] = switcher.CheckMode()[0]
 print(json.dumps(seen))

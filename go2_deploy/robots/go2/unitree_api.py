@@ -6,6 +6,7 @@ SWITCHER, SPORT = "motion_switcher", "sport"
 MODE_NAMES = ("mcf", "normal")
 """The sport controller's, since firmware 1.1.6 and before it."""
 BAD_PARAMETER, UNKNOWN_NAME, NOT_IMPLEMENTED = 7001, 7004, 3203
+BUSY = 7002
 API_VERSION_ID = 1
 
 

@@ -1,6 +1,7 @@
 """Calls the robot's own services. Only a clear answer counts: silence never means "released"."""
 
 import json
+import math
 import time
 
 from go2_deploy import _core
@@ -8,8 +9,11 @@ from go2_deploy.errors import SetupError
 from go2_deploy.robots.go2 import unitree_api
 from go2_deploy.robots.go2.unitree_api import Sport, Switcher
 
-_RETRY_S = 0.5
-"""A request that is written before discovery has finished is lost. All of ours can be repeated."""
+_DISCOVERY_RESEND_S = 0.5
+"""A request that is written before discovery has finished is lost."""
+_RESEND_S = 5.0
+"""As long as Unitree's Python example waits for an answer."""
+_BUSY_PAUSE_S = 1.0
 
 
 def mode_in(reply: str) -> str:
@@ -27,19 +31,37 @@ class Services:
     def __init__(self, dds: _core.DdsSettings, timeout_s: float) -> None:
         self._timeout_s = timeout_s
         self._clients = {name: _core.RpcClient(dds, name) for name in (unitree_api.SWITCHER, unitree_api.SPORT)}
+        self._switcher_found = False
+
+    def _patience_s(self, api: Switcher | Sport) -> float:
+        """How long a request may go unanswered before it is sent again."""
+        if api is Switcher.release_mode or api is Switcher.select_mode:
+            return math.inf  # a switch takes its time, and is not to be started twice
+        return _RESEND_S if self._switcher_found else _DISCOVERY_RESEND_S
 
     def _call(self, service: str, api: Switcher | Sport, **parameters: str) -> _core.Call:
-        client, asked, deadline_s = self._clients[service], set(), time.monotonic() + self._timeout_s
-        while time.monotonic() < deadline_s:
-            asked.add(identity := time.monotonic_ns())
-            client.send(_core.Call(identity, int(api), json.dumps(parameters)))
-            retry_s = time.monotonic() + _RETRY_S
-            while time.monotonic() < retry_s:
-                if not (reply := client.take()):
-                    time.sleep(0.005)
-                elif reply.id in asked and reply.api_id == api:  # all clients share the topic
+        """Returns the first answer other than "busy"."""
+        if not self._switcher_found and api is not Switcher.check_mode:
+            self.mode()  # only a question is safe to repeat until discovery has finished
+        client = self._clients[service]
+        asked: set[int] = set()
+        problem = f"did not answer {api.name} within {self._timeout_s:g} s"
+        send_at_s = time.monotonic()
+        deadline_s = send_at_s + self._timeout_s
+        while (now_s := time.monotonic()) < deadline_s:
+            if not (reply := client.take()):
+                if now_s >= send_at_s:
+                    asked.add(identity := time.monotonic_ns())
+                    client.send(_core.Call(identity, int(api), json.dumps(parameters)))
+                    send_at_s = now_s + self._patience_s(api)
+                time.sleep(0.005)
+            elif reply.id in asked and reply.api_id == api:  # all clients share the topic
+                self._switcher_found = True
+                if reply.code != unitree_api.BUSY:
                     return reply
-        raise SetupError(f"The robot's {service} service did not answer {api.name} within {self._timeout_s:g} s")
+                problem = f"was busy, and did not take {api.name} within {self._timeout_s:g} s. Wait, and try again."
+                send_at_s = now_s + _BUSY_PAUSE_S
+        raise SetupError(f"The robot's {service} service {problem}")
 
     def _require(self, service: str, api: Switcher | Sport) -> str:
         if (reply := self._call(service, api)).code:

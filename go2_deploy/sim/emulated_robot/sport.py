@@ -10,6 +10,8 @@ from go2_deploy.robots.go2.unitree_api import Sport, Switcher
 _STANDING_POSE_RAD = (0.0, 0.67, -1.3) * 4
 _MOVE_S = 1.5
 _VERSION = "1.0.0.1"
+_SWITCH_ANSWERS = 35
+"""How many calls of `answer` a switch takes, which is 0.7 s. Unitree publishes no figure."""
 
 
 class SportController:
@@ -22,6 +24,8 @@ class SportController:
         """Empty once it is released."""
         self._from, self._to, self._moved_s = list(GO2.start_pose_rad), list(GO2.start_pose_rad), _MOVE_S
         self._command = self._holding(self._to)
+        self._switching: _core.Call | None = None
+        self._answers_to_go = 0
 
     @staticmethod
     def _holding(pose_rad: list[float]) -> _core.MotorCommand:
@@ -65,11 +69,25 @@ class SportController:
             standing = any(self._command.kp) and self._to == list(_STANDING_POSE_RAD)
             self._move(Sport.stand_down if standing else Sport.stand_up, q)
 
+    def _reply(self, call: _core.Call, code: int, text: str) -> None:
+        self._switcher.send(_core.Call(call.id, call.api_id, text, code))
+
     def answer(self, q: list[float], switcher_silent: bool) -> None:
+        """Call 50 times a second. A switch is answered once it is done, and until then the switcher is busy."""
+        self._answers_to_go -= 1
+        if self._switching and self._answers_to_go <= 0:
+            self._reply(self._switching, *self._switch(self._switching, q))
+            self._switching = None
         while call := self._switcher.take():
-            if not switcher_silent:
-                call.code, call.json = self._switch(call, q)
-                self._switcher.send(call)
+            if switcher_silent:
+                continue
+            if self._switching:
+                self._reply(call, unitree_api.BUSY, "")
+            elif call.api_id in (Switcher.release_mode, Switcher.select_mode):
+                self._switching = call
+                self._answers_to_go = _SWITCH_ANSWERS
+            else:
+                self._reply(call, *self._switch(call, q))
         while call := self._sport.take():
             if self.mode:
                 call.code, call.json = self._move(call.api_id, q), ""
