@@ -25,6 +25,8 @@ bench: install sdk2-peer $(VENV)/.test
 	$(BIN)/go2 bench --sdk2-python .venv-sdk2/bin/python
 
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and \
+	  "go2 needs Python 3.10 or later, as in: make install PYTHON=python3.10. See docs/real-robot.md.")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.%: requirements/%.in requirements/lock.txt | $(BIN)/python
@@ -70,10 +72,20 @@ test-threads: install-train
 	$(call build_tests,threads,live_threads,-DGO2_SANITIZE=thread)
 	$(BIN)/python test/live_threads.py build/threads/live_threads
 
-test-arm: $(VENV)/.build
-	$(call build_tests,arm,controller_tests,-DGO2_SANITIZE=undefined -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+test-arm: $(VENV)/.build $(VENV)/.base build/arm-onnxruntime/.ready
+	$(call build_tests,arm,controller_tests run_model,-DGO2_SANITIZE=undefined -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
 	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -Ddoctest_DIR=/usr/lib/cmake/doctest)
 	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/controller_tests
+	PYTHONPATH=. $(BIN)/python test/offline_cores.py build/arm/run_model build/arm-onnxruntime
+
+# For Arm: our own ONNX Runtime, and the oldest that we let run with cores offline.
+ARM_PIP := $(BIN)/python -m pip --disable-pip-version-check install --quiet --no-deps --no-compile --only-binary :all: \
+  --platform manylinux_2_28_aarch64 --python-version 3.11
+build/arm-onnxruntime/.ready: requirements/lock.txt | $(BIN)/python
+	rm -rf $(@D)
+	$(ARM_PIP) --target $(@D)/ours -c $< onnxruntime
+	$(ARM_PIP) --target $(@D)/newer onnxruntime==1.32.0
+	@touch $@
 
 # The QP solver's source, for the playground and for the check of our declarations. Its wheel has only the library.
 build/daqp/.ready: requirements/lock.txt | $(BIN)/python

@@ -1,17 +1,22 @@
 """Finds the shared libraries that the C++ side opens at run time."""
 
 import os
+import platform
 import re
 import sys
 import sysconfig
 from importlib import util
 from pathlib import Path
+from types import ModuleType
 
 from go2_deploy.errors import SetupError
 
 TESTED_CYCLONEDDS = ("0.10.2", "0.10.3", "0.10.4", "0.10.5", "11.0.1")
 """Cyclone DDS promises no stable ABI for its type tables."""
 
+_BEARS_OFFLINE_CORES = (1, 32)
+"""The oldest ONNX Runtime that is known to. It has no wheel for Python 3.10."""
+_CORES = Path("/sys/devices/system/cpu")
 _SYSTEM_PREFIXES = (sys.prefix, "/usr/local", "/usr")
 _NEEDED = f"Cyclone DDS {TESTED_CYCLONEDDS[0]} to {TESTED_CYCLONEDDS[-2]}, or {TESTED_CYCLONEDDS[-1]}"
 
@@ -21,10 +26,37 @@ def _shipped_library(package: str, pattern: str) -> Path | None:
     return min(Path(spec.origin).parent.parent.glob(pattern), default=None) if spec and spec.origin else None
 
 
+def require_cores_for_onnxruntime(library: Path, machine: str) -> None:
+    """On Arm, an older ONNX Runtime aborts the process as it loads if a core is offline."""
+    version = library.name.partition(".so.")[2]
+    if machine != "aarch64" or tuple(map(int, re.findall(r"\d+", version))) >= _BEARS_OFFLINE_CORES:
+        return
+    try:
+        present = (_CORES / "present").read_text().strip()
+        online = (_CORES / "online").read_text().strip()
+    except OSError:
+        return
+    if online != present:
+        raise SetupError(
+            f"Of this computer's cores {present}, only {online} are online, and on Arm that crashes ONNX Runtime "
+            f"{version}. On a Jetson, choose the power mode with all cores: `sudo nvpmodel -m 0`. Elsewhere, run "
+            "`echo 1 | sudo tee /sys/devices/system/cpu/cpu*/online`. See docs/real-robot.md."
+        )
+
+
 def onnxruntime_library() -> str:
-    if library := _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*"):
-        return str(library)
-    raise SetupError("The onnxruntime wheel and its shared library are not installed. Run `make install`.")
+    if not (library := _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*")):
+        raise SetupError("The onnxruntime wheel and its shared library are not installed. Run `make install`.")
+    require_cores_for_onnxruntime(library, platform.machine())
+    return str(library)
+
+
+def onnxruntime_module() -> ModuleType:
+    """In place of `import onnxruntime`, so that a computer on which it would crash is refused first."""
+    onnxruntime_library()
+    import onnxruntime
+
+    return onnxruntime
 
 
 def daqp_library() -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from go2_deploy import _core
-from go2_deploy.base.libraries import onnxruntime_library
+from go2_deploy.base.libraries import onnxruntime_library, onnxruntime_module
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.policy.description import Description
 from go2_deploy.robots.catalogue import ROBOTS
@@ -44,8 +44,7 @@ def _plain(error: Exception) -> str:
 
 
 def read_model(path: Path, content: bytes | None = None) -> ModelFile:
-    import onnxruntime
-
+    onnxruntime = onnxruntime_module()
     content = read_model_bytes(path) if content is None else content
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4

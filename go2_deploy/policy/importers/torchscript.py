@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
+from go2_deploy.base.libraries import onnxruntime_module
 from go2_deploy.errors import InputError
+
+onnxruntime = onnxruntime_module()
 
 OPSET = 17
 _PARITY_STEPS, _MAX_RELATIVE_DIFFERENCE = 50, 1e-4
