@@ -104,7 +104,7 @@ def excite(
     as_json: options.Json = False,
 ) -> None:
     """Take a hung robot over, sweep its joints with little torque, and record that for `go2 identify`."""
-    from go2_deploy.runtime.hardware.excite import sweep
+    from go2_deploy.runtime.hardware.excite import attempt, sweep
     from go2_deploy.runtime.stack import Plan, running
 
     if not hardware:
@@ -116,31 +116,24 @@ def excite(
         raise SetupError(
             f"A controller is running on domain {domain}. Stop `go2 up` first: `go2 excite` starts its own."
         )
-    plan = Plan(
-        f"{resources.SHIPPED}blind",
-        config=config,
-        domain=domain,
-        interface=interface,
-        ros=False,
-        record=out,
-        hardware=True,
-    )
+    policy = f"{resources.SHIPPED}blind"
 
     def before_the_controller() -> None:
         with line.paused():
             messages.print("The robot must hang, with nothing in reach of its legs. They will swing, ever faster.")
-            lineup = lineup_for(load_bundle(plan.policy), settings)
-            take_over(lineup, settings, plan.domain, interface, False, confirmed)
+            take_over(lineup_for(load_bundle(policy), settings), settings, domain, interface, False, confirmed)
 
-    with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
-        if not stack.stop:
-            sweep(
-                stack.controller,
-                stack.interrupted,
-                lambda s: line.show("sweeping", f"{s:.0f} of {_core.SWEEP_S:.0f} s"),
-            )
-    if stack.stop or not stack.summaries()["controller"]["recording_complete"]:
-        raise Go2Error(f"{out} does not hold the whole sweep")
+    with attempt(out, messages.print) as record:
+        plan = Plan(policy, config=config, domain=domain, interface=interface, ros=False, record=record, hardware=True)
+        with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
+            if not stack.stop:
+                sweep(
+                    stack.controller,
+                    stack.interrupted,
+                    lambda s: line.show("sweeping", f"{s:.0f} of {_core.SWEEP_S:.0f} s"),
+                )
+        if stack.stop or not stack.summaries()["controller"]["recording_complete"]:
+            raise Go2Error("The recording does not hold the whole sweep")
     if as_json:
         print_json({"format": 1, "recording": str(out), "duration_s": _core.SWEEP_S})
     else:

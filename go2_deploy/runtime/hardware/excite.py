@@ -1,18 +1,37 @@
 """`go2 excite`: has the controller sweep the joints of a hung robot, and sees that the sweep was whole."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
 
 from go2_deploy import _core
 from go2_deploy._core import Mode, Request, Verdict
 from go2_deploy.base.client import Controller
 from go2_deploy.errors import Go2Error
+from go2_deploy.recording.files import require_new
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 
 _PATIENCE_S = 20.0
 _UNFOLDED_BY_S = 1.5
 _SLACK_S = 0.5
 """For the reports that are missed at either end."""
+
+
+@contextmanager
+def attempt(out: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+    """A new file to record to, which becomes `out` only if all goes well. So a failure never blocks the next try."""
+    require_new(out)
+    paths = (out.with_name(f"{out.stem}-unfinished-{number}{out.suffix}") for number in count(1))
+    unfinished = next(path for path in paths if not path.exists())
+    try:
+        yield unfinished
+        require_new(out)
+        unfinished.rename(out)
+    finally:
+        if unfinished.exists():
+            tell(f"What was recorded is kept in {unfinished}. The same command tries again.")
 
 
 def sweep(controller: Controller, interrupted: Callable[[], object], show: Callable[[float], None]) -> None:
