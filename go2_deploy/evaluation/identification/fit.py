@@ -12,6 +12,7 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.identification import uncertainty
 from go2_deploy.evaluation.identification.replay import Replay
 from go2_deploy.evaluation.identification.search import Search
+from go2_deploy.evaluation.identification.sway import fit_sway
 from go2_deploy.evaluation.identification.sweep import Sweep, window_means
 from go2_deploy.evaluation.identification.twin import DELAY, QUANTITIES, default_twin, joint_values
 from go2_deploy.robots.go2.joints import JOINTS
@@ -30,6 +31,8 @@ class Fit:
     """Why the log cannot determine each value; empty where it can."""
     change_per_delay: Floats
     fitted_rows: int
+    sway_fitted: bool
+    """The log has no IMU, and its legs show that the trunk swayed."""
     before_rad: Floats
     after_rad: Floats
     """The default's and the twin's angles, less the log's, in every row."""
@@ -66,14 +69,16 @@ def _settle(search: Search, best: Floats, doubted: Bools) -> Floats:
 def fit(sweep: Sweep, progress: Callable[[float], None]) -> Fit:
     """`progress` is told the share that is done."""
     replay, default = Replay(sweep), default_twin()
-    before_rad = replay.errors_rad([default])[0]
-    _refuse_load(replay, before_rad)
+    _refuse_load(replay, replay.errors_rad([default])[0])
 
     rows, iterations = int(np.searchsorted(sweep.time_s, FITTED_SHARE * sweep.duration_s)), count(1)
     # The number of iterations is not known beforehand, so each takes a share of what is left.
     search = Search(replay, rows, lambda: progress(1 - 0.85 ** next(iterations)))
     still, free = uncertainty.unmoved(sweep.angle_rad[:rows]), np.full(len(default), True)
     best = search.best(default, free)
+    swaying = fit_sway(search, best) if sweep.imu is None else None
+    if swaying:
+        search, best = swaying
     misses_rad, slopes_rad = search.linearised(best, free)
     margins, change_per_delay = uncertainty.margins(misses_rad, slopes_rad), uncertainty.change_per_delay(slopes_rad)
 
@@ -88,4 +93,5 @@ def fit(sweep: Sweep, progress: Callable[[float], None]) -> Fit:
     twin = _settle(search, best, doubted)
     # A value that stands in for another is that much further from the truth.
     margins += np.abs(twin - best) * ~doubted
-    return Fit(twin, margins, doubts, change_per_delay, rows, before_rad, replay.errors_rad([twin])[0])
+    before_rad, after_rad = search.replay.errors_rad([default, twin])
+    return Fit(twin, margins, doubts, change_per_delay, rows, bool(swaying), before_rad, after_rad)

@@ -61,12 +61,13 @@ class Replay:
         self._model, self._free_model = _hung_model(self.kp, self._kd), go2_spec().compile()
         self._workers = [mujoco.MjData(self._model) for _ in range(min(len(os.sched_getaffinity(0)), 10))]
         self._edges_s = STEP_S * np.arange(math.ceil(sweep.duration_s / STEP_S) + 1)
-        self._angle_rad = resample(self._edges_s[:-1], sweep.time_s, sweep.angle_rad)
-        self._speed_rad_s = sweep.speed_rad_s(self._edges_s[:-1])
-        self._sway_nm = np.zeros_like(self._angle_rad)
+        self.angle_rad = resample(self._edges_s[:-1], sweep.time_s, sweep.angle_rad)
+        self.speed_rad_s = sweep.speed_rad_s(self._edges_s[:-1])
+        """The log's, at the start of each step."""
+        self._sway_nm = np.zeros_like(self.angle_rad)
         if sweep.imu is not None:
             imu = resample(self._edges_s, sweep.time_s, sweep.imu)
-            self._sway_nm = _sway_torque_nm(self._free_model, imu, self._angle_rad, self._speed_rad_s)
+            self._sway_nm = _sway_torque_nm(self._free_model, imu, self.angle_rad, self.speed_rad_s)
 
         # The integral of the held commands gives their mean over any step, and so a smooth effect for the delay.
         commands = np.hstack([sweep.drive_nm, sweep.kp - self.kp, sweep.kd - self._kd])
@@ -74,11 +75,17 @@ class Replay:
         held = np.cumsum(commands * np.diff(self._held_from_s)[:, None], axis=0)
         self._integral = np.vstack([np.zeros_like(held[0]), held])
 
+    def swayed(self, sway_nm: Floats) -> "Replay":
+        """The same, with what another motion of the trunk does to each joint in each step."""
+        other = copy.copy(self)
+        other._sway_nm = sway_nm
+        return other
+
     def _controls_nm(self, delay_s: float, steps: int) -> Floats:
         integral = resample(self._edges_s[: steps + 1] - delay_s, self._held_from_s, self._integral)
         drive_nm, more_kp, more_kd = np.hsplit(np.diff(integral, axis=0) / STEP_S, 3)
         # A model has one set of gains. Where the log's differ, the difference acts on the logged motion.
-        more_nm = more_kp * self._angle_rad[:steps] + more_kd * self._speed_rad_s[:steps]
+        more_nm = more_kp * self.angle_rad[:steps] + more_kd * self.speed_rad_s[:steps]
         return drive_nm - more_nm + self._sway_nm[:steps]
 
     def _model_of(self, twin: Floats) -> mujoco.MjModel:
@@ -99,8 +106,8 @@ class Replay:
         states, _ = rollout.rollout(
             [self._model_of(twin) for twin in twins],
             self._workers,
-            np.concatenate([[0.0], self._angle_rad[0], self._speed_rad_s[0]]),
+            np.concatenate([[0.0], self.angle_rad[0], self.speed_rad_s[0]]),
             np.array([controls[twin[-1]] for twin in twins]),
         )
-        paths_rad = (np.vstack([self._angle_rad[0], each[:, 1 : 1 + len(JOINTS)]]) for each in states)
+        paths_rad = (np.vstack([self.angle_rad[0], each[:, 1 : 1 + len(JOINTS)]]) for each in states)
         return [resample(times_s, self._edges_s[: steps + 1], path) - logged_rad for path in paths_rad]

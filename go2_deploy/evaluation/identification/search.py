@@ -24,12 +24,18 @@ class Search:
     """It sees only the first `rows` of the log, and changes only the values that are marked as free."""
 
     def __init__(self, replay: Replay, rows: int, on_iteration: Callable[[], None]) -> None:
-        self._replay, self._rows, self._on_iteration = replay, rows, on_iteration
+        self.replay = replay
+        self._rows = rows
+        self._on_iteration = on_iteration
 
-    def _misses_rad(self, twins: list[Floats]) -> list[Floats]:
+    def on(self, replay: Replay) -> "Search":
+        """The same search, on another replay of the log."""
+        return Search(replay, self._rows, self._on_iteration)
+
+    def misses_rad(self, twins: list[Floats]) -> list[Floats]:
         """Without each joint's mean, which comes of an encoder's or the IMU's bias and not of what is fitted."""
-        times_s = self._replay.sweep.time_s[: self._rows]
-        errors_rad = self._replay.errors_rad(twins, self._rows)
+        times_s = self.replay.sweep.time_s[: self._rows]
+        errors_rad = self.replay.errors_rad(twins, self._rows)
         return [window_means(times_s, each - each.mean(axis=0), _SAMPLE_S)[1] for each in errors_rad]
 
     def _slopes_rad(self, twin: Floats, misses_rad: Floats, free: Bools) -> Floats:
@@ -38,7 +44,7 @@ class Search:
         is_delay = indices == indices[-1]
         slots = np.where(is_delay, _PER_LEG, indices % _PER_LEG)
         groups = [free & (slots == slot) for slot in np.unique(slots[free])]
-        nudged_rad = self._misses_rad([twin + _NUDGE * SPREADS * group for group in groups])
+        nudged_rad = self.misses_rad([twin + _NUDGE * SPREADS * group for group in groups])
         legs = np.repeat(np.arange(len(LEGS)), len(LEG_PARTS))
         affects = (legs[:, None] == indices // _PER_LEG) | is_delay
         slopes_rad = np.zeros((*misses_rad.shape, len(twin)))
@@ -48,7 +54,7 @@ class Search:
 
     def linearised(self, twin: Floats, free: Bools) -> tuple[Floats, Floats]:
         """The misses, and their slopes."""
-        misses_rad = self._misses_rad([twin])[0]
+        misses_rad = self.misses_rad([twin])[0]
         return misses_rad, self._slopes_rad(twin, misses_rad, free)
 
     def best(self, start: Floats, free: Bools) -> Floats:
@@ -61,7 +67,7 @@ class Search:
             return twin
 
         def residual(offsets: Floats) -> Floats:
-            return np.append(self._misses_rad([twin_at(offsets)])[0], PULL_RAD * offsets)[:, None]
+            return np.append(self.misses_rad([twin_at(offsets)])[0], PULL_RAD * offsets)[:, None]
 
         def jacobian(offsets: Floats, residuals: Floats) -> Floats:
             slopes_rad = self._slopes_rad(twin_at(offsets), residuals[:-count].reshape(-1, len(JOINTS)), free)

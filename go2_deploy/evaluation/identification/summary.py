@@ -15,6 +15,10 @@ FORMAT = 1
 _KEYS = [quantity.key for quantity in JOINT_QUANTITIES]
 _POOR_RAD = 0.03
 _WORSE_RAD = 0.002
+_TRUNK_NOTES = {
+    "fixed": "The log has no IMU, and no sway could be seen in its legs, so the trunk was taken to be fixed and level.",
+    "swaying": "The log has no IMU, and its legs show that the trunk swayed, so its straps were fitted too.",
+}
 
 
 def _by_joint(twin: Floats) -> dict[str, dict[str, float]]:
@@ -29,6 +33,12 @@ def _rms_rad(errors_rad: Floats) -> dict[str, float]:
     return dict(zip((*LEG_PARTS, *JOINTS), rms_rad.tolist(), strict=True))
 
 
+def _trunk(sweep: Sweep, fit: Fit) -> str:
+    if sweep.imu is not None:
+        return "measured"
+    return "swaying" if fit.sway_fitted else "fixed"
+
+
 def _delay_note(fit: Fit) -> str:
     armature, viscous, _ = np.median(fit.change_per_delay, axis=0) * 1e-3
     trade = (
@@ -38,7 +48,7 @@ def _delay_note(fit: Fit) -> str:
     if fit.doubts[-1]:
         return (
             "The log cannot tell the delay from viscous friction, so the joints' values stand in for it, and their "
-            f"margins assume that there is none. {trade}"
+            f"margins assume that there is none. They hold only near the log's gains and speeds. {trade}"
         )
     return f"The delay and viscous friction can stand in for each other. {trade}"
 
@@ -47,6 +57,11 @@ def _warnings(fit: Fit, before_rad: dict[str, float], after_rad: dict[str, float
     warnings = []
     if all(fit.doubts):
         warnings.append("The log determines no value at all. It needs faster and wider motion in its first part.")
+    if fit.sway_fitted:
+        warnings.append(
+            "The trunk was not fixed. Its sway was fitted, which leaves the hips' values less sure than their margins "
+            "say. For better ones, clamp the trunk, or record `go2 excite`, which logs the IMU."
+        )
     if poor := [joint for joint in JOINTS if after_rad[joint] > _POOR_RAD]:
         warnings.append(
             f"The twin is still over {1e3 * _POOR_RAD:g} mrad from the log at {', '.join(poor)}. "
@@ -66,7 +81,7 @@ def summarise(sweep: Sweep, fit: Fit) -> dict[str, Any]:
         f"The joints reach {peak_rad_s:.1f} rad/s, and {fitted_peak_rad_s:.1f} rad/s in the fitted part. "
         "The log says nothing about higher speeds, or about the motors' torque-speed curve.",
         *[_delay_note(fit)] * (not all(fit.doubts)),
-        *["The log has no IMU, so the trunk was taken to be fixed and level."] * (sweep.imu is None),
+        *[_TRUNK_NOTES[_trunk(sweep, fit)]] * (sweep.imu is None),
         *sweep.notes,
     ]
     return {
@@ -79,6 +94,7 @@ def summarise(sweep: Sweep, fit: Fit) -> dict[str, Any]:
             for (joint, key), doubt in zip(names, fit.doubts, strict=True)
             if doubt
         ],
+        "trunk": _trunk(sweep, fit),
         "held_out_rms_rad": {"before": before_rad, "after": after_rad},
         "log": {
             "path": str(sweep.source),

@@ -60,9 +60,12 @@ def doubt(quantity: Quantity, estimate: float, margin: float, default: float, st
     precise = margin <= max(_WORST_SHARE * estimate, quantity.close_enough)
     # Even a rough value is better than a default that the log rules out.
     better_than_default = margin < min(estimate, abs(estimate - default))
-    if not (precise or better_than_default):
+    # A light joint's margin may reach zero, and still lie wholly nearer to the estimate than to the default.
+    nearer_than_default = 2 * margin < abs(estimate - default)
+    if not (precise or better_than_default or nearer_than_default):
         return f"it is uncertain by {margin:.2g} {quantity.unit}"
-    # No friction at all is a possible answer, unlike the other bounds.
-    if np.isclose(estimate, high) or (low != 0 and np.isclose(estimate, low)):
+    # No friction at all is a possible answer. So is the lightest joint, where the default is clearly too heavy.
+    may_be_lowest = low == 0 or (low > 0 and nearer_than_default)
+    if np.isclose(estimate, high) or (np.isclose(estimate, low) and not may_be_lowest):
         return f"the fit ran to its limit of {estimate:.2g} {quantity.unit}"
     return ""
