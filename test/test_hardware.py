@@ -12,7 +12,8 @@ from go2_deploy import _core, read_recording
 from go2_deploy._core import MapState, Mode, Ownership
 from go2_deploy.base.client import Stream
 from go2_deploy.base.network import LOOPBACK, dds_settings, wired_xml
-from go2_deploy.errors import SetupError
+from go2_deploy.errors import Go2Error, InputError, SetupError
+from go2_deploy.runtime.hardware.excite import attempt
 from go2_deploy.runtime.hardware.joint_check import judge
 from go2_deploy.runtime.hardware.services import Services, mode_in
 
@@ -146,14 +147,40 @@ def test_shadow_runs_the_policy_and_a_standing_robot_is_laid_down_before_the_rel
 
 
 @pytest.mark.long
-def test_a_hung_robot_is_swept_and_left_damped(spawn, go2, tmp_path):
-    robot = Rehearsal(spawn, tmp_path, sim={"hung": True})
+def test_a_hung_robot_is_swept_and_left_damped_by_the_command_that_failed_on_the_floor(spawn, go2, tmp_path):
+    robot = Rehearsal(spawn, tmp_path)
+    robot.start("excite", typed="release\n").end().refused("Hang the robot up", "sweep-unfinished-1.mcap", status=1)
+    robot.inject("lifted")
+    awaited(robot.simulator, lambda truth: truth.base.position.z > 0.55 and abs(truth.velocity.z) < 0.01)
     assert "go2 identify sweep.mcap" in robot.start("excite", typed="release\n").end().out
     columns = read_recording(tmp_path / "sweep.mcap")
     swept = columns["mode"] == "exciting"
     assert np.ptp(columns["time_s"][swept]) > 0.9 * _core.SWEEP_S and columns["kp"][-1].max() == 0
     assert np.ptp(columns["joint_pos"][swept][2000:], axis=0).min() > 0.2
+    assert len(read_recording(tmp_path / "sweep-unfinished-1.mcap")["time_s"]) > 100
     go2("excite").refused("needs --hardware")
+    go2("excite", "--hardware", "--domain", DOMAIN).refused("sweep.mcap: it exists")
+
+
+def test_failed_sweeps_are_kept_apart_and_never_block_the_next(tmp_path):
+    out = tmp_path / "sweep.mcap"
+    told = []
+
+    def record(text, failure=None):
+        with attempt(out, told.append) as path:
+            path.write_text(text)
+            if failure:
+                raise failure
+
+    for text, failure in (("first", Go2Error), ("second", KeyboardInterrupt)):
+        with pytest.raises(failure):
+            record(text, failure)
+    record("third")
+    with pytest.raises(InputError, match="it exists"):
+        record("fourth")
+    kept = {path.name: path.read_text() for path in tmp_path.glob("*.mcap")}
+    assert kept == {"sweep-unfinished-1.mcap": "first", "sweep-unfinished-2.mcap": "second", "sweep.mcap": "third"}
+    assert len(told) == 2 and "sweep-unfinished-2.mcap" in told[1]
 
 
 def test_the_rehearsals_remote_has_each_key_and_stick_of_the_checklist(spawn, tmp_path):

@@ -18,8 +18,11 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.identification import csv_log
 from go2_deploy.evaluation.identification.log import read_log
+from go2_deploy.evaluation.identification.outputs import write_scale
 from go2_deploy.evaluation.identification.recorded_log import read_columns
 from go2_deploy.evaluation.identification.replay import Replay
+from go2_deploy.evaluation.identification.twin import QUANTITIES
+from go2_deploy.evaluation.identification.uncertainty import doubt
 from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import Lineup
@@ -219,6 +222,62 @@ def test_the_real_robot_is_followed_where_it_was_not_fitted(go2):
     # The defaults meet those bounds too.
     assert after["calf"] < 0.85 * before["calf"]
     assert (None, "command_delay_s") in undetermined(result)
+    assert result["trunk"] == "fixed"
+
+
+def real_chirp(name, folder):
+    """As a CSV, with its gains."""
+    log = np.load(SHARED / f"real_logs/chirps/chirp_{name}.npz")
+    lines = csv_lines({"time_s": log["t"], "joint_target": log["q_target"], "joint_pos": log["q"]})
+    return saved(folder / f"{name}.csv", lines), float(log["kp"]), float(log["kd"])
+
+
+@needs_shared
+def test_a_twin_from_a_real_chirp_predicts_the_chirps_that_it_did_not_see(go2, tmp_path):
+    path, kp, kd = real_chirp("9hz_kp25_kd1.2", tmp_path)
+    ended = go2("identify", path, "--kp", kp, "--kd", kd, "--json")
+    assert ended.json["trunk"] == "swaying" and "The trunk was not fixed" in ended.err
+    assert all(ended.json["held_out_rms_rad"]["after"][part] < 0.015 for part in LEG_PARTS)
+    twin = np.append(values(ended.json), ended.json["command_delay_s"])
+    for name in ("9hz_kp25_kd3", "2hz_kp25_kd3"):
+        # On a fixed trunk, so that nothing but the start comes from the other chirp's angles.
+        errors_rad = Replay(read_log(*real_chirp(name, tmp_path))).errors_rad([twin])[0]
+        assert np.sqrt((errors_rad**2).reshape(-1, len(LEG_PARTS)).mean(axis=0)).max() < 0.015
+
+
+def test_a_trunk_that_swayed_is_found_and_fitted_without_an_imu(go2, tmp_path):
+    """Taken as fixed, this trunk puts an armature 66 % wrong, and hides the delay."""
+    log = saved(tmp_path / "hung.csv", csv_lines(record(planted(delay_s=0.004), chirps())))
+    ended = go2("identify", log, *GAINS, "--json")
+    assert ended.json["trunk"] == "swaying" and "The trunk was not fixed" in (tmp_path / "mine.yaml").read_text()
+    assert ended.json["command_delay_s"] == 0.004
+    np.testing.assert_allclose(values(ended.json)[:, 0], PLANTED[:, 0], rtol=0.25)
+    assert ended.json["held_out_rms_rad"]["after"]["hip"] < 0.005
+
+
+@pytest.mark.parametrize(
+    ("estimate", "margin", "cause"),
+    [(0.004, 0.006, ""), (0.001, 0.003, ""), (0.004, 0.009, "it is uncertain"), (0.3, 0.003, "the fit ran to")],
+)
+def test_a_light_joint_does_not_fall_back_to_a_default_that_the_log_rules_out(estimate, margin, cause):
+    found = doubt(QUANTITIES[0], estimate, margin, default=0.019, still=False)
+    assert found.startswith(cause) and bool(found) == bool(cause)
+
+
+def test_the_joints_and_the_odometrys_scale_each_outlast_a_new_measurement_of_the_other(go2, still_log, tmp_path):
+    twin = tmp_path / "mine.yaml"
+    go2("identify", still_log, *GAINS)
+    fitted = twin.read_text().splitlines()[:-1]
+    write_scale(twin, 1.12)
+    assert twin.read_text().splitlines()[: len(fitted)] == fitted
+    assert go2("identify", still_log, *GAINS).status == 0
+    assert load_settings(twin).controller.odometry_scale == 1.12
+
+    twin.write_text("# mine\n" + twin.read_text())
+    write_scale(twin, 1.1)
+    go2("identify", still_log, *GAINS).refused("edited since")
+    assert go2("identify", still_log, *GAINS, "--force").status == 0
+    assert load_settings(twin).controller.odometry_scale == 1.1
 
 
 def test_only_its_own_unedited_files_are_replaced(go2, still_log, tmp_path, monkeypatch):

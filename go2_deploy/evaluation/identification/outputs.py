@@ -4,8 +4,10 @@ import hashlib
 import os
 from pathlib import Path
 
-from go2_deploy.base import writing
+from go2_deploy.base import reading, writing
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.identification.scale_setting import scale_in, with_scale
 
 _COMMENTS = {".yaml": "# {}\n", ".yml": "# {}\n", ".html": "<!-- {} -->\n"}
 _MAX_BYTES = 10_000_000
@@ -24,12 +26,38 @@ def _is_ours(path: Path) -> bool:
     return last == _signature(path, b"".join(body))
 
 
+def _require_settings_name(path: Path) -> None:
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"--out {path}: expected a file's name that ends in .yaml")
+
+
+def _write(path: Path, text: str, signed: bool) -> None:
+    body = text.encode(errors="backslashreplace")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with writing.replacing(path) as partial:
+            partial.write_bytes(body + _signature(path, body) * signed)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_scale(path: Path, scale: float) -> None:
+    """Into any settings, or new ones. A file that was edited stays so, and is no more ours to replace than it was."""
+    _require_settings_name(path)
+    if not path.exists():
+        _write(path, with_scale("", scale), signed=True)
+        return
+    load_settings(path)
+    lines = reading.read_text(path, _MAX_BYTES).splitlines(keepends=True)
+    ours = _is_ours(path)
+    _write(path, with_scale("".join(lines[:-1] if ours else lines), scale), signed=ours)
+
+
 class Outputs:
     """Made before the fit, so that a bad path costs no wait."""
 
     def __init__(self, settings: Path, log: Path, force: bool) -> None:
-        if settings.suffix.lower() not in (".yaml", ".yml"):
-            raise InputError(f"--out {settings}: expected a file's name that ends in .yaml")
+        _require_settings_name(settings)
         self.settings, self.report = settings, settings.with_suffix(".html")
         try:
             for path in filter(Path.exists, (self.settings, self.report)):
@@ -47,11 +75,8 @@ class Outputs:
             raise InputError(f"{settings}: cannot be written, since {folder} is not a folder that you may write to")
 
     def write(self, settings: str, report: str) -> None:
-        for path, text in ((self.report, report), (self.settings, settings)):
-            body = text.encode(errors="backslashreplace")
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with writing.replacing(path) as partial:
-                    partial.write_bytes(body + _signature(path, body))
-            except OSError as error:
-                raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        """The odometry's scale comes from a walk, so a new fit of the joints keeps it."""
+        if (scale := scale_in(self.settings)) is not None:
+            settings = with_scale(settings, scale)
+        _write(self.report, report, signed=True)
+        _write(self.settings, settings, signed=True)

@@ -59,8 +59,8 @@ def _warnings(fit: Fit, before_rad: dict[str, float], after_rad: dict[str, float
         warnings.append("The log determines no value at all. It needs faster and wider motion in its first part.")
     if fit.sway_fitted:
         warnings.append(
-            "The trunk was not fixed. Its sway was fitted, which leaves the hips' values less sure than their margins "
-            "say. For better ones, clamp the trunk, or record `go2 excite`, which logs the IMU."
+            "The trunk was not fixed. Its sway was fitted, so the values are less sure than their margins say, most "
+            "of all at the hips. For better ones, clamp the trunk, or record `go2 excite`, which logs the IMU."
         )
     if poor := [joint for joint in JOINTS if after_rad[joint] > _POOR_RAD]:
         warnings.append(
