@@ -269,7 +269,7 @@ def test_the_joints_and_the_odometrys_scale_each_outlast_a_new_measurement_of_th
     go2("identify", still_log, *GAINS)
     fitted = twin.read_text().splitlines()[:-1]
     write_scale(twin, 1.12)
-    assert twin.read_text().splitlines()[: len(fitted)] == fitted
+    assert [line for line in twin.read_text().splitlines()[:-1] if "odometry_scale" not in line] == fitted
     assert go2("identify", still_log, *GAINS).status == 0
     assert load_settings(twin).controller.odometry_scale == 1.12
 

@@ -1,10 +1,8 @@
 """The odometry's scale in a file of settings."""
 
-import io
 from pathlib import Path
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
+import yaml
 
 from go2_deploy.base import reading
 from go2_deploy.errors import InputError
@@ -23,15 +21,34 @@ def scale_in(path: Path) -> float | None:
     return scale if isinstance(scale, int | float) else None
 
 
+def _value(mapping: yaml.Node | None, key: str) -> yaml.Node | None:
+    pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
+    return next((value for name, value in pairs if name.value == key), None)
+
+
+def _replaced(text: str, node: yaml.Node, value: str) -> str:
+    return text[: node.start_mark.index] + value + text[node.end_mark.index :]
+
+
+def _added(text: str, mapping: yaml.MappingNode, entry: str) -> str:
+    if mapping.flow_style:
+        after_brace = text.index("{", mapping.start_mark.index) + 1
+        return f"{text[:after_brace]}{entry}, {text[after_brace:]}"
+    first = mapping.value[0][0].start_mark
+    return f"{text[: first.index]}{entry}\n{' ' * first.column}{text[first.index :]}"
+
+
 def with_scale(text: str, scale: float) -> str:
-    """Every other setting and every comment stays."""
-    editor = YAML()
-    editor.preserve_quotes = True
-    editor.width = 1000
-    document = editor.load(text) or editor.load(f"{text}\nformat: 1\n".lstrip())
-    if document.get(_SECTION) is None:
-        document[_SECTION] = CommentedMap()
-    document[_SECTION][_KEY] = scale
-    edited = io.StringIO()
-    editor.dump(document, edited)
-    return edited.getvalue()
+    """The text is edited in place, since the libraries that write YAML lose or move comments."""
+    document = yaml.compose(text, yaml.SafeLoader)
+    section = _value(document, _SECTION)
+    entry = f"{_KEY}: {scale}"
+    if old := _value(section, _KEY):
+        return _replaced(text, old, str(scale))
+    if isinstance(section, yaml.MappingNode):
+        return _added(text, section, entry)
+    if section:
+        return _replaced(text, section, f" {{{entry}}}")
+    if isinstance(document, yaml.MappingNode):
+        return _added(text, document, f"{_SECTION}: {{{entry}}}")
+    return f"{text}\n{_SECTION}: {{{entry}}}\n".lstrip()

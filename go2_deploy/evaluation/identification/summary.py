@@ -16,6 +16,7 @@ _KEYS = [quantity.key for quantity in JOINT_QUANTITIES]
 _POOR_RAD = 0.03
 _WORSE_RAD = 0.002
 _TRUNK_NOTES = {
+    "measured": "The trunk's sway was taken from the IMU.",
     "fixed": "The log has no IMU, and no sway could be seen in its legs, so the trunk was taken to be fixed and level.",
     "swaying": "The log has no IMU, and its legs show that the trunk swayed, so its straps were fitted too.",
 }
@@ -81,7 +82,7 @@ def summarise(sweep: Sweep, fit: Fit) -> dict[str, Any]:
         f"The joints reach {peak_rad_s:.1f} rad/s, and {fitted_peak_rad_s:.1f} rad/s in the fitted part. "
         "The log says nothing about higher speeds, or about the motors' torque-speed curve.",
         *[_delay_note(fit)] * (not all(fit.doubts)),
-        *[_TRUNK_NOTES[_trunk(sweep, fit)]] * (sweep.imu is None),
+        _TRUNK_NOTES[_trunk(sweep, fit)],
         *sweep.notes,
     ]
     return {
