@@ -245,6 +245,11 @@ def test_a_twin_from_a_real_chirp_predicts_the_chirps_that_it_did_not_see(go2, t
         assert np.sqrt((errors_rad**2).reshape(-1, len(LEG_PARTS)).mean(axis=0)).max() < 0.015
 
 
+@needs_shared
+def test_a_rosbags_folder_is_read_as_a_rosbag(go2):
+    go2("identify", SHARED / "real_logs/walking/walking5_bag").refused("no /lowcmd")
+
+
 def test_a_trunk_that_swayed_is_found_and_fitted_without_an_imu(go2, tmp_path):
     """Taken as fixed, this trunk puts an armature 66 % wrong, and hides the delay."""
     log = saved(tmp_path / "hung.csv", csv_lines(record(planted(delay_s=0.004), chirps())))

@@ -32,7 +32,7 @@ def identify(
     log: Annotated[
         Path,
         typer.Argument(
-            metavar="LOG", help="A recording of `go2 excite`, or a CSV of targets and angles. With --tape, a walk."
+            metavar="LOG", help="A recording of `go2 excite`, a rosbag or a CSV. With --tape, a recorded walk."
         ),
     ],
     out: Annotated[

@@ -8,14 +8,18 @@ from go2_deploy.errors import InputError
 from go2_deploy.evaluation.identification.csv_log import read_csv
 from go2_deploy.evaluation.identification.recorded_log import read_recording
 from go2_deploy.evaluation.identification.sweep import Sweep
+from go2_deploy.recording.bag import is_bag
 
 _KP_RANGE, _KD_RANGE = (1.0, 200.0), (0.0, 10.0)
 
 
 def _is_recording(path: Path) -> bool:
+    """Ours, or a rosbag."""
     try:
+        if path.is_dir() and any(each.suffix in (".mcap", ".db3") for each in path.iterdir()):
+            return True
         with path.open("rb") as file:
-            return path.suffix == ".mcap" or file.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC
+            return path.suffix == ".mcap" or file.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC or is_bag(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 
