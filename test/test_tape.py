@@ -65,6 +65,7 @@ def test_a_walk_or_a_length_that_cannot_give_the_scale_is_refused(go2, short_odo
     go2("identify", path, "--tape", 100 * true_m).refused("in metres", "odometry_scale")
     go2("identify", path, "--tape", "nan").refused("at least 2 m")
     go2("identify", path, "--tape", true_m, "--kp", 20).refused("--kp", "with --tape")
+    go2("identify", tmp_path, "--tape", true_m).refused("a rosbag has no odometry")
     for name, legs, cause in (
         ("still", [], "never driven"),
         ("cut", [(0.6, 1)], "mid-walk"),

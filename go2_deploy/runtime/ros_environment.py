@@ -37,8 +37,8 @@ def _refuse_old_distros() -> None:
             raise SetupError(
                 f"ROS 2 {name.title()} is sourced, and cannot be used: it is built for Python 3.8, and go2 needs 3.10 "
                 "or later. Run `go2 up --no-ros`, and drive with the remote or `go2 teleop`. For ROS, use the Docker "
-                f"image, or a computer with Humble or Jazzy, or on x86_64 a shell without {name.title()} and the "
-                "'ros' extra. See docs/real-robot.md."
+                "image, or a computer with Humble or Jazzy. On x86_64, the 'ros' extra also works, in a shell that "
+                f"has not sourced {name.title()}. See docs/real-robot.md."
             )
 
 

@@ -10,8 +10,9 @@ from go2_deploy._core import STEP_S
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
 from go2_deploy.recording import reader, signals
+from go2_deploy.recording.bag import is_bag
 
-SHORTEST_M = 2.0
+_SHORTEST_M = 2.0
 _LEAST_STRAIGHTNESS = 0.9
 _MOST_RISE_M = 0.15
 _STRIDE_STEPS = round(1 / STEP_S)
@@ -61,8 +62,10 @@ def _length_m(source: Path, path_m: Floats) -> float:
 
 
 def measure(recording: Path, tape_m: float) -> Taped:
-    if not (math.isfinite(tape_m) and tape_m >= SHORTEST_M):
-        raise InputError(f"--tape {tape_m:g}: expected at least {SHORTEST_M:g} m, or the marks' own error would count")
+    if not (math.isfinite(tape_m) and tape_m >= _SHORTEST_M):
+        raise InputError(f"--tape {tape_m:g}: expected at least {_SHORTEST_M:g} m, so that the marks' error is small")
+    if is_bag(recording):
+        raise InputError(f"{recording}: a rosbag has no odometry of ours. --tape needs a walk from `go2 up --record`.")
     with reader.opened(recording) as opened:
         settings = opened.settings
     odometry_m = _length_m(recording, _path_m(signals.read_recording(recording)))
