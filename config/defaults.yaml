@@ -10,7 +10,7 @@ controller:
   max_yaw_acceleration: 4.0     # rad/s^2
   max_speed: 10                 # m/s on each axis, and twice that in rad/s; the policy's own range also holds
   torque_share: 1               # of each joint's torque limit; lower it for a first walk
-  odometry_scale: 1             # on the distance that the legs measure, from a walk along a tape
+  odometry_scale: 1             # on the distance that the legs measure; change it to try an odometry that is wrong
 
   # Each of these guards ends in an emergency stop.
   state_timeout_s: 0.1          # without a new, sound LowState
@@ -68,6 +68,7 @@ hardware:
   ledge_stop: true
   seen_ground_only: true
 
+  odometry_scale: null          # from a walk along a tape; with --hardware it takes the place of the controller's
   max_lateness_s: 0.005         # the doctor's limit for this computer's loop and for LowState, 99 times in 100
   mounting: a                   # of the lidar: a or b. `go2 doctor` says which
   cloud_latency_s: 0.003        # the least time from a cloud's last point to its arrival

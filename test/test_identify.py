@@ -276,13 +276,13 @@ def test_the_joints_and_the_odometrys_scale_each_outlast_a_new_measurement_of_th
     write_scale(twin, 1.12)
     assert [line for line in twin.read_text().splitlines()[:-1] if "odometry_scale" not in line] == fitted
     assert go2("identify", still_log, *GAINS).status == 0
-    assert load_settings(twin).controller.odometry_scale == 1.12
+    assert load_settings(twin).hardware.odometry_scale == 1.12
 
     twin.write_text("# mine\n" + twin.read_text())
     write_scale(twin, 1.1)
     go2("identify", still_log, *GAINS).refused("edited since")
     assert go2("identify", still_log, *GAINS, "--force").status == 0
-    assert load_settings(twin).controller.odometry_scale == 1.1
+    assert load_settings(twin).hardware.odometry_scale == 1.1
 
 
 def test_only_its_own_unedited_files_are_replaced(go2, still_log, tmp_path, monkeypatch):

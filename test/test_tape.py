@@ -29,7 +29,7 @@ def test_the_tape_gives_a_scale_with_which_the_next_walk_is_measured_right(go2, 
     path, true_m = short_odometry
     first = go2("identify", path, "--tape", true_m, "--json").json
     assert first["odometry_m"] < 0.9 * true_m and first["recorded_scale"] == 0.85
-    scale = load_settings(tmp_path / "mine.yaml").controller.odometry_scale
+    scale = load_settings(tmp_path / "mine.yaml").on_hardware().controller.odometry_scale
     assert scale == first["odometry_scale"]
 
     true_m = walk(tmp_path / "again.mcap", scale, (0.6, 5), (0, 1.5))
@@ -42,11 +42,11 @@ def test_the_tape_gives_a_scale_with_which_the_next_walk_is_measured_right(go2, 
     [
         "# mine\n",
         "sim: {payload_kg: 2}  # mine",
-        "# mine\ncontroller:\n",
+        "# mine\nhardware:\n",
         "\ufeff---\n{sim: {payload_kg: 2}}  # mine\n",
-        "controller:  # mine\n   torque_share: 0.6\n",
-        "controller: {torque_share: 0.6}  # mine\r\nsim:\r\n  payload_kg: 2\r\n",
-        "controller:\n    # mine\n    odometry_scale: 1.3\n    require_remote: yes\n",
+        "hardware:  # mine\n   max_speed: 0.6\n",
+        "hardware: {max_speed: 0.6}  # mine\r\nsim:\r\n  payload_kg: 2\r\n",
+        "hardware:\n    # mine\n    odometry_scale: 1.3\n    require_remote: yes\n",
     ],
 )
 def test_all_else_in_the_users_file_is_kept(go2, short_odometry, tmp_path, text):
@@ -55,9 +55,9 @@ def test_all_else_in_the_users_file_is_kept(go2, short_odometry, tmp_path, text)
     twin.write_text(text)
     before = load_settings(twin)
     scale = go2("identify", path, "--tape", true_m, "--json").json["odometry_scale"]
-    assert load_settings(twin) == before.changed({"controller": {"odometry_scale": scale}})
+    assert load_settings(twin) == before.changed({"hardware": {"odometry_scale": scale}})
     assert "# mine" in twin.read_text() and "checksum" not in twin.read_text()
-    assert "odometry_scale" in reading.read_yaml(twin)["controller"]
+    assert "odometry_scale" in reading.read_yaml(twin)["hardware"]
 
 
 def test_a_walk_or_a_length_that_cannot_give_the_scale_is_refused(go2, short_odometry, tmp_path):

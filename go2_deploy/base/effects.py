@@ -63,7 +63,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s"),
     (REAL | HARDENED, "hardware", "max_speed state_timeout_s require_remote ledge_stop seen_ground_only"),
     (REAL | HARDENED, "hardware", "mounting cloud_latency_s"),
-    (REAL, "hardware", "max_lateness_s flight_folder flight_limit_mb pose_topic pose_of gridmap_topic"),
+    (REAL, "hardware", "odometry_scale max_lateness_s flight_folder flight_limit_mb pose_topic pose_of gridmap_topic"),
     (SIMULATED | Place.external_sim, "sim", "robot training_model damage"),
     (SIMULATED, "sim", "start sensor_noise payload_kg motor_strength command_delay_s state_delay_s packet_loss"),
     (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),

@@ -34,6 +34,7 @@ def _for_each_leg(given: object) -> object:
 Speed = Annotated[float, Field(ge=0.05, le=10)]
 StateTimeout = Annotated[float, Field(ge=0.01, le=5)]
 Percent = Annotated[float, Field(ge=0, le=100)]
+OdometryScale = Annotated[float, Field(ge=0.7, le=1.4)]
 Mounting = Literal["a", "b"]
 
 
@@ -43,7 +44,7 @@ class Controller(Schema):
     max_yaw_acceleration: Positive
     max_speed: Speed
     torque_share: Annotated[float, Field(ge=0.2, le=1)]
-    odometry_scale: Annotated[float, Field(ge=0.7, le=1.4)]
+    odometry_scale: OdometryScale
     state_timeout_s: StateTimeout
     guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5)]
     inference_timeout_s: Annotated[float, Field(gt=0, le=5)]
@@ -85,6 +86,7 @@ class Hardware(Schema):
     require_remote: bool
     ledge_stop: bool
     seen_ground_only: bool
+    odometry_scale: OdometryScale | None
     max_lateness_s: Positive
     mounting: Mounting
     cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
@@ -264,9 +266,10 @@ class Lidar(Schema):
 
     def fields(self) -> dict[str, Any]:
         """For `_sim.L1Settings`."""
-        given = {name: value for name, value in self if value is not None} | {"mounting": _core.Mounting[self.mounting]}
-        turn = _core.Quat.from_angles(*given.pop("tilt_deg", Tilt()).radians())
-        given["misplaced"] = _core.Pose(_core.Vec3(*given.pop("shift_m", ())), turn)
+        given = self.model_dump(exclude_none=True, exclude={"tilt_deg", "shift_m"})
+        given["mounting"] = _core.Mounting[self.mounting]
+        turn = _core.Quat.from_angles(*(self.tilt_deg or Tilt()).radians())
+        given["misplaced"] = _core.Pose(_core.Vec3(*self.shift_m or ()), turn)
         return {name: _core.Interval(*value) if isinstance(value, tuple) else value for name, value in given.items()}
 
 
@@ -342,7 +345,8 @@ class Settings(Schema):
         both = {
             key: stricter(getattr(self.controller, key), getattr(self.hardware, key)) for key, stricter in _STRICTER
         }
-        fixed = {"auto_get_up": False, "always_map": True, "damage": self.controller.damage or {}}
+        fixed: dict[str, Any] = {"auto_get_up": False, "always_map": True, "damage": self.controller.damage or {}}
+        fixed["odometry_scale"] = self.hardware.odometry_scale or self.controller.odometry_scale
         return self.changed({"controller": both | fixed})
 
     def of_a_real_robot(self) -> "Settings":

@@ -24,7 +24,7 @@ def _scale_odometry(recording: Path, tape_m: float, out: Path, as_json: bool) ->
             f"The tape says {taped.tape_m:.2f} m. The odometry said {taped.odometry_m:.2f} m, "
             f"at a scale of {taped.recorded_scale:g}."
         )
-    messages.print(f"{out} now has controller.odometry_scale: {taped.odometry_scale:g}. Use it with --config.")
+    messages.print(f"{out} now has hardware.odometry_scale: {taped.odometry_scale:g}. Use it with --config.")
 
 
 def identify(

@@ -14,6 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from go2_deploy import __version__
 from go2_deploy.cli import (
     bench,
+    compare,
     ending,
     export,
     hardware,
@@ -57,6 +58,7 @@ app.command()(hardware.doctor)
 app.command()(hardware.check_joints)
 app.command()(hardware.excite)
 app.command()(identify.identify)
+app.command()(compare.compare)
 app.command()(hardware.hand_back)
 app.command()(hardware.fault)
 app.command()(trial.trial)

@@ -70,7 +70,8 @@ def _richest_part(side: Side, from_the_start: bool) -> tuple[slice, Bools]:
     counted = np.cumsum(np.append(0, side.rows))
     starts = np.arange(max(len(side.rows) - size, 0) + 1)
     start = int(np.argmax(counted[np.minimum(starts + size, len(side.rows))] - counted[starts]))
-    part = slice(0 if from_the_start else max(start - lead, 0), start + size)
+    # On a scene the twin must set out from where the robot did.
+    part = slice(0, int(np.argmax(side.rows)) + size) if from_the_start else slice(max(start - lead, 0), start + size)
     rows = side.rows[part].copy()
     rows[:lead] = False
     return part, rows

@@ -11,7 +11,7 @@ from go2_deploy.evaluation.comparison.walk import Walk
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
 
 DELAY, WEIGHT = "delay from a command to its torque", "weight that the torques bear"
-_LONGEST_DELAY_ROWS = 40
+LAGS_MS = 1e3 * _core.STEP_S * np.arange(40)
 _GRAVITY = 9.81
 _STANDS_N = 30
 
@@ -25,20 +25,25 @@ class Trait:
     """Two sound runs of one robot may well differ by this much."""
 
 
-def _delay_ms(walk: Walk, rows: Bools) -> float:
-    """The lag at which the commands best explain the torques. It is that of both directions together."""
+def torque_misses_nm(walk: Walk, rows: Bools) -> Floats:
+    """For each of `LAGS_MS`, how far the torques are from what the commands of that long before ask for."""
     late = np.flatnonzero(rows)
-    late = late[late >= _LONGEST_DELAY_ROWS]
+    late = late[late >= len(LAGS_MS)]
     if not len(late) or np.isnan(walk.drive_nm[late]).all():
-        return np.nan
-    late = late[:: max(len(late) // 5000, 1) | 1]  # an odd step meets every phase of the policy's period
-    angle_rad, speed, torque_nm = walk.angle_rad[late], walk.speed[late], walk.torque_nm[late]
-    misses = []
-    for lag in range(_LONGEST_DELAY_ROWS):
+        return np.full(len(LAGS_MS), np.nan)
+    late = late[:: len(late) // 5000 * 10 + 1]  # such a step meets every phase of the policy's period
+    squares = []
+    for lag in range(len(LAGS_MS)):
         sent = late - lag
-        asked_nm = walk.drive_nm[sent] - walk.kp[sent] * angle_rad - walk.kd[sent] * speed
-        misses.append(np.nanmean((asked_nm - torque_nm) ** 2))
-    return 1e3 * _core.STEP_S * int(np.argmin(misses))
+        asked_nm = walk.drive_nm[sent] - walk.kp[sent] * walk.angle_rad[late] - walk.kd[sent] * walk.speed[late]
+        squares.append(np.mean((asked_nm - walk.torque_nm[late]) ** 2))
+    return np.sqrt(squares)
+
+
+def _delay_ms(walk: Walk, rows: Bools) -> float:
+    """Of both directions together."""
+    misses_nm = torque_misses_nm(walk, rows)
+    return np.nan if np.isnan(misses_nm).any() else LAGS_MS[np.argmin(misses_nm)]
 
 
 def _of_joints(walk: Walk, rows: Bools) -> Iterator[tuple[Trait, float]]:

@@ -93,6 +93,8 @@ def twin_of(recording: Path, config: Path | None, scene_name: str) -> Twin:
     effects.review(given, effects.Place.hardware_trial, config)
     usual = load_settings().controller
     controller |= {key: value for key, value in given.controller if value != getattr(usual, key)}
+    # The real robot's scale makes up for its own feet.
+    controller["odometry_scale"] = given.controller.odometry_scale
     settings = given.changed({"controller": controller | _AS_COMMANDED})
     scene = load_scene(scene_name, settings.sim)
     settings = fleet.one_robot(scene, with_trial_friction(scene, settings), 0)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
+from go2_deploy.evaluation.charts import WIDTH, Chart, chart, page
 from go2_deploy.evaluation.identification.fit import Fit
 from go2_deploy.evaluation.identification.summary import headlines, table
 from go2_deploy.evaluation.identification.sweep import Sweep, window_means
-from go2_deploy.evaluation.suites.report import HEIGHT, WIDTH, Chart, chart
 from go2_deploy.robots.go2.joints import JOINTS
 
 CLOSE_UP_S = 1.0
@@ -46,8 +45,4 @@ def report_html(summary: dict[str, Any], sweep: Sweep, fit: Fit) -> str:
         )
         for j, joint in enumerate(JOINTS)
     }
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
-    page = pages.get_template("report.html").render(
-        summary, headlines=headlines(summary), table=table(summary), charts=charts, width=WIDTH, height=HEIGHT
-    )
-    return page + "\n"
+    return page(__package__, summary, headlines=headlines(summary), table=table(summary), charts=charts)

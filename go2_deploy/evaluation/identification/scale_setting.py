@@ -7,7 +7,7 @@ import yaml
 from go2_deploy.base import reading
 from go2_deploy.errors import InputError
 
-_SECTION = "controller"
+_SECTION = "hardware"
 _KEY = "odometry_scale"
 
 

@@ -72,7 +72,7 @@ def measure(recording: Path, tape_m: float) -> Taped:
     recorded_scale = settings.controller.odometry_scale
     scale = round(recorded_scale * tape_m / odometry_m, 3)
     try:
-        settings.changed({"controller": {"odometry_scale": scale}}, recording)
+        settings.changed({"hardware": {"odometry_scale": scale}}, recording)
     except InputError as error:
         raise InputError(
             f"--tape {tape_m:g}: too far from the odometry's {odometry_m:.2f} m. Give the distance between the two "

@@ -3,56 +3,18 @@
 import math
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
 import jinja2
 
+from go2_deploy.evaluation.charts import HEIGHT, WIDTH, Chart, Series, chart
 from go2_deploy.evaluation.suites import columns
 from go2_deploy.evaluation.suites.summary import Row
 from go2_deploy.evaluation.suites.verdict import part, verdict
 from go2_deploy.evaluation.trials.meanings import MEANINGS
 
 MAX_PLOTS_PER_CONDITION = 12
-WIDTH, HEIGHT = 260, 110
-
-Series = tuple[list[float], list[float | None]]
-
-
-@dataclass
-class Chart:
-    title: str
-    x_label: str
-    lines: dict[str, str]
-    """SVG points, by the name of each series."""
-    x_ticks: dict[str, float]
-    y_ticks: dict[str, float]
-    end: tuple[int, int]
-    """Where the last series ends."""
-
-
-def _axis(values: list[float], least_span: float, pixels: int) -> tuple[float, float, dict[str, float]]:
-    """Its lowest value, pixels per unit, and round ticks."""
-    low, high = min(values), max(values)
-    low, high = min(low, (low + high - least_span) / 2) if low else low, max(high, low + least_span)
-    power = 10 ** math.floor(math.log10((high - low) / 4))
-    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= (high - low) / 4)
-    ticks = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    scale = pixels / (high - low)
-    return low, scale, {f"{tick:g}": round((tick - low) * scale, 1) for tick in ticks}
-
-
-def chart(title: str, x_label: str, least_span: float, series: dict[str, Series]) -> Chart:
-    points = {name: [(x, y) for x, y in zip(*each, strict=True) if y is not None] for name, each in series.items()}
-    x0, x_scale, x_ticks = _axis([x for each in points.values() for x, _ in each], 0.5, WIDTH)
-    y0, y_scale, y_ticks = _axis([y for each in points.values() for _, y in each], least_span, HEIGHT)
-    pixels = {
-        name: [(round((x - x0) * x_scale), round(HEIGHT - (y - y0) * y_scale)) for x, y in each]
-        for name, each in points.items()
-    }
-    lines = {name: " ".join(f"{x},{y}" for x, y in each) for name, each in pixels.items() if each}
-    return Chart(title, x_label, lines, x_ticks, y_ticks, list(pixels.values())[-1][-1])
 
 
 def _charts(trace: Row) -> list[Chart]:

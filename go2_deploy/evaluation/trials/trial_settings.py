@@ -12,7 +12,9 @@ from go2_deploy.robots.catalogue import Robot
 def as_on_hardware(settings: Settings, robot: Robot) -> Settings:
     if robot.spec.must_balance:
         raise InputError(f"--like-hardware is refused for the {robot.title}, as --hardware is")
-    return settings.on_hardware().of_a_real_robot()
+    # The tape's scale makes up for a real robot's feet, and would make a simulated one's odometry wrong.
+    unscaled = settings.changed({"hardware": {"odometry_scale": None}})
+    return unscaled.on_hardware().of_a_real_robot()
 
 
 def trial_settings(
