@@ -10,7 +10,8 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 _START = "uint8[2] head, uint8 level_flag, uint8 frame_reserve, uint32[2] sn, uint32[2] version, uint16 bandwidth, "
 _FIELDS = {
-    "IMUState": "float32[4] quaternion, float32[3] gyroscope, float32[3] accelerometer, float32[3] rpy, int8 temperature",
+    "IMUState": "float32[4] quaternion, float32[3] gyroscope, float32[3] accelerometer, float32[3] rpy, "
+    "int8 temperature",
     "MotorState": "uint8 mode, float32 q, float32 dq, float32 ddq, float32 tau_est, float32 q_raw, float32 dq_raw, "
     "float32 ddq_raw, int8 temperature, uint32 lost, uint32[2] reserve",
     "BmsState": "uint8 version_high, uint8 version_low, uint8 status, uint8 soc, int32 current, uint16 cycle, "

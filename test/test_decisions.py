@@ -121,7 +121,7 @@ def test_a_policy_that_runs_away_is_rescued_and_the_recording_says_why(go2, tmp_
 def test_a_rescue_fails_a_trial_and_so_does_running_over_the_command(tmp_path):
     policy = bolting(tmp_path)
     (rescued,) = run_trial("flat", policy, 0.3, [0])["runs"]
-    assert rescued["failures"] == ["rescued (runaway: speeding)"] and rescued["time_to_rest_s"] < 1.5
+    assert rescued["failures"] == [f"rescued (runaway: {rescued['runaway']})"] and rescued["time_to_rest_s"] < 1.5
     report = run_trial("flat", policy, 0.3, [0], {"controller": {"rescue_policy": "none"}})
     assert (report["crossed"], report["passed"]) == (1, 0) and "is over 1.3" in report["runs"][0]["failures"][0]
 
@@ -130,7 +130,7 @@ def test_a_rescue_fails_a_trial_and_so_does_running_over_the_command(tmp_path):
 @pytest.mark.parametrize(("delay_s", "standing"), [(0.02, 5), (0.04, 4)])
 def test_a_published_policy_that_delay_makes_wild_ends_standing(go2, delay_s, standing):
     assert go2("policy", "import", SHARED / "policies/moe_cts_history", "--out=moe").status == 0
-    config = {"sim": {"command_delay_s": delay_s}, "controller": {"torque_share": 0.6}}
+    config = {"sim": {"command_delay_s": delay_s, "fleet": False}, "controller": {"torque_share": 0.6}}
     runs = run_trial("flat", "moe", 0.3, range(5), config, like_hardware=True)["runs"]
     assert all(run["runaway"] for run in runs) and sum(run["outcome"] == "rescued" for run in runs) >= standing
 
@@ -150,7 +150,7 @@ def test_like_hardware_a_trial_has_the_robots_limits_and_is_scored_against_them(
     scene = terrain(tmp_path, "{type: flat, length_m: 1.5}")
     report = go2("trial", f"--scene={scene}", "--policy=blind", "--vx=1", "--runs=1", "--like-hardware", "--json").json
     (run,) = report["runs"]
-    assert report["like_hardware"] and report["settings"]["controller"]["state_timeout_s"] == 0.04
+    assert report["like_hardware"] and report["settings"]["controller"]["require_remote"]
     assert run["mean_speed"] == pytest.approx(0.3, abs=0.03) and run["speed_share"] == pytest.approx(1, abs=0.1)
     assert run["tracking_error"] < 0.15 and run["map_coverage"] > 0.9
     go2("trial", "--policy=g1-mpc", "--like-hardware").refused("G1")

@@ -9,6 +9,9 @@ from support import drive_for, ready_rig, xyz
 
 from go2_deploy import InputError, Simulation, _core, run_trial
 from go2_deploy.base.settings import load_settings
+from go2_deploy.evaluation.trials.rig import lockstep_rig
+from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.go2.fleet import FLEET
 from go2_deploy.sim import fleet
 from go2_deploy.sim.plant import make_plant, plant_and_data
@@ -55,7 +58,7 @@ def test_each_flaw_of_a_joint_shows_between_its_motor_and_its_link():
     )
     assert wound_rad(backlash_rad=0.012)[0][2::3] == pytest.approx([0.006] * 4)
     given_rad, torque_nm = wound_rad(flex_rad_per_nm=None)
-    assert given_rad[2::3] == pytest.approx(0.002 * torque_nm[2::3], rel=0.1)
+    assert given_rad[2::3] == pytest.approx(0.002 * torque_nm[2::3], abs=0.002)  # the knee's friction bears a little
 
 
 def test_the_motors_go_by_their_own_encoders():
@@ -182,6 +185,14 @@ def test_a_flaw_that_cannot_be_is_refused(config, cause):
         Simulation(policy="g1-mpc" if "robot" in config["sim"] else "blind", config=config)
 
 
+def test_a_robot_that_is_put_down_folded_knows_that_it_has_not_risen():
+    with lockstep_rig(
+        load_scene("flat"), Lineup(load_bundle("blind")), load_settings({"sim": {"fleet": True}}), 0
+    ) as rig:
+        heights_m = [rig.drive(None) or rig.status().odometry.pose.position.z for _ in range(20)]
+    assert np.abs(heights_m).max() < 0.05  # it drops by 2 cm
+
+
 def test_on_stairs_the_robots_own_settings_walk_through_a_gap_in_the_states():
     with Simulation("stairs_down", "student", like_hardware=True) as simulation:
         on_the_flight = drive_for(simulation, 6, 0.3)[-1]
@@ -192,4 +203,4 @@ def test_on_stairs_the_robots_own_settings_walk_through_a_gap_in_the_states():
         after = drive_for(simulation, 2, 0.3)[-1]
         assert after.mode == "walking" and after.true_position[2] < on_the_flight.true_position[2] - 0.1
         link.states_connected = False
-        assert drive_for(simulation, 0.12, 0.3)[-1].trip == "stale_state"
+        assert drive_for(simulation, 0.12, 0.3)[-1].guard == "stale_state"

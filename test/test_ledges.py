@@ -62,8 +62,8 @@ def test_the_stop_can_be_switched_off(tmp_path):
     ],
 )
 def test_what_it_can_take_does_not_stop_it(tmp_path, segment):
-    simulation = before(tmp_path, segment, like_hardware=True, config={"lidar": {"outage_s": [0, 0]}})
-    states = drive_for(simulation, 9, 0.3)
+    config = {"lidar": {"outage_s": [0, 0]}, "sim": {"fleet": False}}
+    states = drive_for(before(tmp_path, segment, like_hardware=True, config=config), 9, 0.3)
     assert states[-1].true_position[0] > 2.4 and not {state.limit for state in states} & set(STEP_LIMITS)
 
 

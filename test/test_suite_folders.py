@@ -97,5 +97,5 @@ def test_a_baseline_under_other_settings_is_pointed_out(go2):
     Path("c.yaml").write_text("sim: {payload_kg: 0.5}")
     Path("s.yaml").write_text(QUICK.replace("length_m: $m", "length_m: 0.5"))
     ended = go2(*against, "--config=c.yaml")
-    assert "sim.payload_kg (0.0, now 0.5); the scene or robot of '0.40 m'" in ended.err
+    assert "sim.payload_kg (None, now 0.5); the scene or robot of '0.40 m'" in ended.err
     assert json.loads(Path("out/results.json").read_text())["regressions"] is not None

@@ -30,6 +30,8 @@ constexpr double kLandingNoise = 3e-3, kLandingSinkNoise = 0.015, kLandingS = 0.
 constexpr double kSinkVariance = 1e-3, kSpringBackS = 0.04;
 /// Of a speed that is taken for zero, times the step.
 constexpr double kLyingVarianceS = 1e-6, kCarriedVarianceS = 0.05;
+/// A folded robot that feels more or less than gravity by this is being put down, and that is no bias to be learned.
+constexpr double kRestingFelt = 2;
 
 // Gaps. A state speaks for one step, and the rest of the time since the last one is unseen.
 /// The acceleration at a gap's two ends says little about the middle of one that is longer than this.
@@ -263,8 +265,9 @@ void Estimator::update(double dt_s, const RobotState& state) {
     if (unloaded()) feet_[leg].sole = sole_under(filter_.position() + readings[leg].offset);
   }
   // With no foot to go by, the accelerometer alone would run away.
-  if (unloaded())
-    filter_.measure_rest((odometry_.footing == Footing::lying ? kLyingVarianceS : kCarriedVarianceS) / dt_s);
+  const bool rests =
+      odometry_.footing == Footing::lying && std::abs(norm(state.accelerometer) - kGravity) < kRestingFelt;
+  if (unloaded()) filter_.measure_rest((rests ? kLyingVarianceS : kCarriedVarianceS) / dt_s);
 
   const Vec3 travel = filter_.velocity() * dt_s;
   time_s_ += dt_s;

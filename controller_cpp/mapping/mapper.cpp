@@ -8,6 +8,9 @@ namespace {
 constexpr double kHitReachM = 2.0, kRayReachM = 1.0;
 /// A leg's own thickness, plus range noise and the error in its timing.
 constexpr double kLegClearanceM = 0.06;
+/// A real robot's encoder zeros are off, and so is its lidar. The lower shin gets no more room, which keeps the ground
+/// beside the foot, since a stray point is low there.
+constexpr double kWideClearanceM = 0.085, kWideShareOfCalf = 0.6;
 /// New points outweigh those this much older, which follows drift and things that move.
 constexpr float kMemoryS = 0.7F;
 constexpr float kMaxWeight = 12;
@@ -26,10 +29,16 @@ int32_t cell_index(double metres) {
   return static_cast<int32_t>(metres * (1 / Grid::kCellM) + kOffset) - kOffset;
 }
 
-bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b) {
+bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b, double clearance_m) {
   const Vec3 axis = b - a;
   const Vec3 gap = point - a - axis * std::clamp(dot(point - a, axis) / dot(axis, axis), 0.0, 1.0);
-  return dot(gap, gap) < kLegClearanceM * kLegClearanceM;
+  return dot(gap, gap) < clearance_m * clearance_m;
+}
+
+bool on_leg(const Vec3& point, const LegKinematics& leg) {
+  const Vec3 shin = leg.knee + (leg.foot - leg.knee) * kWideShareOfCalf;
+  return near_segment(point, leg.shoulder, leg.knee, kWideClearanceM) ||
+         near_segment(point, leg.knee, shin, kWideClearanceM) || near_segment(point, shin, leg.foot, kLegClearanceM);
 }
 
 }  // namespace
@@ -99,11 +108,9 @@ void Mapper::integrate(const Sweep& sweep) {
     reach_m = std::max({reach_m, norm(leg.shoulder), norm(leg.knee), norm(leg.foot)});
   hits_.clear();
   for (const Vec3& point : sweep.points) {
-    const auto on_leg = [&](const LegKinematics& leg) {
-      return near_segment(point, leg.shoulder, leg.knee) || near_segment(point, leg.knee, leg.foot);
-    };
+    const auto hides = [&](const LegKinematics& leg) { return on_leg(point, leg); };
     const double range_m = norm(point);
-    if (range_m < kMaxPositionM && (range_m > reach_m + kLegClearanceM || std::ranges::none_of(legs, on_leg)))
+    if (range_m < kMaxPositionM && (range_m > reach_m + kWideClearanceM || std::ranges::none_of(legs, hides)))
       hits_.push_back(base.apply(point));
   }
 

@@ -74,7 +74,8 @@ void L1Emulator::measure(double now_s, const Pose& estimated_base, const Joints&
   started_ = true;
   drift_ += traits_.drift_per_m * norm(estimated_base.position - last_position_);
   last_position_ = estimated_base.position;
-  farthest_m_ = std::max(farthest_m_, norm(last_position_ - first_position_));
+  const Vec3 travel = last_position_ - first_position_;
+  farthest_m_ = std::max(farthest_m_, std::hypot(travel.x, travel.y));
 
   Sweep sweep{now_s, {estimated_base.position + drift_, estimated_base.orientation}, q, ray_origin(), {}};
   sweep.points.reserve(ranges_.size());

@@ -181,6 +181,12 @@ class Payload(Schema):
     size_m: tuple[Length, Length, Length] = (0.2, 0.15, 0.08)
 
 
+def _not_a_mass(given: object) -> object:
+    if isinstance(given, int | float):
+        raise ValueError(f"expected a box, as {{mass_kg: {given}}}. A bare mass is payload_kg")
+    return given
+
+
 def _named_robot(given: Path) -> Robot | None:
     return None if given.is_file() else ROBOTS.get(str(given).lower())
 
@@ -200,7 +206,7 @@ class Sim(Schema):
     heading_drift_deg_per_min: Annotated[float, Field(ge=-600, le=600)] | None
     start: Start
     sensor_noise: Annotated[float, Field(ge=0, le=20)]
-    payload: Payload | None
+    payload: Annotated[Payload, BeforeValidator(_not_a_mass)] | None
     payload_kg: Annotated[float, Field(ge=0, le=50)] | None
     motor_strength: Annotated[dict[Literal["FR", "FL", "RR", "RL"], Strength], BeforeValidator(_for_each_leg)] | None
     encoder_zeros_rad: EncoderZeros | None

@@ -31,6 +31,11 @@ def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
     base.add_site(name=_IMU, pos=[imu.x, imu.y, imu.z])
     payload.make_room(base)
+    for leg in robot.legs if robot is GO2 else ():
+        # A real calf folds further than the model's, and passes the hip's motor as it does.
+        hip, calf = (spec.joint(f"{leg}_{part}_joint").parent.name for part in ("hip", "calf"))
+        if hip and calf and (hip, calf) not in ((each.bodyname1, each.bodyname2) for each in spec.excludes):
+            spec.add_exclude(bodyname1=hip, bodyname2=calf)
     spec.add_sensor(
         name=_IMU, type=mujoco.mjtSensor.mjSENS_ACCELEROMETER, objtype=mujoco.mjtObj.mjOBJ_SITE, objname=_IMU
     )

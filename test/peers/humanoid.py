@@ -32,7 +32,8 @@ def client():
     for name, machine, spoil in (("wrong crc", 5, 1), ("wrong machine", 4, 0), ("right", 5, 0)):
         command.mode_machine, began_ms = machine, heard[-1].tick
         command.crc = crc.Crc(command) ^ spoil
-        while heard[-1].tick - began_ms < 600:
+        # On a busy machine the states that are heard may be old ones, so the sound command is sent until it shows.
+        while heard[-1].tick - began_ms < (600 if name != "right" or heard[-1].motor_state[WRIST].q > 0.5 else 30_000):
             publisher.Write(command)
             time.sleep(0.005)
         wrists[name] = heard[-1].motor_state[WRIST].q

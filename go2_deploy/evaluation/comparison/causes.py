@@ -33,7 +33,7 @@ CAUSES = {
     "payload_y": Cause("sim.payload", "the load's moment to the left differs by {:+.2f} kg m", 0.2, 0.08, "payload"),
     "roll": Cause("sim.imu_tilt_deg", "the IMU's roll differs by {:+.1f} degrees", 3, 0.9),
     "pitch": Cause("sim.imu_tilt_deg", "the IMU's pitch differs by {:+.1f} degrees", 3, 0.9),
-    "strength": Cause("sim.motor_strength", "the motors' strength differs by {:+.0%}", -0.15, 0.06),
+    "strength": Cause("sim.motor_strength", "the motors' strength differs by {:+.0%}", -0.15, 0.08),
     "armature": Cause("sim.joints", "the joints' armature differs by {:+.0%}", -0.5, 0.25),
     "viscous_friction": Cause("sim.joints", "the joints' viscous friction differs by {:+.0%}", -0.6, 0.3),
     "flex": Cause("sim.flex_rad_per_nm", "the legs' flex differs by {:+.4f} rad for each N m", 0.002, 0.0008),

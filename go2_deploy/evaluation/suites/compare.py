@@ -11,6 +11,7 @@ from go2_deploy.evaluation.suites.naming import by_value
 from go2_deploy.evaluation.suites.results_file import opened
 from go2_deploy.evaluation.suites.statistics import chance_of_so_few
 from go2_deploy.evaluation.suites.summary import Row, pooled
+from go2_deploy.robots.go2.joints import LEGS
 
 SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
 MATTERS = {
@@ -26,6 +27,9 @@ MATTERS = {
 
 _BEFORE_ITS_KEY = {"sim.motors": "ideal"}
 """What held in results that lack the key, where that is not today's default."""
+
+_NO_FLAW = {"sim.payload_kg": 0, "sim.command_delay_s": 0, "sim.motor_strength": dict.fromkeys(LEGS, 1)}
+"""Released results spell these out where they were left unstated."""
 
 Baseline = dict[tuple[str, str], Row]
 """The stored summary of each policy and condition."""
@@ -57,6 +61,7 @@ def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effec
     for now in header["conditions"]:
         if before := matched.get(now["name"]):
             new, old = effects.by_key(now["settings"]), defaults | _BEFORE_ITS_KEY | effects.by_key(before["settings"])
+            old |= {key: None for key, none in _NO_FLAW.items() if old[key] == none and new[key] is None}
             changed = (key for key in new if new[key] != old[key] and effects.takes_effect(key, place))
             found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
             if any(now["command"].get(key) != value for key, value in before["command"].items()):
