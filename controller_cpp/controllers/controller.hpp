@@ -26,6 +26,7 @@ struct Situation {
   MapView map;
   std::span<const double> external;  ///< Values that the user's own program feeds in.
   FeetDown feet_down{};              ///< Estimated.
+  Joints given_rad{};                ///< What each angle of `state` has more than its joint's, since the legs give.
   Damage damage{};
   Posture posture{};
 };

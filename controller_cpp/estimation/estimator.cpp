@@ -89,6 +89,13 @@ FeetDown Estimator::feet_down() const {
   return down;
 }
 
+Joints Estimator::given_rad() const {
+  Joints given{};
+  for (int j = 0; j < kJoints; ++j)
+    if (feet_[j / 3].down_s > 0) given[j] = feet_[j / 3].winding_nm[j % 3] * filter_.flex_rad_per_nm();
+  return given;
+}
+
 bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
 
 /// If even the slowest loaded sole seems to move, the IMU may have missed a blow.

@@ -15,6 +15,7 @@ class Estimator final : public StateEstimator {
   void scale_travel(double scale) override { travel_scale_ = scale; }
   const Odometry& odometry() const override { return odometry_; }
   FeetDown feet_down() const override;
+  Joints given_rad() const override;
   void each_state(Archive& visit) override;
   double flex_rad_per_nm() const { return filter_.flex_rad_per_nm(); }
 

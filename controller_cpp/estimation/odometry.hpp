@@ -53,6 +53,8 @@ class StateEstimator {
   virtual void scale_travel(double /*scale*/) {}
   virtual const Odometry& odometry() const = 0;
   virtual FeetDown feet_down() const = 0;
+  /// How far each motor has turned beyond its joint, as the leg gives under its load.
+  virtual Joints given_rad() const { return {}; }
   virtual void each_state(Archive& visit) = 0;
 };
 

@@ -296,6 +296,7 @@ void Core::drive(double now_s, const Inputs& inputs) {
   if (driving_) {
     Situation situation = situation_of(status(), map_view(now_s), inputs.external);
     situation.feet_down = estimator_->feet_down();
+    situation.given_rad = estimator_->given_rad();
     const Drivers::Output output = drivers_.step(now_s, situation, ruling_.driver);
     if (is_sound(output.motors, robot_->joints)) {
       outputs_.job = output.job;

@@ -313,8 +313,9 @@ void MpcController::keep_time(double dt_s, const Multibody& body, const Situatio
 Controller::Output MpcController::step(double now_s, const Situation& situation, const Joints* /*others_targets_rad*/) {
   const RobotState& state = situation.state;
   const Pose& base = situation.map.base;
-  const Multibody body(*skeleton_, base, Spatial{situation.velocity, state.gyro}.turned(base.orientation), state.q,
-                       state.dq);
+  Joints q = state.q;
+  for (int j = 0; j < skeleton_->joints; ++j) q[j] -= situation.given_rad[j];
+  const Multibody body(*skeleton_, base, Spatial{situation.velocity, state.gyro}.turned(base.orientation), q, state.dq);
   const double dt_s = std::min(now_s - std::exchange(last_step_s_, now_s), spec_.period_s);
   if (!in_charge_) take_over(now_s, body);
 
