@@ -25,7 +25,7 @@ FLEET: dict[str, Row] = {
     "encoder_zero_rad": Row(-0.05, 0.05, "rad", "Assumed, for each joint. Lying robots' calves differ by 0.08 rad."),
     "backlash_rad": Row(0.0, 0.012, "rad", "Assumed, for a geared joint."),
     "flex_rad_per_nm": Row(0.0012, 0.0027, "rad/(N m)", "Fitted to six walks of one robot."),
-    "lying_calf_rad": Row(-2.894, -2.81, "rad", "Read on four lying robots."),
+    "lying_calf_rad": Row(-2.894, -2.81, "rad", "Reported by owners."),
     "imu_tilt_deg": Row(
         -1.7, 1.7, "degrees", "In roll and in pitch. Attitude and accelerometer disagree by up to 2.4 degrees."
     ),
