@@ -159,7 +159,7 @@ def test_like_hardware_a_trial_has_the_robots_limits_and_is_scored_against_them(
 
 def test_like_hardware_the_map_comes_from_the_raw_cloud_and_so_depends_on_the_mounting():
     def floor_spread_m(mounting):
-        config = {"lidar": {"mounting": "b"}, "hardware": {"mounting": mounting}}
+        config = {"sim": {"fleet": False}, "lidar": {"mounting": "b"}, "hardware": {"mounting": mounting}}
         heights_m = Simulation(policy="blind", config=config, like_hardware=True).state.height_map
         known = heights_m[heights_m == heights_m]
         return known.max() - known.min()

@@ -119,8 +119,9 @@ def test_sliding_on_a_friction_of_0_2_is_reported_within_a_second(robot, scene, 
 
 @pytest.mark.parametrize(("scene", "feet_friction"), [("flat", 0.4), ("stairs_down", 0.8)])
 def test_it_bears_states_that_come_at_200_hz_with_no_tick(scene, feet_friction):
-    """As from unitree_mujoco's Python simulator, whose 5 ms steps the controller sees as 4 and 6 ms."""
-    rig = ready_rig("student", scene, sim={"motors": "ideal", "time_step_s": 0.005, "foot_friction": feet_friction})
+    """As from unitree_mujoco's Python simulator, whose sensors are exact, and whose 5 ms steps seem 4 and 6 ms."""
+    theirs = {"motors": "ideal", "sensor_noise": 0, "time_step_s": 0.005, "foot_friction": feet_friction}
+    rig = ready_rig("student", scene, sim=theirs)
     estimator, errors, footings = _core.Estimator(), [], set()
     for sample in range(1400):
         dt_s = (0.004, 0.006)[sample % 2]

@@ -128,7 +128,7 @@ def test_a_raised_swing_lifts_the_feet_higher():
 
 def test_a_crossing_measures_the_longest_of_its_stops():
     def stopping_distance_m(*at_m):
-        run = Run(ready_rig())
+        run = Run(ready_rig(sim={"start": {"x_m": 0.05}}))  # so that a stop at 0 is one from rest
         run.drive(_core.Twist(), 1)  # the policy shifts its weight as it takes over from the fixed pose
         assert Cross(stops=[{"at_m": each} for each in at_m]).perform(run, load_scene("flat"), 0) == "crossed"
         return run.figures.get("stopping_distance_m")

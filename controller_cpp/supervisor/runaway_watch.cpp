@@ -35,6 +35,8 @@ constexpr double kShoveInCalm = 0.28, kShoveInUnrest = 0.42, kShoveLastsS = 1.5,
 constexpr double kAlongCos = 0.8, kLeastChange = 0.03;
 /// A wild policy can shove itself, so excuses run out.
 constexpr double kMostExcusesS = 4;
+/// A shoved robot soon loses this share of its top speed. One that drives itself does not.
+constexpr double kBrakedShare = 0.35;
 
 /// A policy that takes over in the middle of a lurch often falls, so it waits a little for the body to swing level.
 constexpr double kGoodTiltRad = radians(10), kGoodTurnRate = 2, kLongestWaitS = 0.5;
@@ -97,6 +99,7 @@ void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry, bool sta
 void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
   excused_s_ = std::max(excused_s_ - dt_s, 0.0);
   excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
+  peak_speed_ = shoved() ? std::max(peak_speed_, norm(quick_velocity_)) : 0;
   const double rocked = std::sqrt(rocked2_);
   const Vec3 change = quick_velocity_ - velocity_;
   const Vec3 asked_change = quick_command_ - command_;
@@ -115,6 +118,8 @@ void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
 
 void RunawayWatch::excuse() { excused_s_ = kShoveLastsS; }
 
+bool RunawayWatch::recovers() const { return shoved() && norm(quick_velocity_) < (1 - kBrakedShare) * peak_speed_; }
+
 bool RunawayWatch::rocks(double tilt_rad) const {
   const double rocking = std::sqrt(rocking2_);
   const double rocked = std::sqrt(rocked2_);
@@ -127,11 +132,11 @@ bool RunawayWatch::rocks(double tilt_rad) const {
 }
 
 Runaway RunawayWatch::judge(double dt_s, const Odometry& odometry, const Demands& demands) {
-  const bool speeding = !shoved() && kSpeeding.exceeded(norm(velocity_), commanded_speed_);
+  const bool speeding = !recovers() && kSpeeding.exceeded(norm(velocity_), commanded_speed_);
   speeding_s_ = std::max(speeding_s_ + (speeding ? dt_s : -dt_s / 2), 0.0);
   if (demands.strain > kStrain) return Runaway::straining;
+  if (speeding_s_ > kSpeedingS && !recovers()) return Runaway::speeding;
   if (shoved()) return Runaway::none;
-  if (speeding_s_ > kSpeedingS) return Runaway::speeding;
   if (kShaking.exceeded(std::sqrt(shaking2_), pace_)) return Runaway::shaking;
   return rocks(odometry.pose.orientation.tilt() - demands.leaning_rad) ? Runaway::rocking : Runaway::none;
 }

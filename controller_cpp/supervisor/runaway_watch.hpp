@@ -32,13 +32,14 @@ class RunawayWatch {
   /// For when an obstacle has turned out to explain it.
   void forget_rocking() { rocking2_ = rocked2_ = 0; }
   void reset() { *this = RunawayWatch(joints_); }
-  /// Something has lately changed the robot's velocity faster than its legs could.
   /// As for a shove.
   void excuse();
+  /// Something has lately changed the robot's velocity faster than its legs could.
   bool shoved() const { return excused_s_ > 0; }
   void each_state(auto& visit) {
     visit(driven_s_, quick_velocity_, velocity_, quick_command_, command_, commanded_speed_, pace_, joint_speeds_,
-          shaking2_, rocking2_, rocked2_, uneven_s_, speeding_s_, excused_s_, excuses_s_, found_, found_for_s_);
+          shaking2_, rocking2_, rocked2_, uneven_s_, speeding_s_, excused_s_, excuses_s_, peak_speed_, found_,
+          found_for_s_);
   }
 
  private:
@@ -46,6 +47,7 @@ class RunawayWatch {
   void measure_unrest(double dt_s, const RobotState& state);
   void follow_ground(double dt_s, const Odometry& odometry, bool stalled);
   void follow_shoves(double dt_s, const Vec3& gyro);
+  bool recovers() const;
   bool rocks(double tilt_rad) const;
   Runaway judge(double dt_s, const Odometry& odometry, const Demands& demands);
 
@@ -59,8 +61,9 @@ class RunawayWatch {
   double rocked2_ = 0;                  ///< The rocking of a moment ago.
   double uneven_s_ = 0;                 ///< How much longer the ground counts as uneven.
   double speeding_s_ = 0;
-  double excused_s_ = 0;  ///< What is left of the last shove's excuse.
-  double excuses_s_ = 0;  ///< How long it has been excused of late.
+  double excused_s_ = 0;   ///< What is left of the last shove's excuse.
+  double excuses_s_ = 0;   ///< How long it has been excused of late.
+  double peak_speed_ = 0;  ///< Since the excuses began.
   Runaway found_ = Runaway::none;
   double found_for_s_ = 0;
 };
