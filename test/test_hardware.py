@@ -57,6 +57,7 @@ def test_the_whole_bring_up_climbs_stairs_on_the_raw_cloud_and_hands_back(spawn,
 
     stack = robot.up()
     assert (robot.until(bool).mode, sport_mode(), robot.writers()) == (Mode.passive, "", 1)
+    assert max(robot.until(bool).state.q[2::3]) < -2.85
     assert climb(robot) < 0.1
     robot.start("hand-back", typed="return\n").end().refused("not silent", status=1)
     assert stack.stop().status == 0

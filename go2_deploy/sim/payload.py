@@ -4,6 +4,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.settings import Payload
+from go2_deploy.robots.go2.model import COLLISION_GROUP
 from go2_deploy.sim import _sim
 
 _BOX = "sdk2_payload"
@@ -13,7 +14,15 @@ _LUMP_POSITION_M = (0.0, 0.0, 0.1)
 def make_room(base: mujoco.MjsBody) -> None:
     """A compiled model cannot gain a shape, so each has a speck of a box, which `switch_off` makes intangible."""
     body = base.add_body(name=_BOX)
-    body.add_geom(name=_BOX, type=mujoco.mjtGeom.mjGEOM_BOX, size=[1e-3] * 3, mass=0, contype=1, conaffinity=1)
+    body.add_geom(
+        name=_BOX,
+        type=mujoco.mjtGeom.mjGEOM_BOX,
+        size=[1e-3] * 3,
+        mass=0,
+        group=COLLISION_GROUP,
+        contype=1,
+        conaffinity=1,
+    )
 
 
 def _box(model: mujoco.MjModel, parts: _sim.RobotParts) -> int:
