@@ -1,7 +1,6 @@
 """Reads an ONNX file, and accounts for every one of its tensors."""
 
 import math
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,22 +42,43 @@ def _plain(error: Exception) -> str:
     return re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : ", "", " ".join(str(error).split()))
 
 
+def _unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path}: not an ONNX model that loads; it may be truncated. {_plain(error)}")
+
+
+def _require_whole(path: Path, content: bytes) -> None:
+    """ONNX Runtime would read any file that a tensor names."""
+    if content[4:8] == b"ORTM":
+        raise InputError(f"{path}: it is in ONNX Runtime's own format. Give the ONNX model that it was made from.")
+    # A tensor names its file under this key. Without it, the controller's process need not load the onnx package.
+    if b"location" not in content:
+        return
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    from go2_deploy.policy.external_data import external_tensors
+
+    try:
+        model = onnx.load_from_string(content)
+    except DecodeError as error:
+        raise _unreadable(path, error) from None
+    if list(external_tensors(model)):
+        raise InputError(
+            f"{path}: its weights are in another file, and a bundle's model must be whole. "
+            "`go2 policy import` joins them."
+        )
+
+
 def read_model(path: Path, content: bytes | None = None) -> ModelFile:
     onnxruntime = onnxruntime_module()
     content = read_model_bytes(path) if content is None else content
+    _require_whole(path, content)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    # Nothing can be under this path, so a model cannot pull in other files.
-    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     try:
         session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class
-        if os.devnull in str(error):
-            raise InputError(
-                f"{path}: its weights are in another file, and a bundle's model must be whole. "
-                "`go2 policy import` joins them."
-            ) from None
-        raise InputError(f"{path}: not an ONNX model that loads; it may be truncated. {_plain(error)}") from None
+        raise _unreadable(path, error) from None
     for tensor in session.get_inputs():
         if tensor.type != "tensor(float)":
             raise InputError(f"{path}: the input '{tensor.name}' is {tensor.type}, and only float32 is supported")

@@ -1,25 +1,15 @@
 """Makes one whole ONNX model of what was exported in parts."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 from onnx import compose, helper, numpy_helper, version_converter
 
 from go2_deploy.errors import InputError
+from go2_deploy.policy.external_data import external_tensors
 from go2_deploy.policy.model_file import MAX_MODEL_BYTES, ModelFile, read_model, read_model_bytes
-
-
-def _tensors(message: Message) -> Iterator[onnx.TensorProto]:
-    if isinstance(message, onnx.TensorProto):
-        yield message
-        return
-    for field, value in message.ListFields():
-        if field.message_type:
-            for each in [value] if isinstance(value, Message) else value:
-                yield from _tensors(each)
 
 
 def read_whole(path: Path) -> ModelFile:
@@ -29,7 +19,7 @@ def read_whole(path: Path) -> ModelFile:
         model = onnx.load_from_string(content)
     except DecodeError:
         return read_model(path, content)  # which says what is wrong
-    apart = [tensor for tensor in _tensors(model) if tensor.data_location == onnx.TensorProto.EXTERNAL]
+    apart = list(external_tensors(model))
     files: dict[str, bytes] = {}
     total = len(content)
     for tensor in apart:
