@@ -6,12 +6,12 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test test-long install install-train install-warp bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
+.PHONY: demo test test-long install install-train install-warp install-physx bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
 
-test: install-warp $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
+test: install-warp install-physx $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
 	$(BIN)/python -m pytest -n 4 -m 'not long' $(ARGS)
 
 test-long:
@@ -20,8 +20,9 @@ test-long:
 install: $(VENV)/.built $(VENV)/.ros
 install-train: install $(VENV)/.train
 install-warp: install-train $(VENV)/.warp
+install-physx: install $(VENV)/.physx
 
-bench: install sdk2-peer $(VENV)/.test
+bench: install-physx sdk2-peer $(VENV)/.test
 	$(BIN)/go2 bench --sdk2-python .venv-sdk2/bin/python
 
 $(BIN)/python:

@@ -57,7 +57,7 @@ setup(
         (f"share/{NAME}/launch", [f"launch/{path.name}" for path in ROOT.glob("launch/*.launch.py")]),
     ],
     install_requires=requirements("base"),
-    extras_require={extra: requirements(extra) for extra in ("ros", "train", "cluster", "gym")}
+    extras_require={extra: requirements(extra) for extra in ("ros", "train", "cluster", "gym", "physx")}
     | {"warp": requirements("train") + requirements("warp")},
     entry_points={"console_scripts": ["go2 = go2_deploy.cli.main:main"]},
 )

@@ -79,6 +79,7 @@ hardware:
   flight_limit_mb: 500
 
 sim:
+  engine: mujoco                # or physx, an extra, for lockstep trials of the Go2
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
   training_model: false         # the built-in Go2 as training simplifies it
   fleet: null                   # true draws each seed's robot from the range of real Go2s; null does so with --like-hardware

@@ -70,13 +70,14 @@ OTHER_VALUES = {
 }
 TESTED_ELSEWHERE = {
     "sim.start_temperature_c": "test_fleet.py",
+    "sim.engine": "test_physx.py",
     "lidar.range_m": "test_lidar.py",
     "controller.on_motor_fault": "test_damage.py",
     "controller.limp_policy": "test_damage.py",
     "controller.rescue_policy": "test_decisions.py",
     "controller.max_drop_height_m": "test_ledges.py",
 }
-"""They change nothing in a sound robot's first steps."""
+"""They change nothing in a sound robot's first steps, or need an extra."""
 LEVEL = "segments: [{type: flat, length_m: 1}]"
 
 

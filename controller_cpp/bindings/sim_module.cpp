@@ -31,6 +31,20 @@ T* unwrap(const py::object& object, const char* type) {
   return reinterpret_cast<T*>(object.attr("_address").cast<uintptr_t>());  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// `step` returns a row for each contact: its two geoms, its normal force, its normal and its position.
+OtherEngine engine_calling(const py::function& step, int geoms) {
+  using Row = std::tuple<int, int, double, std::array<double, 3>, std::array<double, 3>>;
+  return [step, geoms] {
+    const py::gil_scoped_acquire gil;  // `Lockstep::advance` runs without it
+    std::vector<ContactPoint> contacts;
+    for (const auto& [first, second, normal_n, normal, position] : step().cast<std::vector<Row>>()) {
+      if (std::max(first, second) >= geoms) throw py::index_error("a contact names a geom that the model lacks");
+      contacts.push_back({first, second, normal_n, vec3_at(normal.data()), vec3_at(position.data())});
+    }
+    return contacts;
+  };
+}
+
 void bind_plant(py::module_& module) {
   bind_record<RobotParts>(module, "RobotParts");
   module.attr("LOCK_PLAY_RAD") = kLockPlayRad;
@@ -40,13 +54,14 @@ void bind_plant(py::module_& module) {
   bind_record<Flaws>(module, "Flaws");
   py::class_<Plant>(module, "Plant")
       .def(py::init([](const py::object& model, const py::object& data, const RobotParts& parts, const Flaws& flaws,
-                       uint64_t seed) {
+                       uint64_t seed, const std::optional<py::function>& engine) {
              if (parts.foot_geoms.size() != parts.leg_of_foot_geom.size()) throw py::value_error("a foot has no leg");
-             return Plant(robot_of(parts.robot), unwrap<mjModel>(model, "MjModel"), unwrap<mjData>(data, "MjData"),
-                          parts, flaws, seed);
+             const mjModel* compiled = unwrap<mjModel>(model, "MjModel");
+             return Plant(robot_of(parts.robot), compiled, unwrap<mjData>(data, "MjData"), parts, flaws, seed,
+                          engine ? engine_calling(*engine, static_cast<int>(compiled->ngeom)) : OtherEngine());
            }),
            py::arg("model"), py::arg("data"), py::arg("parts"), py::arg("flaws"), py::arg("seed"),
-           py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
+           py::arg("engine") = py::none(), py::keep_alive<1, 2>(), py::keep_alive<1, 3>())
       .def("step", &Plant::step, py::arg("command"))
       .def("sense", &Plant::sense)
       .def("truth", &Plant::truth)

@@ -1,5 +1,7 @@
 #include "sim/plant.hpp"
 
+#include <utility>
+
 namespace go2 {
 namespace {
 
@@ -16,10 +18,11 @@ constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
 }  // namespace
 
 Plant::Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws,
-             uint64_t seed)
+             uint64_t seed, OtherEngine engine)
     : robot_(&robot),
       model_(model),
       data_(data),
+      engine_(std::move(engine)),
       parts_(parts),
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
       base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
@@ -100,7 +103,7 @@ void Plant::step(const MotorCommand& command) {
       own_damping[j] = model_->dof_damping[dof(j)];
       model_->dof_damping[dof(j)] += implicit_kd;
     }
-    mj_step(model_, data_);
+    step_physics();
     for (int j = 0; j < robot_->joints; ++j) model_->dof_damping[dof(j)] = own_damping[j];
   }
   for (int j = 0; j < robot_->joints; ++j)
@@ -108,6 +111,14 @@ void Plant::step(const MotorCommand& command) {
       temperature_c_[j] = motors_[j].warmed_c(temperature_c_[j], torque_nm_[j], kStepS);
   read_touches();
   load_gears();
+}
+
+void Plant::step_physics() {
+  if (engine_) {
+    engine_contacts_ = engine_();
+  } else {
+    mj_step(model_, data_);
+  }
 }
 
 void Plant::load_gears() {
@@ -127,28 +138,36 @@ Vec3 Plant::point_velocity(int geom, const Vec3& point) const {
   return vec3_at(twist + 3) + cross(vec3_at(twist), point - centre);
 }
 
+void Plant::add_touch(const ContactPoint& contact) {
+  const int first = contact.first_geom;
+  const int second = contact.second_geom;
+  if (first < 0 || second < 0 || on_robot(first) == on_robot(second)) return;
+  const auto found = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second);
+  if (found == parts_.foot_geoms.end()) {
+    touches_.other_n += contact.normal_n;
+    return;
+  }
+  const int leg = parts_.leg_of_foot_geom[found - parts_.foot_geoms.begin()];
+  touches_.foot_normal_n[leg] += contact.normal_n;
+  if (std::abs(contact.normal.z) < kFaceNormalZ) {
+    touches_.face_n[leg] += contact.normal_n;
+  } else if (contact.normal_n > kLoadedN) {
+    const Vec3 sliding = point_velocity(first, contact.position) - point_velocity(second, contact.position);
+    touches_.slip_speed[leg] = norm(cross(contact.normal, sliding));
+  }
+}
+
 void Plant::read_touches() {
   touches_ = {};
+  if (engine_) {
+    for (const ContactPoint& contact : engine_contacts_) add_touch(contact);
+    return;
+  }
   for (int i = 0; i < data_->ncon; ++i) {
     const mjContact& contact = data_->contact[i];
-    const auto [first, second] = contact.geom;
-    if (first < 0 || second < 0 || on_robot(first) == on_robot(second)) continue;
     std::array<mjtNum, 6> force{};
     mj_contactForce(model_, data_, i, force.data());
-    const auto found = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second);
-    if (found == parts_.foot_geoms.end()) {
-      touches_.other_n += force[0];
-      continue;
-    }
-    const int leg = parts_.leg_of_foot_geom[found - parts_.foot_geoms.begin()];
-    const Vec3 normal = vec3_at(contact.frame);
-    touches_.foot_normal_n[leg] += force[0];
-    if (std::abs(normal.z) < kFaceNormalZ) {
-      touches_.face_n[leg] += force[0];
-    } else if (force[0] > kLoadedN) {
-      const Vec3 point = vec3_at(contact.pos);
-      touches_.slip_speed[leg] = norm(cross(normal, point_velocity(first, point) - point_velocity(second, point)));
-    }
+    add_touch({contact.geom[0], contact.geom[1], force[0], vec3_at(contact.frame), vec3_at(contact.pos)});
   }
 }
 

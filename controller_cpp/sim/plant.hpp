@@ -3,6 +3,7 @@
 
 #include <mujoco/mujoco.h>
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -51,12 +52,22 @@ struct Touches {
   double other_n = 0;                         ///< On anything but a foot.
 };
 
+/// One point at which two geoms press on each other.
+struct ContactPoint {
+  int first_geom = 0, second_geom = 0;
+  double normal_n = 0;
+  Vec3 normal, position;
+};
+
+/// Takes the place of `mj_step`: it advances the plant's `mjData` by one time step, and returns that step's contacts.
+using OtherEngine = std::function<std::vector<ContactPoint>()>;
+
 inline constexpr double kLockPlayRad = 0.002;
 
 class Plant {
  public:
   Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const RobotParts& parts, const Flaws& flaws,
-        uint64_t seed);
+        uint64_t seed, OtherEngine engine = {});
 
   /// Advances 2 ms, evaluating the motors' PD at every physics step.
   void step(const MotorCommand& command);
@@ -96,6 +107,8 @@ class Plant {
   int dof(int joint) const { return model_->jnt_dofadr[parts_.joints[joint]]; }
   bool on_robot(int geom) const { return model_->body_rootid[model_->geom_bodyid[geom]] == parts_.base_body; }
   Vec3 point_velocity(int geom, const Vec3& point) const;
+  void step_physics();
+  void add_touch(const ContactPoint& contact);
   void read_touches();
   void load_gears();
   void hold_up();
@@ -103,6 +116,8 @@ class Plant {
   const RobotSpec* robot_;
   const mjModel* model_;
   mjData* data_;
+  OtherEngine engine_;  ///< Empty for MuJoCo.
+  std::vector<ContactPoint> engine_contacts_;
   RobotParts parts_;
   mjtNum *base_position_, *base_velocity_;
   Sensors sensors_;

@@ -69,6 +69,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),
     (SIMULATED, "sim", "fleet motors joints heading_drift_deg_per_min payload encoder_zeros_rad imu_tilt_deg"),
     (SIMULATED, "sim", "backlash_rad flex_rad_per_nm lying_calf_rad start_temperature_c delay_jitter_s"),
+    (SIMULATED & ~PROCESSES, "sim", "engine"),
     (SIMULATED & PROCESSES, "sim", "hung battery_percent"),
     (Place.live | Place.live_suite, "sim", "swap_battery"),
     (Place.like_hardware, "sim", "faults"),

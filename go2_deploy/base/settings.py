@@ -198,6 +198,7 @@ def robot_beside(document: Path, given: Path) -> Path:
 
 
 class Sim(Schema):
+    engine: Literal["mujoco", "physx"]
     robot: Path | None
     training_model: bool
     fleet: bool | None

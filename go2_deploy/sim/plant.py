@@ -13,6 +13,8 @@ from go2_deploy.robots.g1 import model as g1
 from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import LEG_PARTS, LEGS
 from go2_deploy.sim import _sim, contacts, damage, payload
+from go2_deploy.sim.physx.engine import Engine
+from go2_deploy.sim.physx.refusals import require_simulable
 from go2_deploy.sim.scene import Scene
 from go2_deploy.sim.sensors import sensor_spec
 
@@ -86,6 +88,7 @@ def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
 
 
 def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:
+    require_simulable(scene, sim)
     scene = tuned(scene, sim)
     flex = flex_rad_per_nm(scene.robot, sim)
     flaws = _sim.Flaws(
@@ -101,4 +104,5 @@ def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoc
     if sim.start_temperature_c:
         flaws.start_temperature_c = sim.start_temperature_c
     data = lying_at_start(scene, sim)
-    return _sim.Plant(scene.model, data, scene.parts, flaws, seed), data
+    engine = Engine(scene, data, sim).step if sim.engine == "physx" else None
+    return _sim.Plant(scene.model, data, scene.parts, flaws, seed, engine), data

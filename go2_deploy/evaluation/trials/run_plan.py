@@ -16,6 +16,7 @@ from go2_deploy.evaluation.trials.run import Fell, Rescued, Run
 from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import contacts, fleet
+from go2_deploy.sim.physx.refusals import require_simulable
 from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import Scene
 
@@ -58,6 +59,7 @@ def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
         raise InputError(f"{scene.source}: it has no ground, since nothing in it collides")
     if isinstance(task, GetUp) and scene.robot.spec.must_balance:
         raise InputError(f"The {scene.robot.title} cannot get up, so it has no task get_up")
+    require_simulable(scene, settings.sim)
     warn_of_friction(scene, settings)
     start, origin = settings.sim.start, scene.origin
     scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start

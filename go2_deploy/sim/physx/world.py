@@ -1,0 +1,83 @@
+"""A PhysX scene that is built from a MuJoCo model."""
+
+import math
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from go2_deploy.base.arrays import Floats
+from go2_deploy.sim import _sim
+from go2_deploy.sim.physx import geoms
+from go2_deploy.sim.physx.articulation import Articulation
+from go2_deploy.sim.physx.extra import sapien
+from go2_deploy.sim.physx.frames import Frame
+from go2_deploy.sim.physx.links import make_links
+from go2_deploy.sim.physx.shapes import Shapes
+
+Contact = tuple[int, int, float, list[float], list[float]]
+"""Two geoms, and the normal force, the normal and the position of a point at which they touch."""
+
+_POSITION_ITERATIONS = 4
+_VELOCITY_ITERATIONS = 1
+"""Of the temporal Gauss-Seidel solver, which Isaac Lab uses too."""
+
+
+def _system(model: mujoco.MjModel) -> Any:
+    physx = sapien().physx
+    weightless = model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY.value
+    # Without threads, so that a seed fixes the result.
+    physx.set_scene_config(gravity=np.zeros(3) if weightless else model.opt.gravity, enable_tgs=True, cpu_workers=0)
+    system = physx.PhysxCpuSystem()
+    system.timestep = model.opt.timestep
+    return system
+
+
+class World:
+    def __init__(self, model: mujoco.MjModel, parts: _sim.RobotParts, origin_m: Floats, foot_torsion_m: float) -> None:
+        """PhysX computes in single precision, so `origin_m` should be near the robot."""
+        self._origin_m = origin_m
+        self._step_s = model.opt.timestep
+        self._system = _system(model)
+        self._scene = sapien().Scene([self._system])
+        self._shapes = Shapes(model, parts, foot_torsion_m)
+        rest = mujoco.MjData(model)
+        mujoco.mj_kinematics(model, rest)
+        self._add_ground(rest)
+        self.articulations = [self._add_tree(rest, tree) for tree in range(model.ntree)]
+
+    def _add(self, component: Any) -> None:
+        entity = sapien().Entity()
+        entity.add_component(component)
+        self._scene.add_entity(entity)
+
+    def _add_ground(self, rest: mujoco.MjData) -> None:
+        origin = Frame.of(self._origin_m)
+        for geom in np.flatnonzero(geoms.solid(rest.model) & ~geoms.moving(rest.model)).tolist():
+            ground = sapien().physx.PhysxRigidStaticComponent()
+            self._shapes.attach(ground, geom, Frame.of(rest.geom_xpos[geom], rest.geom_xmat[geom]).seen_from(origin))
+            self._add(ground)
+
+    def _add_tree(self, rest: mujoco.MjData, tree: int) -> Articulation:
+        made = make_links(rest, tree, Frame.of(self._origin_m), self._shapes)
+        articulation = made.links[0].articulation
+        articulation.sleep_threshold = 0
+        articulation.solver_position_iterations = _POSITION_ITERATIONS
+        articulation.solver_velocity_iterations = _VELOCITY_ITERATIONS
+        for link in made.links:
+            self._add(link)
+        return Articulation(rest.model, tree, made, self._origin_m)
+
+    def step(self) -> None:
+        self._system.step()
+
+    def contacts(self) -> list[Contact]:
+        """Those that bore a load in the last step."""
+        found = []
+        for contact in self._system.get_contacts():
+            for point in contact.points:
+                if impulse_n_s := math.hypot(*point.impulse.tolist()):
+                    first, second = map(self._shapes.geom_of.__getitem__, contact.shapes)
+                    position_m = (point.position + self._origin_m).tolist()
+                    found.append((first, second, impulse_n_s / self._step_s, point.normal.tolist(), position_m))
+        return found
