@@ -12,7 +12,7 @@ from go2_deploy.sim.scene import Scene
 
 
 class Engine:
-    """PhysX finds the motion and the contacts. MuJoCo only computes what follows from a state, such as a spring's force.
+    """PhysX finds the motion and the contacts. MuJoCo only gives what follows from a state, as a spring's force does.
 
     Whatever else writes to the model or the data, such as a push, a drop or a locked joint, is passed on to PhysX.
     """
