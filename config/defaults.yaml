@@ -80,6 +80,7 @@ hardware:
 
 sim:
   engine: mujoco                # or physx, an extra, for lockstep trials of the Go2
+  physx_solver: null            # pgs, or tgs as in Isaac Lab; null is pgs
   robot: null                   # your own MJCF, relative to this file; null is the built-in Go2
   training_model: false         # the built-in Go2 as training simplifies it
   fleet: null                   # true draws each seed's robot from the range of real Go2s; null does so with --like-hardware
@@ -112,6 +113,7 @@ sim:
   joint_friction_nm: null
   time_step_s: null
   contact_cone: null            # elliptic or pyramidal
+  contact_time_s: null          # how soft every contact is, as MuJoCo's solref; 0.02 is usual, and 0.004 nearly rigid
 
   # For live simulation.
   hung: false                   # in a harness, with the feet off the ground

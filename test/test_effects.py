@@ -54,6 +54,7 @@ OTHER_VALUES = {
     "sim.joint_friction_nm": 0.5,
     "sim.time_step_s": 0.004,
     "sim.contact_cone": "pyramidal",
+    "sim.contact_time_s": 0.005,
     "lidar.point_share": [0.2, 0.2],
     "lidar.frame_rate_hz": [5, 5],
     "lidar.latency_s": [0.3, 0.3],
@@ -71,6 +72,7 @@ OTHER_VALUES = {
 TESTED_ELSEWHERE = {
     "sim.start_temperature_c": "test_fleet.py",
     "sim.engine": "test_physx.py",
+    "sim.physx_solver": "test_physx.py",
     "lidar.range_m": "test_lidar.py",
     "controller.on_motor_fault": "test_damage.py",
     "controller.limp_policy": "test_damage.py",

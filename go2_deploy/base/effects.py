@@ -69,7 +69,8 @@ _TABLE: list[tuple[Place, str, str]] = [
     (SIMULATED, "sim", "foot_friction foot_torsion_m foot_rolling_m joint_friction_nm time_step_s contact_cone"),
     (SIMULATED, "sim", "fleet motors joints heading_drift_deg_per_min payload encoder_zeros_rad imu_tilt_deg"),
     (SIMULATED, "sim", "backlash_rad flex_rad_per_nm lying_calf_rad start_temperature_c delay_jitter_s"),
-    (SIMULATED & ~PROCESSES, "sim", "engine"),
+    (SIMULATED & ~PROCESSES, "sim", "engine physx_solver"),
+    (SIMULATED, "sim", "contact_time_s"),
     (SIMULATED & PROCESSES, "sim", "hung battery_percent"),
     (Place.live | Place.live_suite, "sim", "swap_battery"),
     (Place.like_hardware, "sim", "faults"),
@@ -79,7 +80,11 @@ _TABLE: list[tuple[Place, str, str]] = [
     (EMULATED_MAP, "lidar", "right_half_invalid height_offset_m frozen_after_m lost_after_m"),
 ]
 PLACES = {f"{section}.{key}".lstrip("."): places for places, section, keys in _TABLE for key in keys.split()}
-_NEEDS = {"sim.hung": "`go2 sim`, `go2 up` or --live", "sim.faults": "`go2 sim --like-hardware`"}
+_NEEDS = {
+    "sim.hung": "`go2 sim`, `go2 up` or --live",
+    "sim.faults": "`go2 sim --like-hardware`",
+    "sim.engine": "a lockstep run, such as `go2 trial`",
+}
 
 
 def by_key(settings: dict[str, Any]) -> dict[str, Any]:

@@ -199,6 +199,7 @@ def robot_beside(document: Path, given: Path) -> Path:
 
 class Sim(Schema):
     engine: Literal["mujoco", "physx"]
+    physx_solver: Literal["pgs", "tgs"] | None
     robot: Path | None
     training_model: bool
     fleet: bool | None
@@ -226,6 +227,7 @@ class Sim(Schema):
     joint_friction_nm: NonNegative | None
     time_step_s: Annotated[float, Field(ge=0.0001, le=0.005)] | None
     contact_cone: Literal["elliptic", "pyramidal"] | None
+    contact_time_s: Annotated[float, Field(ge=0.0002, le=0.1)] | None
     damage: Damage
     hung: bool
     battery_percent: Percent

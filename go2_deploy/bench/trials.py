@@ -16,13 +16,15 @@ from go2_deploy import _core
 from go2_deploy.api.simulation import Simulation
 from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
-from go2_deploy.errors import Go2Error
+from go2_deploy.errors import Go2Error, warn
 from go2_deploy.evaluation.suites.plan import Request, load_plan
 from go2_deploy.evaluation.suites.runner import run_suite
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, LockstepRig
-from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION
+from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION, RunPlan
+from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import lineup_for
+from go2_deploy.sim.physx import extra
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 
@@ -72,6 +74,24 @@ def _simulation() -> Figure:
     return Figure("Simulation.step / bare mj_step, blind", ours / bare, at_least=0.65)
 
 
+def _physx() -> list[Figure]:
+    """A whole trial up the stairs, with the building of its world."""
+    if not extra.installed():
+        warn(f"Leaving out PhysX, which is not installed. {extra.how_to_install()}")
+        return []
+    extra.sapien()
+    settings = load_settings({"sim": {"engine": "physx"}})
+    scene = load_scene("stairs_up")
+    figures = []
+    for policy in ("blind", "student"):
+        plan = RunPlan(scene, lineup_for(load_bundle(policy), settings), Cross(vx=_SPEED), settings, 0)
+        started_s = time.thread_time()
+        _, run = plan.in_lockstep()
+        speed = run.rig.truth().sim_time_s / (time.thread_time() - started_s)
+        figures.append(Figure(f"trial in PhysX, {policy}", speed, "x real time", at_least=3))
+    return figures
+
+
 def lockstep() -> list[Figure]:
     figures = []
     for policy, least in (("blind", 0.7), ("student", 0.4)):
@@ -81,7 +101,7 @@ def lockstep() -> list[Figure]:
             Figure(f"lockstep, {policy}", ours, "x real time"),
             Figure(f"lockstep / bare mj_step, {policy}", ours / bare, at_least=least),
         ]
-    return [*figures, _simulation()]
+    return [*figures, _simulation(), *_physx()]
 
 
 def _suite(request: Request, workers: int) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from go2_deploy.cli.console import messages, print_table, results
 
 
 def _print_summary(report: dict[str, Any]) -> None:
-    from go2_deploy.evaluation.suites import columns, verdict
+    from go2_deploy.evaluation.suites import columns, engine_gap, verdict
 
     summary = report["summary"]
     shown = columns.columns(summary["by_condition"])
@@ -41,6 +41,8 @@ def _print_summary(report: dict[str, Any]) -> None:
                 for row in total["ranking"]
             )
             print_table(["Effect, in points", "pass rate", "speed", "turning"], changes)
+        if total["engines"]:
+            print_table(["Between the engines", "MuJoCo", "PhysX", ""], map(engine_gap.cells, total["engines"]))
         results.print()
     for line in verdict.lifted_rules(report):
         results.print(line)

@@ -8,6 +8,7 @@ import mujoco
 
 from go2_deploy import _core
 from go2_deploy.base.settings import Sim, joint_changes
+from go2_deploy.errors import InputError
 from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.robots.g1 import model as g1
 from go2_deploy.robots.go2 import motors
@@ -18,6 +19,7 @@ from go2_deploy.sim.physx.refusals import require_simulable
 from go2_deploy.sim.scene import Scene
 from go2_deploy.sim.sensors import sensor_spec
 
+_CRITICALLY_DAMPED = 1.0
 _CONES = {"elliptic": (mujoco.mjtCone.mjCONE_ELLIPTIC, 100), "pyramidal": (mujoco.mjtCone.mjCONE_PYRAMIDAL, 1)}
 
 
@@ -41,6 +43,12 @@ def _lying_calves_rad(sim: Sim) -> dict[int, float]:
     return {joint: sim.lying_calf_rad - zeros_rad[joint] for joint, name in enumerate(GO2.joints) if "calf" in name}
 
 
+def _set_contact_time(model: mujoco.MjModel, time_s: float) -> None:
+    if time_s < (least_s := 2 * model.opt.timestep):
+        raise InputError(f"sim.contact_time_s: MuJoCo needs at least two time steps, which is {least_s:g} s here")
+    model.geom_solref[:] = model.pair_solref[:] = (time_s, _CRITICALLY_DAMPED)
+
+
 def tuned(scene: Scene, sim: Sim) -> Scene:
     """A copy of the scene, with the settings' physics."""
     model, parts = copy.copy(scene.model), scene.parts
@@ -54,6 +62,8 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
         model.opt.timestep = sim.time_step_s
     if sim.contact_cone:
         model.opt.cone, model.opt.impratio = _CONES[sim.contact_cone]
+    if sim.contact_time_s:
+        _set_contact_time(model, sim.contact_time_s)
     if sim.payload_kg:
         payload.add_lump(model, parts, sim.payload_kg)
     if sim.payload:

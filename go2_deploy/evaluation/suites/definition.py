@@ -136,5 +136,7 @@ class Suite(Lifting):
     like_hardware: bool = False
     rank_faults: bool = False
     """Ranks the faults by how far their results are from the first one's."""
+    physx_optional: bool = False
+    """Where PhysX cannot run, the faults that ask for it are left out."""
     cases: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_CONDITIONS)]
     """Each is a `Case` once `expand_case` has filled it in."""

@@ -16,7 +16,7 @@ from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
 from go2_deploy.base.settings import Settings, load_settings, robot_beside
 from go2_deploy.errors import InputError, warn
-from go2_deploy.evaluation.suites import naming
+from go2_deploy.evaluation.suites import naming, optional_engine
 from go2_deploy.evaluation.suites.definition import (
     MAX_CONDITIONS,
     MAX_RUNS,
@@ -35,6 +35,7 @@ from go2_deploy.evaluation.trials.wander import Wander
 from go2_deploy.policy.bundle import Bundle, load_bundle, require_pair
 from go2_deploy.policy.lineup import Choice, Lineup, choice_of, lineup_for
 from go2_deploy.robots.catalogue import Robot
+from go2_deploy.sim.physx import extra
 from go2_deploy.sim.scene import Scene, is_terrain, read_scene, terrain_scene
 from go2_deploy.sim.terrain import SEGMENTS, Terrain
 
@@ -117,6 +118,8 @@ class SuitePlan:
     """What the core runs, by policy and by `choice_of` the settings."""
     conditions_in_suite: int
     """Those that `--only` left out too."""
+    left_out: str | None = None
+    """A sentence on what could not be run here."""
 
     @property
     def size(self) -> int:
@@ -144,12 +147,13 @@ class SuitePlan:
             "seeds": [self.seeds.start, self.seeds.stop - 1],
             "policies": policies,
             "conditions": [condition.record() for condition in self.conditions],
-        } | provenance()
+        } | provenance(*extra.packages(*(each.settings.sim for each in self.conditions)))
         fingerprint = hashlib.sha256(json.dumps(deciding | {"command": None}).encode()).hexdigest()
         return {
             "format": formats.RESULTS.version,
             "about": self.suite.about,
             "conditions_in_suite": self.conditions_in_suite,
+            "left_out": self.left_out,
             "rank_faults": self.suite.rank_faults,
             "fingerprint": fingerprint,
         } | deciding
@@ -276,6 +280,7 @@ def load_plan(request: Request) -> SuitePlan:
     if suite.rank_faults and len({parts.fault.name for parts in every.values() if parts.fault}) < 2:
         raise InputError(f"{path}: rank_faults has no effect with fewer than two faults")
     named = naming.chosen(every, request.only, path)
+    named, left_out = optional_engine.runnable(named, request.live) if suite.physx_optional else (named, None)
     names = {name: name for name in request.policies} or dict(_policy_beside(path, name) for name in suite.policies)
     first_seed = suite.first_seed if request.seed is None else request.seed
     seeds = range(first_seed, first_seed + (request.runs or suite.seeds))
@@ -292,4 +297,4 @@ def load_plan(request: Request) -> SuitePlan:
     _warn_of_swing_heights(policies, conditions)
     kinds = {choice_of(condition.settings): condition.settings for condition in conditions}
     running = {(name, key): lineup_for(bundle, kinds[key]) for name, bundle in policies.items() for key in kinds}
-    return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running, len(every))
+    return SuitePlan(request, path.stem, suite, policies, conditions, seeds, running, len(every), left_out)

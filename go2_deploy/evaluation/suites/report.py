@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 
 from go2_deploy.evaluation.charts import HEIGHT, WIDTH, Chart, Series, chart
-from go2_deploy.evaluation.suites import columns
+from go2_deploy.evaluation.suites import columns, engine_gap
 from go2_deploy.evaluation.suites.summary import Row
 from go2_deploy.evaluation.suites.verdict import part, verdict
 from go2_deploy.evaluation.trials.meanings import MEANINGS
@@ -72,6 +72,7 @@ def report_html(results: Row, runs: Iterable[Row]) -> Iterator[str]:
         verdict=verdict(results),
         part=part(results),
         table=columns,
+        gap_cells=engine_gap.cells,
         metrics={name: MEANINGS[name] for name in _metrics(rows, requirements.values())},
         rows={name: list(group) for name, group in groupby(rows, key=lambda row: row["condition"])},
         requirements=requirements,

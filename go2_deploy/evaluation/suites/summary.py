@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby, takewhile
 from typing import Any
 
+from go2_deploy.evaluation.suites.engine_gap import engine_gap
 from go2_deploy.evaluation.suites.statistics import wilson_interval
 from go2_deploy.evaluation.trials.metrics import METRICS
 
@@ -79,5 +80,6 @@ def summarise(header: Row, runs: Iterable[Row]) -> Row:
             "met": all(row["met"] for row in own),
             "ladders": _ladders(own, conditions),
             "ranking": ranking,
+            "engines": engine_gap(own, conditions),
         }
     return {"met": all(row["met"] for row in rows), "by_policy": policies, "by_condition": rows}

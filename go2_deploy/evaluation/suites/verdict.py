@@ -73,4 +73,6 @@ def verdict(results: Row) -> list[str]:
     sentences += [_standing(name, totals[name], rows[name]) for name in ranked]
     if results["regressions"]:
         sentences.append("Some results are worse than the baseline's.")
+    if results.get("left_out"):
+        sentences.append(results["left_out"])
     return sentences + lifted_rules(results)

@@ -16,6 +16,7 @@ from go2_deploy.evaluation.trials.trial_settings import trial_settings
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.recording.files import require_new
+from go2_deploy.sim.physx import extra
 from go2_deploy.sim.scene import load_scene
 
 
@@ -72,4 +73,4 @@ def run_trial(
         "vx": vx,
         "policies": [{"name": each.name, "sha256": each.sha256} for each in lineup.members()],
         "settings": settings.model_dump(mode="json"),
-    } | provenance()
+    } | provenance(*extra.packages(settings.sim))

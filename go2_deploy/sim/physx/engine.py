@@ -5,6 +5,7 @@ import math
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Floats
 from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError
 from go2_deploy.sim.physx.world import Contact, World
@@ -12,7 +13,7 @@ from go2_deploy.sim.scene import Scene
 
 
 class Engine:
-    """PhysX finds the motion and the contacts. MuJoCo only gives what follows from a state, as a spring's force does.
+    """PhysX finds the motion and the contacts. MuJoCo only gives what a state implies, such as a spring's force.
 
     Whatever else writes to the model or the data, such as a push, a drop or a locked joint, is passed on to PhysX.
     """
@@ -22,7 +23,7 @@ class Engine:
         self._model = model
         self._data = data
         try:
-            self._world = World(model, scene.parts, data.xpos[scene.parts.base_body].copy(), sim.foot_torsion_m or 0)
+            self._world = World(model, scene.parts, data.xpos[scene.parts.base_body].copy(), sim)
         except InputError as error:
             raise InputError(f"{scene.source}: {error}. Use sim.engine: mujoco.") from None
         self._step_s = model.opt.timestep
@@ -51,7 +52,7 @@ class Engine:
             for articulation in self._world.articulations:
                 articulation.set_state(self._data.qpos, self._data.qvel)
 
-    def _forces(self) -> np.ndarray:
+    def _forces(self) -> Floats:
         """All but gravity, dry friction, the joints' stops and the contacts, which are PhysX's."""
         model = self._model
         data = self._data
@@ -71,7 +72,7 @@ class Engine:
                 mujoco.mj_applyFT(model, data, wrench[:3], wrench[3:], data.xipos[body], body, qfrc)
         return qfrc
 
-    def _explain_motion(self, qfrc: np.ndarray) -> None:
+    def _explain_motion(self, qfrc: Floats) -> None:
         """Fills in the accelerometer and, by inverse dynamics, the load that the gears bear."""
         model = self._model
         data = self._data

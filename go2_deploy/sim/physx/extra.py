@@ -7,6 +7,7 @@ import warnings
 from importlib import import_module, util
 from types import ModuleType
 
+from go2_deploy.base.settings import Sim
 from go2_deploy.errors import SetupError
 
 PACKAGE = "sapien"
@@ -14,6 +15,11 @@ PACKAGE = "sapien"
 
 def installed() -> bool:
     return util.find_spec(PACKAGE) is not None
+
+
+def packages(*sims: Sim) -> tuple[str, ...]:
+    """Those whose versions decide a result with these settings, beyond the usual ones."""
+    return (PACKAGE,) if any(sim.engine == "physx" for sim in sims) else ()
 
 
 def how_to_install() -> str:

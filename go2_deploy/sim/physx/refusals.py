@@ -23,6 +23,10 @@ _FLAGS = ("CONSTRAINT", "FRICTIONLOSS", "LIMIT", "CONTACT", "FILTERPARENT")
 def _settings(sim: Sim) -> Iterator[str]:
     if sim.contact_cone:
         yield "sim.contact_cone, which chooses between MuJoCo's solvers"
+    if sim.contact_time_s:
+        yield "sim.contact_time_s, since its contacts are rigid"
+    if (sim.foot_torsion_m or 0) > mujoco.mjMINMU and sim.physx_solver != "tgs":
+        yield "sim.foot_torsion_m, unless sim.physx_solver is tgs"
     if (sim.foot_rolling_m or 0) > mujoco.mjMINMU:
         yield "sim.foot_rolling_m, since it has no rolling friction"
 
@@ -87,8 +91,10 @@ def _soft_grounds(scene: Scene) -> Iterator[str]:
 
 
 def require_simulable(scene: Scene, sim: Sim) -> None:
-    """Does nothing unless the settings ask for PhysX. `scene` is as it was loaded."""
+    """In the engine that the settings ask for. `scene` is as it was loaded."""
     if sim.engine != "physx":
+        if sim.physx_solver:
+            raise InputError("sim.physx_solver has no effect without sim.engine: physx")
         return
     if scene.robot is not GO2:
         raise InputError(f"sim.engine: physx simulates the Go2, and not the {scene.robot.title}")

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.settings import Sim
 from go2_deploy.sim import _sim
 from go2_deploy.sim.physx import geoms
 from go2_deploy.sim.physx.articulation import Articulation
@@ -18,29 +19,32 @@ from go2_deploy.sim.physx.shapes import Shapes
 Contact = tuple[int, int, float, list[float], list[float]]
 """Two geoms, and the normal force, the normal and the position of a point at which they touch."""
 
-_POSITION_ITERATIONS = 4
-_VELOCITY_ITERATIONS = 1
-"""Of the temporal Gauss-Seidel solver, which Isaac Lab uses too."""
+_POSITION_ITERATIONS = {"pgs": 12, "tgs": 4}
+_VELOCITY_ITERATIONS = {"pgs": 2, "tgs": 1}
+_USUAL_SOLVER = "pgs"
+"""Under the other, feet bounce as they land, and a joint's speed is not quite the rate of its angle."""
 
 
-def _system(model: mujoco.MjModel) -> Any:
+def _system(model: mujoco.MjModel, solver: str) -> Any:
     physx = sapien().physx
     weightless = model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_GRAVITY.value
+    gravity = np.zeros(3) if weightless else model.opt.gravity
     # Without threads, so that a seed fixes the result.
-    physx.set_scene_config(gravity=np.zeros(3) if weightless else model.opt.gravity, enable_tgs=True, cpu_workers=0)
+    physx.set_scene_config(gravity=gravity, enable_tgs=solver == "tgs", cpu_workers=0)
     system = physx.PhysxCpuSystem()
     system.timestep = model.opt.timestep
     return system
 
 
 class World:
-    def __init__(self, model: mujoco.MjModel, parts: _sim.RobotParts, origin_m: Floats, foot_torsion_m: float) -> None:
+    def __init__(self, model: mujoco.MjModel, parts: _sim.RobotParts, origin_m: Floats, sim: Sim) -> None:
         """PhysX computes in single precision, so `origin_m` should be near the robot."""
         self._origin_m = origin_m
         self._step_s = model.opt.timestep
-        self._system = _system(model)
+        self._solver = sim.physx_solver or _USUAL_SOLVER
+        self._system = _system(model, self._solver)
         self._scene = sapien().Scene([self._system])
-        self._shapes = Shapes(model, parts, foot_torsion_m)
+        self._shapes = Shapes(model, parts, sim.foot_torsion_m or 0)
         rest = mujoco.MjData(model)
         mujoco.mj_kinematics(model, rest)
         self._add_ground(rest)
@@ -62,8 +66,8 @@ class World:
         made = make_links(rest, tree, Frame.of(self._origin_m), self._shapes)
         articulation = made.links[0].articulation
         articulation.sleep_threshold = 0
-        articulation.solver_position_iterations = _POSITION_ITERATIONS
-        articulation.solver_velocity_iterations = _VELOCITY_ITERATIONS
+        articulation.solver_position_iterations = _POSITION_ITERATIONS[self._solver]
+        articulation.solver_velocity_iterations = _VELOCITY_ITERATIONS[self._solver]
         for link in made.links:
             self._add(link)
         return Articulation(rest.model, tree, made, self._origin_m)
