@@ -1,5 +1,6 @@
 """A suite sets two engines side by side, and explains their differences."""
 
+import html
 import json
 from pathlib import Path
 
@@ -51,16 +52,15 @@ def test_faults_that_differ_in_more_than_the_engine_are_not_compared():
 
 
 @pytest.mark.skipif(not extra.installed(), reason="the physx extra is not installed")
-def test_sim_gap_finds_that_mujocos_feet_resist_a_turn(go2):
-    turn = next(each.name for each in load_plan(Request("sim-gap", only=("nominal",))).conditions[::-1])
-    only = [f"--only={turn.replace('nominal', fault)}" for fault in ("nominal", "physx", "no foot torsion")]
-    ended = go2("suite", "sim-gap", "--policy=direct", "--runs=1", "--workers=1", "--out=out", *only)
+def test_sim_gap_finds_that_soft_feet_slip_more(go2):
+    only = [f"--only=flat, vx +0.5, {fault}" for fault in ("nominal", "physx", "hard contacts")]
+    ended = go2("suite", "sim-gap", "--policy=blind", "--runs=1", "--workers=1", "--out=out", *only)
     results = json.loads(Path("out/results.json").read_text())
-    gaps = {gap["metric"]: gap for gap in results["summary"]["by_policy"]["direct"]["engines"]}
-    assert gaps["yaw_rate_share"]["physx"] > gaps["yaw_rate_share"]["mujoco"]
-    assert "'no foot torsion' closes" in cells(gaps["yaw_rate_share"])[3]
-    assert cells(gaps["yaw_rate_share"])[3] in ended.out
-    assert "no foot torsion&#39; closes" in Path("out/report.html").read_text()
+    (slip,) = (gap for gap in results["summary"]["by_policy"]["blind"]["engines"] if gap["metric"] == "slip_per_m")
+    assert slip["physx"] < slip["mujoco"] / 2
+    assert "'hard contacts' closes" in cells(slip)[3]
+    assert cells(slip)[3] in ended.out
+    assert cells(slip)[3] in html.unescape(Path("out/report.html").read_text())
     assert "sapien" in results["versions"]
 
 
@@ -84,7 +84,7 @@ def test_another_suite_needs_its_engine(no_physx, tmp_path):
     (path := tmp_path / "both.yaml").write_text(f"cases: [{{scenes: [flat], faults: {faults}}}]")
     with pytest.raises(SetupError, match="needs the package sapien"):
         load_plan(Request(str(path)))
-    with pytest.raises(InputError, match="sim.engine has no effect in a live suite"):
+    with pytest.raises(InputError, match=r"sim\.engine has no effect in a live suite"):
         load_plan(Request(str(path), live=True))
 
 

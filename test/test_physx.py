@@ -64,8 +64,8 @@ class Robot:
         self.data.qpos[self.scene.model.jnt_qposadr[self.scene.parts.joints]] = STANDING_RAD
         return self
 
-    def stand(self):
-        return self.place(0.33).run(1.5, holding(STANDING_RAD, kd=2))
+    def stand(self, duration_s=1.0):
+        return self.place(0.33).run(duration_s, holding(STANDING_RAD, kd=2))
 
 
 def vector(vec3):
@@ -105,7 +105,8 @@ def test_a_hung_robot_moves_alike_in_both(sim):
     assert np.ptp(angles[0]) > 2 and np.ptp(angles[0][:, 0]) > 0.1
     assert rms(angles[1] - angles[0]) < 0.004
     assert rms(gyro[1] - gyro[0]) < 0.1 * rms(gyro[0])
-    assert rms(acceleration[1] - acceleration[0]) < 0.15 * rms(acceleration[0] - acceleration[0].mean(axis=0))
+    # MuJoCo's accelerometer leaves out the damping that it integrates implicitly.
+    assert rms(acceleration[1] - acceleration[0]) < 0.2 * rms(acceleration[0] - acceleration[0].mean(axis=0))
 
 
 @needs_physx
@@ -119,7 +120,7 @@ def test_without_dry_friction_which_mujoco_softens_a_hung_robot_is_the_same():
 def test_a_standing_robot_is_alike_in_both(sim):
     # With dry friction, a joint would rest wherever its landing had left it.
     robots = [Robot(engine, joint_friction_nm=0, foot_rolling_m=0, foot_torsion_m=0, **sim) for engine in ENGINES]
-    in_mujoco, in_physx = (robot.stand() for robot in robots)
+    in_mujoco, in_physx = (robot.stand(2.5) for robot in robots)
     assert sum(in_physx.foot_force) == pytest.approx(robots[0].plant.mass_kg() * 9.81, rel=0.01)
     assert in_physx.foot_force == pytest.approx(in_mujoco.foot_force, abs=2)
     assert in_physx.torque == pytest.approx(in_mujoco.torque, abs=0.4)
@@ -248,17 +249,17 @@ def test_masks_decide_what_the_robot_lies_on(masks, rests_z):
 
 @needs_physx
 def test_the_legs_collide_with_each_other_unless_they_are_excluded(tmp_path):
-    def crossed_rad(engine, excluded):
+    def crossed_rad(engine, excluded, **sim):
         spec = go2_spec()
         for left in ("FL_thigh", "FL_calf") * excluded:
             for right in ("FR_thigh", "FR_calf"):
                 spec.add_exclude(bodyname1=left, bodyname2=right)
         (path := tmp_path / "robot.xml").write_text(spec.to_xml())
-        robot = Robot(engine, load_scene("flat", load_settings(None, path).sim)).place(5)
+        robot = Robot(engine, load_scene("flat", load_settings(None, path).sim), **sim).place(5)
         robot.run(0.5, holding(STANDING_RAD + np.array([0.7, 0, 0, -0.7] + [0] * 8)))
         return robot.angles_rad[0]
 
-    assert crossed_rad("physx", False) == pytest.approx(crossed_rad("mujoco", False), abs=0.03)
+    assert crossed_rad("physx", False) == pytest.approx(crossed_rad("mujoco", False, contact_time_s=0.004), abs=0.03)
     assert crossed_rad("physx", True) > crossed_rad("physx", False) + 0.1
 
 

@@ -23,6 +23,9 @@ cases:
       - {name: physx at 1 ms, sim: {engine: physx, time_step_s: 0.001}}
       - {name: no joint friction, sim: {joint_friction_nm: 0}}
       - {name: physx without joint friction, sim: {engine: physx, joint_friction_nm: 0}}
+      # A real accelerometer is read too seldom for the blow of a rigid contact.
+      - {name: ideal sensors, sim: {sensor_noise: 0}}
+      - {name: physx with ideal sensors, sim: {engine: physx, sensor_noise: 0}}
       # For scale.
       - {name: time step 5 ms, sim: {time_step_s: 0.005}}
       - {name: joint friction 0.6, sim: {joint_friction_nm: 0.6}}
