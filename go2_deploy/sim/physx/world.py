@@ -57,10 +57,10 @@ class World:
 
     def _add_ground(self, rest: mujoco.MjData) -> None:
         origin = Frame.of(self._origin_m)
-        for geom in np.flatnonzero(geoms.solid(rest.model) & ~geoms.moving(rest.model)).tolist():
-            ground = sapien().physx.PhysxRigidStaticComponent()
+        ground = sapien().physx.PhysxRigidStaticComponent()  # one for all, since SAPIEN visits each in every step
+        for geom in np.flatnonzero(~geoms.moving(rest.model)).tolist():
             self._shapes.attach(ground, geom, Frame.of(rest.geom_xpos[geom], rest.geom_xmat[geom]).seen_from(origin))
-            self._add(ground)
+        self._add(ground)
 
     def _add_tree(self, rest: mujoco.MjData, tree: int) -> Articulation:
         made = make_links(rest, tree, Frame.of(self._origin_m), self._shapes)
