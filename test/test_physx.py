@@ -171,6 +171,28 @@ def test_a_sliding_robot_slows_by_the_friction_that_mujoco_would_choose(ground, 
 
 
 @needs_physx
+def test_a_pair_gives_one_foot_its_own_friction():
+    spec = go2_spec()
+    spec.worldbody.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+    spec.add_pair(geomname1="FL", geomname2="floor", condim=1)
+    scene = build_scene(spec, Path("site.xml"))
+    robot = Robot("physx", scene)
+    robot.stand()
+    feet_m = robot.data.geom_xpos[scene.parts.foot_geoms]
+    robot.run(0.4, holding(STANDING_RAD + np.array([-0.1, 0, 0, 0.1, 0, 0] * 2), kd=2))
+    slid_m = np.linalg.norm(robot.data.geom_xpos[scene.parts.foot_geoms] - feet_m, axis=1)
+    assert slid_m[1] > 0.02 and np.delete(slid_m, 1).max() < 0.005
+
+
+@needs_physx
+def test_a_blow_up_is_reported_as_in_mujoco():
+    robot = Robot("physx")
+    robot.data.qfrc_applied[0] = 1e30
+    robot.plant.step(LIMP)
+    assert robot.plant.diverged() and np.isfinite(robot.data.qpos).all()
+
+
+@needs_physx
 def test_torsion_holds_a_twisted_foot_under_tgs():
     def turned_rad(torsion_m):
         robot = Robot("physx", physx_solver="tgs", foot_friction=0.05, foot_torsion_m=torsion_m)
@@ -279,6 +301,10 @@ HINGED = FLOOR + BALL.format("hinge")
         (HINGED, '<tendon><fixed name="rope"><joint joint="it" coef="1"/></fixed></tendon>', {}, "the tendon 'rope'"),
         (HINGED, '<actuator><cylinder name="ram" joint="it"/></actuator>', {}, "of the actuator 'ram'"),
         (HINGED, '<contact><pair geom1="it" geom2="floor"/></contact>', {}, "the <pair> of the geom"),
+        (HINGED, '<actuator><motor name="it" joint="it" armature="1"/></actuator>', {}, "armature of the actuator"),
+        (FLOOR + BALL.format('free" armature="1'), "", {}, "the free joint of 'it'"),
+        (FLOOR.replace("/>", ' surfacevel="1 0 0 0 0 0"/>'), "", {}, "the surfacevel of the geom 'floor'"),
+        (FLOOR.replace("/>", ' margin="0.02"/>'), "", {}, "the margin of the geom 'floor'"),
         (FLOOR, '<option><flag limit="disable"/></option>', {}, 'limit="disable"'),
         (FLOOR.replace("/>", ' priority="2" solref="0.1 1"/>'), "", {}, "solimp. of the geom 'floor'"),
     ],

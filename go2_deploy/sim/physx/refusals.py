@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Floats
 from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.catalogue import GO2
@@ -15,6 +16,8 @@ from go2_deploy.sim.scene import Scene
 MAX_FIELD_CELLS = 1_000_000
 MAX_MOVING_FIELD_CELLS = 5_000
 """A field that moves needs two convex pieces for each cell."""
+_NEGLIGIBLE_MARGIN_M = 0.005
+_MOST_NAMED = 5
 _PLAIN = mujoco.MjSpec().default.geom
 _FLAGS = ("CONSTRAINT", "FRICTIONLOSS", "LIMIT", "CONTACT", "FILTERPARENT")
 """MuJoCo can do without each of these, and PhysX cannot."""
@@ -31,13 +34,23 @@ def _settings(sim: Sim) -> Iterator[str]:
         yield "sim.foot_rolling_m, since it has no rolling friction"
 
 
-def _mechanisms(model: mujoco.MjModel, leg_joints: list[int]) -> Iterator[str]:
+def _mechanisms(model: mujoco.MjModel) -> Iterator[str]:
+    if model.nflex:
+        yield "a <flex>"
+    if model.nplugin:
+        yield "a MuJoCo <plugin>"
     for equality in np.flatnonzero(model.eq_active0):
         yield f"the equality constraint '{model.equality(equality).name or equality}'"
     for tendon in range(model.ntendon):
         yield f"the tendon '{model.tendon(tendon).name or tendon}'"
     for joint in np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_BALL.value):
         yield f"the ball joint '{model.joint(joint).name or joint}'"
+    free = model.jnt_type[model.dof_jntid] == mujoco.mjtJoint.mjJNT_FREE.value
+    for body in np.unique(model.dof_bodyid[free & (model.dof_armature + model.dof_frictionloss > 0)]):
+        yield f"the armature or frictionloss of the free joint of '{model.body(body).name or body}'"
+
+
+def _actuators(model: mujoco.MjModel, leg_joints: list[int]) -> Iterator[str]:
     for index in range(len(model.actuator_trntype)):
         actuator = model.actuator(index)
         on_joint = actuator.trntype[0] <= mujoco.mjtTrn.mjTRN_JOINTINPARENT.value
@@ -47,10 +60,8 @@ def _mechanisms(model: mujoco.MjModel, leg_joints: list[int]) -> Iterator[str]:
             yield f"the filter or delay of the actuator '{actuator.name or index}'"
         if actuator.trntype[0] == mujoco.mjtTrn.mjTRN_BODY.value:
             yield f"the adhesion of the actuator '{actuator.name or index}'"
-    if model.nflex:
-        yield "a <flex>"
-    if model.nplugin:
-        yield "a MuJoCo <plugin>"
+        if model.actuator_armature[index]:
+            yield f"the armature of the actuator '{actuator.name or index}', which its joint could have instead"
 
 
 def _options(model: mujoco.MjModel) -> Iterator[str]:
@@ -63,8 +74,15 @@ def _options(model: mujoco.MjModel) -> Iterator[str]:
 
 def _shapes(model: mujoco.MjModel, base_body: int) -> Iterator[str]:
     solid = geoms.solid(model)
-    for geom in np.flatnonzero(solid & (model.geom_type == mujoco.mjtGeom.mjGEOM_SDF.value)):
-        yield f"the signed distance field of {geoms.label(model, geom)}"
+    traits = {
+        "signed distance field": model.geom_type == mujoco.mjtGeom.mjGEOM_SDF.value,
+        "adhesion": model.geom_adhesion != 0,
+        "surfacevel": model.geom_surfacevel.any(axis=1),
+        "margin": model.geom_margin > _NEGLIGIBLE_MARGIN_M,
+    }
+    for trait, has_it in traits.items():
+        for geom in np.flatnonzero(solid & has_it):
+            yield f"the {trait} of {geoms.label(model, geom)}"
     for geom in np.flatnonzero(solid & (model.geom_type == mujoco.mjtGeom.mjGEOM_HFIELD.value)):
         field = model.geom_dataid[geom]
         most = MAX_MOVING_FIELD_CELLS if geoms.moving(model)[geom] else MAX_FIELD_CELLS
@@ -74,9 +92,13 @@ def _shapes(model: mujoco.MjModel, base_body: int) -> Iterator[str]:
     for first, second in zip(model.pair_geom1, model.pair_geom2, strict=True):
         if on_robot[first] == on_robot[second]:
             yield f"the <pair> of {geoms.label(model, first)}, which is not between the robot and its scene"
+    for pair in range(model.npair):
+        plain = model.pair_margin[pair] <= _NEGLIGIBLE_MARGIN_M and not model.pair_adhesion[pair]
+        if not (plain and _is_hard(model.pair_solref[pair], model.pair_solimp[pair])):
+            yield f"the softness, margin or adhesion of the <pair> of {geoms.label(model, model.pair_geom1[pair])}"
 
 
-def _is_hard(solref: tuple[float, ...], solimp: tuple[float, ...]) -> bool:
+def _is_hard(solref: Floats, solimp: Floats) -> bool:
     return np.allclose(solref, _PLAIN.solref) and np.allclose(solimp, _PLAIN.solimp)
 
 
@@ -102,13 +124,15 @@ def require_simulable(scene: Scene, sim: Sim) -> None:
     parts = scene.parts
     refused = [
         *_settings(sim),
-        *_mechanisms(model, parts.joints),
+        *_mechanisms(model),
+        *_actuators(model, parts.joints),
         *_options(model),
         *_shapes(model, parts.base_body),
         *_soft_grounds(scene),
     ]
     if refused:
-        raise InputError(f"{scene.source}: PhysX cannot simulate {'; '.join(refused)}. Use sim.engine: mujoco.")
+        named = refused[:_MOST_NAMED] + [f"{len(refused) - _MOST_NAMED} more"] * (len(refused) > _MOST_NAMED)
+        raise InputError(f"{scene.source}: PhysX cannot simulate {'; '.join(named)}. Use sim.engine: mujoco.")
     if not all(_is_hard(model.geom_solref[foot], model.geom_solimp[foot]) for foot in parts.foot_geoms):
         warn(f"{sim.robot_file or scene.source}: PhysX's contacts are rigid, so the feet lose their solref and solimp.")
     extra.sapien()
