@@ -91,7 +91,8 @@ def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
 
 
 def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
-    strengths = [(sim.motor_strength or {}).get(leg, 1.0) for leg in LEGS for _ in LEG_PARTS]
+    by_leg = {str(leg): share for leg, share in (sim.motor_strength or {}).items()}
+    strengths = [by_leg.get(leg, 1.0) for leg in LEGS for _ in LEG_PARTS]
     if scene.robot is GO2:
         return motors.motor_specs(sim.motors, scene.parts.torque_limit_nm, strengths)
     return g1.motor_specs(scene.parts.torque_limit_nm, strengths[0], speed_limited=sim.motors == "measured")
