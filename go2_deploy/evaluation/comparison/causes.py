@@ -81,6 +81,7 @@ def _within(value: float, low: float, high: float) -> float:
 def changes_for(sim: Sim, amounts: Amounts) -> dict[str, Any]:
     """To the `sim` section."""
     tilt = sim.imu_tilt_deg or Tilt()
+    strengths = {str(leg): each for leg, each in (sim.motor_strength or {}).items()}
 
     def more(cause: str, own: float | None, low: float, high: float) -> float:
         return _within((own or 0) + amounts.get(cause, 0), low, high)
@@ -92,7 +93,7 @@ def changes_for(sim: Sim, amounts: Amounts) -> dict[str, Any]:
             "imu_tilt_deg": {axis: more(axis, getattr(tilt, axis), -30, 30) for axis in ("roll", "pitch")}
         },
         "sim.motor_strength": {
-            "motor_strength": {leg: more("strength", (sim.motor_strength or {}).get(leg, 1), 0.3, 2) for leg in LEGS}
+            "motor_strength": {leg: more("strength", strengths.get(leg, 1), 0.3, 2) for leg in LEGS}
         },
         "sim.joints": {"joints": _joints(sim, amounts)},
         "sim.flex_rad_per_nm": {"flex_rad_per_nm": more("flex", flex_rad_per_nm(GO2, sim), 0, 0.005)},

@@ -101,7 +101,7 @@ class Probes:
 def by_probing(probes: Probes, difference: Floats, noise: Floats, track: Track) -> Explanation:
     """The slopes hold only near the twin, so each round runs the changed twin, and fits what is left."""
     slopes = probes.slopes(track)
-    weighed = {name: slope / noise for name, slope in slopes.items()}
+    weighed: dict[str, Floats] = {name: slope / noise for name, slope in slopes.items()}
     whole = float(np.sum((difference / noise) ** 2))
     best = _explanation({}, slopes, 0.0)
     straightened = difference
