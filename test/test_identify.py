@@ -400,7 +400,7 @@ def test_the_controllers_own_sweep_gives_the_planted_joints(go2, tmp_path):
     settings = load_settings().model_copy(update={"sim": planted(0.004)})
     scene, lineup = load_scene("flat"), Lineup(load_bundle("blind"))
     plant, data = plant_and_data(scene, settings.sim, 0)
-    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(lineup.walk.description)
+    harness, log = Harness(data, scene.parts.base_body, 9.81 * plant.mass_kg()), Log(lineup)
     specs, library = lineup.core(), onnxruntime_library()
     run = _sim.Lockstep(_core.RobotKind.go2, plant, settings.core(), specs, library, _sim.L1Settings(), 0, log.steps)
     with closing(Recorder(tmp_path / "sweep.mcap", lineup, settings)) as recorder:

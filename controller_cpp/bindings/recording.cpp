@@ -46,6 +46,8 @@ void bind_bags(py::module_& module) {
 void bindings::bind_recording(py::module_& module) {
   py::class_<Note>(module, "Note")
       .def_readonly("time_s", &Note::time_s)
+      .def_readonly("policy", &Note::policy)
+      .def_readonly("answering_policy", &Note::answering_policy)
       .def_readonly("status", &Note::status)
       .def("observation", [](const Note& note) { return to_array<float>(note.observation); })
       .def("action", [](const Note& note) { return to_array<float>(note.action); });
@@ -75,7 +77,7 @@ void bindings::bind_recording(py::module_& module) {
   module.def(
       "snapshot_layout",
       [](RobotKind robot, const CoreSettings& settings, const Lineup& lineup) {
-        Core core(robot_of(robot), settings, make_controllers(robot_of(robot), settings, lineup), lineup.seats);
+        Core core(robot_of(robot), settings, make_teams(robot_of(robot), settings, lineup));
         return snapshot_layout(core);
       },
       py::arg("robot"), py::arg("settings"), py::arg("lineup"));

@@ -111,6 +111,7 @@ void bind_lockstep(py::module_& module) {
       .def("command", &Lockstep::command, py::arg("velocity"))
       .def("hold", &Lockstep::hold, py::arg("posture"))
       .def("request", &Lockstep::request, py::arg("request"))
+      .def("choose_policy", &Lockstep::choose_policy, py::arg("place"))
       .def("advance", &Lockstep::advance, py::arg("duration_s"), py::arg("until_asked") = false,
            py::call_guard<py::gil_scoped_release>())
       .def("asked", &Lockstep::asked)

@@ -128,6 +128,9 @@ void bind_types(py::module_& module) {
   module.attr("LANE_M") = Lane::kLengthM;
   bind_record<Subscribe>(module, "Subscribe");
   bind_record<ModeRequest>(module, "ModeRequest");
+  bind_record<PolicyRequest>(module, "PolicyRequest");
+  module.attr("MOST_POLICIES") = kMostPolicies;
+  module.attr("POLICY_NAME_BYTES") = PolicyName{}.size();
   bind_record<ModeAnswer>(module, "ModeAnswer");
   bind_record<DatagramCounts>(module, "DatagramCounts");
   bind_record<LoopStats>(module, "LoopStats");

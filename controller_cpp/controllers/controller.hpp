@@ -38,6 +38,7 @@ struct Job {
 
   uint64_t id = 0;                                          ///< Given by the core.
   std::array<std::span<const float>, kMaxTensors> tensors;  ///< One for each controller, if it asks.
+  uint8_t policy = 0;                                       ///< Whose controllers those are.
 };
 
 /// A controller's tensor of a result, in the step in which that comes.

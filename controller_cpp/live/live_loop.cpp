@@ -11,12 +11,23 @@ constexpr double kReportPeriodS = 0.02;
 constexpr int kQueuedStates = 64;
 constexpr double kLongestLossS = 10;
 
+std::array<PolicyName, kMostPolicies> names_of(const Lineup& lineup) {
+  std::array<PolicyName, kMostPolicies> names{};
+  size_t place = 0;
+  for (const Lineup* policy : lineup.policies()) {
+    PolicyName& name = names.at(place++);
+    std::ranges::copy(policy->name.substr(0, name.size()), name.begin());
+  }
+  return names;
+}
+
 }  // namespace
 
 LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup, const DdsSettings& dds,
                    const std::string& onnxruntime_library, const LinkSettings& link, StepLog* log)
     : log_(log),
-      core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
+      core_(robot, settings, make_teams(robot, settings, lineup)),
+      policy_names_(names_of(lineup)),
       mailbox_(controller_port(dds.domain)),
       inference_(robot, onnxruntime_library, lineup),
       participant_(dds),
@@ -144,6 +155,7 @@ void LiveLoop::report(double now_s, const Outputs& outputs) {
   telemetry.sim_time = sim_clock_.has_value();
   telemetry.time_s = now_s;
   telemetry.postures = core_.postures();
+  telemetry.policies = policy_names_;
   add_counts(telemetry);
   mailbox_.endpoint().publish(monotonic_s(), telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;

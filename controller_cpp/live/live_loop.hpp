@@ -45,6 +45,7 @@ class LiveLoop {
 
   StepLog* log_;
   Core core_;
+  std::array<PolicyName, kMostPolicies> policy_names_;
   Mailbox mailbox_;
   InferenceThread inference_;
   Participant participant_;

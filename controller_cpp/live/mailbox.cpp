@@ -13,15 +13,32 @@ Mailbox::Mailbox(uint16_t port) : endpoint_(port) {
   waiting_.reserve(Outputs::kMaxRequests);
 }
 
+bool Mailbox::answered_again(const Asker& asker) {
+  const auto* earlier = std::ranges::find(answered_, asker);
+  if (earlier == answered_.end()) return false;
+  endpoint_.send(asker.port, earlier->answer);
+  return true;
+}
+
+void Mailbox::reply(Asker asker, Verdict verdict) {
+  asker.answer.verdict = verdict;
+  endpoint_.send(asker.port, asker.answer);
+  answered_[answers_++ % answered_.size()] = asker;
+}
+
 void Mailbox::take(const ModeRequest& request) {
-  const Asker asker{endpoint_.sender_boot_id(), endpoint_.sender_port(), {request.id}};
-  const auto same = [&](const Asker& other) { return other.boot_id == asker.boot_id && other.answer.id == request.id; };
-  if (const auto* earlier = std::ranges::find_if(answered_, same); earlier != answered_.end()) {
-    endpoint_.send(asker.port, earlier->answer);
-  } else if (std::ranges::none_of(waiting_, same)) {
-    waiting_.push_back(asker);
-    requests_.push_back(request.request);
-  }
+  const Asker from = asker(request.id);
+  if (answered_again(from) || std::ranges::count(waiting_, from) > 0) return;
+  waiting_.push_back(from);
+  requests_.push_back(request.request);
+}
+
+/// A step takes one. Any other is sent again, since it gets no answer.
+void Mailbox::take(const PolicyRequest& request) {
+  const Asker from = asker(request.id);
+  if (answered_again(from) || policy_) return;
+  chooser_ = from;
+  policy_ = request.place;
 }
 
 void Mailbox::take(const VelocityCommand& velocity) {
@@ -34,6 +51,7 @@ Inputs Mailbox::collect(double host_s, std::optional<Request> own) {
   velocities_.clear();
   requests_.clear();
   waiting_.clear();
+  policy_.reset();
   const Grid* grid = nullptr;
   const Posture* posture = nullptr;
   for (size_t i = 0; i < kMaxMessagesPerStep && requests_.size() + 1 < Outputs::kMaxRequests; ++i) {
@@ -41,6 +59,7 @@ Inputs Mailbox::collect(double host_s, std::optional<Request> own) {
     if (message == nullptr) break;
     if (const auto* velocity = std::get_if<VelocityCommand>(message)) take(*velocity);
     if (const auto* request = std::get_if<ModeRequest>(message)) take(*request);
+    if (const auto* request = std::get_if<PolicyRequest>(message)) take(*request);
     if (const auto* asked = std::get_if<Posture>(message)) posture = &(posture_ = *asked);
     if (const auto* map = std::get_if<MapUpdate>(message); map != nullptr && map->odometry_frame == odometry_frame()) {
       grid_ = map->grid;
@@ -48,16 +67,15 @@ Inputs Mailbox::collect(double host_s, std::optional<Request> own) {
     }
   }
   if (own) requests_.push_back(*own);
-  return {.grid = grid, .velocities = velocities_, .requests = requests_, .posture = posture};
+  return {.grid = grid, .velocities = velocities_, .requests = requests_, .posture = posture, .policy = policy_};
 }
 
 void Mailbox::answer(const Outputs& outputs) {
   for (size_t i = 0; i < waiting_.size(); ++i) {
-    waiting_[i].answer.verdict = outputs.verdicts[i];
     if (requests_[i] == Request::reset_odometry && outputs.verdicts[i] == Verdict::accepted) ++odometry_resets_;
-    endpoint_.send(waiting_[i].port, waiting_[i].answer);
-    answered_[answers_++ % answered_.size()] = waiting_[i];
+    reply(waiting_[i], outputs.verdicts[i]);
   }
+  if (policy_) reply(chooser_, outputs.policy_verdict);
 }
 
 }  // namespace go2

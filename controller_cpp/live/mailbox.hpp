@@ -23,14 +23,23 @@ class Mailbox {
     uint64_t boot_id = 0;
     uint16_t port = 0;
     ModeAnswer answer;
+
+    bool operator==(const Asker& other) const { return boot_id == other.boot_id && answer.id == other.answer.id; }
   };
+  /// Of the latest message.
+  Asker asker(uint32_t id) const { return {endpoint_.sender_boot_id(), endpoint_.sender_port(), {id}}; }
+  bool answered_again(const Asker& asker);
+  void reply(Asker asker, Verdict verdict);
   void take(const ModeRequest& request);
+  void take(const PolicyRequest& request);
   void take(const VelocityCommand& velocity);
 
   Endpoint endpoint_;
   std::vector<VelocityCommand> velocities_;
   std::vector<Request> requests_;
   std::vector<Asker> waiting_;
+  std::optional<uint8_t> policy_;
+  Asker chooser_;  ///< Of that policy.
   /// A retry gets the first answer again: a repeated reset must not undo a later stop.
   std::array<Asker, 32> answered_{};
   size_t answers_ = 0, odometry_resets_ = 0;

@@ -6,7 +6,7 @@ namespace go2 {
 
 Replay::Replay(const RobotSpec& robot, const CoreSettings& settings, const Lineup& lineup,
                const std::string& onnxruntime_library, double tolerance)
-    : core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
+    : core_(robot, settings, make_teams(robot, settings, lineup)),
       workers_(robot, onnxruntime_library, lineup),
       tolerance_(tolerance) {}
 
@@ -28,7 +28,8 @@ const Outputs& Replay::repeat_stored() {
                                     stored_.requests,
                                     stored_.ownership,
                                     {},
-                                    stored_.posture ? &*stored_.posture : nullptr});
+                                    stored_.posture ? &*stored_.posture : nullptr,
+                                    stored_.policy});
 }
 
 std::optional<Difference> Replay::feed(std::span<const std::byte> bytes) {

@@ -8,7 +8,7 @@ namespace go2 {
 namespace {
 
 constexpr size_t kMaxListLength = 255;
-constexpr uint8_t kHasState = 1, kHasPosture = 2;
+constexpr uint8_t kHasState = 1, kHasPosture = 2, kHasPolicy = 4;
 constexpr size_t kMaxStepBytes = sizeof(StoredStep) + kMaxListLength * (sizeof(VelocityCommand) + sizeof(Request));
 
 /// Before each step in the ring. Then come the note's three parts, and then what is stored of the step.
@@ -16,6 +16,7 @@ struct Entry {
   double time_s;
   size_t statuses, observed, answered, stored_bytes;
   bool has_snapshot;
+  uint8_t policy, answering_policy;
 };
 static_assert(std::is_trivially_copyable_v<Status>);
 
@@ -59,10 +60,12 @@ void StoredStep::read(std::span<const std::byte>& bytes, int joints) {
   reader(now_s);
   uint8_t parts = 0;
   reader(parts);
-  reader.ok = reader.ok && parts <= (kHasState | kHasPosture);
+  reader.ok = reader.ok && parts <= (kHasState | kHasPosture | kHasPolicy);
   posture.reset();
+  policy.reset();
   state.reset();
   if ((parts & kHasPosture) != 0) wire::walk(posture.emplace(), reader);
+  if ((parts & kHasPolicy) != 0) reader(policy.emplace());
   if ((parts & kHasState) != 0) wire::walk(state.emplace(), reader, joints);
   get_optional(grid, reader, joints);
   reader(result_id);
@@ -104,9 +107,10 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   }
   wire::Writer writer{scratch_};
   writer(now_s);
-  writer(
-      static_cast<uint8_t>((inputs.state != nullptr ? kHasState : 0) | (inputs.posture != nullptr ? kHasPosture : 0)));
+  writer(static_cast<uint8_t>((inputs.state != nullptr ? kHasState : 0) |
+                              (inputs.posture != nullptr ? kHasPosture : 0) | (inputs.policy ? kHasPolicy : 0)));
   if (inputs.posture != nullptr) wire::walk(*inputs.posture, writer);
+  if (inputs.policy) writer(*inputs.policy);
   if (inputs.state != nullptr) wire::walk(*inputs.state, writer, joints_);
   put_optional(inputs.grid, writer, joints_);
   writer(inputs.result != nullptr ? inputs.result->id : uint64_t{0});
@@ -126,7 +130,14 @@ void StepLog::add(double now_s, const Inputs& inputs, const Outputs& outputs, st
   if (outputs.job) asked_id_ = outputs.job->id;
   const auto snapshot_size = static_cast<uint32_t>(snapshot.size());
   const size_t stored_bytes = sizeof snapshot_size + snapshot.size() + step.size();
-  const Entry entry{now_s, status.size(), observation.size(), action.size(), stored_bytes, !snapshot.empty()};
+  const Entry entry{.time_s = now_s,
+                    .statuses = status.size(),
+                    .observed = observation.size(),
+                    .answered = action.size(),
+                    .stored_bytes = stored_bytes,
+                    .has_snapshot = !snapshot.empty(),
+                    .policy = outputs.status.policy,
+                    .answering_policy = answered ? inputs.result->policy : uint8_t{0}};
   const std::initializer_list<std::span<const std::byte>> parts{std::as_bytes(std::span(&entry, 1)),
                                                                 std::as_bytes(status),
                                                                 std::as_bytes(observation),
@@ -152,7 +163,9 @@ std::vector<std::byte> StepLog::drain(std::vector<Note>* notes) {
     Entry entry{};
     get(at, std::as_writable_bytes(std::span(&entry, 1)));
     if (entry.has_snapshot && !bytes.empty()) break;
-    Note note{entry.time_s, std::nullopt, std::vector<float>(entry.observed), std::vector<float>(entry.answered)};
+    Note note{
+        entry.time_s, std::nullopt,          std::vector<float>(entry.observed), std::vector<float>(entry.answered),
+        entry.policy, entry.answering_policy};
     if (entry.statuses > 0) get(at, std::as_writable_bytes(std::span(&note.status.emplace(), 1)));
     get(at, std::as_writable_bytes(std::span(note.observation)));
     get(at, std::as_writable_bytes(std::span(note.action)));

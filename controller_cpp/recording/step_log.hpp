@@ -14,6 +14,7 @@ struct StoredStep {
   std::span<const std::byte> snapshot;  ///< Of the core before this step; usually empty.
   double now_s = 0;
   std::optional<Posture> posture;  ///< From format 3, in which a second bit in the flag of the state announces it.
+  std::optional<uint8_t> policy;   ///< From format 4, announced by a third bit.
   std::optional<RobotState> state;
   std::optional<Grid> grid;
   uint64_t result_id = 0;  ///< Of the inference that came back, or 0. Replay runs the model itself.
@@ -32,8 +33,9 @@ struct StoredStep {
 struct Note {
   double time_s = 0;
   std::optional<Status> status;
-  std::vector<float> observation;  ///< The main policy's flat inputs, if it was asked in this step.
-  std::vector<float> action;       ///< Its flat outputs, if they came in this step.
+  std::vector<float> observation;            ///< The main policy's flat inputs, if it was asked in this step.
+  std::vector<float> action;                 ///< Its flat outputs, if they came in this step.
+  uint8_t policy = 0, answering_policy = 0;  ///< The places of those that the observation and the action belong to.
 };
 
 /// A ring for one writer and one reader, neither of which ever waits.

@@ -19,7 +19,7 @@ Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& set
     : remote{.connected = like_hardware.has_value()},
       plant_(plant),
       log_(log),
-      core_(robot, settings, make_controllers(robot, settings, lineup), lineup.seats),
+      core_(robot, settings, make_teams(robot, settings, lineup)),
       workers_(robot, onnxruntime_library, lineup),
       lidar_(core_.uses_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
       like_hardware_(like_hardware),
@@ -72,7 +72,7 @@ void Lockstep::answer(std::vector<float> outputs) {
   result_ = &answered_;
 }
 
-const Outputs& Lockstep::step(std::span<const Request> requests) {
+const Outputs& Lockstep::step(std::span<const Request> requests, std::optional<uint8_t> policy) {
   const Truth truth = plant_.truth();
   const double now_s = truth.sim_time_s;
   const Codec& codec = *core_.robot().codec;
@@ -90,7 +90,8 @@ const Outputs& Lockstep::step(std::span<const Request> requests) {
                       requests,
                       Ownership::owned,
                       external,
-                      posture_ ? &*posture_ : nullptr};
+                      posture_ ? &*posture_ : nullptr,
+                      policy};
   const Outputs& outputs = core_.step(now_s, inputs);
   if (log_ != nullptr) {
     log_->add(now_s, inputs, outputs);

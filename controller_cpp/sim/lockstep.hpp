@@ -27,6 +27,8 @@ class Lockstep {
   void hold(const Posture& posture) { posture_ = posture; }
   /// Takes one step.
   Verdict request(Request request);
+  /// Takes one step too.
+  Verdict choose_policy(uint8_t place) { return step({}, place).policy_verdict; }
   void advance(double duration_s, bool until_asked = false);
 
   /// Whether the last step asked the policies for an action.
@@ -53,7 +55,7 @@ class Lockstep {
   std::vector<double> external;
 
  private:
-  const Outputs& step(std::span<const Request> requests);
+  const Outputs& step(std::span<const Request> requests, std::optional<uint8_t> policy = {});
   const Grid* next_grid(double now_s);
   void scan(const Truth& truth, const Status& status);
   void forget_map();

@@ -24,7 +24,8 @@ Limit reason_to_stand_still(const Circumstances& now) {
   if (!now.walking) return Limit::not_walking;
   if (now.lifted) return Limit::lifted;
   if (now.remote_lost) return Limit::remote_lost;
-  return now.halted ? Limit::halted : Limit::none;
+  if (now.halted) return Limit::halted;
+  return now.switching ? Limit::switching : Limit::none;
 }
 
 Limit limit_for(Finding barrier) {

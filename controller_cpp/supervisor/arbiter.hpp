@@ -20,6 +20,7 @@ struct Circumstances {
   MapState map = MapState::unused;
   bool damaged = false, ran_away = false;
   bool walking = false, lifted = false, halted = false, remote_lost = false;
+  bool switching = false;  ///< From one policy to another.
 };
 
 struct Ruling {

@@ -52,9 +52,10 @@ enum class Limit : uint8_t {
   blocked = 16,
   rescued = 17,
   unseen_slowly = 18,
+  switching = 19,
 };
 GO2_NAMES(Limit, none, accelerating, clamped, degraded, timed_out, map_lost, remote_lost, halted, not_walking, lifted,
-          uneven_ground, ledge, limping, obstacle, gap, unseen, blocked, rescued, unseen_slowly);
+          uneven_ground, ledge, limping, obstacle, gap, unseen, blocked, rescued, unseen_slowly, switching);
 
 /// What the ground allows in the direction that the robot is asked to go.
 struct Leeway {
@@ -86,6 +87,8 @@ class CommandFilter {
   /// Of the command that counts now, or else of the last one.
   Source source(double now_s) const;
   void set_ranges(const CommandRanges& ranges) { ranges_ = ranges.within(settings_.max_speed); }
+  /// Until the next command. One policy's may be beyond another's range.
+  void reset_swing_height() { applied_.swing_height_m = ranges_.default_swing_height_m; }
   const AppliedCommand& applied() const { return applied_; }
   const CommandRanges& ranges() const { return ranges_; }
   void each_state(auto& visit) {

@@ -2,6 +2,7 @@
 
 #include "common/archive.hpp"
 #include "estimation/robot_clock.hpp"
+#include "supervisor/stance.hpp"
 #include "supervisor/torque_limiter.hpp"
 
 namespace go2 {
@@ -12,6 +13,19 @@ constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
 constexpr double kLameMapErrorM = 0.05;
+/// A switch of policy waits this long for a moment between two strides.
+constexpr double kLongestSwitchWaitS = 2;
+/// A robot that is any faster may be toppling, and held legs would not catch it.
+constexpr double kSwitchSpeed = 0.04;
+/// Two policies may stand 15 cm apart in height, so a change of stance takes longer than fading a policy in.
+constexpr double kChangeStanceS = 1, kFadeInS = 0.5;
+constexpr double kSamePoseRad = 0.05;
+
+std::vector<Team> only_team(Controllers controllers, const Seats& seats) {
+  std::vector<Team> teams;
+  teams.push_back({std::move(controllers), seats});
+  return teams;
+}
 
 Trip trip_for(Ownership ownership) {
   if (ownership == Ownership::second_writer) return Trip::second_writer;
@@ -22,9 +36,12 @@ Trip trip_for(Ownership ownership) {
 }  // namespace
 
 Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers, const Seats& seats)
+    : Core(robot, settings, only_team(std::move(controllers), seats)) {}
+
+Core::Core(const RobotSpec& robot, const CoreSettings& settings, std::vector<Team> policies)
     : robot_(&robot),
       settings_(settings),
-      drivers_(std::move(controllers), seats, robot.joints),
+      roster_(std::move(policies), robot.joints),
       monitor_(settings),
       guards_(robot, settings),
       health_(robot.joints, settings),
@@ -33,11 +50,11 @@ Core::Core(const RobotSpec& robot, const CoreSettings& settings, Controllers con
       headway_(settings.blocked_time_s),
       remote_(settings),
       estimator_(robot.make_estimator()),
-      commands_(settings, drivers_.traits().commands),
+      commands_(settings, drivers().traits().commands),
       lookout_(settings),
-      poses_(robot, settings, drivers_.traits()),
+      poses_(robot, settings),
       modes_(robot, settings) {
-  follow_ruling();
+  follow_policy();
   outputs_.status.robot = robot.kind;
   outputs_.status.damage = {settings.lost_joints, settings.dead_joints};
 }
@@ -49,6 +66,8 @@ const Outputs& Core::step(double now_s, const Inputs& inputs) {
   handle(now_s, inputs);
   modes_.update(now_s, conditions());
   guard(now_s, dt_s, inputs);
+  follow_crossfade(dt_s);
+  follow_choice(now_s);
   follow_mode(now_s, dt_s);
   decide(now_s, dt_s);
   report(now_s);
@@ -84,7 +103,7 @@ void Core::sense(double now_s, double dt_s, const Inputs& inputs) {
     remote_.update(status.state.remote);
   }
   const bool still = commands_.applied().twist == Twist{} && norm(odometry().velocity) < kRestSpeed;
-  still_s_ = still ? still_s_ + dt_s : 0;
+  still_s_ = still && !crossfade_.active() ? still_s_ + dt_s : 0;
 
   if (inputs.grid != nullptr && inputs.grid->valid()) lookout_.take(now_s, *inputs.grid);
   if (uses_map()) lookout_.update(now_s, odometry(), commands_.applied().requested, abilities());
@@ -111,26 +130,26 @@ Trip Core::judge_damage() const {
   const int size = robot_->joints_per_limb;
   const JointSet first_limb = (only(size) - 1) << (std::countr_zero(damage.all()) / size * size);
   const bool one_limb = (damage.all() & ~first_limb) == 0;
-  const bool takes_over = drivers_.seats().limp != 0 && ruling_.driver != Seat::limp;
+  const bool takes_over = drivers().seats().limp != 0 && ruling_.driver != Seat::limp;
   const bool on_stairs = ground_.underfoot() == Underfoot::uneven && takes_over;
   return copes_with_faults() && one_limb && !on_stairs ? Trip::none : Trip::motor_dead;
 }
 
 /// A policy that was chosen for a damaged robot goes on with a dead motor, whatever the setting.
 bool Core::copes_with_faults() const {
-  const int limp = drivers_.seats().limp;
+  const int limp = drivers().seats().limp;
   return limp == 0 || (limp != Seats::kEmpty && settings_.limp_on_motor_fault);
 }
 
 /// The joints whose readings and flags the guards pass over.
 Damage Core::excused() const {
-  const bool limps = settings_.limp_on_motor_fault && drivers_.seats().limp != Seats::kEmpty;
+  const bool limps = settings_.limp_on_motor_fault && drivers().seats().limp != Seats::kEmpty;
   return {settings_.lost_joints, limps ? status().damage.failed : settings_.dead_joints};
 }
 
 /// No fixed pose stands on two or three legs, and a policy for damage does its own standing on four too.
 bool Core::must_balance() const {
-  const int limp = drivers_.seats().limp;
+  const int limp = drivers().seats().limp;
   return robot_->must_balance || limp == 0 || (limp != Seats::kEmpty && excused().all() != 0);
 }
 
@@ -139,7 +158,7 @@ Abilities Core::abilities() const {
   // The walker may have led the robot onto stairs that the fallback cannot take. A person may bring it off them.
   const bool stranded = ruling_.driver == Seat::fallback && ground_.underfoot() == Underfoot::uneven;
   const bool led_off = stranded && is_a_person(commands_.applied().source);
-  Abilities able = drivers_.traits(led_off ? Seat::walk : ruling_.driver).abilities;
+  Abilities able = drivers().traits(led_off ? Seat::walk : ruling_.driver).abilities;
   // A lame robot's odometry bobs, which puts low steps into a level floor.
   if (excused().all() != 0) able.step_m += kLameMapErrorM;
   able.drop_m = std::min(able.drop_m, settings_.max_drop_height_m);
@@ -174,6 +193,9 @@ void Core::handle(double now_s, const Inputs& inputs) {
   // A stop wins over a reset in the same step, whichever came first.
   if (std::ranges::count(inputs.requests, Request::emergency_stop) > 0) trip(now_s, Trip::operator_stop);
   trip(now_s, trip_for(inputs.ownership));
+  if (!inputs.policy) return;
+  outputs_.policy_verdict = judge_switch(now_s, *inputs.policy);
+  if (outputs_.policy_verdict == Verdict::accepted) roster_.line_up(now_s, *inputs.policy);
 }
 
 Verdict Core::handle(double now_s, Request request) {
@@ -202,13 +224,89 @@ void Core::guard(double now_s, double dt_s, const Inputs& inputs) {
   trip(now_s, guards_.check_height(odometry()));
   trip(now_s, guards_.check(dt_s, state, torque_limit_nm_, excused().all()));
   if (!driving_ || !modes_.powered()) return;
-  trip(now_s, drivers_.receive(now_s, inputs.result));
+  trip(now_s, drivers().receive(now_s, inputs.result));
   const double leaning_rad = std::hypot(status().posture.roll_rad, status().posture.pitch_rad);
   const Runaway runaway = runaway_.update(
       dt_s, state, odometry(), {commands_.applied().twist, leaning_rad, guards_.strain(), headway_.stalled()});
   // In a shadow run it is not our controller that moves the robot.
-  const bool can_be_rescued = drivers_.fit(now_s, Seat::rescue) && status().damage.all() == 0;
+  const bool can_be_rescued = drivers().fit(now_s, Seat::rescue) && status().damage.all() == 0;
   if (can_be_rescued && modes_.on_its_feet() && inputs.ownership != Ownership::shadow) modes_.rescue(runaway);
+}
+
+Verdict Core::judge_switch(double now_s, size_t place) const {
+  if (place >= roster_.size()) return Verdict::no_such_policy;
+  const bool limp = !modes_.powered() && !modes_.sinking();
+  if (place == roster_.place() || limp) return Verdict::accepted;
+  if (!modes_.on_its_feet()) return Verdict::wrong_mode;
+  if (needs_help()) return Verdict::helper_drives;
+  if (still_s_ < kRestTimeS) return Verdict::moving;
+  if (odometry().footing == Footing::lifted) return Verdict::accepted;
+
+  // Without its map, it is the policy's fallback that would have to take the ground.
+  const Drivers& next = roster_[place];
+  const ControllerTraits& driver = next.traits(arbitrate(circumstances(now_s, next)).driver);
+  const bool lacks_map = driver.needs_map && lookout_.gate().state() == MapState::stale;
+  if (lacks_map && next.seats().fallback == Seats::kEmpty) return Verdict::no_map;
+  const MapView map = map_view(now_s);
+  const Abilities& present = drivers().traits(ruling_.driver).abilities;
+  const bool able = can_take_the_stance(driver.abilities, present, odometry().soles, uses_map() ? &map : nullptr);
+  return able ? Verdict::accepted : Verdict::beyond_abilities;
+}
+
+void Core::follow_crossfade(double dt_s) {
+  if (!crossfade_.active() && !changing_stance_) return;
+  // A stop, a rescue and a limp must take effect at once.
+  if (needs_help() || !modes_.on_its_feet()) {
+    changing_stance_ = false;
+    return crossfade_.end();
+  }
+  const bool knocked = is_knocked(odometry().velocity, status().state.gyro);
+  crossfade_.advance(dt_s, knocked);
+  if (!changing_stance_ || (crossfade_.active() && !knocked)) return;
+  changing_stance_ = false;
+  if (modes_.mode() == Mode::walking) crossfade_.begin(outputs_.motors, status().state, drivers().traits(), kFadeInS);
+}
+
+/// Gives the robot to the policy that was chosen, at a good moment, unless that has become unsafe meanwhile.
+void Core::follow_choice(double now_s) {
+  if (!roster_.has_next()) return;
+  const Verdict verdict = judge_switch(now_s, roster_.next());
+  // Some policies march on the spot, or balance with a foot in the air.
+  const bool feet_down = std::ranges::count(estimator_->feet_down(), true) == robot_->skeleton->legs;
+  const bool steady = feet_down && norm(odometry().velocity) < kSwitchSpeed;
+  if (verdict == Verdict::accepted && (!driving_ || steady)) return switch_policy(now_s);
+  const bool may_settle = verdict == Verdict::accepted || verdict == Verdict::moving;
+  if (!may_settle || now_s > roster_.lined_up_s() + kLongestSwitchWaitS) roster_.call_off();
+}
+
+/// A policy may topple from where another has put the feet, so it starts from its own pose, as it does in a trial.
+/// That takes level ground, and a robot that a fixed pose can hold.
+bool Core::needs_its_own_stance(const Drivers& next) const {
+  const bool level = height_span_m(odometry().soles) < robot_->level_soles_m;
+  if (!modes_.on_its_feet() || !level || lifted_ || robot_->must_balance) return false;
+  const auto alike = [](double one_rad, double other_rad) { return std::abs(one_rad - other_rad) < kSamePoseRad; };
+  return !std::ranges::equal(next.traits().stand_pose_rad, drivers().traits().stand_pose_rad, alike);
+}
+
+void Core::switch_policy(double now_s) {
+  changing_stance_ = needs_its_own_stance(roster_[roster_.next()]);
+  if (modes_.on_its_feet())
+    crossfade_.begin(outputs_.motors, status().state, drivers().traits(ruling_.driver),
+                     changing_stance_ ? kChangeStanceS : kFadeInS);
+  if (driving_) poses_.begin(now_s, status().state.q);
+  roster_.switch_to_next();
+  driving_ = false;
+  ruling_ = arbitrate(circumstances(now_s, drivers()));
+  follow_policy();
+  commands_.reset_swing_height();
+  outputs_.status.posture = postures().clamp(status().posture);
+}
+
+/// Sets all that follows from which policy has the robot.
+void Core::follow_policy() {
+  poses_.stand_as(drivers().traits());
+  motor_watch_.set_hasty(copes_with_faults());
+  follow_ruling();
 }
 
 /// Starts the pose or the controller that the mode calls for.
@@ -238,21 +336,24 @@ void Core::follow_mode(double now_s, double dt_s) {
   // A biped's controller takes over at once, and a limper from the crouch.
   const bool tucked = robot_->must_balance || now_s >= modes_.entered_s() + ModeMachine::kTuckS;
   const bool rises = mode == Mode::standing_up && tucked;
-  const bool drives = mode == Mode::walking ? !lifted_ : must_balance() && (rises || mode == Mode::standing);
+  const bool due = mode == Mode::walking ? !lifted_ : must_balance() && (rises || mode == Mode::standing);
+  const bool drives = due && !changing_stance_;
   if (drives && !driving_) {
-    drivers_.start(now_s, rises ? q : poses_.stand_rad(), arbitrate(circumstances(now_s)).driver);
+    drivers().start(now_s, rises || crossfade_.active() ? q : poses_.stand_rad(),
+                    arbitrate(circumstances(now_s, drivers())).driver);
     runaway_.reset();
+    // It is given the robot early because of a knock, which is none of its doing.
+    if (crossfade_.active() && is_knocked(odometry().velocity, status().state.gyro)) runaway_.excuse();
     // After a roll its feet may stand anyhow, so its first steps are rough.
     if (std::exchange(rolled_, false)) runaway_.excuse();
   }
   driving_ = drives;
 }
 
-Circumstances Core::circumstances(double now_s) const {
+Circumstances Core::circumstances(double now_s, const Drivers& policy) const {
   const auto candidate = [&](Seat seat) {
-    if (!drivers_.fit(now_s, seat)) return Candidate{};
-    return Candidate{
-        .fit = true, .needs_map = drivers_.traits(seat).needs_map, .is_walker = drivers_.seats()[seat] == 0};
+    if (!policy.fit(now_s, seat)) return Candidate{};
+    return Candidate{.fit = true, .needs_map = policy.traits(seat).needs_map, .is_walker = policy.seats()[seat] == 0};
   };
   return {.walk = candidate(Seat::walk),
           .fallback = candidate(Seat::fallback),
@@ -264,19 +365,20 @@ Circumstances Core::circumstances(double now_s) const {
           .walking = modes_.mode() == Mode::walking,
           .lifted = lifted_ || now_s < set_down_s_ + kSetDownS,
           .halted = modes_.halted(),
-          .remote_lost = remote_.lost()};
+          .remote_lost = remote_.lost(),
+          .switching = switching()};
 }
 
 /// The fallback shares the walker's ranges and limits, since the robot passes between them in mid-stride.
 void Core::follow_ruling() {
-  const ControllerTraits& traits = drivers_.traits(ruling_.driver == Seat::fallback ? Seat::walk : ruling_.driver);
+  const ControllerTraits& traits = drivers().traits(ruling_.driver == Seat::fallback ? Seat::walk : ruling_.driver);
   commands_.set_ranges(traits.commands);
   for (int j = 0; j < robot_->joints; ++j)
     torque_limit_nm_[j] = std::min(traits.torque_limit_nm[j], robot_->rated_torque_nm[j]) * settings_.torque_share;
 }
 
 void Core::decide(double now_s, double dt_s) {
-  ruling_ = arbitrate(circumstances(now_s));
+  ruling_ = arbitrate(circumstances(now_s, drivers()));
   follow_ruling();
   const bool was_blocked = headway_.blocked();
   if (status().ownership != Ownership::shadow) headway_.update(dt_s, odometry().pose, commands_.applied());
@@ -297,16 +399,18 @@ void Core::drive(double now_s, const Inputs& inputs) {
     Situation situation = situation_of(status(), map_view(now_s), inputs.external);
     situation.feet_down = estimator_->feet_down();
     situation.given_rad = estimator_->given_rad();
-    const Drivers::Output output = drivers_.step(now_s, situation, ruling_.driver);
+    const Drivers::Output output = drivers().step(now_s, situation, ruling_.driver);
     if (is_sound(output.motors, robot_->joints)) {
       outputs_.job = output.job;
+      if (outputs_.job) outputs_.job->policy = roster_.place();
       return send(output.motors, HUGE_VAL);
     }
     trip(now_s, Trip::invalid_action);
+    crossfade_.end();
     follow_mode(now_s, 0);
     report(now_s);
   }
-  const Posing posing = poses_.command(now_s, modes_);
+  const Posing posing = changing_stance_ ? poses_.stand() : poses_.command(now_s, modes_);
   outputs_.status.checked_joint = static_cast<int8_t>(posing.checked_joint);
   outputs_.motors = posing.motors;
   if (modes_.powered() || modes_.sinking()) send(posing.motors, posing.torque_limit_nm);
@@ -316,7 +420,7 @@ void Core::drive(double now_s, const Inputs& inputs) {
 void Core::send(const MotorCommand& command, double most_nm) {
   Joints limit_nm{};
   for (int j = 0; j < robot_->joints; ++j) limit_nm[j] = std::min(most_nm, torque_limit_nm_[j]);
-  MotorCommand& motors = outputs_.motors = command;
+  MotorCommand& motors = outputs_.motors = crossfade_.active() ? crossfade_.mix(command) : command;
   limit_torque(motors, status().state, limit_nm, robot_->joints);
   const JointSet broken = excused().all();
   for (int j = 0; j < robot_->joints && broken != 0; ++j)
@@ -326,10 +430,11 @@ void Core::send(const MotorCommand& command, double most_nm) {
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
   parts(monitor_, guards_, health_, motor_watch_, runaway_, headway_, remote_, *estimator_, commands_, lookout_,
-        ground_, poses_, drivers_, modes_);
-  visit(last_step_s_, still_s_, lifted_, driving_, rolled_, set_down_s_, ruling_.driver, followed_mode_,
-        followed_entries_, torque_limit_nm_, outputs_.motors, outputs_.status);
-  if (drivers_.seats()[ruling_.driver] == Seats::kEmpty) ruling_ = {};  // from a damaged snapshot
+        ground_, poses_, roster_, modes_, crossfade_);
+  visit(last_step_s_, still_s_, lifted_, driving_, rolled_, changing_stance_, set_down_s_, ruling_.driver,
+        followed_mode_, followed_entries_, torque_limit_nm_, outputs_.motors, outputs_.status);
+  if (drivers().seats()[ruling_.driver] == Seats::kEmpty) ruling_ = {};  // from a damaged snapshot
+  follow_policy();
 }
 
 void Core::report(double now_s) {
@@ -341,8 +446,10 @@ void Core::report(double now_s) {
   status.has_state = monitor_.fault() == Trip::none;
   status.halted = modes_.halted();
   status.holding_on_uneven_ground = modes_.holding_on_uneven_ground();
+  status.policy = roster_.place();
+  status.switching = switching();
   status.driver = ruling_.driver;
-  status.limping = ruling_.driver == Seat::limp && drivers_.seats().limp != 0;
+  status.limping = ruling_.driver == Seat::limp && drivers().seats().limp != 0;
   status.degraded = ruling_.driver == Seat::fallback;
   status.map = uses_map() ? lookout_.gate().state() : MapState::unused;
   status.map_age_s = map_view(now_s).age_s;
@@ -350,13 +457,13 @@ void Core::report(double now_s) {
   status.ground = ground_.underfoot();
   status.command = commands_.applied();
   status.odometry = odometry();
-  status.late_results = drivers_.late_results();
+  status.late_results = roster_.late_results();
   status.rejected_states = monitor_.rejected();
   status.heat = health_.heat();
   status.battery = health_.battery();
   status.remote_lost = remote_.lost();
-  status.fallback_failed = drivers_.seats().fallback != Seats::kEmpty && !drivers_.fit(now_s, Seat::fallback);
-  status.walker_failed = !drivers_.fit(now_s, Seat::walk);
+  status.fallback_failed = drivers().seats().fallback != Seats::kEmpty && !drivers().fit(now_s, Seat::fallback);
+  status.walker_failed = !drivers().fit(now_s, Seat::walk);
   const ModeMachine::Conditions now = conditions();
   for (size_t i = 0; i < kRequests; ++i) status.verdicts[i] = modes_.judge(static_cast<Request>(i), now);
   outputs_.operator_stop = modes_.operator_stop();

@@ -7,7 +7,7 @@
 
 #include "estimation/odometry.hpp"
 #include "supervisor/arbiter.hpp"
-#include "supervisor/drivers.hpp"
+#include "supervisor/crossfade.hpp"
 #include "supervisor/headway.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
@@ -15,6 +15,7 @@
 #include "supervisor/motor_watch.hpp"
 #include "supervisor/poses.hpp"
 #include "supervisor/remote_pilot.hpp"
+#include "supervisor/roster.hpp"
 
 namespace go2 {
 
@@ -40,6 +41,7 @@ struct Inputs {
   Ownership ownership = Ownership::owned;
   std::span<const double> external{};  ///< The present values of a policy's external terms, at every step.
   const Posture* posture = nullptr;    ///< It lasts until the next.
+  std::optional<uint8_t> policy{};     ///< The place of the one to switch to.
 };
 
 struct Status {
@@ -69,11 +71,13 @@ struct Status {
   bool sinking = false;
   Underfoot ground = Underfoot::unknown;
   std::array<Verdict, kRequests> verdicts{};  ///< What each request would be answered now.
+  uint8_t policy = 0;      ///< The place of the one that has the robot. `driver` is one of its seats.
+  bool switching = false;  ///< From when another is accepted until that one has the robot to itself.
 };
 GO2_FIELDS(Status, mode, trip, has_state, halted, holding_on_uneven_ground, degraded, map, map_age_s, map_coverage,
            command, state, state_time_s, odometry, late_results, rejected_states, ownership, heat, battery, remote_lost,
            checked_joint, fallback_failed, damage, limping, robot, posture, driver, walker_failed, runaway, sinking,
-           ground, verdicts);
+           ground, verdicts, policy, switching);
 
 /// What a controller gets to see of a status.
 inline Situation situation_of(const Status& status, const MapView& map, std::span<const double> external = {}) {
@@ -95,12 +99,15 @@ struct Outputs {
   Status status;
   bool operator_stop = false;                    ///< `motors` must be sent even while another program writes.
   std::array<Verdict, kMaxRequests> verdicts{};  ///< For the step's requests, in order.
+  Verdict policy_verdict = Verdict::accepted;    ///< For the step's choice of a policy.
   std::optional<Job> job;  ///< For the driver to do. Its tensors stay valid until its result has come.
 };
 
 class Core {
  public:
-  /// `robot` must outlive it.
+  /// `robot` must outlive it. The first of the `policies` has the robot until another is chosen.
+  Core(const RobotSpec& robot, const CoreSettings& settings, std::vector<Team> policies);
+  /// With one policy.
   Core(const RobotSpec& robot, const CoreSettings& settings, Controllers controllers, const Seats& seats);
 
   /// Call every 2 ms. Never allocates or throws.
@@ -110,31 +117,38 @@ class Core {
   double last_step_s() const { return last_step_s_; }
   const Status& status() const { return outputs_.status; }
   const RobotSpec& robot() const { return *robot_; }
-  bool uses_map() const { return drivers_.traits().needs_map || settings_.always_map || settings_.seen_ground_only; }
+  bool uses_map() const { return roster_.needs_map() || settings_.always_map || settings_.seen_ground_only; }
   const Grid& grid() const { return lookout_.grid(); }
   MapView map_view(double now_s) const { return lookout_.view(now_s, odometry()); }
   const CommandRanges& ranges() const { return commands_.ranges(); }
-  const PostureRanges& postures() const { return drivers_.traits().postures; }
+  const PostureRanges& postures() const { return drivers().traits().postures; }
   const Joints& torque_limit_nm() const { return torque_limit_nm_; }
 
   /// Between steps, while this is false, `each_state` holds all that later steps depend on.
-  bool awaiting_result() const { return driving_ && drivers_.awaiting_result(); }
+  bool awaiting_result() const { return driving_ && drivers().awaiting_result(); }
   void each_state(Archive& visit);
 
  private:
   const Odometry& odometry() const { return estimator_->odometry(); }
+  Drivers& drivers() { return roster_.present(); }
+  const Drivers& drivers() const { return roster_.present(); }
+  bool switching() const { return roster_.has_next() || crossfade_.active(); }
+  bool needs_help() const { return status().damage.all() != 0 || modes_.runaway() != Runaway::none; }
   bool copes_with_faults() const;
   Damage excused() const;
   Trip judge_damage() const;
   bool must_balance() const;
   Abilities abilities() const;
   ModeMachine::Conditions conditions() const;
-  Circumstances circumstances(double now_s) const;
+  Circumstances circumstances(double now_s, const Drivers& policy) const;
+  Verdict judge_switch(double now_s, size_t place) const;
 
   // The parts of a step, in their order.
   void sense(double now_s, double dt_s, const Inputs& inputs);
   void handle(double now_s, const Inputs& inputs);
   void guard(double now_s, double dt_s, const Inputs& inputs);
+  void follow_crossfade(double dt_s);
+  void follow_choice(double now_s);
   void follow_mode(double now_s, double dt_s);
   void decide(double now_s, double dt_s);
   void report(double now_s);
@@ -144,12 +158,15 @@ class Core {
   void watch_motors();
   Verdict handle(double now_s, Request request);
   void trip(double now_s, Trip cause);
+  bool needs_its_own_stance(const Drivers& next) const;
+  void switch_policy(double now_s);
+  void follow_policy();
   void follow_ruling();
   void send(const MotorCommand& command, double most_nm);
 
   const RobotSpec* robot_;
   CoreSettings settings_;
-  Drivers drivers_;
+  Roster roster_;
   StateMonitor monitor_;
   BodyGuards guards_;
   HealthGuards health_;
@@ -163,12 +180,14 @@ class Core {
   GroundMemory ground_;
   Poses poses_;
   ModeMachine modes_;
+  Crossfade crossfade_;
 
   Ruling ruling_;
   Joints torque_limit_nm_{};
   double last_step_s_ = -HUGE_VAL, still_s_ = 0, set_down_s_ = -HUGE_VAL;
   bool lifted_ = false, driving_ = false;
-  bool rolled_ = false;  ///< Since a controller last drove.
+  bool rolled_ = false;           ///< Since a controller last drove.
+  bool changing_stance_ = false;  ///< The crossfade leads to the standing pose, and the policy comes after that.
   Mode followed_mode_ = Mode::passive;
   uint32_t followed_entries_ = 0;
   Outputs outputs_;

@@ -29,6 +29,8 @@ class Drivers {
   /// Drops any result but that of the latest job. Only a controller that has a share in the robot can stop it.
   Trip receive(double now_s, const Job* result);
   Output step(double now_s, const Situation& situation, Seat seat);
+  /// So that a late result for `other` is not taken for one of ours.
+  void number_jobs_after(const Drivers& other) { job_id_ = other.job_id_; }
 
   bool awaiting_result() const { return awaiting_; }
   uint32_t late_results() const;

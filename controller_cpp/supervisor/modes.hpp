@@ -54,9 +54,15 @@ enum class Verdict : uint8_t {
   edge_beside = 10,
   on_stairs = 11,
   cannot_lie = 12,
+  // These answer only the choice of a policy.
+  no_such_policy = 13,
+  moving = 14,
+  beyond_abilities = 15,
+  no_map = 16,
+  helper_drives = 17,  ///< The robot is damaged, or has been rescued.
 };
 GO2_NAMES(Verdict, accepted, wrong_mode, in_emergency, no_state, tilted, uneven_ground, not_owner, unfit, no_remote,
-          shadow, edge_beside, on_stairs, cannot_lie);
+          shadow, edge_beside, on_stairs, cannot_lie, no_such_policy, moving, beyond_abilities, no_map, helper_drives);
 
 class ModeMachine {
  public:

@@ -12,6 +12,7 @@ class MotorWatch {
 
   /// Call with each new state, and the command that it answers. Returns the motors that seem dead now.
   JointSet update(const MotorCommand& command, const RobotState& state, bool posing);
+  void set_hasty(bool hasty) { hasty_ = hasty; }
   void each_state(auto& visit) { visit(given_nm_, quiet_s_, owed_nm_s_); }
 
  private:

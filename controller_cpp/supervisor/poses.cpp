@@ -11,9 +11,10 @@ constexpr double kFoldToSinkS = 0.15, kSinkKp = 40, kSinkKd = 2;
 
 }  // namespace
 
-Poses::Poses(const RobotSpec& robot, const CoreSettings& settings, const ControllerTraits& walker)
-    : robot_(&robot), settings_(settings), hold_kp_(walker.hold_kp), hold_kd_(walker.hold_kd) {
-  for (int j = 0; j < robot.joints; ++j) stand_rad_[j] = robot.range_rad[j].clamp(walker.stand_pose_rad[j]);
+void Poses::stand_as(const ControllerTraits& walker) {
+  hold_kp_ = walker.hold_kp;
+  hold_kd_ = walker.hold_kd;
+  for (int j = 0; j < robot_->joints; ++j) stand_rad_[j] = robot_->range_rad[j].clamp(walker.stand_pose_rad[j]);
 }
 
 void Poses::begin(double now_s, const Joints& from_rad) {

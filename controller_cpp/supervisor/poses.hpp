@@ -14,9 +14,10 @@ struct Posing {
 
 class Poses {
  public:
-  /// `walker` gives the standing pose, and the gains that hold it in the air.
-  Poses(const RobotSpec& robot, const CoreSettings& settings, const ControllerTraits& walker);
+  Poses(const RobotSpec& robot, const CoreSettings& settings) : robot_(&robot), settings_(settings) {}
 
+  /// `walker` gives the standing pose, and the gains that hold it in the air.
+  void stand_as(const ControllerTraits& walker);
   /// The next pose is reached from these angles, starting now.
   void begin(double now_s, const Joints& from_rad);
   /// Call at every step of the mode `getting_up`.
@@ -25,6 +26,8 @@ class Poses {
   const Joints& stand_rad() const { return stand_rad_; }
   /// For a powered mode, or while the robot sinks.
   Posing command(double now_s, const ModeMachine& modes) const;
+  /// The standing pose, in whatever mode.
+  Posing stand() const { return servo(stand_rad_, settings_.pose_kp, settings_.pose_kd); }
   void each_state(auto& visit) {
     get_up_.each_state(visit);
     visit(from_rad_, begun_s_);
@@ -36,7 +39,7 @@ class Poses {
 
   const RobotSpec* robot_;
   CoreSettings settings_;
-  Joints stand_rad_{}, hold_kp_, hold_kd_;
+  Joints stand_rad_{}, hold_kp_{}, hold_kd_{};
   GetUp get_up_;
   Joints from_rad_{};
   double begun_s_ = 0;

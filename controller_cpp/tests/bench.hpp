@@ -17,11 +17,18 @@ struct Bench {
     return settings;
   }
 
-  const Outputs& step(std::span<const Request> requests = {}) {
+  const Outputs& step(std::span<const Request> requests = {}, std::optional<uint8_t> policy = {}) {
     if (state.tick_ms != 0 && !frozen) state.tick_ms += 2;
     const Job result{asked_id, {own_answer.empty() ? answers[0] : own_answer, answers[1]}};
-    outputs = &core.step(now_s += kStepS, {silent ? nullptr : &state, grid, answering ? &result : nullptr, velocities,
-                                           requests, ownership});
+    outputs = &core.step(now_s += kStepS, {silent ? nullptr : &state,
+                                           grid,
+                                           answering ? &result : nullptr,
+                                           velocities,
+                                           requests,
+                                           ownership,
+                                           {},
+                                           nullptr,
+                                           policy});
     if (outputs->job) {
       asked_id = outputs->job->id;
       asked = outputs->job->tensors[0];
@@ -32,6 +39,7 @@ struct Bench {
     for (auto steps = std::lround(duration_s / kStepS); steps > 0; --steps) step();
   }
   Verdict request(Request request) { return step({&request, 1}).verdicts[0]; }
+  Verdict choose(uint8_t policy) { return step({}, policy).policy_verdict; }
   void walk() {
     request(Request::stand);
     run(ModeMachine::kStandUpS + 0.1);

@@ -43,7 +43,7 @@ inline PolicySpec tiny_limp() {
 inline Lineup with_limp() { return {{tiny_policy(), tiny_limp()}, {.limp = 1}}; }
 
 inline Core go2_core(const Lineup& lineup = alone(), const CoreSettings& settings = {}) {
-  return {go2_robot(), settings, make_controllers(go2_robot(), settings, lineup), lineup.seats};
+  return {go2_robot(), settings, make_teams(go2_robot(), settings, lineup)};
 }
 
 inline Grid level_floor() {

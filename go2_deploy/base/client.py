@@ -18,6 +18,19 @@ _RENEW_S, _RETRY_S = 1.0, 0.05
 _RECENT_TRUTHS = 8
 
 
+def _text(padded: list[int]) -> str:
+    return bytes(padded).rstrip(b"\0").decode(errors="ignore")
+
+
+def policy_names(telemetry: _core.Telemetry) -> list[str]:
+    """Of those that the controller can switch between, in its order."""
+    return [name for name in map(_text, telemetry.policies) if name]
+
+
+def present_policy(telemetry: _core.Telemetry) -> str:
+    return _text(telemetry.policies[telemetry.status.policy])
+
+
 class Stream(Generic[T]):
     """The latest message of one kind from the process at `port`, which may come and go."""
 
@@ -76,9 +89,11 @@ class Client(Stream[T]):
         if isinstance(message, _core.ModeAnswer) and message.id == self._request_id:
             self._verdict = message.verdict
         elif isinstance(message, _core.Refusal) and message.id == self._request_id:
-            raise InputError(bytes(message.cause).rstrip(b"\0").decode(errors="ignore"))
+            raise InputError(_text(message.cause))
 
-    def _ask(self, request: _core.ModeRequest | _core.SimRequest, what: str, timeout_s: float) -> _core.Verdict:
+    def _ask(
+        self, request: _core.ModeRequest | _core.PolicyRequest | _core.SimRequest, what: str, timeout_s: float
+    ) -> _core.Verdict:
         """Asks again and again until there is an answer."""
         request.id = self._request_id = self._request_id + 1
         self._verdict = None
@@ -112,6 +127,9 @@ class Controller(Client[_core.Telemetry]):
 
     def request(self, request: _core.Request, timeout_s: float = 2.0) -> _core.Verdict:
         return self._ask(_core.ModeRequest(request=request), request.name, timeout_s)
+
+    def choose_policy(self, place: int, timeout_s: float = 2.0) -> _core.Verdict:
+        return self._ask(_core.PolicyRequest(place=place), "policy", timeout_s)
 
 
 class Simulator(Client[_core.Truth]):

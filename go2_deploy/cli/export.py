@@ -22,6 +22,10 @@ def export(
             metavar="NAME", help="Only this one; may be repeated.", show_default=f"all but {_ONLY_ON_REQUEST}"
         ),
     ] = None,
+    policy: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of several, whose observations and actions.", show_default="the first"),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a recording's signals at 500 Hz, with their units, for NumPy or a spreadsheet."""
@@ -29,7 +33,7 @@ def export(
     from go2_deploy.recording.signals import read_recording
 
     exporter.check_output(out)
-    run = read_recording(recording)
+    run = read_recording(recording, policy)
     written = exporter.export(run, out, signal or [name for name in run if name != _ONLY_ON_REQUEST])
     rows = len(run["time_s"])
     if as_json:

@@ -46,13 +46,18 @@ def _require_health(findings: list["Finding"]) -> None:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
 
 
-def take_over(lineup: Lineup, settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool) -> None:
+def take_over(
+    lineups: list[Lineup], settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool
+) -> None:
     """Returns only if the controller may start."""
     from go2_deploy.runtime.hardware.doctor import Doctor, as_lines
 
     dds = dds_settings(domain, interface, hardware=True)
-    messages.print(as_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
-    _require_health(findings)
+    for lineup in lineups:
+        if len(lineups) > 1:
+            messages.print(f"For the policy '{lineup.name}':")
+        messages.print(as_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
+        _require_health(findings)
     if not shadow:
         Handover(dds, settings.controller.connect_timeout_s).take_over(_operator(confirmed))
 
@@ -121,7 +126,7 @@ def excite(
     def before_the_controller() -> None:
         with line.paused():
             messages.print("The robot must hang, with nothing in reach of its legs. They will swing, ever faster.")
-            take_over(lineup_for(load_bundle(policy), settings), settings, domain, interface, False, confirmed)
+            take_over([lineup_for(load_bundle(policy), settings)], settings, domain, interface, False, confirmed)
 
     with attempt(out, messages.print) as record:
         plan = Plan(policy, config=config, domain=domain, interface=interface, ros=False, record=record, hardware=True)

@@ -12,9 +12,9 @@ from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, results
 from go2_deploy.errors import Go2Error, InputError, choices_hint
 from go2_deploy.runtime.control import guardian
-from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simulation
+from go2_deploy.runtime.control.operate import REQUESTS, carry_out, policies_of, restart_simulation, switch_policy
 
-_MODES = [request.name.replace("_", "-") for request in REQUESTS] + ["reset-simulation"]
+_MODES = [request.name.replace("_", "-") for request in REQUESTS] + ["policy", "reset-simulation"]
 _PROCESSES = ("sim", "controller", "guardian", "map", "bridge")
 
 
@@ -37,21 +37,37 @@ def teleop(
         keyboard.run(options.domain_for(domain, hardware), speed, line.show)
 
 
+def _list_policies(domain: int) -> None:
+    names, present = policies_of(domain)
+    for name in names:
+        results.print(f"{name} (has the robot)" if name == present else name)
+
+
 def mode(
     context: typer.Context,
     request: Annotated[str, typer.Argument(help=f"One of: {', '.join(_MODES)}.")],
+    name: Annotated[
+        str | None, typer.Argument(help="After `policy`: the one to switch to. Without it, they are listed.")
+    ] = None,
     domain: options.RobotDomain = None,
     hardware: options.Hardware = False,
     start: options.Start = None,
 ) -> None:
-    """Ask the controller for a change of mode, and wait for it. Exits 1 if it does not come about."""
+    """Ask the controller for a change of mode or of policy, and wait for it. Exits 1 if it does not come about."""
     domain = options.domain_for(domain, hardware)
-    name = _choice(request, _MODES).replace("-", "_")
-    if name == "reset_simulation":
+    wanted = _choice(request, _MODES).replace("-", "_")
+    if name is not None and wanted != "policy":
+        raise InputError(f"'{name}' cannot follow {request}. Only `go2 mode policy` takes a name.")
+    if wanted == "reset_simulation":
         results.print(restart_simulation(domain, parse_route(start).start))
+        return
+    options.refuse_unused(context, "with any request but reset-simulation", "start")
+    if wanted != "policy":
+        results.print(carry_out(domain, _core.Request[wanted]))
+    elif name is None:
+        _list_policies(domain)
     else:
-        options.refuse_unused(context, "with any request but reset-simulation", "start")
-        results.print(carry_out(domain, _core.Request[name]))
+        results.print(switch_policy(domain, name))
 
 
 def _healthy(name: str, domain: int, namespace: str, timeout_s: float) -> object:

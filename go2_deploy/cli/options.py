@@ -16,6 +16,7 @@ from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.robots import catalogue
 
 _SLOWEST = 0.5
+USUAL_POLICY = "student"
 
 
 def _at_home(value: Any) -> Any:
@@ -122,6 +123,14 @@ _DOMAIN_HELP = "SDK2's DDS domain. It also sets our UDP ports."
 SCENE_HELP = "A shipped scene's name, terrain in YAML, a ROS map's YAML, a mesh, or an MJCF file."
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
+Policies = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME|DIR",
+        help="A shipped policy's name, or a bundle's folder. Repeat it to switch between several; the first starts.",
+        show_default=USUAL_POLICY,
+    ),
+]
 Scene = Annotated[str, typer.Option(metavar="NAME|FILE", help=SCENE_HELP)]
 Robot = Annotated[
     Path | None,

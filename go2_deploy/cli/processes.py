@@ -56,7 +56,7 @@ def sim(
 
 def controller(
     context: typer.Context,
-    policy: options.Policy = "student",
+    policy: options.Policies = None,
     config: options.Config = None,
     domain: options.RobotDomain = None,
     interface: options.Interface = LOOPBACK,
@@ -70,7 +70,7 @@ def controller(
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
     from go2_deploy.policy.bundle import load_bundle
-    from go2_deploy.policy.lineup import lineup_for
+    from go2_deploy.policy.lineup import lineup_for_several
     from go2_deploy.runtime.control import guardian as guarding
     from go2_deploy.runtime.control import service
     from go2_deploy.runtime.hardware.handover import Handover
@@ -81,16 +81,17 @@ def controller(
     domain = options.domain_for(domain, hardware)
     if not hardware:
         options.warn_unused(context, "without --hardware", "confirmed")
-    require_allowed((bundle := load_bundle(policy)).robot, hardware)
+    bundles = [load_bundle(each) for each in policy or [options.USUAL_POLICY]]
+    require_allowed(bundles[0].robot, hardware)
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
-    lineup = lineup_for(bundle, settings)
+    lineup = lineup_for_several(bundles, settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
         raise SetupError(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
         )
     if hardware and not process.supervised():
-        take_over(lineup, settings, domain, interface, shadow, confirmed)
+        take_over(lineup.policies(), settings, domain, interface, shadow, confirmed)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
     summary = service.run(lineup, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))

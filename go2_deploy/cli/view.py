@@ -25,7 +25,7 @@ def view(
     context: typer.Context,
     recording: Recording = None,
     scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The one that `go2 sim` runs.")] = None,
-    policy: options.Policy = "student",
+    policy: options.Policies = None,
     config: options.Config = None,
     plugin: options.Plugin = None,
     domain: options.RobotDomain = None,
@@ -47,12 +47,14 @@ def view(
     else:
         if not scene:
             options.warn_unused(context, "without --scene", "config", "plugin")
-        robot = ROBOTS[(description := read_description(policy)[1]).robot]
+        described = [read_description(each) for each in policy or [options.USUAL_POLICY]]
+        robot = ROBOTS[described[0][1].robot]
         world = load_scene(scene, load_settings(config).for_robot(robot).sim) if scene else None
-        window, domain = frame.window_of(description), options.domain_for(domain, hardware)
+        windows = {folder.resolve().name: frame.window_of(description) for folder, description in described}
+        domain = options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
         harmless = not hardware and domain != 0 and host in _LOOPBACK_HOSTS
-        running_stack.run((host, port), domain, world, window, robot, hardware, drive or harmless, messages.print)
+        running_stack.run((host, port), domain, world, windows, robot, hardware, drive or harmless, messages.print)
     if as_json:
         print_json({})
 

@@ -16,8 +16,8 @@ from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
 from go2_deploy.policy.bundle import load_bundle, require_pair
-from go2_deploy.policy.lineup import lineup_for
-from go2_deploy.runtime.control.explain import condition
+from go2_deploy.policy.lineup import lineup_for_several, require_switchable
+from go2_deploy.runtime.control.explain import condition, situation
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 
 _REFRESH_S = 0.2
@@ -50,7 +50,7 @@ def _follow(stack: Stack, line: StatusLine) -> None:
                 messages.print(f"{death}\n{outcome}. To start it again: go2 {child.command_line}")
         stack.controller.poll()
         if telemetry := stack.controller.latest:
-            gist = "controller not answering" if stack.controller.silent_s > 1 else condition(telemetry.status)
+            gist = "controller not answering" if stack.controller.silent_s > 1 else situation(telemetry)
             line.show(", ".join([gist, *(f"{name} died" for name in lost)]), _details(telemetry))
         time.sleep(_REFRESH_S)
 
@@ -58,6 +58,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
 def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     """Says what will have no effect, which the supervised processes leave unsaid."""
     plan.require_allowed()
+    if plan.alternatives:
+        require_switchable([load_bundle(each) for each in plan.policies])
     if plan.hardware:
         options.warn_unused(context, "with --hardware", "seed")
     else:
@@ -87,7 +89,7 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
 
 def up(
     context: typer.Context,
-    policy: options.Policy = "student",
+    policy: options.Policies = None,
     scene: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help=options.SCENE_HELP, show_default="flat")
     ] = None,
@@ -122,10 +124,11 @@ def up(
     With --hardware it checks the robot, takes it over once you confirm, and leaves it lying.
     Anything from --ros-args on goes to the bridge.
     """
-    policy = options.policy_for(context, policy, config, robot)
+    first, *alternatives = policy or [options.policy_for(context, options.USUAL_POLICY, config, robot)]
     domain = options.domain_for(domain, hardware)
     plan = Plan(
-        policy=policy,
+        policy=first,
+        alternatives=tuple(alternatives),
         scene=scene,
         config=config,
         robot=robot,
@@ -151,9 +154,9 @@ def up(
     def before_the_controller() -> None:
         if hardware:
             settings = load_settings(config).on_hardware()
-            lineup = lineup_for(load_bundle(policy), settings)
+            lineup = lineup_for_several([load_bundle(each) for each in plan.policies], settings)
             with line.paused():
-                take_over(lineup, settings, plan.domain, interface, shadow, confirmed)
+                take_over(lineup.policies(), settings, plan.domain, interface, shadow, confirmed)
 
     with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
         if not stack.stop:
@@ -164,6 +167,8 @@ def up(
                 messages.print(
                     f"The robot is damped. In another terminal: `go2 mode stand --domain {domain}`, then `walk`."
                 )
+            if alternatives:
+                messages.print(f"To switch between the policies, at rest: `go2 mode policy NAME --domain {domain}`.")
             if not no_viewer:
                 stack.supervisor.start(plan.viewer_command(viewer_drive))
         _follow(stack, line)

@@ -1,7 +1,8 @@
 """The controllers that a core runs: the one that walks, and those that take over from it."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from go2_deploy import _core
@@ -30,10 +31,21 @@ class Lineup:
     fallback: Bundle | None = None
     limp: Bundle | None = None
     rescue: Bundle | None = None
+    alternatives: tuple["Lineup", ...] = ()
+    """The policies that an operator may switch to, each with its own helpers. They have no alternatives."""
 
     @property
     def robot(self) -> Robot:
         return self.walk.robot
+
+    @property
+    def name(self) -> str:
+        """The walker's, as text that can be sent and stored whatever its folder is called."""
+        return self.walk.name.encode(errors="replace").decode()
+
+    def policies(self) -> list["Lineup"]:
+        """This one alone, and then its alternatives."""
+        return [replace(self, alternatives=()), *self.alternatives]
 
     def helpers(self) -> dict[str, Bundle]:
         """By their seats."""
@@ -41,7 +53,7 @@ class Lineup:
         return {seat: bundle for seat, bundle in seated.items() if bundle}
 
     def members(self) -> list[Bundle]:
-        """Each once, the walker first."""
+        """Each once, the walker first. Those of the alternatives are not among them."""
         return list({id(each): each for each in (self.walk, *self.helpers().values())}.values())
 
     def seats(self) -> dict[str, int]:
@@ -50,7 +62,12 @@ class Lineup:
         return {seat: places[id(bundle)] for seat, bundle in self.helpers().items()}
 
     def core(self) -> _core.Lineup:
-        return _core.Lineup([each.spec for each in self.members()], _core.Seats(**self.seats()))
+        return _core.Lineup(
+            controllers=[each.spec for each in self.members()],
+            seats=_core.Seats(**self.seats()),
+            name=self.name,
+            alternatives=[each.core() for each in self.alternatives],
+        )
 
 
 class Choice(NamedTuple):
@@ -162,3 +179,39 @@ def lineup_for(bundle: Bundle, settings: Settings, fed: Collection[str] = ()) ->
         warn(f"The robot is damaged, so '{limp.name}' drives it, and not '{bundle.name}'.")
     _warn_of_a_higher_drop(bundle, settings)
     return Lineup(bundle, fallback, limp, _rescue(bundle, choice.rescue, fallback))
+
+
+def require_switchable(bundles: Sequence[Bundle]) -> None:
+    """Several policies must be for one robot, and an operator must be able to tell them by their names."""
+    if len(bundles) == 1:
+        return
+    if len(bundles) > _core.MOST_POLICIES:
+        raise InputError(
+            f"--policy is given {len(bundles)} times, and a controller holds {_core.MOST_POLICIES} at most"
+        )
+    first = bundles[0]
+    named: dict[str, Bundle] = {}
+    for bundle in bundles:
+        if bundle.robot is not first.robot:
+            raise InputError(
+                f"The policy '{bundle.name}' is for the {bundle.robot.title}, and '{first.name}' for the "
+                f"{first.robot.title}. One controller drives one robot."
+            )
+        if not bundle.name.isprintable() or len(os.fsencode(bundle.name)) > _core.POLICY_NAME_BYTES:
+            raise InputError(
+                f"{bundle.folder}: a policy is chosen by its folder's name, "
+                f"which must be printable and at most {_core.POLICY_NAME_BYTES} bytes long"
+            )
+        earlier = named.setdefault(bundle.name, bundle)
+        if earlier is not bundle:
+            raise InputError(
+                f"Two policies are called '{bundle.name}': {earlier.folder} and {bundle.folder}. "
+                "A policy is chosen by its folder's name, so rename one, or leave it out."
+            )
+
+
+def lineup_for_several(bundles: Sequence[Bundle], settings: Settings) -> Lineup:
+    """The first has the robot until an operator chooses another."""
+    require_switchable(bundles)
+    first, *others = (lineup_for(bundle, settings) for bundle in bundles)
+    return replace(first, alternatives=tuple(others))

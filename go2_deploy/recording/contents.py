@@ -62,7 +62,7 @@ def _transform_1(data: bytes) -> _core.Pose:
     return _core.Pose(_core.Vec3(**said["translation"]), _core.Quat(**said["rotation"]))
 
 
-def _status(data: bytes, later_words: tuple[str, ...] = LATER_STATUS_WORDS) -> dict[str, Any]:
+def _status(data: bytes, later_words: tuple[str, ...] = (*LATER_STATUS_WORDS, "policy")) -> dict[str, Any]:
     """As format 1 has it in JSON, with more keys."""
     reader = Reader(data)
     said: dict[str, Any] = {name: reader.text() for name in STATUS_WORDS}
@@ -88,11 +88,12 @@ def _points(data: bytes) -> Floats:
     return reader.sequence("B").view("<f4").reshape(-1, 3)
 
 
-def _floats(data: bytes) -> Floats:
+def _floats(data: bytes) -> tuple[str, Floats]:
+    """With their label."""
     (reader := Reader(data)).take("I", 1)
-    reader.text()
+    label = reader.text()
     reader.take("I", 3)
-    return reader.sequence("f")
+    return label, reader.sequence("f")
 
 
 _Decoders = dict[str, Callable[[bytes], Any]]
@@ -132,6 +133,8 @@ class Contents:
             raise InputError(f"{path}: the recording ends before the robot is heard")
         self.settings = recording.settings
         self.policy, self.robot = recording.lineup.walk.description, recording.lineup.robot
+        self.policies = {each.name: each.walk.description for each in recording.lineup.policies()}
+        """All that the controller could switch between. `policy` is the first."""
         self.scenery, self.complete, types = recording.scenery, recording.complete, recording.decoder.types
         self.time_s, self.state_times_s = np.array(self._times_s), np.array(self._state_times_s)
         self.words: dict[str, NDArray[np.str_]] = dict(

@@ -9,7 +9,7 @@ import numpy as np
 
 from go2_deploy.base import writing
 from go2_deploy.errors import InputError
-from go2_deploy.recording.signals import Signals
+from go2_deploy.recording.signals import Array, Signals
 
 _ROWS_AT_ONCE = 1000
 
@@ -30,6 +30,15 @@ def _headings(run: Signals, name: str) -> list[str]:
     return [label + f" [{unit}]" * bool(unit) for label, unit in zip(labels, units, strict=True)]
 
 
+def _cells(block: Array) -> Array:
+    """A policy's name is the user's own, so it may hold a comma or a quote."""
+    cells = block.astype(object)
+    for text in np.unique(block).tolist() if block.dtype.kind == "U" else ():
+        if set(text) & set(',"\r\n'):
+            cells[block == text] = '"' + text.replace('"', '""') + '"'
+    return cells
+
+
 def _write_csv(run: Signals, chosen: list[str], path: Path) -> None:
     rows = len(run["time_s"])
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -39,7 +48,7 @@ def _write_csv(run: Signals, chosen: list[str], path: Path) -> None:
             blocks = [run[name].reshape(rows, -1)[start : start + _ROWS_AT_ONCE] for name in chosen]
             # Nine digits hold all of a 32-bit float, which is what the robot and the policy give.
             row = ",".join("%.9g" if each.dtype.kind == "f" else "%s" for each in blocks for _ in range(each.shape[1]))
-            cells = np.hstack([each.astype(object) for each in blocks]).tolist()
+            cells = np.hstack([_cells(each) for each in blocks]).tolist()
             file.writelines(row % tuple(each) + table.dialect.lineterminator for each in cells)
 
 

@@ -15,6 +15,11 @@ OBSERVATION_TOPIC, ACTION_TOPIC = "/go2/observation", "/go2/action"
 TRUTH_TOPIC, CLOUD_TOPIC = "/ground_truth/odom", "/lidar/points"
 
 
+def job_label(what: str, place: int) -> str:
+    """Of an observation or an action of the policy at this place."""
+    return f"{what}/{place}" if place else what
+
+
 def _doubles(names: str, *count: int) -> list[list[Any]]:
     return [[name, "<f8", *count] for name in names.split()]
 
@@ -77,7 +82,7 @@ def _from_2(header: Document) -> Document:
 def _from_3(header: Document) -> Document:
     """Format 3 left its policies' seats to be told from their order, and its core never gave up pushing."""
     rules = {"ledge_stop": False} | header["settings"]["controller"] | {"blocked_time_s": None, "rescue_policy": "none"}
-    return header | {"seats": None, "settings": header["settings"] | {"controller": rules}}
+    return header | {"seats": None, "alternatives": [], "settings": header["settings"] | {"controller": rules}}
 
 
 def implied_seats(members: list[Bundle], settings: Settings) -> dict[str, int]:

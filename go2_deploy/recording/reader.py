@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -51,13 +51,15 @@ class Recording:
             """As it was stored."""
             self.decoder = StepDecoder(self.header["layout"])
             self.settings = load_settings().changed(formats.SETTINGS.upgraded(self.header["settings"], path), path)
-            self.lineup = self._read_lineup()
+            first_policy = self._read_lineup(self.header)
+            alternatives = tuple(self._read_lineup(each) for each in self.header["alternatives"])
+            self.lineup = replace(first_policy, alternatives=alternatives)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{path}: the recording's header is damaged") from None
 
-    def _read_lineup(self) -> Lineup:
-        members = [self._next_policy(name) for name in self.header["policies"]]
-        seats = self.header["seats"]
+    def _read_lineup(self, seating: dict[str, Any]) -> Lineup:
+        members = [self._next_policy(name) for name in seating["policies"]]
+        seats = seating["seats"]
         if seats is None:
             seats = implied_seats(members, self.settings)
         return Lineup(members[0], **{seat: members[place] for seat, place in seats.items()})

@@ -1,5 +1,6 @@
 """Feeds a recording through the core, and finds the first step that comes out differently."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +61,12 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
 
 
 def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dict[str, Any]:
-    """With the recording's own policy and settings, unless `policy` names another."""
+    """With the recording's own policy and settings, unless `policy` names another to take the first one's place."""
     with opened(path) as recording:
         settings, header = recording.settings, recording.header
-        lineup = lineup_for(load_bundle(policy), settings) if policy else recording.lineup
+        lineup = recording.lineup
+        if policy:
+            lineup = replace(lineup_for(load_bundle(policy), settings), alternatives=lineup.alternatives)
         if FUNCTION_INPUT in lineup.walk.description.externals():
             raise InputError(f"{path}: its policy was the Python function '{lineup.walk.name}', which it does not hold")
         require_fed(lineup.walk)

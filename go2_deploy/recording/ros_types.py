@@ -75,6 +75,7 @@ _FIELDS = {
         *_all("go2_deploy/Command", "requested applied"),
         "geometry_msgs/Vector3 velocity",
         *_all("string", LATER_STATUS_WORDS),
+        "string policy",
     ],
     "go2_deploy/Joint": _all("float64", "q dq torque"),
     "go2_deploy/Joints": _all("go2_deploy/Joint", JOINTS),

@@ -44,7 +44,7 @@ class ShadowedBag:
         self.decoder = StepDecoder(json.loads(_core.step_layout_json(GO2.kind)))
 
     def batches(self) -> Iterator[Batch]:
-        log = Log(self.lineup.walk.description)
+        log = Log(self.lineup)
         run = _core.ShadowRun(GO2.kind, self.settings.core(), self.lineup.core(), log.steps)
         steps = self.bag.steps(self.bag.robot_times_s())
         while some := list(islice(steps, _STEPS_AT_ONCE)):

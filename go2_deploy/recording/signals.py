@@ -17,7 +17,7 @@ from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.function import FUNCTION_INPUT
 from go2_deploy.recording import columns as job_columns
 from go2_deploy.recording import format as names
-from go2_deploy.recording.contents import SLACK_S, Contents
+from go2_deploy.recording.contents import SLACK_S, Contents, Series
 from go2_deploy.recording.ros_messages import xyz
 from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
@@ -51,6 +51,7 @@ SIGNALS: dict[str, tuple[str, tuple[str, ...]]] = {
     "command_requested": ("m/s, m/s, rad/s", _COMMAND),
     "command": ("m/s, m/s, rad/s", _COMMAND),
     "command_limit": ("", _ONE),
+    "policy": ("", _ONE),
     "driver": ("", _ONE),
     "runaway": ("", _ONE),
     "map_state": ("", _ONE),
@@ -70,6 +71,8 @@ SIGNALS: dict[str, tuple[str, tuple[str, ...]]] = {
 }
 """Each one's unit and columns. The policy names the columns of its own three."""
 _OF_POLICY = ("observation", "observation_map", "action")
+_STATUS_LAG_S = 0.03
+"""A switch shows in the status up to this long after the next policy's first observation."""
 _OF_STATE = {"joint_pos": "q", "joint_vel": "dq", "joint_torque": "torque"}
 _OF_MOTORS = {"joint_target": "q", "joint_target_vel": "dq", "joint_feedforward": "torque", "kp": "kp", "kd": "kd"}
 _OF_BATTERY = {"battery_voltage": "battery_v", "battery_current": "battery_a", "battery_charge": "battery_percent"}
@@ -121,6 +124,7 @@ _OF_TOPICS: dict[str, dict[str, Any]] = {
         "command_requested": lambda said: [said["requested"][axis] for axis in _COMMAND],
         "command": lambda said: [said["applied"][axis] for axis in _COMMAND],
         "command_limit": lambda said: said["limit"],
+        "policy": lambda said: said.get("policy"),
         "driver": lambda said: said.get("driver"),
         "runaway": lambda said: said.get("runaway"),
         "map_state": lambda said: said["map"],
@@ -150,25 +154,36 @@ def _of_topics(contents: Contents) -> _Found:
                 yield name, _Samples(np.array(series.times_s), np.array([pick(value) for value in series.values]))
 
 
-def _of_policy(contents: Contents) -> _Found:
-    seen, done = contents.topics[names.OBSERVATION_TOPIC], contents.topics[names.ACTION_TOPIC]
+def _labelled(series: Series[tuple[str, Floats]], wanted: str) -> Series[Floats]:
+    own = Series[Floats]()
+    for time_s, (label, values) in zip(series.times_s, series.values, strict=True):
+        if label == wanted:
+            own.add(time_s, values)
+    return own
+
+
+def _of_policy(contents: Contents, chosen: str) -> _Found:
+    policy = contents.policies[chosen]
+    place = list(contents.policies).index(chosen)
+    seen = _labelled(contents.topics[names.OBSERVATION_TOPIC], names.job_label("observation", place))
+    done = _labelled(contents.topics[names.ACTION_TOPIC], names.job_label("action", place))
     if seen.values:
-        values, (signals, columns) = np.stack(seen.values), np.array(job_columns.observed(contents.policy)).T
+        values, (signals, columns) = np.stack(seen.values), np.array(job_columns.observed(policy)).T
         # A Python function is given its sensors directly, and its observation is only a placeholder.
-        unused = {"observation"} if FUNCTION_INPUT in contents.policy.externals() else set()
+        unused = {"observation"} if FUNCTION_INPUT in policy.externals() else set()
         for name in set(signals.tolist()) - unused:
             own = signals == name
             yield name, _Samples(np.array(seen.times_s), values[:, own], tuple(columns[own].tolist()))
     if done.values:
         yield (
             "action",
-            _Samples(np.array(done.times_s), np.stack(done.values), tuple(job_columns.acted(contents.policy))),
+            _Samples(np.array(done.times_s), np.stack(done.values), tuple(job_columns.acted(policy))),
         )
 
 
 def _not_in_a_bag(contents: Contents) -> dict[str, str]:
     """Each with the cause."""
-    ours = ("mode", "trip", "ownership", "command", "driver", "runaway", "map_", "degraded", *_OF_POLICY)
+    ours = ("mode", "trip", "ownership", "command", "policy", "driver", "runaway", "map_", "degraded", *_OF_POLICY)
     missing = {name: "our controller did not drive this robot" for name in SIGNALS if name.startswith(ours)}
     if not any(contents.motors[field].any() for field in _OF_MOTORS.values()):
         missing |= dict.fromkeys(_OF_MOTORS, "the rosbag has no /lowcmd")
@@ -179,25 +194,40 @@ class Signals(Mapping[str, Array]):
     """A recording's signals by name. Each has a row for every control step, at 500 Hz, from the first LowState on.
 
     A slower signal keeps its latest value until the next. Before its first it is NaN, or an empty string. The
-    policy's signals are also NaN while the robot is not in the mode `walking`.
+    policy's signals are also NaN while the robot is not in the mode `walking`, or another policy has it.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, policy: str | None = None) -> None:
         contents = Contents(path, leave_out=(names.CLOUD_TOPIC,))
+        chosen = next(iter(contents.policies)) if policy is None else policy
+        if policy is not None and contents.from_bag:
+            raise InputError(f"{path}: a rosbag holds no policy")
+        if chosen not in contents.policies:
+            raise InputError(f"{path}: it holds no policy '{chosen}'. It has: {', '.join(contents.policies)}.")
         self.path, self._format = path, contents.format
         self.complete: bool = contents.complete
         """False if the file was cut short, as by a crash."""
-        self._samples = dict((*_of_steps(contents), *_of_topics(contents), *_of_policy(contents)))
+        self._samples = dict((*_of_steps(contents), *_of_topics(contents), *_of_policy(contents, chosen)))
         self._left_out = _not_in_a_bag(contents) if contents.from_bag else {}
         self._samples = {name: each for name, each in self._samples.items() if name not in self._left_out}
         heard = contents.time_s >= contents.state_times_s[0]
         self._time_s, self._walking = contents.time_s[heard], contents.words["mode"][heard] == "walking"
         self._held: dict[str, Array] = {}
+        self._turn_began_s = np.full(len(self._time_s), -np.inf)
+        if len(contents.policies) > 1:
+            self._keep_to_the_turns_of(chosen)
+
+    def _keep_to_the_turns_of(self, policy: str) -> None:
+        """What it observed and did in its last turn is not held over into the next."""
+        own = self["policy"] == policy
+        self._walking &= own
+        others_s = np.where(own, -np.inf, self._time_s)
+        self._turn_began_s = np.maximum.accumulate(others_s) - _STATUS_LAG_S
 
     def _why_not(self, name: str) -> str:
         if name in self._left_out:
             return self._left_out[name]
-        if name in ("driver", "runaway") and self._format < 4:
+        if name in ("policy", "driver", "runaway") and self._format < 4:
             return f"recordings of format {self._format} did not store it"
         if name in _OF_POLICY or name.startswith("true_") or name == "footing":
             if self._format == 1:
@@ -221,6 +251,8 @@ class Signals(Mapping[str, Array]):
             samples = self._find(name)
             rows = np.searchsorted(samples.times_s, self._time_s + SLACK_S) - 1
             values, unknown = samples.values[rows], (rows < 0) | (~self._walking & (name in _OF_POLICY))
+            if name in _OF_POLICY:
+                unknown |= samples.times_s[rows] < self._turn_began_s
             if unknown.any():
                 values[unknown] = "" if values.dtype.kind == "U" else np.nan
             self._held[name] = values
@@ -253,12 +285,13 @@ class Signals(Mapping[str, Array]):
         return samples.times_s.copy(), samples.values.copy()
 
 
-def read_recording(path: str | Path) -> Signals:
+def read_recording(path: str | Path, policy: str | None = None) -> Signals:
     """The signals of a file from `--record`, from `Simulation` or from the flight recorder, or of a Go2's rosbag.
 
-    Raises `InputError` if the file is no recording, or is damaged.
+    Where a run had several policies, `policy` names the one whose observations and actions are read, in place of the
+    first. Raises `InputError` if the file is no recording, or is damaged.
     """
-    signals = Signals(reading.at_home(path))
+    signals = Signals(reading.at_home(path), policy)
     if not signals.complete:
         warn(f"{signals.path}: the recording was cut short, and is read up to {signals['time_s'][-1]:.1f} s.")
     return signals

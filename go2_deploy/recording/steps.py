@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 _HAS_STATE, _HAS_POSTURE = 1, 2
+_HAS_POLICY = 4
 
 
 def _dtype(fields: list[list[Any]]) -> np.dtype[np.void]:
@@ -67,6 +68,8 @@ class StepDecoder:
                 time_s = number("<d")
                 if (parts := number("B")) & _HAS_POSTURE:
                     record("posture")
+                if parts & _HAS_POLICY:
+                    skip(1)
                 state = record("state") if parts & _HAS_STATE else None
                 grid = record("grid") if number("?") else None
                 number("<Q")  # the result of an inference

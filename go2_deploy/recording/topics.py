@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.policy.bundle import AnyDescription
+from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording import columns
 from go2_deploy.recording import format as names
 from go2_deploy.recording import ros_messages as ros
@@ -17,7 +17,7 @@ from go2_deploy.recording.cdr import Writer
 from go2_deploy.recording.ros_messages import Header
 from go2_deploy.recording.ros_types import LATER_STATUS_WORDS, STATUS_FLAGS
 from go2_deploy.recording.steps import begins_with_snapshot, first_time_s
-from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
+from go2_deploy.robots.catalogue import GO2, Robot
 
 TYPES = {
     "/joint_states": "sensor_msgs/JointState",
@@ -67,14 +67,14 @@ def constants(time_ns: int, robot: Robot) -> list[Message]:
     ]
 
 
-def _status(status: _core.Status) -> bytes:
+def _status(status: _core.Status, policy: str) -> bytes:
     command, odometry = status.command, status.odometry
     words = status.mode, status.trip, status.map, status.heat, status.battery, command.limit, odometry.footing
     writer = Writer().text(*(word.name for word in words)).put("?", *(getattr(status, name) for name in STATUS_FLAGS))
     twists = (value for twist in (command.requested, command.twist) for value in (twist.vx, twist.vy, twist.wz))
     age_s = status.map_age_s if math.isfinite(status.map_age_s) else -1.0
     writer.put("d", age_s, odometry.ground_z, *twists, *ros.xyz(odometry.velocity))
-    return writer.text(*(getattr(status, name).name for name in LATER_STATUS_WORDS)).done()
+    return writer.text(*(getattr(status, name).name for name in LATER_STATUS_WORDS), policy).done()
 
 
 def _body(state: _core.RobotState) -> bytes:
@@ -85,9 +85,12 @@ def _body(state: _core.RobotState) -> bytes:
 class Log:
     """A control loop fills `steps`, and one other thread may take the batches."""
 
-    def __init__(self, policy: AnyDescription, snapshot_period_s: float = math.inf) -> None:
-        self.steps = _core.StepLog(ROBOTS[policy.robot].kind, _LOG_BYTES, snapshot_period_s)
-        self._observed, self._actions = len(columns.observed(policy)), len(columns.acted(policy))
+    def __init__(self, lineup: Lineup, snapshot_period_s: float = math.inf) -> None:
+        self.steps = _core.StepLog(lineup.robot.kind, _LOG_BYTES, snapshot_period_s)
+        policies = lineup.policies()
+        self._names = [each.name for each in policies]
+        self._observed = [len(columns.observed(each.walk.description)) for each in policies]
+        self._actions = [len(columns.acted(each.walk.description)) for each in policies]
         self._epoch_ns: int | None = None
         self._asked_ns, self._battery_s = 0, -math.inf
 
@@ -98,7 +101,7 @@ class Log:
 
     def _of_status(self, time_s: float, status: _core.Status) -> Iterator[Message]:
         time_ns, state = self._unix_ns(time_s), status.state
-        yield Message(names.STATUS_TOPIC, time_ns, _status(status))
+        yield Message(names.STATUS_TOPIC, time_ns, _status(status, self._names[status.policy]))
         base, odom = Header(time_ns, _BASE), Header(time_ns, _ODOM)
         yield Message(names.POSE_TOPIC, time_ns, ros.transforms(odom, {_BASE: status.odometry.pose}))
         if not status.has_state:
@@ -116,10 +119,14 @@ class Log:
     def _of_note(self, note: "_core.Note") -> Iterator[Message]:
         """An action has the time of the observation that it answers. The policy's memory is left out of both."""
         if len(action := note.action()):
-            yield Message(names.ACTION_TOPIC, self._asked_ns, ros.float_array("action", action[: self._actions]))
+            label = names.job_label("action", note.answering_policy)
+            acted = action[: self._actions[note.answering_policy]]
+            yield Message(names.ACTION_TOPIC, self._asked_ns, ros.float_array(label, acted))
         if len(observation := note.observation()):
-            self._asked_ns, observed = self._unix_ns(note.time_s), observation[: self._observed]
-            yield Message(names.OBSERVATION_TOPIC, self._asked_ns, ros.float_array("observation", observed))
+            self._asked_ns = self._unix_ns(note.time_s)
+            label = names.job_label("observation", note.policy)
+            observed = observation[: self._observed[note.policy]]
+            yield Message(names.OBSERVATION_TOPIC, self._asked_ns, ros.float_array(label, observed))
         if status := note.status:
             yield from self._of_status(note.time_s, status)
 

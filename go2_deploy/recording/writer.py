@@ -31,6 +31,10 @@ def core_layout(lineup: Lineup, settings: Settings) -> dict[str, Any]:
     return {"layout": json.loads(_core.step_layout_json(robot)), "snapshot_layout": f"{snapshot:016x}"}
 
 
+def _seating(lineup: Lineup) -> dict[str, Any]:
+    return {"policies": [each.name for each in lineup.members()], "seats": lineup.seats()}
+
+
 class Recorder:
     """It holds a lock on its file, by which others know that the file is still being written."""
 
@@ -49,13 +53,14 @@ class Recorder:
         self._mcap.start(profile="ros2", library="go2_deploy")
         header = {
             "format": RECORDING.version,
-            "policies": [each.name for each in lineup.members()],
-            "seats": lineup.seats(),
+            **_seating(lineup),
+            "alternatives": [_seating(each) for each in lineup.alternatives],
             "settings": settings.model_dump(mode="json"),
         }
         text = json.dumps(header | core_layout(lineup, settings) | provenance())
         self._mcap.add_metadata(HEADER_NAME, {"json": text, "crc32": str(zlib.crc32(text.encode()))})
-        for index, each in enumerate(lineup.members()):
+        members = [member for policy in lineup.policies() for member in policy.members()]
+        for index, each in enumerate(members):
             self._attach(f"{index}/{DESCRIPTION_FILE}", description_text(each.description).encode())
             if each.model:
                 self._attach(f"{index}/{MODEL_FILE}", each.model.content)

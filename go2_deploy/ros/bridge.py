@@ -24,6 +24,7 @@ from go2_deploy.ros.diagnostics import diagnostics
 from go2_deploy.ros.ground_truth import GroundTruth
 from go2_deploy.ros.messages import Stamps, Topic, as_message
 from go2_deploy.ros.parameters import Parameters
+from go2_deploy.ros.policy_choice import PolicyChoice
 from go2_deploy.ros.services import serving
 from go2_deploy.ros.session import WAKE_S, running_node, spinning
 from go2_deploy.ros.state import State
@@ -62,7 +63,7 @@ class _Outputs:
         self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
 
-    def run(self, controller: Controller, done: threading.Event) -> None:
+    def run(self, controller: Controller, choice: PolicyChoice, done: threading.Event) -> None:
         repeat_s = slow_s = 0.0
         while not done.is_set():
             if telemetry := controller.poll(_REPEAT_S):
@@ -71,6 +72,7 @@ class _Outputs:
                 self._state.publish(telemetry.status)
                 self._truth.publish(telemetry.status)
                 self._terrain.publish(telemetry)
+                choice.follow(telemetry)
                 controller.keep_pace(telemetry)
             if (now_s := time.monotonic()) >= repeat_s:
                 repeat_s = now_s + _REPEAT_S
@@ -92,11 +94,12 @@ def run(settings: Settings, job: Job) -> dict[str, Any]:
     stop, done, domain = process.StopSignals(), threading.Event(), job.domain
     sys.setswitchinterval(_GIL_TURN_S)
     with running_node("go2_bridge", job.namespace, job.ros_args) as node:
+        choice = PolicyChoice(node, domain)
         parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
         commands = Commands(node, parameters, controller, job.ranges)
         with serving(node, parameters, domain), ThreadPoolExecutor(2) as threads:
             try:
-                work = [threads.submit(_Outputs(node, parameters, commands, stamps, job).run, controller, done)]
+                work = [threads.submit(_Outputs(node, parameters, commands, stamps, job).run, controller, choice, done)]
                 if job.camera:
                     work.append(threads.submit(camera.Camera(node, parameters, stamps, domain).run, done))
                 topic = node.resolve_topic_name("cmd_vel")

@@ -4,8 +4,9 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from std_msgs.msg import Header
 
 from go2_deploy._core import Concern, MapState, Mode, Runaway, Telemetry
+from go2_deploy.base.client import policy_names, present_policy
 from go2_deploy.robots.catalogue import robot_of
-from go2_deploy.runtime.control.explain import concerns, condition
+from go2_deploy.runtime.control.explain import concerns, situation
 
 OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
 
@@ -34,9 +35,11 @@ def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
         _entry(
             "controller",
             ERROR if failed else WARN if troubled else OK,
-            condition(status),
+            situation(telemetry),
             mode=status.mode.name,
             guard=status.trip.name,
+            policy=present_policy(telemetry),
+            policies=", ".join(policy_names(telemetry)),
             driver=status.driver.name,
             limit=status.command.limit.name,
             runaway=status.runaway.name,

@@ -6,13 +6,14 @@ import sys
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
+from go2_deploy.base.reading import at_home
 from go2_deploy.base.resources import CONFIG_DIR
 from go2_deploy.policy.bundle import robot_for
 from go2_deploy.recording.ros_messages import urdf
 from launch import LaunchContext, LaunchDescription
 
 _ARGUMENTS = {
-    "policy": ("student", "A shipped policy's name, or a bundle's folder"),
+    "policy": ("student", "A shipped policy's name, or a bundle's folder; several with commas between"),
     "scene": ("", "A shipped scene's name, or a file"),
     "start": ("", "Where the robot starts, as X,Y[,YAW[,Z]]"),
     "speed": ("", "Run on simulated time, this many times as fast as real time, or max"),
@@ -31,18 +32,26 @@ _ARGUMENTS = {
 _LIE_DOWN_S = "15"
 
 
+def _policies(given: str) -> list[str]:
+    """A folder whose own path has a comma in it stays one policy."""
+    if not given:
+        return [_ARGUMENTS["policy"][0]]
+    return [given] if at_home(given).is_dir() else [each.strip() for each in given.split(",")]
+
+
 def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     given = {name: context.launch_configurations[name] for name in _ARGUMENTS}
     on = {name for name, value in given.items() if value.lower() == "true"}
     # `ros2 launch` runs the system's Python, and only the command knows the one that go2_deploy was installed with.
     go2 = [found] if (found := shutil.which("go2")) else [sys.executable, "-m", "go2_deploy"]
-    command = [*go2, "up", *flags]
+    policies = _policies(given["policy"])
+    command = [*go2, "up", *flags, *(f"--policy={each}" for each in policies)]
     command += [
         f"--{name.replace('_', '-')}" for name in ("publish_map", "camera", "confirmed", "shadow") if name in on
     ]
     command += [
         f"--{name}={given[name]}"
-        for name in ("policy", "scene", "start", "speed", "namespace", "domain", "interface", "config")
+        for name in ("scene", "start", "speed", "namespace", "domain", "interface", "config")
         if given[name]
     ]
     command += ["--ros-args", "--params-file", given["params_file"]] if given["params_file"] else []
@@ -52,7 +61,7 @@ def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     shared = {"namespace": given["namespace"], "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")]}
     clock = {"use_sim_time": bool(given["speed"])}
     if "robot_state_publisher" in on:
-        description = {"robot_description": urdf(robot_for(given["policy"]))}
+        description = {"robot_description": urdf(robot_for(policies[0]))}
         actions.append(
             Node(
                 package="robot_state_publisher",

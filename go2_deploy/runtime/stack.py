@@ -68,13 +68,25 @@ class Plan:
     speed: float | None = None
     """With one, the stack runs on simulated time."""
     camera: bool = False
+    alternatives: tuple[str, ...] = ()
+    """The policies that an operator may switch to."""
+
+    @property
+    def policies(self) -> tuple[str, ...]:
+        return (self.policy, *self.alternatives)
+
+    def _policy_flags(self) -> list[str]:
+        return [f"--policy={each}" for each in self.policies]
+
+    def _mapped_policy(self) -> str | None:
+        return next((each for each in self.policies if read_description(each)[1].uses_map), None)
 
     def _scene_flags(self) -> list[str]:
         return [*_flags(scene=self.scene or "flat"), *(f"--plugin={path}" for path in self.plugins)]
 
     def _needs_map(self) -> bool:
         controller = self.settings().controller
-        return read_description(self.policy)[1].uses_map or controller.always_map or controller.seen_ground_only
+        return bool(self._mapped_policy()) or controller.always_map or controller.seen_ground_only
 
     def robot_kind(self) -> Robot:
         return robot_for(self.policy)
@@ -109,7 +121,7 @@ class Plan:
             raise InputError("--shadow runs beside a robot's own controller, so it needs --hardware")
         if self._needs_map() and self.external_sim and self.scene is None:
             raise InputError(
-                f"The policy '{self.policy}' needs a map, so --external-sim needs --scene: "
+                f"The policy '{self._mapped_policy() or self.policy}' needs a map, so --external-sim needs --scene: "
                 "the file that your simulator has loaded. Or use --policy blind."
             )
         if self.publish_map and (self.external_sim or not self.ros):
@@ -123,7 +135,7 @@ class Plan:
 
     def viewer_command(self, drive: bool) -> list[str]:
         scene = [] if self.hardware or self.external_sim else self._scene_flags()
-        shown = [*_flags(domain=self.domain, config=self.config, policy=self.policy), *scene]
+        shown = [*_flags(domain=self.domain, config=self.config), *self._policy_flags(), *scene]
         return ["view", *shown, *_flags(hardware=self.hardware, drive=drive or not self.hardware)]
 
     def commands(self) -> tuple[list[list[str]], list[str]]:
@@ -156,7 +168,8 @@ class Plan:
             "controller",
             *shared,
             *clock,
-            *_flags(policy=self.policy, record=self.record, shadow=self.shadow),
+            *self._policy_flags(),
+            *_flags(record=self.record, shadow=self.shadow),
         ]
 
 

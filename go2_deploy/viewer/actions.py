@@ -10,11 +10,11 @@ from go2_deploy import _core
 from go2_deploy._core import Mode, Request
 from go2_deploy.base.client import Controller, Mapper, Simulator
 from go2_deploy.errors import Go2Error
-from go2_deploy.runtime.control.operate import NotDone, carry_out, restart_simulation
+from go2_deploy.runtime.control.operate import NotDone, carry_out, restart_simulation, switch_policy
 from go2_deploy.viewer.guidance import STOPS
 from go2_deploy.viewer.overlay import MapDelay, Word
 
-REQUESTS = ("walk", "stand", "lie_down", "get_up", "resume", "reset")
+REQUESTS = ("walk", "stand", "lie_down", "get_up", "resume", "reset", "policy")
 _NOTICE_S, _TURN_PER_SPEED = 6.0, 2.0
 _MAP_DELAYS_S = {"on time": 0.0, "0.3 s late": 0.3, "1 s late": 1.0, "never": math.inf}
 
@@ -57,7 +57,7 @@ class Actions:
             self._refuse("Refused: the last request is still under way.")
         else:
             self._refusal, self._under_way, self._called_off = "", word.action, threading.Event()
-            self._start(partial(self._carry_out, word.action, self._called_off), self._called_off)
+            self._start(partial(self._carry_out, word, self._called_off), self._called_off)
 
     def _refuse(self, cause: str) -> None:
         self._refusal, self._refused_s = cause, time.monotonic()
@@ -74,7 +74,11 @@ class Actions:
 
         threading.Thread(target=attempt, daemon=True).start()
 
-    def _carry_out(self, action: str, called_off: threading.Event) -> None:
+    def _carry_out(self, word: Word, called_off: threading.Event) -> None:
+        action = word.action or ""
+        if action == "policy":
+            switch_policy(self._domain, word.policy, called_off.is_set)
+            return
         if action == "restart":
             restart_simulation(self._domain, interrupted=called_off.is_set)
             return

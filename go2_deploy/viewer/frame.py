@@ -85,6 +85,10 @@ class Frame:
     """Where to draw the robot: the truth if the scene is drawn too, and else the core's estimate."""
     grid: _core.Grid | None = None
     scan: Scan | None = None
+    policy: str = ""
+    """The one that has the robot, where there are several."""
+    own_window: _core.MapLayout | None = None
+    """That policy's."""
 
     @property
     def position(self) -> Floats:
@@ -94,6 +98,7 @@ class Frame:
         """The cells as the core samples them now."""
         if self.grid is None:
             return np.zeros((0, 3)), np.zeros((0, 3), np.uint8)
+        layout = self.own_window or layout
         height_m, unknown, age_s = _core.sample_window(layout, self.grid, self.status).reshape(3, -1)
         x, y = np.meshgrid(*((np.arange(n) - (n - 1) / 2) * layout.cell_m for n in (layout.cells_x, layout.cells_y)))
         cells = np.column_stack([x.ravel() + layout.centre_x_m, y.ravel() + layout.centre_y_m, height_m + 0.012])
@@ -129,9 +134,9 @@ class Frame:
     def banner(self) -> tuple[Literal["ok", "warning", "stopped"], str]:
         status = self.status
         if status.mode == _core.Mode.emergency or not status.has_state:
-            return "stopped", condition(status)
+            return "stopped", condition(status, self.policy)
         unsure = status.mode == _core.Mode.walking and status.map in (_core.MapState.stale, _core.MapState.unseen)
-        return "warning" if unsure or status.halted or concerns(status) else "ok", condition(status)
+        return "warning" if unsure or status.halted or concerns(status) else "ok", condition(status, self.policy)
 
     def readout(self) -> str:
         status, asked, achieved = self.status, self.status.command.twist, self.status.odometry.velocity

@@ -45,6 +45,8 @@ class Word(pydantic.BaseModel):
     speed: float = pydantic.Field(0.5, gt=0)
     action: str | None = pydantic.Field(None, validation_alias=pydantic.AliasChoices("action", "stop"))
     push_m_s: float = pydantic.Field(1.0, gt=0, le=3)
+    policy: str = ""
+    """For the action `policy`."""
     choose: dict[str, Any] = {}
 
 
@@ -61,6 +63,9 @@ class News:
     figures: dict[str, Any] | None = None
     """None while nothing is current."""
     legend: dict[str, object] | None = None
+    policies: list[str] = field(default_factory=list)
+    policy: str = ""
+    """The one that has the robot."""
     top_speed: float = 1.0
     length_s: float = 0.0
 

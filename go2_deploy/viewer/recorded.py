@@ -95,6 +95,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
     grids = [_grid(each) for each in contents.grids.values]
     scans = [Scan(points, base_at(at_s)) for at_s, points in zip(clouds.times_s, clouds.values, strict=True)]
     frames, core = [], contents.settings.core()
+    windows = {name: window_of(description) for name, description in contents.policies.items()}
     damage = _core.Damage(core.lost_joints, core.dead_joints)
     for time_s in np.arange(max(contents.state_times_s[0], said.times_s[0]), contents.time_s[-1] + SLACK_S, PERIOD_S):
         report, grid, scan = (_latest(each.times_s, time_s) for each in (said, contents.grids, clouds))
@@ -105,7 +106,9 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         status = _status(said.values[report], poses.values[report], state, ownership)
         status.damage, status.robot = damage, ROBOTS[contents.policy.robot].kind
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
-        frames.append(Frame(float(time_s), status, base_at(time_s), grids[grid] if grid >= 0 else None, recent))
+        policy = said.values[report]["policy"] if len(windows) > 1 else ""
+        seen = grids[grid] if grid >= 0 else None
+        frames.append(Frame(float(time_s), status, base_at(time_s), seen, recent, policy, windows.get(policy)))
     return frames
 
 

@@ -13,7 +13,7 @@ class Workers {
   const Job& run();
 
  private:
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::vector<std::unique_ptr<Worker>>> workers_;  ///< For each policy, those of its controllers.
   std::array<bool, Job::kMaxTensors> asked_{};
   Job result_;
 };

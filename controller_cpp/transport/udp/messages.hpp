@@ -22,6 +22,13 @@ struct ModeRequest {
 };
 GO2_FIELDS(ModeRequest, id, request);
 
+/// It is repeated and answered as a `ModeRequest` is.
+struct PolicyRequest {
+  uint32_t id = 0;
+  uint8_t place = 0;  ///< In the telemetry's `policies`.
+};
+GO2_FIELDS(PolicyRequest, id, place);
+
 struct ModeAnswer {
   uint32_t id = 0;
   Verdict verdict = Verdict::accepted;
@@ -45,6 +52,9 @@ struct LoopStats {
 };
 GO2_FIELDS(LoopStats, ticks, late_ticks, worst_lateness_s, allocations, worst_gap_s, failed_writes);
 
+/// UTF-8, padded with zeros.
+using PolicyName = std::array<uint8_t, 64>;
+
 /// The controller's stream.
 struct Telemetry {
   uint64_t odometry_frame = 0;  ///< Changes when the controller restarts, or its odometry is reset.
@@ -59,9 +69,10 @@ struct Telemetry {
   bool sim_time = false;  ///< Its clock is the simulator's, and not the host's monotonic one.
   double time_s = 0;
   PostureRanges postures{};
+  std::array<PolicyName, kMostPolicies> policies{};  ///< Those after the last are empty.
 };
 GO2_FIELDS(Telemetry, odometry_frame, status, ranges, loop, datagrams, torque_limit_nm, command_arrived_unix_s, guarded,
-           targets_rad, sim_time, time_s, postures);
+           targets_rad, sim_time, time_s, postures, policies);
 
 /// On simulated time, from a process that the simulator must not leave behind: it has dealt with the report of
 /// `time_s`.
@@ -89,6 +100,6 @@ GO2_FIELDS(MapUpdate, odometry_frame, grid);
 
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
-                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture>;
+                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture, PolicyRequest>;
 
 }  // namespace go2

@@ -17,6 +17,7 @@ from go2_deploy.evaluation.trials.run_plan import with_trial_friction
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.reader import opened
 from go2_deploy.recording.ros_messages import xyz
+from go2_deploy.recording.signals import read_recording
 from go2_deploy.sim import fleet
 from go2_deploy.sim.scene import Scene, load_scene
 
@@ -75,14 +76,26 @@ def _row(status: _core.Status, motors: _core.MotorCommand) -> tuple[Any, ...]:
 
 
 def lineup_of(recording: Path) -> Lineup:
+    """Of a run with several policies, the one that walked."""
     with opened(recording) as stored:
-        return stored.lineup
+        lineup = stored.lineup
+    if not lineup.alternatives:
+        return lineup
+    run = read_recording(recording)
+    names = set(run["policy"][run["mode"] == "walking"].tolist())
+    walked = [each for each in lineup.policies() if each.name in names] or lineup.policies()[:1]
+    if len(walked) > 1:
+        raise InputError(
+            f"{recording}: several policies walked in it ({', '.join(each.name for each in walked)}), "
+            "and a twin runs one. Record a walk of each."
+        )
+    return walked[0]
 
 
 def twin_of(recording: Path, config: Path | None, scene_name: str) -> Twin:
     """The robot is that of `config`. The controller is the recording's, but for what `config` changes of it."""
+    lineup = lineup_of(recording)
     with opened(recording) as stored:
-        lineup = stored.lineup
         controller = stored.settings.controller.model_dump()
     if externals := lineup.walk.description.externals():
         raise InputError(

@@ -61,7 +61,7 @@ class LockstepRig:
         real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
         lidar = settings.lidar.raw_fields() if like_hardware else settings.lidar.fields()
         self._dropper = dropper
-        self._plant, self._recording = plant, (recorder, Log(lineup.walk.description)) if recorder else None
+        self._plant, self._recording = plant, (recorder, Log(lineup)) if recorder else None
         self.lockstep = _sim.Lockstep(
             lineup.robot.kind,
             plant,

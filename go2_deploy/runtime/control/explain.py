@@ -1,6 +1,19 @@
 """The core's states and refusals, in words."""
 
-from go2_deploy._core import Concern, Footing, Limit, MapState, Mode, Ownership, Runaway, Status, Trip, Verdict
+from go2_deploy._core import (
+    Concern,
+    Footing,
+    Limit,
+    MapState,
+    Mode,
+    Ownership,
+    Runaway,
+    Status,
+    Telemetry,
+    Trip,
+    Verdict,
+)
+from go2_deploy.base.client import policy_names, present_policy
 from go2_deploy.robots.catalogue import robot_of
 
 TRIPS = {
@@ -39,6 +52,11 @@ VERDICTS = {
     Verdict.edge_beside: "stairs, a ledge or a wall are beside the robot, so it will not roll. Set it upright by hand",
     Verdict.on_stairs: "the robot lies on stairs, a slope or a brink, and would tumble. Lay it on level ground by hand",
     Verdict.cannot_lie: "this robot cannot lie down. Halt it, and support it before an emergency stop",
+    Verdict.no_such_policy: "the controller has no such policy",
+    Verdict.moving: "the robot is moving, and policies are switched only at rest. Halt it, or ask it to stand",
+    Verdict.beyond_abilities: "that policy cannot take the ground under the robot. Walk it onto level ground first",
+    Verdict.no_map: "that policy needs the map, which is lost, and it has no fallback",
+    Verdict.helper_drives: "the robot is damaged or has been rescued. Lay it down and reset it first",
 }
 
 RUNAWAYS = {
@@ -69,6 +87,7 @@ LIMITS = {
     Limit.blocked: "blocked, so it has stopped pushing that way",
     Limit.rescued: "slowed, since the rescue policy drives",
     Limit.unseen_slowly: "slowed, since it has not seen that ground",
+    Limit.switching: "held still, while another policy takes over",
 }
 STOPPED_SHORT = (Limit.ledge, Limit.obstacle, Limit.gap, Limit.unseen, Limit.blocked)
 """It will not go the way that it is asked to, and can go another."""
@@ -101,7 +120,16 @@ def concerns(status: Status) -> list[str]:
     return notes + ["the remote is lost"] * status.remote_lost
 
 
-def condition(status: Status) -> str:
+def policy_among_several(telemetry: Telemetry) -> str:
+    """The one that has the robot. Empty if there is no other, since its name then goes without saying."""
+    return present_policy(telemetry) if len(policy_names(telemetry)) > 1 else ""
+
+
+def situation(telemetry: Telemetry) -> str:
+    return condition(telemetry.status, policy_among_several(telemetry))
+
+
+def condition(status: Status, policy: str = "") -> str:
     """The mode, and whatever about it an operator should know."""
     if status.mode == Mode.emergency:
         dead = robot_of(status.robot).names_in(status.damage.failed) if status.trip == Trip.motor_dead else []
@@ -109,6 +137,10 @@ def condition(status: Status) -> str:
     notes = [status.mode.name.replace("_", " ")]
     if status.ownership == Ownership.shadow:
         notes.insert(0, "SHADOW")
+    if policy:
+        notes.append(f"policy {policy}")
+    if status.switching:
+        notes.append("switching")
     if not status.has_state:
         notes.append("no LowState")
     if status.holding_on_uneven_ground:

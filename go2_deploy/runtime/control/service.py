@@ -24,7 +24,7 @@ from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.robots.catalogue import ROBOTS
 from go2_deploy.runtime.control.bring_up import bring_up
-from go2_deploy.runtime.control.explain import condition
+from go2_deploy.runtime.control.explain import situation
 from go2_deploy.runtime.control.shadow import Shadow
 
 log = logging.getLogger("controller")
@@ -91,7 +91,7 @@ def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | Non
         if failure := loop.failure():
             raise SetupError(f"The control loop failed: {failure}")
         telemetry = loop.telemetry()
-        if (now := condition(telemetry.status)) != told:
+        if (now := situation(telemetry)) != told:
             log.info(told := now)
         if shadow:
             judged_s = shadow.judged_s
@@ -176,7 +176,7 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
     whole = Recorder(job.record, lineup, settings) if job.record else None
     flight = FlightRecorder(lineup, settings) if job.hardware else None
-    steps = Log(lineup.walk.description, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
+    steps = Log(lineup, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
     shadow = Shadow() if job.shadow else None
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
@@ -195,7 +195,7 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
         priority = "with" if realtime else "without"
         log.info(
             "Running %s on interface '%s', domain %d, %s real-time priority",
-            _named(lineup),
+            "; or ".join(_named(each) for each in lineup.policies()),
             job.interface,
             job.domain,
             priority,

@@ -17,6 +17,7 @@ const CONTROLS = [
   ...CHOICES,
   "speed",
   "push_m_s",
+  "policy",
 ];
 
 allowSecondFinger();
@@ -45,6 +46,25 @@ function offer(controls) {
   drive.enabled = controls.includes("drive");
 }
 
+/**
+ * @param {string[]} names
+ * @param {string} present
+ */
+function showPolicies(names, present) {
+  const row = byId("policies");
+  const shown = [...row.children].map((button) => button.textContent);
+  if (JSON.stringify(shown) !== JSON.stringify(names)) row.replaceChildren(...names.map(policyButton));
+  for (const button of row.children) button.setAttribute("aria-pressed", String(button.textContent === present));
+}
+
+/** @param {string} name */
+function policyButton(name) {
+  const button = document.createElement("button");
+  button.textContent = name;
+  button.onclick = () => act("policy", { policy: name });
+  return button;
+}
+
 /** @param {string} text The fields of `News` in overlay.py. */
 function show(text) {
   const news = JSON.parse(text);
@@ -56,6 +76,7 @@ function show(text) {
   showState({ ...news.state, notice: notices.filter(Boolean).join("\n") });
   showLegend(news.legend);
   offer(news.controls);
+  showPolicies(news.policies, news.policy);
   document.body.classList.toggle("stale", !news.figures);
   [byId("panel").hidden, byId("figures").hidden, byId("drive").hidden] = [false, !news.figures, !news.drives];
   [byId("speed").max, byId("seek_s").max] = [news.top_speed, news.length_s];
@@ -101,12 +122,15 @@ function send(word) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ seen_s: seenS, ...word }));
 }
 
-/** @param {string} action */
-function act(action) {
+/**
+ * @param {string} action
+ * @param {object} details
+ */
+function act(action, details = {}) {
   const open = socket.readyState === WebSocket.OPEN;
   [heldTicks, lost] = [0, open ? "" : LOST];
   actionsSent += Number(open);
-  send({ action, push_m_s: byId("push_m_s").valueAsNumber });
+  send({ action, push_m_s: byId("push_m_s").valueAsNumber, ...details });
 }
 
 for (const { id } of document.querySelectorAll("[data-action]")) byId(id).onclick = () => act(id);
