@@ -115,7 +115,7 @@ def test_released_recordings_give_what_they_hold_and_no_more():
     assert np.isnan(walk["command"][0]).all() and walk["map_state"][0] == ""
     assert flight["trip"][-1] == "motor_error" and flight["motor_errors"][-1].any() and flight["time_s"][0] < 0.01
     assert 20 < flight["battery_voltage"].min() < 35 and 15 < flight["motor_temperature"].min() < 60
-    later = {"observation", "observation_map", "action", "footing", "driver", "runaway"}
+    later = {"observation", "observation_map", "action", "footing", "policy", "driver", "runaway"}
     later |= {name for name in SIGNALS if "true_" in name}
     assert set(SIGNALS) - set(flight) == later
     for name in later:
