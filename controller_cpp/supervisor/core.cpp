@@ -284,8 +284,9 @@ void Core::follow_choice(double now_s) {
 bool Core::needs_its_own_stance(const Drivers& next) const {
   const bool level = height_span_m(odometry().soles) < robot_->level_soles_m;
   if (!modes_.on_its_feet() || !level || lifted_ || robot_->must_balance) return false;
-  const auto alike = [](double one_rad, double other_rad) { return std::abs(one_rad - other_rad) < kSamePoseRad; };
-  return !std::ranges::equal(next.traits().stand_pose_rad, drivers().traits().stand_pose_rad, alike);
+  for (int j = 0; j < robot_->joints; ++j)
+    if (std::abs(next.traits().stand_pose_rad[j] - drivers().traits().stand_pose_rad[j]) >= kSamePoseRad) return true;
+  return false;
 }
 
 void Core::switch_policy(double now_s) {

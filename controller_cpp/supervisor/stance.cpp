@@ -9,10 +9,12 @@ constexpr double kSoleErrorM = 0.01;
 double highest_edge_m(const Abilities& abilities) { return std::min(abilities.step_m, abilities.drop_m); }
 
 /// Between soles that are next to each other in height. It may be two steps, or a slope.
-double greatest_rise_m(Soles soles) {
-  std::ranges::sort(soles, {}, &Vec3::z);
+double greatest_rise_m(const Soles& soles) {
+  std::array<double, kMaxFeet> heights_m{};
+  std::ranges::transform(soles, heights_m.begin(), [](const Vec3& sole) { return sole.z; });
+  std::ranges::sort(heights_m);
   double rise_m = 0;
-  for (size_t i = 1; i < soles.size(); ++i) rise_m = std::max(rise_m, soles[i].z - soles[i - 1].z);
+  for (size_t i = 1; i < soles.size(); ++i) rise_m = std::max(rise_m, heights_m[i] - heights_m[i - 1]);
   return rise_m;
 }
 
