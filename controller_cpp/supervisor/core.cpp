@@ -271,9 +271,10 @@ void Core::follow_crossfade(double dt_s) {
 void Core::follow_choice(double now_s) {
   if (!roster_.has_next()) return;
   const Verdict verdict = judge_switch(now_s, roster_.next());
-  // Some policies march on the spot, or balance with a foot in the air.
+  // Some policies march on the spot, or balance with a foot in the air or with their feet together.
   const bool feet_down = std::ranges::count(estimator_->feet_down(), true) == robot_->skeleton->legs;
-  const bool steady = feet_down && norm(odometry().velocity) < kSwitchSpeed;
+  const bool wide = robot_->must_balance || stands_wide(odometry().soles, odometry().pose);
+  const bool steady = feet_down && wide && norm(odometry().velocity) < kSwitchSpeed;
   if (verdict == Verdict::accepted && (!driving_ || steady)) return switch_policy(now_s);
   const bool may_settle = verdict == Verdict::accepted || verdict == Verdict::moving;
   if (!may_settle || now_s > roster_.lined_up_s() + kLongestSwitchWaitS) roster_.call_off();

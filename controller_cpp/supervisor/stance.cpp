@@ -4,6 +4,7 @@ namespace go2 {
 namespace {
 
 constexpr double kSoleErrorM = 0.01;
+constexpr double kLeastAsideM = 0.06;
 
 /// The robot may leave either up or down.
 double highest_edge_m(const Abilities& abilities) { return std::min(abilities.step_m, abilities.drop_m); }
@@ -46,6 +47,12 @@ bool can_take_the_stance(const Abilities& next, const Abilities& present, const 
   if (steps_less && greatest_rise_m(soles) > highest_edge_m(next) + kSoleErrorM) return false;
   const bool less_able = steps_less || next.gap_m < present.gap_m;
   return !less_able || map == nullptr || !straddles_a_barrier(next, soles, *map);
+}
+
+bool stands_wide(const Soles& soles, const Pose& base) {
+  const Quat heading = Quat::from_yaw(base.orientation.yaw());
+  return std::ranges::all_of(
+      soles, [&](const Vec3& sole) { return std::abs(heading.unrotate(sole - base.position).y) > kLeastAsideM; });
 }
 
 }  // namespace go2

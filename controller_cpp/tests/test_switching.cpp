@@ -113,6 +113,13 @@ TEST_CASE("a switch is called off if the feet never all bear weight") {
   CHECK((bench.status().policy == 0 && !bench.status().switching));
 }
 
+TEST_CASE("a stance with a foot under the trunk is too narrow to be held") {
+  Soles soles = soles_at(0, 0);
+  CHECK(stands_wide(soles, {}));
+  soles[0].y = -0.02;
+  CHECK_FALSE(stands_wide(soles, {}));
+}
+
 TEST_CASE("a limp robot takes any policy at once, and stands up into its pose") {
   Bench bench(beside_the_usual());
   CHECK(bench.choose(2) == Verdict::no_such_policy);

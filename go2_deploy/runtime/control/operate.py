@@ -98,7 +98,7 @@ def switch_policy(domain: int, name: str, called_off: Callable[[], bool] = lambd
     telemetry = controller.wait_for(lambda each: not each.status.switching, _TIMEOUT_S) or _heard(controller, domain)
     if telemetry.status.switching or present_policy(telemetry) != name:
         raise NotDone(
-            "Not done, since the robot did not stay at rest on all its feet. Ask it to stand, or move it a little. "
+            "Not done, since the robot did not rest squarely on all its feet. Ask it to stand, or move it a little. "
             f"Now: {situation(telemetry)}"
         )
     return situation(telemetry)
