@@ -51,8 +51,12 @@ bool can_take_the_stance(const Abilities& next, const Abilities& present, const 
 
 bool stands_wide(const Soles& soles, const Pose& base) {
   const Quat heading = Quat::from_yaw(base.orientation.yaw());
-  return std::ranges::all_of(
-      soles, [&](const Vec3& sole) { return std::abs(heading.unrotate(sole - base.position).y) > kLeastAsideM; });
+  // The trunk may lean, over feet that are under its belly or over one side's feet.
+  const auto aside = [&](const Vec3& sole) {
+    const Vec3 offset = sole - base.position;
+    return std::min(std::abs(heading.unrotate(offset).y), std::abs(base.orientation.unrotate(offset).y)) > kLeastAsideM;
+  };
+  return std::ranges::all_of(soles, aside);
 }
 
 }  // namespace go2
