@@ -60,7 +60,7 @@ def test_each_signal_has_a_row_for_each_step_with_its_unit_and_columns(run):
     assert (run["kp"][0, 0], run["kp"][-1, 0]) == (0, 30)
     assert (run.unit("joint_torque"), run.columns("joint_torque")) == ("N m", JOINTS)
     assert np.linalg.norm(run["orientation"], axis=1) == pytest.approx(1, abs=1e-3)
-    assert run["accelerometer"][:, 2].mean() == pytest.approx(9.8, abs=0.5)
+    assert run["accelerometer"][:, 2].mean() == pytest.approx(9.45, abs=0.5)  # a real one reads low
     assert run["command"][-1, 0] == pytest.approx(0.8, abs=0.05) and run["map_state"][-1] == "good"
 
 

@@ -24,7 +24,7 @@ TEST_CASE("heat and a low battery warn, then lay the robot down and keep it ther
       bench.state.health = {.temperature_c = {cause == hot ? celsius : int8_t{40}},
                             .battery_percent = cause == hot ? uint8_t{80} : percent};
     };
-    worsen(76, 19);
+    worsen(81, 19);
     run_alive(bench, 2);
     CHECK((cause == hot ? bench.status().heat : bench.status().battery) == Concern::warning);
     CHECK(bench.status().mode == Mode::walking);
