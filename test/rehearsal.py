@@ -24,7 +24,10 @@ class Rehearsal:
     def configure(self, **changes):
         self.config.write_text(yaml.safe_dump(schemas.merged(reading.read_yaml(PATIENT), changes)))
 
-    def start(self, command, *arguments, typed=""):
+    def start(self, command, *arguments, typed="", checked=False):
+        """Unless `checked`, it spares the test the seconds that the policy's check takes."""
+        if command in ("up", "controller") and not checked and "--shadow" not in arguments:
+            arguments = ("--unchecked", *arguments)
         process = self._spawn(command, "--hardware", *arguments, config=self.config, stdin=subprocess.PIPE)
         with process.stdin:
             process.stdin.write(typed.encode())

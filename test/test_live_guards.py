@@ -197,6 +197,7 @@ def test_a_full_disk_disturbs_nothing_and_a_lost_guardian_lays_the_robot_down(sp
     flags = [
         "--hardware",
         "--confirmed",
+        "--unchecked",
         "--no-ros",
         "--no-viewer",
         "--policy=blind",

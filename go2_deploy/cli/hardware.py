@@ -3,6 +3,7 @@
 import math
 import shlex
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +18,7 @@ from go2_deploy.base.settings import FAULTS, Settings, load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
-from go2_deploy.policy.bundle import load_bundle
+from go2_deploy.policy.bundle import Bundle, load_bundle
 from go2_deploy.policy.lineup import Lineup, lineup_for
 from go2_deploy.runtime.hardware.handover import Handover, Operator
 
@@ -46,14 +47,24 @@ def _require_health(findings: list["Finding"]) -> None:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
 
 
-def take_over(lineup: Lineup, settings: Settings, domain: int, interface: str, shadow: bool, confirmed: bool) -> None:
-    """Returns only if the controller may start."""
+def take_over(
+    lineup: Lineup,
+    settings: Settings,
+    domain: int,
+    interface: str,
+    shadow: bool,
+    confirmed: bool,
+    gate: Callable[[Bundle], None] | None,
+) -> None:
+    """Returns only if the controller may start. `gate` refuses a policy, and is None only where none will drive."""
     from go2_deploy.runtime.hardware.doctor import Doctor, as_lines
 
     dds = dds_settings(domain, interface, hardware=True)
     messages.print(as_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
     _require_health(findings)
     if not shadow:
+        if gate:
+            gate(lineup.walk)
         Handover(dds, settings.controller.connect_timeout_s).take_over(_operator(confirmed))
 
 
@@ -121,7 +132,7 @@ def excite(
     def before_the_controller() -> None:
         with line.paused():
             messages.print("The robot must hang, with nothing in reach of its legs. They will swing, ever faster.")
-            take_over(lineup_for(load_bundle(policy), settings), settings, domain, interface, False, confirmed)
+            take_over(lineup_for(load_bundle(policy), settings), settings, domain, interface, False, confirmed, None)
 
     with attempt(out, messages.print) as record:
         plan = Plan(policy, config=config, domain=domain, interface=interface, ros=False, record=record, hardware=True)

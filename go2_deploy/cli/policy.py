@@ -1,19 +1,15 @@
 """`go2 policy list`, `card`, `import` and `check`."""
 
 import shlex
-from collections.abc import Iterable
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.progress import track
 
-from go2_deploy.base import effects, resources
-from go2_deploy.base.settings import load_settings
-from go2_deploy.cli import options
-from go2_deploy.cli.console import messages, print_json, print_table, results
+from go2_deploy.base import resources
+from go2_deploy.cli import check, options
+from go2_deploy.cli.console import print_json, print_table, results
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, Learned, load_bundle
 from go2_deploy.policy.description import Term
@@ -23,10 +19,6 @@ app = typer.Typer(no_args_is_help=True, help="List, describe, import and check p
 PerJoint = Annotated[
     str | None, typer.Option(metavar="X[,X...]", help="One value, or one for each joint in the policy's order.")
 ]
-
-
-def _progress(what: str, walks: Iterable[Any], total: int) -> Iterable[Any]:
-    return track(walks, what, total, console=messages, transient=True, disable=not messages.is_terminal)
 
 
 def _summary(bundle: Bundle) -> dict[str, Any]:
@@ -229,7 +221,7 @@ def import_(
     if search:
         from go2_deploy.evaluation.policy_check.search import import_by_search
 
-        bundle, notes = import_by_search(files, flags, partial(_progress, "Trying choices"))
+        bundle, notes = import_by_search(files, flags, partial(check.progress, "Trying choices"))
     else:
         bundle, notes = files.write(flags)
     if as_json:
@@ -243,60 +235,4 @@ def import_(
     )
 
 
-@app.command()
-def check(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="NAME|DIR", help="The policy; --policy does the same.")] = None,
-    policy: options.Policy = "student",
-    apply: Annotated[
-        bool, typer.Option("--apply", help="Make the best correction, keeping the old deploy.yaml.")
-    ] = False,
-    robot: options.Robot = None,
-    config: options.Config = None,
-    as_json: options.Json = False,
-) -> None:
-    """Check a bundle and walk it. If it fails, look for the mistake. Exits 1 if it is left failing."""
-    from go2_deploy.evaluation.policy_check import check as checks
-    from go2_deploy.evaluation.policy_check.probe import describe
-
-    if name and name != policy:
-        options.refuse_unused(context, f"beside another policy, '{name}'", "policy")
-    policy = options.policy_for(context, policy, config, robot)
-    bundle, settings = load_bundle(name or policy), load_settings(config, robot)
-    effects.review(settings, effects.Place.check, config)
-    verdict = checks.check(bundle, settings, partial(_progress, "Trying corrections"))
-    remedies = [{"mistake": c.mistake, "change": c.change, "result": describe(walk)} for c, walk in verdict.remedies]
-    kept = checks.apply(bundle, verdict.remedies[0][0]) if apply and remedies else None
-    passed = checks.check(load_bundle(name or policy), settings).passed if kept else verdict.passed
-    if as_json:
-        findings = [asdict(finding) for finding in verdict.findings]
-        print_json(
-            {
-                "format": 1,
-                "passed": passed,
-                "findings": findings,
-                "tried": verdict.tried,
-                "remedies": remedies,
-                "by_motors": verdict.by_motors,
-                "applied": bool(kept),
-            }
-        )
-    else:
-        marks = ("warning" if f.warning else "ok" if f.passed else "FAILED" for f in verdict.findings)
-        print_table(["", "", ""], ([f.check, mark, f.detail] for f, mark in zip(verdict.findings, marks, strict=True)))
-        for rank, remedy in enumerate(remedies):
-            results.print(
-                ("\nThe likely mistake is the" if rank == 0 else "Less likely, the")
-                + " {mistake}: {change}. Then {result}.".format(**remedy)
-            )
-        if kept:
-            results.print(f"Applied the first. The old description is {kept}.")
-        elif remedies:
-            results.print("Nothing was changed. Confirm it against your training code; --apply makes the first change.")
-        elif verdict.tried:
-            results.print(
-                f"\nNone of {verdict.tried} corrections of the usual mistakes makes it walk. "
-                "There may be two mistakes, or the policy itself may not work. A reference trace tells which."
-            )
-    if not passed:
-        raise typer.Exit(1)
+app.command()(check.check)

@@ -1,5 +1,6 @@
 """`go2 sim`, `go2 controller`, `go2 guardian`, `go2 map` and `go2 bridge`: one process each."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from go2_deploy.base import effects, process
 from go2_deploy.base.network import LOOPBACK, check_interface, check_ros_apart, dds_settings
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import Settings, load_settings
-from go2_deploy.cli import options
+from go2_deploy.cli import check, options
 from go2_deploy.cli.console import print_json
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import InputError, SetupError
@@ -65,6 +66,7 @@ def controller(
     hardware: options.Hardware = False,
     shadow: options.Shadow = False,
     confirmed: options.Confirmed = False,
+    unchecked: check.Unchecked = False,
     sim_time: options.SimTime = False,
     as_json: options.Json = False,
 ) -> None:
@@ -80,7 +82,7 @@ def controller(
         raise InputError("--stand is refused with --hardware, where `go2 mode stand` is a step of its own")
     domain = options.domain_for(domain, hardware)
     if not hardware:
-        options.warn_unused(context, "without --hardware", "confirmed")
+        options.warn_unused(context, "without --hardware", "confirmed", "unchecked")
     require_allowed((bundle := load_bundle(policy)).robot, hardware)
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
@@ -90,7 +92,8 @@ def controller(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
         )
     if hardware and not process.supervised():
-        take_over(lineup, settings, domain, interface, shadow, confirmed)
+        gate = partial(check.require_pass, config=config, unchecked=unchecked)
+        take_over(lineup, settings, domain, interface, shadow, confirmed, gate)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
     summary = service.run(lineup, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))

@@ -1,6 +1,7 @@
 """`go2 up` and `go2 demo`: the whole stack."""
 
 import time
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from go2_deploy.base import effects
 from go2_deploy.base.network import LOOPBACK, ros_domain
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import load_settings
-from go2_deploy.cli import options
+from go2_deploy.cli import check, options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
@@ -61,7 +62,9 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     if plan.hardware:
         options.warn_unused(context, "with --hardware", "seed")
     else:
-        options.warn_unused(context, "without --hardware", "share_domain", "confirmed")
+        options.warn_unused(context, "without --hardware", "share_domain", "confirmed", "unchecked")
+    if plan.shadow:
+        options.warn_unused(context, "with --shadow", "unchecked")
     if not plan.scene:
         options.warn_unused(context, "without --scene", "plugin")
     if not plan.ros:
@@ -105,6 +108,7 @@ def up(
     shadow: options.Shadow = False,
     share_domain: options.ShareDomain = False,
     confirmed: options.Confirmed = False,
+    unchecked: check.Unchecked = False,
     no_viewer: Annotated[bool, typer.Option("--no-viewer", help="Run without the page for a browser.")] = False,
     viewer_drive: Annotated[
         bool, typer.Option("--viewer-drive", help="With --hardware: let the viewer drive.")
@@ -119,7 +123,7 @@ def up(
 ) -> None:
     """Start the whole stack, stand up, and follow /cmd_vel until interrupted.
 
-    With --hardware it checks the robot, takes it over once you confirm, and leaves it lying.
+    With --hardware it checks the robot and the policy, takes the robot over once you confirm, and leaves it lying.
     Anything from --ros-args on goes to the bridge.
     """
     policy = options.policy_for(context, policy, config, robot)
@@ -153,7 +157,8 @@ def up(
             settings = load_settings(config).on_hardware()
             lineup = lineup_for(load_bundle(policy), settings)
             with line.paused():
-                take_over(lineup, settings, plan.domain, interface, shadow, confirmed)
+                gate = partial(check.require_pass, config=config, unchecked=unchecked)
+                take_over(lineup, settings, plan.domain, interface, shadow, confirmed, gate)
 
     with StatusLine() as line, running(plan, line.show, before_the_controller) as stack:
         if not stack.stop:

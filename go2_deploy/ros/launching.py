@@ -24,6 +24,7 @@ _ARGUMENTS = {
     "params_file": ("", "ROS parameters for the bridge"),
     "publish_map": ("false", "Publish the scene as a map, and map -> odom"),
     "confirmed": ("false", "On hardware: you have seen that the robot is clear, and it may be taken over"),
+    "unchecked": ("false", "On hardware: run a policy that has not passed its check"),
     "shadow": ("false", "On hardware: run the policy, and send nothing"),
     "robot_state_publisher": ("true", "Publish the legs' transforms"),
     "rviz": ("false", "Start RViz"),
@@ -38,7 +39,9 @@ def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[object]:
     go2 = [found] if (found := shutil.which("go2")) else [sys.executable, "-m", "go2_deploy"]
     command = [*go2, "up", *flags]
     command += [
-        f"--{name.replace('_', '-')}" for name in ("publish_map", "camera", "confirmed", "shadow") if name in on
+        f"--{name.replace('_', '-')}"
+        for name in ("publish_map", "camera", "confirmed", "unchecked", "shadow")
+        if name in on
     ]
     command += [
         f"--{name}={given[name]}"

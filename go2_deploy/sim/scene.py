@@ -1,5 +1,6 @@
 """A robot and its terrain as one MuJoCo model, from a shipped name, a terrain YAML or an MJCF."""
 
+import hashlib
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -72,6 +73,12 @@ class Scene:
         data = mujoco.MjData(self.model)
         mujoco.mj_kinematics(self.model, data)
         return data
+
+    def sha256(self) -> str:
+        """Of the compiled model, with the robot."""
+        content = np.empty(mujoco.mj_sizeModel(self.model), np.uint8)
+        mujoco.mj_saveModel(self.model, None, content)
+        return hashlib.sha256(content.data).hexdigest()
 
     def terrain_geoms(self) -> Indices:
         """Those that the robot can touch."""

@@ -12,6 +12,9 @@ from go2_deploy.base import resources, writing
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.errors import InputError
+from go2_deploy.evaluation.policy_check.failure import STALLED_SHARE
+from go2_deploy.evaluation.policy_check.finding import Finding
+from go2_deploy.evaluation.policy_check.first_walk import first_walk
 from go2_deploy.evaluation.policy_check.mistakes import Correction, corrections, other_hip_sign
 from go2_deploy.evaluation.policy_check.probe import (
     HOLD_S,
@@ -27,6 +30,7 @@ from go2_deploy.evaluation.policy_check.probe import (
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction
 from go2_deploy.policy.bundle import (
     DESCRIPTION_FILE,
+    AnyDescription,
     Bundle,
     Learned,
     description_text,
@@ -50,14 +54,6 @@ _COMPARED = {
     "cost_of_transport": ("cost of transport", ".2f"),
     "max_saturated_share": ("time at a motor's limit", ".0%"),
 }
-
-
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    passed: bool
-    detail: str
-    warning: bool = False
 
 
 @dataclass(frozen=True)
@@ -146,6 +142,13 @@ def _real_motors(ideal: Probe, measured: Probe, held: Stand) -> Finding:
     return Finding("motors", True, ". ".join(sentences), warning=worrying)
 
 
+def _of_a_walk(name: str, walk: Probe, detail: str) -> Finding:
+    if not walk.is_only_slow:
+        return Finding(name, not walk.faults, detail)
+    moves = walk.figures.get("speed_share", 1) >= STALLED_SHARE
+    return Finding(name, moves, detail, warning=moves, harmless=not moves)
+
+
 def _own_robot(walk: Probe, scene: Scene, settings: Settings) -> Finding:
     """For a policy that walks on the built-in robot, and not on the user's. Our own tells whose fault that is."""
     theirs = str(settings.sim.robot or "the robot of --config")
@@ -156,7 +159,7 @@ def _own_robot(walk: Probe, scene: Scene, settings: Settings) -> Finding:
         )
     else:
         cause = f"The shipped policy {ours} walks there, so this policy does not bear the difference"
-    return Finding("robot", False, f"on {theirs} {describe(walk)}. {cause}")
+    return _of_a_walk("robot", walk, f"on {theirs} {describe(walk)}. {cause}")
 
 
 def _try(correction: Correction, bundle: Learned, scene: Scene, settings: Settings) -> Probe:
@@ -189,15 +192,12 @@ def _better_hips(
 def _of_an_mpc(bundle: Bundle, scene: Scene, settings: Settings) -> Verdict:
     """It models the real motors, and has no trainer that its description could disagree with."""
     walk = probe(bundle, scene, settings)
-    findings = [Finding("trial", not walk.faults, describe(walk)), _standing(stand(bundle, scene, settings))]
+    findings = [_of_a_walk("trial", walk, describe(walk)), _standing(stand(bundle, scene, settings))]
     return Verdict(findings, 0, [], {settings.sim.motors: walk.figures})
 
 
-def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
+def _as_it_was_trained(bundle: Bundle, settings: Settings, track: Track) -> Verdict:
     """A bundle that has loaded has passed the check of its shapes."""
-    require_fed(bundle)
-    settings = settings.for_robot(bundle.robot)
-    settings.require_fit(bundle.robot)
     scene, ideal = as_trained(settings)
     require_pair(bundle.name, bundle.robot, scene.robot)
     warn_of_friction(scene, settings)
@@ -216,25 +216,44 @@ def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: wa
         inward_rad = walk.figures["hips_inward_rad"]
         detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
         return Verdict([*findings, Finding("trial", False, detail)], 1, [remedy])
-    findings.append(Finding("trial", not walk.faults, describe(walk)))
-    if walk.faults:
-        candidates = corrections(bundle.description)
-        return Verdict(findings, len(candidates), _remedies(candidates, attempt, track))
+    trial = _of_a_walk("trial", walk, describe(walk))
+    candidates = corrections(bundle.description) if walk.faults else []
+    remedies = _remedies(candidates, attempt, track)
+    findings.append(trial)
+    if trial.bars_the_robot:
+        return Verdict(findings, len(candidates), remedies)
     findings.append(_standing(stand(bundle, scene, ideal)))
     on_measured = probe(bundle, scene, measured := ideal.changed({"sim": {"motors": "measured"}}))
     findings.append(_real_motors(walk, on_measured, stand(bundle, scene, measured)))
-    return Verdict(findings, 0, [], {"ideal": walk.figures, "measured": on_measured.figures})
+    return Verdict(findings, len(candidates), remedies, {"ideal": walk.figures, "measured": on_measured.figures})
 
 
-def apply(bundle: Bundle, correction: Correction) -> Path:
-    """Rewrites the bundle's description, and returns where the old one is kept."""
+def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: walks) -> Verdict:
+    """First whether the description is right, and then, for a Go2, whether a real one would bear the policy."""
+    require_fed(bundle)
+    settings = settings.for_robot(bundle.robot)
+    settings.require_fit(bundle.robot)
+    # Another policy drives a robot that is declared damaged, so this one's description is tried on a sound robot.
+    sound = settings if bundle.spec.knows_damage() else settings.changed({"controller": {"damage": None}})
+    verdict = _as_it_was_trained(bundle, sound, track)
+    if bundle.robot is not GO2 or any(each.bars_the_robot for each in verdict.findings):
+        return verdict
+    return replace(verdict, findings=[*verdict.findings, *first_walk(bundle, settings, track)])
+
+
+def require_changeable(bundle: Bundle) -> None:
     if bundle.folder.resolve().is_relative_to(resources.CONFIG_DIR.resolve()):
         raise InputError(f"{bundle.folder}: a shipped policy is never changed. Copy it first.")
+
+
+def apply(bundle: Bundle, description: AnyDescription) -> Path:
+    """Rewrites the bundle's description, and returns where the old one is kept."""
+    require_changeable(bundle)
     path = bundle.folder / DESCRIPTION_FILE
     try:
         kept = keep_description(bundle.folder)
         with writing.replacing(path) as unfinished:
-            unfinished.write_text(description_text(correction.description), encoding="utf-8")
+            unfinished.write_text(description_text(description), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
     return kept

@@ -6,11 +6,12 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from go2_deploy import _core
 from go2_deploy.base import resources
-from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.evaluation.policy_check.failure import STALLED_SHARE
 from go2_deploy.evaluation.trials import metrics
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run import Fell, Run, apart_m
@@ -24,6 +25,10 @@ from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene, load_scene
 
 T = TypeVar("T")
+R = TypeVar("R")
+
+SLOW_SHARE = 0.55
+"""Of the commanded speed."""
 
 _SPEED, _YAW_RATE = 0.5, 0.8
 _RAMP_S, _MEASURE_S = 0.6, 1.6
@@ -32,7 +37,7 @@ _STOP_S, HOLD_S = 1.5, 10.0
 
 _SIGNS = {
     # name: (ideal, how far from it a working policy may be, what to say beyond that)
-    "speed_share": (0.95, 0.4, "walks at {:.0%} of the commanded speed"),
+    "speed_share": (0.95, 0.95 - SLOW_SHARE, "walks at {:.0%} of the commanded speed"),
     "veer": (0.0, 0.25, "veers by {:.2f} m/s or rad/s when told to go straight"),
     "yaw_rate_share": (0.85, 0.5, "turns at {:.0%} of the commanded rate"),
     "max_tilt_deg": (0.0, 25.0, "tilts by {:.0f} degrees"),
@@ -62,6 +67,14 @@ class Probe:
         return [_SIGNS[name][2].format(self.figures[name]) for name, badness in self._badness().items() if badness > 1]
 
     @property
+    def is_only_slow(self) -> bool:
+        """A robot that hardly moves has a great cost of transport, and that is no thrashing."""
+        faults = {name for name, badness in self._badness().items() if badness > 1}
+        slow = {name for name in faults & {"speed_share", "yaw_rate_share"} if self.figures[name] < 1}
+        excused = {"cost_of_transport"} if self.figures.get("speed_share", 1) < STALLED_SHARE else set()
+        return bool(slow) and not self.fall and faults <= slow | excused
+
+    @property
     def cost(self) -> float:
         return math.inf if self.fall else sum(badness**2 for badness in self._badness().values())
 
@@ -83,7 +96,7 @@ class Stand:
     fall: str | None = None
 
 
-Track = Callable[[Iterable[Probe], int], Iterable[Probe]]
+Track = Callable[[Iterable[Any], int], Iterable[Any]]
 """Shows the progress of so many walks."""
 
 
@@ -100,10 +113,13 @@ def as_trained(settings: Settings) -> tuple[Scene, Settings]:
     """Trainers have ideal motors. On others, a sound description could be "corrected" to make up for them."""
     scene = load_scene(resources.SHIPPED + "flat", settings.sim)
     settings = fleet.one_robot(scene, settings, 0)
+    # Nor does a trainer hold its policy back.
+    limits = load_settings().controller.model_dump(include={"max_speed", "require_remote", "seen_ground_only"})
+    settings = settings.changed({"controller": limits})
     return scene, with_trial_friction(scene, settings).changed({"sim": {"motors": "ideal"}})
 
 
-def probe_each(walk: Callable[[T], Probe], candidates: Sequence[T], track: Track) -> list[Probe]:
+def probe_each(walk: Callable[[T], R], candidates: Sequence[T], track: Track) -> list[R]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(track(pool.map(walk, candidates), len(candidates)))
 

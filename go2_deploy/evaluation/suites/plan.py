@@ -8,9 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import mujoco
-import numpy as np
-
 from go2_deploy.base import effects, formats, plugins, reading, resources, schemas
 from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
@@ -87,15 +84,13 @@ class Condition:
     """The keys of `Lifting` that hold."""
 
     def record(self) -> dict[str, Any]:
-        content = np.empty(mujoco.mj_sizeModel(self.scene.model), np.uint8)
-        mujoco.mj_saveModel(self.scene.model, None, content)
         return {
             "name": self.name,
             "scene": self.entry.model_dump(mode="json", exclude_defaults=False)
             if self.entry.has_shapes
             else {"name": self.entry.name},
             "route": self.entry.model_dump(mode="json", include=set(Route.model_fields)),
-            "scene_sha256": hashlib.sha256(content.data).hexdigest(),
+            "scene_sha256": self.scene.sha256(),
             "command": self.task.model_dump(mode="json"),
             "fault": self.fault,
             "ladder": self.ladder,

@@ -22,6 +22,7 @@ from go2_deploy.sim.scene import Scene
 
 COMMAND_PERIOD_S = 0.05
 """Nav2's default rate."""
+SAMPLE_PERIOD_S = 0.01
 SETTLE_S = 0.5
 """Between starting the policy and the first command."""
 
@@ -61,6 +62,8 @@ class LockstepRig:
         real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
         lidar = settings.lidar.raw_fields() if like_hardware else settings.lidar.fields()
         self._dropper = dropper
+        self.samples: list[_core.RobotState] | None = None
+        """While this is a list, `drive` adds the robot's state to it every `SAMPLE_PERIOD_S`."""
         self._plant, self._recording = plant, (recorder, Log(lineup.walk.description)) if recorder else None
         self.lockstep = _sim.Lockstep(
             lineup.robot.kind,
@@ -103,7 +106,12 @@ class LockstepRig:
     def drive(self, command: _core.VelocityCommand | None) -> None:
         if command:
             self.lockstep.command(command)
-        self.advance(COMMAND_PERIOD_S)
+        if self.samples is None:
+            self.advance(COMMAND_PERIOD_S)
+            return
+        for _ in range(round(COMMAND_PERIOD_S / SAMPLE_PERIOD_S)):
+            self.advance(SAMPLE_PERIOD_S)
+            self.samples.append(self.status().state)
 
     def advance(self, duration_s: float) -> None:
         self.lockstep.advance(duration_s)
