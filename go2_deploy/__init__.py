@@ -26,6 +26,7 @@ _HOMES = {
     "State": "evaluation.trials.state",
     "TaskRobot": "evaluation.trials.task_robot",
     "import_policy": "api.commands",
+    "stress_policy": "api.commands",
     "load_policy": "api.commands",
     "read_recording": "recording.signals",
     "observation": "train.contract",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from go2_deploy.api.commands import load_policy as load_policy
     from go2_deploy.api.commands import run_suite as run_suite
     from go2_deploy.api.commands import run_trial as run_trial
+    from go2_deploy.api.commands import stress_policy as stress_policy
     from go2_deploy.api.python_policy import PythonPolicy as PythonPolicy
     from go2_deploy.api.simulation import Simulation as Simulation
     from go2_deploy.errors import Go2Error as Go2Error

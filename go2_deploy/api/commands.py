@@ -1,4 +1,4 @@
-"""`go2 trial`, `go2 suite` and `go2 policy import`, as functions."""
+"""`go2 trial`, `go2 suite`, `go2 policy import` and `go2 policy stress`, as functions."""
 
 import json
 import os
@@ -9,10 +9,13 @@ from typing import Annotated, Any, cast
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from go2_deploy.api.candidates import candidates
 from go2_deploy.api.names import Config, Name, PolicyName, PolicyNames, listed
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.policy_check.search import import_by_search
+from go2_deploy.evaluation.stress import plan as stress_plan
+from go2_deploy.evaluation.stress.runner import run_stress
 from go2_deploy.evaluation.suites import output_folder, plan, runner
 from go2_deploy.evaluation.trials import trial
 from go2_deploy.policy.bundle import Bundle, load_bundle
@@ -30,6 +33,13 @@ _Values = Annotated[float | Sequence[float] | str, BeforeValidator(_as_flag)]
 
 def _path(file: File | None) -> Path | None:
     return None if file is None else Path(file)
+
+
+def _warn_of_unused(workers: int | None, cluster: str | None, force: bool, out: File | None) -> None:
+    if workers and cluster:
+        warn("workers has no effect with cluster.")
+    if force and not out:
+        warn("force has no effect without out, since the next free folder is taken.")
 
 
 @checked
@@ -85,13 +95,9 @@ def run_suite(
     domain: Annotated[int, Field(ge=0, le=runner.MAX_DOMAIN)] | None = None,
 ) -> dict[str, Any]:
     """Runs a suite as `go2 suite` does. Returns its `results.json`, with the results' folder under `folder`."""
-    for unused, note in (
-        (domain is not None and not live, "domain has no effect without live."),
-        (workers and cluster, "workers has no effect with cluster."),
-        (force and not out, "force has no effect without out, since the next free folder is taken."),
-    ):
-        if unused:
-            warn(note)
+    if domain is not None and not live:
+        warn("domain has no effect without live.")
+    _warn_of_unused(workers, cluster, force, out)
     policies = cast(tuple[str, ...], policy)
     request = plan.Request(
         str(suite), policies, tuple(only), seed, runs, _path(config), _path(robot), live, like_hardware
@@ -107,6 +113,31 @@ def run_suite(
         1 if domain is None else domain,
     )
     return json.loads((folder / output_folder.RESULTS).read_text("utf-8")) | {"folder": str(folder)}
+
+
+@checked
+def stress_policy(
+    policy: PolicyNames,
+    *,
+    only: Annotated[Sequence[str], BeforeValidator(listed)] = (),
+    seed: Seed = 0,
+    runs: Annotated[int, Field(ge=1, le=99)] = 3,
+    robots: Annotated[int, Field(ge=1, le=10_000)] = 40,
+    out: File | None = None,
+    force: bool = False,
+    apply: bool = False,
+    workers: Annotated[int, Field(ge=1, le=1024)] | None = None,
+    cluster: str | None = None,
+    like_hardware: bool = False,
+    robot: File | None = None,
+    config: File | None = None,
+) -> dict[str, Any]:
+    """Returns what `go2 policy stress --json` prints, with the results' folder under `folder`."""
+    _warn_of_unused(workers, cluster, force, out)
+    request = stress_plan.Request(tuple(only), seed, runs, robots, _path(config), _path(robot), like_hardware)
+    planned = stress_plan.load_plan(candidates(list(cast(tuple[str, ...], policy))), request)
+    results, folder = run_stress(planned, _path(out), workers, cluster, force, apply)
+    return results | {"folder": str(folder)}
 
 
 @checked

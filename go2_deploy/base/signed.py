@@ -10,7 +10,7 @@ from go2_deploy.base import writing
 from go2_deploy.errors import InputError
 
 MAX_BYTES = 10_000_000
-_COMMENTS = {".yaml": "# {}\n", ".yml": "# {}\n", ".html": "<!-- {} -->\n"}
+_COMMENTS = {".yaml": "# {}\n", ".yml": "# {}\n", ".py": "# {}\n", ".html": "<!-- {} -->\n"}
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from go2_deploy.base import resources
-from go2_deploy.cli import check, options
+from go2_deploy.cli import check, options, stress
 from go2_deploy.cli.console import print_json, print_table, results
 from go2_deploy.errors import InputError
-from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, Learned, load_bundle
+from go2_deploy.policy.bundle import Bundle, Learned, is_bundle, load_bundle
 from go2_deploy.policy.description import Term
 
 app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
@@ -37,12 +37,6 @@ def _summary(bundle: Bundle) -> dict[str, Any]:
     }
 
 
-def _is_bundle(folder: Path) -> bool:
-    """Other trainers write a deploy.yaml too."""
-    description = folder / DESCRIPTION_FILE
-    return description.is_file() and ((folder / MODEL_FILE).exists() or b"controller:" in description.read_bytes())
-
-
 @app.command("list")
 def list_(
     folders: Annotated[list[Path] | None, typer.Argument(help="Also list the bundles in these folders.")] = None,
@@ -53,7 +47,7 @@ def list_(
     for folder in folders or []:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
-        names += [str(each.absolute()) for each in [folder, *sorted(folder.iterdir())] if _is_bundle(each)]
+        names += [str(each.absolute()) for each in [folder, *sorted(folder.iterdir())] if is_bundle(each)]
     rows, errors = [], []
     for name in names:
         try:
@@ -236,3 +230,4 @@ def import_(
 
 
 app.command()(check.check)
+app.command()(stress.stress)

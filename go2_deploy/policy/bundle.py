@@ -84,6 +84,12 @@ def described(document: object, source: Path) -> AnyDescription:
     return schemas.validate(Description, document, source)
 
 
+def is_bundle(folder: Path) -> bool:
+    """Other trainers write a deploy.yaml too."""
+    description = folder / DESCRIPTION_FILE
+    return description.is_file() and ((folder / MODEL_FILE).exists() or b"controller:" in description.read_bytes())
+
+
 def member(folder: Path, name: str) -> Path:
     path = folder / name
     if not path.is_file():

@@ -1,6 +1,5 @@
 """How a policy fails. The check and the stress test both judge by this."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -98,6 +97,6 @@ def stalling(speed_share: float) -> Sign:
 
 
 def overheating(hottest: heat.Heat, hot_c: float) -> Sign:
-    rise_c = (hottest.settles_c - heat.AIR_C) * (1 - math.exp(-ONE_WALK_S / heat.COOLING_S))
+    rise_c = heat.after_c(ONE_WALK_S, hottest.settles_c) - heat.AIR_C
     share = rise_c / max(hot_c - heat.AIR_C, 1)
     return Sign("overheats", share, f"{hottest.joint} is heading for {hottest.settles_c:.0f} °C")

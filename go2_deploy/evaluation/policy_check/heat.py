@@ -27,6 +27,10 @@ def hottest(states: list[_core.RobotState], motors: list[_core.MotorSpec]) -> He
     return Heat(JOINTS[rises_c.argmax()], AIR_C + float(rises_c.max()))
 
 
+def after_c(time_s: float, settles_c: float, start_c: float | None = None) -> float:
+    return settles_c + ((start_c or AIR_C) - settles_c) * math.exp(-time_s / COOLING_S)
+
+
 def time_to_reach_s(limit_c: float, settles_c: float, start_c: float | None = None) -> float:
     """Infinite if it settles under the limit. Without `start_c`, the motor starts as warm as the air."""
     start_c = start_c or AIR_C

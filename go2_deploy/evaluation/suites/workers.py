@@ -9,15 +9,23 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 from go2_deploy.base import process
 from go2_deploy.errors import SetupError, disk_fault
-from go2_deploy.evaluation.suites.job import Job
 
 Result = dict[str, Any]
 
 _CONNECT_S = 10
+
+
+class Job(Protocol):
+    """It is pickled, and sent to a worker."""
+
+    def run(self, domain: int) -> Result: ...
+
+    def error(self, cause: str) -> Result:
+        """The result of a job that was lost."""
 
 
 def _start_worker(parent: int) -> None:

@@ -1,0 +1,1 @@
+"""`go2 policy stress`: where a policy fails, as one thing after another gets worse."""
