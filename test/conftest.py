@@ -102,6 +102,12 @@ def no_plugins(monkeypatch):
 
 
 @pytest.fixture
+def no_first_walk(monkeypatch):
+    """For tests of what the policy check makes of a description. The rest of it takes four times as long."""
+    monkeypatch.setattr("go2_deploy.evaluation.policy_check.check.first_walk", lambda *_: [])
+
+
+@pytest.fixture
 def page():
     import browser
 

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import yaml
+from planted import changed_blind, term
 from support import SHARED, needs_shared, ready_rig, xyz
 
 from go2_deploy import _core
@@ -13,9 +14,7 @@ from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.importers.importing import import_policy
 from go2_deploy.robots.go2.joints import JOINTS
 
-
-def term(description, name):
-    return next(each for each in description["inputs"][0]["terms"] if each["term"] == name)
+pytestmark = pytest.mark.usefixtures("no_first_walk")
 
 
 def each_joint(change):
@@ -118,13 +117,6 @@ def test_a_trace_names_the_first_term_that_differs(go2, tmp_path):
         (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
         ended = go2("policy", "check", folder)
         assert ended.status == 1 and named in ended.out
-
-
-def changed_blind(folder, change):
-    description = yaml.safe_load((planted("blind", None, folder) / "deploy.yaml").read_text())
-    change(description)
-    (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
-    return folder
 
 
 def test_blind_without_its_trim_raises_no_alarm_and_is_compared_on_both_motors(go2, tmp_path):

@@ -82,7 +82,7 @@ def test_observations_and_targets_are_numpys(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", FACTS)
-def test_the_check_alarms_only_at_the_one_that_does_not_walk(go2, tmp_path, name):
+def test_only_the_one_that_does_not_walk_fails_as_it_was_trained(go2, tmp_path, no_first_walk, name):
     ended = go2("policy", "check", imported(name, tmp_path).folder)
     if name == "mjlab_velocity":
         assert ended.status == 1 and "0% of the commanded speed" in ended.out and "None of" in ended.out

@@ -80,7 +80,7 @@ def _stairs(usual: Ordeal) -> Finding:
     up_m = min(abilities.step_m, _STAIR_RISE_M)
     down_m = min(abilities.drop_m, _STAIR_RISE_M)
     failures = [
-        f"{failure.how} on stairs of {100 * abs(rise_m):g} cm {way}"
+        f"{failure.how} on stairs of {100 * abs(rise_m):g} cm {way} ({failure.detail})"
         for way, rise_m in (("up", up_m), ("down", -down_m))
         if (failure := replace(usual, obstacle=flight(rise_m)).undergo().failure)
     ]

@@ -43,6 +43,10 @@ def flight(rise_m: float) -> dict[str, Any]:
     return {"type": "stairs", "steps": 3, "rise_m": rise_m, "tread_m": 0.31}
 
 
+def _within(value: float, bounds: tuple[float, float]) -> float:
+    return min(max(value, bounds[0]), bounds[1])
+
+
 def _quick_rad_s(states: list[_core.RobotState]) -> float:
     """The RMS joint speed that is too quick to be a stride, since many sound policies trot on the spot."""
     speeds = np.array([state.dq[: len(JOINTS)] for state in states])
@@ -86,8 +90,7 @@ class Ordeal:
 
     def _allowed(self, run: Run, vx: float = 0, vy: float = 0, wz: float = 0) -> _core.Twist:
         ranges = self.lineup.walk.description.commands
-        within = np.clip([vx, vy, wz], *zip(ranges.vx, ranges.vy, ranges.wz, strict=True))
-        return run.allowed(_core.Twist(*within))
+        return run.allowed(_core.Twist(_within(vx, ranges.vx), _within(vy, ranges.vy), _within(wz, ranges.wz)))
 
     def _ramp_s(self, twist: _core.Twist) -> float:
         return _RAMP_S + twist.vx / self.settings.controller.max_acceleration

@@ -9,7 +9,7 @@ from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION
 from go2_deploy.policy.bundle import Bundle, Learned, assemble
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.go2.fleet import FLEET
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.robots.go2.motors import MODEL_FIELDS
 from go2_deploy.sim.plant import encoder_zeros_rad, tuned
 
@@ -69,8 +69,9 @@ def joint_friction(ordeal: Ordeal, more_nm: float) -> Ordeal:
 
 
 def weakness(ordeal: Ordeal, lost_share: float) -> Ordeal:
-    strengths = ordeal.settings.sim.motor_strength or dict.fromkeys(LEGS, 1.0)
-    return _sim(ordeal, motor_strength={leg: each * (1 - lost_share) for leg, each in strengths.items()})
+    strengths = ordeal.settings.sim.motor_strength or {}
+    weaker = {leg: each * (1 - lost_share) for leg, each in strengths.items()}
+    return _sim(ordeal, motor_strength=weaker or 1 - lost_share)
 
 
 def heavier_rotors(ordeal: Ordeal, more_kg_m2: float) -> Ordeal:

@@ -1,0 +1,36 @@
+"""Copies of the shipped `blind` with a weakness planted in them."""
+
+import shutil
+
+import yaml
+
+from go2_deploy.base import resources
+
+
+def term(description, name):
+    return next(each for each in description["inputs"][0]["terms"] if each["term"] == name)
+
+
+def changed_blind(folder, change=lambda _: None):
+    shutil.copytree(resources.shipped("policies")["blind"], folder)
+    description = yaml.safe_load((folder / "deploy.yaml").read_text())
+    change(description)
+    (folder / "deploy.yaml").write_text(yaml.safe_dump(description))
+    return folder
+
+
+def twitchy(description):
+    """It answers the gyro too strongly, and so shakes with a little delay."""
+    term(description, "base_ang_vel").update(scale=1.15)
+
+
+def splayed(description):
+    """It stands so wide that its hips overheat."""
+    for joint in description["joints"]:
+        if "hip" in joint["name"]:
+            joint["action_offset_rad"] = joint["default_rad"] + (0.35 if joint["name"][1] == "L" else -0.35)
+
+
+def slow(description):
+    command = term(description, "velocity_command")
+    command.update(trim=None, scale=[0.4 * each for each in command.get("scale", [1])])
