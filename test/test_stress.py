@@ -88,12 +88,16 @@ def test_where_no_drawn_robot_fails_the_combination_lies_beyond_the_fleet(go2):
 
 
 def test_apply_writes_what_was_measured_and_a_slow_policy_is_told_of_the_trim(go2, tmp_path):
-    folder = changed_blind(tmp_path / "mine", slow)
+    def boastful(description):
+        slow(description)
+        description["abilities"]["gap_m"] = 0.3
+
+    folder = changed_blind(tmp_path / "mine", boastful)
     before = (folder / "deploy.yaml").read_text()
-    ended = go2("policy", "stress", folder, "--only=step_m", "--apply", *BRIEFLY, "--json")
+    ended = go2("policy", "stress", folder, "--only=gap_m", "--apply", *BRIEFLY, "--json")
     (policy,) = ended.json["policies"]
     abilities = load_bundle(str(folder)).description.abilities
-    assert abilities.step_m == max(policy["edges"]["step_m"], 0.02) < 0.2
+    assert abilities.gap_m == policy["edges"]["gap_m"] < 0.1
     assert abilities.drop_m == yaml.safe_load(before)["abilities"]["drop_m"]
     assert (folder / "deploy.before-1.yaml").read_text() == before
     assert "trim:" in " ".join(policy["suggestions"])

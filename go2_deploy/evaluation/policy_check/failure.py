@@ -12,8 +12,8 @@ DANGEROUS: tuple[How, ...] = ("falls", "shakes", "runs away")
 STALLED_SHARE = 0.2
 """Of the commanded speed."""
 _CREEP_M_S = 0.15
-# Policies that trot on the spot reach 0.8 and 1.0. Those that shake rock at 1.5 or more.
-_ROCKING_RAD_S = 1.2
+_ROCKING_RAD_S = 1.35
+"""Policies that trot on the spot reach 1.0, and those that shake 1.5 or more."""
 _TREMBLING_RAD_S = 1.6
 ONE_WALK_S = 900.0
 """A policy overheats if it cannot walk for so long."""
@@ -80,9 +80,10 @@ def rocking(rate_rad_s: float) -> Sign:
     return Sign("shakes", rate_rad_s / _ROCKING_RAD_S, f"its body rocks at {rate_rad_s:.1f} rad/s under a zero command")
 
 
-def trembling(speed_rad_s: float) -> Sign:
-    detail = f"its joints tremble at {speed_rad_s:.1f} rad/s under a zero command"
-    return Sign("shakes", speed_rad_s / _TREMBLING_RAD_S, detail)
+def trembling(quick_rad_s: float, striding_rad_s: float) -> Sign:
+    """Light legs ring at each footfall, so it counts only where it outweighs the strides."""
+    detail = f"its joints tremble at {quick_rad_s:.1f} rad/s under a zero command"
+    return Sign("shakes", quick_rad_s / max(_TREMBLING_RAD_S, striding_rad_s), detail)
 
 
 def speeding(made_m_s: float, asked_m_s: float) -> Sign:

@@ -82,7 +82,7 @@ def _stairs(usual: Ordeal) -> Finding:
     failures = [
         f"{failure.how} on stairs of {100 * abs(rise_m):g} cm {way} ({failure.detail})"
         for way, rise_m in (("up", up_m), ("down", -down_m))
-        if (failure := replace(usual, obstacle=flight(rise_m)).undergo().failure)
+        if (failure := replace(usual, obstacle=flight(rise_m, steps=3)).undergo().failure)
     ]
     if not failures:
         return Finding("stairs", True, f"it takes stairs of {100 * up_m:g} cm up and {100 * down_m:g} cm down")

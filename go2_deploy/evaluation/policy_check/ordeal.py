@@ -38,21 +38,25 @@ _AFTER_PUSH_S = 2.0
 _ABOVE_A_STRIDE_HZ = 12.0
 
 
-def flight(rise_m: float) -> dict[str, Any]:
+Segments = list[dict[str, Any]]
+
+
+def flight(rise_m: float, steps: int) -> Segments:
     """The controller lets a robot onto any flight whose single steps it can take, so one step would prove little."""
-    return {"type": "stairs", "steps": 3, "rise_m": rise_m, "tread_m": 0.31}
+    return [{"type": "stairs", "steps": steps, "rise_m": rise_m, "tread_m": 0.31}]
 
 
 def _within(value: float, bounds: tuple[float, float]) -> float:
     return min(max(value, bounds[0]), bounds[1])
 
 
-def _quick_rad_s(states: list[_core.RobotState]) -> float:
-    """The RMS joint speed that is too quick to be a stride, since many sound policies trot on the spot."""
+def _joint_speeds_rad_s(states: list[_core.RobotState]) -> tuple[float, float]:
+    """The RMS of the part that is too quick for a stride, and of the rest. Many sound policies trot on the spot."""
     speeds = np.array([state.dq[: len(JOINTS)] for state in states])
     spectrum = np.fft.rfft(speeds, axis=0)
     spectrum[np.fft.rfftfreq(len(speeds), SAMPLE_PERIOD_S) < _ABOVE_A_STRIDE_HZ] = 0
-    return float(np.sqrt(np.mean(np.fft.irfft(spectrum, len(speeds), axis=0) ** 2)))
+    quick = np.fft.irfft(spectrum, len(speeds), axis=0)
+    return math.sqrt(np.mean(quick**2)), math.sqrt(np.mean((speeds - quick) ** 2))
 
 
 def _sampled(
@@ -77,8 +81,7 @@ class Ordeal:
     like_hardware: bool = False
     speed_m_s: float = USUAL_SPEED_M_S
     push_m_s: float = 0.0
-    obstacle: dict[str, Any] | None = None
-    """A segment of terrain."""
+    obstacle: Segments | None = None
 
     @staticmethod
     def on_the_level(lineup: Lineup, settings: Settings, like_hardware: bool) -> "Ordeal":
@@ -106,16 +109,17 @@ class Ordeal:
         run.drive(_core.Twist(), _STOP_S)
         creep_x, creep_y, standing = _sampled(run, rig, _core.Twist(), _STAND_S)
 
+        quick_rad_s, striding_rad_s = _joint_speeds_rad_s(standing)
         hottest = heat.hottest(walking, motors_of(self.floor, settings.sim))
         figures = {
             "speed_share": vx / ahead.vx if ahead.vx else 1.0,
             "rocking_rad_s": math.sqrt(np.mean([state.gyro.x**2 + state.gyro.y**2 for state in standing])),
-            "trembling_rad_s": _quick_rad_s(standing),
+            "trembling_rad_s": quick_rad_s,
             "settles_c": hottest.settles_c,
         }
         signs = [
             failure.rocking(figures["rocking_rad_s"]),
-            failure.trembling(figures["trembling_rad_s"]),
+            failure.trembling(quick_rad_s, striding_rad_s),
             failure.speeding(math.hypot(vx, vy), ahead.vx),
             failure.speeding(math.hypot(creep_x, creep_y), 0),
             failure.stalling(figures["speed_share"]),
@@ -136,7 +140,7 @@ class Ordeal:
     def _plan(self) -> RunPlan:
         if not self.obstacle:
             return RunPlan(self.floor, self.lineup, Track(), self.settings, self.seed, self.like_hardware)
-        segments = [{"type": "flat", "length_m": 1.5}, self.obstacle, {"type": "flat", "length_m": 1.0}]
+        segments = [{"type": "flat", "length_m": 1.5}, *self.obstacle, {"type": "flat", "length_m": 1.0}]
         terrain = schemas.validate(Terrain, {"segments": segments}, "obstacle")
         scene = terrain_scene(terrain, Path("obstacle"), self.settings.sim)
         unchecked = {"ledge_stop": False, "blocked_time_s": None, "seen_ground_only": False}

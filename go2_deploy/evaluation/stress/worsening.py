@@ -14,6 +14,7 @@ from go2_deploy.robots.go2.motors import MODEL_FIELDS
 from go2_deploy.sim.plant import encoder_zeros_rad, tuned
 
 _LEAST_FRICTION = 0.02
+_TRENCHES_APART_M = (0.83, 0.96, 1.09)
 
 
 def _sim(ordeal: Ordeal, **changes: Any) -> Ordeal:
@@ -107,8 +108,11 @@ def pushes(ordeal: Ordeal, push_m_s: float) -> Ordeal:
 
 
 def stairs(sign: int, ordeal: Ordeal, rise_m: float) -> Ordeal:
-    return replace(ordeal, obstacle=flight(sign * rise_m))
+    return replace(ordeal, obstacle=flight(sign * rise_m, steps=6))
 
 
 def gap(ordeal: Ordeal, width_m: float) -> Ordeal:
-    return replace(ordeal, obstacle={"type": "trench", "length_m": width_m})
+    """Several, unevenly spaced, since any policy steps over one by luck."""
+    trench = {"type": "trench", "length_m": width_m}
+    others = [each for apart_m in _TRENCHES_APART_M for each in ({"type": "flat", "length_m": apart_m}, trench)]
+    return replace(ordeal, obstacle=[trench, *others])
