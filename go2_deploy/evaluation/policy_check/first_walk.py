@@ -100,8 +100,7 @@ def as_simulated(settings: Settings) -> Settings:
 
 def first_walk(bundle: Bundle, given: Settings, track: Track) -> list[Finding]:
     settings = as_simulated(given)
-    speed_m_s = min(settings.controller.max_speed, bundle.description.commands.vx[1])
-    drawn = replace(Ordeal.on_the_level(lineup_for(bundle, settings), settings, True), speed_m_s=speed_m_s)
+    drawn = Ordeal.on_the_level(lineup_for(bundle, settings), settings, like_hardware=True)
     usual = drawn.changed({"sim": {"fleet": False}})
     # The longest comes first, so that the threads end together.
     jobs: list[Callable[[], Finding | Outcome]] = [partial(each, usual) for each in (_delay, _heat, _stairs)]
@@ -109,6 +108,6 @@ def first_walk(bundle: Bundle, given: Settings, track: Track) -> list[Finding]:
     results = probe_each(lambda job: job(), jobs, track)
 
     what = "robots of the fleet" if settings.sim.fleet else "runs on your robot"
-    fleet = _fleet([each for each in results if isinstance(each, Outcome)], what, speed_m_s)
+    fleet = _fleet([each for each in results if isinstance(each, Outcome)], what, drawn.speed_m_s)
     findings = [fleet, *(each for each in results if isinstance(each, Finding))]
     return [each if each.passed else replace(each, warning=False) for each in findings]

@@ -85,8 +85,11 @@ class Ordeal:
 
     @staticmethod
     def on_the_level(lineup: Lineup, settings: Settings, like_hardware: bool) -> "Ordeal":
+        """`like_hardware` walks as fast as the robot will be allowed to."""
         floor = load_scene(resources.SHIPPED + "flat", settings.sim)
-        return Ordeal(lineup, settings, floor, like_hardware=like_hardware)
+        wanted_m_s = settings.controller.max_speed if like_hardware else USUAL_SPEED_M_S
+        speed_m_s = min(wanted_m_s, lineup.walk.description.commands.vx[1])
+        return Ordeal(lineup, settings, floor, like_hardware=like_hardware, speed_m_s=speed_m_s)
 
     def changed(self, changes: dict[str, Any]) -> "Ordeal":
         return replace(self, settings=self.settings.changed(changes))
@@ -145,7 +148,7 @@ class Ordeal:
         scene = terrain_scene(terrain, Path("obstacle"), self.settings.sim)
         unchecked = {"ledge_stop": False, "blocked_time_s": None, "seen_ground_only": False}
         settings = self.settings.changed({"controller": unchecked})
-        ahead_m_s = min(self.speed_m_s, self.lineup.walk.description.commands.vx[1]) or USUAL_SPEED_M_S
+        ahead_m_s = min(self.speed_m_s, USUAL_SPEED_M_S) or USUAL_SPEED_M_S
         return RunPlan(scene, self.lineup, Cross(vx=ahead_m_s), settings, self.seed, self.like_hardware)
 
     def _perform(self, run: Run, rig: LockstepRig, plan: RunPlan, settings: Settings) -> Outcome:

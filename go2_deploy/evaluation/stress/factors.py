@@ -215,7 +215,7 @@ _ALL = (
     ),
     Factor(
         "heat_s",
-        "walking until too hot",
+        "walking time",
         "min",
         real=ONE_WALK_S,
         evidence="assumed, for one walk",

@@ -69,6 +69,7 @@ def edge(key: str, with_heat: bool, ordeal: Ordeal) -> Row:
             "borne": borne,
             "failure": asdict(failure) if failure else None,
             "way": name if failure else "",
+            "with_heat": with_heat and factor.heats,
             "tries": [[amount, tries[amount].nearness] for amount in sorted(tries)],
         }
     return found
@@ -98,7 +99,7 @@ def mildest_of_a_real_robot(with_heat: bool, ordeal: Ordeal) -> Row:
     """Of the seed's robot, which is known to fail."""
     drawn = fleet.draw(ordeal.floor, ordeal.changed({"sim": {"fleet": True}}).settings, ordeal.seed) or {}
     flaws = {
-        f"{section}.{key}": {section: {key: value}}
+        f"{section}.{key}" + f" of {value}" * isinstance(value, float): {section: {key: value}}
         for section, values in drawn.items()
         for key, value in values.items()
     }

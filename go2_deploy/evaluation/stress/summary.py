@@ -38,7 +38,8 @@ def _search(plan: StressPlan, name: str, factor: Factor, seed: int, done: Done) 
         return _until_hot(plan, walk)
     found = done[name, factor.key, seed]
     is_a_walk = not factor.ability and factor.key != "push_m_s"
-    return found | {"tries": [[0.0, walk["nearness"] * is_a_walk], *found["tries"]]}
+    plain = done[name, WALK, seed] if found["with_heat"] else walk
+    return found | {"tries": [[0.0, plain["nearness"] * is_a_walk], *found["tries"]]}
 
 
 def _factor(plan: StressPlan, name: str, factor: Factor, done: Done) -> Row:

@@ -43,7 +43,7 @@ def _edge(policy: Row, key: str) -> str:
 
 def _of_the_fleet(policy: Row, what: str) -> str:
     fleet = policy["fleet"]
-    share = f"so its true share lies at {_interval(fleet)}"
+    share = f"so it would survive {_interval(fleet)} of all, with 95 % confidence"
     failures = f" It {_failures(fleet)}." if fleet["failures"] else ""
     return f"{policy['name']} survives {fleet['survived']} of {fleet['runs']} {what}, {share}.{failures}"
 
