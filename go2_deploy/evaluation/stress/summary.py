@@ -95,12 +95,12 @@ def _mildest(name: str, done: Done) -> Row | None:
     }
 
 
-def _score(factors: dict[str, Row], fleet: Row | None) -> float:
+def _score(factors: dict[str, Row], fleet: Row | None, walk: Row) -> float:
     """From 0 to 100. Half is the share of the fleet, and half the margins, of which one at the real range has half."""
     margins = [each["edge"] / (each["edge"] + FACTORS[key].real) for key, each in factors.items()]
     halves = [statistics.fmean(margins)] if margins else []
     halves += [fleet["share"]] if fleet else []
-    return round(100 * statistics.fmean(halves or [0]), 1)
+    return round(100 * statistics.fmean(halves or [walk["share"]]), 1)
 
 
 def _could_be_trimmed(candidate: Candidate) -> bool:
@@ -115,13 +115,14 @@ def _policy(plan: StressPlan, candidate: Candidate, done: Done) -> Row:
     factors = {each.key: _factor(plan, name, each, done) for each in plan.factors_of(candidate)}
     robots = [done[name, FLEET, seed] for seed in plan.robot_seeds]
     fleet = _tally(robots) if robots else None
+    walk = _tally([done[name, WALK, seed]["but_for_heat"] for seed in plan.seeds])
     return {
         "name": name,
         "sha256": candidate.bundle.sha256,
-        "score": _score(factors, fleet),
+        "score": _score(factors, fleet, walk),
         "edges": {key: each["edge"] for key, each in factors.items()},
         "factors": factors,
-        "walk": _tally([done[name, WALK, seed]["but_for_heat"] for seed in plan.seeds]),
+        "walk": walk,
         "fleet": fleet,
         "mildest": _mildest(name, done),
         "engine": _engine(plan, name, done),

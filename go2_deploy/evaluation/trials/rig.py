@@ -59,11 +59,11 @@ class LockstepRig:
         dropper: Callable[[int], None] | None = None,
         like_hardware: bool = False,
     ) -> None:
+        self.samples: list[_core.RobotState] | None = None
+        """While this is a list, `drive` adds the robot's state to it every `SAMPLE_PERIOD_S`."""
         real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
         lidar = settings.lidar.raw_fields() if like_hardware else settings.lidar.fields()
         self._dropper = dropper
-        self.samples: list[_core.RobotState] | None = None
-        """While this is a list, `drive` adds the robot's state to it every `SAMPLE_PERIOD_S`."""
         self._plant, self._recording = plant, (recorder, Log(lineup.walk.description)) if recorder else None
         self.lockstep = _sim.Lockstep(
             lineup.robot.kind,
