@@ -88,7 +88,15 @@ def test_only_the_one_that_does_not_walk_fails_as_it_was_trained(go2, tmp_path, 
         assert ended.status == 1 and "0% of the commanded speed" in ended.out and "None of" in ended.out
     else:
         assert ended.status == 0 and "FAILED" not in ended.out
-        assert ("on measured motors it falls" in ended.out) == (name == "isaaclab_rough_heightscan")
+        assert ("on measured motors it walks" not in ended.out) == (name == "isaaclab_rough_heightscan")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("name", "failed"), [("moe_cts_history", ["delay"]), ("rl_lab_velocity", [])])
+def test_the_gate_refuses_the_one_that_shakes_and_only_warns_of_the_slow_one(go2, tmp_path, name, failed):
+    findings = go2("policy", "check", imported(name, tmp_path).folder, "--json").json["findings"]
+    assert [each["check"] for each in findings if not each["passed"]] == failed
+    assert any(each["warning"] for each in findings) or failed
 
 
 @pytest.mark.parametrize(
