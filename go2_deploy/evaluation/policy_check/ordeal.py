@@ -34,7 +34,9 @@ _WALK_S = 2.0
 _MANOEUVRE_S = 1.0
 _STOP_S = 1.5
 _STAND_S = 1.0
-_AFTER_PUSH_S = 2.0
+_PUSHES = 8
+_AFTER_PUSH_S = 3.05
+"""Long enough for the controller to take the next for a shove too, and no whole number of strides."""
 _ABOVE_A_STRIDE_HZ = 12.0
 
 
@@ -131,10 +133,10 @@ class Ordeal:
         return Outcome(signs, figures, hottest.joint)
 
     def _bear_pushes(self, run: Run) -> Outcome:
-        """From each side in turn. The seed chooses the moment in the stride."""
+        """From each side in turn, each time at another moment of the stride."""
         ahead = self._allowed(run, self.speed_m_s)
         run.drive(ahead, self._ramp_s(ahead) + 0.05 * (self.seed % 8))
-        for quarter in range(4):
+        for quarter in range(_PUSHES):
             angle_rad = run.truth.base.orientation.yaw() + quarter * math.pi / 2
             run.rig.push(_core.Vec3(self.push_m_s * math.cos(angle_rad), self.push_m_s * math.sin(angle_rad)))
             run.drive(ahead, _AFTER_PUSH_S)
