@@ -2,7 +2,6 @@ import runpy
 import shlex
 import shutil
 import sys
-from importlib import util
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +11,6 @@ from support import ROOT, SHARED, needs_shared
 
 import go2_deploy
 from go2_deploy.api.candidates import candidates
-from go2_deploy.base.settings import Sim
 from go2_deploy.evaluation.policy_check.bisection import bisect
 from go2_deploy.evaluation.stress import trainer_motors
 from go2_deploy.evaluation.stress.factors import FACTORS
@@ -20,6 +18,7 @@ from go2_deploy.evaluation.stress.plan import Request, load_plan
 from go2_deploy.evaluation.stress.runner import run_stress
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.robots.go2.fleet import FLEET
+from go2_deploy.sim.physx import extra
 
 BRIEFLY = ("--runs=1", "--workers=1", "--out=out")
 
@@ -140,7 +139,7 @@ def test_other_seeds_move_an_edge_by_under_a_fifth(tmp_path):
 @pytest.mark.long
 def test_the_other_engine_is_tried_or_said_not_to_be(go2):
     engine = go2("policy", "stress", "blind", "--only=engine", *BRIEFLY, "--json").json["policies"][0]["engine"]
-    if "engine" in Sim.model_fields and util.find_spec("sapien"):
+    if extra.installed():
         assert engine["survived"] == 1 and engine["speed_share"] == pytest.approx(1, abs=0.15)
     else:
         assert engine["not_tried"] and "survived" not in engine

@@ -3,11 +3,10 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from importlib import util
 from pathlib import Path
 
 from go2_deploy.base.provenance import provenance
-from go2_deploy.base.settings import Settings, Sim
+from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.evaluation.policy_check.ordeal import Ordeal
 from go2_deploy.evaluation.stress.factors import FACTORS, GAINS, Factor
@@ -18,6 +17,7 @@ from go2_deploy.evaluation.trials.trial_settings import trial_settings
 from go2_deploy.policy.bundle import Bundle, Learned
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import GO2
+from go2_deploy.sim.physx import extra
 
 FLEET = "fleet"
 ENGINE = "engine"
@@ -79,15 +79,13 @@ class StressPlan:
 
     @property
     def other_engine(self) -> str:
-        return "mujoco" if self.settings.sim.model_dump().get(ENGINE) == "physx" else "physx"
+        return "mujoco" if self.settings.sim.engine == "physx" else "physx"
 
     @property
     def why_no_engine(self) -> str | None:
         if not self.tries(ENGINE):
             return "--only left it out"
-        if ENGINE not in Sim.model_fields:
-            return "this go2_deploy has only MuJoCo"
-        return None if util.find_spec("sapien") else "the 'physx' extra is not installed"
+        return None if extra.installed() else f"its extra is not installed. {extra.how_to_install()}"
 
     def header(self) -> Row:
         """All that decides the results, and its hash, which tells whether a folder can be resumed."""
@@ -97,7 +95,7 @@ class StressPlan:
             "only": list(self.request.only),
             "like_hardware": self.request.like_hardware,
             "settings": self.settings.model_dump(mode="json"),
-        } | provenance()
+        } | provenance(*[extra.PACKAGE] * (not self.why_no_engine or self.settings.sim.engine == "physx"))
         unstored = {
             "command": None,
             "policies": {name: [each.sha256 for each in walk.lineup.members()] for name, walk in self.walks.items()},

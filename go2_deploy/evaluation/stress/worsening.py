@@ -104,7 +104,8 @@ def noise(ordeal: Ordeal, more: float) -> Ordeal:
 
 
 def pushes(ordeal: Ordeal, push_m_s: float) -> Ordeal:
-    return replace(ordeal, push_m_s=push_m_s)
+    """With no rescue, which comes by chance after a hard shove, long before the policy itself would fall."""
+    return replace(ordeal, lineup=replace(ordeal.lineup, rescue=None), push_m_s=push_m_s)
 
 
 def stairs(sign: int, ordeal: Ordeal, rise_m: float) -> Ordeal:
