@@ -25,10 +25,11 @@ def twitchy(description):
 
 
 def splayed(description):
-    """It stands so wide that its hips overheat."""
+    """It stands so wide that its hips overheat. With an import's short delay, that does not also make it rock."""
+    description["action_delay_s"] = 0.004
     for joint in description["joints"]:
         if "hip" in joint["name"]:
-            joint["action_offset_rad"] = joint["default_rad"] + (0.35 if joint["name"][1] == "L" else -0.35)
+            joint["default_rad"] += 0.35 if joint["name"][1] == "L" else -0.35
 
 
 def slow(description):
