@@ -88,7 +88,8 @@ if(GO2_PYTHON)
 
   # MuJoCo is not searched for at run time: importing its Python package has loaded it.
   file(GLOB mujoco_library ${mujoco_folder}/libmujoco.so.*)
-  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp ${mujoco_sources})
+  pybind11_add_module(_sim NO_EXTRAS bindings/sim_module.cpp bindings/training.cpp bindings/policy_batch.cpp
+                      ${mujoco_sources})
   target_include_directories(_sim SYSTEM PRIVATE ${mujoco_folder}/include)
   target_link_libraries(_sim PRIVATE sim robots_catalogue ${mujoco_library})
   set_target_properties(_sim PROPERTIES SKIP_BUILD_RPATH ON)

@@ -12,7 +12,10 @@ from go2_deploy.train import blueprint, contract, export, frozen, run
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env import rewards
-from go2_deploy.train.recipe import Randomisation, Stage, Task, World, load_recipe
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.resuming import saved_state
+from go2_deploy.train.stage import Stage
+from go2_deploy.train.world import Randomisation, Task, World
 
 RELEASED = ROOT / "test/released"
 RECIPE = """
@@ -39,7 +42,7 @@ def edited(source, change, path=Path("checkpoint.pt")):
 @pytest.mark.parametrize(
     ("schema", "values"),
     [
-        (Stage, frozen.STAGE | dict.fromkeys(["world", "export", "about", "score_every"])),
+        (Stage, frozen.STAGE | dict.fromkeys(["like", "export", "about", "score_every"])),
         (Task, frozen.TASK),
         (Randomisation, frozen.RANDOMISE),
         (contract.Contract, frozen.POLICY),
@@ -59,11 +62,11 @@ def test_each_reward_has_a_frozen_weight():
 def test_a_key_that_a_checkpoint_lacks_has_its_frozen_value_and_not_todays(monkeypatch):
     path = edited(RELEASED / "checkpoint.pt", lambda stored: stored["settings"]["world"]["randomise"].pop("friction"))
     recipe = load_recipe(str(RELEASED / "recipe.yaml"))
-    assert run.saved_state(recipe, recipe.stages[0], Path())
+    assert saved_state(recipe, recipe.stages[0], Path())
     monkeypatch.setitem(frozen.RANDOMISE, "friction", [1.0, 1.0])  # as if the default had changed since
     assert Checkpoint.load(path).settings["world"]["randomise"]["friction"] == [1, 1]
     with pytest.raises(InputError, match=r"another world\.randomise\.friction"):
-        run.saved_state(recipe, recipe.stages[0], Path())
+        saved_state(recipe, recipe.stages[0], Path())
 
 
 def test_weights_are_not_taken_under_another_contract_architecture_or_format(monkeypatch):
@@ -89,7 +92,7 @@ def test_a_run_with_the_users_scene_can_be_moved_but_the_scene_not_changed(go2):
     recipe = load_recipe("moved/r.yaml")
     edited(moved / "run/a.pt", lambda stored: stored.pop("scenes"), Path("a.pt"))  # as earlier releases saved it
     for folder in (moved / "run", Path()):
-        assert list(run.saved_state(recipe, recipe.stages[0], folder).levels) == [f"{moved / 'step.yaml'}-forward"]
+        assert list(saved_state(recipe, recipe.stages[0], folder).levels) == [f"{moved / 'step.yaml'}-forward"]
 
     description = moved / "run/bundles/mine/deploy.yaml"
     description.write_text(tuned := description.read_text().replace("kp: 30.0", "kp: 33.0"))

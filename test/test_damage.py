@@ -211,7 +211,8 @@ def test_live_a_motor_dies_and_limp_takes_over(spawn, tmp_path):
 def test_the_trainer_has_the_trials_damaged_bodies_and_tells_its_policy_what_the_core_does():
     pytest.importorskip("torch")
     from go2_deploy.train.env.environment import Env
-    from go2_deploy.train.recipe import World, load_recipe
+    from go2_deploy.train.recipe import load_recipe
+    from go2_deploy.train.world import World
 
     kinds = ("no_calf", "no_leg", "dead", "locked")
     tasks = [{"terrain": "flat", "drive": "free", "share": 1, "damage": kind} for kind in kinds]

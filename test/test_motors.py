@@ -158,7 +158,7 @@ stages: [{name: a, method: ppo, actor: blind, transitions: 1}]
 """
     (tmp_path / "r.yaml").write_text(recipe % "measured")
     loaded = load_recipe(str(tmp_path / "r.yaml"))
-    env = Env(loaded.world_of(loaded.stages[0]), loaded.policy, 100, "blind", 0, 1)
+    env = Env(loaded.stages[0].world, loaded.policy, 100, "blind", 0, 1)
     env.start({})
     armature = env.robots.batch.expand("dof_armature")[:, 6:]
     assert armature.mean(axis=0)[[2, 5]] == pytest.approx([0.2, 0.043], rel=0.05) and np.ptp(armature[:, 2]) > 0.04

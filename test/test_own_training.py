@@ -13,11 +13,12 @@ from go2_deploy.base import plugins
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.train.algorithms.networks import ACTORS
 from go2_deploy.train.contract import DEFAULT_POSE_RAD, Contract, Gait
+from go2_deploy.train.describing import describe
 from go2_deploy.train.env import courses, dynamics, rewards
 from go2_deploy.train.env.driver import Driver
 from go2_deploy.train.env.environment import Env
-from go2_deploy.train.export import describe
-from go2_deploy.train.recipe import Task, World, load_recipe
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.world import Task, World
 
 pytestmark = pytest.mark.usefixtures("no_plugins")
 TRAIN = ("train", "recipe.yaml", "--plugin=mine.py", "--threads=1")

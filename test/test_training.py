@@ -19,14 +19,17 @@ from go2_deploy.sim import _sim
 from go2_deploy.train.algorithms.networks import ACTORS, Relay, mirrored
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.contract import Contract, Gait
+from go2_deploy.train.contract import DEFAULT_POSE_RAD, Contract, Gait
+from go2_deploy.train.describing import describe
 from go2_deploy.train.env import courses, rewards
 from go2_deploy.train.env.driver import Driver
 from go2_deploy.train.env.environment import Env
-from go2_deploy.train.env.gait_clock import GaitClock
-from go2_deploy.train.export import describe
-from go2_deploy.train.recipe import Task, World, load_recipe
-from go2_deploy.train.run import lineage, saved_state, train_stage
+from go2_deploy.train.env.onboard import Onboard
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.resuming import saved_state
+from go2_deploy.train.run import train_stage
+from go2_deploy.train.run_folder import lineage
+from go2_deploy.train.world import Task, World
 
 POLICY = Contract()
 TINY = """
@@ -39,46 +42,22 @@ stages:
 """
 
 
-def observer_without_trim(kind, wake_speed, policy=POLICY):
-    description = describe(kind, policy, wake_speed=wake_speed)
-    terms = description.inputs[0].terms
-    terms[:] = [term.model_copy(update={"trim": None}) for term in terms]
-    return _core.Observer(policy_spec(description, load_bundle(kind).spec.model))
-
-
-@pytest.mark.parametrize("gait", [Gait(), Gait(period_s=0.5, quickening_s_per_m=0.27)])
-def test_training_and_the_controller_wake_and_quicken_the_clock_alike(gait):
-    rng, clock = np.random.default_rng(0), GaitClock(1, gait, 0.3)
-    observer = observer_without_trim("student", 0.3, Contract(gait=gait))
-    states = set()
-    for tick in range(1500):
-        vx, speed = 0.5 * (tick % 137 < 20), rng.uniform(0.4, 4) * (rng.random() < 0.01)
-        clock.update(np.array([[vx, 0, 0]]), np.array([speed]))
-        status = _core.Status(
-            odometry=_core.Odometry(velocity=_core.Vec3(0, speed)), command=_core.AppliedCommand(twist=_core.Twist(vx))
-        )
-        assert observer.observe(status, tick * 0.02, [0] * 12, _core.Grid())[45:47] == pytest.approx(
-            clock.phase()[0], abs=1e-6
-        )
-        states.add((vx, bool(clock.running[0])))
-        clock.advance()
-    assert (clock.time_s[0] > 30.5) == bool(gait.quickening_s_per_m)
-    assert states == {(0, False), (0, True), (0.5, True)}
-
-
 @pytest.mark.parametrize("kind", ["student", "blind"])
 def test_training_and_the_controller_build_the_same_observation(kind):
-    world = World.model_validate(
-        {
-            "tasks": [{"terrain": "stairs", "drive": "forward", "share": 1}],
-            "randomise": {"sensor_noise": 0, "no_map_share": 0},
-        }
-    )
-    env, rng = Env(world, POLICY, 1, kind, seed=1, threads=1), np.random.default_rng(0)
-    observation, action = env.start({"stairs-forward": [0.5]}), np.zeros((1, 12))
-    observer = observer_without_trim(kind, wake_speed=None)
+    task = Task(terrain="stairs", drive="forward")
+    world = World.model_validate({"tasks": [task], "randomise": {"sensor_noise": 0, "no_map_share": 0}})
+    env = Env(world, POLICY, 1, kind, seed=1, threads=1)
+    env.start({"stairs-forward": [0.5]})
     env.steps_left[:] = 1000
-    for _ in range(60):
+    env.onboard.start(np.arange(1), np.array([0.13]), env.robots.joint_pos)
+    description = describe(kind, POLICY)
+    terms = description.inputs[0].terms
+    terms[:] = [term.model_copy(update={"trim": None}) for term in terms]
+    observer = _core.Observer(policy_spec(description, load_bundle(kind).spec.model))
+    rng = np.random.default_rng(0)
+    action = np.zeros((1, 12))
+    for tick in range(60):
+        observation = env.observe()
         robots = env.robots
         attitude = _core.Quat(*robots.quaternion[0])
         status = _core.Status(
@@ -90,16 +69,39 @@ def test_training_and_the_controller_build_the_same_observation(kind):
                 twist=_core.Twist(*env.driver.command[0]), swing_height_m=env.driver.swing_height_m[0]
             ),
         )
-        cores = observer.observe(
-            status, env.clock.time_s[0], action[0], env.lidars.batch.grid(0) if env.lidars else _core.Grid()
-        )
+        grid = env.lidars.batch.grid(0) if env.lidars else _core.Grid()
+        cores = observer.observe(status, 0.13 + 0.02 * tick, action[0], grid)
         trainers = np.concatenate([observation[name].ravel() for name in ACTORS[kind](POLICY).inputs])
         np.testing.assert_allclose(cores[: len(trainers)], trainers, rtol=0, atol=1e-6)
         action = rng.normal(0, 0.3, (1, 12))
         env.step(action, 0 * action)
-        observation = env.observe()
     assert np.abs(env.driver.command).max() > 0.1
     assert kind == "blind" or 0.1 < observation["map"][0, 2].mean() < 0.9
+
+
+def test_the_clock_of_training_wakes_by_the_feet_and_quickens_as_the_controllers_does():
+    policy = Contract(gait=Gait(period_s=0.5, quickening_s_per_m=0.27))
+    onboard = Onboard(policy, "blind", 0.3, 3, 1, False, None)
+    pose_rad = np.tile(DEFAULT_POSE_RAD, (3, 1))
+    onboard.start(np.arange(3), np.full(3, 0.3), pose_rad)
+    joint_vel = np.zeros((3, 12))
+    joint_vel[1, 1::3] = 2  # the feet of a pushed robot move before its estimate does
+    situations = _sim.Situations(
+        q=pose_rad,
+        dq=joint_vel,
+        orientation=np.tile([1.0, 0, 0, 0], (3, 1)),
+        gyro=np.zeros((3, 3)),
+        velocity=np.zeros((3, 3)),
+        swing_height_m=np.zeros(3),
+        feet_down=np.ones((3, 4), bool),
+        lost=np.zeros((3, 12), bool),
+        failed=np.zeros((3, 12), bool),
+    )
+    for _ in range(11):
+        onboard.observe(situations, np.array([[0, 0, 0], [0, 0, 0], [1.0, 0, 0]]))
+    assert onboard.stepping.tolist() == [False, True, True]
+    times_s = 0.3 + np.array([1, 1.27]) * (11 * 0.02 - 0.035)  # the legs lag the clock
+    assert onboard.swing()[:, 0] == pytest.approx([0, *np.sin(2 * np.pi * times_s / 0.5)], abs=1e-5)
 
 
 def test_each_task_stops_for_its_own_time():
@@ -260,7 +262,7 @@ stages:
 """)
     recipe = load_recipe(str(tmp_path / "r.yaml"))
     states = [train_stage(recipe, stage, tmp_path, 1, lambda *_: None) for stage in recipe.stages]
-    assert [state.settings["stage"]["name"] for state in lineage(tmp_path, "student")] == [
+    assert [state.settings["stage"]["name"] for state in lineage(tmp_path, states[2])] == [
         "teacher",
         "stander",
         "student",
@@ -434,7 +436,7 @@ stages: [{name: blind, method: ppo, actor: blind, transitions: 1},
 """)
     assert "crossed 100% of its trials" in go2("train", "site/r.yaml", "--stage=mine", "--threads=1").err
     recipe = load_recipe("site/r.yaml")
-    env = Env(recipe.world_of(recipe.stages[1]), POLICY, 1, "blind", 0, 1)
+    env = Env(recipe.stages[1].world, POLICY, 1, "blind", 0, 1)
     env.start({})
     assert env.terrain.heights(np.array([[[0, 0], [0.6, 0], [9, 0]]])).ravel() == pytest.approx([0.8, 0.7, 0])
     (tmp_path / "site/lumpy.yaml").write_text("segments: [{type: rough}]")

@@ -8,11 +8,13 @@ import pytest
 import torch
 from support import ROOT
 
+from go2_deploy.errors import Go2Warning
 from go2_deploy.train.algorithms.networks import Blind
 from go2_deploy.train.backends.machine import Machine
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.env.environment import Env
-from go2_deploy.train.recipe import World, load_recipe
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.world import World
 
 os.environ.setdefault("WARP_CACHE_PATH", str(ROOT / "build/warp"))
 WARP = Machine("warp")
@@ -156,3 +158,15 @@ def test_without_a_gpu_cuda_is_refused(go2, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     go2("train", "level", "--backend=warp", "--device=cuda").refused("no NVIDIA GPU", status=3)
     go2("train", "level", "--device=cuda").refused("--backend warp")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("warp.is_cuda_available", lambda: False)
+    go2("train", "level", "--backend=warp").refused("but Warp does not", status=3)
+
+
+def test_an_overflow_of_contacts_ends_the_episode_and_is_warned_of_once(monkeypatch):
+    monkeypatch.setattr("go2_deploy.train.backends.warp_batch.MOST_CONTACTS", 1)
+    env = twins(load_recipe("level").policy, courses("flat"), 2, "blind", ONE_BATCH)[1]
+    env.start({})
+    with pytest.warns(Go2Warning, match="Warp's room") as warned:
+        falls = [env.step(*np.zeros((2, 2, 12))).fell for _ in range(20)]
+    assert np.sum(falls) == env.divergences > 2 and [each.category for each in warned].count(Go2Warning) == 1

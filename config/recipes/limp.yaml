@@ -1,5 +1,5 @@
 # `limp`: one blind policy for the whole robot, a lost calf or leg, and any one motor that is dead, locked or weak.
-format: 1
+format: 2
 policy:
   knows_damage: true
   vx: [-0.4, 0.8]
@@ -9,7 +9,7 @@ policy:
   gait: {period_s: 0.4, lift: 0.85}
   layers: {blind: [256, 128], critic: [256, 128]}
 world:
-  motors: measured
+  follow_failures: 0  # the shipped policy was trained on fixed shares
   wake_speed: 0.3
   episode_s: 8
   randomise: {payload_kg: [-0.5, 3], friction: [0.5, 1.25], motor_strength: [0.88, 1.1], joint_scale: [0.4, 1.5],
@@ -23,30 +23,26 @@ world:
      torque: -3e-4, action_change: -0.025, action_jerk: -0.005, joint_speed: 0, overspeed: -0.08, joint_limit: -1.5,
      impact: -0.001, fidget: -0.012, steep: -15}
   tasks:
-    - {<<: &task {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3}, share: 0.05}
-    - {<<: *task, damage: no_calf, share: 0.09}
-    - {<<: *task, damage: no_leg, share: 0.10}
-    - {<<: *task, damage: dead, share: 0.13}
-    - {<<: *task, damage: locked, share: 0.09}
-    - {<<: *task, damage: weak, share: 0.04}
-    - {<<: &ahead {<<: *task, drive: forward, stop_share: 0.15}, damage: dead, share: 0.14}
-    - {<<: *ahead, damage: locked, share: 0.04}
-    - {<<: *ahead, damage: no_calf, share: 0.04}
-    - {<<: *ahead, damage: no_leg, share: 0.04}
-    - {<<: &ramp {<<: *ahead, terrain: ramps, max_level: 0.4}, damage: no_calf, share: 0.05}
-    - {<<: *ramp, damage: no_leg, share: 0.05}
-    - {<<: &sill {<<: *ahead, terrain: obstacles, max_level: 0.1}, damage: no_calf, share: 0.06}
-    - {<<: *sill, damage: no_leg, share: 0.06}
-    - {<<: *sill, share: 0.02}
+    whole: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, share: 0.05}
+    no-calf: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, damage: no_calf, share: 0.09}
+    no-leg: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, damage: no_leg, share: 0.1}
+    dead: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, damage: dead, share: 0.13}
+    locked: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, damage: locked, share: 0.09}
+    weak: {terrain: flat, drive: free, max_speed: 0.8, stop_share: 0.3, damage: weak, share: 0.04}
+    dead-ahead: {terrain: flat, drive: forward, max_speed: 0.8, stop_share: 0.15, damage: dead, share: 0.14}
+    locked-ahead: {terrain: flat, drive: forward, max_speed: 0.8, stop_share: 0.15, damage: locked, share: 0.04}
+    no-calf-ahead: {terrain: flat, drive: forward, max_speed: 0.8, stop_share: 0.15, damage: no_calf, share: 0.04}
+    no-leg-ahead: {terrain: flat, drive: forward, max_speed: 0.8, stop_share: 0.15, damage: no_leg, share: 0.04}
+    no-calf-ramps: {terrain: ramps, drive: forward, max_speed: 0.8, stop_share: 0.15, max_level: 0.4, damage: no_calf, share: 0.05}
+    no-leg-ramps: {terrain: ramps, drive: forward, max_speed: 0.8, stop_share: 0.15, max_level: 0.4, damage: no_leg, share: 0.05}
+    no-calf-sills: {terrain: obstacles, drive: forward, max_speed: 0.8, stop_share: 0.15, max_level: 0.1, damage: no_calf, share: 0.06}
+    no-leg-sills: {terrain: obstacles, drive: forward, max_speed: 0.8, stop_share: 0.15, max_level: 0.1, damage: no_leg, share: 0.06}
+    whole-sills: {terrain: obstacles, drive: forward, max_speed: 0.8, stop_share: 0.15, max_level: 0.1, share: 0.02}
 stages:
-  - name: hobble
-    <<: &ppo {method: ppo, actor: blind, epochs: 3, discount: 0.98, trace_decay: 0.9, balance_tasks: true,
-              score_every: 100_000_000}   # the scores are on stairs
-    transitions: 9_000_000
-    ease_in: 4_000_000
+  - {name: hobble, method: ppo, actor: blind, transitions: 9_000_000, ease_in: 4_000_000, epochs: 3, discount: 0.98, trace_decay: 0.9,
+     balance_tasks: true, score_every: 100_000_000}  # the scores are on stairs
   # More robots get the trials' contact model, which is slower.
   - name: steady
-    <<: *ppo
     start_from: hobble
     transitions: 2_000_000
     robots: 768

@@ -1,4 +1,4 @@
-# The recipe behind `direct`, on ideal motors. For a new policy, start from stairs.yaml. Keys are described in docs/training.md.
+# The recipe behind `direct`, on ideal motors. For a new policy, start from stairs.yaml. It is in the first format, where no stage takes from another.
 format: 1
 seed: 1
 world:

@@ -15,6 +15,7 @@ void bind_emulated_robot(pybind11::module_& module);
 void bind_services(pybind11::module_& module);
 void bind_listeners(pybind11::module_& module);
 void bind_real_map(pybind11::module_& module);
+void bind_policy_batch(pybind11::module_& module);
 void bind_training(pybind11::module_& module);
 
 }  // namespace go2::bindings

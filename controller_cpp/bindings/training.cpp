@@ -1,14 +1,11 @@
 // Terrain queries and lidars for many training robots at once.
 #include <pybind11/stl.h>
 
-#include <atomic>
 #include <memory>
-#include <thread>
 #include <vector>
 
-#include "bindings/arrays.hpp"
+#include "bindings/batches.hpp"
 #include "bindings/modules.hpp"
-#include "mapping/window.hpp"
 #include "robots/motor.hpp"
 #include "sim/box_terrain.hpp"
 #include "sim/l1_emulator.hpp"
@@ -26,21 +23,6 @@ std::vector<Capsule> capsules_of(const Array<double>& capsules, py::ssize_t robo
     out.push_back({vec3_at(row), vec3_at(row + 3), row[6]});
   }
   return out;
-}
-
-/// Calls `work(robot)` once for each robot, on `threads` threads. It must not throw.
-template <class Work>
-void for_each_robot(py::ssize_t robots, int threads, const Work& work) {
-  // Neighbours share cache lines, so each thread takes a run of them.
-  constexpr py::ssize_t kRun = 8;
-  std::atomic<py::ssize_t> next = 0;
-  const auto take_runs = [&] {
-    for (py::ssize_t first = next.fetch_add(kRun); first < robots; first = next.fetch_add(kRun))
-      for (py::ssize_t robot = first; robot < std::min(first + kRun, robots); ++robot) work(robot);
-  };
-  std::vector<std::jthread> helpers;
-  for (int i = 1; i < threads && i * kRun < robots; ++i) helpers.emplace_back(take_runs);
-  take_runs();
 }
 
 class TerrainBatch {
@@ -138,34 +120,32 @@ void torque_spans(const std::vector<MotorSpec>& motors, const Array<double>& spe
 /// Each robot's own L1 and mapper, with the true pose plus the emulator's drift as odometry.
 class LidarBatch {
  public:
-  LidarBatch(size_t robots, const L1Settings& settings, MapLayout layout)
-      : settings_(settings), layout_(std::move(layout)), lidars_(robots) {}
+  LidarBatch(size_t robots, int threads) : lidars_(robots), threads_(threads) {}
 
-  void reset(size_t robot, uint64_t seed, bool working, double height_offset_m) {
+  void reset(size_t robot, const L1Settings& settings, uint64_t seed, bool working) {
     Lidar& lidar = lidars_.at(robot) = {};
-    L1Settings settings = settings_;
-    settings.height_offset_m += height_offset_m;
     if (working) lidar.emulator = std::make_unique<L1Emulator>(settings, seed);
   }
 
-  /// One sweep each, then the policy's window.
-  Array<float> step(const TerrainBatch& terrain, const Array<double>& poses, const Array<double>& q,
-                    const Array<double>& legs, int threads) {
+  /// One sweep each, from the true `poses`. Its points are placed with the `believed` attitudes. The situations then
+  /// see the maps, for as long as this batch lives.
+  void sweep(const TerrainBatch& terrain, const Array<double>& poses, const Array<double>& believed,
+             const Array<double>& legs, const Array<double>& ground_z, Situations& situations) {
     const py::ssize_t robots = std::ssize(lidars_);
-    if (terrain.size() != robots) throw py::value_error("terrain is for another number of robots");
+    if (terrain.size() != robots || std::ssize(situations.each) != robots)
+      throw py::value_error("the terrain or the situations are for another number of robots");
     require_shape(poses, {robots, 7}, "poses");
-    require_shape(q, {robots, kJoints}, "q");
+    require_shape(believed, {robots, 4}, "believed");
     require_shape(legs, {robots, kAny, kCapsuleColumns}, "legs");
-    Array<float> windows({robots, static_cast<py::ssize_t>(layout_.size())});
-    for_each_robot(robots, threads, [&](py::ssize_t robot) {
-      Joints angles{};
-      std::copy_n(q.data(robot), kJoints, angles.begin());
+    require_shape(ground_z, {robots}, "ground_z");
+    for_each_robot(robots, threads_, [&](py::ssize_t robot) {
       const Pose base{vec3_at(poses.data(robot)), quat_at(poses.data(robot) + 3)};
+      const Pose estimated{base.position, quat_at(believed.data(robot))};
+      Situation& situation = situations.each[robot];
       Lidar& lidar = lidars_[robot];
-      lidar.advance(terrain[robot], base, angles, capsules_of(legs, robot));
-      sample_window(layout_, {&lidar.grid, lidar.grid.age_s, base}, {windows.mutable_data(robot), layout_.size()});
+      lidar.advance(terrain[robot], base, estimated, situation.state.q, capsules_of(legs, robot));
+      situation.map = {&lidar.grid, lidar.grid.age_s, estimated, *ground_z.data(robot)};
     });
-    return windows;
   }
 
   Grid grid(size_t robot) const { return lidars_.at(robot).grid; }
@@ -176,25 +156,26 @@ class LidarBatch {
     Grid grid;
     double time_s = 0;
 
-    void advance(const BoxTerrain& terrain, const Pose& base, const Joints& q, const std::vector<Capsule>& legs) {
+    void advance(const BoxTerrain& terrain, const Pose& base, const Pose& estimated, const Joints& q,
+                 const std::vector<Capsule>& legs) {
       if (!emulator) return;
       time_s += L1Emulator::kSweepS;
       grid.age_s += L1Emulator::kSweepS;
-      emulator->sweep(time_s, base, base, q, [&](const Vec3& origin, auto directions, auto ranges) {
+      emulator->sweep(time_s, base, estimated, q, [&](const Vec3& origin, auto directions, auto ranges) {
         terrain.cast(origin, directions, legs, kMappedRangeM, ranges);
       });
       if (const Grid* fresh = emulator->deliver(time_s)) grid = *fresh;
     }
   };
 
-  L1Settings settings_;
-  MapLayout layout_;
   std::vector<Lidar> lidars_;
+  int threads_;
 };
 
 }  // namespace
 
 void bind_training(py::module_& module) {
+  bind_policy_batch(module);
   module.def("torque_spans", &torque_spans, py::arg("motors"), py::arg("speeds"), py::arg("strengths"),
              py::arg("out").noconvert());
   py::class_<TerrainBatch>(module, "TerrainBatch")
@@ -206,11 +187,10 @@ void bind_training(py::module_& module) {
            py::arg("max_range_m"))
       .def("nearest", &TerrainBatch::nearest, py::arg("capsules"), py::arg("slots"));
   py::class_<LidarBatch>(module, "LidarBatch")
-      .def(py::init<size_t, const L1Settings&, MapLayout>(), py::arg("robots"), py::arg("settings"), py::arg("layout"))
-      .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("seed"), py::arg("working"),
-           py::arg("height_offset_m") = 0.0)
-      .def("step", &LidarBatch::step, py::arg("terrain"), py::arg("poses"), py::arg("q"), py::arg("legs"),
-           py::arg("threads"))
+      .def(py::init<size_t, int>(), py::arg("robots"), py::arg("threads"))
+      .def("reset", &LidarBatch::reset, py::arg("robot"), py::arg("settings"), py::arg("seed"), py::arg("working"))
+      .def("sweep", &LidarBatch::sweep, py::arg("terrain"), py::arg("poses"), py::arg("believed"), py::arg("legs"),
+           py::arg("ground_z"), py::arg("situations"), py::keep_alive<7, 1>())
       .def("grid", &LidarBatch::grid, py::arg("robot"));
 }
 

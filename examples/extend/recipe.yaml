@@ -1,3 +1,4 @@
+format: 2
 policy:
   kp: 35
   kd: 1.0
@@ -6,11 +7,10 @@ policy:
   layers: {blind: [128, 64], critic: [128, 64]}
   observations: [leg_lengths]
 world:
-  motors: measured
   rewards: {power: -0.002}
   tasks:
-    - {terrain: cables.yaml, drive: forward, share: 1, max_speed: 0.8}
-    - {terrain: flat, drive: free, share: 1, max_speed: 0.8}
+    cables: {terrain: cables.yaml, drive: forward, max_speed: 0.8}
+    level: {terrain: flat, drive: free, max_speed: 0.8}
 stages:
   - {name: walk, method: ppo, actor: blind, transitions: 600_000, ease_in: 600_000, robots: 128, minibatches: 4, export: mine,
      score_every: 10_000_000}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from go2_deploy.base import recipe_upgrades
 from go2_deploy.errors import InputError
 
 Document = dict[str, Any]
@@ -32,7 +33,10 @@ class Format:
                 f"{source}: {self.name} format {stated} needs a newer go2_deploy. This one reads up to {self.version}."
             )
         for upgrade in self.upgrades[int(stated) - 1 :]:
-            document = upgrade(document)
+            try:
+                document = upgrade(document)
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from None
         return document | {"format": self.version}
 
 
@@ -41,7 +45,7 @@ SETTINGS = Format("settings", [])
 SCENE = Format("scene", [])
 SUITE = Format("suite", [])
 """A suite holds terrain and settings, so a change to either needs an upgrade here too."""
-RECIPE = Format("recipe", [])
+RECIPE = Format("recipe", [recipe_upgrades.name_the_tasks])
 BUNDLE = Format("bundle", [])
 """A bundle's hash covers its `format`, and the results of users are filed under that hash."""
 TRACE = Format("trace", [])

@@ -10,7 +10,8 @@ from go2_deploy.train.algorithms.networks import ACTORS
 from go2_deploy.train.algorithms.rollout import Collector
 from go2_deploy.train.backends.mujoco_cpu import MujocoCpu
 from go2_deploy.train.env.environment import Env
-from go2_deploy.train.recipe import ActorKind, load_recipe
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.stage import ActorKind
 
 _ROBOTS, _WARM_STEPS, _STEPS = 512, 10, 60
 

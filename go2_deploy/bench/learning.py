@@ -9,7 +9,9 @@ from go2_deploy.bench.figure import Figure
 from go2_deploy.evaluation.trials.trial import run_trial
 from go2_deploy.train import export, run
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.recipe import Stage, load_recipe
+from go2_deploy.train.recipe import load_recipe
+from go2_deploy.train.run_folder import checkpoint_path
+from go2_deploy.train.stage import Stage
 
 _SPEED, _WITHIN, _SEEDS = 0.5, 0.1, 3
 
@@ -24,7 +26,7 @@ def _minutes(seed: int, folder: Path) -> float:
     (stage,), tried = recipe.stages, set()
 
     def judge(stage: Stage, *_: object) -> None:
-        path = run.checkpoint_path(folder, stage.name)
+        path = checkpoint_path(folder, stage.name)
         if not path.exists() or (state := Checkpoint.load(path)).transitions in tried:
             return
         tried.add(state.transitions)

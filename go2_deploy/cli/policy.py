@@ -12,13 +12,13 @@ from rich.progress import track
 
 from go2_deploy.base import effects, resources
 from go2_deploy.base.settings import load_settings
-from go2_deploy.cli import options
+from go2_deploy.cli import options, tune
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, Bundle, Learned, load_bundle
 from go2_deploy.policy.description import Term
 
-app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
+app = typer.Typer(no_args_is_help=True, help="List, describe, import, check and tune policy bundles.")
 
 PerJoint = Annotated[
     str | None, typer.Option(metavar="X[,X...]", help="One value, or one for each joint in the policy's order.")
@@ -300,3 +300,6 @@ def check(
             )
     if not passed:
         raise typer.Exit(1)
+
+
+app.command()(tune.tune)

@@ -7,7 +7,7 @@ import torch
 
 from go2_deploy.train import contract
 from go2_deploy.train.algorithms.networks import ACTORS, Critic
-from go2_deploy.train.recipe import ActorKind
+from go2_deploy.train.stage import ActorKind
 
 _FIGURES = (
     *("period_s", "action_delay_s", "still_below", "history", "action_clip", "torque_limit_nm", "default_pose_rad"),
@@ -32,4 +32,5 @@ def _layers(network: torch.nn.Module) -> str:
 
 def current_architecture(actor: ActorKind, policy: contract.Contract) -> dict[str, str]:
     with torch.random.fork_rng():  # the first weights are drawn at random, which must not change a training
-        return {"actor": _layers(ACTORS[actor](policy)), "critic": _layers(Critic(policy))}
+        layers = "its bundle's" if actor == "bundle" else _layers(ACTORS[actor](policy))
+        return {"actor": layers, "critic": _layers(Critic(policy))}

@@ -10,8 +10,23 @@ import torch
 
 from go2_deploy.base import formats, schemas, writing
 from go2_deploy.errors import InputError
+from go2_deploy.policy import bundle
+from go2_deploy.policy.description import Description
+from go2_deploy.policy.model_file import read_model
 from go2_deploy.train import blueprint, frozen
-from go2_deploy.train.contract import Contract
+from go2_deploy.train.borrowed import BorrowedContract, contract_of
+from go2_deploy.train.contract import Contract, Layers
+
+
+def origin_of(policy: Contract) -> dict[str, Any]:
+    """All of a borrowed bundle, so that a checkpoint can be exported without it."""
+    if not isinstance(policy, BorrowedContract):
+        return {}
+    return {
+        "folder": str(policy.bundle.folder),
+        "description": policy.bundle.description.model_dump(mode="json", exclude_defaults=True),
+        "model": torch.frombuffer(bytearray(policy.bundle.model.content), dtype=torch.uint8),
+    }
 
 
 @dataclass
@@ -31,6 +46,10 @@ class Checkpoint:
     """A hash of each of the user's scenes, by its path in `settings`."""
     contract: dict[str, Any] = field(default_factory=blueprint.current_contract)
     architecture: dict[str, str] = field(default_factory=dict)
+    origin: dict[str, Any] = field(default_factory=dict)
+    """The bundle that its network descends from, if any, as `origin_of` gives it."""
+    score: float | None = None
+    """Of its trials, in the best checkpoint of a stage."""
 
     def __post_init__(self) -> None:
         self.architecture = self.architecture or blueprint.current_architecture(
@@ -39,7 +58,12 @@ class Checkpoint:
 
     @property
     def policy(self) -> Contract:
-        return schemas.validate(Contract, self.settings["policy"], "a checkpoint's policy")
+        if not self.origin:
+            return schemas.validate(Contract, self.settings["policy"], "a checkpoint's policy")
+        folder = Path(self.origin["folder"])
+        description = schemas.validate(Description, self.origin["description"], "a checkpoint's bundle")
+        model = read_model(folder / bundle.MODEL_FILE, self.origin["model"].numpy().tobytes())
+        return contract_of(bundle.assemble(folder, description, model), Layers(**self.settings["policy"]["layers"]))
 
     def record(self) -> dict[str, Any]:
         """How it was made."""

@@ -1,6 +1,6 @@
 """What our policies observe and how their actions drive the motors.
 
-Training builds its observations from these figures, and the exported bundle states the same ones.
+Training observes by these figures, and the exported bundle states the same ones.
 The constants hold for every policy that we train. `Contract` is the part that a recipe may change.
 """
 
@@ -12,7 +12,8 @@ from pydantic import Field, model_validator
 from go2_deploy.base import plugins
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema
-from go2_deploy.policy.description import Commands, MapLayout, Trim
+from go2_deploy.policy.description import Commands, Joint, MapLayout, Trim
+from go2_deploy.robots.go2.joints import JOINTS
 
 PERIOD_S = 0.02
 ACTION_DELAY_S = 0.01
@@ -72,12 +73,13 @@ _Widths = Annotated[list[Annotated[int, Field(ge=1, le=2048)]], Field(min_length
 
 class Gait(Schema):
     pattern: Literal["trot", "pace", "bound"] = "trot"
+    """Which legs swing together: `trot`, `pace` or `bound`."""
     period_s: Annotated[float, Field(ge=0.16, le=2)] = 0.4
-    """Of a stride on the spot."""
+    """The time of a stride on the spot."""
     quickening_s_per_m: Annotated[float, Field(ge=0, le=1)] = 0.0
     """The share by which the strides come more often, for each m/s."""
     lift: Annotated[float, Field(ge=0, le=2)] = 1.0
-    """The factor on `LIFT_RAD_PER_M`."""
+    """The factor on how far a swinging leg is folded."""
 
     @property
     def swing_sign(self) -> Floats:
@@ -86,31 +88,73 @@ class Gait(Schema):
 
 
 class Layers(Schema):
-    """The widths of each network's hidden layers. The student's come after its map encoder and its memory."""
-
     teacher: _Widths = [256, 128]
+    """The widths of the teacher's hidden layers."""
     blind: _Widths = [256, 128, 128]
+    """Those of a blind policy."""
     student: _Widths = [256, 128]
+    """Those of the student, after its map encoder and its memory."""
     critic: _Widths = [256, 128]
+    """Those of the critic."""
 
 
 class Contract(Schema):
     """A recipe's `policy`. All of its stages share it, since one's actions are another's lessons."""
 
     kp: Annotated[Positive, Field(le=100)] = 30.0
+    """The joints' stiffness, in N m/rad."""
     kd: Annotated[NonNegative, Field(le=5)] = 0.8
+    """The joints' damping, in N m s/rad."""
     action_scale: Annotated[Positive, Field(le=2)] = 0.3
+    """How far an action of 1 moves a joint's target, in rad."""
     vx: Range = (-0.8, 1.2)
+    """The range of forward commands, in m/s."""
     vy: Range = (-0.6, 0.6)
+    """The range of sideways commands, in m/s."""
     wz: Range = (-1.2, 1.2)
+    """The range of turning commands, in rad/s."""
     uneven_speed: Positive | None = None
     """The student goes faster than this only where its map shows level ground, and `blind` never does."""
     gait: Gait = Gait()
     layers: Layers = Layers()
     knows_damage: bool = False
-    """A blind policy is then told which joints are lost or dead, and it stands the robot up itself."""
+    """The policy is told which joints are lost or dead, and a fifth of its episodes begin lying down. It is for
+    the actor `blind`, with PPO."""
     observations: list[str] = []
-    """Users' own terms, which the networks derive from the ones above."""
+    """The names of your own observations."""
+
+    @property
+    def own_joints(self) -> list[Joint]:
+        """As our own networks drive them."""
+        return [
+            Joint(
+                name=name,
+                default_rad=default_rad,
+                kp=self.kp,
+                kd=self.kd,
+                action_scale=self.action_scale,
+                torque_limit_nm=limit_nm,
+                action_clip=(-ACTION_CLIP, ACTION_CLIP),
+            )
+            for name, default_rad, limit_nm in zip(JOINTS, DEFAULT_POSE_RAD, TORQUE_LIMIT_NM, strict=True)
+        ]
+
+    @property
+    def joints(self) -> list[Joint]:
+        """As the actor drives them, in the order of its actions."""
+        return self.own_joints
+
+    @property
+    def motors(self) -> list[Joint]:
+        """The same in SDK2's order."""
+        return sorted(self.joints, key=lambda joint: JOINTS.index(joint.name))
+
+    @property
+    def action_delay_s(self) -> float:
+        return ACTION_DELAY_S
+
+    def wake_speed_in(self, of_the_world: float | None) -> float | None:
+        return of_the_world
 
     def commands(self, with_map: bool) -> Commands:
         most = np.inf if with_map else self.uneven_speed or np.inf
@@ -135,9 +179,3 @@ class Contract(Schema):
             if not getattr(self, axis)[0] <= 0 <= getattr(self, axis)[1]:
                 raise ValueError(f"the range of {axis} must include 0, or the robot could not halt")
         return self
-
-
-def proprioception(**terms: Floats) -> Floats:
-    """One frame for each robot, from the unscaled terms."""
-    scaled = [terms[name] * scale for name, (_, scale) in PROPRIO_TERMS.items()]
-    return np.concatenate(scaled, axis=-1, dtype=np.float32)

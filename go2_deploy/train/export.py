@@ -1,9 +1,11 @@
 """Writes a trained actor as an ordinary bundle, after checking ONNX against PyTorch."""
 
 import copy
+import hashlib
 import io
 import json
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,84 +14,27 @@ import torch
 from torch import Tensor, nn
 
 from go2_deploy import _core
-from go2_deploy.base import resources
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.errors import Go2Error, warn
 from go2_deploy.policy import bundle
-from go2_deploy.policy.description import Description, Input, Joint, Memory, Term
+from go2_deploy.policy.description import Description
 from go2_deploy.policy.model_file import read_model
 from go2_deploy.robots.go2.joints import JOINTS
-from go2_deploy.train import contract
-from go2_deploy.train.algorithms.networks import ACTORS, Actor
+from go2_deploy.train.algorithms import onnx_network
+from go2_deploy.train.algorithms.networks import ACTORS, Actor, Borrowed
 from go2_deploy.train.algorithms.rollout import Collector
+from go2_deploy.train.borrowed import BorrowedContract
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.train.contract import Contract, Gait
+from go2_deploy.train.contract import Contract
+from go2_deploy.train.describing import describe
 from go2_deploy.train.env.environment import Env
-from go2_deploy.train.recipe import ActorKind, World
+from go2_deploy.train.stage import ActorKind
+from go2_deploy.train.world import World
 
 OPSET, IR_VERSION = 17, 9
 MAX_DIFFERENCE = 3e-6
 _PARITY_STEPS = 200
-_SHIPPED_BLIND = resources.SHIPPED + "blind"
-
-
-def _in_step(description: Description, policy: Contract) -> bool:
-    """Whether the shipped `blind` can take over in mid-stride. That was tried from its own clock and the default."""
-    blind, gait, usual = bundle.load_learned(_SHIPPED_BLIND).description, policy.gait, Gait()
-    clocks = [(term.period_s, term.quickening_s_per_m) for term in blind.inputs[0].terms]
-    tried = (gait.period_s, gait.quickening_s_per_m) in [*clocks, (usual.period_s, usual.quickening_s_per_m)]
-    return gait.pattern == "trot" and tried and not bundle.unlike_in(description, blind)
-
-
-def describe(kind: ActorKind, policy: Contract, about: str = "", wake_speed: float | None = None) -> Description:
-    still = {"still_below": contract.STILL_BELOW}
-    options: dict[str, dict[str, object]] = {
-        "gait_phase": {
-            "period_s": policy.gait.period_s,
-            "quickening_s_per_m": policy.gait.quickening_s_per_m,
-            "wake_speed": wake_speed,
-            **still,
-        },
-        "velocity_command": {"trim": contract.TRIM, **still},
-    }
-    history = 1 if kind == "student" else contract.HISTORY
-    terms = [
-        Term.model_validate({"term": name, "scale": scale, "history": history} | options.get(name, {}))
-        for name, (_, scale) in contract.PROPRIO_TERMS.items()
-    ]
-    if kind == "student":
-        inputs = [Input(name="proprio", terms=terms), Input(name="map", terms=[Term(term="map", layout=contract.MAP)])]
-    else:
-        inputs = [Input(name="history", terms=terms, history_grouping="frame")]
-    if policy.knows_damage:
-        inputs.append(
-            Input(name="damage", terms=[Term.model_validate({"term": each}) for each in contract.DAMAGE_TERMS])
-        )
-    description = Description(
-        format=1,
-        about=about,
-        period_s=contract.PERIOD_S,
-        action_delay_s=contract.ACTION_DELAY_S,
-        joints=[
-            Joint(
-                name=name,
-                default_rad=default,
-                kp=policy.kp,
-                kd=policy.kd,
-                action_scale=policy.action_scale,
-                torque_limit_nm=limit,
-                action_clip=(-contract.ACTION_CLIP, contract.ACTION_CLIP),
-            )
-            for name, default, limit in zip(JOINTS, contract.DEFAULT_POSE_RAD, contract.TORQUE_LIMIT_NM, strict=True)
-        ],
-        commands=policy.commands(with_map=kind == "student"),
-        inputs=inputs,
-        action_output="action",
-        memory=[Memory(input="memory_in", output="memory_out")] if kind == "student" else [],
-    )
-    blind_stands_in = kind == "student" and _in_step(description, policy)
-    return description.model_copy(update={"fallback": "blind" if blind_stands_in else None})
 
 
 class _OneStep(nn.Module):
@@ -169,32 +114,57 @@ def _keep_edits(folder: Path, description: Description) -> None:
         warn(f"{path} differs from the new export's, and is kept as {bundle.keep_description(folder).name}.")
 
 
-def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: str = "") -> float:
-    """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
-    torch.set_float32_matmul_precision("highest")
-    kind: ActorKind = state.settings["stage"]["actor"]
-    actor = ACTORS[kind](state.policy)
-    actor.load_state_dict(state.actor)
-    world = World.model_validate(state.settings["world"])
-    env = Env(world, state.policy, 1, kind, seed=0, threads=1)
-    steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
-    sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
+def _forms(actor: Actor, description: Description, example: list[Tensor]) -> Iterator[bytes]:
+    """Ways to write the model, the best first."""
+    if isinstance(actor, Borrowed):
+        yield actor.network.to_onnx()
+        return
+    memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
+    yield _to_onnx(actor, description, example + memory)
+    yield _to_onnx(_with_short_sums(actor), description, example + memory)  # it takes half as long again to run
 
-    description = describe(kind, state.policy, about or f"{actor.__doc__} Made by `go2 train`.", world.wake_speed)
+
+def _description(kind: ActorKind, policy: Contract, world: World, about: str, folder: Path) -> Description:
+    if isinstance(policy, BorrowedContract):
+        own = policy.bundle.description
+        return own.model_copy(update={"about": about or f"{own.about} Trained further by go2_deploy.".strip()})
+    description = describe(kind, policy, about or f"{ACTORS[kind].__doc__} Made by `go2 train`.", world.wake_speed)
     if kind == "student" and not description.fallback:
         warn(
             f"{folder} has no fallback, since the shipped 'blind' has other gains or another gait. "
             "Export a blind stage too, and name its folder in the setting controller.fallback."
         )
-    memory = [torch.zeros(1, actor.memory_size)] if actor.memory_size else []
-    for form in (actor, _with_short_sums(actor)):  # the second rounds less, but takes half as long again
-        content = _to_onnx(form, description, sequence[0] + memory)
+    return description
+
+
+def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: str = "") -> float:
+    """Returns the largest difference between ONNX and PyTorch, over a walk on the training terrain."""
+    torch.set_float32_matmul_precision("highest")
+    kind: ActorKind = state.settings["stage"]["actor"]
+    policy = state.policy
+    actor = ACTORS[kind](policy)
+    actor.load_state_dict(state.actor)
+    world = World.model_validate(state.settings["world"])
+    env = Env(world, policy, 1, kind, seed=0, threads=1)
+    steps = Collector(env, actor, None, state.levels).collect(_PARITY_STEPS, 0.0).steps
+    sequence = [[steps[name][t] for name in actor.inputs] for t in range(_PARITY_STEPS)]
+
+    description = _description(kind, policy, world, about, folder)
+    allowed = MAX_DIFFERENCE
+    if kind == "bundle":
+        allowed = onnx_network.MAX_DIFFERENCE * max(float(steps["mean"].abs().max()), 1)
+    for content in _forms(actor, description, sequence[0]):
         checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))
-        if (difference := _largest_difference(actor, checked.spec.model, sequence)) <= MAX_DIFFERENCE:
+        if (difference := _largest_difference(actor, checked.spec.model, sequence)) <= allowed:
             break
     else:
         raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")
-    record = {"format": 1, "onnx_difference": difference, "stages": [each.record() for each in lineage]}
+    record = {
+        "format": 1,
+        "onnx_difference": difference,
+        "onnx_sha256": hashlib.sha256(content).hexdigest(),
+        "stages": [each.record() for each in lineage],
+    }
     _keep_edits(folder, description)
     bundle.write_bundle(
         folder, description, content, {bundle.TRAINING_FILE: (json.dumps(record, indent=1) + "\n").encode()}

@@ -30,8 +30,14 @@ STAGE = {
     "push_teacher": None,
     "start_from": None,
     "later": None,
+    "cpu_minutes": None,
+    "from_bundle": None,
+    "teacher_bundle": None,
+    "keep_pace": False,
 }
 TASK = {
+    "name": "",
+    "share": 1.0,
     "min_level": 0.0,
     "max_level": 1.0,
     "min_push_m_s": 0.0,
@@ -59,6 +65,17 @@ RANDOMISE = {
     "no_map_share": 0.08,
     "map_drift_per_m": 0.03,
     "map_offset_m": 0.0,
+    "payload_at_m": None,
+    "leg_strength": [[1.0, 1.0]],
+    "joint_ranges": {},
+    "delay_s": None,
+    "delay_jitter_s": [0.0, 0.0],
+    "encoder_zero_rad": [[0.0, 0.0]],
+    "backlash_rad": [0.0, 0.0],
+    "flex_rad_per_nm": [0.0, 0.0],
+    "imu_tilt_deg": [[0.0, 0.0]],
+    "lidar_tilt_deg": [[0.0, 0.0]],
+    "lidar_shift_m": [[0.0, 0.0]],
 }
 REWARDS = {
     "alive": 0.8,
@@ -101,6 +118,9 @@ REWARDS = {
 }
 WORLD = {
     "motors": "ideal",
+    "follow_failures": 0.0,
+    "fleet": False,
+    "twin": None,
     "episode_s": 9.0,
     "recovery_s": 0.0,
     "wake_speed": None,
@@ -168,10 +188,12 @@ NETWORKS = {
 def filled(stored: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint's content, with every key."""
     known = {
-        "settings": {"policy": POLICY, "plugins": {}, "stage": STAGE, "world": WORLD},
+        "settings": {"policy": POLICY, "plugins": {}, "bundles": {}, "stage": STAGE, "world": WORLD},
         "contract": CONTRACT,
-        "architecture": {"actor": NETWORKS[stored["settings"]["stage"]["actor"]], "critic": NETWORKS["critic"]},
+        "architecture": {"actor": NETWORKS.get(stored["settings"]["stage"]["actor"]), "critic": NETWORKS["critic"]},
         "scenes": {},
+        "origin": {},
+        "score": None,
     }
     whole = schemas.merged(copy.deepcopy(known), stored)
     world = whole["settings"]["world"]

@@ -15,6 +15,8 @@ class GaitClock {
                      const Vec3& velocity);
   /// One value for each leg: its phase from 0 to 1, or the sine of that.
   std::array<double, kMaxFeet> of_legs(const TermSpec& term, double time_s, const Twist& command);
+  /// How far `quickened_s` is ahead of the time that it is given.
+  double gained_s() const { return gained_s_; }
   void each_state(auto& visit) { visit(runs_until_s_, gained_s_, still_); }
 
  private:

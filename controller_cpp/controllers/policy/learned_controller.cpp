@@ -103,10 +103,8 @@ Controller::Output LearnedController::step(double now_s, const Situation& situat
 /// A policy that stands by must see what the motors really got, or its history would not fit the robot's motion.
 Joints LearnedController::action_behind(const Joints& targets_rad) const {
   Joints action = action_;
-  for (size_t j = 0; j < joints_.size(); ++j) {
-    const JointSpec& joint = joints_[j];
-    if (joint.action_scale != 0) action[j] = (targets_rad[joint.motor] - joint.action_offset_rad) / joint.action_scale;
-  }
+  for (size_t j = 0; j < joints_.size(); ++j)
+    action[j] = joints_[j].action_behind(targets_rad[joints_[j].motor], action_[j]);
   return action;
 }
 

@@ -158,6 +158,12 @@ std::span<const float> Observer::observe(const PolicySituation& situation) {
   return input_;
 }
 
+double Observer::gait_gained_s() const {
+  for (const History& history : histories_)
+    if (history.spec.term == Term::gait_phase) return history.clock.gained_s();
+  return 0;
+}
+
 void Observer::remember(std::span<const float> outputs) {
   std::ranges::copy(outputs.subspan(joints_.size()), std::span(input_).subspan(memory_start_).begin());
 }

@@ -26,6 +26,8 @@ class Observer {
   std::span<const float> observe(const PolicySituation& situation);
   /// Keeps the model's recurrent outputs for its next input.
   void remember(std::span<const float> outputs);
+  /// How far the first `gait_phase` has gained on the gait's time, by its quickening.
+  double gait_gained_s() const;
   void each_state(auto& visit) {
     for (History& history : histories_) {
       visit(history.frames);

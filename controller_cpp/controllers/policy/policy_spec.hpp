@@ -104,6 +104,10 @@ struct JointSpec {
     const double wanted_rad = target_rad(action);
     return wanted_rad + target_smoothing * (last_rad - wanted_rad);
   }
+  /// The action that would have asked for this target. A joint that no action moves keeps its `own`.
+  double action_behind(double given_rad, double own) const {
+    return action_scale == 0 ? own : (given_rad - action_offset_rad) / action_scale;
+  }
 };
 GO2_FIELDS(JointSpec, motor, default_rad, action_offset_rad, action_scale, kp, kd, torque_limit_nm, action_clip,
            target_clip_rad, target_smoothing);

@@ -57,6 +57,8 @@ def _world(world: dict[str, Any]) -> str:
     for task in world["tasks"]:
         shares[Path(task["terrain"]).name] += task["share"]
     delays_ms = [10 * i for i, share in enumerate(ranges["extra_delay_shares"]) if share]
+    if ranges.get("delay_s"):
+        delays_ms = [round(1000 * ranges["delay_s"][1])]
     return _text(
         "The last stage's terrain was "
         + ", ".join(f"{share / shares.total():.0%} {terrain}" for terrain, share in shares.most_common())

@@ -8,7 +8,7 @@ from torch.nn import functional
 from go2_deploy.train.algorithms.learner import Learner, descend, guess_loss
 from go2_deploy.train.algorithms.networks import Actor, Critic, mirrored
 from go2_deploy.train.algorithms.rollout import Collector, Rollout
-from go2_deploy.train.recipe import Stage
+from go2_deploy.train.stage import Stage
 
 
 class Distil(Learner):
@@ -26,7 +26,7 @@ class Distil(Learner):
 
     def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
         stage = self.stage
-        teacher_share = 0.0 if stage.start_from else max(0.0, 1 - of_stage / 0.08)
+        teacher_share = 0.0 if stage.start_from or stage.from_bundle else max(0.0, 1 - of_stage / 0.08)
         rollout = collector.collect(stage.steps, stage.action_std or 0.0, teacher_share)
         rate = stage.learning_rate * (0.02 + 0.49 * (1 + math.cos(math.pi * of_part)))
         self.actor_optimiser.param_groups[0]["lr"] = rate

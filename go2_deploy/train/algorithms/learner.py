@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from go2_deploy.train.algorithms.networks import Actor, Critic, Tensors
 from go2_deploy.train.algorithms.rollout import Collector
-from go2_deploy.train.recipe import Stage
+from go2_deploy.train.stage import Stage
 
 _CRITIC_RATES = {"adam": 5e-4, "soap": 1e-3}
 
@@ -33,6 +33,8 @@ def guess_loss(guess: Tensor | None, batch: Tensors) -> Tensor:
 class Learner:
     def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
         self.stage, self.actor, self.critic = stage, actor, critic
+        self.critic_is_new = False
+        """It has learned nothing yet, though the actor has."""
         self.actor_optimiser = _optimiser(stage, actor, stage.learning_rate)
         self.critic_optimiser = _optimiser(stage, critic, _CRITIC_RATES[stage.optimiser])
 

@@ -8,10 +8,14 @@ from torch import Tensor, nn
 
 from go2_deploy.train import contract, layout
 from go2_deploy.train.algorithms.derived import Derived
+from go2_deploy.train.algorithms.onnx_network import OnnxNetwork
+from go2_deploy.train.borrowed import BorrowedContract
 from go2_deploy.train.contract import Contract, Gait
-from go2_deploy.train.recipe import ActorKind
+from go2_deploy.train.stage import ActorKind
 
 Tensors = dict[str, Tensor]
+_BORROWED_NOISE_RAD = 0.07
+"""How far the targets of a network that walks already are varied at first."""
 
 
 def _mlp(*sizes: int, last_gain: float = 1.0) -> nn.Sequential:
@@ -62,17 +66,31 @@ class _Symmetric(nn.Module):
 
 
 class Actor(nn.Module):
-    """Its action is a learned residual plus a lift that follows the gait clock."""
-
     inputs: tuple[str, ...]
     memory_size = 0
-    swing_sign: Tensor
-    fold: Tensor
 
     def __init__(self, policy: Contract) -> None:
         super().__init__()
         self.gait = policy.gait
         self.log_std = nn.Parameter(torch.full((12,), -0.5))
+
+    def lift(self, frames: Tensor) -> Tensor:
+        """The part of its action that follows the gait clock, and is not learned."""
+        return frames.new_zeros(*frames.shape[:-1], 12)
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The mean actions, the memory afterwards, and any guess at the privileged inputs."""
+        raise NotImplementedError
+
+
+class _Clocked(Actor):
+    """Its action is a learned residual plus a lift that follows the gait clock."""
+
+    swing_sign: Tensor
+    fold: Tensor
+
+    def __init__(self, policy: Contract) -> None:
+        super().__init__(policy)
         per_input = (
             contract.LIFT_RAD_PER_M * policy.gait.lift / policy.action_scale / contract.PROPRIO_TERMS["swing_height"][1]
         )
@@ -84,12 +102,8 @@ class Actor(nn.Module):
         sine, swing_height = frames[..., -3:-2], frames[..., -1:]
         return torch.relu(sine * self.swing_sign) * swing_height * self.fold
 
-    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        """The mean actions, the memory afterwards, and any guess at the privileged inputs."""
-        raise NotImplementedError
 
-
-class Teacher(Actor):
+class Teacher(_Clocked):
     inputs = ("proprio", "privileged")
 
     def __init__(self, policy: Contract) -> None:
@@ -102,7 +116,7 @@ class Teacher(Actor):
         return self.policy(torch.cat([proprio, observation["privileged"]], -1)) + self.lift(proprio), memory, None
 
 
-class Blind(Actor):
+class Blind(_Clocked):
     """Proprioception alone, with 5 steps of history."""
 
     def __init__(self, policy: Contract) -> None:
@@ -133,7 +147,7 @@ class Relay(Actor):
         return torch.where(observation[self.flag][..., None], relief, usual), memory, None
 
 
-class Student(Actor):
+class Student(_Clocked):
     """A CNN and a GRU on the L1 map and proprioception."""
 
     inputs = ("proprio", "map")
@@ -173,6 +187,29 @@ class Student(Actor):
         return self.head(features) + self.lift(proprio), memory, self.guess(features)
 
 
+class Borrowed(Actor):
+    """A bundle's own network."""
+
+    inputs = ("bundle",)
+
+    def __init__(self, policy: Contract) -> None:
+        super().__init__(policy)
+        assert isinstance(policy, BorrowedContract)
+        self.network = OnnxNetwork(policy.bundle)
+        scales_rad = torch.tensor([abs(joint.action_scale) or 1.0 for joint in policy.joints])
+        self.log_std.data = (_BORROWED_NOISE_RAD / scales_rad).log()
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
+        return self.network(observation["bundle"]), memory, None
+
+
+class Tutored(Actor):
+    """A teacher whose lesson the environment has worked out, by running a bundle."""
+
+    def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
+        return observation["lesson"], memory, None
+
+
 class Critic(nn.Module):
     def __init__(self, policy: Contract) -> None:
         super().__init__()
@@ -180,9 +217,15 @@ class Critic(nn.Module):
         inputs += (len(layout.DAMAGE) + 12) * policy.knows_damage
         self.net = _mlp(inputs, *policy.layers.critic, 1)
 
+    @torch.no_grad()
+    def expect(self, observation: Tensors, value: Tensor) -> None:
+        """Shifts all its values, so that this is their mean."""
+        *_, last_bias = self.parameters()
+        last_bias.add_(value - self(observation).mean())
+
     def forward(self, observation: Tensors) -> Tensor:
         parts = [observation[name] for name in ("proprio", "privileged", "critic_extra")]
         return torch.as_tensor(self.net(torch.cat(parts, -1)).squeeze(-1))
 
 
-ACTORS: dict[ActorKind, type[Actor]] = {"teacher": Teacher, "student": Student, "blind": Blind}
+ACTORS: dict[ActorKind, type[Actor]] = {"teacher": Teacher, "student": Student, "blind": Blind, "bundle": Borrowed}

@@ -10,7 +10,7 @@ from go2_deploy.train.algorithms.rollout import Collector, Rollout
 
 CLIP = 0.2
 _CRITIC_WARM_UP = 0.04
-"""The share of a stage in which a borrowed critic learns alone, before it may judge a new actor."""
+"""The share of a stage in which the critic learns alone, before it may judge an actor that is new to it."""
 
 
 def _log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
@@ -19,7 +19,7 @@ def _log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
 
 class Ppo(Learner):
     @torch.no_grad()
-    def _add_advantages(self, rollout: Rollout, task_index: Tensor) -> None:
+    def _add_advantages(self, rollout: Rollout) -> None:
         steps, discount = rollout.steps, self.stage.discount
         values, after = self.critic(steps), self.critic(rollout.next_observation)
         advantages, running = torch.zeros_like(values), torch.zeros_like(after)
@@ -33,8 +33,9 @@ class Ppo(Learner):
         steps["return"] = advantages + values
         advantages -= advantages.mean()
         if self.stage.balance_tasks:
-            variance = torch.bincount(task_index, advantages.square().mean(0)) / torch.bincount(task_index)
-            advantages /= variance[task_index].sqrt().clamp(min=0.25 * float(advantages.std()) + 1e-8)
+            tasks = steps["task"].flatten()
+            variance = torch.bincount(tasks, advantages.square().flatten()) / torch.bincount(tasks)
+            advantages /= variance[steps["task"]].sqrt().clamp(min=0.25 * float(advantages.std()) + 1e-8)
         steps["advantage"] = advantages / (advantages.std() + 1e-8)
 
     def _improve_actor(self, batch: Tensors, memory: Tensor, old_log_std: Tensor) -> float:
@@ -53,13 +54,15 @@ class Ppo(Learner):
     def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
         stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
         rollout = collector.collect(stage.steps, old_log_std.exp(), recovery_noise=stage.recovery_noise)
-        self._add_advantages(rollout, torch.tensor(collector.env.task_index))
+        if self.critic_is_new and of_stage == 0:  # a new critic would take many updates to find the values' level
+            self.critic.expect(rollout.steps, rollout.steps["reward"].mean())
+        self._add_advantages(rollout)
         kl, value_loss = 0.0, torch.zeros(())
         for _ in range(stage.epochs):
             for batch, memory in rollout.minibatches(stage.minibatches):
                 value_loss = functional.mse_loss(self.critic(batch), batch["return"])
                 descend(self.critic_optimiser, self.critic, value_loss)
-                if stage.teacher is None or of_stage >= _CRITIC_WARM_UP:
+                if not (stage.teacher or self.critic_is_new) or of_stage >= _CRITIC_WARM_UP:
                     kl = self._improve_actor(batch, memory, old_log_std)
         # Smaller steps over the last third let the policy settle.
         target_kl = stage.target_kl * min(1.0, 0.15 + 2.5 * (1 - of_part))

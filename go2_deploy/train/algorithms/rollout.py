@@ -14,7 +14,7 @@ from go2_deploy.train.env.environment import Env, Observation
 @dataclass
 class Rollout:
     steps: Tensors
-    """(time, robots, ...): the observations, `fresh`, `mean`, `noise`, `action`, `reward`, `fell`, `cut`."""
+    """(time, robots, ...): the observations, `fresh`, `task`, `mean`, `noise`, `action`, `reward`, `fell`, `cut`."""
     memory: Tensor
     """The actor's, before the first step."""
     next_observation: Tensors
@@ -30,6 +30,15 @@ def _room_for(steps: int, values: Tensor) -> Tensor:
     if not values.is_cpu:
         return values.new_empty(steps, *values.shape)
     return torch.from_numpy(np.empty((steps, *values.shape), values.numpy().dtype))
+
+
+def _in_hindsight(steps: Tensors, after: Tensors) -> Tensor:
+    """Each step's label, where a bundle gave it, is that bundle's lesson from `lead` steps later."""
+    lessons = torch.cat([steps["lesson"], after["lesson"][None]])
+    when = (torch.arange(len(lessons) - 1)[:, None] + steps["lead"].float()).clamp(max=len(lessons) - 1)[..., None]
+    before, beyond = (lessons.take_along_dim(each.long(), 0) for each in (when.floor(), when.ceil()))
+    is_the_bundles = (steps["label"] == steps["lesson"]).all(-1, keepdim=True)
+    return torch.where(is_the_bundles, torch.lerp(before, beyond, when.frac()), steps["label"])
 
 
 class Collector:
@@ -54,7 +63,7 @@ class Collector:
         kept = self._kept if len(self._kept.get("reward", ())) == steps else {}
         taught = torch.rand(env.count, 1) < teacher_share
         for step in range(steps):
-            row = self._observation | {"fresh": torch.tensor(env.fresh)}
+            row = self._observation | {"fresh": torch.tensor(env.fresh), "task": torch.tensor(env.roster.index)}
             now = {name: values[None] for name, values in row.items()}
             mean, self._memory, _ = self._actor(now, self._memory, now["fresh"])
             row["mean"] = driving = mean[0]
@@ -72,4 +81,5 @@ class Collector:
                 kept[name][step] = values
             self._observation = self._placed(env.observe())
         self._kept = kept
-        return Rollout(dict(kept), first_memory, self._observation)
+        hindsight = {"label": _in_hindsight(kept, self._observation)} if "lead" in kept else {}
+        return Rollout(kept | hindsight, first_memory, self._observation)

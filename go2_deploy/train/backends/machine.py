@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from importlib import util
+from types import ModuleType
 from typing import Literal
 
 import torch
@@ -11,7 +12,15 @@ from go2_deploy.errors import InputError, SetupError
 from go2_deploy.train.backends.mujoco_cpu import MujocoCpu
 from go2_deploy.train.backends.physics import Physics
 from go2_deploy.train.contract import Contract
-from go2_deploy.train.recipe import Stage, World
+from go2_deploy.train.stage import Stage
+from go2_deploy.train.world import World
+
+
+def _quiet_warp() -> ModuleType:
+    import warp
+
+    warp.config.log_level = warp.LOG_WARNING  # the rest would go to standard output, which is for results
+    return warp
 
 
 @dataclass(frozen=True)
@@ -38,11 +47,9 @@ class Machine:
     def physics(self, count: int, threads: int, policy: Contract, world: World) -> Physics:
         if self.backend == "mujoco":
             return MujocoCpu(count, threads, policy, world.motors, world.joint_changes)
-        import warp
-
+        _quiet_warp()
         from go2_deploy.train.backends.mujoco_warp import MujocoWarp
 
-        warp.config.log_level = warp.LOG_WARNING  # the rest would go to standard output, which is for results
         return MujocoWarp(count, self.device, policy, world)
 
 
@@ -59,4 +66,9 @@ def machine_for(
         raise SetupError("--device cuda: PyTorch finds no NVIDIA GPU. Warp also runs, slowly, with --device cpu.")
     if backend == "warp" and not util.find_spec("mujoco_warp"):
         raise SetupError("--backend warp needs MuJoCo Warp. Run `make install-warp`, or install the 'warp' extra.")
+    if device == "cuda" and not _quiet_warp().is_cuda_available():
+        raise SetupError(
+            "--device cuda: PyTorch finds a GPU, but Warp does not. Its NVIDIA driver may be too old for Warp. "
+            "Warp also runs, slowly, with --device cpu."
+        )
     return Machine(backend, device, worlds)

@@ -11,7 +11,7 @@ from go2_deploy.base.damage import Loss
 from go2_deploy.base.settings import JointChanges, Motors
 from go2_deploy.robots.go2 import damage, motors
 from go2_deploy.robots.go2 import model as go2_model
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS, MOTOR_TORQUE_NM
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.backends.physics import Contacts, Dynamics, FixedContacts
@@ -28,6 +28,12 @@ FOOT_DIMENSIONS = (3, 6)
 _CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
 _OF_A_BODY = ("body_mass", "body_inertia", "body_ipos", "body_invweight0", "dof_invweight0", "geom_pos")
 """The fields of the model that a lost part changes."""
+_OF_A_PAYLOAD = ("body_mass", "body_inertia", "body_ipos")
+
+
+def _torque_limits_nm(policy: contract.Contract) -> list[float]:
+    pairs = zip(policy.motors, MOTOR_TORQUE_NM, strict=True)
+    return [min(joint.torque_limit_nm or most_nm, most_nm) for joint, most_nm in pairs]
 
 
 def _training_model(policy: contract.Contract) -> mujoco.MjModel:
@@ -47,8 +53,8 @@ def _training_model(policy: contract.Contract) -> mujoco.MjModel:
             conaffinity=0,
         )
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FLOOR_BIT, conaffinity=0)
-    for actuator, limit_nm in zip(spec.actuators, contract.TORQUE_LIMIT_NM, strict=True):
-        actuator.set_to_position(kp=policy.kp, kv=policy.kd)
+    for actuator, joint, limit_nm in zip(spec.actuators, policy.motors, _torque_limits_nm(policy), strict=True):
+        actuator.set_to_position(kp=joint.kp, kv=joint.kd)
         actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
     contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
     for leg in LEGS:
@@ -69,7 +75,7 @@ class MujocoRobots:
         for changes in (motors.built_in_joints(kind), joints):
             motors.change_joints(model, [model.joint(name).id for name in JOINTS], changes)
         mujoco.mj_setConst(model, mujoco.MjData(model))
-        self._motors = motors.motor_specs(kind, contract.TORQUE_LIMIT_NM.tolist(), [1.0] * len(JOINTS))
+        self._motors = motors.motor_specs(kind, _torque_limits_nm(policy), [1.0] * len(JOINTS))
         self._strength = np.ones((count, len(JOINTS), 1))
         self.nominal_joints = {name: getattr(model, field)[6:] for name, field in motors.MODEL_FIELDS.items()}
         self.joint_range_rad = np.array([model.joint(name).range for name in JOINTS])
@@ -80,6 +86,10 @@ class MujocoRobots:
         self.capsules[:, :, 6] = model.geom_size[self._shapes, 0]
         self.is_leg_shape = model.geom_bodyid[self._shapes] > 1
         self._gone = np.zeros(self.capsules.shape[:2], dtype=bool)
+        axes = np.zeros(9)
+        mujoco.mju_quat2Mat(axes, model.body_iquat[1])
+        self._to_trunks_axes = np.square(axes.reshape(3, 3))
+        """From moments about the base's axes to those about the trunk's principal ones."""
         self._bodies: dict[bytes, tuple[mujoco.MjModel, Bools]] = {}
         self._physics_steps = round(contract.PERIOD_S / model.opt.timestep)
 
@@ -128,6 +138,7 @@ class MujocoRobots:
         field("body_mass")[ids, 1] = model.body_mass[1] + dynamics.payload_kg
         field("body_subtreemass")[ids, :2] = model.body_subtreemass[:2] + dynamics.payload_kg[:, None]
         field("body_ipos")[ids, 1] = model.body_ipos[1] + dynamics.centre_of_mass_shift_m
+        field("body_inertia")[ids, 1] = model.body_inertia[1] + dynamics.added_inertia @ self._to_trunks_axes
 
         self._strength[ids] = strength = dynamics.strength[..., None]
         for name in ("actuator_gainprm", "actuator_biasprm", "actuator_forcerange"):
@@ -152,7 +163,7 @@ class MujocoRobots:
         for robot, joints in zip(ids.tolist(), lost, strict=True):
             model, self._gone[robot] = self._body(joints)
             for name in _OF_A_BODY:
-                legs = slice(2 if name in ("body_mass", "body_ipos") else 0, None)  # the trunk keeps its payload
+                legs = slice(2 if name in _OF_A_PAYLOAD else 0, None)  # the trunk keeps its payload
                 field(name)[robot, legs] = getattr(model, name)[legs]
             field("body_subtreemass")[robot, 2:] = model.body_subtreemass[2:]
             field("body_subtreemass")[robot, :2] = field("body_mass")[robot].sum()

@@ -9,6 +9,7 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
+from go2_deploy.errors import warn
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.backends.mujoco_robots import (
@@ -19,8 +20,8 @@ from go2_deploy.train.backends.mujoco_robots import (
     contacts_in,
 )
 from go2_deploy.train.backends.physics import Contacts, FixedContacts
-from go2_deploy.train.backends.warp_batch import FIELDS, STATE, WarpBatch
-from go2_deploy.train.recipe import World
+from go2_deploy.train.backends.warp_batch import FIELDS, MOST_CONSTRAINTS, MOST_CONTACTS, STATE, WarpBatch
+from go2_deploy.train.world import World
 
 _NOWHERE = [0, 0, -20, 1, 0, 0, 0, 1, 1, 1]
 _UNTOUCHABLE_M = -100.0
@@ -57,6 +58,7 @@ class MujocoWarp(MujocoRobots):
         self._host["strength"] = self._strength
         self._bind(self._host.__getitem__)
         self._written, self._overflowed = np.ones(count, dtype=bool), np.zeros(count, dtype=bool)
+        self._warned = False
         self.copies = Counter[str]()
         """How many have gone to the device, and to the host."""
 
@@ -106,6 +108,15 @@ class MujocoWarp(MujocoRobots):
                 batch.write(names, rows)
         self._written[:] = False
 
+    def _note_overflows(self, overflowed: Bools) -> None:
+        self._overflowed |= overflowed
+        if overflowed.any() and not self._warned:
+            self._warned = True
+            warn(
+                f"A robot had more than Warp's room of {MOST_CONTACTS} contacts or {MOST_CONSTRAINTS} constraints. "
+                "Such an episode ends as a fall, and the curve train/divergences counts them."
+            )
+
     def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
         if self._written.any():
             self._send_changes()
@@ -119,7 +130,7 @@ class MujocoWarp(MujocoRobots):
         table = results.cpu().numpy()[np.argsort(self._order)].astype(float)
         sizes = [self._model.nsensordata] * len(targets_rad) + [1] + [self._host[name][0].size for name in STATE]
         columns = np.split(table, np.cumsum(sizes)[:-1], axis=1)
-        self._overflowed |= columns[len(targets_rad)][:, 0] > 0
+        self._note_overflows(columns[len(targets_rad)][:, 0] > 0)
         for name, values in zip(STATE, columns[-len(STATE) :], strict=True):
             self._host[name][:] = values.reshape(self._host[name].shape)
         self._locate_shapes(slice(None))

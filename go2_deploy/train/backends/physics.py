@@ -17,6 +17,8 @@ class Dynamics:
     elliptic_cone: Bools
     payload_kg: Floats
     centre_of_mass_shift_m: Floats
+    added_inertia: Floats
+    """(robots, 3): what the payload adds to the trunk's moments about x, y and z, in kg m^2."""
     strength: Floats
     """(robots, 12): the factor on each motor's torque."""
     joints: dict[str, Floats]

@@ -20,14 +20,15 @@ STATE = ("qpos", "qvel", "actuator_force", "geom_xpos", "geom_xmat")
 BOX_VALUES = 15
 """Its place, its rotation matrix and its half sizes."""
 _OF_BOXES = ("geom_size", "geom_aabb", "geom_rbound")
-_MOST_CONTACTS, _MOST_CONSTRAINTS = 48, 200
+MOST_CONTACTS = 48
+MOST_CONSTRAINTS = 200
 
 
 class WarpBatch:
     def __init__(self, model: mujoco.MjModel, count: int, motors: list[_core.MotorSpec], device: str) -> None:
         with warp.ScopedDevice(device):
             self._model = mujoco_warp.put_model(model, dict.fromkeys((*FIELDS, *_OF_BOXES), count))
-            self._data = mujoco_warp.make_data(model, count, nconmax=_MOST_CONTACTS, njmax=_MOST_CONSTRAINTS)
+            self._data = mujoco_warp.make_data(model, count, nconmax=MOST_CONTACTS, njmax=MOST_CONSTRAINTS)
             self._model.opt.warn_overflow = 0  # the solver's iterations may run out now and then
             with warp.ScopedCapture() as capture:
                 mujoco_warp.step(self._model, self._data)

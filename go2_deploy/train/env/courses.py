@@ -8,7 +8,7 @@ import numpy as np
 
 from go2_deploy.base.arrays import Floats
 from go2_deploy.train.env.own_scene import scene_boxes
-from go2_deploy.train.recipe import is_scene_file
+from go2_deploy.train.world import is_scene_file
 
 LENGTH_M = 12.0
 MAX_RISE_M = 0.26

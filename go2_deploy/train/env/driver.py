@@ -4,7 +4,7 @@ import numpy as np
 
 from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.train import contract
-from go2_deploy.train.recipe import Task
+from go2_deploy.train.world import Task
 
 _HEADINGS_RAD = {"forward": 0.0, "backward": np.pi, "sideways": np.pi / 2, "free": 0.0}
 _SPEEDS_M_S = {"forward": (0.25, 1.2), "backward": (0.25, 0.8), "sideways": (0.2, 0.5), "free": (0.0, 1.2)}
@@ -15,24 +15,35 @@ class Driver:
     """Keeps some robots in a lane along +x, with stops on the way, and sends the rest anywhere."""
 
     def __init__(self, tasks: list[Task], policy: contract.Contract, rng: np.random.Generator) -> None:
-        count, drives, self._rng = len(tasks), [task.drive for task in tasks], rng
-        self._stop_share = np.array([task.stop_share for task in tasks])
-        self._stop_range_s = np.array([task.stop_s for task in tasks])
-        self.in_lane = np.array([drive != "free" for drive in drives])
-        self._base_heading_rad = np.array([_HEADINGS_RAD[drive] for drive in drives])
+        count = len(tasks)
+        self._rng = rng
+        self._commands = policy.commands(with_map=True)
         self._low, self._high = np.array([policy.vx, policy.vy, policy.wz]).T
-        self._least_speed, usual = np.array([_SPEEDS_M_S[drive] for drive in drives]).T
-        self._final_speed = np.array([task.max_speed or speed for task, speed in zip(tasks, usual, strict=True)])
-        self._first_speed = np.minimum(usual, self._final_speed)
-        self._least_speed, self._top_speed = (
-            np.minimum(self._least_speed, self._first_speed / 2),
-            self._first_speed.copy(),
-        )
+        self._stop_share = np.zeros(count)
+        self._stop_range_s = np.zeros((count, 2))
+        self.in_lane = np.zeros(count, dtype=bool)
+        self._base_heading_rad = np.zeros(count)
+        self._least_speed = np.zeros(count)
+        self._first_speed = np.zeros(count)
+        self._final_speed = np.zeros(count)
+        self._top_speed = np.zeros(count)
+        self.assign(np.arange(count), tasks)
         self.heading_rad, self.swing_height_m = np.zeros(count), np.zeros(count)
         self.command = np.zeros((count, 3))
         self._wish = np.zeros((count, 3))
         """In a lane, the speed along it comes first and the rest is unused."""
         self._hold_s, self._acceleration = np.zeros(count), np.zeros((count, 1))
+
+    def assign(self, ids: Indices, tasks: list[Task]) -> None:
+        for robot, task in zip(ids.tolist(), tasks, strict=True):
+            least, usual = _SPEEDS_M_S[task.drive]
+            self._stop_share[robot] = task.stop_share
+            self._stop_range_s[robot] = task.stop_s
+            self.in_lane[robot] = task.drive != "free"
+            self._base_heading_rad[robot] = _HEADINGS_RAD[task.drive]
+            self._final_speed[robot] = task.max_speed or usual
+            self._first_speed[robot] = min(usual, self._final_speed[robot])
+            self._least_speed[robot] = min(least, self._first_speed[robot] / 2)
 
     def reset(self, ids: Indices, level: Floats) -> None:
         rng, count = self._rng, len(ids)
@@ -49,8 +60,9 @@ class Driver:
         self._hold_s[ids] += duration_s
 
     def _draw_swing_height(self, ids: Indices) -> None:
-        raised = self._rng.uniform(*contract.SWING_HEIGHT_M, len(ids))
-        self.swing_height_m[ids] = np.where(self._rng.random(len(ids)) < 0.3, raised, contract.DEFAULT_SWING_HEIGHT_M)
+        raised = self._rng.uniform(*self._commands.swing_height_m, len(ids))
+        usual = self._commands.default_swing_height_m
+        self.swing_height_m[ids] = np.where(self._rng.random(len(ids)) < 0.3, raised, usual)
 
     def _draw_wish(self, ids: Indices) -> None:
         rng, count = self._rng, len(ids)

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
+from go2_deploy.evaluation.trials.limits import ON_ITS_KNEES
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.backends.machine import ON_THE_CPU, Machine
@@ -14,14 +14,18 @@ from go2_deploy.train.backends.physics import FixedContacts, Physics
 from go2_deploy.train.contract import Contract
 from go2_deploy.train.env import courses, dynamics, rewards
 from go2_deploy.train.env.curriculum import Curriculum, Levels
+from go2_deploy.train.env.delays import Delays
 from go2_deploy.train.env.driver import Driver
-from go2_deploy.train.env.gait_clock import GaitClock
 from go2_deploy.train.env.geometry import STANDING_HEIGHT_M, gravity_in_body, over_the_ground, turned, yaw_rad
 from go2_deploy.train.env.injuries import Injuries
-from go2_deploy.train.env.motion import Motion
+from go2_deploy.train.env.motion import TOUCHING_N, Motion
+from go2_deploy.train.env.onboard import Onboard
 from go2_deploy.train.env.pushes import Pushes
+from go2_deploy.train.env.roster import Roster
 from go2_deploy.train.env.senses import Lidars, Proprioception
-from go2_deploy.train.recipe import ActorKind, World
+from go2_deploy.train.env.tutor import Teaching
+from go2_deploy.train.stage import ActorKind
+from go2_deploy.train.world import World
 
 Observation = dict[str, Floats | Bools]
 
@@ -51,30 +55,32 @@ class Env:
         threads: int,
         with_history: bool = False,
         machine: Machine = ON_THE_CPU,
+        teacher: Teaching | None = None,
     ) -> None:
         self.world, self.policy, self.count = world, policy, count
-        self._with_history = with_history or actor == "blind"
         self._rng = rng = np.random.default_rng(seed)
         self.robots: Physics = machine.physics(count, threads, policy, world)
         self.device, self.fixed_contacts = machine.device, self.robots.fixed_contacts
         self.terrain = _sim.TerrainBatch(count, threads)
-        shares = np.cumsum([task.share for task in world.tasks])
-        self.task_index = np.searchsorted(shares / shares[-1], (np.arange(count) + 0.5) / count)
-        self._tasks = tasks = [world.tasks[i] for i in self.task_index]
-        self._task_names = [
-            "-".join(filter(None, (str(i), Path(task.terrain).stem, task.drive, task.damage)))
-            for i, task in enumerate(world.tasks)
-        ]
-        self.injuries, self._rising_s = Injuries(tasks, rng), np.zeros(count)
-        self.curriculum, self.pushes = Curriculum(tasks, rng), Pushes(tasks, world.recovery_s, rng)
-        self.driver, self.clock = Driver(tasks, policy, rng), GaitClock(count, policy.gait, world.wake_speed)
-        self._senses = Proprioception(count, world.randomise.sensor_noise, rng)
-        self.lidars = Lidars(count, world.randomise, threads, rng) if actor == "student" else None
+        self.roster = Roster(world, count)
+        tasks = self.roster.tasks_of(np.arange(count))
+        self.injuries = Injuries(tasks, rng)
+        self.curriculum = Curriculum(tasks, rng)
+        self.pushes = Pushes(tasks, world.recovery_s, rng)
+        self.driver = Driver(tasks, policy, rng)
+        self.onboard = Onboard(policy, actor, world.wake_speed, count, threads, with_history, teacher)
+        self.delays = Delays(count, policy.action_delay_s, world.randomise, rng)
+        self.senses = Proprioception(count, world.randomise, rng)
+        self.lidars = Lidars(count, world.randomise, threads, rng) if self.onboard.needs_map else None
+        self._pose_rad = np.array([joint.default_rad for joint in policy.motors])
+        self._rising_s = np.zeros(count)
         self.strictness = 1.0
         """The factor on the penalties."""
-        self.steps_left, self._extra_delay = np.zeros((2, count), dtype=int)
+        self.steps_left = np.zeros(count, dtype=int)
+        self._steps_touching = np.zeros(count, dtype=int)
+        """Those of the episode in which something other than a foot touched."""
         self._dynamics, self._mean_error = np.zeros((count, 4)), np.zeros((count, 3))
-        self._actions, self._residuals = np.zeros((2, 3, count, 12))
+        self._residuals = np.zeros((3, count, 12))
         self._foot_force_n, self._kicked = np.zeros((count, 4)), np.zeros((count, 4), dtype=bool)
         self._other_contacts = np.zeros(count)
         self._ground: tuple[Floats, Floats] | None = None
@@ -94,15 +100,17 @@ class Env:
     def take_log(self) -> dict[str, float]:
         means = {name: float(np.mean(values)) for name, values in self._log.items() if values}
         self._log.clear()
+        for name, robots in zip(self.roster.names, self.roster.robots().tolist(), strict=True):
+            means[f"share/{name}"] = robots / self.count
         return means | {f"level/{task}": float(np.mean(v)) for task, v in self.curriculum.saved().items()}
 
     def _reset(self, ids: Indices) -> None:
         rng, count = self._rng, len(ids)
         self.curriculum.begin(ids)
         position = np.column_stack([rng.uniform(-0.1, 0.1, (count, 2)), np.full(count, 0.335)])
-        for row, i in enumerate(ids):
+        for row, (i, task) in enumerate(zip(ids.tolist(), self.roster.tasks_of(ids), strict=True)):
             level = self.curriculum.difficulty[i]
-            boxes, ground_z = courses.generate(self._tasks[i].terrain, level, self.driver.in_lane[i], rng)
+            boxes, ground_z = courses.generate(task.terrain, level, self.driver.in_lane[i], rng)
             self.terrain.assign(i, boxes)
             position[row, 2] += ground_z
             if self.lidars:
@@ -113,43 +121,40 @@ class Env:
         )
         drawn, self._dynamics[ids] = dynamics.draw(self.world, self.robots.nominal_joints, count, rng, fixed)
         self.robots.set_dynamics(ids, drawn)
-        pose = contract.DEFAULT_POSE_RAD + rng.uniform(-0.08, 0.08, (count, 12))
+        pose = self._pose_rad + rng.uniform(-0.08, 0.08, (count, 12))
         if self.policy.knows_damage:
             crouched = rng.random(count) < _CROUCHED_SHARE
-            pose[crouched] += _CROUCH_RAD - contract.DEFAULT_POSE_RAD
+            pose[crouched] += _CROUCH_RAD - self._pose_rad
             position[crouched, 2] += _CROUCHED_Z_M - 0.335
             self._rising_s[ids] = _RISING_S * crouched
             self.driver.wait(ids[crouched], _RISING_S)
         self.robots.place(ids, position, self.driver.heading_rad[ids] + rng.uniform(-0.2, 0.2, count), pose)
         if self.injuries.any:
             self.injuries.reset(ids, self.robots)
-        shares = np.array(self.world.randomise.extra_delay_shares) + 1e-9
-        self._extra_delay[ids] = rng.choice(3, count, p=shares / shares.sum())
-        self._senses.reset(ids)
+        targets_rad = np.tile(self._pose_rad, (count, 1))
+        self.delays.reset(ids, targets_rad)
+        self.onboard.start(ids, rng.uniform(0, self.policy.gait.period_s, count), targets_rad)
+        self.senses.reset(ids)
         self.pushes.reset(ids)
-        self.clock.reset(ids, rng.uniform(0, self.policy.gait.period_s, count))
         self.steps_left[ids] = round(self.world.episode_s / contract.PERIOD_S)
-        self._actions[:, ids] = self._residuals[:, ids] = 0
-        for values in (self._mean_error, self._foot_force_n, self._kicked, self._other_contacts):
+        self._residuals[:, ids] = 0
+        for values in (self._mean_error, self._foot_force_n, self._kicked, self._other_contacts, self._steps_touching):
             values[ids] = 0
         self.fresh[ids], self._ground = True, None
 
     def _log_tasks(self, fell: Bools) -> None:
         figures = {"falls": fell, "touching": self._other_contacts > 0, "kicking": self._kicked.any(axis=1)}
-        robots = np.bincount(self.task_index).tolist()
+        robots = self.roster.robots().tolist()
         for name, values in figures.items():
-            for i, total in enumerate(np.bincount(self.task_index, values).tolist()):
+            for i, total in enumerate(np.bincount(self.roster.index, values).tolist()):
                 if robots[i]:
-                    self._log[f"{name}/{self._task_names[i]}"].append(total / robots[i])
+                    self._log[f"{name}/{self.roster.names[i]}"].append(total / robots[i])
 
-    def _move(self) -> Motion:
-        """One period in two halves, since an action takes effect a half period late, or more."""
+    def _move(self, targets_rad: Floats) -> Motion:
         robots = self.robots
         feet_before, yaw_before = robots.foot_position, yaw_rad(robots.quaternion)
-        actions = [self._actions[(self._extra_delay + 2 - half) // 2, np.arange(self.count)] for half in (0, 1)]
-        targets_rad = [contract.DEFAULT_POSE_RAD + self.policy.action_scale * action for action in actions]
-        halves = robots.step(self.terrain, targets_rad)
-        self.clock.advance()
+        parts_rad = self.delays.passed_on(targets_rad) - self.senses.gears.error_rad[:, None]
+        halves = robots.step(self.terrain, list(parts_rad.swapaxes(0, 1)))[1::2]
 
         forces = np.stack([half.foot_force_n for half in halves])
         # No friction in the recipes can push sideways this hard, so it is a face that does.
@@ -178,7 +183,8 @@ class Env:
             recovering=self.pushes.recovering,
             robots=robots,
             terrain=self.terrain,
-            clock=self.clock,
+            stepping=self.onboard.stepping,
+            swing=self.onboard.swing(),
             swing_height_m=self.driver.swing_height_m,
             mean_twist_error=self._mean_error,
             residuals=self._residuals,
@@ -192,16 +198,29 @@ class Env:
 
     def _hand_over(self, ids: Indices) -> None:
         """As when the controller starts this policy on a robot that another was walking."""
-        self.clock.reset(ids, np.zeros(len(ids)))
+        self.onboard.start(ids, np.zeros(len(ids)), self.delays.newest_rad[ids])
         self.fresh[ids] = True
 
+    def _end(self, ids: Indices, fell: Bools) -> None:
+        failed, distance_shares = self.curriculum.judge(ids, fell)
+        self._log["episode/falls"] += fell[ids].tolist()
+        self._log["episode/distance_share"] += distance_shares.tolist()
+        leaned = self._steps_touching[ids] * contract.PERIOD_S > ON_ITS_KNEES * self.world.episode_s
+        self.roster.count_episodes(ids, failed | leaned)
+        if len(moved := self.roster.deal(ids)):
+            for part in (self.curriculum, self.driver, self.pushes, self.injuries):
+                part.assign(moved, self.roster.tasks_of(moved))
+        self._reset(ids)
+
     def step(self, action: Floats, lift: Floats) -> Transition:
-        self._actions[1:], self._residuals[1:] = self._actions[:-1].copy(), self._residuals[:-1].copy()
-        self._actions[0] = np.clip(action, -contract.ACTION_CLIP, contract.ACTION_CLIP)
-        self._residuals[0] = self._actions[0] - lift
+        """`lift` is the part of the action that the gait clock gives, and that the rewards do not count as change."""
+        targets_rad = self.onboard.act(action)
+        self._residuals[1:] = self._residuals[:-1].copy()
+        self._residuals[0] = (targets_rad - self._pose_rad) / self.policy.action_scale - lift
         pushed = self.pushes.apply(self.robots, self.curriculum.difficulty)
         noticed = self.injuries.advance(self.robots)
-        motion = self._move()
+        motion = self._move(targets_rad)
+        self._steps_touching += motion.other_contacts > 0
         self.steps_left -= 1
         self._rising_s -= contract.PERIOD_S
         self.fresh[:] = False
@@ -221,25 +240,22 @@ class Env:
         timed_out = (self.steps_left <= 0) & ~fell
         self._log_tasks(fell)
         if len(ended := np.flatnonzero(fell | timed_out)):
-            self._log["episode/falls"] += fell[ended].tolist()
-            self._log["episode/distance_share"] += self.curriculum.judge(ended, fell).tolist()
-            self._reset(ended)
+            self._end(ended, fell)
         return Transition(np.maximum(reward, 0) * ~fell, fell, (timed_out | pushed) & ~fell)
 
-    def _ground_truth(self, yaw: Floats) -> Observation:
+    def _ground_truth(self, yaw: Floats, height_m: Floats, scan_m: Floats) -> Observation:
         """For the teacher and the critic, neither of which can be exported."""
-        height_m, scan_m = self._ground or over_the_ground(self.robots, self.terrain)
         privileged = [
             turned(self.robots.velocity[:, :2], -yaw) * 2,
             self.robots.velocity[:, 2] * 2,
             (height_m - STANDING_HEIGHT_M) * 10,
-            self._foot_force_n > 2,
+            self._foot_force_n > TOUCHING_N,
             self._kicked,
             np.clip(scan_m, -0.45, 0.45).reshape(self.count, -1) * 6,
         ]
         extra = [
             self._dynamics,
-            self._extra_delay,
+            self.delays.extra_s * 100,
             self._mean_error * 4,
             np.minimum(self._other_contacts, 2),
             self.curriculum.difficulty,
@@ -252,22 +268,15 @@ class Env:
 
     def observe(self) -> Observation:
         """Call once after each step: it moves the commands, the history and the lidar on."""
-        robots, driver = self.robots, self.driver
+        robots = self.robots
         yaw = yaw_rad(robots.quaternion)
-        driver.update(robots.position, yaw)
-        self.clock.update(driver.command, self._senses.felt_speed(robots))
-        frame = self._senses.frame(
-            robots, driver, self._actions[0] * ~self.fresh[:, None], self.clock.phase(), self.injuries.lost
-        )
-        observation: Observation = self._ground_truth(yaw) | {
-            "proprio": frame,
-            "standing": ~self.clock.running,
-            "recovering": self.pushes.recovering,
-        }
-        if self._with_history:
-            observation["history"] = self._senses.history(frame, self.fresh)
-        if self.policy.knows_damage:
-            observation["damage"] = self.injuries.told
+        height_m, scan_m = self._ground or over_the_ground(robots, self.terrain)
+        self.driver.update(robots.position, yaw)
+        situations = self.senses.situations(robots, self.driver, self.injuries, self._foot_force_n > TOUCHING_N)
         if self.lidars:
-            observation["map"] = self.lidars.sweep(robots, self.terrain)
-        return observation
+            self.lidars.sweep(robots, self.terrain, self.senses.attitude(robots), height_m, situations)
+        seen = self.onboard.observe(situations, self.driver.command)
+        if self.onboard.tutor:
+            seen |= self.onboard.tutor.teach(situations, robots, self.delays, self.driver.command, self._mean_error)
+        flags = {"standing": ~self.onboard.stepping, "recovering": self.pushes.recovering}
+        return {**self._ground_truth(yaw, height_m, scan_m), **seen, **flags}

@@ -22,6 +22,34 @@ def yaw_rad(quaternion: Floats) -> Floats:
     return np.asarray(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
 
 
+def tilting(roll_and_pitch_rad: Floats) -> Floats:
+    """The quaternion that rolls and then pitches."""
+    cos_roll, cos_pitch = np.cos(roll_and_pitch_rad.T / 2)
+    sin_roll, sin_pitch = np.sin(roll_and_pitch_rad.T / 2)
+    return np.column_stack([cos_roll * cos_pitch, sin_roll * cos_pitch, cos_roll * sin_pitch, -sin_roll * sin_pitch])
+
+
+def tilted(quaternion: Floats, roll_and_pitch_rad: Floats) -> Floats:
+    """The attitude of something that sits in the body with this tilt."""
+    w, x, y, z = quaternion.T
+    a, b, c, d = tilting(roll_and_pitch_rad).T
+    return np.column_stack(
+        [
+            w * a - x * b - y * c - z * d,
+            w * b + x * a + y * d - z * c,
+            w * c - x * d + y * a + z * b,
+            w * d + x * c - y * b + z * a,
+        ]
+    )
+
+
+def in_frame(quaternion: Floats, vectors: Floats) -> Floats:
+    """The vectors as a body with this attitude sees them."""
+    axis = quaternion[:, 1:]
+    twice = 2 * np.cross(vectors, axis)
+    return np.asarray(vectors + quaternion[:, :1] * twice + np.cross(twice, axis))
+
+
 def turned(xy: Floats, angle_rad: Floats) -> Floats:
     cos, sin = np.cos(angle_rad), np.sin(angle_rad)
     return np.stack([cos * xy[..., 0] - sin * xy[..., 1], sin * xy[..., 0] + cos * xy[..., 1]], axis=-1)

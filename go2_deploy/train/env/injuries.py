@@ -6,7 +6,7 @@ from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.base.damage import LOST_JOINTS
 from go2_deploy.train.backends.physics import Physics
 from go2_deploy.train.contract import PERIOD_S
-from go2_deploy.train.recipe import Task
+from go2_deploy.train.world import Task
 
 _FROM_THE_START_SHARE, _ONSET_S = 0.35, (0.6, 2.5)
 _NOTICED_AFTER_S = (0.04, 0.2)
@@ -15,8 +15,10 @@ _WEAK = (0.25, 0.7)
 
 class Injuries:
     def __init__(self, tasks: list[Task], rng: np.random.Generator) -> None:
-        self._rng, self._kinds = rng, np.array([task.damage or "" for task in tasks])
-        self.any = any(self._kinds)
+        self._rng = rng
+        self._kinds = np.full(len(tasks), "", dtype=object)
+        self.any = False
+        self.assign(np.arange(len(tasks)), tasks)
         self.lost, self.failed = np.zeros((2, len(tasks), 12), dtype=bool)
         """What the controller would know: the operator's word, and the dead motors that it has noticed."""
         self.hidden = np.zeros((len(tasks), 12))
@@ -24,6 +26,10 @@ class Injuries:
         self._joint = np.zeros(len(tasks), dtype=int)
         self._onset, self._noticed = np.full((2, len(tasks)), -1)
         """In steps from now."""
+
+    def assign(self, ids: Indices, tasks: list[Task]) -> None:
+        self._kinds[ids] = [task.damage or "" for task in tasks]
+        self.any |= any(task.damage for task in tasks)
 
     @property
     def sound(self) -> Bools:

@@ -9,10 +9,8 @@ from go2_deploy.base.arrays import Bools, Floats
 from go2_deploy.sim import _sim
 from go2_deploy.train import layout
 from go2_deploy.train.backends.physics import Physics
-from go2_deploy.train.env.gait_clock import GaitClock
 
-_LEG_LAG_S = 0.035
-"""How long a leg takes to follow the clock."""
+TOUCHING_N = 2
 
 
 @dataclass
@@ -37,7 +35,10 @@ class Motion:
 
     robots: Physics
     terrain: _sim.TerrainBatch
-    clock: GaitClock
+    stepping: Bools
+    """Whether the gait clock runs."""
+    swing: Floats
+    """From -1 in the middle of a leg's stance to 1 in the middle of its swing."""
     swing_height_m: Floats
     mean_twist_error: Floats
     """Averaged over about a stride, so that the gait's own sway does not count."""
@@ -63,12 +64,7 @@ class Motion:
 
     @cached_property
     def touching(self) -> Bools:
-        return self.foot_force_n > 2
-
-    @cached_property
-    def swing(self) -> Floats:
-        """From -1 in the middle of a leg's stance to 1 in the middle of its swing."""
-        return self.clock.phase(_LEG_LAG_S)[:, :1] * self.clock.gait.swing_sign
+        return self.foot_force_n > TOUCHING_N
 
     @cached_property
     def foot_clearance_m(self) -> Floats:

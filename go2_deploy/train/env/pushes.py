@@ -5,16 +5,23 @@ import numpy as np
 from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.train.backends.physics import Physics
 from go2_deploy.train.contract import PERIOD_S
-from go2_deploy.train.recipe import Task
+from go2_deploy.train.world import Task
 
 _HARD_M_S = 1.0
 
 
 class Pushes:
     def __init__(self, tasks: list[Task], recovery_s: float, rng: np.random.Generator) -> None:
-        self._rng, self._recovery_s, self._left_s = rng, recovery_s, np.zeros(len(tasks))
-        self._range_m_s = np.array([(task.min_push_m_s, task.max_push_m_s) for task in tasks])
-        self._chance = PERIOD_S / np.array([task.push_every_s for task in tasks])
+        self._rng = rng
+        self._recovery_s = recovery_s
+        self._left_s = np.zeros(len(tasks))
+        self._range_m_s = np.zeros((len(tasks), 2))
+        self._chance = np.zeros(len(tasks))
+        self.assign(np.arange(len(tasks)), tasks)
+
+    def assign(self, ids: Indices, tasks: list[Task]) -> None:
+        self._range_m_s[ids] = [(task.min_push_m_s, task.max_push_m_s) for task in tasks]
+        self._chance[ids] = [PERIOD_S / task.push_every_s for task in tasks]
 
     @property
     def recovering(self) -> Bools:

@@ -28,6 +28,7 @@ Formula = Callable[[Motion], Floats]
 
 @dataclass(frozen=True)
 class Term:
+    about: str
     formula: Formula
     weight: float = 0.0
     style: bool = False
@@ -42,7 +43,7 @@ def _progress(m: Motion) -> Floats:
 
 def _gait(m: Motion) -> Floats:
     # Around lift-off and touch-down either state is right.
-    off_beat = np.where(m.touching, m.swing > 0.45, (m.swing < -0.3) | ~m.clock.running[:, None])
+    off_beat = np.where(m.touching, m.swing > 0.45, (m.swing < -0.3) | ~m.stepping[:, None])
     return 1 - (off_beat & m.sound_legs).sum(axis=1) / 2
 
 
@@ -98,47 +99,124 @@ def _steep(m: Motion) -> Floats:
 
 
 TERMS: dict[str, Term] = {
-    "alive": Term(lambda m: np.ones(len(m.twist)), 0.8),
-    "velocity": Term(lambda m: np.exp(-squares(m.twist_error[:, :2]) / 0.15), 1.5),
-    "mean_velocity": Term(lambda m: np.exp(-np.linalg.norm(m.mean_twist_error[:, :2], axis=1) / 0.12), 1.0),
-    "progress": Term(_progress, 0.6),
-    "yaw_rate": Term(lambda m: np.exp(-np.square(m.twist_error[:, 2]) / 0.25), 0.7),
-    "mean_yaw_rate": Term(lambda m: np.exp(-np.abs(m.mean_twist_error[:, 2]) / 0.15), 0.6),
-    "gait": Term(_gait, 0.5, style=True),
-    "clearance_shortfall": Term(_clearance_shortfall, -5.0, style=True),
-    "clearance_excess": Term(_clearance_excess, -5.0, style=True),
-    "drag": Term(_drag, style=True),
-    "stance": Term(lambda m: (squares(m.foot_offset_m - _NOMINAL_FEET_M) * m.sound_legs).sum(axis=1), -4.0, style=True),
-    "joint_speed": Term(lambda m: squares(m.joint_vel), -2e-4, style=True),
-    "body_contact": Term(lambda m: np.minimum(m.other_contacts, 3), -0.9),
-    "body_near": Term(_body_near, style=True),
-    "foot_near": Term(_foot_near),
-    "shin_lean": Term(_shin_lean),
-    "steep": Term(_steep),
-    "kick": Term(lambda m: m.kicked.sum(axis=1), -1.2),
-    "vertical_speed": Term(lambda m: np.square(m.vertical_speed), -0.5),
-    "rocking": Term(lambda m: squares(m.gyro[:, :2]), -0.03),
-    "roll": Term(lambda m: np.square(m.gravity[:, 1]), -2.0),
-    "pitch": Term(lambda m: np.square(m.gravity[:, 0]), -0.3),
-    "height": Term(lambda m: np.square(m.height_m - STANDING_HEIGHT_M), -15.0, style=True),
-    "crouch": Term(lambda m: np.square(np.minimum(m.height_m - STANDING_HEIGHT_M, 0)), style=True),
-    "torque": Term(lambda m: squares(m.torque), -2.5e-4),
-    "action_change": Term(lambda m: squares(m.residuals[0] - m.residuals[1]), -0.012, style=True),
-    "action_jerk": Term(lambda m: squares(m.residuals[0] - 2 * m.residuals[1] + m.residuals[2]), -0.003, style=True),
-    "hip_angle": Term(
-        lambda m: squares(((m.joint_pos - contract.DEFAULT_POSE_RAD) * m.sound)[:, ::3]), -0.4, style=True
+    "alive": Term("1 for every step without a fall. It offsets the penalties.", lambda m: np.ones(len(m.twist)), 0.8),
+    "velocity": Term(
+        "Up to 1 for following the commanded level velocity.",
+        lambda m: np.exp(-squares(m.twist_error[:, :2]) / 0.15),
+        1.5,
     ),
-    "slip": Term(lambda m: (m.foot_speed2 * m.touching).sum(axis=1), -0.08, style=True),
-    "joint_limit": Term(_joint_limit, -4.0),
-    "overspeed": Term(lambda m: np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1), -0.04),
-    "impact": Term(lambda m: np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1), -0.002),
-    "fidget": Term(lambda m: np.minimum(squares(m.joint_vel), 30) * ~m.clock.running, -0.01, style=True),
-    "splay": Term(lambda m: np.minimum(m.foot_level_force_n, 50).sum(axis=1) * ~m.clock.running, style=True),
-    "recovery_tilt": Term(lambda m: squares(m.gravity[:, :2]) * m.recovering, -12.0),
-    "recovery_speed": Term(lambda m: np.linalg.norm(m.twist_error[:, :2], axis=1) * m.recovering, -0.7),
-    "over_a_hole": Term(_over_a_hole),
+    "mean_velocity": Term(
+        "The same over a stride, and more exacting.",
+        lambda m: np.exp(-np.linalg.norm(m.mean_twist_error[:, :2], axis=1) / 0.12),
+        1.0,
+    ),
+    "progress": Term(
+        "The speed along the command, as a share of it up to 1. Without a command, keeping still.", _progress, 0.6
+    ),
+    "yaw_rate": Term(
+        "Up to 1 for following the commanded rate of turning.",
+        lambda m: np.exp(-np.square(m.twist_error[:, 2]) / 0.25),
+        0.7,
+    ),
+    "mean_yaw_rate": Term(
+        "The same over a stride, and more exacting.", lambda m: np.exp(-np.abs(m.mean_twist_error[:, 2]) / 0.15), 0.6
+    ),
+    "gait": Term(
+        "1 when each foot is up or down as the clock says, and 0.5 less for each that is not.", _gait, 0.5, style=True
+    ),
+    "clearance_shortfall": Term(
+        "How far swinging feet are below the commanded swing height, in m.", _clearance_shortfall, -5.0, style=True
+    ),
+    "clearance_excess": Term(
+        "How far feet are above that height over the highest ground nearby, in m.", _clearance_excess, -5.0, style=True
+    ),
+    "drag": Term("The squared speed of feet that are near the ground.", _drag, style=True),
+    "stance": Term(
+        "The feet's squared distance from their usual places.",
+        lambda m: (squares(m.foot_offset_m - _NOMINAL_FEET_M) * m.sound_legs).sum(axis=1),
+        -4.0,
+        style=True,
+    ),
+    "joint_speed": Term("The joints' squared speeds.", lambda m: squares(m.joint_vel), -2e-4, style=True),
+    "body_contact": Term(
+        "How many contacts are not a foot's, up to 3.", lambda m: np.minimum(m.other_contacts, 3), -0.9
+    ),
+    "body_near": Term("How near the shins, thighs and trunk are to the ground, from 4 cm.", _body_near, style=True),
+    "foot_near": Term("How near the feet are to a riser, from 2.8 cm.", _foot_near),
+    "shin_lean": Term("How far a standing shin leans towards a step behind it, in rad.", _shin_lean),
+    "steep": Term("The square of the trunk's tilt beyond 0.55 rad.", _steep),
+    "kick": Term("How many feet hit a face.", lambda m: m.kicked.sum(axis=1), -1.2),
+    "vertical_speed": Term("The base's squared speed up or down.", lambda m: np.square(m.vertical_speed), -0.5),
+    "rocking": Term("The squared rates of rolling and pitching.", lambda m: squares(m.gyro[:, :2]), -0.03),
+    "roll": Term("The squared sine of the roll.", lambda m: np.square(m.gravity[:, 1]), -2.0),
+    "pitch": Term("The squared sine of the pitch.", lambda m: np.square(m.gravity[:, 0]), -0.3),
+    "height": Term(
+        "The base's squared distance from a height of 0.31 m.",
+        lambda m: np.square(m.height_m - STANDING_HEIGHT_M),
+        -15.0,
+        style=True,
+    ),
+    "crouch": Term(
+        "The same, only below that height.",
+        lambda m: np.square(np.minimum(m.height_m - STANDING_HEIGHT_M, 0)),
+        style=True,
+    ),
+    "torque": Term("The joints' squared torques.", lambda m: squares(m.torque), -2.5e-4),
+    "action_change": Term(
+        "The squared change of the actions, without the clock's lift.",
+        lambda m: squares(m.residuals[0] - m.residuals[1]),
+        -0.012,
+        style=True,
+    ),
+    "action_jerk": Term(
+        "The squared change of that change.",
+        lambda m: squares(m.residuals[0] - 2 * m.residuals[1] + m.residuals[2]),
+        -0.003,
+        style=True,
+    ),
+    "hip_angle": Term(
+        "The hips' squared angles from the standing pose.",
+        lambda m: squares(((m.joint_pos - contract.DEFAULT_POSE_RAD) * m.sound)[:, ::3]),
+        -0.4,
+        style=True,
+    ),
+    "slip": Term(
+        "The squared speed of feet that touch.", lambda m: (m.foot_speed2 * m.touching).sum(axis=1), -0.08, style=True
+    ),
+    "joint_limit": Term("How far joints are within 0.1 rad of their limits.", _joint_limit, -4.0),
+    "overspeed": Term(
+        "How far joints exceed 20 rad/s, or knees 14.",
+        lambda m: np.maximum(np.abs(m.joint_vel) - _MAX_JOINT_SPEED, 0).sum(axis=1),
+        -0.04,
+    ),
+    "impact": Term(
+        "The feet's forces beyond 180 N.", lambda m: np.clip(m.foot_force_n - 180, 0, 300).sum(axis=1), -0.002
+    ),
+    "fidget": Term(
+        "The joints' squared speeds while the gait clock stands still.",
+        lambda m: np.minimum(squares(m.joint_vel), 30) * ~m.stepping,
+        -0.01,
+        style=True,
+    ),
+    "splay": Term(
+        "The feet's level forces while the gait clock stands still, in N.",
+        lambda m: np.minimum(m.foot_level_force_n, 50).sum(axis=1) * ~m.stepping,
+        style=True,
+    ),
+    "recovery_tilt": Term(
+        "The squared sine of the tilt during `recovery_s`.", lambda m: squares(m.gravity[:, :2]) * m.recovering, -12.0
+    ),
+    "recovery_speed": Term(
+        "The error of the velocity during `recovery_s`.",
+        lambda m: np.linalg.norm(m.twist_error[:, :2], axis=1) * m.recovering,
+        -0.7,
+    ),
+    "over_a_hole": Term("How many feet are low over a trench, or down in it.", _over_a_hole),
 }
-
+OF_THE_CLOCK = ("gait", "clearance_shortfall")
+"""These can be earned only by a policy that is told the gait clock's phase."""
+OF_OUR_GAIT = (*OF_THE_CLOCK, "clearance_excess", "stance", "height", "hip_angle")
+"""Those with a default weight that ask for our own policies' gait and posture."""
 
 OWN = plugins.Registry("reward", TERMS)
 reward = OWN.decorator
@@ -160,6 +238,6 @@ def weighted(
     not_styled = diverged | motion.recovering
     for name, weight in weights.items():
         if weight:
-            term = TERMS.get(name) or Term(partial(_own, name))
+            term = TERMS.get(name) or Term(name, partial(_own, name))
             factor = strictness if weight < 0 or name == "alive" else 1
             yield name, np.where(not_styled if term.style else diverged, 0, factor * weight * term.formula(motion))
