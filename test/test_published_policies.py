@@ -88,7 +88,8 @@ def test_only_the_one_that_does_not_walk_fails_as_it_was_trained(go2, tmp_path, 
         assert ended.status == 1 and "0% of the commanded speed" in ended.out and "None of" in ended.out
     else:
         assert ended.status == 0 and "FAILED" not in ended.out
-        assert ("on measured motors it walks" not in ended.out) == (name == "isaaclab_rough_heightscan")
+        on_measured = "it tilts by" if name == "isaaclab_rough_heightscan" else "it walks"
+        assert f"on measured motors {on_measured}" in ended.out
 
 
 @pytest.mark.long

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from go2_deploy.base import resources
-from go2_deploy.cli import check, options, stress
+from go2_deploy.cli import check, options, stress, tune
 from go2_deploy.cli.console import print_json, print_table, results
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import Bundle, Learned, is_bundle, load_bundle
 from go2_deploy.policy.description import Term
 
-app = typer.Typer(no_args_is_help=True, help="List, describe, import and check policy bundles.")
+app = typer.Typer(no_args_is_help=True, help="List, describe, import, check, stress and tune policy bundles.")
 
 PerJoint = Annotated[
     str | None, typer.Option(metavar="X[,X...]", help="One value, or one for each joint in the policy's order.")
@@ -231,3 +231,4 @@ def import_(
 
 app.command()(check.check)
 app.command()(stress.stress)
+app.command()(tune.tune)
