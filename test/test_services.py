@@ -75,7 +75,7 @@ def test_a_release_that_does_not_come_about_gets_its_cause(monkeypatch, replies,
 
 def test_the_emulated_switcher_is_busy_while_it_switches_and_our_client_waits_that_out():
     dds = dds_settings(DOMAIN, LOOPBACK)
-    sport = SportController(dds)
+    sport = SportController(dds, -2.88)
     other = _core.RpcClient(dds, SWITCHER)
     ours = services.Services(dds, 60)
 

@@ -34,8 +34,13 @@ def transitions_of(bundle):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_the_update_that_it_came_in_and_the_run_can_be_tried_and_resumed(go2, monkeypatch, number):
+def test_a_signal_saves_the_update_that_it_came_in_and_the_run_can_be_tried_and_resumed(
+    go2, monkeypatch, request, number
+):
     iterate = Ppo.iterate
+    # A shell's background job inherits an ignored SIGINT, which training respects.
+    inherited = signal.signal(number, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(number, inherited))
     usual = signal.getsignal(number)
 
     def interrupted(learner, collector, of_stage, of_part):

@@ -20,6 +20,7 @@ from go2_deploy.recording.bag import is_bag
 
 SHORTEST_S, LONGEST_S = 3, 300
 _PROBED_S, _LEAD_IN_S = 10, 1
+_SEEDS = 4
 _CLEAR = 3.0
 """A difference of this many times its noise is no chance."""
 _SAME_COMMANDS = 0.05
@@ -77,13 +78,15 @@ def _richest_part(side: Side, from_the_start: bool) -> tuple[slice, Bools]:
     return part, rows
 
 
-def _noise(traits: list[Trait], probes: Probes | None) -> Floats:
-    """Of a difference: what the twin's own seed makes, and no less than each trait's least."""
-    least = np.array([trait.least for trait in traits])
-    if probes is None:
-        return least
-    seeds = np.array([probes.values({}, seed) - probes.unchanged for seed in (1, 2)])
-    return np.sqrt(least**2 + np.mean(np.nan_to_num(seeds) ** 2, axis=0))
+def _least(traits: list[Trait]) -> Floats:
+    return np.array([trait.least for trait in traits])
+
+
+def _covariance(traits: list[Trait], probes: Probes) -> Floats:
+    """Of a difference that is only chance. Another seed moves many traits together, which must not count many times."""
+    seeds = np.nan_to_num([probes.values({}, seed) - probes.unchanged for seed in range(1, _SEEDS + 1)])
+    together = seeds.T @ seeds / _SEEDS
+    return together + np.diag(_least(traits) ** 2 + np.diag(together) / 2)
 
 
 def _probed(twin: Twin, first: Side, second: Side | None, any_ground: bool, track: Track) -> tuple[Floats, Explanation]:
@@ -91,10 +94,11 @@ def _probed(twin: Twin, first: Side, second: Side | None, any_ground: bool, trac
     probes = Probes(twin, first.walk.command[part], rows)
     traits, values = measured(first.walk, first.rows) if second else measured(first.walk.part(part), rows)
     difference = values - (values_of(second.walk, second.rows) if second else probes.unchanged)
-    noise = _noise(traits, probes)
+    covariance = _covariance(traits, probes)
+    noise = np.sqrt(np.diag(covariance))
     if np.isnan(difference + probes.unchanged).any():
         return noise, Explanation({}, {}, None)
-    return noise, by_probing(probes, difference, noise, track)
+    return noise, by_probing(probes, difference, covariance, by_physics(traits, difference).amounts, track)
 
 
 def with_its_twin(path: Path, config: Path | None, scene: str | None, track: Track = iter) -> Comparison:
@@ -134,7 +138,7 @@ def with_another(paths: tuple[Path, Path], config: Path | None, scene: str | Non
         unused = ", so --config has no effect" if config else ""
         notes.append(f"Only the delay and the load can be named, since {unlike}. No twin was run{unused}.")
         explanation = by_physics(traits, values - values_of(second.walk, second.rows))
-        return Comparison(first, second, traits, _noise(traits, None), explanation, None, notes)
+        return Comparison(first, second, traits, _least(traits), explanation, None, notes)
     twin = twin_of(paths[0], config, scene or resources.SHIPPED + "flat")
     return Comparison(first, second, traits, *_probed(twin, first, second, scene is not None, track), None, notes)
 

@@ -15,9 +15,9 @@ Track = Callable[[list[str]], Iterable[str]]
 
 _WORTH_NAMING = 20.0
 """The fall in the squared misfit, in units of each trait's noise, that a cause must bring."""
-_WORTH_OF_THE_REST = 0.1
+_WORTH_OF_THE_REST = 0.2
 _MOST_CAUSES = 8
-_ROUNDS = 3
+_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -79,38 +79,46 @@ class Probes:
         self._twin = twin
         self._commands = commands
         self._rows = rows
+        self._known: dict[str, Floats] = {}
         self.unchanged = self.values({})
 
     def values(self, amounts: Amounts, seed: int = 0) -> Floats:
         """NaN, if the twin does not stay on its feet."""
-        walk = self._twin.changed(changes_for(self._twin.settings.sim, amounts)).walk(self._commands, seed)
-        return values_of(walk, self._rows) * (1 if walk.driven.all() else np.nan)
+        changes = changes_for(self._twin.settings.sim, amounts)
+        if (key := repr((changes, seed))) not in self._known:
+            walk = self._twin.changed(changes).walk(self._commands, seed)
+            self._known[key] = values_of(walk, self._rows) * (1 if walk.driven.all() else np.nan)
+        return self._known[key]
 
-    def slopes(self, track: Track) -> dict[str, Floats]:
-        changed: dict[str, Floats] = {}
+    def slopes(self, about: Amounts, track: Track) -> dict[str, Floats]:
+        def with_more(*names: str) -> Amounts:
+            return about | {name: about.get(name, 0) + CAUSES[name].probe for name in names}
+
+        values = {"": self.values(about)}
         slopes: dict[str, Floats] = {}
         for name in track([name for name in CAUSES if name not in LEG_PARTS]):
-            cause = CAUSES[name]
-            needed = {cause.needs: CAUSES[cause.needs].probe} if cause.needs else {}
-            changed[name] = self.values(needed | {name: cause.probe})
-            slopes[name] = (changed[name] - (changed[cause.needs] if cause.needs else self.unchanged)) / cause.probe
+            needed = CAUSES[name].needs or ""
+            values[name] = self.values(with_more(name, needed) if needed else with_more(name))
+            slopes[name] = (values[name] - values[needed]) / CAUSES[name].probe
         slopes |= {part: np.sum([slopes[joint] for joint in JOINTS if part in joint], axis=0) for part in LEG_PARTS}
         return {name: slope for name, slope in slopes.items() if not np.isnan(slope).any()}
 
 
-def by_probing(probes: Probes, difference: Floats, noise: Floats, track: Track) -> Explanation:
-    """The slopes hold only near the twin, so each round runs the changed twin, and fits what is left."""
-    slopes = probes.slopes(track)
-    weighed: dict[str, Floats] = {name: slope / noise for name, slope in slopes.items()}
-    whole = float(np.sum((difference / noise) ** 2))
-    best = _explanation({}, slopes, 0.0)
-    straightened = difference
+def by_probing(probes: Probes, difference: Floats, covariance: Floats, guess: Amounts, track: Track) -> Explanation:
+    """Slopes hold only nearby, so they are taken about a guess. Each round runs the changed twin, and fits anew."""
+    if np.isnan(probes.values(guess)).any():
+        guess = {}
+    slopes = probes.slopes(guess, track)
+    to_noise_units = np.linalg.inv(np.linalg.cholesky(covariance))
+    weighed: dict[str, Floats] = {name: to_noise_units @ slope for name, slope in slopes.items()}
+    whole = float(np.sum((to_noise_units @ difference) ** 2))
+    tried = [_explanation({}, slopes, 0.0)]
+    amounts = {name: amount for name, amount in guess.items() if name in slopes}
     for _ in range(_ROUNDS):
-        amounts = fewest_causes(weighed, straightened / noise)
-        left = difference - (probes.values(amounts) - probes.unchanged) if amounts else np.nan
+        left = difference - (probes.values(amounts) - probes.unchanged)
         if np.isnan(left).any():
             break
-        tried = _explanation(amounts, slopes, 1 - float(np.sum((left / noise) ** 2)) / whole)
-        best = max(best, tried, key=lambda each: each.share or 0)
-        straightened = left + np.sum(list(tried.effects.values()), axis=0)
-    return best
+        tried.append(_explanation(amounts, slopes, 1 - float(np.sum((to_noise_units @ left) ** 2)) / whole))
+        amounts = fewest_causes(weighed, to_noise_units @ (left + sum(tried[-1].effects.values())))
+    # Each cause must earn its place in a real run too.
+    return min(tried, key=lambda each: (1 - (each.share or 0)) * (1 + _WORTH_OF_THE_REST) ** len(each.amounts))

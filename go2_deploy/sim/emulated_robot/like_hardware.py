@@ -17,11 +17,11 @@ _RAW_LIDAR = {
 """The emulator's own latency stands for the mapping too, which here is real."""
 _CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
 """As owners have measured."""
-_LYING_CALF_RAD = -2.865
+_LYING_CALF_RAD = -2.88
 
 
 def as_rehearsed(settings: Settings) -> Settings:
-    """Whatever its seed, it lies with its calves well beyond their published range, as an owner's robot does."""
+    """Whatever its seed, it lies with its calves well beyond their published range, as owners' robots do."""
     if settings.sim.lying_calf_rad is None:
         settings = settings.changed({"sim": {"lying_calf_rad": _LYING_CALF_RAD}})
     return settings.of_a_real_robot()
@@ -29,7 +29,9 @@ def as_rehearsed(settings: Settings) -> Settings:
 
 class LikeHardware:
     def __init__(self, dds: _core.DdsSettings, settings: Settings, seed: int) -> None:
-        self._onboard, self._sport, self._vitals = _core.Onboard(dds), SportController(dds), Vitals(seed)
+        self._onboard = _core.Onboard(dds)
+        self._sport = SportController(dds, settings.sim.lying_calf_rad or _LYING_CALF_RAD)
+        self._vitals = Vitals(seed)
         self._lidar = _sim.L1Emulator(_sim.L1Settings(**settings.lidar.raw_fields() | _RAW_LIDAR), seed)
         self._steps, self._q = 0, [0.0] * 12
         self._started_s, self._first_stamp_s = time.monotonic(), time.time() - _CLOCK_BEHIND_S

@@ -15,14 +15,16 @@ _SWITCH_ANSWERS = 35
 
 
 class SportController:
-    def __init__(self, dds: _core.DdsSettings) -> None:
+    def __init__(self, dds: _core.DdsSettings, lying_calf_rad: float) -> None:
         self._switcher, self._sport = (
             _core.RpcServer(dds, unitree_api.SWITCHER),
             _core.RpcServer(dds, unitree_api.SPORT),
         )
         self.mode = unitree_api.MODE_NAMES[0]
         """Empty once it is released."""
-        self._from, self._to, self._moved_s = list(GO2.start_pose_rad), list(GO2.start_pose_rad), _MOVE_S
+        self._lying_rad = [*GO2.start_pose_rad[:2], lying_calf_rad] * len(GO2.legs)
+        self._from = self._to = self._lying_rad
+        self._moved_s = _MOVE_S
         self._command = self._holding(self._to)
         self._switching: _core.Call | None = None
         self._answers_to_go = 0
@@ -55,7 +57,7 @@ class SportController:
         if api_id == Sport.damp:
             self._command, self._moved_s = _core.MotorCommand(kd=[3.0] * 12), _MOVE_S
         elif api_id in (Sport.stand_up, Sport.stand_down):
-            goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else GO2.start_pose_rad
+            goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else self._lying_rad
             self._from, self._to, self._moved_s = q, list(goal), 0.0
         else:
             return unitree_api.NOT_IMPLEMENTED
