@@ -19,7 +19,7 @@ constexpr Bound kSpeeding{0.15, 1.2}, kShaking{2.7, 0.4};
 constexpr double kSpeedingS = 0.6, kStrain = 0.5;
 
 // Rates of rolling and pitching. A robot that has been restless for a moment is judged by its next lurch.
-constexpr Bound kUneasy{1.0, 0.1}, kRestless{1.15, 0.2}, kWild{1.3, 0.2}, kLongRocking{1.45, 0.3}, kLurching{1.8, 0.4};
+constexpr Bound kUneasy{1.0, 0.1}, kRestless{1.15, 0.2}, kWild{1.45, 0.2}, kLongRocking{1.45, 0.3}, kLurching{1.8, 0.4};
 constexpr Bound kTippingRad{radians(19), radians(3)};
 constexpr double kRockingOnStairs = 4.5;
 /// A controller that has just taken over a standing robot has had no time to stumble over anything.

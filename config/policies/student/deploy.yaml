@@ -94,7 +94,7 @@ commands:
   swing_height_m: [0.06, 0.15]
   default_swing_height_m: 0.08
   uneven_speed: 1.2
-abilities: {step_m: 0.26, drop_m: 0.3, gap_m: 0.2}
+abilities: {step_m: 0.23, drop_m: 0.3, gap_m: 0.2}
 inputs:
 - name: proprio
   terms:
