@@ -37,7 +37,8 @@ CAUSES = {
     "armature": Cause("sim.joints", "the joints' armature differs by {:+.0%}", -0.5, 0.25),
     "viscous_friction": Cause("sim.joints", "the joints' viscous friction differs by {:+.0%}", -0.6, 0.3),
     "flex": Cause("sim.flex_rad_per_nm", "the legs' flex differs by {:+.4f} rad for each N m", 0.002, 0.0008),
-    "friction": Cause("sim.foot_friction", "the feet's grip differs by {:+.2f}", -0.35, 0.2),
+    # Grip hardly shows until the feet slip, so its slope says little of a loss that is smaller than the probe's.
+    "friction": Cause("sim.foot_friction", "the feet's grip differs by {:+.2f}", -0.35, 0.3),
 } | {
     name: Cause("sim.encoder_zeros_rad", f"the zero of {which} differs by {{:+.3f}} rad", 0.06, 0.018)
     for name, which in ({joint: joint for joint in JOINTS} | {part: f"every {part}" for part in LEG_PARTS}).items()
