@@ -65,6 +65,10 @@ def _side(path: Path, any_ground: bool, notes: list[str]) -> Side:
     return Side(str(path), walk, rows)
 
 
+def _under_way(rows: Bools) -> Bools:
+    return rows & (np.arange(len(rows)) >= _LEAD_IN_S * ROWS_PER_S)
+
+
 def _richest_part(side: Side, from_the_start: bool) -> tuple[slice, Bools]:
     """The stretch with the most to compare, and which of its rows count. A twin needs a moment to get going."""
     size, lead = _PROBED_S * ROWS_PER_S, _LEAD_IN_S * ROWS_PER_S
@@ -73,9 +77,7 @@ def _richest_part(side: Side, from_the_start: bool) -> tuple[slice, Bools]:
     start = int(np.argmax(counted[np.minimum(starts + size, len(side.rows))] - counted[starts]))
     # On a scene the twin must set out from where the robot did.
     part = slice(0, int(np.argmax(side.rows)) + size) if from_the_start else slice(max(start - lead, 0), start + size)
-    rows = side.rows[part].copy()
-    rows[:lead] = False
-    return part, rows
+    return part, _under_way(side.rows[part])
 
 
 def _least(traits: list[Trait]) -> Floats:
@@ -92,8 +94,8 @@ def _covariance(traits: list[Trait], probes: Probes) -> Floats:
 def _probed(twin: Twin, first: Side, second: Side | None, any_ground: bool, track: Track) -> tuple[Floats, Explanation]:
     part, rows = _richest_part(first, from_the_start=any_ground)
     probes = Probes(twin, first.walk.command[part], rows)
-    traits, values = measured(first.walk, first.rows) if second else measured(first.walk.part(part), rows)
-    difference = values - (values_of(second.walk, second.rows) if second else probes.unchanged)
+    traits, values = measured(first.walk, _under_way(first.rows)) if second else measured(first.walk.part(part), rows)
+    difference = values - (values_of(second.walk, _under_way(second.rows)) if second else probes.unchanged)
     covariance = _covariance(traits, probes)
     noise = np.sqrt(np.diag(covariance))
     if np.isnan(difference + probes.unchanged).any():
