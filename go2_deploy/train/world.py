@@ -11,8 +11,9 @@ from go2_deploy.errors import choices_hint
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
 from go2_deploy.train.env import rewards
 
-TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles", "gaps"]
+TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles", "gaps", "slots"]
 Drive = Literal["forward", "backward", "sideways", "free"]
+Level = Annotated[float, Field(ge=0, le=2)]
 
 
 def is_scene_file(terrain: str) -> bool:
@@ -31,16 +32,16 @@ class Task(Schema):
     name: str = ""
     """Its key under `tasks`."""
     terrain: Annotated[str, AfterValidator(_terrain)]
-    """`flat`, `stairs`, `descents` (stairs that only go down), `ramps`, `rough`, `obstacles` or `gaps`. It may also be
-    your own scene file of fixed boxes along +x, relative to the recipe."""
+    """`flat`, `stairs`, `descents` (stairs that only go down), `ramps`, `rough`, `obstacles`, `gaps` or `slots`
+    (gaps that just take a foot). It may also be your own scene file of fixed boxes along +x, relative to the recipe."""
     drive: Drive
     """`forward`, `backward` or `sideways` along the course, or `free` for random commands."""
     share: Positive = 1.0
     """Its share of the robots, relative to the other tasks'."""
-    min_level: Share = 0.0
+    min_level: Level = 0.0
     """The lowest level. On stairs, 0 to 1 is a rise of 4 to 26 cm. On `gaps` it is a width of up to 6 to 25 cm."""
-    max_level: Share = 1.0
-    """The highest level."""
+    max_level: Level = 1.0
+    """The highest level, which may be up to 2. Beyond 1, only the terrain gets harder."""
     min_push_m_s: NonNegative = 0.0
     """The softest push at level 1. At level 0 the pushes are a fifth as hard."""
     max_push_m_s: NonNegative = 0.5

@@ -32,7 +32,7 @@ GEARING = (1.0, 1.0, 1.917) * 4
 _BRAKING_NM, _CORNER_SPEED = 23.4, 13.5
 """With the core's driving torque and no-load speed, Unitree's own curve for training."""
 _TORQUE_STEP_NM, _SPEED_STEP = 0.0247, 0.00388
-_HEATING_C_PER_NM2 = 1.64
+HEATING_C_PER_NM2 = 1.64 / np.square(GEARING)
 """An assumption. It fits the eight thighs and calves of one standing robot, whose history is not known."""
 FLEX_RAD_PER_NM = {"measured": 0.002, "ideal": 0.0}
 """Fitted to how a real robot's standing feet move against each other, as their torques change."""
@@ -46,7 +46,7 @@ def motor_specs(kind: Motors, limits_nm: list[float], strengths: list[float]) ->
         spec.driving_nm, spec.braking_nm = _core.DRIVING_TORQUE_NM[joint] * size, _BRAKING_NM * gearing * size
         spec.corner_speed, spec.no_load_speed = _CORNER_SPEED / gearing, _core.NO_LOAD_SPEED[joint]
         spec.torque_step_nm, spec.speed_step = _TORQUE_STEP_NM * gearing, _SPEED_STEP / gearing
-        spec.heating_c_per_nm2 = _HEATING_C_PER_NM2 / gearing**2
+        spec.heating_c_per_nm2 = HEATING_C_PER_NM2[joint]
     return specs
 
 

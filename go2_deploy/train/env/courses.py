@@ -121,6 +121,15 @@ def _gaps(course: _Builder, level: float) -> None:
         course.level(rng.uniform(0.6, 1.5))
 
 
+def _slots(course: _Builder, level: float) -> None:
+    """Drains and the gaps at lifts' doors. They are too narrow to be seen, so a foot must be drawn out again."""
+    rng = course.rng
+    course.lowest_z = -rng.uniform(0.06, 0.1 + 0.4 * min(level, 1))
+    while course.x < LENGTH_M:
+        course.x += rng.uniform(0.045, 0.08)
+        course.level(rng.uniform(0.4, 1.0))
+
+
 _KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "flat": _flat,
     "stairs": _stairs,
@@ -129,6 +138,7 @@ _KINDS: dict[str, Callable[[_Builder, float], None]] = {
     "rough": _rough,
     "obstacles": _obstacles,
     "gaps": _gaps,
+    "slots": _slots,
 }
 
 

@@ -1,4 +1,4 @@
-"""Each robot's level, from 0 to 1, which rises as it copes and falls as it fails."""
+"""Each robot's level, usually from 0 to 1, which rises as it copes and falls as it fails."""
 
 from collections import defaultdict
 
@@ -26,6 +26,11 @@ class Curriculum:
         self.levels, self._wanted_m, self._covered_m = np.zeros((3, len(tasks)))
         self.difficulty = np.zeros(len(tasks))
         """The level of each robot's present episode."""
+
+    @property
+    def vigour(self) -> Floats:
+        """The level of the speeds and the pushes, which end at 1."""
+        return np.minimum(self.difficulty, 1)
 
     def saved(self) -> Levels:
         levels = defaultdict(list)

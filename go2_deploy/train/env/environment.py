@@ -31,6 +31,7 @@ Observation = dict[str, Floats | Bools]
 
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
+_MEAN_TORQUE_TIME_S = 0.4
 _CROUCH_RAD, _CROUCHED_Z_M = np.array([0, 1.36, -2.65] * 4), 0.125
 _CROUCHED_SHARE, _RISING_S = 0.2, 1.2
 """Of the episodes of a policy that knows damage, and so must stand the robot up."""
@@ -81,6 +82,7 @@ class Env:
         """Those of the episode in which something other than a foot touched."""
         self._dynamics, self._mean_error = np.zeros((count, 4)), np.zeros((count, 3))
         self._residuals = np.zeros((3, count, 12))
+        self._mean_torque2 = np.zeros((count, 12))
         self._foot_force_n, self._kicked = np.zeros((count, 4)), np.zeros((count, 4), dtype=bool)
         self._other_contacts = np.zeros(count)
         self._ground: tuple[Floats, Floats] | None = None
@@ -115,7 +117,7 @@ class Env:
             position[row, 2] += ground_z
             if self.lidars:
                 self.lidars.reset(i)
-        self.driver.reset(ids, self.curriculum.difficulty[ids])
+        self.driver.reset(ids, self.curriculum.vigour[ids])
         fixed = self.fixed_contacts and FixedContacts(
             self.fixed_contacts.elliptic[ids], self.fixed_contacts.spinning[ids]
         )
@@ -138,6 +140,7 @@ class Env:
         self.pushes.reset(ids)
         self.steps_left[ids] = round(self.world.episode_s / contract.PERIOD_S)
         self._residuals[:, ids] = 0
+        self._mean_torque2[ids] = 0
         for values in (self._mean_error, self._foot_force_n, self._kicked, self._other_contacts, self._steps_touching):
             values[ids] = 0
         self.fresh[ids], self._ground = True, None
@@ -166,6 +169,7 @@ class Env:
         yaw_rate = ((yaw - yaw_before + np.pi) % (2 * np.pi) - np.pi) / contract.PERIOD_S
         twist = np.column_stack([turned(robots.velocity[:, :2], -yaw), yaw_rate])
         self._mean_error += (twist - self.driver.command - self._mean_error) * contract.PERIOD_S / _MEAN_ERROR_TIME_S
+        self._mean_torque2 += (np.square(robots.torque) - self._mean_torque2) * contract.PERIOD_S / _MEAN_TORQUE_TIME_S
         self._ground = height_m, scan_m = over_the_ground(robots, self.terrain)
         return Motion(
             command=self.driver.command,
@@ -187,6 +191,7 @@ class Env:
             swing=self.onboard.swing(),
             swing_height_m=self.driver.swing_height_m,
             mean_twist_error=self._mean_error,
+            mean_torque2=self._mean_torque2,
             residuals=self._residuals,
             foot_level_force_n=sideways_n.mean(axis=0),
             scan_m=scan_m,
@@ -217,7 +222,7 @@ class Env:
         targets_rad = self.onboard.act(action)
         self._residuals[1:] = self._residuals[:-1].copy()
         self._residuals[0] = (targets_rad - self._pose_rad) / self.policy.action_scale - lift
-        pushed = self.pushes.apply(self.robots, self.curriculum.difficulty)
+        pushed = self.pushes.apply(self.robots, self.curriculum.vigour)
         noticed = self.injuries.advance(self.robots)
         motion = self._move(targets_rad)
         self._steps_touching += motion.other_contacts > 0

@@ -42,6 +42,8 @@ class Motion:
     swing_height_m: Floats
     mean_twist_error: Floats
     """Averaged over about a stride, so that the gait's own sway does not count."""
+    mean_torque2: Floats
+    """The squared torques, likewise."""
     residuals: Floats
     """(3, robots, 12): the last actions without their feed-forward lift, newest first."""
     foot_level_force_n: Floats

@@ -9,6 +9,7 @@ import numpy as np
 from go2_deploy.base import plugins
 from go2_deploy.base.arrays import Bools, Floats
 from go2_deploy.errors import InputError
+from go2_deploy.robots.go2.motors import HEATING_C_PER_NM2
 from go2_deploy.train import contract, layout
 from go2_deploy.train.env.geometry import STANDING_HEIGHT_M
 from go2_deploy.train.env.motion import Motion, squares
@@ -22,6 +23,8 @@ _STAIR_SLOPE_RAD = 0.55
 """An ordinary flight's. More tilt than this eats into the margin before the tilt guard."""
 _MAX_JOINT_SPEED = np.array([20.0, 20.0, 14.0] * 4)
 """Inside the real motors' limits, rad/s."""
+_HARMLESS_RISE_C = 15.0
+_HEAT_UNIT_C = 30.0
 
 Formula = Callable[[Motion], Floats]
 
@@ -96,6 +99,14 @@ def _joint_limit(m: Motion) -> Floats:
 
 def _steep(m: Motion) -> Floats:
     return np.square(np.maximum(np.arccos(np.clip(-m.gravity[:, 2], -1, 1)) - _STAIR_SLOPE_RAD, 0))
+
+
+def _heat(m: Motion) -> Floats:
+    """A climb is over before a motor has warmed, so it counts only what may go on for long."""
+    excess_c = np.clip(m.mean_torque2 * HEATING_C_PER_NM2 - _HARMLESS_RISE_C, 0, 3 * _HEAT_UNIT_C)
+    ground_z = m.robots.foot_position[:, :, 2] - m.scan_m[:, :, 0]
+    lasting = ~m.stepping | ((np.ptp(ground_z, axis=1) < 0.03) & (np.abs(m.command[:, 0]) < 1))
+    return squares(excess_c / _HEAT_UNIT_C) * lasting
 
 
 TERMS: dict[str, Term] = {
@@ -212,6 +223,12 @@ TERMS: dict[str, Term] = {
         -0.7,
     ),
     "over_a_hole": Term("How many feet are low over a trench, or down in it.", _over_a_hole),
+    "heat": Term(
+        "The square of how far above 47 °C each motor would settle, in units of 30 °C. It counts while the robot "
+        "stands, or walks on the level at under 1 m/s.",
+        _heat,
+        style=True,
+    ),
 }
 OF_THE_CLOCK = ("gait", "clearance_shortfall")
 """These can be earned only by a policy that is told the gait clock's phase."""
