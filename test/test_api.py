@@ -2,6 +2,7 @@
 
 import gc
 import re
+import resource
 import subprocess
 import sys
 import warnings
@@ -266,3 +267,19 @@ def test_import_policy_is_the_command(go2, tmp_path):
         bundle = go2_deploy.import_policy("m.onnx", "called", preset="legged_gym", kp=25, max_command=(1, 0.5, 2))
     assert bundle.sha256 == printed["sha256"] == go2_deploy.load_policy(tmp_path / "called").sha256
     assert [str(each.message) for each in said] == printed["notes"][1:]
+
+
+@pytest.mark.parametrize("call", [lambda sim: walk(sim, 3), Simulation.close], ids=["step", "close"])
+def test_a_full_disk_under_a_recording_is_a_setup_error_that_names_it(tmp_path, call):
+    sim = Simulation(policy="blind", record=tmp_path / "run.mcap")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, ((tmp_path / "run.mcap").stat().st_size, usual[1]))
+    try:
+        with pytest.raises(go2_deploy.SetupError, match=r"run\.mcap: File too large"):
+            call(sim)
+        sim.close()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    with pytest.warns(go2_deploy.Go2Warning, match="cut short"):
+        assert len(go2_deploy.read_recording(tmp_path / "run.mcap")["time_s"]) > 100
+    assert sim.reset().mode == "walking"

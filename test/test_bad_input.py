@@ -1,4 +1,6 @@
 import shutil
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -124,3 +126,36 @@ def _link_out(folder):
 def test_a_bad_bundle_is_refused(go2, tmp_path, spoil, cause):
     spoil(shutil.copytree(resources.CONFIG_DIR / "policies/student", tmp_path / "mine"))
     go2("controller", "--policy", "mine").refused("mine", cause)
+
+
+@pytest.mark.parametrize(
+    ("policy", "old", "new", "cause"),
+    [
+        ("mpc", "stand_rad: -1.6", "stand_rad: 1.6", "FR_calf_joint is at 1.6 rad, outside"),
+        ("mpc", "stand_rad: -1.6, ", "", "FR_calf_joint is at 0 rad, outside"),
+        ("mpc", "\nheight_m: 0.3", "\nheight_m: 0.6", "the legs do not reach"),
+        ("mpc", "height_m: [-0.1,", "height_m: [-0.4,", "below the feet"),
+        ("g1-mpc", "knee: {stand_rad: 0.6", "knee: {stand_rad: -0.6", "left_knee_joint is at -0.6"),
+    ],
+)
+def test_an_mpcs_impossible_pose_is_refused(go2, tmp_path, policy, old, new, cause):
+    description = shutil.copytree(resources.find("policy", policy, "policies"), tmp_path / "mine") / "deploy.yaml"
+    description.write_text(description.read_text().replace(old, new))
+    go2("trial", "--policy=mine").refused("mine/deploy.yaml", cause)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_partial_file_and_still_ends_the_process(tmp_path, number):
+    script = f"""
+import pathlib, signal
+from go2_deploy.base import writing
+signal.signal({number:d}, signal.SIG_DFL)
+with writing.replacing(pathlib.Path("first.csv")) as partial:
+    partial.write_text("whole")
+assert signal.getsignal({number:d}) == signal.SIG_DFL
+with writing.replacing(pathlib.Path("second.csv")) as partial:
+    partial.write_text("half")
+    signal.raise_signal({number:d})
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=False).returncode == -number
+    assert [path.name for path in tmp_path.iterdir()] == ["first.csv"]

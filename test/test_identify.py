@@ -329,6 +329,7 @@ def with_cell(lines, line, column, text):
         (lambda lines: [line.rpartition(",")[0] for line in lines], "line 1: missing column q_RL_calf"),
         (lambda lines: [f"{lines[0]},t", *lines[1:]], "column t is repeated"),
         (lambda lines: with_cell(lines, 7, "q_FL_hip", "nan"), "line 7: q_FL_hip is 'nan', not a finite number"),
+        (lambda lines: with_cell(lines, 7, "t", "#N/A"), "line 7: t is '#N/A'"),
         (lambda lines: with_cell(lines, 7, "t", ""), "line 7: t is empty"),
         (lambda lines: with_cell(lines, 7, "q_FL_hip", "0,1"), "line 7: 26 values"),
         (lambda lines: with_cell(lines, 7, "q_FL_calf", "-91.7"), "line 7: FL_calf_joint is at -91.7, outside"),
@@ -348,6 +349,24 @@ def with_cell(lines, line, column, text):
 def test_a_bad_csv_gets_its_cause(go2, tmp_path, spoil, cause):
     go2("identify", saved(tmp_path / "log.csv", spoil(list(clamped_lines()))), *GAINS).refused("log.csv", cause)
     assert not list(tmp_path.glob("mine.*"))
+
+
+@pytest.mark.parametrize("delimiter", [",", " ", "\t"])
+def test_what_numpy_saves_reads_the_same(tmp_path, delimiter):
+    plain = read_log(saved(tmp_path / "plain.csv", clamped_lines()), KP, KD)
+    table = np.loadtxt(tmp_path / "plain.csv", delimiter=",", skiprows=1)
+    np.savetxt(tmp_path / "n.csv", table, delimiter=delimiter, header=delimiter.join(csv_log.COLUMNS), footer="end")
+    np.testing.assert_array_equal(read_log(tmp_path / "n.csv", KP, KD).angle_rad, plain.angle_rad)
+
+
+def test_a_last_number_that_was_cut_short_is_left_out(tmp_path):
+    text = "\n".join(clamped_lines())
+    (tmp_path / "whole.csv").write_text(text)
+    (tmp_path / "cut.csv").write_text(text[:-6])
+    whole, cut = (read_log(tmp_path / name, KP, KD) for name in ("whole.csv", "cut.csv"))
+    assert len(whole.time_s) == 1000 and not whole.notes
+    np.testing.assert_array_equal(cut.angle_rad, whole.angle_rad[:-1])
+    assert "Line 1001 was not used" in cut.notes[0]
 
 
 def test_a_spreadsheets_csv_reads_the_same(tmp_path):

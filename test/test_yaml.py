@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from go2_deploy.base import reading
+from go2_deploy.base import reading, schemas
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.evaluation.suites.plan import Request, load_plan
@@ -69,3 +69,23 @@ def test_what_was_read_can_be_written(tmp_path):
 @pytest.mark.parametrize("joint", JOINTS)
 def test_a_hint_sees_past_the_letter_case(joint):
     assert choices_hint(joint.lower(), JOINTS).startswith(f"Did you mean '{joint}'")
+
+
+@pytest.mark.parametrize("text", ["[1,024]", "[64, 2,048, 64]", "{robots: 4,000}", "[-0,05, 1]"])
+def test_a_comma_inside_a_number_does_not_make_two(tmp_path, text):
+    with pytest.raises(InputError, match=r"line 2: .*the comma makes two values"):
+        reading.parse_yaml(f"a: 1\nb: {text}", tmp_path)
+
+
+def test_a_list_without_spaces_stays_a_list(tmp_path):
+    text = "a: [512,256,0,0.05,1,0]\nb: [001,002]\nc: 1,024 stairs\nd: ['1,024'] # [1,024]"
+    expected = {"a": [512, 256, 0, 0.05, 1, 0], "b": [1, 2], "c": "1,024 stairs", "d": ["1,024"]}
+    assert reading.parse_yaml(text, tmp_path) == expected
+
+
+def test_a_point_between_thousands_does_not_make_a_small_number():
+    class Counts(schemas.Schema):
+        robots: int
+
+    with pytest.raises(InputError, match=r"write 4\.000 without its point"):
+        schemas.validate(Counts, reading.parse_yaml("robots: 4.000", "r"), "r")

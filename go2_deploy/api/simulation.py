@@ -4,7 +4,7 @@ import math
 import operator
 import weakref
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -21,7 +21,7 @@ from go2_deploy.base import schemas
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.places import Route
-from go2_deploy.errors import Go2Error, InputError, choices_hint
+from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint, explained
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
@@ -96,6 +96,7 @@ class Simulation:
         """What the present run holds."""
         self._cameras: dict[int, Camera] = {}
         self._rig: LockstepRig | None = None
+        self._record: File | None = None
         weakref.finalize(self, self._open.close)  # a recording is finished even if nobody closes it
         self.reset(record=record)
 
@@ -108,7 +109,10 @@ class Simulation:
     def close(self) -> None:
         """Finishes the recording. `reset` starts the simulation again."""
         self._rig, self._cameras = None, {}
-        self._open.close()
+        try:
+            self._open.close()
+        except OSError as error:
+            raise self._unrecorded(error) from error
 
     @checked
     def reset(
@@ -125,15 +129,12 @@ class Simulation:
         self.close()
         self._open.push(held)
         self.seed, self._inputs = seed, {}
+        self._record = record
         self._feed(rig, self._first_inputs)
-        if self._function:  # it is first asked in the first step
-            rig.stand_up()
-            rig.wait(SETTLE_S)
-        else:
-            rig.bring_up()
-            # A step begins as the policy observes, so that what it is fed counts at once.
-            since_s = SETTLE_S + _core.STEP_S
-            rig.advance(_whole_steps(math.ceil(since_s / self.period_s) * self.period_s - since_s) / _RATE_HZ)
+        try:
+            self._get_ready(rig)
+        except OSError as error:
+            raise self._unrecorded(error) from error
         status = rig.status()
         if status.mode != (_core.Mode.standing if self._function else _core.Mode.walking):
             raise Go2Error(f"{self._scene.source}: the robot did not get ready to walk: {condition(status)}")
@@ -206,6 +207,24 @@ class Simulation:
         now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
 
+    def _get_ready(self, rig: LockstepRig) -> None:
+        if self._function:  # it is first asked in the first step
+            rig.stand_up()
+            rig.wait(SETTLE_S)
+        else:
+            rig.bring_up()
+            # A step begins as the policy observes, so that what it is fed counts at once.
+            since_s = SETTLE_S + _core.STEP_S
+            rig.advance(_whole_steps(math.ceil(since_s / self.period_s) * self.period_s - since_s) / _RATE_HZ)
+
+    def _unrecorded(self, error: OSError) -> SetupError:
+        """Ends the run, since a recording with a gap would not replay."""
+        self._rig, self._cameras = None, {}
+        with suppress(OSError):
+            self._open.close()
+        error.filename = error.filename or self._record
+        return SetupError(explained(error))
+
     def _running(self) -> LockstepRig:
         if self._rig is None:
             raise InputError("This Simulation is closed. reset() starts it again.")
@@ -238,7 +257,10 @@ class Simulation:
             verdict, self._steps = rig.lockstep.request(request), self._steps + 1
         if self._function:
             self._follow(rig, self._function, end)
-        rig.advance((end - self._steps) / _RATE_HZ)
+        try:
+            rig.advance((end - self._steps) / _RATE_HZ)
+        except OSError as error:
+            raise self._unrecorded(error) from error
         self._periods, self._steps = self._periods + 1, end
         state = self._observe(rig)
         rig.require_stable(self._scene, self.seed)

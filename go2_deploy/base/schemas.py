@@ -38,6 +38,12 @@ def _has_bool(value: object) -> bool:
     return isinstance(value, bool) or any(map(_has_bool, inner))
 
 
+def _dotted_thousands(value: object) -> list[str]:
+    """Such as `4.000`, which would pass for the whole number 4."""
+    values = value if isinstance(value, list) else [value]
+    return [str(each) for each in values if re.fullmatch(r"[1-9][0-9]{0,2}\.000", str(each))]
+
+
 class Schema(pydantic.BaseModel):
     """A section of a file: no unknown keys, no NaN, and no changes after validation."""
 
@@ -57,6 +63,8 @@ class Schema(pydantic.BaseModel):
             leaves = set(_leaves(annotation)) - {type(None)}
             if {int, float} & leaves and _has_bool(value):
                 raise ValueError(f"'{key}' must be a number, not true or false")
+            if leaves == {int} and (dotted := _dotted_thousands(value)):
+                raise ValueError(f"'{key}' is a whole number, so write {dotted[0]} without its point")
             if leaves in ({str}, {Path}):
                 section[key] = _as_text(value)
             kinds = map(typing.get_origin, (annotation, *typing.get_args(annotation)))

@@ -16,6 +16,8 @@ _RESOLVERS = {
     "int": rf"[-+]?({_DIGITS}|0x[0-9a-fA-F_]+|0b[01_]+)",
     "float": rf"[-+]?(({_DIGITS}\.?[0-9_]*|\.{_DIGITS})([eE][-+]?[0-9]+)?|\.(inf|Inf|INF))|\.(nan|NaN|NAN)",
 }
+_COMMA_IN_A_NUMBER = re.compile(r"(?<![\w.])(?:0|[1-9][0-9]{0,2})(,)0[0-9]+")
+"""As in `1,024` or `0,05`. Nobody would begin a second number with that zero."""
 
 
 class _Spelled:
@@ -53,10 +55,20 @@ class StrictLoader(yaml.SafeLoader):
         # A tab that indents a key stays an error, since its width is anyone's guess.
         spaced = re.sub(r"(?m)^([ \t]+)(?=[^\s#])|[ \t]+", lambda found: found[1] or " " * len(found[0]), text)
         self._spaced = spaced + "\0"
+        self._split_numbers = {found.start(1): found[0] for found in _COMMA_IN_A_NUMBER.finditer(text)}
 
     def peek(self, index: int = 0) -> str:
         """Shows the scanner a space for a tab. Values keep their tabs, since they are read from the text itself."""
         return self._spaced[self.pointer + index]
+
+    def fetch_flow_entry(self) -> None:
+        if number := self._split_numbers.get(self.pointer):
+            raise yaml.MarkedYAMLError(
+                problem=f"the comma makes two values of {number}. "
+                f"Write {number.replace(',', '')} or {number.replace(',', '.')}, or put a space after the comma",
+                problem_mark=self.get_mark(),
+            )
+        super().fetch_flow_entry()
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()

@@ -18,11 +18,12 @@ from go2_deploy.errors import InputError
 from go2_deploy.policy.description import Description
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
-from go2_deploy.policy.mpc import MpcDescription, mpc_spec
+from go2_deploy.policy.mpc import MpcDescription, impossible_pose, mpc_spec
 from go2_deploy.robots.catalogue import ROBOTS, Robot
 
 MODEL_FILE, DESCRIPTION_FILE, TRAINING_FILE = "policy.onnx", "deploy.yaml", "training.json"
-
+IMPORTED = "Imported from"
+"""How an imported bundle's `about` begins."""
 
 AnyDescription = Description | MpcDescription
 
@@ -99,10 +100,20 @@ def member(folder: Path, name: str) -> Path:
     return path
 
 
+def is_trained_as(bundle: Bundle, record: dict[str, Any]) -> bool:
+    """Whether this training record is of its model, and not of one that it replaced. Early ones have no hash."""
+    if "onnx_sha256" not in record:
+        return not bundle.description.about.startswith(IMPORTED)
+    return bundle.model is not None and record["onnx_sha256"] == hashlib.sha256(bundle.model.content).hexdigest()
+
+
 def read_description(name_or_path: str) -> tuple[Path, AnyDescription]:
     folder = resources.find("policy", name_or_path, "policies")
     path = member(folder, DESCRIPTION_FILE)
-    return folder, described(reading.read_yaml(path), path)
+    description = described(reading.read_yaml(path), path)
+    if isinstance(description, MpcDescription) and (fault := impossible_pose(description)):
+        raise InputError(f"{path}: {fault}")
+    return folder, description
 
 
 def load_bundle(name_or_path: str) -> Bundle:
@@ -161,8 +172,7 @@ def keep_description(folder: Path) -> Path:
 
 def _move_in(new: Path, folder: Path) -> None:
     """Removes the old description first and adds the new one last, so that a half-replaced bundle never loads."""
-    for name in (DESCRIPTION_FILE, TRAINING_FILE):
-        (folder / name).unlink(missing_ok=True)
+    (folder / DESCRIPTION_FILE).unlink(missing_ok=True)
     for path in sorted(new.iterdir(), key=lambda path: path.name == DESCRIPTION_FILE):
         path.replace(folder / path.name)
 
@@ -173,7 +183,8 @@ def write_bundle(folder: Path, description: Description, onnx: bytes, extras: di
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         exists = folder.is_dir()
-        with tempfile.TemporaryDirectory(dir=folder if exists else folder.parent, prefix=".bundle-") as scratch:
+        beside = folder if exists else folder.parent
+        with writing.tidying_up(), tempfile.TemporaryDirectory(dir=beside, prefix=".bundle-") as scratch:
             new = Path(scratch, "new")
             new.mkdir()
             for name, content in contents.items():

@@ -13,6 +13,7 @@ from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
 from go2_deploy.policy.description import Abilities, Commands, Input
 from go2_deploy.policy.for_core import command_ranges
+from go2_deploy.policy.poses import out_of_range
 from go2_deploy.robots.catalogue import ROBOTS, RobotName
 
 _Weights = tuple[NonNegative, NonNegative, NonNegative]
@@ -186,6 +187,21 @@ def _joint(description: MpcDescription, name: str) -> _core.JointModel:
         if part.lower() in name.lower():
             values |= entry.model_dump(exclude_unset=True, exclude_none=True)
     return _core.JointModel(**values)
+
+
+def impossible_pose(description: MpcDescription) -> str | None:
+    """Why the robot cannot stand as it says. The schema allows such a pose, so that a recording of one opens."""
+    robot = ROBOTS[description.robot]
+    if faults := out_of_range(robot, {name: _joint(description, name).stand_rad for name in robot.joints}):
+        return f"joints: by its stand_rad, {faults[0]}"
+    reach_m = description.stepping.longest_leg_m
+    if description.height_m > reach_m:
+        return (
+            f"height_m: the legs do not reach {description.height_m:g} m, since stepping.longest_leg_m is {reach_m:g}"
+        )
+    if description.height_m + description.postures.height_m[0] <= 0:
+        return "postures.height_m: its lowest would put the base below the feet"
+    return None
 
 
 def _gaits(description: MpcDescription) -> list[_core.GaitSpec]:

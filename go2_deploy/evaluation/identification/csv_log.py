@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -33,11 +34,16 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str
         raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}") from None
 
 
+def _names(cells: list[str]) -> list[str]:
+    """NumPy's `savetxt` writes its header as a comment."""
+    return cells[1:] if cells[0] == "#" else [cell.lstrip("# ") for cell in cells]
+
+
 def _find_header(path: Path, text: str) -> tuple[str, int]:
     """The delimiter and the row with which most of the columns are named."""
     candidates = [
-        (len({cell.lower() for cell in cells}.intersection(_KEYS)), delimiter, index)
-        for delimiter in ",;\t"
+        (len({cell.lower() for cell in _names(cells)}.intersection(_KEYS)), delimiter, index)
+        for delimiter in ",;\t "
         for index, (_, cells) in enumerate(islice(_rows(path, text, delimiter), _HEADER_WITHIN_ROWS))
     ]
     named, delimiter, index = max(candidates, key=lambda each: each[0], default=(0, "", 0))
@@ -64,21 +70,33 @@ def _number(cell: str, column: str, place: str, decimal_mark: str) -> float:
     raise InputError(f"{place}: {column} is " + (f"{cell[:40]!r}, not a finite number" if cell else "empty"))
 
 
+def _is_cut(text: str, last: list[str], before: list[str]) -> bool:
+    """A writer that is stopped ends in mid-number. Many whole files lack the last line's end too."""
+    return not text[-1].isspace() and len(last[-1].lstrip("-")) < len(before[-1].lstrip("-"))
+
+
 def read_csv(path: Path, kp: float, kd: float) -> Sweep:
     text = reading.read_text(path, MAX_BYTES)
     delimiter, titles = _find_header(path, text)
     rows = islice(_rows(path, text, delimiter), titles, None)
-    header_line, header = next(rows)
+    header_line, cells = next(rows)
+    header = _names(cells)
     positions = _positions(f"{path}, line {header_line}", header)
     decimal_mark = "." if delimiter == "," else ","
 
-    lines, values = [], []
+    lines, values, latest = [], [], deque[list[str]](maxlen=2)
     for line, cells in rows:
+        if cells[0].startswith("#") and len(cells) != len(header):  # a comment, such as `savetxt`'s footer
+            continue
         place = f"{path}, line {line}"
         if len(cells) <= max(positions) or any(cells[len(header) :]):
             raise InputError(f"{place}: {len(cells)} values, where the header has {len(header)} columns")
         lines.append(line)
+        latest.append(cells)
         values.append([_number(cells[i], header[i], place, decimal_mark) for i in positions])
+    is_cut = len(latest) == 2 and _is_cut(text, latest[1], latest[0])
+    if is_cut:
+        values.pop()
     table = np.array(values).reshape(-1, len(COLUMNS))
     time_s, (target_rad, angle_rad) = table[:, 0], np.hsplit(table[:, 1:], 2)
 
@@ -91,6 +109,8 @@ def read_csv(path: Path, kp: float, kd: float) -> Sweep:
     sweep = Sweep(path, time_s - time_s[:1], angle_rad, kp * ones, kd * ones, kp * target_rad)
     if titles:
         sweep.notes.append(f"The text above the header, on line {header_line}, was not used.")
+    if is_cut:
+        sweep.notes.append(f"Line {lines[-1]} was not used, since the file seems to end in the middle of a number.")
     if unused := [name for i, name in enumerate(header) if name and i not in positions]:
         sweep.notes.append(f"These columns were not used: {', '.join(unused)}.")
     check(sweep, lambda row: f"{path}, line {lines[row]}")
