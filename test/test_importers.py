@@ -1,5 +1,8 @@
 """Import formats and observation layouts, on small models made here."""
 
+import re
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +11,7 @@ from numpy_reading import ISAAC, URDF, Facts, ground_heights, hold_against_core
 from small_models import write_model
 from support import ready_rig
 
+from go2_deploy import _core
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.robots.go2.joints import JOINTS
 
@@ -222,6 +226,7 @@ def test_a_unitree_run_with_groups_flags_and_lstm_state(go2, tmp_path):
             "last_action 12",
         ),
         ({"observations": {"last_action": {"params": {}}}}, "--memory"),
+        ({"observations": {"odd": {"params": {}}, "motion_command": {"params": {}}}}, "tracks a recorded motion"),
         ({"actions": {"JointPositionAction": {}}}, "'scale' is missing"),
         ({"commands": 5}, "not as its exporter writes it"),
     ],
@@ -346,3 +351,84 @@ def test_an_rl_sar_policy_has_its_history_newest_first_from_zeros(go2, tmp_path)
     hold_against_core(
         load_bundle("b"), Facts(URDF, POSE, 0.25, 40, 1, observe, torque_nm=33.5, action_clip=0.1), ticks=12
     )
+
+
+def test_clocks_have_cosines_and_any_phases(go2, tmp_path):
+    write_model(tmp_path / "m.onnx", {"obs": 15})
+    flags = "policy", "import", "m.onnx", "--out=b", "--preset=legged_gym", "--gait-period=0.3"
+    go2(*flags, "--terms=clock:cos").refused("leg_clocks@0.25:0")
+    go2(*flags, "--terms=leg_clocks@0:0:0:0:0").refused("up to 4 phases")
+    assert (
+        go2(
+            *flags,
+            "--terms=leg_clocks,leg_clocks:cos,leg_clocks:cos:2@0.1:-0.2,leg_phases@0.31,leg_clocks@0:0.25:0.5:0.75",
+        ).status
+        == 0
+    )
+
+    def observe(frames):
+        turns = frames[-1]["t"] / 0.3
+        trot, own, walk = (
+            2 * np.pi * (turns + np.array(each)) for each in ([0, 0.5, 0.5, 0], [0.1, -0.2], [0, 0.25, 0.5, 0.75])
+        )
+        return {
+            "obs": np.concatenate([np.sin(trot), np.cos(trot), 2 * np.cos(own), [(turns + 0.31) % 1], np.sin(walk)])
+        }
+
+    hold_against_core(load_bundle("b"), Facts(URDF, POSE, 0.25, 20, 0.5, observe), ticks=16)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_playgrounds_g1_ends_in_two_cosines_and_two_sines(go2, tmp_path):
+    torch.jit.script(torch.nn.Linear(103, 29)).save(tmp_path / "m.pt")
+    go2("policy", "import", "m.pt", "--out=b", "--robot=g1", "--preset=legged_gym").refused("--preset legged_gym is")
+    assert go2("policy", "import", "m.pt", "--out=b", "--robot=g1", "--preset=playground").status == 0
+    bundle = load_bundle("b")
+    observed = _core.Observer(bundle.spec).observe(_core.Status(), 0.1, [0] * 29, _core.Grid())
+    phases = 2 * np.pi * 1.5 * 0.1 + np.array([0, np.pi])
+    assert observed[-4:] == pytest.approx([*np.cos(phases), *np.sin(phases)], abs=1e-6)
+    ankle = next(joint for joint in bundle.description.joints if joint.name == "right_ankle_pitch_joint")
+    assert (ankle.default_rad, ankle.kp, ankle.kd, ankle.action_scale) == (-0.363, 20, 1, 0.5)
+
+
+def test_an_impossible_pose_is_refused_with_the_order_in_which_it_fits(go2, tmp_path):
+    write_model(tmp_path / "run/m.onnx", {"obs": 45})
+    source = {"control_dt": 0.02, "kps": 25, "kds": 1, "action_scale": 0.25, "leg_joint2motor_idx": ISAAC}
+    (tmp_path / "run/go2.yaml").write_text(yaml.safe_dump(source | {"default_angles": POSE.tolist()}))
+    ended = go2("policy", "import", "run", "--out=b")
+    ended.refused("go2.yaml: the Go2 cannot take this default pose", "the motors' order")
+    go2("policy", "import", "run", "--out=b", "--default-pose=0").refused("--default-pose: ", "calf_joint is at 0")
+    assert not (tmp_path / "b").exists()
+    assert go2("policy", "import", "run", "--out=b", re.search(r"--default-pose=\S+\d", ended.err)[0]).status == 0
+    pose = {joint.name: joint.default_rad for joint in load_bundle("b").description.joints}
+    assert [pose[name] for name in JOINTS] == POSE.tolist()
+
+
+def test_a_forced_import_keeps_the_other_files_and_its_card_does_not_claim_their_training(go2, tmp_path):
+    shutil.copytree(load_bundle("blind").folder, tmp_path / "b")
+    record = (tmp_path / "b/training.json").read_bytes()
+    write_model(tmp_path / "m.onnx", {"obs": 48})
+    assert "Transitions" in go2("policy", "card", "b").out
+    ended = go2("policy", "import", "m.onnx", "--out=b", "--preset=legged_gym", "--force")
+    assert "Kept b/training.json" in ended.out and "Kept b/card.md" in ended.out
+    assert (tmp_path / "b/training.json").read_bytes() == record
+    assert "is of another model" in go2("policy", "card", "b").out
+
+
+def test_a_key_is_blamed_on_its_own_file_and_ignore_takes_a_list(go2, tmp_path):
+    write_model(tmp_path / "go2/walks/mine/m.onnx", {"obs": 3})
+    own = {"model_name": "m.onnx", "observations": ["gravity_vec"], "clip_obs": 9, "joint_mapping": URDF, "mine": 1}
+    base = {"dt": 0.005, "decimation": 4, "rl_kp": 20, "rl_kd": 1, "action_scale": 1, "torque_limits": 20}
+    base |= {"default_dof_pos": POSE.tolist(), "topic": "/a", "logs": "b"}
+    (tmp_path / "go2/walks/mine/config.yaml").write_text(yaml.safe_dump({"go2/walks/mine": own}))
+    (tmp_path / "go2/base.yaml").write_text(yaml.safe_dump({"go2": base}))
+    command = "policy", "import", "go2/walks/mine", "--out=b"
+    go2(*command).refused("go2/base.yaml: it has logs, topic,", "config.yaml: it has mine,", "--ignore logs,topic,mine")
+    assert go2(*command, "--ignore=logs, topic", "--ignore=mine").status == 0
+    (tmp_path / "go2/base.yaml").write_text(yaml.safe_dump({"go2": base | {"rl_kp": [20, 20]}}))
+    go2(*command, "--force").refused("go2/base.yaml: rl_kp has 2 values")
+
+
+def test_a_model_takes_no_file_of_the_users_for_its_weights(go2, tmp_path):
+    write_model(tmp_path / "m.onnx", {"obs": 48}, save_as_external_data=True, location="diary.txt", size_threshold=0)
+    go2("policy", "import", "m.onnx", "--out=b", "--preset=legged_gym").refused("diary.txt", "not named as weights")

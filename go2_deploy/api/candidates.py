@@ -13,9 +13,11 @@ from go2_deploy.evaluation.stress.plan import Candidate
 from go2_deploy.policy.bundle import is_bundle, load_bundle
 from go2_deploy.policy.importers.draft import Flags
 from go2_deploy.policy.importers.importing import Source
+from go2_deploy.policy.importers.source import checkpoints_in
 
 _EXPORTS = ("exported/*.onnx", "*.onnx", "exported/*/*.onnx", "exported/*.pt", "exported/*/*.pt", "*.pt")
 _MOST_PICKLE_BYTES = 10_000_000
+_MOST_CHECKPOINTS = 8
 
 
 def _is_our_checkpoint(path: Path) -> bool:
@@ -62,7 +64,7 @@ def _exported(paths: list[Path], given: Path) -> list[Candidate]:
 def _imported(path: Path) -> Candidate:
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
         try:
-            bundle, _ = Source(path, Path(folder, path.resolve().stem), Flags()).assemble(Flags())
+            bundle, _ = Source(path, Path(folder, path.resolve().stem), Flags()).checked(Flags())
         except InputError as error:
             raise InputError(f"{error}\nIf it needs flags, make a bundle of it with `go2 policy import`.") from None
     return Candidate(resources.spelled(path, "policies"), bundle, is_stored=False)
@@ -75,6 +77,16 @@ def _of_a_run(path: Path, run: Path) -> Candidate:
     return replace(candidate, run=str(run), trained_for=int(numbers[-1]) if numbers else None)
 
 
+def _thinned(models: list[Path], folder: Path) -> list[Path]:
+    """A run may save hundreds of checkpoints, and each takes minutes to try."""
+    saved = checkpoints_in(folder)
+    if len(saved) <= _MOST_CHECKPOINTS or not set(saved) <= set(models):
+        return models
+    kept = [saved[len(saved) * (i + 1) // _MOST_CHECKPOINTS - 1] for i in range(_MOST_CHECKPOINTS)]
+    warn(f"{folder}: {len(kept)} of its {len(saved)} checkpoints are tried, evenly spaced. Name any others.")
+    return [path for path in models if path not in saved] + kept
+
+
 def _in_folder(folder: Path) -> list[Candidate]:
     if ours := [path for path in sorted(folder.glob("*.pt")) if _is_our_checkpoint(path)]:
         return _exported(ours, folder)
@@ -82,11 +94,11 @@ def _in_folder(folder: Path) -> list[Candidate]:
         models = [path for path in sorted(folder.glob(pattern)) if not re.search(r"^\.|encoder", path.name.lower())]
         if len(models) > 1:
             try:
-                return [_of_a_run(path, folder) for path in models]
+                return [_of_a_run(path, folder) for path in _thinned(models, folder)]
             except Go2Error as error:
                 if pattern != "*.pt":
                     raise
-                # Beside an export, these are usually the trainer's own states.
+                # Beside an export, these are the states of a trainer that cannot be read.
                 export = _imported(folder)
                 warn(f"{folder}: only its export is tried, and not its {len(models)} checkpoints: {error}")
                 return [export]

@@ -172,6 +172,7 @@ def import_policy(
     ignore: Annotated[Sequence[str], BeforeValidator(listed)] = (),
     search: bool = False,
     robot: RobotName | None = None,
+    activation: str | None = None,
 ) -> Bundle:
     """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`."""
     given: dict[str, Any] = locals() | {"memory": tuple(f"{to}={of}" for to, of in (memory or {}).items())}

@@ -105,6 +105,7 @@ def _shape_of(term: Term) -> str:
         + ", ".join(f"{scale:g}" for scale in term.scale)
         + clip
         + (f", period {term.period_s:g} s" if term.period_s else "")
+        + (f", phases {' '.join(f'{phase:g}' for phase in term.phases)}" if term.phases else "")
     )
 
 
@@ -144,14 +145,17 @@ def _print_understanding(bundle: Learned) -> None:
 @app.command("import")
 def import_(
     source: Annotated[
-        Path, typer.Argument(help="A training run's folder, its YAML, or a model. TorchScript must be trusted.")
+        Path,
+        typer.Argument(help="A training run's folder, its YAML, a checkpoint or a model. TorchScript must be trusted."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The bundle to write.")],
     force: Annotated[bool, typer.Option("--force", help="Replace a bundle in --out.")] = False,
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="The model, if the folder has several.")] = None,
     preset: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="legged_gym, legged_gym_rough, unitree_rl_gym, playground or holosoma."),
+        typer.Option(
+            metavar="NAME", help="legged_gym, legged_gym_rough, isaaclab, isaaclab_rough, playground or holosoma."
+        ),
     ] = None,
     joint_order: Annotated[
         str | None, typer.Option(metavar="ORDER", help="sdk, urdf, isaac, or the names with commas.")
@@ -178,15 +182,18 @@ def import_(
     ] = None,
     encoder: Annotated[Path | None, typer.Option(metavar="FILE", help="A second model, which feeds the first.")] = None,
     ignore: Annotated[
-        list[str] | None, typer.Option(metavar="KEY", help="A key of the source that does not matter; repeatable.")
+        list[str] | None, typer.Option(metavar="KEY[,KEY...]", help="Keys of the source that do not matter.")
     ] = None,
     robot: Annotated[
         str | None, typer.Option(metavar="NAME", help="go2 or g1.", show_default="the source's, or else go2")
     ] = None,
+    activation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A checkpoint's, such as elu.", show_default="the run's")
+    ] = None,
     search: Annotated[bool, typer.Option("--search", help="Find what the source leaves open, by trial.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Make a bundle from another trainer's export, and say what was understood."""
+    """Make a bundle from another trainer's checkpoint or export, and say what was understood."""
     from go2_deploy.policy.importers.draft import Flags
     from go2_deploy.policy.importers.importing import Source
 
@@ -210,6 +217,7 @@ def import_(
         encoder,
         tuple(ignore or ()),
         robot and options.robot_named(robot).name,
+        activation,
     )
     files = Source(source, out, flags, force)
     if search:

@@ -1,9 +1,12 @@
 """Lays the flags over a draft, and says what is still missing."""
 
 import math
+import shlex
+from pathlib import Path
 
 from go2_deploy.errors import InputError, warn
-from go2_deploy.policy.description import OF_EACH_JOINT, usual_size
+from go2_deploy.policy.bundle import IMPORTED
+from go2_deploy.policy.description import OF_EACH_JOINT, Description, usual_size
 from go2_deploy.policy.importers import layout
 from go2_deploy.policy.importers.draft import (
     Draft,
@@ -15,6 +18,8 @@ from go2_deploy.policy.importers.draft import (
     numbers,
     per_joint,
 )
+from go2_deploy.policy.poses import out_of_range
+from go2_deploy.robots.catalogue import ROBOTS
 
 ACTION_DELAY_S = 0.004
 """Time for inference. Published policies trained with none tolerate this, but some not 10 ms."""
@@ -23,7 +28,7 @@ _CLOCKS = ("gait_phase", "leg_phase")
 
 
 def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
-    reorder = flags.joint_order and not draft.kind.startswith("Isaac")  # Isaac Lab's importer applies the flag itself
+    reorder = flags.joint_order and not draft.is_reordered
     names, count = draft.names, draft.joint_count
     if reorder:
         names = joint_order(flags.joint_order or "", draft.robot)
@@ -62,32 +67,72 @@ def _tidy(term: Section, legs: list[str], draft: Draft, flags: Flags, missing: l
 def _inputs(draft: Draft, flags: Flags) -> list[Section]:
     if len(draft.inputs) > 1 and (flags.terms or flags.history):
         raise InputError(f"{draft.source}: it describes several inputs, and --terms and --history are for one")
-    first, *rest = draft.inputs
-    first = layout.with_terms(first, flags.terms) if flags.terms else first
-    return [layout.with_history(first, flags.history) if flags.history else first, *rest]
+    return layout.as_stated(draft.inputs, flags.terms, flags.history, draft.robot)
+
+
+def _require_known_terms(draft: Draft, flags: Flags) -> None:
+    names = ", ".join(f"'{name}'" for name in draft.unknown_terms)
+    if names and not flags.terms:
+        raise InputError(
+            f"{draft.source}: the observation term {names} is not one that the controller has. "
+            f"If it can be made of these, state the whole observation with --terms: {', '.join(layout.TERMS)}."
+        )
+    if names:
+        draft.notes.append(f"--terms is taken to stand for the source's {names} too.")
+
+
+def _unapplied(draft: Draft, keys: list[str], flags: Flags) -> InputError:
+    by_file: dict[Path, list[str]] = {}
+    for key in keys:
+        by_file.setdefault(draft.files.get(key, draft.source), []).append(key)
+    lines = [
+        f"{path}: it has {', '.join(its)}, which could change how the policy behaves, and cannot be applied."
+        for path, its in by_file.items()
+    ]
+    listed = shlex.quote(",".join([*flags.ignored, *keys]))
+    return InputError("\n".join([*lines, f"If you know that none of that matters, give --ignore {listed}"]))
 
 
 def _require_all_read(draft: Draft, flags: Flags) -> None:
     def named(key: str, by: str) -> bool:
-        return f".{key}".endswith(f".{by}") or key.endswith(f" {by}")
+        return f".{key}".endswith(f".{by}")
 
     keys = list(dict.fromkeys(draft.unread))
-    if left := [key for key in keys if not any(named(key, by) for by in flags.ignore)]:
-        raise InputError(
-            f"{draft.source}: it has {', '.join(left)}, which could change how the policy behaves, "
-            "and cannot be applied. "
-            f"If you know that a key does not matter, give --ignore {left[0].split()[-1]}."
-        )
+    if left := [key for key in keys if not any(named(key, by) for by in flags.ignored)]:
+        raise _unapplied(draft, left, flags)
     draft.notes += [f"Ignored {key}, as you asked." for key in keys]
-    for by in flags.ignore:
+    for by in flags.ignored:
         if not any(named(key, by) for key in keys):
             warn(f"--ignore {by} has no effect, since {draft.source} has no such key that is not applied.")
+
+
+def require_possible_pose(description: Description, stated_by: Path | str) -> None:
+    robot = ROBOTS[description.robot]
+    pose_rad = {joint.name: joint.default_rad for joint in description.joints}
+    held_rad = {joint.name: joint.default_rad for joint in description.held_joints}
+    if not (faults := out_of_range(robot, pose_rad | held_rad)):
+        return
+    remedy = "Give the pose with --default-pose, or the joints' order with --joint-order."
+    for order, joints in robot.joint_orders.items():
+        reread_rad = dict(zip([name for name in joints if name in pose_rad], pose_rad.values(), strict=True))
+        if not out_of_range(robot, reread_rad | held_rad):
+            title = "the motors' order" if order == "sdk" else f"the order {order}"
+            values = ",".join(f"{reread_rad[name]:g}" for name in pose_rad)
+            remedy = (
+                f"The values fit when they are read in {title}. If only they are in that order, give "
+                f"--default-pose={values}, and check the gains' order. "
+                f"If the policy is too, give --joint-order {order}."
+            )
+            break
+    raise InputError(f"{stated_by}: the {robot.title} cannot take this default pose, since {faults[0]}. {remedy}")
 
 
 def complete(draft: Draft, flags: Flags) -> Section:
     """All of a `deploy.yaml` but the tensors' names."""
     if flags.robot and flags.robot != draft.robot.name:
-        raise InputError(f"{draft.source}: it is for the {draft.robot.title}, and not for --robot {flags.robot}")
+        what = f"--preset {flags.preset}" if flags.preset else f"{draft.source}: it"
+        raise InputError(f"{what} is for the {draft.robot.title}, and not for --robot {flags.robot}")
+    _require_known_terms(draft, flags)
     _require_all_read(draft, flags)
     period_s = flags.period or draft.period_s
     missing = ["the control period (--period)"] * (period_s is None)
@@ -109,6 +154,10 @@ def complete(draft: Draft, flags: Flags) -> Section:
         )
     if flags.gait_period and not any(term["term"] in _CLOCKS for each in inputs for term in each["terms"]):
         warn(f"--gait-period has no effect, since {draft.source} observes no gait clock.")
+    if held := len(draft.robot.joints) - len(joints):
+        draft.notes.append(
+            f"It drives {len(joints)} of the {draft.robot.title}'s joints, and the other {held} are held."
+        )
     commands = draft.commands
     if flags.max_command or commands is None:
         limits = numbers(flags.max_command or _CAUTIOUS_COMMANDS, "--max-command")
@@ -119,7 +168,7 @@ def complete(draft: Draft, flags: Flags) -> Section:
             )
     return {
         "format": 1,
-        "about": f"Imported from {draft.kind}.",
+        "about": f"{IMPORTED} {draft.kind}.",
         "period_s": round(period_s, 9) if isinstance(period_s, float) and math.isfinite(period_s) else period_s,
         "action_delay_s": ACTION_DELAY_S,
         "robot": draft.robot.name,

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from go2_deploy.errors import InputError, choices_hint
-from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
+from go2_deploy.robots.catalogue import G1, GO2, ROBOTS, Robot
 
 Section = dict[str, Any]
 """Part of a `deploy.yaml`, before validation."""
+_SMALL_G1_JOINTS = 23
+"""It lacks two joints of the waist, and two of each wrist."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Flags:
     encoder: Path | None = None
     ignore: tuple[str, ...] = ()
     robot: str | None = None
+    activation: str | None = None
+
+    @property
+    def ignored(self) -> list[str]:
+        """Each of `ignore` may be a list."""
+        return [key for keys in self.ignore for key in map(str.strip, keys.split(",")) if key]
 
 
 @dataclass
@@ -53,17 +61,30 @@ class Draft:
     """What was assumed."""
     unread: list[str] = field(default_factory=list)
     """The keys that could change how the policy behaves, and that were not applied."""
+    files: dict[str, Path] = field(default_factory=dict)
+    """For each of those that is not in `source`, the file that has it."""
+    unknown_terms: list[str] = field(default_factory=list)
+    """What it observes and the controller lacks. They are left out of `inputs`."""
+    stock_activation: str | None = None
+    """For a checkpoint, which does not record its own."""
     left_open: frozenset[str] = frozenset()
     """What the source does not settle: any of terms, scales, joint_order and gains."""
     has_encoder: bool = False
     values_go_with_names: bool = False
     """Under another joint order, each joint keeps its values. Otherwise each place in the order does."""
+    is_reordered: bool = False
+    """Its importer has applied `--joint-order` already."""
     robot: Robot = GO2
     held_joints: list[Section] = field(default_factory=list)
 
     @property
     def joint_count(self) -> int:
         return len(self.columns["default_rad"])
+
+    def knows(self, term: str, spellings: dict[str, str]) -> bool:
+        if term not in spellings:
+            self.unknown_terms.append(term)
+        return term in spellings
 
 
 def unread(section: Section, known: str | Iterable[str], under: str = "") -> list[str]:
@@ -109,6 +130,8 @@ def robot_with(joints: Any, what: str, source: Path) -> Robot:
     count = len(joints) if isinstance(joints, list) else len(GO2.joints)
     if robot := next((each for each in ROBOTS.values() if len(each.joints) == count), None):
         return robot
+    if count == _SMALL_G1_JOINTS:
+        return G1
     known = " and ".join(f"the {each.title} has {len(each.joints)}" for each in ROBOTS.values())
     raise InputError(f"{source}: {what} has {count} joints, and {known}. It is for another robot.")
 
@@ -122,6 +145,10 @@ def numbers(text: str, what: str) -> list[float]:
 
 def names_by_motor(motors: Any, what: str, source: Path, joints: tuple[str, ...] = GO2.joints) -> list[str]:
     """From a list of each policy joint's SDK index."""
+    if joints == G1.joints and isinstance(motors, list) and len(motors) == _SMALL_G1_JOINTS:
+        if len(set(motors) & set(range(len(joints)))) != len(motors):
+            raise InputError(f"{source}: {what} must name different motors from 0 to {len(joints) - 1}: {motors}")
+        return [joints[int(motor)] for motor in motors]
     if isinstance(motors, list) and len(motors) != len(joints):
         raise InputError(f"{source}: {what} has {len(motors)} joints, and not {len(joints)}. It is for another robot.")
     if not isinstance(motors, list) or set(motors) != set(range(len(joints))):
@@ -141,15 +168,6 @@ def joint_order(text: str, robot: Robot = GO2) -> list[str]:
 
 def legs_of(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(name.partition("_")[0] for name in names if not name.startswith("waist")))
-
-
-def known_term(name: str, spellings: dict[str, str], source: Path) -> str:
-    if name not in spellings:
-        raise InputError(
-            f"{source}: the observation term '{name}' is not one that the controller has. "
-            f"{choices_hint(name, spellings)}. Write the bundle's deploy.yaml by hand if other terms can stand for it."
-        )
-    return spellings[name]
 
 
 def command_ranges(ranges: Section) -> Section:

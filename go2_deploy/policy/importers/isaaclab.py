@@ -13,12 +13,11 @@ from go2_deploy.policy.importers.draft import (
     Section,
     command_ranges,
     joint_order,
-    known_term,
     smoothing,
     unread,
 )
 from go2_deploy.policy.importers.managers import for_joint, last_name, selected
-from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.robots.catalogue import G1, GO2, Robot
 
 _TERMS = {
     "base_lin_vel": "base_lin_vel",
@@ -47,11 +46,50 @@ _LIMIT_KEYS = ("actuator_effort_limit", "effort_limit", "joint_effort_limit", "e
 _ORDER_OF = {"physx": "isaac", "mjwarp": "urdf", "newton": "urdf"}
 
 
-def _articulation(document: Section, flags: Flags, path: Path) -> tuple[list[str], list[str]]:
+def _robot(asset: Section, flags: Flags, path: Path) -> Robot:
+    file = str(asset["spawn"].get("usd_path") or asset["spawn"].get("asset_path") or "")
+    if "go2" in file.lower() or flags.assume_go2:
+        return GO2
+    if re.search(r"(?<![a-z0-9])g1(?![a-z0-9])", file.lower()) or flags.robot == G1.name:
+        return G1
+    raise InputError(
+        f"{path}: its robot is '{Path(file).name}', which looks like another robot. If it is a Go2, add --assume-go2."
+    )
+
+
+def _g1_joints(asset: Section, path: Path) -> list[str]:
+    """Those that this G1 has, in the SDK's order."""
+    patterns = [pattern for actuator in asset["actuators"].values() for pattern in actuator["joint_names_expr"]]
+    if foreign := [pattern for pattern in patterns if not selected({"joint_names": pattern}, list(G1.joints))]:
+        raise InputError(
+            f"{path}: its G1 has the joints {', '.join(foreign)}, which the G1 of {len(G1.joints)} joints lacks. "
+            "It is an earlier model, or has hands that the policy drives."
+        )
+    return selected({"joint_names": list(filter(None, asset.get("joint_sdk_names") or patterns))}, list(G1.joints))
+
+
+def _in_order(order: str, robot: Robot, asset: Section, path: Path) -> list[str]:
+    if robot is GO2 or "," in order:
+        return joint_order(order, robot)
+    joints = _g1_joints(asset, path)
+    if order.lower() != "isaac":
+        return [name for name in joint_order(order, robot) if name in joints]
+    # PhysX goes by the depth in the tree, so the arms come sooner where the waist has fewer joints.
+    depths: dict[str, int] = {}
+    for name in joints:
+        parent = robot.spec.skeleton.bones[robot.joints.index(name)].parent
+        while parent >= 0 and robot.joints[parent] not in depths:
+            parent = robot.spec.skeleton.bones[parent].parent
+        depths[name] = depths[robot.joints[parent]] + 1 if parent >= 0 else 0
+    return sorted(joints, key=depths.__getitem__)
+
+
+def _articulation(document: Section, robot: Robot, flags: Flags, path: Path) -> tuple[list[str], list[str]]:
     """The joints in the simulator's order, and a note if that is inferred."""
-    stated, physics = document["scene"]["robot"].get("joint_ordering"), document["sim"].get("physics")
+    asset = document["scene"]["robot"]
+    stated, physics = asset.get("joint_ordering"), document["sim"].get("physics")
     if flags.joint_order:
-        return joint_order(flags.joint_order), []
+        return _in_order(flags.joint_order, robot, asset, path), []
     if isinstance(stated, list) and len(stated) > 1:
         return stated, []
     if isinstance(physics, dict):
@@ -62,7 +100,8 @@ def _articulation(document: Section, flags: Flags, path: Path) -> tuple[list[str
             f"{path}: its {key} is '{engine}', whose order of the joints is not known. Give --joint-order."
         )
     how = "PhysX's order, by type" if found[0] == "physx" else "Newton's order, leg by leg"
-    return joint_order(_ORDER_OF[found[0]]), [f"The joints are taken to be in {how}; --joint-order gives another."]
+    note = f"The joints are taken to be in {how}; --joint-order gives another."
+    return _in_order(_ORDER_OF[found[0]], robot, asset, path), [note]
 
 
 def _scan(entry: Section, scene: Section, path: Path) -> Section:
@@ -83,7 +122,9 @@ def _input(document: Section, groups: list[str], draft: Draft, articulation: lis
         draft.unread += unread(group, [*managers.GROUP_KEYS.split(), *entries], f"observations.{name}.")
         groupings.add(managers.grouping(group, list(entries.values()), path))
         for key, entry in entries.items():
-            kind, params = known_term(last_name(entry["func"]), _TERMS, path), entry.get("params") or {}
+            if not draft.knows(last_name(entry["func"]), _TERMS):
+                continue
+            kind, params = _TERMS[last_name(entry["func"])], entry.get("params") or {}
             draft.unread += managers.unread_of_term(entry, _PARAMS.get(kind, "asset_cfg"), f"observations.{name}.{key}")
             if (
                 kind in ("joint_pos", "joint_vel")
@@ -100,7 +141,10 @@ def _input(document: Section, groups: list[str], draft: Draft, articulation: lis
             )
             if kind == "velocity_command":
                 command = document["commands"][params["command_name"]]
-                draft.commands = command_ranges(command.get("limit_ranges") or command["ranges"])
+                ranges = command.get("limit_ranges") or command.get("ranges") or {}
+                if "lin_vel_x" not in ranges:
+                    raise InputError(f"{path}: its command '{params['command_name']}' is not a velocity")
+                draft.commands = command_ranges(ranges)
     if len(groups) > 1 and "frame" in groupings:
         raise InputError(f"{path}: the actor takes the groups {groups}, and one of them has its history by frame")
     return {"terms": terms, "history_grouping": groupings.pop()}
@@ -111,6 +155,12 @@ def _actuator_value(robot: Section, name: str, *keys: str) -> Any:
         if name in selected({"joint_names": actuator["joint_names_expr"]}, [name]):
             return next((value for key in keys if (value := for_joint(actuator.get(key), name)) is not None), None)
     return None
+
+
+def _held(robot: Section, name: str) -> Section:
+    """Isaac Lab leaves the target of a joint that no action drives at zero."""
+    gains = {"kp": _actuator_value(robot, name, "stiffness"), "kd": _actuator_value(robot, name, "damping")}
+    return {"name": name, "default_rad": 0.0} | gains
 
 
 def _action(document: Section, path: Path) -> tuple[str, Section]:
@@ -128,16 +178,15 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
             "Use the file as Isaac Lab wrote it."
         )
     robot = document["scene"]["robot"]
-    asset = robot["spawn"].get("usd_path") or robot["spawn"].get("asset_path") or ""
-    if "go2" not in asset.lower() and not flags.assume_go2:
-        raise InputError(
-            f"{path}: its robot is '{Path(asset).name}', which looks like another robot. If it is a Go2, "
-            "add --assume-go2."
-        )
-    (key, action), (articulation, notes) = _action(document, path), _articulation(document, flags, path)
+    kind = _robot(robot, flags, path)
+    key, action = _action(document, path)
+    articulation, notes = _articulation(document, kind, flags, path)
     names, period_s = selected(action, articulation), document["sim"]["dt"] * document["decimation"]
-    if len(names) != len(JOINTS):
-        raise InputError(f"{path}: the action drives {len(names)} of the Go2's 12 joints. Is it for another robot?")
+    if (driven := len(set(names) & set(kind.leg_joints))) != len(kind.leg_joints):
+        raise InputError(
+            f"{path}: the action drives {driven} of the {len(kind.leg_joints)} joints of the {kind.title}'s legs. "
+            "Is it for another robot?"
+        )
 
     columns = {
         "default_rad": [for_joint(robot["init_state"]["joint_pos"], name, 0.0) for name in names],
@@ -146,13 +195,16 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
         "torque_limit_nm": [_actuator_value(robot, name, *_LIMIT_KEYS) for name in names],
         "action_scale": [for_joint(action["scale"], name, 1.0) for name in names],
         "target_clip_rad": [for_joint(action.get("clip"), name) for name in names],
-    } | smoothing(action, period_s)
+    } | smoothing(action, period_s, len(names))
     if not action.get("use_default_offset", True):
         columns["action_offset_rad"] = [for_joint(action["offset"], name, 0.0) for name in names]
     draft = Draft(
         path, "Isaac Lab env.yaml", names, columns, [], period_s, unread=unread(action, _ACTION_KEYS, f"actions.{key}.")
     )
-    if notes and not (action.get("preserve_order") and len(action["joint_names"]) == len(JOINTS)):
+    draft.robot = kind
+    draft.is_reordered = True
+    draft.held_joints = [_held(robot, name) for name in articulation if name not in names]
+    if notes and not (action.get("preserve_order") and len(action["joint_names"]) == len(names)):
         draft.notes, draft.left_open = notes, frozenset({"joint_order"})
     for name, actuator in robot["actuators"].items():
         if last_name(actuator.get("class_type", _PD_ACTUATORS[0])) not in _PD_ACTUATORS:

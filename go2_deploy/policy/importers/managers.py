@@ -94,6 +94,20 @@ def actor_groups(agent: Section, default: str) -> list[str]:
     return list(groups.get("student") or groups.get("actor") or groups.get("policy") or [default])
 
 
+def observed_names(document: Section, agent: Section) -> list[str]:
+    """The functions behind the actor's terms, with the class of each command and the kinds of each picture."""
+    groups = document["observations"]
+    names = []
+    for group in (groups[name] for name in actor_groups(agent, "actor" if "actor" in groups else "policy")):
+        for entry in (group.get("terms") or group).values():
+            if isinstance(entry, dict) and "func" in entry:
+                params = entry.get("params") or {}
+                command = (document.get("commands") or {}).get(params.get("command_name")) or {}
+                names += [last_name(entry["func"]), last_name(command.get("class_type", ""))]
+                names += [params.get("data_type", "")]
+    return names
+
+
 def apply_agent(draft: Draft, agent: Section) -> Draft:
     """The learner's wrapper clips outside the network. All else in its file is inside it, or only for training."""
     wrapper = (agent.get("params") or {}).get("env") or agent  # rl_games nests it
@@ -103,7 +117,8 @@ def apply_agent(draft: Draft, agent: Section) -> Draft:
     if clip := symmetric(wrapper.get("clip_observations")):
         for term in (term for each in draft.inputs for term in each["terms"]):
             if term.get("clip") or term["term"] == "map":
-                draft.unread += ["agent.yaml's clip_observations"] * (clip[1] < 100)
+                draft.unread += ["clip_observations"] * (clip[1] < 100)
+                draft.files["clip_observations"] = draft.source.with_name("agent.yaml")
             else:
                 term["clip"] = clip
     return draft

@@ -11,7 +11,6 @@ from go2_deploy.policy.importers.draft import (
     Flags,
     Section,
     command_ranges,
-    known_term,
     numbers,
     per_joint,
     robot_with,
@@ -106,7 +105,7 @@ def _scan(entry: Section, document: Section, draft: Draft) -> Section:
 
 
 def _term(name: str, entry: Section, group: Section, document: Section, draft: Draft) -> Section:
-    kind, params, under = known_term(name, _TERMS, draft.source), entry.get("params") or {}, f"observations.{name}"
+    kind, params, under = _TERMS[name], entry.get("params") or {}, f"observations.{name}"
     (functions, known), function = _FUNCTIONS[kind], last_name(entry.get("func", ""))
     draft.unread += managers.unread_of_term(entry, known, under)
     draft.unread += [f"{under}.func"] * (function not in ("", *functions.split()))
@@ -156,13 +155,14 @@ def read(path: Path, document: Section, model: ModelFile, flags: Flags) -> Draft
     if not describes_itself(model):
         raise InputError(
             f"{path}: it is mjlab's, and {model.path.name} lacks mjlab's metadata. "
-            "Give the ONNX file that the run wrote with --model, or state the layout with --preset and --terms."
+            "Put the ONNX file that the run wrote in its folder, or state the layout with --preset and --terms."
         )
     names = joint_names(model)
     robot = robot_with(names, "joint_names", model.path)
     draft = Draft(path, "mjlab ONNX metadata", names, _columns(model, names, flags), [], robot=robot)
     known = (*_COLUMNS.values(), *_HARMLESS_METADATA, *(f"observation_terms_{key}" for key in _PER_TERM))
     draft.unread += unread(model.metadata, ("joint_names", "observation_names", *known))
+    draft.files = dict.fromkeys([*draft.unread, "default_rad"], model.path) | {"obs_groups": path.parent / "agent.yaml"}
     if step_s := ((document.get("sim") or {}).get("mujoco") or {}).get("timestep"):
         draft.period_s = step_s * document["decimation"]
     actions, groups = document.get("actions") or {}, document.get("observations") or {}
@@ -177,8 +177,8 @@ def read(path: Path, document: Section, model: ModelFile, flags: Flags) -> Draft
     )
     if not any(entries.values()):
         draft.notes.append("This export records no scales, clips or history, so there are none.")
-    terms = [_term(name, entry, group, document, draft) for name, entry in entries.items()]
+    terms = [_term(name, entry, group, document, draft) for name, entry in entries.items() if draft.knows(name, _TERMS)]
     draft.inputs = [{"terms": terms, "history_grouping": managers.grouping(group, list(entries.values()), path)}]
     agent = managers.agent_beside(path) if document else {}
-    draft.unread += ["agent.yaml's obs_groups"] * (managers.actor_groups(agent, "actor") not in (["actor"], ["policy"]))
+    draft.unread += ["obs_groups"] * (managers.actor_groups(agent, "actor") not in (["actor"], ["policy"]))
     return managers.apply_agent(draft, agent)

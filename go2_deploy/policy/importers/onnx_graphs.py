@@ -11,6 +11,9 @@ from go2_deploy.errors import InputError
 from go2_deploy.policy.external_data import external_tensors
 from go2_deploy.policy.model_file import MAX_MODEL_BYTES, ModelFile, read_model, read_model_bytes
 
+_WEIGHTS_ENDINGS = ("data", ".bin", ".pb", ".weights", ".weight", ".bias")
+"""A model from a stranger may lie among the user's own files, and must not take one of those into its bundle."""
+
 
 def read_whole(path: Path) -> ModelFile:
     """With the weights that lie in files beside it. No file from any other folder is read."""
@@ -27,6 +30,11 @@ def read_whole(path: Path) -> ModelFile:
         beside = path.parent / (name := where.get("location", ""))
         if "\0" in name or beside.resolve().parent != path.parent.resolve():
             raise InputError(f"{path}: its weights are in '{name}', which is outside its own folder and is not read")
+        if not beside.resolve().name.lower().endswith(_WEIGHTS_ENDINGS):
+            raise InputError(
+                f"{path}: it would take its weights from '{name}', which is not named as weights are, and is not read. "
+                "If they are there, join them with onnx.save(onnx.load(OLD), NEW)."
+            )
         if not beside.is_file():
             raise InputError(f"{path}: its weights are in another file, {beside}, which is missing. Copy it there.")
         stored = files[name] = files.get(name) or read_model_bytes(beside)

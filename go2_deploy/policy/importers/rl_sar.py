@@ -3,20 +3,22 @@
 Version 2 spells some keys otherwise. quadruped_ros2_control has the same keys in a flat file.
 """
 
+import os
 from pathlib import Path
+from typing import Any
 
 from go2_deploy.errors import InputError
 from go2_deploy.policy.importers.draft import (
     Draft,
     Flags,
     Section,
-    known_term,
     names_by_motor,
     per_joint,
     symmetric,
     unread,
 )
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
+from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
 
 _TERMS = {
     "lin_vel": "base_lin_vel",
@@ -49,51 +51,74 @@ def section_of(document: Section) -> Section | None:
     return first if isinstance(first, dict) and "model_name" in first else None
 
 
-def _above(path: Path, name: str) -> Section:
-    return read_tagged(above) if (above := path.resolve().parent.parent / name).is_file() else {}
+def _robots_file(path: Path, name: str) -> Path:
+    """It is in the nearest folder above that has one, since policies may be grouped in folders."""
+    above = [folder / name for folder in path.resolve().parents][1:3] or [path.with_name(name)]
+    nearest = next((each for each in above if each.is_file()), above[0])
+    return nearest if path.is_absolute() else Path(os.path.relpath(nearest))
 
 
-def _flat(path: Path, config: Section) -> tuple[Section, list[str] | None]:
+def _read_if_there(path: Path) -> Section:
+    return read_tagged(path) if path.is_file() else {}
+
+
+def _flat(path: Path, config: Section) -> tuple[Section, list[str] | None, dict[str, Path]]:
     """The controller's file gives the joints' order, their default pose and the rate."""
+    controls = _robots_file(path, "robot_control.yaml")
     sections = (
-        each.get("ros__parameters") or {}
-        for each in _above(path, "robot_control.yaml").values()
-        if isinstance(each, dict)
+        each.get("ros__parameters") or {} for each in _read_if_there(controls).values() if isinstance(each, dict)
     )
     controller = next((each for each in sections if "model_folder" in each), {})
     rate = {"dt": 1 / controller["update_rate"]} if "update_rate" in controller else {}
-    return rate | {"default_dof_pos": controller.get("stand_pos")} | config, controller.get("joints")
+    files = {"default_dof_pos": controls} if controller and "default_dof_pos" not in config else {}
+    return rate | {"default_dof_pos": controller.get("stand_pos")} | config, controller.get("joints"), files
 
 
-def _keyed(path: Path, document: Section, flags: Flags) -> tuple[Section, list[str]]:
-    robot = str(next(iter(document))).partition("/")[0]
-    if robot.partition("_isaac")[0] != "go2" and not flags.assume_go2:
-        raise InputError(f"{path}: it is for another robot, '{robot}'. If that is a Go2, add --assume-go2.")
+def _robot_key(document: Section) -> str:
+    return str(next(iter(document))).partition("/")[0]
+
+
+def _robot(path: Path, document: Section, flags: Flags) -> Robot:
+    name = _robot_key(document).partition("_isaac")[0]
+    if flags.assume_go2 or "model_name" in document:
+        return GO2
+    if name not in ROBOTS:
+        raise InputError(f"{path}: it is for another robot, '{name}'. If that is a Go2, add --assume-go2.")
+    return ROBOTS[name]
+
+
+def _keyed(path: Path, document: Section, robot: Robot) -> tuple[Section, list[str], dict[str, Path]]:
+    """Also the file of each key that comes from the robot's file."""
     own = section_of(document) or {}
-    config = _above(path, "base.yaml").get(robot, {}) | own
+    base_path = _robots_file(path, "base.yaml")
+    base = _read_if_there(base_path).get(_robot_key(document), {})
+    config = base | own
+    files = {key: base_path for key in base if key not in own}
     if config.get("command_mapping") != config.get("state_mapping"):
         raise InputError(f"{path}: command_mapping and state_mapping differ, and a bundle has one order for both")
     key = next((key for each in (own, config) for key in ("joint_mapping", "command_mapping") if key in each), None)
     if key or "rows" not in config:
-        return config, names_by_motor(config[key or "joint_mapping"], key or "joint_mapping", path)
+        key = key or "joint_mapping"
+        return config, names_by_motor(config[key], key, files.get(key, path), robot.joints), files
     # Up to version 2.2, Isaac Sim's lists are written leg by leg, and are transposed as they are read.
     if config["framework"] == "isaacsim":
         per_leg = [key for key, value in config.items() if isinstance(value, list) and len(value) == 12]
         config |= {key: [each for part in range(3) for each in config[key][part::3]] for key in per_leg}
-    return config, [name.replace("_controller", "_joint") for name in config["joint_controller_names"]]
+    return config, [name.replace("_controller", "_joint") for name in config["joint_controller_names"]], files
 
 
-def _input(config: Section, hip_shares: list[float], backwards: bool, path: Path) -> Section:
+def _input(config: Section, hip_shares: list[float], backwards: bool, draft: Draft) -> Section:
     ages = config.get("observations_history") or None
     shared = {"clip": symmetric(config["clip_obs"]), "ages": ages[::-1] if ages and backwards else ages}
     scales = {"gravity_vec": 1.0, "actions": hip_shares}
     terms = [
         {
-            "term": known_term(name, _TERMS, path),
+            "term": _TERMS[name],
             "scale": scales.get(name) or config[f"{'ang_vel' if name.startswith('ang_vel') else name}_scale"],
         }
         | shared
         for name in config["observations"]
+        if draft.knows(name, _TERMS)
     ]
     grouping = {"time": "frame", "term": "term"}[config.get("observations_history_priority", "time")]
     return {"terms": terms, "history_grouping": grouping, "history_start": "zeros"}
@@ -101,18 +126,25 @@ def _input(config: Section, hip_shares: list[float], backwards: bool, path: Path
 
 def read(path: Path, document: Section, flags: Flags) -> Draft:
     flat = "model_name" in document
-    config, names = _flat(path, document) if flat else _keyed(path, document, flags)
-    columns = {column: per_joint(config[key], key, path) for column, key in _COLUMNS.items()}
+    robot = _robot(path, document, flags)
+    config, names, files = _flat(path, document) if flat else _keyed(path, document, robot)
+    count = len(names or robot.joints)
+
+    def each_joint(key: str) -> list[Any]:
+        return per_joint(config[key], key, files.get(key, path), count)
+
+    columns = {column: each_joint(key) for column, key in _COLUMNS.items()}
     if config.get("clip_actions_lower") and config.get("clip_actions_upper"):
-        bounds = (per_joint(config[key], key, path) for key in ("clip_actions_lower", "clip_actions_upper"))
+        bounds = (each_joint(key) for key in ("clip_actions_lower", "clip_actions_upper"))
         columns["action_clip"] = list(zip(*bounds, strict=True))
     # The hips' actions are reduced in place, so the policy is also fed the reduced ones.
     hips = config.get("hip_scale_reduction_indices") or ()
-    shares = [config["hip_scale_reduction"] if joint in hips else 1.0 for joint in range(12)]
+    shares = [config["hip_scale_reduction"] if joint in hips else 1.0 for joint in range(count)]
     columns["action_scale"] = [scale * share for scale, share in zip(columns["action_scale"], shares, strict=True)]
-    described = _input(config, shares, flat or "rows" in config, path)
     period_s = config["dt"] * config["decimation"] if "dt" in config else None
-    draft = Draft(path, "rl_sar config.yaml", names, columns, [described], period_s)
+    draft = Draft(path, "rl_sar config.yaml", names, columns, [], period_s, robot=robot)
+    draft.inputs = [_input(config, shares, flat or "rows" in config, draft)]
+    draft.files = files | {column: files[key] for column, key in _COLUMNS.items() if key in files}
     draft.unread = unread(config, [*_APPLIED.split(), *_HARMLESS.split(), *_COLUMNS.values()])
     if flat:
         draft.left_open, draft.values_go_with_names = frozenset({"joint_order"}), bool(names)

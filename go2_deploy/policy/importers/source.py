@@ -1,14 +1,15 @@
 """Finds the model and its description in what the user points at."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from go2_deploy.errors import InputError
-from go2_deploy.policy.importers import rl_gym, rl_sar
+from go2_deploy.policy.importers import managers, rl_gym, rl_sar, unitree
 from go2_deploy.policy.importers.draft import Section
 from go2_deploy.policy.importers.tagged_yaml import read_tagged
 
-TORCHSCRIPT_SUFFIXES = (".pt", ".jit", ".pth")
+PYTORCH_SUFFIXES = (".pt", ".jit", ".pth", ".ckpt")
 _YAML_SUFFIXES = (".yaml", ".yml")
 _USUAL = ("params/deploy.yaml", "deploy.yaml", "params/env.yaml", "env.yaml", "config.yaml")
 """The first that is found wins: `deploy.yaml` states the joint order, and `env.yaml` does not."""
@@ -26,6 +27,19 @@ class Found:
     kind: str
     path: Path
     document: Section
+
+    def observed_names(self) -> list[str]:
+        """What its trainer calls the things that the actor observes. A malformed file is left to its reader."""
+        try:
+            if self.kind == "rl_sar":
+                return list((rl_sar.section_of(self.document) or {})["observations"])
+            if self.kind == "unitree":
+                return unitree.observed_names(self.document)
+            if self.kind in ("isaaclab", "mjlab"):
+                return managers.observed_names(self.document, managers.agent_beside(self.path))
+        except (KeyError, TypeError, AttributeError):
+            pass
+        return []
 
 
 def _kind(document: Section) -> str:
@@ -85,6 +99,30 @@ def find_description(source: Path) -> tuple[Found | None, list[str]]:
     return found[0] if found else None, passed_over
 
 
+def find_agent(model: Path) -> Path | None:
+    """The learner's settings."""
+    folder = _run_folder(model)
+    return next(filter(_is_yaml, (folder / "params/agent.yaml", folder / "agent.yaml")), None)
+
+
+def checkpoints_in(folder: Path) -> list[Path]:
+    """The oldest first. They go by their iteration, since a copy loses the files' dates."""
+    numbered = (re.fullmatch(r"model_(\d+)\.pt", path.name) for path in folder.glob("model_*.pt"))
+    return [folder / each[0] for each in sorted(filter(None, numbered), key=lambda each: int(each[1]))]
+
+
+def choice_of(model: Path, source: Path) -> list[str]:
+    """A note on the checkpoints that the run has, if the import had to choose."""
+    checkpoints = checkpoints_in(_run_folder(source))
+    if model == source or not checkpoints:
+        return []
+    if model == checkpoints[-1]:
+        return [f"Took {model.name}, the newest of the run's {len(checkpoints)} checkpoints; --model gives another."]
+    return [
+        f"Took the run's export, which may be older than its newest checkpoint. --model {checkpoints[-1]} gives that."
+    ]
+
+
 def find_model(source: Path, found: Found | None) -> Path:
     if source.is_file() and not _is_yaml(source):
         return source
@@ -105,17 +143,25 @@ def find_model(source: Path, found: Found | None) -> Path:
             )
         if models:
             return models[0]
-    checkpoints = sorted(path.name for path in folder.glob("model_*.pt"))
+    if checkpoints := checkpoints_in(folder):
+        return checkpoints[-1]
+    runs = [each for each in sorted(folder.glob("[!.]*/")) if (each / "params").is_dir() or checkpoints_in(each)]
+    if runs and not found:
+        raise InputError(f"{folder}: it is a folder of runs. Give one of them, such as {runs[-1]}.")
+    others = sorted(path.name for path in folder.glob("model_*") if path.suffix in (".onnx", *PYTORCH_SUFFIXES))
     raise InputError(
-        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/). "
-        + (f"{', '.join(checkpoints[:3])} would be a training checkpoint. " if checkpoints else "")
+        f"{folder}: it has no exported model (*.onnx or TorchScript, here or in exported/), and no model_N.pt. "
         + (f"Its policy_path, {named}, is not there. " if named else "")
-        + "Export one, or give --model."
+        + (f"If it is {others[-1]}, give that with --model." if others else "Give the model with --model.")
     )
 
 
 def find_encoder(model: Path) -> Path:
-    beside = [path for path in sorted(model.parent.glob("*.onnx")) if "encoder" in path.stem.lower() and path != model]
+    beside = [
+        path
+        for path in sorted(model.parent.glob(f"*{model.suffix}"))
+        if "encoder" in path.stem.lower() and path != model
+    ]
     if len(beside) != 1:
         raise InputError(
             f"{model}: its description has use_encoder, "

@@ -2,10 +2,13 @@
 
 import contextlib
 import io
+import itertools
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,29 +16,69 @@ from torch import Tensor, nn
 
 from go2_deploy.base.libraries import onnxruntime_module
 from go2_deploy.errors import InputError
+from go2_deploy.policy.description import Input
+from go2_deploy.policy.importers.torch_export import Recurrent, to_onnx
+from go2_deploy.policy.model_file import ModelFile, read_model
 
-onnxruntime = onnxruntime_module()
-
-OPSET = 17
 _PARITY_STEPS, _MAX_RELATIVE_DIFFERENCE = 50, 1e-4
+_FAILURES = (RuntimeError, IndexError, torch.jit.Error)
+
+Shape = tuple[int, ...]
 
 
-class _Stateless(nn.Module):
-    """legged_gym's and Isaac Lab's recurrent exports keep their state in buffers. ONNX needs it in the open."""
+@dataclass(frozen=True)
+class _Argument:
+    name: str
+    members: int
+    """Of a tuple. It is 0 for a tensor."""
+    is_optional: bool
 
-    def __init__(self, script: torch.jit.ScriptModule, stored: nn.Module) -> None:
-        super().__init__()
-        weights = stored.state_dict()
-        kind = nn.LSTM if stored.original_name == "LSTM" else nn.GRU
-        layers = sum(name.startswith("weight_ih") for name in weights)
-        self.rnn = kind(weights["weight_ih_l0"].shape[1], weights["weight_hh_l0"].shape[1], layers)
-        self.rnn.load_state_dict(weights)
-        self.normalizer, self.actor = getattr(script, "normalizer", nn.Identity()), script.actor
-        self.states = ["h", "c"] if kind is nn.LSTM else ["h"]
 
-    def forward(self, observation: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
-        features, after = self.rnn(self.normalizer(observation)[None], state if len(state) > 1 else state[0])
-        return self.actor(features[0]), *(after if len(state) > 1 else [after])
+@dataclass(frozen=True)
+class _Call:
+    """A way to call a model that works: with observations, and then with the state that it gave back last time."""
+
+    arguments: list[_Argument]
+    observed: list[Shape]
+    state: list[Shape]
+    results: list[str]
+    """Where the action and each state are in the result, as subscripts."""
+
+
+def _arguments(script: torch.jit.ScriptModule) -> list[_Argument]:
+    found = []
+    for argument in script.forward.schema.arguments[1:]:  # type: ignore[attr-defined]
+        kind = argument.type.getElementType() if argument.type.kind() == "OptionalType" else argument.type
+        if "Tensor" in str(kind) or not argument.has_default_value():
+            members = len(kind.elements()) if kind.kind() == "TupleType" else 0
+            found.append(_Argument(argument.name, members, argument.has_default_value()))
+    return found
+
+
+def _grouped(arguments: list[_Argument], values: Iterable[Any]) -> dict[str, Any]:
+    rest = iter(values)
+    return {each.name: tuple(itertools.islice(rest, each.members)) or next(rest) for each in arguments}
+
+
+def _tensors(result: object, subscript: str = "") -> dict[str, Tensor]:
+    """By their subscripts."""
+    if isinstance(result, Tensor):
+        return {subscript: result}
+    members = enumerate(result) if isinstance(result, (tuple, list)) else ()
+    return {key: each for i, member in members for key, each in _tensors(member, f"{subscript}[{i}]").items()}
+
+
+def _shapes(observed: Input) -> list[Shape]:
+    """A history may come flat, or with a row for each frame."""
+    frames = observed.terms[0].frames
+    has_rows = frames > 1 and observed.history_grouping == "frame"
+    return [(1, observed.size), *[(1, frames, observed.size // frames)] * has_rows]
+
+
+def _state_shapes(script: torch.jit.ScriptModule) -> list[Shape]:
+    weights = {name: each for name, each in script.state_dict().items() if "weight_hh" in name}
+    sizes = dict.fromkeys(each.shape[1] for each in weights.values())
+    return [shape for size in sizes for shape in ((len(weights), 1, size), (1, size))] or [()]
 
 
 def _attributes(script: torch.jit.ScriptModule) -> dict[str, Tensor]:
@@ -55,100 +98,164 @@ class _Holder(nn.Module):
         self.inner = script
 
 
-def _opened(script: torch.jit.ScriptModule, example: Tensor) -> tuple[nn.Module, dict[str, Tensor]]:
-    """With each tensor that a call changes, such as a history, as an input and an output."""
-    before, result = _attributes(script), script(torch.ones_like(example))
-    script(2 * torch.ones_like(example))
+def _opened(script: torch.jit.ScriptModule, call: _Call) -> tuple[nn.Module, dict[str, Tensor]]:
+    """With each tensor that a call changes, such as a history, as an input and an output. And the initial state."""
+    shapes = [*call.observed, *call.state]
+    before = _attributes(script)
+    for value in (1.0, 2.0):
+        script(**_grouped(call.arguments, (torch.full(shape, value) for shape in shapes)))
     kept = [path for path, value in _attributes(script).items() if not torch.equal(value, before[path])]
-    if not kept and isinstance(result, Tensor):
+    if not kept and call.results == [""] and len(shapes) == 1:
         return script, {}
+    given = [f"given{number}" for number in range(len(shapes))]
     states = [f"state{number}" for number in range(len(kept))]
+    passed = [
+        f"{name}=({', '.join(value)},)" if isinstance(value, tuple) else f"{name}={value}"
+        for name, value in _grouped(call.arguments, given).items()
+    ]
+    results = [*(f"result{subscript}" for subscript in call.results), *(f"self.inner.{path}" for path in kept)]
     lines = [
-        f"def forward(self, {', '.join(f'{name}: Tensor' for name in ['obs', *states])}):",
+        f"def forward(self, {', '.join(f'{name}: Tensor' for name in [*given, *states])}):",
         *(f"self.inner.{path} = {name}.clone()" for path, name in zip(kept, states, strict=True)),
-        "action = self.inner(obs)" + ("" if isinstance(result, Tensor) else "[0]"),
-        f"return {', '.join(['action', *(f'self.inner.{path}' for path in kept)])}",
+        f"result = self.inner({', '.join(passed)})",
+        f"return {', '.join(results)}",
     ]
     holder = torch.jit.script(_Holder(script))
     holder.define("\n    ".join(lines) + "\n")
-    return holder.eval(), {path.replace(".", "_"): torch.zeros_like(before[path]) for path in kept}
+    start = {f"state{number}": torch.zeros(shape) for number, shape in enumerate(call.state)}
+    return holder.eval(), start | {path.replace(".", "_"): torch.zeros_like(before[path]) for path in kept}
 
 
-def _export(script: torch.jit.ScriptModule, size: int) -> tuple[bytes, dict[str, Tensor]]:
-    """The model, and its initial state by name."""
+def _children(script: torch.jit.ScriptModule, *names: str) -> nn.Sequential:
+    return nn.Sequential(*(getattr(script, name) for name in names if hasattr(script, name)))
+
+
+def _export(script: torch.jit.ScriptModule, call: _Call, names: list[str]) -> bytes:
+    observations = {name: torch.zeros(shape) for name, shape in zip(names, call.observed, strict=True)}
     stored = next((child for child in script.children() if child.original_name in ("LSTM", "GRU")), None)
-    example, buffer = torch.zeros(1, size), io.BytesIO()
-    if stored is None:
-        module, state = _opened(script, example)
-    else:
-        stateless = _Stateless(script, stored).eval()
-        state = {name: torch.zeros(stateless.rnn.num_layers, 1, stateless.rnn.hidden_size) for name in stateless.states}
-        module = torch.jit.trace(stateless, (example, *state.values()))
-    torch.onnx.export(
-        module,
-        (example, *state.values()),
-        buffer,  # type: ignore[arg-type]
-        input_names=["obs", *(f"{name}_in" for name in state)],
-        output_names=["actions", *(f"{name}_out" for name in state)],
-        opset_version=OPSET,
-        dynamo=False,
-    )
-    return buffer.getvalue(), state
+    if stored is None or len(call.arguments) > 1 or not (hasattr(script, "actor") or hasattr(script, "mlp")):
+        module, state = _opened(script, call)
+        return to_onnx(module, observations, state)
+    # The recurrent exports of legged_gym, Isaac Lab and rsl_rl keep their state in buffers.
+    before = _children(script, "normalizer", "obs_normalizer")
+    after = _children(script, "actor", "mlp", "deterministic_output")
+    recurrent = Recurrent(before, stored.state_dict(), after).eval()
+    traced = torch.jit.trace(recurrent, (*observations.values(), *recurrent.start.values()))
+    return to_onnx(traced, observations, recurrent.start)
 
 
-def _largest_difference(script: torch.jit.ScriptModule, onnx: bytes, state: dict[str, Tensor], size: int) -> float:
+def _largest_difference(script: torch.jit.ScriptModule, call: _Call, model: ModelFile) -> float:
     """The worst difference from the original model over a sequence. It is relative for actions beyond 1."""
-    session = onnxruntime.InferenceSession(onnx, providers=["CPUExecutionProvider"])
-    memory, worst = {f"{name}_in": value.numpy() for name, value in state.items()}, 0.0
-    for observation in np.random.default_rng(0).normal(0, 0.5, (_PARITY_STEPS, 1, size)).astype(np.float32):
-        result = script(torch.from_numpy(observation))
-        expected = (result if isinstance(result, Tensor) else result[0]).numpy()
-        actions, *after = session.run(None, {"obs": observation} | memory)
-        memory = dict(zip(memory, after, strict=True))
-        worst = max(
-            worst, float(np.nan_to_num(np.abs(actions - expected) / np.maximum(np.abs(expected), 1), nan=np.inf).max())
-        )
+    session = onnxruntime_module().InferenceSession(model.content, providers=["CPUExecutionProvider"])
+    names, random = list(model.inputs), np.random.default_rng(0)
+    memory = [np.zeros(each.shape, np.float32) for each in session.get_inputs()[len(call.observed) :]]
+    state = [torch.zeros(shape) for shape in call.state]
+    worst = 0.0
+    for _ in range(_PARITY_STEPS):
+        observations = [random.normal(0, 0.5, shape).astype(np.float32) for shape in call.observed]
+        result = _tensors(script(**_grouped(call.arguments, [*map(torch.tensor, observations), *state])))
+        action, *state = (result[subscript] for subscript in call.results)
+        converted, *memory = session.run(None, dict(zip(names, [*observations, *memory], strict=True)))
+        relative = np.abs(converted - action.numpy()) / np.maximum(np.abs(action.numpy()), 1)
+        worst = max(worst, float(np.nan_to_num(relative, nan=np.inf).max()))
     return worst
 
 
-def _load(path: Path, content: bytes) -> torch.jit.ScriptModule:
-    try:
-        return torch.jit.load(io.BytesIO(content), map_location="cpu").eval()
-    except RuntimeError:
-        raise InputError(
-            f"{path}: not TorchScript. It may be truncated, or a training checkpoint: export the policy first."
-        ) from None
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")  # TorchScript is deprecated
+        yield
 
 
-@torch.no_grad()
-def input_size(path: Path, content: bytes, sizes: Iterable[int]) -> int | None:
-    """The first of these that the model takes. TorchScript does not record it."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for size in sizes:
-            with contextlib.suppress(RuntimeError, torch.jit.Error):
-                _load(path, content)(torch.zeros(1, size))
-                return size
-    return None
+def _last_line(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[-1]
 
 
-@torch.no_grad()
-def convert(path: Path, content: bytes, size: int) -> tuple[bytes, float]:
-    """The ONNX model for an observation of `size` values, and how far it is from the original."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # TorchScript and its exporter are deprecated
-        script, original = _load(path, content), _load(path, content)
+class Script:
+    def __init__(self, path: Path, content: bytes) -> None:
+        self._path = path
+        self._content = content
+        self._failure = ""
+        with _quietly():
+            self._probed = self._load()
+        self._keeps_state = "SetAttr" in str(self._probed.inlined_graph)
+        self._arguments = _arguments(self._probed)
+        self.argument_names = [each.name for each in self._arguments if not each.is_optional]
+
+    def _load(self) -> torch.jit.ScriptModule:
         try:
-            onnx, state = _export(script, size)
-            difference = _largest_difference(original, onnx, state, size)
-        except Exception as error:  # PyTorch and ONNX Runtime share no other base class
-            cause = str(error).strip().splitlines()[-1]
-            raise InputError(
-                f"{path}: it does not convert with the {size} observation values described: {cause}"
-            ) from None
-    if difference > _MAX_RELATIVE_DIFFERENCE:
-        raise InputError(
-            f"{path}: its ONNX conversion differs by {difference:.2g}. It may keep state that does not start at zero; "
-            "export ONNX from the trainer."
+            script = torch.jit.load(io.BytesIO(self._content), map_location="cpu").eval()
+        except RuntimeError as error:
+            raise InputError(f"{self._path}: this TorchScript does not load: {_last_line(error)}") from None
+        if not hasattr(script, "forward"):
+            raise InputError(f"{self._path}: this TorchScript has no forward(), so nothing says what to call")
+        return script
+
+    def _tried(self, arguments: list[_Argument], observed: list[Shape], state: list[Shape]) -> _Call | None:
+        try:
+            result = _tensors(self._probed(**_grouped(arguments, map(torch.zeros, [*observed, *state]))))
+        except _FAILURES as error:
+            self._failure = self._failure or _last_line(error)
+            if self._keeps_state:  # which may now have the wrong shape
+                self._probed = self._load()
+            return None
+        subscripts = list(result)
+        returned = [subscript for subscript in subscripts[1:] if tuple(result[subscript].shape) in state]
+        if not subscripts or len(returned) != len(state):
+            return None
+        if result[subscripts[0]].squeeze().dim() != 1:  # it took a history's rows for a batch of robots
+            return None
+        return _Call(arguments, observed, state, [subscripts[0], *returned])
+
+    def _call(self, observed: Sequence[list[Shape]]) -> _Call | None:
+        """TorchScript records no shapes, so each one that an observation may have is tried."""
+        for arguments in (self._arguments, [each for each in self._arguments if not each.is_optional]):
+            states = sum(each.members or 1 for each in arguments) - len(observed)
+            for shapes in itertools.product(*observed) if states >= 0 else ():
+                for state in _state_shapes(self._probed)[: None if states else 1]:
+                    if call := self._tried(arguments, list(shapes), [state] * states):
+                        return call
+        return None
+
+    def input_size(self, sizes: Iterable[int]) -> int | None:
+        """The first of these that the model takes."""
+        with _quietly():
+            return next((size for size in sizes if self._call([[(1, size)]])), None)
+
+    def takes(self, inputs: Sequence[Input]) -> bool:
+        with _quietly():
+            return self._call([_shapes(each) for each in inputs]) is not None
+
+    def refusal(self, inputs: Sequence[Input]) -> InputError:
+        sizes = " and ".join(str(each.size) for each in inputs)
+        if len(self.argument_names) == len(inputs):
+            return InputError(
+                f"{self._path}: it does not run with the {sizes} observation values described: "
+                f"{self._failure or 'it gives no tensor'}. --terms and --history state another layout."
+            )
+        return InputError(
+            f"{self._path}: it takes the inputs {', '.join(self.argument_names)}, and the {sizes} values described do "
+            "not fill them. If one is a history, give --history. Or give each its own --terms, with / between them."
         )
-    return onnx, difference
+
+    def convert(self, inputs: Sequence[Input]) -> tuple[ModelFile, float]:
+        """The ONNX model, whose inputs are named as these are, and how far it is from the original."""
+        with _quietly():
+            call = self._call([_shapes(each) for each in inputs])
+            if call is None:
+                raise self.refusal(inputs)
+            try:
+                model = read_model(self._path, _export(self._load(), call, [each.name for each in inputs]))
+                difference = _largest_difference(self._load(), call, model)
+            except Exception as error:  # PyTorch and ONNX Runtime share no other base class
+                raise InputError(
+                    f"{self._path}: it runs, but does not convert to ONNX: {_last_line(error)}. "
+                    "Export ONNX from the trainer."
+                ) from None
+        if difference > _MAX_RELATIVE_DIFFERENCE:
+            raise InputError(
+                f"{self._path}: its ONNX conversion differs by {difference:.2g}. "
+                "It may keep state that does not start at zero; export ONNX from the trainer."
+            )
+        return model, difference

@@ -12,7 +12,6 @@ from go2_deploy.policy.importers.draft import (
     Draft,
     Section,
     command_ranges,
-    known_term,
     names_by_motor,
     per_joint,
     robot_with,
@@ -20,6 +19,7 @@ from go2_deploy.policy.importers.draft import (
     unread,
 )
 from go2_deploy.policy.model_file import ModelFile
+from go2_deploy.robots.catalogue import Robot
 
 _TERMS = {
     "base_lin_vel": "base_lin_vel",
@@ -52,10 +52,10 @@ def _input(group: Section, under: str, from_mjlab: bool, draft: Draft) -> Sectio
     for name, entry in group.items():
         if name == "scale_first":  # it holds for the terms after it
             scale_first = entry
-        elif name != "use_gym_history":
+        elif name != "use_gym_history" and draft.knows(name, _TERMS):
             params, scale = entry.get("params") or {}, entry.get("scale") or [1.0]
             _require_all_joints((params.get("asset_cfg") or {}).get("joint_ids"), name, path, draft.joint_count)
-            term = {"term": known_term(name, _TERMS, path), "scale": scale, "history": entry.get("history_length") or 1}
+            term = {"term": _TERMS[name], "scale": scale, "history": entry.get("history_length") or 1}
             term |= {"clip": entry["clip"], "clip_first": not scale_first} if entry.get("clip") else {}
             if name == "gait_phase":
                 term |= {"period_s": params.get("period"), "still_below": mjlab.STILL_BELOW * from_mjlab}
@@ -93,6 +93,24 @@ def _require_as_trained(terms: list[Section], model: ModelFile, path: Path) -> N
             term |= {"clip": entry["clip"], "clip_first": True}
 
 
+def _groups(document: Section) -> dict[str | None, Section]:
+    observations = document["observations"]
+    grouped = not any("params" in entry for entry in observations.values() if isinstance(entry, dict))
+    return dict(observations) if grouped else {None: observations}
+
+
+def observed_names(document: Section) -> list[str]:
+    return [name for group in _groups(document).values() for name in group]
+
+
+def _by_motor(values: object, key: str, names: list[str], robot: Robot, path: Path) -> list[object]:
+    """From a list in the SDK's order, which may end with the last motor that is used."""
+    motors = [robot.joints.index(name) for name in names]
+    is_short = isinstance(values, list) and len(values) == max(motors) + 1
+    listed = per_joint(values, key, path, max(motors) + 1 if is_short else len(robot.joints))
+    return [listed[motor] for motor in motors]
+
+
 def read(path: Path, document: Section, model: ModelFile) -> Draft:
     robot = robot_with(document["joint_ids_map"], "joint_ids_map", path)
     names = names_by_motor(document["joint_ids_map"], "joint_ids_map", path, robot.joints)
@@ -116,9 +134,10 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
         "target_clip_rad": each_joint(action.get("clip"), "the action's clip"),
     }
     for gain, key in (("kp", "stiffness"), ("kd", "damping")):  # these alone are in the SDK's order
-        columns[gain] = [each_joint(document[key], key)[robot.joints.index(name)] for name in names]
+        columns[gain] = _by_motor(document[key], key, names, robot, path)
 
-    ranges = next((each.get("ranges") for each in (document.get("commands") or {}).values()), None)
+    stated = (each.get("ranges") or {} for each in (document.get("commands") or {}).values())
+    ranges = next((each for each in stated if "lin_vel_x" in each), None)
     kind, period_s = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml", document["step_dt"]
     draft = Draft(
         path,
@@ -135,15 +154,13 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
     for name, command in (document.get("commands") or {}).items():
         draft.unread += unread(command, "ranges", f"commands.{name}.")
 
-    observations = document["observations"]
-    grouped = not any("params" in entry for entry in observations.values() if isinstance(entry, dict))
-    groups = observations if grouped else {None: observations}
+    groups = _groups(document)
     by_frame = any(group.get("use_gym_history") for group in groups.values())
     for name, group in groups.items():
         described = _input(group, f"observations.{name}." if name else "observations.", from_mjlab, draft)
         described |= {"history_grouping": "frame" if by_frame else "term"} | ({"name": name} if name else {})
         depth = document.get("history_length") or 1
         draft.inputs.append(_stacked(described, depth, path) if depth > 1 else described)
-    if from_mjlab:
+    if from_mjlab and not draft.unknown_terms:
         _require_as_trained(draft.inputs[0]["terms"], model, path)
     return managers.apply_agent(draft, managers.agent_beside(path))
