@@ -13,7 +13,7 @@ from go2_deploy.evaluation.suites import columns
 from go2_deploy.evaluation.suites.results_file import MAX_RESULTS_BYTES, opened
 from go2_deploy.evaluation.suites.summary import Row
 from go2_deploy.evaluation.suites.verdict import part
-from go2_deploy.policy.bundle import TRAINING_FILE, Bundle, Learned, member
+from go2_deploy.policy.bundle import TRAINING_FILE, Bundle, Learned, is_trained_as, member
 
 _MOST_LISTED = 8
 """Of one suite's conditions that failed."""
@@ -74,7 +74,10 @@ def _training(bundle: Bundle) -> list[str]:
         return ["It was not made by `go2 train`, so there is no record."]
     path = member(bundle.folder, TRAINING_FILE)
     try:
-        stages = json.loads(reading.read_text(path, MAX_RESULTS_BYTES))["stages"]
+        record = json.loads(reading.read_text(path, MAX_RESULTS_BYTES))
+        stages = record["stages"]
+        if not is_trained_as(bundle, record):
+            return [f"There is no record, since the {TRAINING_FILE} beside it is of another model."]
         rows = [(s["stage"]["name"], s["stage"]["method"], s["transitions"], s["cpu_s"]) for s in stages]
         sources = {name for s in stages for key, name in s["stage"].items() if key.endswith(("teacher", "start_from"))}
         unrecorded = sorted(sources - {None} - {name for name, *_ in rows})
