@@ -99,7 +99,7 @@ def test_it_holds_a_posture_through_each_gait():
             assert (up.y, -up.x) == pytest.approx((0.15, -0.15), abs=0.04)
         with pytest.raises(InputError, match="height_m"):
             robot.set_posture(height_m=1)
-    with go2_deploy.Simulation("flat", "blind") as robot, pytest.raises(InputError, match="takes no posture"):
+    with go2_deploy.Simulation("flat", "direct") as robot, pytest.raises(InputError, match="takes no posture"):
         robot.set_posture()
 
 

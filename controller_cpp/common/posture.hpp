@@ -9,6 +9,7 @@ namespace go2 {
 struct Posture {
   double height_m = 0, roll_rad = 0, pitch_rad = 0;
 
+  bool operator==(const Posture&) const = default;
   bool valid() const { return finite(Vec3{height_m, roll_rad, pitch_rad}); }
 };
 GO2_FIELDS(Posture, height_m, roll_rad, pitch_rad);

@@ -12,6 +12,7 @@ struct Mat3 {
     return {{turn.unrotate({1, 0, 0}), turn.unrotate({0, 1, 0}), turn.unrotate({0, 0, 1})}};
   }
   constexpr Vec3 operator*(const Vec3& v) const { return {dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)}; }
+  constexpr Vec3 transposed_times(const Vec3& v) const { return rows[0] * v.x + rows[1] * v.y + rows[2] * v.z; }
   constexpr Mat3 operator+(const Mat3& o) const {
     return {{rows[0] + o.rows[0], rows[1] + o.rows[1], rows[2] + o.rows[2]}};
   }

@@ -29,6 +29,7 @@ struct Situation {
   Joints given_rad{};                ///< What each angle of `state` has more than its joint's, since the legs give.
   Damage damage{};
   Posture posture{};
+  bool on_the_level = true;  ///< No step is underfoot or just ahead. It is judged only while a posture is asked for.
 };
 
 /// Work that is too slow for a step, such as inference. A controller asks for it, the core's driver does it, and the
@@ -72,6 +73,7 @@ class Controller {
   struct Output {
     MotorCommand motors;
     std::span<const float> question;  ///< For its worker, if not empty. It must stay valid until its answer has come.
+    const Joints* upright_rad = nullptr;  ///< The targets before a posture changed them, if one has.
   };
 
   virtual ~Controller() = default;
@@ -84,7 +86,8 @@ class Controller {
   virtual void start_in_stride(double now_s, const Situation& situation) { start(now_s, situation.state.q); }
   /// Called before each `step`. A trip stops the robot, if this controller is driving it.
   virtual Trip receive(double /*now_s*/, const Answer& /*answer*/) { return Trip::none; }
-  /// While it stands by, or shares the robot with another, `others_targets_rad` has what the motors last got.
+  /// While it stands by, or shares the robot with another, `others_targets_rad` has what the motors last got, but for
+  /// any posture.
   virtual Output step(double now_s, const Situation& situation, const Joints* others_targets_rad) = 0;
 
   virtual uint32_t late_results() const { return 0; }

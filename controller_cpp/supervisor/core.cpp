@@ -2,7 +2,6 @@
 
 #include "common/archive.hpp"
 #include "estimation/robot_clock.hpp"
-#include "supervisor/stance.hpp"
 #include "supervisor/torque_limiter.hpp"
 
 namespace go2 {
@@ -13,13 +12,6 @@ constexpr double kRestSpeed = 0.08, kRestTimeS = 0.4;
 /// A robot that has been set down stands for this long before it follows commands again.
 constexpr double kSetDownS = 1;
 constexpr double kLameMapErrorM = 0.05;
-/// A switch of policy waits this long for a moment between two strides.
-constexpr double kLongestSwitchWaitS = 2;
-/// A robot that is any faster may be toppling, and held legs would not catch it.
-constexpr double kSwitchSpeed = 0.04;
-/// Two policies may stand 15 cm apart in height, so a change of stance takes longer than fading a policy in.
-constexpr double kChangeStanceS = 1, kFadeInS = 0.5;
-constexpr double kSamePoseRad = 0.05;
 
 std::vector<Team> only_team(Controllers controllers, const Seats& seats) {
   std::vector<Team> teams;
@@ -110,6 +102,8 @@ void Core::sense(double now_s, double dt_s, const Inputs& inputs) {
   const MapView map = map_view(now_s);
   if (modes_.on_its_feet()) {
     ground_.stand(dt_s, odometry(), uses_map() ? &map : nullptr, runaway_.shoved());
+    if (status.posture != Posture{})
+      level_.update(dt_s, odometry(), commands_.applied().twist, uses_map() ? &map : nullptr, lookout_.ahead());
   } else if (!modes_.powered()) {
     ground_.lie(dt_s, odometry(), status.state);
   }
@@ -233,77 +227,6 @@ void Core::guard(double now_s, double dt_s, const Inputs& inputs) {
   if (can_be_rescued && modes_.on_its_feet() && inputs.ownership != Ownership::shadow) modes_.rescue(runaway);
 }
 
-Verdict Core::judge_switch(double now_s, size_t place) const {
-  if (place >= roster_.size()) return Verdict::no_such_policy;
-  const bool limp = !modes_.powered() && !modes_.sinking();
-  if (place == roster_.place() || limp) return Verdict::accepted;
-  if (!modes_.on_its_feet()) return Verdict::wrong_mode;
-  if (needs_help()) return Verdict::helper_drives;
-  if (still_s_ < kRestTimeS) return Verdict::moving;
-  if (odometry().footing == Footing::lifted) return Verdict::accepted;
-
-  // Without its map, it is the policy's fallback that would have to take the ground.
-  const Drivers& next = roster_[place];
-  const ControllerTraits& driver = next.traits(arbitrate(circumstances(now_s, next)).driver);
-  const bool lacks_map = driver.needs_map && lookout_.gate().state() == MapState::stale;
-  if (lacks_map && next.seats().fallback == Seats::kEmpty) return Verdict::no_map;
-  const MapView map = map_view(now_s);
-  const Abilities& present = drivers().traits(ruling_.driver).abilities;
-  const bool able = can_take_the_stance(driver.abilities, present, odometry().soles, uses_map() ? &map : nullptr);
-  return able ? Verdict::accepted : Verdict::beyond_abilities;
-}
-
-void Core::follow_crossfade(double dt_s) {
-  if (!crossfade_.active() && !changing_stance_) return;
-  // A stop, a rescue and a limp must take effect at once.
-  if (needs_help() || !modes_.on_its_feet()) {
-    changing_stance_ = false;
-    return crossfade_.end();
-  }
-  const bool knocked = is_knocked(odometry().velocity, status().state.gyro);
-  crossfade_.advance(dt_s, knocked);
-  if (!changing_stance_ || (crossfade_.active() && !knocked)) return;
-  changing_stance_ = false;
-  if (modes_.mode() == Mode::walking) crossfade_.begin(outputs_.motors, status().state, drivers().traits(), kFadeInS);
-}
-
-/// Gives the robot to the policy that was chosen, at a good moment, unless that has become unsafe meanwhile.
-void Core::follow_choice(double now_s) {
-  if (!roster_.has_next()) return;
-  const Verdict verdict = judge_switch(now_s, roster_.next());
-  // Some policies march on the spot, or balance with a foot in the air or with their feet together.
-  const bool feet_down = std::ranges::count(estimator_->feet_down(), true) == robot_->skeleton->legs;
-  const bool wide = robot_->must_balance || stands_wide(odometry().soles, odometry().pose);
-  const bool steady = feet_down && wide && norm(odometry().velocity) < kSwitchSpeed;
-  if (verdict == Verdict::accepted && (!driving_ || steady)) return switch_policy(now_s);
-  const bool may_settle = verdict == Verdict::accepted || verdict == Verdict::moving;
-  if (!may_settle || now_s > roster_.lined_up_s() + kLongestSwitchWaitS) roster_.call_off();
-}
-
-/// A policy may topple from where another has put the feet, so it starts from its own pose, as it does in a trial.
-/// That takes level ground, and a robot that a fixed pose can hold.
-bool Core::needs_its_own_stance(const Drivers& next) const {
-  const bool level = height_span_m(odometry().soles) < robot_->level_soles_m;
-  if (!modes_.on_its_feet() || !level || lifted_ || robot_->must_balance) return false;
-  for (int j = 0; j < robot_->joints; ++j)
-    if (std::abs(next.traits().stand_pose_rad[j] - drivers().traits().stand_pose_rad[j]) >= kSamePoseRad) return true;
-  return false;
-}
-
-void Core::switch_policy(double now_s) {
-  changing_stance_ = needs_its_own_stance(roster_[roster_.next()]);
-  if (modes_.on_its_feet())
-    crossfade_.begin(outputs_.motors, status().state, drivers().traits(ruling_.driver),
-                     changing_stance_ ? kChangeStanceS : kFadeInS);
-  if (driving_) poses_.begin(now_s, status().state.q);
-  roster_.switch_to_next();
-  driving_ = false;
-  ruling_ = arbitrate(circumstances(now_s, drivers()));
-  follow_policy();
-  commands_.reset_swing_height();
-  outputs_.status.posture = postures().clamp(status().posture);
-}
-
 /// Sets all that follows from which policy has the robot.
 void Core::follow_policy() {
   poses_.stand_as(drivers().traits());
@@ -401,6 +324,8 @@ void Core::drive(double now_s, const Inputs& inputs) {
     Situation situation = situation_of(status(), map_view(now_s), inputs.external);
     situation.feet_down = estimator_->feet_down();
     situation.given_rad = estimator_->given_rad();
+    situation.on_the_level = level_.level();
+    if (needs_help()) situation.posture = {};
     const Drivers::Output output = drivers().step(now_s, situation, ruling_.driver);
     if (is_sound(output.motors, robot_->joints)) {
       outputs_.job = output.job;
@@ -432,7 +357,7 @@ void Core::send(const MotorCommand& command, double most_nm) {
 void Core::each_state(Archive& visit) {
   const auto parts = [&](auto&... part) { (part.each_state(visit), ...); };
   parts(monitor_, guards_, health_, motor_watch_, runaway_, headway_, remote_, *estimator_, commands_, lookout_,
-        ground_, poses_, roster_, modes_, crossfade_);
+        ground_, level_, poses_, roster_, modes_, crossfade_);
   visit(last_step_s_, still_s_, lifted_, driving_, rolled_, changing_stance_, set_down_s_, ruling_.driver,
         followed_mode_, followed_entries_, torque_limit_nm_, outputs_.motors, outputs_.status);
   if (drivers().seats()[ruling_.driver] == Seats::kEmpty) ruling_ = {};  // from a damaged snapshot

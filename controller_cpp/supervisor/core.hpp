@@ -11,6 +11,7 @@
 #include "supervisor/headway.hpp"
 #include "supervisor/health_guards.hpp"
 #include "supervisor/hung_motions.hpp"
+#include "supervisor/level_watch.hpp"
 #include "supervisor/lookout.hpp"
 #include "supervisor/motor_watch.hpp"
 #include "supervisor/poses.hpp"
@@ -178,6 +179,7 @@ class Core {
   CommandFilter commands_;
   Lookout lookout_;
   GroundMemory ground_;
+  LevelWatch level_;
   Poses poses_;
   ModeMachine modes_;
   Crossfade crossfade_;

@@ -12,10 +12,14 @@ constexpr double kHandOverS = 0.2;
 /// A controller that failed while it stood by must be sound for this long before it may drive.
 constexpr double kDoubtS = 1;
 
+void add_share(Joints& sum, const Joints& values, double share) {
+  for (int j = 0; j < kMaxJoints; ++j) sum[j] += share * values[j];
+}
+
 void add_share(MotorCommand& sum, const MotorCommand& command, double share) {
   for (const auto field :
        {&MotorCommand::q, &MotorCommand::dq, &MotorCommand::torque, &MotorCommand::kp, &MotorCommand::kd})
-    for (int j = 0; j < kMaxJoints; ++j) (sum.*field)[j] += share * (command.*field)[j];
+    add_share(sum.*field, command.*field, share);
 }
 
 }  // namespace
@@ -86,16 +90,20 @@ Drivers::Output Drivers::step(double now_s, const Situation& situation, Seat sea
   fallback_share_ = std::clamp(fallback_share_ + (next == 0 ? -kStepS : kStepS) / kHandOverS, 0.0, 1.0);
 
   Output output;
+  Joints upright_rad{};
   for (size_t c = 0; c < controllers_.size(); ++c) {
     if (!runs(c)) continue;
     const Controller::Output own = controllers_[c]->step(now_s, situation, share(c) < 1 ? &targets_rad_ : nullptr);
-    if (share(c) > 0) add_share(output.motors, own.motors, share(c));
+    if (share(c) > 0) {
+      add_share(output.motors, own.motors, share(c));
+      add_share(upright_rad, own.upright_rad != nullptr ? *own.upright_rad : own.motors.q, share(c));
+    }
     if (own.question.empty()) continue;
     if (!output.job) output.job = Job{.id = ++job_id_};
     output.job->tensors[c] = own.question;
     awaiting_ = true;
   }
-  targets_rad_ = output.motors.q;
+  targets_rad_ = upright_rad;
   return output;
 }
 

@@ -29,7 +29,6 @@ from go2_deploy.evaluation.trials.task_robot import checked_push, checked_twist
 from go2_deploy.evaluation.trials.trial_settings import trial_settings
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import lineup_for
-from go2_deploy.policy.mpc import MpcDescription
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 from go2_deploy.sim import scenery
@@ -182,13 +181,12 @@ class Simulation:
         return self._pass_period(rig, _core.Request[wanted])
 
     def set_posture(self, height_m: float = 0.0, roll_rad: float = 0.0, pitch_rad: float = 0.0) -> None:
-        """From the next step on, holds the trunk this much higher, rolled and pitched. Only an MPC can."""
-        if not isinstance(description := self.policy.description, MpcDescription):
-            raise InputError(f"The policy '{self.policy.name}' takes no posture. An MPC does.")
+        """From the next step on, holds the trunk this much higher, rolled and pitched."""
+        postures = self.policy.description.postures
+        if postures is None:
+            raise InputError(f"The policy '{self.policy.name}' takes no posture, since its bundle states no 'postures'")
         given = {"height_m": height_m, "roll_rad": roll_rad, "pitch_rad": pitch_rad}
-        values = [
-            number(f"For {self.policy.name}, {name}", given[name], *bounds) for name, bounds in description.postures
-        ]
+        values = [number(f"For {self.policy.name}, {name}", given[name], *bounds) for name, bounds in postures]
         self._running().lockstep.hold(_core.Posture(*values))
 
     def push(self, vx: float = 0.0, vy: float = 0.0, vz: float = 0.0) -> None:

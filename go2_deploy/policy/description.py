@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from go2_deploy.base import formats
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
@@ -91,6 +91,21 @@ class Abilities(Schema):
     step_m: Annotated[float, Field(ge=0.02, le=1)] = 0.25
     drop_m: Annotated[float, Field(ge=0.02, le=1)] = 0.28
     gap_m: Annotated[float, Field(ge=0, le=0.4)] = 0.1
+
+
+def _around_zero(bounds: tuple[float, float]) -> tuple[float, float]:
+    if not -0.8 <= bounds[0] <= 0 <= bounds[1] <= 0.8:
+        raise ValueError("must include 0, and lie within -0.8 and 0.8")
+    return bounds
+
+
+_Change = Annotated[Range, AfterValidator(_around_zero)]
+
+
+class Postures(Schema):
+    height_m: _Change
+    roll_rad: _Change
+    pitch_rad: _Change
 
 
 class Channel(Schema):
@@ -260,6 +275,7 @@ class Description(Schema):
     held_joints: list[HeldJoint] = []
     commands: Commands
     abilities: Abilities = Abilities()
+    postures: Postures | None = None
     inputs: Annotated[list[Input], Field(min_length=1, max_length=16)]
     action_output: str
     memory: list[Memory] = []
@@ -320,6 +336,8 @@ class Description(Schema):
                 raise ValueError(
                     f"a map, a wake_speed and damage are only for the Go2, and the term {term.term} has one"
                 )
+        if self.postures and robot is not GO2:
+            raise ValueError("postures are only for a policy of the Go2")
         if self.commands.uneven_speed and not self.uses_map:
             raise ValueError("commands.uneven_speed needs a policy that observes the map")
         if self.action_delay_s > self.period_s:

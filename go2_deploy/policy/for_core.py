@@ -3,7 +3,7 @@
 import math
 
 from go2_deploy import _core
-from go2_deploy.policy.description import AXES, Commands, Description, Input, Joint, MapLayout, Term
+from go2_deploy.policy.description import AXES, Commands, Description, Input, Joint, MapLayout, Postures, Term
 from go2_deploy.robots.catalogue import ROBOTS, Robot
 
 
@@ -14,6 +14,10 @@ def _interval(bounds: tuple[float, float] | None) -> _core.Interval:
 def command_ranges(commands: Commands) -> _core.CommandRanges:
     axes = (commands.vx, commands.vy, commands.wz, commands.swing_height_m)
     return _core.CommandRanges(*map(_interval, axes), commands.default_swing_height_m, commands.uneven_speed or 0)
+
+
+def posture_ranges(postures: Postures | None) -> _core.PostureRanges:
+    return _core.PostureRanges(**{name: _interval(bounds) for name, bounds in postures or ()})
 
 
 def map_layout(layout: MapLayout) -> _core.MapLayout:
@@ -108,4 +112,5 @@ def policy_spec(description: Description, model: _core.ModelSpec) -> _core.Polic
         ],
         model=model,
         abilities=_core.Abilities(**description.abilities.model_dump()),
+        postures=posture_ranges(description.postures),
     )

@@ -4,15 +4,15 @@ import math
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from go2_deploy import _core
 from go2_deploy.base import formats
 from go2_deploy.base.libraries import daqp_library
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.policy.description import Abilities, Commands, Input
-from go2_deploy.policy.for_core import command_ranges
+from go2_deploy.policy.description import Abilities, Commands, Input, Postures
+from go2_deploy.policy.for_core import command_ranges, posture_ranges
 from go2_deploy.policy.poses import out_of_range
 from go2_deploy.robots.catalogue import ROBOTS, RobotName
 
@@ -20,21 +20,6 @@ _Weights = tuple[NonNegative, NonNegative, NonNegative]
 _Phase = Annotated[float, Field(ge=-1, le=1)]
 _MOST_PERIODS = 2
 """The core looks no further ahead than this, for each foot."""
-
-
-def _around_zero(bounds: tuple[float, float]) -> tuple[float, float]:
-    if not -0.8 <= bounds[0] <= 0 <= bounds[1] <= 0.8:
-        raise ValueError("must include 0, and lie within -0.8 and 0.8")
-    return bounds
-
-
-_Change = Annotated[Range, AfterValidator(_around_zero)]
-
-
-class Postures(Schema):
-    height_m: _Change
-    roll_rad: _Change
-    pitch_rad: _Change
 
 
 class Gait(Schema):
@@ -223,7 +208,7 @@ def mpc_spec(description: MpcDescription) -> _core.MpcSpec:
     return _core.MpcSpec(
         **description.model_dump(include={"period_s", "plan_delay_s", "height_m", "uses_map"}),
         commands=command_ranges(description.commands),
-        postures=_core.PostureRanges(**{name: _core.Interval(*bounds) for name, bounds in description.postures}),
+        postures=posture_ranges(description.postures),
         gaits=_gaits(description),
         stepping=_core.SteppingSpec(**_given(stepping, wake_m=_core.Vec3(*stepping.wake_m))),
         planning=_core.PlanningSpec(**_given(planning, weights=weights, force_n=_core.Interval(*planning.force_n))),

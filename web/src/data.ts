@@ -18,7 +18,7 @@ export interface TensorSpec {
   shape: number[];
 }
 export interface PolicyData {
-  /** An MPC has postures, and no model. */
+  /** An MPC has no model. */
   spec: {
     model?: { inputs: TensorSpec[]; outputs: TensorSpec[] };
     postures?: { height_m: Interval; pitch_rad: Interval };

@@ -94,6 +94,7 @@ commands:
   swing_height_m: [0.06, 0.15]
   default_swing_height_m: 0.08
 abilities: {step_m: 0.2, drop_m: 0.23, gap_m: 0.0}
+postures: {height_m: [-0.1, 0.0], roll_rad: [-0.25, 0.25], pitch_rad: [-0.25, 0.25]}
 inputs:
 - name: history
   terms:

@@ -95,6 +95,7 @@ commands:
   default_swing_height_m: 0.08
   uneven_speed: 1.2
 abilities: {step_m: 0.23, drop_m: 0.3, gap_m: 0.2}
+postures: {height_m: [-0.1, 0.0], roll_rad: [-0.25, 0.25], pitch_rad: [-0.25, 0.25]}
 inputs:
 - name: proprio
   terms:

@@ -31,6 +31,7 @@ LearnedController::LearnedController(const CoreSettings& settings, const PolicyS
   traits_ = {.joints = static_cast<int>(all.size()),
              .commands = policy.commands,
              .needs_map = policy.needs_map(),
+             .postures = policy.postures,
              .abilities = policy.abilities};
   for (const JointSpec& joint : all) {
     traits_.stand_pose_rad[joint.motor] = joint.default_rad;
@@ -46,6 +47,7 @@ void LearnedController::start(double now_s, const Joints& pose_rad) {
   clock_ahead_s_ = 0;
   asked_ = false;
   action_ = {};
+  lean_ = {};
   targets_rad_ = pose_rad;
 }
 
@@ -89,6 +91,16 @@ Trip LearnedController::receive(double now_s, const Answer& answer) {
 }
 
 Controller::Output LearnedController::step(double now_s, const Situation& situation, const Joints* others_targets_rad) {
+  const Posture& posture =
+      lean_.follow(situation.on_the_level ? situation.posture : Posture{}, situation.state.orientation);
+  if (posture == Posture{}) return step_upright(now_s, situation, others_targets_rad);
+  const Situation upright = seen_upright(situation, posture);
+  const Output output = step_upright(now_s, upright, others_targets_rad);
+  return {for_the_real_legs(output.motors, upright.state, situation.state, posture), output.question, &targets_rad_};
+}
+
+Controller::Output LearnedController::step_upright(double now_s, const Situation& situation,
+                                                   const Joints* others_targets_rad) {
   for (const JointSpec& joint : held_) {
     double& target_rad = targets_rad_[joint.motor];
     target_rad += std::clamp(joint.default_rad - target_rad, -kHeldSpeed * kStepS, kHeldSpeed * kStepS);
@@ -120,6 +132,7 @@ std::span<const float> LearnedController::observe(double now_s, const Situation&
 
 void LearnedController::each_state(Archive& visit) {
   observer_.each_state(visit);
+  lean_.each_state(visit);
   visit(started_s_, next_request_s_, asked_s_, clock_ahead_s_, asked_, answered_, late_, late_results_, action_,
         targets_rad_);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/settings.hpp"
+#include "controllers/policy/lean.hpp"
 #include "controllers/policy/observer.hpp"
 
 namespace go2 {
@@ -26,6 +27,7 @@ class LearnedController final : public Controller {
 
  private:
   bool accept(std::span<const float> outputs);
+  Output step_upright(double now_s, const Situation& situation, const Joints* others_targets_rad);
   Joints action_behind(const Joints& targets_rad) const;
   std::span<const float> observe(double now_s, const Situation& situation, const Joints& last_action);
 
@@ -39,6 +41,7 @@ class LearnedController final : public Controller {
   bool answered_ = false, late_ = false;
   uint32_t late_results_ = 0;
   Joints action_{}, targets_rad_{};
+  Lean lean_;
 };
 
 }  // namespace go2

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/posture.hpp"
 #include "common/twist.hpp"
 #include "mapping/lane.hpp"
 #include "robots/state.hpp"
@@ -120,11 +121,12 @@ struct PolicySpec {
   ModelSpec model;
   std::vector<JointSpec> held;  ///< The robot's other joints, which stay at their defaults.
   Abilities abilities;
+  PostureRanges postures;
 
   bool observes(Term term) const;
   bool needs_map() const { return observes(Term::map); }
   bool knows_damage() const { return observes(Term::joint_lost) || observes(Term::joint_failed); }
 };
-GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held, abilities);
+GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held, abilities, postures);
 
 }  // namespace go2

@@ -37,4 +37,19 @@ Vec3 LegKinematics::load_per_torque(const Vec3& direction) const {
          (-1 / determinant);
 }
 
+Vec3 angles_for(int leg, const Vec3& foot) {
+  const double front = leg < 2 ? 1 : -1;
+  const double left = leg % 2 == 1 ? 1 : -1;
+  const Vec3 reach = foot - Vec3{front * kHipXM, left * kHipYM, 0};
+  const double depth_m = std::sqrt(std::max(reach.y * reach.y + reach.z * reach.z - kShoulderM * kShoulderM, 0.0));
+  const double hip_rad = std::atan2(reach.y, -reach.z) - std::atan2(left * kShoulderM, depth_m);
+  const double thigh_m = norm(kThighM);
+  const double calf_m = norm(kCalfM);
+  const double length2 = reach.x * reach.x + depth_m * depth_m;
+  const double bend_cos = (length2 - thigh_m * thigh_m - calf_m * calf_m) / (2 * thigh_m * calf_m);
+  const double bend_rad = -std::acos(std::clamp(bend_cos, -1.0, 1.0));
+  const double knee_ahead_rad = std::atan2(calf_m * std::sin(bend_rad), thigh_m + calf_m * std::cos(bend_rad));
+  return {hip_rad, std::atan2(-reach.x, depth_m) - knee_ahead_rad, bend_rad - std::atan2(-kCalfM.x, -kCalfM.z)};
+}
+
 }  // namespace go2

@@ -21,4 +21,7 @@ struct LegKinematics {
   Vec3 load_per_torque(const Vec3& direction) const;
 };
 
+/// The joints' angles that put the centre of a leg's foot there, or as near as the leg reaches.
+Vec3 angles_for(int leg, const Vec3& foot);
+
 }  // namespace go2
