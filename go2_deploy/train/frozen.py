@@ -115,6 +115,7 @@ REWARDS = {
     "recovery_tilt": -12.0,
     "recovery_speed": -0.7,
     "over_a_hole": 0.0,
+    "haste": 0.0,
     "heat": 0.0,
 }
 WORLD = {

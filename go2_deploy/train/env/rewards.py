@@ -38,10 +38,20 @@ class Term:
     """Waived while a robot recovers from a push."""
 
 
-def _progress(m: Motion) -> Floats:
+def _speed_and_share(m: Motion) -> tuple[Floats, Floats]:
     speed = np.linalg.norm(m.command[:, :2], axis=1)
-    share = (m.twist[:, :2] * m.command[:, :2]).sum(axis=1) / np.maximum(speed, 0.1) ** 2
+    return speed, (m.twist[:, :2] * m.command[:, :2]).sum(axis=1) / np.maximum(speed, 0.1) ** 2
+
+
+def _progress(m: Motion) -> Floats:
+    speed, share = _speed_and_share(m)
     return np.where(speed > 0.1, np.clip(share, -1, 1), np.exp(-squares(m.twist_error[:, :2]) / 0.05))
+
+
+def _haste(m: Motion) -> Floats:
+    """A slow walk sways about its speed, so under `progress` alone it pays to go too fast."""
+    speed, share = _speed_and_share(m)
+    return np.clip(share - 1, 0, 1) * (speed > 0.1) * (speed < 0.3)
 
 
 def _gait(m: Motion) -> Floats:
@@ -223,6 +233,7 @@ TERMS: dict[str, Term] = {
         -0.7,
     ),
     "over_a_hole": Term("How many feet are low over a trench, or down in it.", _over_a_hole),
+    "haste": Term("The speed beyond a command of 0.1 to 0.3 m/s, as a share of it.", _haste, style=True),
     "heat": Term(
         "The square of how far above 47 °C each motor would settle, in units of 30 °C. It counts while the robot "
         "stands, or walks on the level at under 1 m/s.",
