@@ -14,7 +14,7 @@ SHIPPED = "shipped:"
 """Before a name, it means the shipped one, whatever else has that name."""
 
 _BUNDLE_MEMBERS = ("deploy.yaml", "policy.onnx")
-_TELLING_KEYS = {"scenes": "(segments|rooms|walls|rows|occupied_thresh)", "suites": "cases", "recipes": "stages"}
+_TELLING_KEYS = {"scenes": "(segments|rooms|walls|rows|site|occupied_thresh)", "suites": "cases", "recipes": "stages"}
 
 
 def shipped(folder: str) -> dict[str, Path]:

@@ -120,7 +120,7 @@ def domain_for(given: int | None, hardware: bool) -> int:
 
 WITH_ROS_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _DOMAIN_HELP = "SDK2's DDS domain. It also sets our UDP ports."
-SCENE_HELP = "A shipped scene's name, terrain in YAML, a ROS map's YAML, a mesh, or an MJCF file."
+SCENE_HELP = "A shipped scene's name, or a file: YAML, a ROS map, a mesh, a point cloud, SDF, MJCF or a recording."
 
 Policy = Annotated[str, typer.Option(metavar="NAME|DIR", help="A shipped policy's name, or a bundle's folder.")]
 Policies = Annotated[

@@ -1,33 +1,21 @@
 """Cuts a mesh into convex pieces that have its very shape, since MuJoCo collides only with those."""
 
-import contextlib
-import hashlib
-import zipfile
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 import trimesh
 from manifold3d import CrossSection, Manifold, ManifoldError, Mesh64
 
-from go2_deploy.base import resources, writing
 from go2_deploy.base.arrays import Floats, Indices
-from go2_deploy.errors import Go2Error
-from go2_deploy.sim import limits
+from go2_deploy.sim.sites.shapes import Piece
 
 TOLERANCE_M = 0.005
 """A hollow that is shallower than this is filled."""
 SHEET_M = 0.04
 """The thickness that a surface with no inside is given, behind it."""
-_CACHE_FORMAT = b"1"
 _CANDIDATES = 48
 _LEAST_M3, _THINNEST_M = 1e-8, 5e-4
-
-
-class Piece(NamedTuple):
-    points: Floats
-    """A box has its centre and its three half edges here. Any other piece has its corners."""
-    is_box: bool
 
 
 def _planes(solid: Manifold) -> tuple[Floats, Floats, Floats]:
@@ -78,7 +66,7 @@ def _split(whole: Manifold) -> Iterator[Piece]:
             waiting += [part for half in halves for part in half.simplify(1e-5).decompose()]
 
 
-def _solid(points: Floats, faces: Indices) -> Manifold:
+def solid_of(points: Floats, faces: Indices) -> Manifold:
     """It is empty unless the faces close."""
     used, renumbered = np.unique(faces, return_inverse=True)
     try:
@@ -106,19 +94,24 @@ def _holds(outer: Manifold, inner: Manifold) -> bool:
     return bool((around[:3] < within[:3]).all() and (around[3:] > within[3:]).all())
 
 
+def parts_of(mesh: trimesh.Trimesh) -> list[Indices]:
+    """The faces of each connected part."""
+    return list(trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces))))
+
+
 def _solids(points: Floats, faces: Indices) -> list[Manifold]:
     mesh = trimesh.Trimesh(points, faces)
     solids: list[Manifold] = []
     rooms: list[Indices] = []
     loose: list[Indices] = []
-    for part in trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces))):
-        volume = (solid := _solid(mesh.vertices, mesh.faces[part])).volume()
+    for part in parts_of(mesh):
+        volume = (solid := solid_of(mesh.vertices, mesh.faces[part])).volume()
         if volume > _THINNEST_M * solid.surface_area():
             solids.append(solid)
         else:
             (rooms if volume < -_LEAST_M3 else loose).append(part)
     for part in rooms:  # closed, and facing inward
-        room = _solid(mesh.vertices, mesh.faces[part][:, ::-1])
+        room = solid_of(mesh.vertices, mesh.faces[part][:, ::-1])
         if (outer := next((at for at, solid in enumerate(solids) if _holds(solid, room)), None)) is None:
             loose.append(part)
         else:
@@ -126,29 +119,7 @@ def _solids(points: Floats, faces: Indices) -> list[Manifold]:
     return solids + (list(_sheets(mesh.triangles[np.concatenate(loose)])) if loose else [])
 
 
-def _pieces(points: Floats, faces: Indices) -> list[Piece]:
-    pieces = []
-    for solid in _solids(points, faces):
-        for piece in _split(solid):
-            pieces.append(piece)
-            if len(pieces) > limits.MAX_GEOMS:
-                raise ValueError(f"it needs more than the limit of {limits.MAX_GEOMS:,} convex pieces")
-    return pieces
-
-
-def pieces_of(points: Floats, faces: Indices) -> list[Piece]:
-    """Raises `ValueError` for a mesh that is too detailed. The result is kept in the user's cache."""
-    if len(faces) > limits.MAX_TRIANGLES:
-        raise ValueError(f"its {len(faces):,} triangles are beyond the limit of {limits.MAX_TRIANGLES:,}")
-    points, faces = np.array(points, float), np.array(faces, np.int64)
-    name = hashlib.sha256(_CACHE_FORMAT + points.tobytes() + faces.tobytes()).hexdigest()
-    path = resources.cache_folder() / "pieces" / f"{name}.npz"
-    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as kept:
-        return list(map(Piece, np.split(kept["points"], kept["ends"][:-1]), kept["boxes"].tolist()))
-    if pieces := _pieces(points, faces):
-        each, boxes = zip(*pieces, strict=True)
-        with contextlib.suppress(OSError, Go2Error):  # a cache that cannot be written only costs time
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with writing.replacing(path) as partial, partial.open("wb") as file:
-                np.savez(file, points=np.vstack(each), ends=np.cumsum(list(map(len, each))), boxes=boxes)
-    return pieces
+def pieces_of(points: Floats, faces: Indices, most: int) -> list[Piece] | None:
+    """`None` if it needs more than `most`."""
+    pieces = list(islice((piece for solid in _solids(points, faces) for piece in _split(solid)), most + 1))
+    return pieces if len(pieces) <= most else None

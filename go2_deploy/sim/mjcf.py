@@ -16,6 +16,8 @@ import numpy as np
 
 from go2_deploy.errors import InputError
 from go2_deploy.sim import limits
+from go2_deploy.sim.sites.references import require_near
+from go2_deploy.sim.sites.site import SUFFIXES
 
 _NAMING = re.compile(
     r".*(name|class|file|dir|body|geom|site|joint|tendon|mesh|material|texture|hfield)\d?|model|prefix|target|value"
@@ -133,8 +135,7 @@ def read_mjcf(path: Path) -> Mjcf:
         raise InputError(f"{path}: {'a folder, not an MJCF file' if path.is_dir() else 'no such file'}")
     if path.suffix.lower() != ".xml":
         raise InputError(
-            f"{path}: expected MJCF ending in .xml. A scene may also be terrain or a ROS map ending in .yaml, "
-            "or a mesh ending in .obj, .stl, .gltf or .glb"
+            f"{path}: expected MJCF ending in .xml. A scene may also end in .yaml, or in {', '.join(SUFFIXES)}"
         )
     try:
         survey = _Survey(path)
@@ -142,7 +143,8 @@ def read_mjcf(path: Path) -> Mjcf:
         raise InputError(f"{error.filename or path}: {error.strerror}") from None
     with blaming(path):
         spec = _parse(path.resolve())
-        stored = (Path(spec.modelfiledir, spec.meshdir, field.file) for field in spec.hfields if field.file)
+        named = (Path(spec.modelfiledir, spec.meshdir, field.file) for field in spec.hfields if field.file)
+        stored = [require_near(file, path) for file in named]  # any picture can pass for a height field
         if excess := limits.excess(len(spec.geoms), survey.cells + sum(map(_cells_in, stored))):
             raise InputError(f"{path}: {excess}")
     return Mjcf(spec, frozenset(survey.options))

@@ -1,9 +1,10 @@
 """A ROS occupancy map as terrain: walls on a level floor."""
 
-import math
+import contextlib
+import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Annotated, Literal
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal
 
 import mujoco
 import numpy as np
@@ -11,14 +12,19 @@ from PIL import Image
 from pydantic import BeforeValidator, Field
 
 from go2_deploy.base import reading, schemas
-from go2_deploy.base.arrays import Bools
+from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.base.places import Coordinate
 from go2_deploy.base.schemas import Schema, Share
-from go2_deploy.errors import InputError
+from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim import limits
 from go2_deploy.sim.floors import PART_MARK
+from go2_deploy.sim.sites.reach import Extent
+from go2_deploy.sim.sites.references import require_near
+from go2_deploy.sim.sites.site import Site, say_size
 from go2_deploy.sim.walls import WALL_HEIGHT_M
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 class RosMap(Schema):
@@ -26,11 +32,12 @@ class RosMap(Schema):
 
     image: str
     resolution: Annotated[float, Field(ge=0.001, le=10)]
-    origin: tuple[Coordinate, Coordinate, float]
+    origin: tuple[Coordinate, Coordinate, Any]
+    """Its yaw is not used."""
     negate: Annotated[bool, BeforeValidator(lambda given: {"0": False, "1": True}.get(given, given))] = False
     occupied_thresh: Share = 0.65
     free_thresh: Share = 0.25
-    """Free and unknown cells are both floor, so this changes nothing."""
+    """Free and unknown cells are both floor. A cell that is both free and occupied is free."""
     mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
@@ -38,25 +45,48 @@ def is_ros_map(document: object) -> bool:
     return isinstance(document, dict) and bool({"image", "resolution"} & document.keys())
 
 
-def _occupied(described: RosMap, path: Path) -> Bools:
-    """By (y, x)."""
+def _image_file(named: str, path: Path) -> Path:
+    """A map that was saved on another computer names a path there."""
+    stated = path.parent / reading.at_home(named)
+    spelled = PureWindowsPath(named)
+    places = (stated, path.parent / spelled.as_posix(), path.parent / spelled.name)
+    file = next(filter(os.path.isfile, places), stated)
+    if file != stated:
+        warn(f"{path}: there is no image at {named}, so this takes {file}.")
+    # A PGM is a map, wherever it lies. Any other picture may be a private one.
+    return file if file.resolve().suffix.lower() == ".pgm" or not os.path.isfile(file) else require_near(file, path)
+
+
+def _shades_and_alphas(path: Path) -> tuple[Floats, Indices]:
+    """From 0 to 255, by (y, x)."""
     try:
         with Image.open(path) as image:
             if image.width * image.height > limits.MAX_MAP_CELLS:
                 raise InputError(f"{path}: the map is beyond the limit of {limits.MAX_MAP_CELLS:,} cells")
             if image.mode.startswith("I"):
-                shade, opaque = np.asarray(image, np.float32) / 65535, np.True_
-            else:
-                pixels = np.asarray(image.convert("RGBA"))
-                shade, opaque = pixels[..., :3].mean(axis=2, dtype=np.float32) / 255, pixels[..., 3] == 255
+                return np.round(np.asarray(image, np.float32)[::-1] / 257), np.full(image.size[::-1], 255, np.uint8)
+            pixels = np.asarray(image.convert("RGBA"))[::-1]
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(
             f"{path}: the map's image cannot be read. {getattr(error, 'strerror', None) or error}"
         ) from None
+    return np.round(pixels[..., :3] @ _LUMA), pixels[..., 3]
+
+
+def _occupied(described: RosMap, path: Path) -> Bools:
+    """By (y, x)."""
+    shades, alphas = _shades_and_alphas(path)
     if described.mode == "raw":
-        percent = np.round(255 * shade)
-        return ((percent > 100 * described.occupied_thresh) & (percent <= 100))[::-1]
-    return (((shade if described.negate else 1 - shade) > described.occupied_thresh) & opaque)[::-1]
+        return (shades >= round(100 * described.occupied_thresh, 6)) & (shades <= 100)
+    shares = shades / 255 if described.negate else 1 - shades / 255
+    dark = (shares >= described.occupied_thresh) & (shares > described.free_thresh)
+    # An editor may leave a wall a little transparent, and it is still there.
+    walls = dark & (alphas >= 128)
+    if faint := np.count_nonzero(walls & (alphas < 255)):
+        warn(
+            f"{path}: {faint:,} cells of its walls are a little transparent. They are walls here, but unknown to Nav2."
+        )
+    return walls
 
 
 def _rectangles(cells: Bools) -> Iterator[tuple[int, int, int, int]]:
@@ -82,14 +112,26 @@ def _rectangles(cells: Bools) -> Iterator[tuple[int, int, int, int]]:
             yield y0, y1, x0, x1
 
 
-def map_spec(document: object, path: Path) -> mujoco.MjSpec:
-    described, spec = schemas.validate(RosMap, document, path), mujoco.MjSpec()
-    cells = _occupied(described, path.parent / reading.at_home(described.image))
-    (x, y, yaw_rad), half_m = described.origin, described.resolution / 2
+def _warn_of_yaw(yaw: object, path: Path) -> None:
+    with contextlib.suppress(TypeError, ValueError):
+        if float(str(yaw)) == 0:
+            return
+    warn(f"{path}: the origin's yaw of {yaw} is ignored, as Nav2's costmaps and AMCL ignore it.")
+
+
+def read_map(document: dict[str, Any], path: Path) -> Site:
+    if extra := [str(key) for key in document if key not in RosMap.model_fields]:
+        warn(f"{path}: as in Nav2, these keys are ignored: {', '.join(extra)}.")
+    described = schemas.validate(RosMap, {key: document[key] for key in RosMap.model_fields if key in document}, path)
+    cells = _occupied(described, _image_file(described.image, path))
+    if not cells.any():
+        warn(f"{path}: the map has no occupied cell, so the scene is bare floor.")
+    x, y, yaw = described.origin
+    _warn_of_yaw(yaw, path)
+    half_m = described.resolution / 2
+    spec = mujoco.MjSpec()
     spec.worldbody.add_geom(name="floor", type=Geom.mjGEOM_PLANE, size=[0, 0, 0.05])
-    frame = spec.worldbody.add_frame(
-        pos=[x, y, WALL_HEIGHT_M / 2], quat=[math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
-    )
+    frame = spec.worldbody.add_frame(pos=[x, y, WALL_HEIGHT_M / 2])
     for number, (y0, y1, x0, x1) in enumerate(_rectangles(cells), start=1):
         if excess := limits.excess(number):
             raise InputError(f"{path}: {excess}. Clean the specks out of the map, or crop it.")
@@ -99,4 +141,7 @@ def map_spec(document: object, path: Path) -> mujoco.MjSpec:
             size=[(x1 - x0) * half_m, (y1 - y0) * half_m, WALL_HEIGHT_M / 2],
             pos=[(x0 + x1) * half_m, (y0 + y1) * half_m, 0],
         )
-    return spec
+    depth_m, width_m = np.array(cells.shape) * described.resolution
+    extent = Extent(path, np.array([[x, y, 0], [x + width_m, y + depth_m, WALL_HEIGHT_M]]))
+    say_size(extent)
+    return Site(spec, extent)

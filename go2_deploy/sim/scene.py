@@ -1,4 +1,4 @@
-"""A robot and its terrain as one MuJoCo model, from a shipped name, a terrain YAML or an MJCF."""
+"""A robot and its terrain as one MuJoCo model, from a shipped name, a terrain YAML, a site or an MJCF."""
 
 import hashlib
 import math
@@ -24,6 +24,7 @@ from go2_deploy.robots.models import built_in_spec
 from go2_deploy.sim import _sim, actuators, contacts, meshes, payload, robot_parts, ros_map
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
+from go2_deploy.sim.sites import reach, site
 from go2_deploy.sim.start import standing_z
 from go2_deploy.sim.terrain import Terrain
 
@@ -46,6 +47,8 @@ class Scene:
     waypoints_m: tuple[tuple[float, float], ...] | None = None
     goal_m: tuple[float, float] | None = None
     """These two replace the model's sites."""
+    extent: reach.Extent | None = None
+    """Of a user's site, without the level ground that it is given."""
 
     def __reduce__(self) -> tuple[object, ...]:
         parts = [getattr(self.parts, name) for name in self.parts.__match_args__]
@@ -57,16 +60,27 @@ class Scene:
             self.origin,
             self.waypoints_m,
             self.goal_m,
+            self.extent,
         )
 
     @property
     def robot(self) -> Robot:
         return robot_of(self.parts.robot)
 
-    def routed(self, route: Route) -> "Scene":
-        """A new goal also drops the scene's waypoints, which led to the old one."""
+    def _with_route(self, route: Route) -> "Scene":
         scene = replace(self, origin=route.start or self.origin, goal_m=route.goal_m or self.goal_m)
         return replace(scene, waypoints_m=tuple(route.waypoints_m)) if route.goal_m or route.waypoints_m else scene
+
+    def routed(self, route: Route) -> "Scene":
+        """A new goal also drops the scene's waypoints, which led to the old one.
+
+        Raises `InputError` for a site that the robot would then never meet.
+        """
+        scene = self._with_route(route)
+        if self.extent:
+            onward = [*(scene.waypoints_m or ()), scene.goal_m] if scene.goal_m else []
+            reach.review(self.extent, self.at_rest(), self.terrain_geoms(), scene.origin, onward)
+        return scene
 
     def at_rest(self) -> mujoco.MjData:
         """The terrain in its place. The robot is wherever its model has it."""
@@ -193,7 +207,7 @@ def _attach(
 
 
 def _warn_of_unused_names(spec: mujoco.MjSpec, source: Path) -> None:
-    names = (site.name for site in spec.sites)
+    names = (each.name for each in spec.sites)
     if odd := [name for name in names if name.lower().startswith("waypoint") and not _WAYPOINT.fullmatch(name)]:
         warn(f"{source}: a route leaves out the sites {', '.join(odd)}. Call them waypoint_1, waypoint_2 and so on.")
     if odd := [joint.name for joint in spec.joints if joint.name.endswith(JOINTS[0]) and joint.name != JOINTS[0]]:
@@ -250,16 +264,27 @@ def _is_yaml(path: Path) -> bool:
 
 
 def is_terrain(path: Path) -> bool:
-    return _is_yaml(path) and not ros_map.is_ros_map(reading.read_yaml(path))
+    if not _is_yaml(path):
+        return False
+    document = reading.read_yaml(path)
+    return not (ros_map.is_ros_map(document) or site.is_site_file(document))
+
+
+def _site_scene(found: site.Site, source: Path, sim: Sim | None) -> Scene:
+    return replace(build_scene(found.spec, source, sim), extent=found.extent)._with_route(found.route)
 
 
 def read_scene(path: Path, sim: Sim | None = None) -> Scene:
-    if path.suffix.lower() in meshes.SUFFIXES and path.is_file():
-        return build_scene(meshes.site_spec(path), path, sim)
+    if path.suffix.lower() in site.SUFFIXES and path.is_file():
+        return _site_scene(site.read_site(path), path, sim)
     if not _is_yaml(path):
         return _build(read_mjcf(path), path, sim)
-    if ros_map.is_ros_map(document := reading.read_yaml(path)):
-        return build_scene(ros_map.map_spec(document, path), path, sim)
+    document = reading.read_yaml(path)
+    if ros_map.is_ros_map(document):
+        return _site_scene(ros_map.read_map(document, path), path, sim)
+    if site.is_site_file(document):
+        found, route = site.read_site_file(document, path)
+        return _site_scene(found, path, sim)._with_route(route)
     return terrain_scene(schemas.validate(Terrain, document, path), path, sim)
 
 

@@ -1,0 +1,1 @@
+"""Users' own buildings and grounds: meshes, scans, Gazebo worlds and recordings."""

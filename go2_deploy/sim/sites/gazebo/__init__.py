@@ -1,0 +1,1 @@
+"""Gazebo's worlds and models, in SDF."""
