@@ -66,22 +66,39 @@ def _require_plausible(path: Path, bounds_m: Floats, placement: Placement) -> No
         )
 
 
-def _lies_on_its_side(bounds_m: Floats) -> bool:
-    """Whether it seems to stand on y = 0, or is a tower that is thin along y."""
+def _seems_up(bounds_m: Floats, axis: int, rather_than: int) -> bool:
+    """Whether the site is lower along this axis, and either stands on its zero or would be a thin tower."""
     sizes_m = bounds_m[1] - bounds_m[0]
-    stands_on_y = abs(bounds_m[0, 1]) < 0.25 and bounds_m[0, 2] < -0.5
-    return bool(sizes_m[2] > sizes_m[1] and (stands_on_y or sizes_m[2] > max(2 * sizes_m[1], 6)))
+    stands = abs(bounds_m[0, axis]) < 0.25 and bounds_m[0, rather_than] < -0.5
+    return bool(sizes_m[axis] < sizes_m[rather_than] and (stands or sizes_m[rather_than] > max(2 * sizes_m[axis], 6)))
+
+
+def _up_axis(path: Path, stated: str | None, bounds_m: Floats) -> tuple[str, list[str]]:
+    """With any doubt about it, for a site that has these bounds along the file's own axes."""
+    up = stated or "z"
+    other = "z" if up == "y" else "y"
+    if up == "x" or not _seems_up(bounds_m, "xyz".index(other), "xyz".index(up)):
+        return up, []
+    # Several exporters write Y_UP whatever the mesh is, and ROS's programs never look at it.
+    if path.suffix.lower() == ".dae" and up == "y" and abs(bounds_m[0, 2]) < 0.01 and bounds_m[0, 1] < -0.5:
+        return "z", [
+            f"it says that y is up, but it stands on z = 0, so z is taken. If not, {in_a_yaml(path, '`up: y`')}"
+        ]
+    return up, [f"it seems to lie on its side. If so, {in_a_yaml(path, f'`up: {other}`')}"]
 
 
 def _made(path: Path, raw: bytes, placement: Placement) -> Shapes:
     from go2_deploy.sim.sites.solids import shapes_of_mesh
 
     mesh = files.read_mesh(path, raw)
-    turn = np.array(_TO_Z_UP[placement.up or mesh.up or "z"])
-    points = mesh.points @ turn.T * (placement.scale or 1) - placement.origin_m
     is_cloud = not len(mesh.faces)
+    points = mesh.points * (placement.scale or 1)
     bounds_m = np.quantile(points, [_STRAY_SHARE, 1 - _STRAY_SHARE], axis=0) if is_cloud else bounds_of(points)
+    up, doubts = (placement.up, []) if placement.up else _up_axis(path, mesh.up, bounds_m)
+    turn = np.array(_TO_Z_UP[up])
+    bounds_m = bounds_of(bounds_m @ turn.T - placement.origin_m)
     _require_plausible(path, bounds_m, placement)
+    points = points @ turn.T - placement.origin_m
     if is_cloud:
         points = points[np.abs(points).max(axis=1) <= limits.FURTHEST_M]
     try:
@@ -90,11 +107,7 @@ def _made(path: Path, raw: bytes, placement: Placement) -> Shapes:
         raise InputError(f"{path}: {error}. It measures {size_in_words(bounds_m)}.") from None
     if not shapes.pieces:
         raise InputError(f"{path}: none of its faces has an area")
-    if placement.up is None and _lies_on_its_side(bounds_m):
-        key = "`up: z`" if mesh.up == "y" else "`up: y`"
-        doubt = f"it measures {size_in_words(bounds_m)}, and seems to lie on its side. If so, {in_a_yaml(path, key)}"
-        return replace(shapes, warnings=[*shapes.warnings, doubt])
-    return shapes
+    return replace(shapes, warnings=shapes.warnings + doubts)
 
 
 def shapes_of_file(path: Path, placement: Placement) -> Shapes:

@@ -56,7 +56,7 @@ class _Boxer:
         self._spacings_m = spacings_m[kept]
         self._facings = (normals[:, 0] + 1j * normals[:, 1]) ** 4  # the same for walls at right angles
         self._tree = KDTree(self.points, balanced_tree=False)
-        self._thin_m = 0.06 + 4 * surface.noise_m
+        self._thin_m = 0.07 + 6 * surface.noise_m
 
     def around(self, members: Indices) -> _Box:
         points = self.points[members]

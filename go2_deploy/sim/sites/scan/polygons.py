@@ -8,10 +8,12 @@ from manifold3d import CrossSection, JoinType, triangulate
 
 from go2_deploy.base.arrays import Floats
 
-_OVERLAP_M = 0.06
+_OVERLAP_M = 0.15
+_SLACK_M = 0.01
+"""The pieces may fall this far short of an outline."""
 _CRACK_M = 0.002
 """What is narrower than this is not worth a piece."""
-_LEAST_M2 = 2e-4
+_LEAST_M2 = 1e-3
 _TOUCH_M = 1e-6
 _LEFT = np.array([[0, 1], [-1, 0]])
 """A row vector times this is turned a quarter to the left."""
@@ -106,14 +108,14 @@ def _matters(shape: CrossSection) -> bool:
     return bool(shape.area() > max(_LEAST_M2, _CRACK_M * np.linalg.norm(bounds[1] - bounds[0])))
 
 
-def convex_cover(rings: list[Floats]) -> Iterator[Floats]:
-    """Convex polygons whose union is the shape inside the rings. They overlap, so that no seam runs between them."""
-    whole = CrossSection.even_odd(rings)
+def convex_cover(needed: list[Floats], allowed: list[Floats]) -> Iterator[Floats]:
+    """Convex polygons that cover one shape and stay inside another. They overlap, so that no seam runs between them."""
+    whole = CrossSection.even_odd(allowed)
     if whole.is_empty():
         return
     starts = np.vstack(whole.to_polygons())
     ends = np.vstack([np.roll(ring, -1, axis=0) for ring in whole.to_polygons()])
-    waiting = whole.decompose()
+    waiting = (CrossSection.even_odd(needed) ^ whole.offset(-_SLACK_M, JoinType.Miter)).decompose()
     for _ in range(4 * len(starts)):
         while waiting and not _matters(waiting[-1]):
             waiting.pop()

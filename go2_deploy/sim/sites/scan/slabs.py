@@ -21,6 +21,7 @@ _REACH_M = 0.2
 _STEP_M = 0.27
 """A slab is solid down to ground that lies beside it, if that is no further down than this."""
 _LIP_M = 0.004
+_LAYER_M = 0.025
 _DEEPEST_M = 1.0
 
 
@@ -52,10 +53,13 @@ class _Raster:
         """Around some places and between them, wherever a disc of this radius cannot get."""
         return self.depths_m(np.pad(distances_m[1:-1, 1:-1] <= radius_m, 1)) > radius_m - rim_m
 
-    def rings(self, mask: Bools, blur_m: float) -> list[Floats]:
-        blurred = np.pad(ndimage.gaussian_filter(mask.astype(float), blur_m / self.cell_m), 1)
+    def outline(self, mask: Bools, spacing_m: float) -> list[Floats]:
+        """Rings with straight sides, and without the ripple of single points."""
+        blurred = np.pad(ndimage.gaussian_filter(mask.astype(float), spacing_m / 2 / self.cell_m), 1)
         lines = contourpy.contour_generator(z=blurred.T, line_type="Separate").lines(0.5)
-        return [self.low + (np.asarray(line)[:-1] - 1) * self.cell_m for line in lines]
+        rings = (self.low + (np.asarray(line)[:-1] - 1) * self.cell_m for line in lines)
+        straight = (polygons.straightened(ring, 0.6 * spacing_m) for ring in rings)
+        return [ring for ring in straight if len(ring) > 2]
 
 
 class Slabs:
@@ -67,6 +71,7 @@ class Slabs:
             self._labels[patch.members] = label
             self._points[patch.members, 2] = patch.z_at(surface.points[patch.members])
         self._from_above = KDTree(self._points[:, :2], balanced_tree=False)
+        self._covered = np.zeros(len(surface.points), bool)
         self.explained = (self._labels >= 0) | surface.stray
         """The points that the slabs so far stand for."""
 
@@ -79,7 +84,7 @@ class Slabs:
     def _lower_ground(self, near: Indices, heights_m: Floats, apart_m: Floats, spacing_m: float) -> Bools:
         """Which points bound a patch. Those of a surface that runs on beneath it, such as a ceiling, do not."""
         lower = (self._labels[near] >= 0) & (heights_m < -_LIP_M) & (heights_m > -_DEEPEST_M) & (apart_m < 2 * _REACH_M)
-        deep = np.flatnonzero(lower & (heights_m < -0.05))
+        deep = np.flatnonzero(lower & (heights_m < -_LAYER_M))
         _, patches = np.unique(self._labels[near[deep]], return_inverse=True)
         covered = np.bincount(patches, apart_m[deep] < spacing_m)
         close = np.bincount(patches, apart_m[deep] < 4 * spacing_m)
@@ -87,6 +92,9 @@ class Slabs:
         return lower
 
     def of(self, patch: Patch, least_depth_m: float = 0.0) -> Iterator[Piece]:
+        """There is none for a patch that earlier slabs have in them, so take the large patches first."""
+        if self._covered[patch.members].mean() > 0.9:
+            return
         own = self._points[patch.members]
         spacing_m = float(np.median(self._surface.spacings_m[patch.members]))
         radius_m = max(_HOLE_M / 2, 2 * spacing_m)
@@ -110,7 +118,9 @@ class Slabs:
         beside = raster.depths_m(~mask)[cells] < max(slack_m, spacing_m)
         self.explained[near[beside & (heights_m < slack_m) & (heights_m > -depth_m - slack_m)]] = True
 
-        rings = [polygons.straightened(ring, 0.6 * spacing_m) for ring in raster.rings(mask, spacing_m / 2)]
-        for polygon in polygons.convex_cover([ring for ring in rings if len(ring) > 2]):
+        self._covered[near[mask[cells] & (heights_m < 2 * _LIP_M) & (heights_m > -depth_m)]] = True
+
+        needed = raster.outline(raster.closed(to_own_m, radius_m, 0.6 * spacing_m), spacing_m)
+        for polygon in polygons.convex_cover(needed, raster.outline(mask, spacing_m)):
             top = np.column_stack([polygon, patch.z_at(polygon)])
             yield Piece(np.vstack([top, top - [0, 0, depth_m]]), False)

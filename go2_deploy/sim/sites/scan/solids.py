@@ -42,7 +42,7 @@ def shapes_of_points(points: Floats, voxel_m: float = FINEST_M, solid_below: boo
     slabs = Slabs(surface, patches)
     lowest_z = float(points[:, 2].min())
     pieces: list[Piece] = []
-    for patch in patches:
+    for patch in sorted(patches, key=lambda patch: -len(patch.members)):
         pieces += slabs.of(patch, patch.anchor[2] - lowest_z if solid_below else 0.0)
         if excess := limits.excess(len(pieces)):
             raise ValueError(f"{excess}. Crop it")
