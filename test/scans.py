@@ -19,7 +19,7 @@ def as_mesh(solid):
 
 
 def building():
-    """Stairs along x from x = 1 lead to a floor over the first. At y = 2 is a wall with a door, and at y = -2 a table."""
+    """Stairs along x from x = 1 lead to a floor over the first. Beside them are a wall with a door, and a table."""
     solid = block((-1.5, -3, -0.2), (6.5, 3, 0)) + block((TOP_X, -3, UPSTAIRS_M - 0.2), (6.5, 3, UPSTAIRS_M))
     for step in range(STEPS - 1):
         solid += block((1 + step * TREAD_M, -0.7, 0), (TOP_X + 0.1, 0.7, (step + 1) * RISE_M))
@@ -61,3 +61,16 @@ def ground_errors_m(scene, solid, yaw_rad=0.0, margin_m=0.03):
     ]
     places = turned(places[inner], yaw_rad)
     return np.array(scene.ground_under(places + np.array([0, 0, 0.3])), float) - places[:, 2]
+
+
+def estate():
+    """Twelve buildings side by side, with 1,400 m² of surface above the ground."""
+    copies = [building().translate((8 * column, 6 * row, 0)) for column in range(4) for row in range(3)]
+    return sum(copies[1:], copies[0])
+
+
+def scanned_mesh(solid, edge_m, noise_m):
+    mesh = as_mesh(solid.refine_to_length(edge_m))
+    mesh.update_faces(mesh.vertices[mesh.faces[:, 0], 2] > -0.01)
+    mesh.vertices = mesh.vertices + np.random.default_rng(0).normal(0, noise_m, mesh.vertices.shape)
+    return mesh

@@ -6,10 +6,10 @@ import mujoco
 import numpy as np
 import pytest
 import trimesh
-from manifold3d import Manifold
 from PIL import Image
+from scans import block
 
-from go2_deploy.errors import InputError
+from go2_deploy.errors import Go2Warning, InputError
 from go2_deploy.sim import convex, limits
 from go2_deploy.sim.occupancy import CELL_M, occupancy
 from go2_deploy.sim.scene import load_scene
@@ -28,10 +28,6 @@ def is_solid(scene, *point):
 def is_occupied(scene, x, y):
     cells, corner = occupancy(scene, 0.25)
     return cells[int((y - corner[1]) / CELL_M), int((x - corner[0]) / CELL_M)]
-
-
-def block(low, high):
-    return Manifold.cube(np.subtract(high, low)).translate(low)
 
 
 def house():
@@ -79,14 +75,14 @@ def test_a_surface_with_no_inside_is_stood_on(tmp_path):
 
 def test_a_mesh_that_cannot_serve_is_refused_with_its_cause(go2, tmp_path, monkeypatch):
     house().apply_scale(1000).export(tmp_path / "millimetres.stl")
-    go2("trial", "--scene=millimetres.stl").refused("millimetres.stl", "Export it in metres")
+    go2("trial", "--scene=millimetres.stl").refused("millimetres.stl", "0.001 for millimetres")
     (tmp_path / "empty.obj").write_text("# nothing")
     go2("trial", "--scene=empty.obj").refused("empty.obj", "no faces")
     (tmp_path / "broken.glb").write_text("not a mesh")
     go2("trial", "--scene=broken.glb").refused("broken.glb", "cannot be read as a mesh")
     house().export(tmp_path / "fine.obj")
-    monkeypatch.setattr(limits, "MAX_TRIANGLES", 10)
-    go2("trial", "--scene=fine.obj").refused("fine.obj", "limit of 10", "Simplify")
+    monkeypatch.setattr(limits, "MAX_SCAN", 10)
+    go2("trial", "--scene=fine.obj").refused("fine.obj", "limit of 10", "thin it")
 
 
 @pytest.mark.parametrize(("negate", "yaw_rad", "suffix"), [(0, 0, ".pgm"), (1, 0.7, ".png")])
@@ -98,8 +94,40 @@ def test_a_ros_map_has_a_wall_on_each_occupied_cell_and_no_other(tmp_path, negat
     )
     scene = load_scene(str(tmp_path / "map.yaml"))
     for (row, column), shade in np.ndenumerate(shades):
-        place = complex(3, -1) + 0.2 * complex(column + 0.5, 8.5 - row) * np.exp(1j * yaw_rad)
+        place = complex(3, -1) + 0.2 * complex(column + 0.5, 8.5 - row)  # Nav2 ignores the yaw
         assert is_solid(scene, place.real, place.imag, 1) == (shade == 0)
+
+
+def walls_of(tmp_path, pixels, more="", image="map.png"):
+    Image.fromarray(np.uint8([pixels])).save(tmp_path / "map.png")
+    (tmp_path / "map.yaml").write_text(f"image: {image}\nresolution: 1\norigin: [1, 0, 0]\n{more}")
+    scene = load_scene(str(tmp_path / "map.yaml"))
+    return [is_solid(scene, 1.5 + column, 0.5, 1) for column in range(len(pixels))]
+
+
+def test_a_ros_map_is_thresholded_as_nav2_does_it(tmp_path):
+    assert walls_of(tmp_path, [0, 1], "occupied_thresh: 1.0") == [True, False]
+    assert walls_of(tmp_path, [(0, 255, 0), (0, 80, 255)]) == [False, True]  # by luma, and not by the mean
+    with pytest.warns(Go2Warning, match="no occupied cell"):
+        assert walls_of(tmp_path, [255]) == [False]
+
+
+def test_a_ros_map_keeps_walls_that_are_a_little_transparent(tmp_path):
+    with pytest.warns(Go2Warning, match="2 cells.*unknown to Nav2"):
+        assert walls_of(tmp_path, [(0, 0, 0, alpha) for alpha in (254, 230, 0)]) == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("more", "image", "said"),
+    [
+        ("", "/home/someone/maps/map.png", "so this takes"),
+        ("", r"C:\maps\map.png", "so this takes"),
+        ("floor: 3", "map.png", "keys are ignored: floor"),
+    ],
+)
+def test_a_ros_map_from_another_computer_loads_with_a_warning(tmp_path, more, image, said):
+    with pytest.warns(Go2Warning, match=said):
+        assert walls_of(tmp_path, [0, 255], more, image) == [True, False]
 
 
 def test_a_ros_map_without_its_image_is_refused(go2, tmp_path):

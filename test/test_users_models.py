@@ -189,7 +189,8 @@ def test_a_concave_mesh_is_cut_up_or_else_named(monkeypatch):
 
     convex, concave = (load_scene(prism((0, 0), (1, 0), corner, (0, 1))) for corner in ((1, 1), (0.2, 0.2)))
     assert len(concave.terrain_geoms()) > len(convex.terrain_geoms())
-    monkeypatch.setattr("go2_deploy.sim.limits.MAX_TRIANGLES", 4)
+    monkeypatch.setattr("go2_deploy.sim.limits.MAX_EXACT_TRIANGLES", 4)
+    monkeypatch.setattr("go2_deploy.sim.limits.MAX_SCANNED_M2", 1)
     with pytest.warns(UserWarning, match="convex hull of the mesh 'bank'"):
         load_scene(prism((0, 0), (1, 0), (0.3, 0.3), (0, 1)))
 

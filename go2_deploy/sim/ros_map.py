@@ -54,7 +54,7 @@ def _image_file(named: str, path: Path) -> Path:
     if file != stated:
         warn(f"{path}: there is no image at {named}, so this takes {file}.")
     # A PGM is a map, wherever it lies. Any other picture may be a private one.
-    return file if file.resolve().suffix.lower() == ".pgm" or not os.path.isfile(file) else require_near(file, path)
+    return file if file.resolve().suffix.lower() == ".pgm" or not os.path.lexists(file) else require_near(file, path)
 
 
 def _shades_and_alphas(path: Path) -> tuple[Floats, Indices]:

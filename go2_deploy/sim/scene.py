@@ -3,7 +3,9 @@
 import hashlib
 import math
 import re
+import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -77,10 +79,13 @@ class Scene:
         Raises `InputError` for a site that the robot would then never meet.
         """
         scene = self._with_route(route)
-        if self.extent:
-            onward = [*(scene.waypoints_m or ()), scene.goal_m] if scene.goal_m else []
-            reach.review(self.extent, self.at_rest(), self.terrain_geoms(), scene.origin, onward)
-        return scene
+        if not self.extent:
+            return scene
+        data = self.at_rest()
+        origin = reach.start_in(self.extent, data, self.terrain_geoms(), scene.origin)
+        onward = [*(scene.waypoints_m or ()), scene.goal_m] if scene.goal_m else []
+        reach.review(self.extent, data, self.terrain_geoms(), origin, onward)
+        return replace(scene, origin=origin)
 
     def at_rest(self) -> mujoco.MjData:
         """The terrain in its place. The robot is wherever its model has it."""
@@ -290,3 +295,10 @@ def read_scene(path: Path, sim: Sim | None = None) -> Scene:
 
 def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:
     return read_scene(resources.find("scene", name_or_path, "scenes"), sim)
+
+
+def fill_cache(name_or_path: str) -> None:
+    """For a scene that several processes are about to load. It is left to them to report what is wrong with it."""
+    with suppress(InputError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        load_scene(name_or_path)

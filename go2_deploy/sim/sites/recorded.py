@@ -1,7 +1,6 @@
 """The ground that the robot saw in a recording, and the way that it took over it."""
 
 import math
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ _STRIDE_M = 0.1
 _STOREY_M = 1.5
 _NEAREST_VIEWS = 5
 _UNDER_M = 0.6
-"""How far around the start the ground is taken to be level where it was not seen. The lidar cannot see under the body."""
+"""This far around the start, unseen ground is taken to be level. The lidar cannot see under the body."""
 _BEYOND_M = 0.6
 _ROUTE_TOLERANCE_M = 0.25
 
@@ -69,10 +68,11 @@ def _fused(contents: Contents, walk: Floats) -> Floats:
     order = np.lexsort((points[:, 2], cells))
     firsts = np.flatnonzero((np.diff(cells[order]) != 0) | (np.diff(points[order, 2]) > _STOREY_M)) + 1
     ranges_m = np.linalg.norm(points[:, :2] - seen_from, axis=1)
-    nearest = (group[np.argsort(ranges_m[group], kind="stable")[:_NEAREST_VIEWS]] for group in np.split(order, firsts))
-    return points[
-        [np.sort(group)[np.argsort(points[np.sort(group), 2])[len(group) // 2]] for group in nearest if len(group)]
-    ]
+    medians = []
+    for group in filter(len, np.split(order, firsts)):  # each from its lowest point up
+        nearest = np.sort(np.argsort(ranges_m[group], kind="stable")[:_NEAREST_VIEWS])
+        medians.append(group[nearest[len(nearest) // 2]])
+    return points[medians]
 
 
 def _with_ground_at(start: Floats, points: Floats) -> Floats:
@@ -97,7 +97,7 @@ def _route(walk: Floats) -> Route:
             corners.append(corner)
     if len(corners) < 2:
         return Route(start=start)
-    before, last = list(pairwise(corners))[-1]
+    before, last = corners[-2:]
     goal = last + _BEYOND_M * (last - before) / math.dist(last, before)
     return Route(start=start, waypoints_m=[tuple(each) for each in corners[1:-1]], goal_m=tuple(goal))
 

@@ -74,7 +74,7 @@ def _read(path: Path, placement: Placement) -> Site:
         return Site(spec, Extent(path, shapes.bounds_m, has_own_ground=True), route)
     shapes = shapes_of_file(path, placement)
     spec = _on_level_ground(shapes, path, "the scan" if shapes.from_points else "the mesh")
-    return Site(spec, Extent(path, shapes.bounds_m, can_be_placed=True, has_own_ground=shapes.from_points))
+    return Site(spec, Extent(path, shapes.bounds_m, placement.origin_m, has_own_ground=shapes.from_points))
 
 
 def say_size(extent: Extent) -> None:

@@ -53,7 +53,7 @@ def _simplified(points: Floats, faces: Indices) -> Shapes:
     areas_m2 = np.cumsum(np.linalg.norm(np.cross(firsts, seconds), axis=1) / 2)
     if areas_m2[-1] > limits.MAX_SCANNED_M2:
         raise ValueError(
-            f"its {areas_m2[-1]:,.0f} m² of detailed surface are beyond the limit of {limits.MAX_SCANNED_M2:,} m². Crop it"
+            f"its {areas_m2[-1]:,.0f} m² of surface are beyond the limit of {limits.MAX_SCANNED_M2:,} m². Crop it"
         )
     spacing_m = max(_SAMPLE_SPACING_M, math.sqrt(areas_m2[-1] / _MOST_SAMPLES))
     chosen = np.searchsorted(areas_m2, np.arange(0, areas_m2[-1], spacing_m**2))

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree.ElementTree import Element
 
-from go2_deploy.errors import InputError
+from go2_deploy.errors import InputError, warn
 from go2_deploy.sim import limits
 from go2_deploy.sim.sites.formats.text import xml_tree
 from go2_deploy.sim.sites.references import own_folders, require_near
@@ -40,6 +40,10 @@ def _version(text: str) -> list[int]:
     return [int(part) for part in text.split(".") if part.isdecimal()]
 
 
+def _has_shapes(path: Path) -> bool:
+    return any(map(os.path.isfile, (path, path / "model.config", path / "model.sdf")))
+
+
 class Finder:
     def __init__(self, world: Path) -> None:
         self._world = world
@@ -71,13 +75,20 @@ class Finder:
         if scheme in ("", "file"):
             yield naming.parent / rest
         yield from (root / rest for root in self._roots)
-        # A model's or a package's folder may have been renamed, as a download's is.
-        if scheme in ("model", "package") and (inner := rest.partition("/")[2]):
-            yield from (folder / inner for folder in own_folders(naming))
+
+    def _moved(self, uri: str, naming: Path) -> Iterator[Path]:
+        """An address may be a path on another computer, or begin with a folder that a download has renamed."""
+        parts = [part for part in uri.replace("\\", "/").rpartition("://")[2].split("/") if part]
+        for first in range(1, len(parts)):
+            yield from (folder.joinpath(*parts[first:]) for folder in own_folders(naming))
 
     def find(self, uri: str, naming: Path) -> Path | None:
         """`naming` is the file that has the address."""
         found = next(filter(os.path.exists, self._candidates(uri, naming)), None)
+        if not found:
+            found = next(filter(_has_shapes, self._moved(uri, naming)), None)
+            if found:
+                warn(f"{naming}: there is nothing at {uri}, so this takes {found}.")
         return found and require_near(found, self._world, self._allowed)
 
     def model_file(self, found: Path) -> Path:

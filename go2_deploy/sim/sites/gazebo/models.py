@@ -30,11 +30,16 @@ _LEFT_OUT = ("actor", "population")
 class Collision:
     model: str
     """The name of the outermost one."""
-    geometry: Element
+    shapes: list[Element]
+    """There is one, except that several polylines make one outline."""
     pose: Floats
     file: Path
     scale: Floats
     """Gazebo Classic saves a model that was resized with its old shapes and a scale."""
+
+    @property
+    def geometry(self) -> Element:
+        return self.shapes[0]
 
 
 @dataclass
@@ -167,9 +172,9 @@ class World:
                 base = own_pose(moved) @ np.linalg.inv(in_model) if _has_pose(moved) else place
                 for collision in link.findall("collision"):
                     pose = base @ model.pose_of(collision, in_model)
-                    found += [
-                        Collision(owner, each, pose, model.file, scale) for each in collision.findall("geometry/*")
-                    ]
+                    shapes = [each for each in collision.findall("geometry/*") if ":" not in each.tag]
+                    if shapes:
+                        found.append(Collision(owner, shapes, pose, model.file, scale))
         if (
             found
             and not model.is_static

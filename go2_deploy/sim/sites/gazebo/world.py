@@ -162,8 +162,8 @@ class _Builder:
             case "cone":
                 self._add_solid(found, Manifold.cylinder(2 * half_m, radius_m, 0, 48, center=True))
             case "polyline":
-                ring = [numbers(point, ".", 0, 0) for point in shape.findall("point")]
-                outline = CrossSection.even_odd([np.reshape(ring, (-1, 2))])
+                rings = [[numbers(point, ".", 0, 0) for point in line.findall("point")] for line in found.shapes]
+                outline = CrossSection.even_odd([np.reshape(ring, (-1, 2)) for ring in rings])
                 self._add_solid(found, outline.extrude(sizes(shape, "height", 1)[0]))
             case "plane":
                 normal = numbers(shape, "normal", 0, 0, 1)

@@ -62,7 +62,7 @@ def _level_heights(points: Floats, around: Floats, spacings_m: Floats, band_m: f
     """Of the level face that each point is on, or NaN. This finds a tread that is too narrow for a plane's fit."""
     offsets = around - points[:, None]
     level = np.abs(offsets[..., 2]) < band_m
-    means, deviations_m, _ = _spread(offsets[..., :2], level.astype(float))
+    _, deviations_m, _ = _spread(offsets[..., :2], level.astype(float))
     overhead = (offsets[..., 2] > 2 * band_m) & (np.linalg.norm(offsets[..., :2], axis=2) < 0.6 * spacings_m[:, None])
     wide = (deviations_m[:, 0] > np.maximum(0.35 * spacings_m, 0.7 * band_m)) & (level.sum(axis=1) >= 5)
     heights = (around[..., 2] * level).sum(axis=1) / level.sum(axis=1)
