@@ -88,6 +88,14 @@ def test_an_obj_with_relative_indices_keeps_every_object(tmp_path):
     assert load_scene("a.obj").ground_under((x + 0.2, 0, 1) for x in (1, 2, 3)) == pytest.approx([0.1, 0.2, 0.3])
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_a_text_stl_of_triangles_that_do_not_meet_keeps_them_all(tmp_path, line_end):
+    corners = [(x + along, y, x / 10) for x in (1, 3) for along, y in ((0, -1), (1, 0), (0, 1))]
+    text = trimesh.Trimesh(corners, [(0, 1, 2), (3, 4, 5)]).export(file_type="stl_ascii")
+    (tmp_path / "a.stl").write_bytes(text.replace("\n", line_end).encode())
+    assert load_scene("a.stl").ground_under([(1.3, 0.1, 1), (3.3, 0.1, 1)]) == pytest.approx([0.1, 0.3], abs=1e-5)
+
+
 def test_a_collada_file_that_stands_on_z_is_not_laid_on_its_side_by_a_careless_exporter():
     as_mesh(block((1, -1, 0), (2, 1, 0.1))).export("kerb.dae")
     with pytest.warns(Go2Warning, match="says that y is up"):
@@ -167,6 +175,7 @@ def test_a_scan_starts_on_the_floor_below_its_scanner_and_not_beside_its_ground(
         ("a.ply", "ply\nformat ascii 1.0\nelement vertex 99000000\nend_header\n", f"limit of {limits.MAX_SCAN:,}"),
         ("a.ply", ply("ascii").decode()[:-8], "too few numbers"),
         ("a.pcd", "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 99000000\nDATA ascii\n", "limit of 10,000,000"),
+        ("a.stl", "solid a\nfacet normal 0 0 1\nouter loop", "ends before"),
         ("a.dae", '<!DOCTYPE a [<!ENTITY b "c">]><COLLADA>&b;</COLLADA>', "entity 'b'"),
         ("a.gltf", '{"extensionsRequired": ["EXT_meshopt_compression"]}', "needs EXT_meshopt_compression"),
         ("a.yaml", "{site: gone.obj}", "there is no file gone.obj"),

@@ -96,7 +96,8 @@ def _holds(outer: Manifold, inner: Manifold) -> bool:
 
 def parts_of(mesh: trimesh.Trimesh) -> list[Indices]:
     """The faces of each connected part."""
-    return list(trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces))))
+    parts = trimesh.graph.connected_components(mesh.face_adjacency, nodes=np.arange(len(mesh.faces)))
+    return [np.asarray(part) for part in parts]
 
 
 def _solids(points: Floats, faces: Indices) -> list[Manifold]:

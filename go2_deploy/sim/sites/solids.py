@@ -9,7 +9,7 @@ from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.sim import convex, limits
 from go2_deploy.sim.sites.scan.solids import shapes_of_points
 from go2_deploy.sim.sites.scan.surface import FINEST_M
-from go2_deploy.sim.sites.shapes import Shapes, bounds_of
+from go2_deploy.sim.sites.shapes import Piece, Shapes, bounds_of
 
 _FACET_M2 = 0.05
 """A plane that is smaller than this is too narrow to bear a foot by itself."""
@@ -62,9 +62,7 @@ def _simplified(points: Floats, faces: Indices) -> Shapes:
     shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
     samples = origins[chosen] + shares[:, :1] * firsts[chosen] + shares[:, 1:] * seconds[chosen]
     if len(samples) < 1000:  # a thing of the size of a shoe
-        return Shapes(
-            [convex.Piece(trimesh.convex.convex_hull(points[faces.ravel()]).vertices, False)], bounds_of(points)
-        )
+        return Shapes([Piece(trimesh.convex.convex_hull(points[faces.ravel()]).vertices, False)], bounds_of(points))
     return shapes_of_points(samples, max(FINEST_M, 2 * spacing_m))
 
 

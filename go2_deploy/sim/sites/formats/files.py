@@ -10,6 +10,7 @@ import numpy as np
 from go2_deploy.errors import InputError
 from go2_deploy.sim import limits
 from go2_deploy.sim.sites.formats.mesh import Mesh, require_few
+from go2_deploy.sim.sites.formats.text import plain
 
 SUFFIXES = (".obj", ".stl", ".ply", ".dae", ".gltf", ".glb", ".pcd")
 _GLTF = (".gltf", ".glb")
@@ -49,8 +50,16 @@ def contents(path: Path) -> list[bytes]:
 def _stl(raw: bytes) -> Mesh:
     import trimesh
 
-    require_few(len(raw) // 50 if b"endsolid" not in raw[-1000:].lower() else 0, "triangles")
+    count = int.from_bytes(raw[80:84], "little")
+    if len(raw) != 84 + 50 * count:  # then it is text, or damaged
+        raw = plain(raw).lower()
+        count = raw.count(b"outer loop")
+        if raw and b"endsolid" not in raw:
+            raise ValueError("it ends before the last of its data")
+    require_few(count, "triangles")
     mesh = trimesh.load_mesh(BytesIO(raw), "stl", process=False)
+    if len(mesh.faces) < count:
+        raise ValueError(f"only {len(mesh.faces):,} of its {count:,} triangles are valid")
     return Mesh(np.array(mesh.vertices), np.array(mesh.faces))
 
 

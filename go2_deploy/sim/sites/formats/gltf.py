@@ -23,7 +23,7 @@ def _document(raw: bytes) -> dict[str, Any]:
 
 def buffers(raw: bytes, path: Path) -> dict[str, bytes]:
     """The other files that hold its numbers. Any bytes can pass for vertices, so only a `.bin` near it is read."""
-    found = {}
+    found: dict[str, bytes] = {}
     for uri in (buffer.get("uri", "data:") for buffer in _document(raw).get("buffers", ())):
         if not uri.startswith("data:"):
             file = require_near(path.parent / unquote(uri), path)

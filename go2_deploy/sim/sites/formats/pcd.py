@@ -4,7 +4,7 @@ import re
 from io import BytesIO
 
 import numpy as np
-from pypcd4 import MetaData, PointCloud
+from pypcd4.pypcd4 import MetaData, PointCloud
 
 from go2_deploy.sim.sites.formats.mesh import Mesh, require_few
 from go2_deploy.sim.sites.formats.text import plain

@@ -14,6 +14,8 @@ from go2_deploy.sim.sites.formats.text import plain
 
 _ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _OLD_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
+_TYPE = r"(u?(char|short|int|int8|int16|int32|int64)|float(32|64)?|double)"
+_KINDS = re.compile(rf"(list {_TYPE} )?{_TYPE}")
 _COUNT = " count"
 _CUT_SHORT = "it ends before the last of its data"
 _Columns = dict[str, NDArray[Any]]
@@ -40,8 +42,10 @@ def _header(text: bytes) -> tuple[str, list[_Element]]:
             case ["element", name, rows] if rows.isdecimal():
                 require_few(int(rows), "points" if name == "vertex" else f"{name}s")
                 elements.append(_Element(name, int(rows)))
-            case ["property", *kinds, name] if elements and order and kinds:
-                types = [np.dtype(_OLD_TYPES.get(kind, kind)).newbyteorder(order) for kind in kinds if kind != "list"]
+            case ["property", *kinds, name] if elements and order and _KINDS.fullmatch(" ".join(kinds)):
+                types = [
+                    np.dtype(order + np.dtype(_OLD_TYPES.get(kind, kind)).char) for kind in kinds if kind != "list"
+                ]
                 elements[-1].types.update(zip([name + _COUNT, name][-len(types) :], types, strict=True))
             case ["format" | "element" | "property", *_]:
                 raise ValueError(f"the line '{line[:80]}' is not valid")
@@ -121,4 +125,6 @@ def read(raw: bytes) -> Mesh:
     if "face" not in found:
         return Mesh(points)
     name = "vertex_indices" if "vertex_indices" in found["face"] else "vertex_index"
+    if name + _COUNT not in found["face"]:
+        raise ValueError("its faces have no list of vertex_indices")
     return Mesh(points, triangles_of(points, found["face"][name].astype(int), found["face"][name + _COUNT].astype(int)))

@@ -96,8 +96,9 @@ class _Builder:
         # The pieces depend on which way is up, but not on the yaw, so the copies of a mesh can share them.
         yaw_rad = math.atan2(*found.pose[1::-1, int(abs(found.pose[2, 0]) > 0.9)])
         yawed = trimesh.transformations.rotation_matrix(yaw_rad, [0, 0, 1])
+        scale = numbers(found.geometry, "scale", 1, 1, 1) * found.scale
         shaping = np.eye(4)
-        shaping[:3, :3] = (yawed.T @ found.pose)[:3, :3].round(9) * numbers(found.geometry, "scale", 1, 1, 1) + 0.0
+        shaping[:3, :3] = (yawed.T @ found.pose)[:3, :3].round(9) * scale + 0.0
         yawed[:3, 3] = found.pose[:3, 3]
 
         def made(raw: bytes) -> Shapes:
@@ -149,7 +150,7 @@ class _Builder:
         half_m = sizes(shape, "length", 1)[0] / 2 * found.scale[2]
         match shape.tag:
             case "box":
-                size_m = sizes(shape, "size", 1, 1, 1) / 2 * found.scale
+                size_m: Floats = sizes(shape, "size", 1, 1, 1) / 2 * found.scale
                 self._add_primitive(found, Geom.mjGEOM_BOX, size_m, size_m)
             case "sphere" | "ellipsoid":
                 is_round = shape.tag == "sphere"

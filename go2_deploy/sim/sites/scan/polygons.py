@@ -87,7 +87,7 @@ def _clear_of(polygon: Floats, starts: Floats, ends: Floats, seed: Floats) -> Fl
         if distances_m[side] > np.linalg.norm(polygon - seed, axis=1).max():
             break
         normal = (ends[side] - starts[side]) @ _LEFT
-        normal /= np.copysign(max(np.linalg.norm(normal), 1e-12), normal @ toward[side])
+        normal /= np.copysign(np.linalg.norm(normal) + 1e-15, normal @ toward[side])
         if normal @ toward[side] < distances_m[side] / 2:  # the side's own line would pass close by the seed
             normal = toward[side] / distances_m[side]
         limit = float(normal @ (seed + toward[side]))

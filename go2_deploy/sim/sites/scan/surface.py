@@ -38,7 +38,7 @@ def thinned(points: Floats, weights: Floats, voxel_m: float) -> tuple[Floats, Fl
     # Off the round numbers, on which a drawn surface would lie.
     cells = ((points - points.min(axis=0)) / voxel_m + 0.37).astype(np.int64)
     _, voxels = np.unique(np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1), return_inverse=True)
-    totals = np.bincount(voxels, weights)
+    totals = np.bincount(voxels, weights).astype(float)
     return np.column_stack([np.bincount(voxels, weights * along) / totals for along in points.T]), totals
 
 
