@@ -3,9 +3,7 @@
 import hashlib
 import math
 import re
-import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -295,10 +293,3 @@ def read_scene(path: Path, sim: Sim | None = None) -> Scene:
 
 def load_scene(name_or_path: str, sim: Sim | None = None) -> Scene:
     return read_scene(resources.find("scene", name_or_path, "scenes"), sim)
-
-
-def fill_cache(name_or_path: str) -> None:
-    """For a scene that several processes are about to load. It is left to them to report what is wrong with it."""
-    with suppress(InputError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        load_scene(name_or_path)
