@@ -7,6 +7,7 @@ import typer
 from rich.progress import track
 
 from go2_deploy.base import effects, schemas
+from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
@@ -96,7 +97,7 @@ def render(
         )
         effects.review(settings, effects.Place.lockstep, config)
         world, lineup = (
-            load_scene(scene, settings.sim),
+            load_scene(scene, settings.sim).routed(Route()),
             lineup_for(load_bundle(policy), settings),
         )
         review_run_plan(world, task, settings)
