@@ -18,12 +18,13 @@ from go2_deploy.errors import InputError, SetupError
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 
 HELP = """\
-Hold to drive:  w s forward, back   a d sideways   q e turn   (or the arrows)   + - speed
+Hold to drive:  w s forward, back   a d turn   (or the arrows)   q e sideways   + - speed
 Modes:          1 stand   2 walk   3 lie down   0 reset
 Stop:           space halt   r resume   x EMERGENCY STOP (the robot drops)   Ctrl-C quit"""
 
-_DRIVE = {"w": (1, 0, 0), "s": (-1, 0, 0), "a": (0, 1, 0), "d": (0, -1, 0), "q": (0, 0, 1), "e": (0, 0, -1)}
-_ARROWS = {"A": "w", "B": "s", "D": "q", "C": "e"}
+# The viewer has the same keys, and a test holds the two together.
+_DRIVE = {"w": (1, 0, 0), "s": (-1, 0, 0), "a": (0, 0, 1), "d": (0, 0, -1), "q": (0, 1, 0), "e": (0, -1, 0)}
+_ARROWS = {"A": "w", "B": "s", "D": "a", "C": "d"}
 _REQUESTS = {
     "1": Request.stand,
     "2": Request.walk,

@@ -1,5 +1,6 @@
 // The viewer's page around viser's canvas. overlay.py is the other end.
 import { Drive } from "./drive.js";
+import { listenToKeys } from "./keys.js";
 import { allowSecondFinger, byId, missingFeature, showLegend, showSliders, showState, write } from "./page.js";
 import { showPlots } from "./plots.js";
 
@@ -136,6 +137,13 @@ function act(action, details = {}) {
 for (const { id } of document.querySelectorAll("[data-action]")) byId(id).onclick = () => act(id);
 // The second half of a double click would hit the button for the step after this one.
 byId("next").onclick = (event) => event.detail < 2 && act(nextAction);
+listenToKeys(
+  () => offered,
+  (action) => {
+    drive.letGo();
+    act(action);
+  },
+);
 for (const id of CHOICES)
   byId(id).oninput = () => {
     setMs[id] = performance.now();
