@@ -15,6 +15,7 @@ x-go2: &go2
 x-build: &build
   context: ..
   dockerfile: docker/Dockerfile
+  args: {BASE: "${GO2_BASE:-ros:jazzy-ros-core}"}
 
 x-health: &health
   interval: 30s
@@ -41,20 +42,20 @@ services:
     depends_on: {sim: {condition: service_healthy}}
     healthcheck: {<<: *health, test: [CMD, go2, health, guardian]}
 
-  # It stops before the simulator, which it depends on, and so has time to lie the robot down.
-  controller:
-    <<: *joined
-    command: [go2, controller, --stand, "--policy=${GO2_POLICY:-student}"]
-    stop_grace_period: 15s
-    depends_on: {sim: {condition: service_healthy}, guardian: {condition: service_started}}
-    healthcheck: {<<: *health, test: [CMD, go2, health, controller]}
-
   map:
     <<: *joined
     command: [go2, map, "--scene=${GO2_SCENE:-building}"]
     restart: on-failure
-    depends_on: [controller]
+    depends_on: {sim: {condition: service_healthy}}
     healthcheck: {<<: *health, test: [CMD, go2, health, map]}
+
+  # It stops before those that it depends on, and so has its map and its guardian while it lays the robot down.
+  controller:
+    <<: *joined
+    command: [go2, controller, --stand, "--policy=${GO2_POLICY:-student}"]
+    stop_grace_period: 15s
+    depends_on: [guardian, map]
+    healthcheck: {<<: *health, test: [CMD, go2, health, controller]}
 
   bridge:
     <<: *joined
@@ -63,13 +64,21 @@ services:
     depends_on: [controller]
     healthcheck: {<<: *health, test: [CMD, /ros_entrypoint.sh, go2, health, bridge]}
 
+  # The page can drive the robot, so it listens only on loopback. A browser reaches it with GO2_NETWORK=host.
+  viewer:
+    <<: *joined
+    command: [go2, view, "--scene=${GO2_SCENE:-building}", "--policy=${GO2_POLICY:-student}"]
+    restart: on-failure
+    depends_on: [controller]
+
   trial:
     <<: *go2
     build: *build
     profiles: [trial]
     network_mode: none
     user: ${GO2_USER:-1000:1000}
-    environment: {ROS_HOME: /tmp/ros}
+    # GO2_USER may have no home in the image.
+    environment: &homeless {ROS_HOME: /tmp/ros, XDG_CACHE_HOME: /tmp/cache}
     working_dir: /out
     command: [go2, suite, "${GO2_SUITE:-main}", --live, "--policy=${GO2_POLICY:-student}", "--runs=${GO2_RUNS:-1}"]
     volumes: &with-results
@@ -85,7 +94,7 @@ services:
     stdin_open: true
     tty: true
     user: ${GO2_USER:-1000:1000}
-    environment: {ROS_DOMAIN_ID: "${ROS_DOMAIN_ID:-42}", ROS_HOME: /tmp/ros, XDG_STATE_HOME: /out/results}
+    environment: {<<: *homeless, ROS_DOMAIN_ID: "${ROS_DOMAIN_ID:-42}", XDG_STATE_HOME: /out/results}
     volumes: *with-results
     stop_grace_period: 15s
     command: [go2, up, --hardware, "--interface=${GO2_INTERFACE:-}", "--policy=${GO2_POLICY:-student}"]

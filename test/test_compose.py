@@ -1,4 +1,4 @@
-"""Each compose service's own command and health check, as plain processes. No container runs."""
+"""Each compose service's own command and health check, as plain processes. test_image.py comes nearer, as root."""
 
 import os
 import re
@@ -7,12 +7,15 @@ import sys
 
 import pytest
 import yaml
+from containers.image import instructions
 from support import DOMAIN, PATIENT, ROOT, awaited, eventually, walking
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
+from go2_deploy.base.network import LOOPBACK_XML
 
 SERVICES = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
+STEPS = instructions(ROOT / "docker/Dockerfile")
 
 
 def as_process(words, *more, **variables):
@@ -23,9 +26,23 @@ def as_process(words, *more, **variables):
 @pytest.fixture
 def image_environment():
     """The Dockerfile's, but for where the files are."""
-    line = re.search(r"^ENV (.*)", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)[1]
+    line = dict(STEPS)["ENV"]
     variables = dict(pair.replace("/opt/go2", str(ROOT / "docker")).split("=") for pair in line.split()[1:])
+    variables["CYCLONEDDS_URI"] = LOOPBACK_XML
     return {name: value for name, value in os.environ.items() if name != "ROS_AUTOMATIC_DISCOVERY_RANGE"} | variables
+
+
+def test_compose_and_the_dockerfile_have_the_same_base_by_default():
+    name, default = dict(STEPS)["ARG"].split("=")
+    assert SERVICES["sim"]["build"]["args"] == {name: f"${{GO2_BASE:-{default}}}"}
+
+
+@pytest.mark.parametrize("path", ["docker/install.sh", ".github/workflows/ci.yaml"])
+def test_ros_packages_are_added_only_after_an_upgrade(path):
+    text = (ROOT / path).read_text()
+    jobs = [str(job) for job in yaml.safe_load(text)["jobs"].values()] if path.endswith(".yaml") else [text]
+    adding = [job for job in jobs if "ros-$ROS_DISTRO-" in job]
+    assert adding and all(job.index("apt-get dist-upgrade") < job.index("apt-get install") for job in adding)
 
 
 @pytest.mark.long
@@ -44,13 +61,14 @@ def test_the_services_become_healthy_drive_and_stop_lying_down(spawn, ros, image
         if "profiles" not in service:
             assert set(service.get("depends_on", [])) <= set(running)
             running[name] = spawn.command(*as_process(service["command"], f"--config={PATIENT}"), env=image_environment)
-    for name in running:
+    running["viewer"].says("Viewer: ")
+    for name in running.keys() - {"viewer"}:
         eventually(lambda name=name: healthy(name), name)
     controller, simulator = walking(), Simulator(DOMAIN)
     ros.drive(
         controller, Twist(linear=Vector3(x=0.5)), lambda _: (truth := simulator.poll()) and truth.base.position.x > 0.5
     )
-    assert [running[name].stop().status for name in ("bridge", "map", "controller", "guardian")] == [0] * 4
+    assert [running[name].stop().status for name in ("viewer", "bridge", "controller", "map", "guardian")] == [0] * 5
     assert controller.poll().status.mode != _core.Mode.emergency
     awaited(simulator, lambda truth: truth.base.position.z < 0.15)
     assert running["sim"].stop().status == 0
