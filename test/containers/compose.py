@@ -9,7 +9,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import psutil
-from support import ROOT, eventually
+from support import PATIENCE_S, ROOT, eventually
 
 from containers.base import BASE
 
@@ -20,8 +20,8 @@ _IMITATED = {
 }
 _LEFT_OUT = {"restart", "tty", "ulimits"}
 """A service that dies fails the test. Raising the limits takes a right that root often lacks where no engine runs."""
-_START_INTERVAL_S, _RETRIES, _GRACE = 5, 3, "10s"
-"""Docker's defaults."""
+_GRACE = "10s"
+"""Docker's default."""
 
 
 def services(**variables):
@@ -61,7 +61,6 @@ class Container:
         stdin = subprocess.PIPE if service.get("stdin_open") else subprocess.DEVNULL
         self.process = spawn.command(*sandbox, *self._image.as_user("/run/init", "--", *command), stdin=stdin)
         self.init = eventually(self._init, "the container's start")
-        self._started_s = time.monotonic()
         self._healthy = False
 
     def _init(self):
@@ -70,30 +69,20 @@ class Container:
 
     def exec(self, *command):
         """As in Docker, without the entry point."""
-        inside = [
-            "nsenter",
-            f"--target={self.init.pid}",
-            "--mount",
-            "--pid",
-            "--ipc",
-            "--uts",
-            "--net",
-            "--root",
-            "--wd",
-        ]
+        namespaces = ["--mount", "--pid", "--ipc", "--uts", "--net"]
+        inside = ["nsenter", f"--target={self.init.pid}", *namespaces, "--root", "--wd"]
         return self._spawn.command("env", "-i", *inside, *self._image.as_user(*command), stdin=subprocess.DEVNULL)
 
     def await_health(self):
-        check = self._service["healthcheck"]
-        kind, *command = check["test"]
+        """With the tests' patience in place of the check's own timeout, which a busy machine can pass."""
+        kind, *command = self._service["healthcheck"]["test"]
         assert kind == "CMD"
-        deadline_s = self._started_s + _seconds(check["start_period"]) + _RETRIES * _seconds(check["interval"])
+        deadline_s = time.monotonic() + PATIENCE_S
         while not self._healthy:
             assert self.process.poll() is None, self.process.err
-            probe = self.exec(*command)
-            self._healthy = probe.wait(_seconds(check["timeout"])) == 0
+            probe = self.exec(*command).end()
+            self._healthy = probe.status == 0
             assert self._healthy or time.monotonic() < deadline_s, probe.err + self.process.err
-            time.sleep(0 if self._healthy else _START_INTERVAL_S)
 
     def ask_to_stop(self):
         assert self.process.poll() is None, self.process.err
@@ -122,15 +111,15 @@ class Project:
     def _needs(self, name):
         return self.services[name].get("depends_on", {})
 
-    def up(self):
-        """As with `--wait`."""
+    def up(self, **flags):
+        """As with `--wait`. `flags` are added to the commands of the services that they name."""
         needs = {name: self._needs(name) for name, service in self.services.items() if "profiles" not in service}
         for name in TopologicalSorter(needs).static_order():
             for other, need in needs[name].items():
                 if need["condition"] != "service_started":
                     assert need["condition"] == "service_healthy"
                     self.containers[other].await_health()
-            self.containers[name] = self.run(name)
+            self.containers[name] = self.run(name, *flags.get(name, ()))
         for name, container in self.containers.items():
             if "healthcheck" in self.services[name]:
                 container.await_health()

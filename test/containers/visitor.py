@@ -8,6 +8,7 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 
 from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.runtime.control.explain import condition
 
 rclpy.init()
 node = rclpy.create_node("visitor")
@@ -18,6 +19,8 @@ simulator = Simulator(1)
 controller = Controller(1)
 first = simulator.wait_for(bool, 60)
 while (truth := simulator.wait_for(bool, 60)).base.position.x - first.base.position.x < 0.5 or not heard:
+    status = controller.wait_for(bool, 60).status
+    assert not status.halted, condition(status)
     publisher.publish(Twist(linear=Vector3(x=0.5)))
     rclpy.spin_once(node, timeout_sec=0.05)
 while not node.count_publishers("tf"):
