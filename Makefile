@@ -6,7 +6,7 @@ CPP := $(shell find controller_cpp -name '*.[ch]pp')
 JOBS ?= $(shell nproc)
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test test-long install install-train install-warp install-physx bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
+.PHONY: demo test test-long test-image install install-train install-warp install-physx bench lint tidy format test-cpp test-stops test-threads test-arm web test-web sdk2-peer lock clean
 
 demo: install
 	$(BIN)/go2 demo
@@ -16,6 +16,10 @@ test: install-warp install-physx $(VENV)/.test $(VENV)/.cluster $(VENV)/.example
 
 test-long:
 	$(MAKE) test ARGS='-m long $(ARGS)'
+
+test-image: install $(VENV)/.test
+	PYTHONPATH=test $(BIN)/python -m containers
+	GO2_NO_SKIPS=1 $(BIN)/python -m pytest test/test_image.py $(ARGS)
 
 install: $(VENV)/.built $(VENV)/.ros
 install-train: install $(VENV)/.train
