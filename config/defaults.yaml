@@ -6,6 +6,7 @@ realtime_priority: 20
 
 controller:
   command_timeout_s: 0.5        # halt after this long without a velocity
+  heartbeat_timeout_s: null     # require cmd_heartbeat, and halt after this long without it; null requires none
   max_acceleration: 2.0         # m/s^2
   max_yaw_acceleration: 4.0     # rad/s^2
   max_speed: 10                 # m/s on each axis, and twice that in rad/s; the policy's own range also holds

@@ -9,6 +9,7 @@ from support import DOMAIN, awaited, eventually, needs_osmesa, walking, xyz
 
 from go2_deploy import _core
 from go2_deploy.base.client import Controller, Simulator
+from go2_deploy.base.network import dds_settings
 
 pytest.importorskip("rclpy")
 from geometry_msgs.msg import Twist, Vector3
@@ -39,6 +40,27 @@ def test_the_clock_the_stamps_and_the_watchdog_keep_simulated_time(spawn, ros):
     assert halted.mode == _core.Mode.walking and last_s < seconds(clock[-1].clock) <= awaited(simulator).sim_time_s + 1
     assert all(seconds(a.clock) <= seconds(b.clock) for a, b in itertools.pairwise(list(clock)))
     assert stack.stop().status == 0
+
+
+def test_dds_still_carries_the_state_and_the_guardians_damping(spawn):
+    """On simulated time the controller itself has a shorter way to the simulator."""
+    spawn("sim", "--speed=max")
+    spawn("guardian", "--sim-time", config=None)
+    controller = spawn("controller", "--sim-time", "--policy=blind", "--stand")
+    walking()
+    assert _core.hears(_core.RobotKind.go2, dds_settings(DOMAIN, "lo"), 60)
+    simulator = Simulator(DOMAIN)
+    assert awaited(simulator).base.position.z > 0.25
+    controller.kill()
+    awaited(simulator, lambda truth: truth.base.position.z < 0.15)
+
+
+def test_a_second_writer_still_stops_the_controller(spawn):
+    spawn("sim", "--speed=max")
+    spawn("controller", "--sim-time", "--policy=blind", "--stand")
+    controller = walking()
+    other = _core.Onboard(dds_settings(DOMAIN, "lo"))
+    awaited(controller, lambda t: other.command(_core.MotorCommand()) or t.status.trip == _core.Trip.second_writer)
 
 
 @needs_osmesa

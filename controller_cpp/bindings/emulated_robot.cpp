@@ -1,6 +1,7 @@
 // The robot's side of SDK2, which the simulator plays.
 #include "bindings/modules.hpp"
 #include "bindings/records.hpp"
+#include "live/direct_link.hpp"
 #include "robots/catalogue/catalogue.hpp"
 #include "robots/go2/sdk2.hpp"
 #include "transport/dds/codec.hpp"
@@ -12,8 +13,11 @@ namespace {
 
 /// The robot's end of SDK2, for the simulator.
 struct RobotEnd {
-  RobotEnd(const DdsSettings& settings, RobotKind robot)
-      : participant(settings), side(robot_of(robot).codec->open_robot_side(participant)) {}
+  RobotEnd(const DdsSettings& settings, RobotKind robot, bool sim_time) : participant(settings) {
+    const Codec& codec = *robot_of(robot).codec;
+    side = sim_time ? std::make_unique<DirectRobotSide>(codec, participant, direct_link_port(settings.domain))
+                    : codec.open_robot_side(participant);
+  }
 
   Participant participant;
   std::unique_ptr<RobotSide> side;
@@ -41,8 +45,8 @@ struct Onboard {
 
 void bind_emulated_robot(py::module_& module) {
   py::class_<RobotEnd>(module, "RobotEnd")
-      .def(py::init<const DdsSettings&, RobotKind>(), py::arg("dds"),
-           py::arg_v("robot", RobotKind::go2, "RobotKind.go2"))
+      .def(py::init<const DdsSettings&, RobotKind, bool>(), py::arg("dds"),
+           py::arg_v("robot", RobotKind::go2, "RobotKind.go2"), py::arg("sim_time") = false)
       .def(
           "publish", [](RobotEnd& self, const RobotState& state) { self.side->publish(state); }, py::arg("state"))
       .def("command", [](RobotEnd& self) { return self.side->command(); })

@@ -1,6 +1,7 @@
 #include "live/live_loop.hpp"
 
 #include "common/allocations.hpp"
+#include "live/direct_link.hpp"
 #include "recording/snapshot.hpp"
 
 namespace go2 {
@@ -28,11 +29,13 @@ LiveLoop::LiveLoop(const RobotSpec& robot, const CoreSettings& settings, const L
     : log_(log),
       core_(robot, settings, make_teams(robot, settings, lineup)),
       policy_names_(names_of(lineup)),
-      mailbox_(controller_port(dds.domain)),
+      mailbox_(controller_port(dds.domain), link.heartbeat_timeout_s),
       inference_(robot, onnxruntime_library, lineup),
       participant_(dds),
-      states_(robot.codec->open_states(participant_, kQueuedStates)),
-      bus_(robot.codec->open_bus(participant_, !link.shadow)),
+      states_(link.sim_time ? std::make_unique<DirectStates>(*robot.codec, direct_link_port(dds.domain))
+                            : robot.codec->open_states(participant_, kQueuedStates)),
+      bus_(link.sim_time ? std::make_unique<DirectBus>(*robot.codec, participant_, direct_link_port(dds.domain))
+                         : robot.codec->open_bus(participant_, !link.shadow)),
       link_(*bus_, guardian_, guardian_port(dds.domain), link, robot.safe_stop(settings.damping_kd)),
       sim_clock_(link.sim_time ? std::optional(SimClock{}) : std::nullopt),
       snapshot_(snapshot_bytes(core_)),
@@ -122,7 +125,7 @@ std::optional<RobotState> LiveLoop::take_states() {
 void LiveLoop::tick(double now_s) {
   const std::optional<RobotState> state = sim_clock_ ? timing_state_ : take_states();
   const std::span<const std::byte> snapshot = snapshot_if_due(now_s);
-  Inputs inputs = mailbox_.collect(monotonic_s(), last_request_);
+  Inputs inputs = mailbox_.collect(now_s, monotonic_s(), last_request_);
   inputs.state = state ? &*state : nullptr;
   inputs.result = inference_.take();
   const Outputs& outputs = link_.step(now_s, core_, inputs);
@@ -156,6 +159,9 @@ void LiveLoop::report(double now_s, const Outputs& outputs) {
   telemetry.time_s = now_s;
   telemetry.postures = core_.postures();
   telemetry.policies = policy_names_;
+  telemetry.stop_held = mailbox_.stop_held();
+  telemetry.heartbeat_required = mailbox_.heartbeat().required();
+  telemetry.heartbeat_missing = mailbox_.heartbeat().missing();
   add_counts(telemetry);
   mailbox_.endpoint().publish(monotonic_s(), telemetry);
   if (const std::unique_lock lock(shared_, std::try_to_lock); lock) telemetry_ = telemetry;

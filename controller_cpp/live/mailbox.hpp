@@ -3,17 +3,20 @@
 
 #include <vector>
 
+#include "live/interlocks.hpp"
 #include "transport/udp/udp.hpp"
 
 namespace go2 {
 
 class Mailbox {
  public:
-  explicit Mailbox(uint16_t port);
+  Mailbox(uint16_t port, double heartbeat_timeout_s);
 
-  /// What has arrived, with `own` after the other requests. Valid until the next call.
-  Inputs collect(double host_s, std::optional<Request> own);
+  /// What has arrived, with `own` and the interlocks' after the other requests. Valid until the next call.
+  Inputs collect(double now_s, double host_s, std::optional<Request> own);
   void answer(const Outputs& outputs);
+  bool stop_held() const { return stop_held_; }
+  const HeartbeatWatch& heartbeat() const { return heartbeat_; }
   double command_arrived_unix_s() const { return command_arrived_unix_s_; }
   uint64_t odometry_frame() const { return endpoint_.boot_id() + odometry_resets_; }
   Endpoint& endpoint() { return endpoint_; }
@@ -35,6 +38,9 @@ class Mailbox {
   void take(const VelocityCommand& velocity);
 
   Endpoint endpoint_;
+  HeartbeatWatch heartbeat_;
+  StopHold stop_;
+  bool stop_held_ = false;
   std::vector<VelocityCommand> velocities_;
   std::vector<Request> requests_;
   std::vector<Asker> waiting_;

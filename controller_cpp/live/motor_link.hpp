@@ -10,7 +10,8 @@ namespace go2 {
 struct LinkSettings {
   bool shadow = false;  ///< Nothing is ever sent.
   bool require_guardian = false;
-  bool sim_time = false;  ///< For the live loop: it takes one step for each LowState, whose tick is its clock.
+  bool sim_time = false;           ///< For the live loop: it takes one step for each LowState, whose tick is its clock.
+  double heartbeat_timeout_s = 0;  ///< For the live loop too: of the operator's heartbeat. Zero requires none.
 };
 
 /// It takes charge once the robot has been heard and `rt/lowcmd` has been silent, or at an operator's stop. From then

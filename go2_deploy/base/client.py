@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _RENEW_S, _RETRY_S = 1.0, 0.05
 _RECENT_TRUTHS = 8
+_Unanswered = _core.VelocityCommand | _core.Posture | _core.MapUpdate | _core.StopButton | _core.OperatorHeartbeat
 
 
 def _text(padded: list[int]) -> str:
@@ -122,7 +123,7 @@ class Controller(Client[_core.Telemetry]):
         if report.sim_time:
             self.endpoint.send(self._simulator_port, _core.Progress(report.time_s))
 
-    def send(self, message: _core.VelocityCommand | _core.Posture | _core.MapUpdate) -> None:
+    def send(self, message: _Unanswered) -> None:
         self.endpoint.send(self.port, message)
 
     def request(self, request: _core.Request, timeout_s: float = 2.0) -> _core.Verdict:

@@ -60,7 +60,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     (EVERYWHERE & ~(HARDENED | Place.check), "controller", "auto_get_up"),
     (EVERYWHERE, "controller", "always_map seen_ground_only"),
     (PROCESSES, "controller", "guardian_timeout_s connect_timeout_s"),
-    (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s"),
+    (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s heartbeat_timeout_s"),
     (REAL | HARDENED, "hardware", "max_speed state_timeout_s require_remote ledge_stop seen_ground_only"),
     (REAL | HARDENED, "hardware", "mounting cloud_latency_s"),
     (REAL, "hardware", "odometry_scale max_lateness_s flight_folder flight_limit_mb pose_topic pose_of gridmap_topic"),

@@ -40,6 +40,7 @@ Mounting = Literal["a", "b"]
 
 class Controller(Schema):
     command_timeout_s: Annotated[float, Field(gt=0, le=2)]
+    heartbeat_timeout_s: Annotated[float, Field(ge=0.05, le=60)] | None
     max_acceleration: Positive
     max_yaw_acceleration: Positive
     max_speed: Speed

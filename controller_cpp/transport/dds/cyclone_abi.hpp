@@ -45,6 +45,7 @@ struct SampleInfo {
   X(Entity, create_reader, (Entity, Entity, const Qos*, const Listener*))                             \
   X(Entity, create_writer, (Entity, Entity, const Qos*, const Listener*))                             \
   X(int32_t, write, (Entity, const void*))                                                            \
+  X(int32_t, get_matched_subscriptions, (Entity, uint64_t*, size_t))                                  \
   X(int32_t, take, (Entity, void**, SampleInfo*, size_t, uint32_t))                                   \
   X(Entity, create_waitset, (Entity))                                                                 \
   X(Entity, create_readcondition, (Entity, uint32_t))                                                 \

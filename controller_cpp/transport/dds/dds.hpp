@@ -75,6 +75,7 @@ class Participant {
         : api_(owner.api_), entity_(owner.endpoint(api_.dds_create_writer, descriptor<Message>(), topic, delivery)) {}
 
     bool write(const Message& message) const { return api_.dds_write(entity_, &message) == 0; }
+    bool has_readers() const { return api_.dds_get_matched_subscriptions(entity_, nullptr, 0) != 0; }
 
    private:
     const cyclone::Api& api_;

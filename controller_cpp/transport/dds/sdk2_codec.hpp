@@ -61,7 +61,10 @@ class Sdk2Codec final : public Codec {
    public:
     explicit Robot(Participant& participant)
         : states_(participant, sdk2::kLowStateTopic), commands_(participant, sdk2::kLowCmdTopic) {}
-    void publish(const RobotState& state) override { states_.write(Wire::encode(state)); }
+    void publish(const RobotState& state) override {
+      // With no reader, each write would still wake the thread that collects Cyclone's garbage.
+      if (states_.has_readers()) states_.write(Wire::encode(state));
+    }
     const MotorCommand& command() override {
       if (const Command* message = commands_.take()) {
         const std::optional<MotorCommand> decoded = Wire::decode(*message);

@@ -69,10 +69,12 @@ struct Telemetry {
   bool sim_time = false;  ///< Its clock is the simulator's, and not the host's monotonic one.
   double time_s = 0;
   PostureRanges postures{};
-  std::array<PolicyName, kMostPolicies> policies{};  ///< Those after the last are empty.
+  std::array<PolicyName, kMostPolicies> policies{};            ///< Those after the last are empty.
+  bool stop_held = false;                                      ///< A `StopButton` is pressed, so no reset lasts.
+  bool heartbeat_required = false, heartbeat_missing = false;  ///< Of `OperatorHeartbeat`.
 };
 GO2_FIELDS(Telemetry, odometry_frame, status, ranges, loop, datagrams, torque_limit_nm, command_arrived_unix_s, guarded,
-           targets_rad, sim_time, time_s, postures, policies);
+           targets_rad, sim_time, time_s, postures, policies, stop_held, heartbeat_required, heartbeat_missing);
 
 /// On simulated time, from a process that the simulator must not leave behind: it has dealt with the report of
 /// `time_s`.
@@ -92,6 +94,16 @@ struct GuardianAnswer {
 };
 GO2_FIELDS(GuardianAnswer, taken_over);
 
+/// Repeated while it is pressed. A release lets a reset end the emergency stop.
+struct StopButton {
+  bool pressed = false;
+};
+GO2_FIELDS(StopButton, pressed);
+
+/// From whoever watches over the robot.
+struct OperatorHeartbeat {};
+GO2_FIELDS(OperatorHeartbeat, );
+
 struct MapUpdate {
   uint64_t odometry_frame = 0;  ///< The one that the grid was built in.
   Grid grid;
@@ -100,6 +112,7 @@ GO2_FIELDS(MapUpdate, odometry_frame, grid);
 
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
-                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture, PolicyRequest>;
+                             SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture, PolicyRequest,
+                             StopButton, OperatorHeartbeat, RobotState, MotorCommand>;
 
 }  // namespace go2

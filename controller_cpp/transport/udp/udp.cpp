@@ -2,6 +2,7 @@
 
 #include <linux/sockios.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -49,6 +50,11 @@ void Endpoint::send(uint16_t port, const Message& message) {
 void Endpoint::publish(double now_s, const Message& message) {
   for (const Subscriber& subscriber : subscribers_)
     if (now_s < subscriber.expires_s) send(subscriber.port, message);
+}
+
+void Endpoint::wait(double timeout_s) const {
+  pollfd readable{.fd = socket_, .events = POLLIN};
+  poll(&readable, 1, static_cast<int>(std::ceil(timeout_s * 1e3)));
 }
 
 double Endpoint::arrival_unix_s() const {

@@ -10,6 +10,7 @@ constexpr uint16_t controller_port(uint32_t domain) { return 7400 + 250 * domain
 constexpr uint16_t simulator_port(uint32_t domain) { return 7400 + 250 * domain + 5; }
 constexpr uint16_t map_port(uint32_t domain) { return 7400 + 250 * domain + 6; }
 constexpr uint16_t guardian_port(uint32_t domain) { return 7400 + 250 * domain + 7; }
+constexpr uint16_t direct_link_port(uint32_t domain) { return 7400 + 250 * domain + 8; }
 
 /// What the guardian and the motor link need of an endpoint, so that tests can stand in for it.
 class Channel {
@@ -36,6 +37,8 @@ class Endpoint final : public Channel {
   void publish(double now_s, const Message& message);
   /// Subscriptions are kept here, and not passed on.
   const Message* receive(double now_s) override;
+  /// Returns once there may be a message to receive, or after `timeout_s`.
+  void wait(double timeout_s) const;
 
   /// When the kernel took in the last datagram.
   double arrival_unix_s() const;

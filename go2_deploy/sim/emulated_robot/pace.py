@@ -79,5 +79,7 @@ class SimulatedTime(RealTime):
             robot.publish(state)
         self._owed = self._controlled and state is not None
         # Without a controller there is nothing to hurry for, and one that is starting must find it.
-        self._sleep(_core.STEP_S / (self._speed if self._controlled else min(self._speed, 1)), 0)
+        speed = self._speed if self._controlled else min(self._speed, 1)
+        if speed < math.inf:
+            self._sleep(_core.STEP_S / speed, 0)
         return command

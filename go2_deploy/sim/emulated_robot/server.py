@@ -53,7 +53,7 @@ class _Session:
         self._put_down(scene, self._settings.sim)
         self._scoring: LiveScorer | None = None
         self._done: deque[tuple[int, int]] = deque(maxlen=64)
-        self.robot = _core.RobotEnd(dds, scene.robot.kind)
+        self.robot = _core.RobotEnd(dds, scene.robot.kind, sim_time=bool(speed))
         self.pace = SimulatedTime(self.robot, speed, self._channel) if speed else RealTime(self.robot)
 
     def _put_down(self, scene: Scene, sim: Sim) -> None:
@@ -73,7 +73,6 @@ class _Session:
         return replace(self._scene, origin=schemas.validate(Origin, place, "the start")), no_offset
 
     def step(self, command: _core.MotorCommand) -> _core.RobotState | None:
-        self.listen()
         hung = self._settings.sim.hung
         self._harness.step(hung or bool(self._hardware and "lifted" in self._hardware.faults.active))
         self.plant.step(command)
@@ -163,6 +162,7 @@ def run(
             if session.plant.diverged():
                 raise Go2Error(f"{scene.source}: the simulation blew up. Check the gains in LowCmd, and the scene.")
             session.report()
+            session.listen()
             if robot.rejected and not warned:
                 warned = True
                 log.warning(
