@@ -16,6 +16,7 @@ from go2_deploy.errors import Go2Error, SetupError
 READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
 DEATHS_VARIABLE = "GO2_DEATHS"
+NOTE_VARIABLE = "GO2_NOTE"
 _PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
 HURRY_SIGNAL = signal.SIGUSR1
 """Stands for a second request to stop. Two equal signals in quick succession would arrive as one."""
@@ -82,16 +83,31 @@ def announce(phase: Phase) -> None:
             os.write(int(descriptor), bytes([phase]))
 
 
+@functools.lru_cache(maxsize=1)
+def set_note(text: str) -> None:
+    """Gives the supervisor, if there is one, a few words for its status line. They stay until the next."""
+    if path := os.environ.get(NOTE_VARIABLE):
+        draft = Path(f"{path}.new")
+        with contextlib.suppress(OSError):
+            draft.write_bytes(text.encode())
+            draft.replace(path)
+
+
 def supervised() -> bool:
     return READY_FD_VARIABLE in os.environ
 
 
-def try_realtime(priority: int) -> bool:
-    """Asks for real-time priority for this thread and those that it starts. Returns whether it was given."""
+def threads() -> list[int]:
+    """This process's, with those that libraries have started."""
+    return [int(each.name) for each in Path("/proc/self/task").iterdir()]
+
+
+def try_realtime(priority: int, thread: int = 0) -> bool:
+    """Asks for real-time priority for a thread, this one by default, and those that it starts. True if it was given."""
     try:
         if priority:
-            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
-    except PermissionError:
+            os.sched_setscheduler(thread, os.SCHED_FIFO, os.sched_param(priority))
+    except (PermissionError, ProcessLookupError):
         return False
     return priority > 0
 

@@ -27,8 +27,10 @@ _REFRESH_S = 0.2
 def _details(telemetry: _core.Telemetry) -> str:
     status, asked = telemetry.status, telemetry.status.command.twist
     parts = [f"cmd {asked.vx:+.2f} {asked.vy:+.2f} {asked.wz:+.2f}", f"vx {status.odometry.velocity.x:+.2f}"]
-    if status.command.limit in (_core.Limit.timed_out, _core.Limit.clamped):
-        parts[0] += " (none received)" if status.command.limit == _core.Limit.timed_out else " (clamped)"
+    if status.command.limit == _core.Limit.clamped:
+        parts[0] += " (clamped)"
+    elif status.command.limit == _core.Limit.timed_out and not telemetry.heartbeat_missing:
+        parts[0] += " (none received)"
     if status.ownership == _core.Ownership.shadow:
         gap_rad = max(abs(target - q) for target, q in zip(telemetry.targets_rad, status.state.q, strict=False))
         parts.append(f"targets within {gap_rad:.2f} rad of the joints")
@@ -52,7 +54,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
         stack.controller.poll()
         if telemetry := stack.controller.latest:
             gist = "controller not answering" if stack.controller.silent_s > 1 else situation(telemetry)
-            line.show(", ".join([gist, *(f"{name} died" for name in lost)]), _details(telemetry))
+            notes = filter(None, (child.note() for child in stack.supervisor.children.values()))
+            line.show(", ".join([gist, *(f"{name} died" for name in lost), *notes]), _details(telemetry))
         time.sleep(_REFRESH_S)
 
 
@@ -110,7 +113,7 @@ def up(
     shadow: options.Shadow = False,
     share_domain: options.ShareDomain = False,
     confirmed: options.Confirmed = False,
-    unchecked: check.Unchecked = False,
+    unchecked: options.Unchecked = False,
     no_viewer: Annotated[bool, typer.Option("--no-viewer", help="Run without the page for a browser.")] = False,
     viewer_drive: Annotated[
         bool, typer.Option("--viewer-drive", help="With --hardware: let the viewer drive.")

@@ -22,12 +22,16 @@ from go2_deploy.ros import camera
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
 from go2_deploy.ros.ground_truth import GroundTruth
+from go2_deploy.ros.inbox import Inbox
+from go2_deploy.ros.interlocks import Heartbeat, StopButton
 from go2_deploy.ros.messages import Stamps, Topic, as_message
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.ros.policy_choice import PolicyChoice
+from go2_deploy.ros.publishers import Problem, wrong_types
 from go2_deploy.ros.services import serving
 from go2_deploy.ros.session import WAKE_S, running_node, spinning
 from go2_deploy.ros.state import State
+from go2_deploy.ros.status import Status
 from go2_deploy.ros.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -38,6 +42,8 @@ log = logging.getLogger("bridge")
 _REPEAT_S, _SLOW_S = 0.05, 0.5
 _GIL_TURN_S = 2e-4
 """How long a command may wait for the publishing thread."""
+_REST_S = 5e-4
+"""Between commands, so that a flood of them cannot take a core at real-time priority."""
 
 
 @dataclass(frozen=True)
@@ -52,42 +58,78 @@ class Job:
     robot: Robot = GO2
 
 
+class _Inputs:
+    """All that the bridge reads from ROS."""
+
+    def __init__(self, node: Node, commands: Commands, controller: Controller) -> None:
+        self._node = node
+        self.commands = commands
+        self._stop = StopButton(controller)
+        self._heartbeat = Heartbeat(node, controller)
+        self._readings = [*self._stop.readings(), *self._heartbeat.readings(), *commands.readings()]
+        self._logged = set[Problem]()
+        self.inbox = Inbox(node, self._readings)
+
+    def repeat(self) -> None:
+        self._stop.repeat()
+        self.commands.repeat()
+
+    def review(self) -> list[str]:
+        """What is wrong with the publishers now. It also goes to the status line, and once to the log."""
+        problems = [*wrong_types(self._node, self._readings), *self._heartbeat.problems(), *self.commands.problems()]
+        for problem in problems:
+            if problem not in self._logged:
+                self._logged.add(problem)
+                log.warning(str(problem))
+        process.set_note(", ".join(each.gist for each in problems) or self.commands.absence())
+        return [str(each) for each in problems]
+
+
 class _Outputs:
     """Publishes at the pace of the controller's reports, on a thread apart from the commands."""
 
-    def __init__(self, node: Node, parameters: Parameters, commands: Commands, stamps: Stamps, job: Job) -> None:
-        self._commands, self._stamps = commands, stamps
+    def __init__(self, node: Node, parameters: Parameters, inputs: _Inputs, stamps: Stamps, job: Job) -> None:
+        self._inputs = inputs
+        self._stamps = stamps
         mounts = ros_messages.mounts(job.robot) | (camera.MOUNTS if job.camera else {})
-        self._state = State(node, parameters, commands, stamps, mounts, job.robot)
+        self._status = Status(node, inputs.commands)
+        self._state = State(node, parameters, inputs.commands, stamps, mounts, job.robot)
         self._terrain = Terrain(node, parameters, stamps, job.domain)
         self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
 
-    def run(self, controller: Controller, choice: PolicyChoice, done: threading.Event) -> None:
+    def _publish(self, telemetry: _core.Telemetry) -> None:
+        self._stamps.follow(telemetry)
+        self._status.publish(telemetry.status)
+        self._state.publish(telemetry.status)
+        self._truth.publish(telemetry.status)
+        self._terrain.publish(telemetry)
+
+    def _publish_slowly(self, recent: _core.Telemetry | None) -> None:
+        header = as_message(self._stamps.now())
+        self._diagnostics.offer(diagnostics, header, recent, self._inputs.review(), self._inputs.commands.counts)
+        if recent:
+            self._state.publish_slowly(recent.status)
+        else:
+            self._status.withdraw()
+
+    def run(self, controller: Controller, choice: PolicyChoice, done: threading.Event, priority: int) -> None:
+        process.try_realtime(priority)  # put aside while it holds the GIL, it would keep a command waiting
         repeat_s = slow_s = 0.0
         while not done.is_set():
             if telemetry := controller.poll(_REPEAT_S):
                 process.announce(process.Phase.ready)
-                self._stamps.follow(telemetry)
-                self._state.publish(telemetry.status)
-                self._truth.publish(telemetry.status)
-                self._terrain.publish(telemetry)
+                self._publish(telemetry)
                 choice.follow(telemetry)
                 controller.keep_pace(telemetry)
-            if (now_s := time.monotonic()) >= repeat_s:
+            now_s = time.monotonic()
+            if now_s >= repeat_s:
                 repeat_s = now_s + _REPEAT_S
-                self._commands.repeat()
+                self._inputs.repeat()
             if now_s >= slow_s:
-                slow_s, recent = now_s + _SLOW_S, controller.latest if controller.silent_s < _SLOW_S else None
-                self._diagnostics.offer(
-                    diagnostics,
-                    as_message(self._stamps.now()),
-                    recent,
-                    self._commands.problems(),
-                    self._commands.counts,
-                )
-                if recent:
-                    self._state.publish_slowly(recent.status)
+                slow_s = now_s + _SLOW_S
+                self._publish_slowly(controller.latest if controller.silent_s < _SLOW_S else None)
+        self._status.withdraw()
 
 
 def run(settings: Settings, job: Job) -> dict[str, Any]:
@@ -96,20 +138,25 @@ def run(settings: Settings, job: Job) -> dict[str, Any]:
     with running_node("go2_bridge", job.namespace, job.ros_args) as node:
         choice = PolicyChoice(node, domain)
         parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
-        commands = Commands(node, parameters, controller, job.ranges)
+        inputs = _Inputs(node, Commands(node, parameters, controller, job.ranges), controller)
+        outputs = _Outputs(node, parameters, inputs, stamps, job)
+        command_threads = process.threads()
         with serving(node, parameters, domain), ThreadPoolExecutor(2) as threads:
             try:
-                work = [threads.submit(_Outputs(node, parameters, commands, stamps, job).run, controller, choice, done)]
+                work = [threads.submit(outputs.run, controller, choice, done, settings.realtime_priority // 4)]
                 if job.camera:
                     work.append(threads.submit(camera.Camera(node, parameters, stamps, domain).run, done))
                 topic = node.resolve_topic_name("cmd_vel")
                 log.info("Following %s for the controller on SDK2 domain %d", topic, domain)
                 with spinning(node, SingleThreadedExecutor()) as parameter_services:
+                    for thread in command_threads:  # this one and the middleware's, well below the controller
+                        process.try_realtime(settings.realtime_priority // 2, thread)
                     process.announce(process.Phase.checked)
                     while not (stop or any(each.done() for each in (*work, parameter_services))):
-                        commands.inbox.serve(WAKE_S)
+                        inputs.inbox.serve(WAKE_S)
+                        time.sleep(_REST_S)
             finally:
                 done.set()
             for each in work:
                 each.result()
-    return commands.counts
+    return inputs.commands.counts

@@ -12,8 +12,9 @@ from std_msgs.msg import Float32
 
 from go2_deploy import _core
 from go2_deploy.base.client import Controller
-from go2_deploy.ros.inbox import Inbox
+from go2_deploy.ros.inbox import Reading
 from go2_deploy.ros.parameters import Parameters
+from go2_deploy.ros.publishers import Problem
 
 log = logging.getLogger("bridge")
 
@@ -49,12 +50,18 @@ class Commands:
         self._swing_height_m, self._told = 0.0, set[str]()
         self._sending = threading.Lock()  # a repeat must not overtake a newer command
         self.counts = {"received": 0, "clamped": 0, "not_finite": 0, "timeouts": 0}
-        velocities = {
-            topic: (self._type, partial(self._on_velocity, self._inputs[source])) for topic, source in _TOPICS.items()
-        }
         self._posture: _core.Posture | None = None
-        others = {"cmd_swing_height": (Float32, self._on_swing_height), "cmd_posture": (Pose, self._on_posture)}
-        self.inbox = Inbox(node, {**others, **velocities})
+
+    def readings(self) -> list[Reading]:
+        velocities = [
+            Reading(topic, self._type, partial(self._on_velocity, self._inputs[source]))
+            for topic, source in _TOPICS.items()
+        ]
+        return [
+            Reading("cmd_swing_height", Float32, self._on_swing_height),
+            Reading("cmd_posture", Pose, self._on_posture),
+            *velocities,
+        ]
 
     def _warn_once(self, message: str) -> None:
         if message not in self._told:
@@ -141,27 +148,26 @@ class Commands:
                         channel.expires_s = None
                         self.counts["timeouts"] += 1
 
-    def was_clamped(self, source: _core.Source) -> bool:
-        if source == _core.Source.navigation_over_unseen:
-            source = _core.Source.navigation
-        return source in self._inputs and self._inputs[source].clamped
+    def limit_of(self, command: _core.AppliedCommand) -> _core.Limit:
+        """The controller's limit, which knows nothing of the clamping here."""
+        source = _core.Source.navigation if command.source == _core.Source.navigation_over_unseen else command.source
+        clamped = command.limit == _core.Limit.none and source in self._inputs and self._inputs[source].clamped
+        return _core.Limit.clamped if clamped else command.limit
 
-    def problems(self) -> list[str]:
-        """What is wrong with the publishers now. Each problem is also logged, once."""
-        found = []
-        for channel in self._inputs.values():
-            for kind in {
-                each.topic_type.rpartition("/")[2] for each in self._node.get_publishers_info_by_topic(channel.topic)
-            } - {self._type.__name__}:
-                found.append(
-                    f"A publisher sends {kind} on {channel.topic}, which takes {self._type.__name__}. "
-                    "See the parameter enable_stamped_cmd_vel."
-                )
-            if channel.slow_gaps >= _SLOW_IN_A_ROW and self._controller.now_s - channel.heard_s < _PAUSE_S:
-                found.append(
-                    f"Commands on {channel.topic} come at under 10 Hz. Publish at 20 Hz, "
-                    "or the robot will walk in jerks."
-                )
-        for problem in found:
-            self._warn_once(problem)
-        return found
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(
+                f"commands on {channel.topic} come at under 10 Hz", "Publish at 20 Hz, or the robot will walk in jerks."
+            )
+            for channel in self._inputs.values()
+            if channel.slow_gaps >= _SLOW_IN_A_ROW and self._controller.now_s - channel.heard_s < _PAUSE_S
+        ]
+
+    def absence(self) -> str:
+        """Says so if the robot waits for a velocity that nobody offers."""
+        telemetry = self._controller.latest
+        waiting = telemetry and telemetry.status.command.limit == _core.Limit.timed_out
+        if not waiting or any(self._node.count_publishers(each.topic) for each in self._inputs.values()):
+            return ""
+        topic = self._inputs[_core.Source.navigation].topic
+        return f"nobody publishes {topic} on ROS domain {self._node.context.get_domain_id()}"

@@ -22,7 +22,7 @@ def _entry(name: str, level: bytes, message: str, **values: object) -> Diagnosti
 def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
     status, loop = telemetry.status, telemetry.loop
     failed = status.mode == Mode.emergency or not status.has_state or status.runaway != Runaway.none
-    troubled = status.holding_on_uneven_ground or status.degraded or concerns(status)
+    troubled = status.holding_on_uneven_ground or status.degraded or concerns(status) or telemetry.heartbeat_missing
     robot = robot_of(status.robot)
     temperatures = dict(zip(robot.joints, robot.each(status.state.health.temperature_c), strict=True))
     hottest = max(temperatures, key=temperatures.__getitem__)

@@ -25,6 +25,7 @@ class PolicyChoice:
         self._node = node
         self._domain = domain
         self._reported = ""
+        self._place: tuple[int, int] | None = None
         self._mirroring = False
         try:
             self._at_start = node.declare_parameter(_NAME, "", ParameterDescriptor(description=_ABOUT)).value
@@ -35,6 +36,10 @@ class PolicyChoice:
 
     def follow(self, telemetry: _core.Telemetry) -> None:
         """From any one thread. The parameter itself is set on the thread that serves it."""
+        place = telemetry.odometry_frame, telemetry.status.policy
+        if place == self._place:  # reading the names takes far longer
+            return
+        self._place = place
         name = present_policy(telemetry)
         if name == self._reported:
             return

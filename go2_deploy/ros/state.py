@@ -76,10 +76,6 @@ class State:
             self._battery.offer(encoded.battery_state, stamped, status.state.health)
 
     def _limit_text(self, command: _core.AppliedCommand) -> bytes:
-        limit = (
-            _core.Limit.clamped
-            if command.limit == _core.Limit.none and self._commands.was_clamped(command.source)
-            else command.limit
-        )
+        limit = self._commands.limit_of(command)
         overridden = command.source in (_core.Source.teleop, _core.Source.remote) and limit not in _WHOEVER_COMMANDS
         return encoded.string(f"{limit.name}: {LIMITS[limit]}" + f", from {command.source.name}" * overridden)

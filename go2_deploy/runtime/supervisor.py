@@ -32,12 +32,15 @@ class Child:
     def __init__(self, arguments: list[str], log_folder: Path) -> None:
         self.name, self.command_line = arguments[0], shlex.join(arguments)
         self.log = log_folder / f"{self.name}.log"
+        self._note = self.log.with_suffix(".note")
+        self._note.write_bytes(b"")
         self._ready_pipe, writing_end = os.pipe()
         self._phase, self._log_offset = process.Phase.started, 0
         variables = {
             process.READY_FD_VARIABLE: str(writing_end),
             process.PARENT_VARIABLE: str(os.getpid()),
             process.DEATHS_VARIABLE: str(log_folder),
+            process.NOTE_VARIABLE: str(self._note),
         }
         with self.log.open("w") as errors, self.log.with_suffix(".json").open("w") as summary:
             self.process = subprocess.Popen(
@@ -64,6 +67,13 @@ class Child:
             lines = [line for line in file if line.endswith(b"\n")]
         self._log_offset += sum(map(len, lines))
         return [found[1] for line in lines if (found := _FOR_THE_USER.match(line.decode(errors="replace")))]
+
+    def note(self) -> str:
+        """What it wants on the status line, while it lives."""
+        with contextlib.suppress(OSError):  # a cleaner of old temporary files must not end the stack
+            if self.process.poll() is None:
+                return self._note.read_bytes().decode()
+        return ""
 
     def last_words(self) -> str:
         return "".join(f"\n  {line}" for line in self.log.read_text(errors="replace").splitlines()[-_LAST_LINES:])

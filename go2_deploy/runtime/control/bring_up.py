@@ -6,7 +6,7 @@ from collections.abc import Callable
 from go2_deploy._core import Mode, Request, Verdict
 from go2_deploy.base.client import Controller
 from go2_deploy.errors import Go2Error
-from go2_deploy.runtime.control.explain import VERDICTS, condition
+from go2_deploy.runtime.control.explain import VERDICTS, situation
 
 _TIMEOUT_S = 30.0
 _SETTLE_S = 3.0
@@ -26,7 +26,7 @@ def bring_up(controller: Controller, interrupted: Callable[[], object]) -> None:
         if mode == Mode.walking:
             return
         if mode == Mode.emergency:
-            raise Go2Error(f"The robot did not stand up. {condition(telemetry.status)}")
+            raise Go2Error(f"The robot did not stand up. {situation(telemetry)}")
         if mode in (Mode.passive, Mode.standing):
             verdict = controller.request(Request.stand if mode == Mode.passive else Request.walk, _TIMEOUT_S)
             if verdict != Verdict.accepted and waited_s > _SETTLE_S:

@@ -126,7 +126,14 @@ def policy_among_several(telemetry: Telemetry) -> str:
 
 
 def situation(telemetry: Telemetry) -> str:
-    return condition(telemetry.status, policy_among_several(telemetry))
+    notes = [condition(telemetry.status, policy_among_several(telemetry))]
+    if telemetry.stop_held and telemetry.status.ownership == Ownership.shadow:
+        notes.append(f"but {VERDICTS[Verdict.shadow]}")
+    elif telemetry.stop_held:
+        notes.append("and it cannot be reset until cmd_emergency_stop is false")
+    elif telemetry.heartbeat_missing:
+        notes.append("cmd_vel is ignored without cmd_heartbeat")
+    return ", ".join(notes)
 
 
 def condition(status: Status, policy: str = "") -> str:

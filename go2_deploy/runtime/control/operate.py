@@ -114,6 +114,9 @@ def restart_simulation(
     simulator, controller = Simulator(domain), Controller(domain)
     if simulator.wait_for(bool, _SIMULATOR_TIMEOUT_S) is None:
         raise Go2Error(f"No `go2 sim` is running on domain {domain}, and only its robot can be put back")
+    telemetry = controller.wait_for(bool, _ANSWER_S)
+    if telemetry and telemetry.stop_held:
+        raise NotDone(f"Refused. Now: {situation(telemetry)}")
     if start:
         simulator.place(SimAction.try_place, start)
     controller.request(Request.emergency_stop)
