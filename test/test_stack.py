@@ -43,11 +43,24 @@ def test_the_demo_climbs_stairs_over_cmd_vel_and_replays(spawn, go2, tmp_path):
     assert shown.scenery.ngeom > 8 and sum(frame.scan is not None for frame in shown.frames) > len(shown.frames) / 3
 
 
+def loaded_by(code):
+    command = [sys.executable, "-c", f"{code}\nimport sys; print(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
 def test_the_command_loads_nothing_heavy_until_a_process_needs_it():
     """Each of the stack's six processes pays for these, and the guardian needs none."""
-    code = "import sys, go2_deploy.cli.main, go2_deploy.runtime.control.guardian; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "typer" in loaded and not {"numpy", "mcap", "ssl", "mujoco", "onnxruntime", "rclpy"} & set(loaded)
+    heavy = {"numpy", "mcap", "ssl", "mujoco", "onnxruntime", "rclpy"}
+    loaded = loaded_by("import go2_deploy.cli.commands, go2_deploy.runtime.control.guardian")
+    assert "typer" in loaded and not heavy & loaded
+    loaded = loaded_by(
+        "import go2_deploy.cli.main, go2_deploy.runtime.control.service\n"
+        "from go2_deploy.base.settings import load_settings\n"
+        "from go2_deploy.runtime.control.loading import load_lineup\n"
+        "lineup = load_lineup(['student'], load_settings())\n"
+        "assert lineup.fallback is lineup.rescue and lineup.fallback.name == 'blind'"
+    )
+    assert "typer" in loaded and not {"rich", *heavy} & loaded
 
 
 def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):

@@ -8,7 +8,7 @@ from go2_deploy import _core
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
 from go2_deploy.evaluation.trials.live_rig import LiveRig
-from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.evaluation.trials.timing import COMMAND_PERIOD_S
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.usage import Meter
 

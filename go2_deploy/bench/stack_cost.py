@@ -11,7 +11,7 @@ from go2_deploy.base import process
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
 from go2_deploy.evaluation.trials.live_rig import live_rig
-from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S
+from go2_deploy.evaluation.trials.timing import COMMAND_PERIOD_S
 from go2_deploy.policy.bundle import load_learned
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.supervisor import Supervisor
@@ -47,7 +47,6 @@ def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[
 
 
 def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure]:
-    model = load_learned(plan.policy).model.path if sdk2_python else None
     with running(plan) as stack, live_rig(stack) as rig:
         meter, before = Meter(stack.supervisor.pids() | {"supervisor": os.getpid()}), rig.telemetry().loop
         for _ in range(round(seconds / COMMAND_PERIOD_S)):
@@ -60,11 +59,11 @@ def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure
     figures += [
         Figure("allocations in the live loop", after.allocations - before.allocations, at_most=0),
         Figure("whole stack, CPU", sum(each.cores for each in usage.values()), "cores", at_most=0.5),
-        Figure("whole stack, memory", sum(each.resident_mb for each in usage.values()), "MB", at_most=600),
+        Figure("whole stack, memory", sum(each.resident_mb for each in usage.values()), "MB", at_most=500),
         Figure("controller, CPU", usage["controller"].cores, "cores"),
     ]
-    if sdk2_python and model:
-        loop = _python_loop(sdk2_python, model, plan, seconds)
+    if sdk2_python:
+        loop = _python_loop(sdk2_python, load_learned(plan.policy).model.path, plan, seconds)
         figures += [
             Figure("Python loop, CPU", loop["cores"], "cores"),
             Figure("Python loop, LowCmd sent", loop["command_hz"], "Hz"),

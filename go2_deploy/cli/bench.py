@@ -4,7 +4,9 @@ import os
 import platform
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -17,14 +19,19 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.runtime.stack import Plan
 
 _SLOW = ("mpc", "estimator", "training", "learning", "scaling", "memory", "viewer", "faults", "soak")
-_PARTS = ("tick", "live", "bridge", "lockstep", "mapper", *_SLOW)
+_PARTS = ("tick", "live", "bridge", "lockstep", "speed", "mapper", *_SLOW)
+
+
+def _part(module: str) -> ModuleType:
+    """Each is loaded at its turn, since this process counts in the memory of the stack that it supervises."""
+    return import_module(f"go2_deploy.bench.{module}")
 
 
 def bench(
     context: typer.Context,
     parts: Annotated[
         list[str] | None,
-        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="the first five; the others take minutes"),
+        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="the first six; the others take minutes"),
     ] = None,
     policy: options.Policy = "student",
     sdk2_python: Annotated[
@@ -53,24 +60,23 @@ def bench(
         messages.print(
             "Leaving out the Python loop, which needs the stock SDK: run `make bench`, or give --sdk2-python."
         )
-    from go2_deploy.bench import bridge, estimator, mapper, mpc, rehearsal, stack_cost, tick, training, trials, viewer
-
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
-        "tick": lambda: tick.measure(policy),
-        "live": lambda: stack_cost.measure(plan, seconds, sdk2_python),
-        "bridge": lambda: bridge.measure(replace(plan, ros=True), seconds),
-        "lockstep": trials.lockstep,
-        "mapper": lambda: mapper.measure(domain),
-        "viewer": lambda: viewer.measure(plan, seconds),
-        "faults": lambda: rehearsal.faults(plan),
-        "soak": lambda: rehearsal.soak(plan, soak_seconds),
-        "estimator": lambda: estimator.measure(policy),
-        "mpc": mpc.measure,
-        "training": lambda: training.measure(backend, device, worlds),
-        "learning": training.learning,
-        "scaling": trials.scaling,
-        "memory": trials.memory,
+        "tick": lambda: _part("tick").measure(policy),
+        "live": lambda: _part("stack_cost").measure(plan, seconds, sdk2_python),
+        "bridge": lambda: _part("bridge").measure(replace(plan, ros=True), seconds),
+        "lockstep": lambda: _part("trials").lockstep(),
+        "speed": lambda: _part("simulated_time").measure(plan, seconds),
+        "mapper": lambda: _part("mapper").measure(domain),
+        "viewer": lambda: _part("viewer").measure(plan, seconds),
+        "faults": lambda: _part("rehearsal").faults(plan),
+        "soak": lambda: _part("rehearsal").soak(plan, soak_seconds),
+        "estimator": lambda: _part("estimator").measure(policy),
+        "mpc": lambda: _part("mpc").measure(),
+        "training": lambda: _part("training").measure(backend, device, worlds),
+        "learning": lambda: _part("training").learning(),
+        "scaling": lambda: _part("trials").scaling(),
+        "memory": lambda: _part("trials").memory(),
     }
     figures = []
     for part in parts:

@@ -1,80 +1,29 @@
-"""Puts the subcommands together."""
+"""The `go2` command."""
 
 import io
 import logging
 import os
 import sys
-from typing import Annotated
 
 import typer
 
 # Before NumPy loads: idle BLAS threads would only take time from the control loop.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from go2_deploy import __version__
-from go2_deploy.cli import (
-    bench,
-    compare,
-    ending,
-    export,
-    hardware,
-    identify,
-    operate,
-    policy,
-    processes,
-    suite,
-    train,
-    trial,
-    view,
-    whole_stack,
-)
-from go2_deploy.cli.console import results
-from go2_deploy.cli.options import WITH_ROS_ARGS, expand_paths
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+from go2_deploy.cli import ending, processes
+from go2_deploy.cli.options import expand_paths
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        results.print(f"go2 {__version__}")
-        raise typer.Exit
+def _app() -> typer.Typer:
+    """A process of the stack does without the other commands, and without the library that draws their tables."""
+    if sys.argv[1:] and sys.argv[1] in processes.COMMANDS:
+        app = processes.new_app()
+        processes.add_to(app)
+        expand_paths(app)
+        return app
+    from go2_deploy.cli import commands
 
-
-@app.callback()
-def _go2(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Run learned locomotion on a Unitree Go2, in simulation, in trials and on the robot."""
-
-
-app.command()(whole_stack.demo)
-app.command(context_settings=WITH_ROS_ARGS)(whole_stack.up)
-app.command()(view.view)
-app.command()(operate.teleop)
-app.command()(operate.mode)
-app.command()(operate.health)
-app.command()(operate.relay)
-app.command()(hardware.doctor)
-app.command()(hardware.check_joints)
-app.command()(hardware.excite)
-app.command()(identify.identify)
-app.command()(compare.compare)
-app.command()(hardware.hand_back)
-app.command()(hardware.fault)
-app.command()(trial.trial)
-app.command()(suite.suite)
-app.command()(trial.replay)
-app.command()(export.export)
-app.command()(view.render)
-app.command()(bench.bench)
-app.add_typer(policy.app, name="policy")
-app.command()(train.train)
-app.command()(processes.sim)
-app.command()(processes.controller)
-app.command()(processes.guardian)
-app.command("map")(processes.map_)
-app.command(context_settings=WITH_ROS_ARGS)(processes.bridge)
-expand_paths(app)  # after the last command
+    return commands.app
 
 
 def main() -> None:
@@ -84,4 +33,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not lose a result
     with ending.reported():
-        app(prog_name="go2")
+        _app()(prog_name="go2")

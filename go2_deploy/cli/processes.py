@@ -1,8 +1,9 @@
 """`go2 sim`, `go2 controller`, `go2 guardian`, `go2 map` and `go2 bridge`: one process each."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +11,7 @@ from go2_deploy.base import effects, process
 from go2_deploy.base.network import LOOPBACK, check_interface, check_ros_apart, dds_settings
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import Settings, load_settings
-from go2_deploy.cli import check, options
-from go2_deploy.cli.console import print_json
-from go2_deploy.cli.hardware import take_over
+from go2_deploy.cli import options
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.runtime.stack import require_allowed
 
@@ -23,6 +22,13 @@ def _settings(config: Path | None, hardware: bool, robot: Path | None = None) ->
     place = effects.Place.hardware if hardware else effects.Place.live | effects.Place.external_sim
     effects.review(settings, place, config)
     return settings
+
+
+def _report(summary: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        from go2_deploy.cli.console import print_json
+
+        print_json(summary)
 
 
 def sim(
@@ -51,8 +57,7 @@ def sim(
     domain = options.domain_for(domain, like_hardware)
     world = load_scene(scene, settings.sim).routed(parse_route(start))
     summary = server.run(world, settings, domain, interface, seed, like_hardware, options.speed_of(speed))
-    if as_json:
-        print_json(summary)
+    _report(summary, as_json)
 
 
 def controller(
@@ -66,15 +71,15 @@ def controller(
     hardware: options.Hardware = False,
     shadow: options.Shadow = False,
     confirmed: options.Confirmed = False,
-    unchecked: check.Unchecked = False,
+    unchecked: options.Unchecked = False,
     sim_time: options.SimTime = False,
     as_json: options.Json = False,
 ) -> None:
     """Run the policy against the robot. It starts passive, and damps the motors as it ends."""
-    from go2_deploy.policy.bundle import load_bundle
-    from go2_deploy.policy.lineup import lineup_for_several
+    from go2_deploy.policy.bundle import robot_for
     from go2_deploy.runtime.control import guardian as guarding
     from go2_deploy.runtime.control import service
+    from go2_deploy.runtime.control.loading import load_lineup
     from go2_deploy.runtime.hardware.handover import Handover
 
     options.require_real_time(sim_time, hardware)
@@ -83,23 +88,25 @@ def controller(
     domain = options.domain_for(domain, hardware)
     if not hardware:
         options.warn_unused(context, "without --hardware", "confirmed", "unchecked")
-    bundles = [load_bundle(each) for each in policy or [options.USUAL_POLICY]]
-    require_allowed(bundles[0].robot, hardware)
+    policies = policy or [options.USUAL_POLICY]
+    require_allowed(robot_for(policies[0]), hardware)
     dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
-    lineup = lineup_for_several(bundles, settings)
+    lineup = load_lineup(policies, settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
         raise SetupError(
             f"No guardian answers on domain {domain}. Start `go2 guardian --hardware` first, or use `go2 up`."
         )
     if hardware and not process.supervised():
+        from go2_deploy.cli import check
+        from go2_deploy.cli.hardware import take_over
+
         gate = partial(check.require_pass, config=config, unchecked=unchecked)
         take_over(lineup.policies(), settings, domain, interface, shadow, confirmed, gate)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
     summary = service.run(lineup, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))
-    if as_json:
-        print_json(summary)
+    _report(summary, as_json)
 
 
 def guardian(
@@ -118,8 +125,7 @@ def guardian(
     require_allowed(kind := options.robot_named(robot), hardware)
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
     summary = run(dds, _settings(config, hardware), hardware, sim_time, kind)
-    if as_json:
-        print_json(summary)
+    _report(summary, as_json)
 
 
 def map_(
@@ -149,8 +155,7 @@ def map_(
         from go2_deploy.sim.scene import load_scene
 
         summary = emulator.run(load_scene(scene, settings.sim), settings, domain, interface, seed, external_sim)
-    if as_json:
-        print_json(summary)
+    _report(summary, as_json)
 
 
 def bridge(
@@ -204,5 +209,24 @@ def bridge(
         settings.on_hardware() if hardware else settings,
         node.Job(domain, namespace, ros_args, ranges, world, camera, kind),
     )
-    if as_json:
-        print_json(summary)
+    _report(summary, as_json)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "sim": sim,
+    "controller": controller,
+    "guardian": guardian,
+    "map": map_,
+    "bridge": bridge,
+}
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+
+
+def add_to(app: typer.Typer) -> None:
+    for name, command in COMMANDS.items():
+        app.command(name, context_settings=options.WITH_ROS_ARGS if command is bridge else None)(command)

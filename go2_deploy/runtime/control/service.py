@@ -6,7 +6,7 @@ import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from go2_deploy import _core
 from go2_deploy.base import process
@@ -17,15 +17,14 @@ from go2_deploy.base.settings import Settings
 from go2_deploy.errors import SetupError
 from go2_deploy.policy.bundle import Bundle, require_pair
 from go2_deploy.policy.lineup import Lineup
-from go2_deploy.recording.background import BackgroundRecording
 from go2_deploy.recording.files import flight_folder
-from go2_deploy.recording.flight import SNAPSHOT_PERIOD_S, FlightRecorder
-from go2_deploy.recording.topics import Log
-from go2_deploy.recording.writer import Recorder
 from go2_deploy.robots.catalogue import ROBOTS
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.explain import situation
 from go2_deploy.runtime.control.shadow import Shadow
+
+if TYPE_CHECKING:
+    from go2_deploy.runtime.control.recorders import Recorders
 
 log = logging.getLogger("controller")
 
@@ -49,6 +48,8 @@ class Job:
 
 def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
     status, where = telemetry.status, f"interface '{job.interface}', domain {job.domain}"
+    if not status.has_state and job.sim_time:
+        return f"No state on domain {job.domain} within {timeout_s:g} s. --sim-time needs `go2 sim --speed`."
     if not status.has_state:
         unsound = f" ({status.rejected_states} came with a wrong CRC or impossible values)" * bool(
             status.rejected_states
@@ -172,12 +173,24 @@ def _named(lineup: Lineup) -> str:
     return ", ".join([one(lineup.walk), *helpers])
 
 
+def _recorders(lineup: Lineup, settings: Settings, job: Job) -> "Recorders | None":
+    if not (job.record or job.hardware):
+        return None
+    from go2_deploy.runtime.control.recorders import Recorders
+
+    return Recorders(lineup, settings, job.record, job.hardware)
+
+
 def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
-    whole = Recorder(job.record, lineup, settings) if job.record else None
-    flight = FlightRecorder(lineup, settings) if job.hardware else None
-    steps = Log(lineup, SNAPSHOT_PERIOD_S if flight else math.inf) if whole or flight else None
+    recorders = _recorders(lineup, settings, job)
     shadow = Shadow() if job.shadow else None
+    link = _core.LinkSettings(
+        shadow=job.shadow,
+        require_guardian=job.hardware,
+        sim_time=job.sim_time,
+        heartbeat_timeout_s=settings.controller.heartbeat_timeout_s or 0,
+    )
     realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
     with process.claiming("controller", job.domain):
         loop = _core.LiveLoop(
@@ -186,11 +199,11 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
             lineup.core(),
             dds,
             onnxruntime_library(),
-            _core.LinkSettings(shadow=job.shadow, require_guardian=job.hardware, sim_time=job.sim_time),
-            steps.steps if steps else None,  # type: ignore[arg-type]  # the stub omits None
+            link,
+            recorders.log.steps if recorders else None,  # type: ignore[arg-type]  # the stub omits None
         )
     process.try_locking_memory()
-    recording = BackgroundRecording(steps, loop, job.domain, whole, flight) if steps else None
+    recording = recorders.start(loop, job.domain) if recorders else None
     try:
         priority = "with" if realtime else "without"
         log.info(
@@ -200,7 +213,7 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
             job.domain,
             priority,
         )
-        if flight:
+        if job.hardware:
             log.info("The flight recorder writes to %s", flight_folder(settings))
         _await_robot(loop, stop, settings.controller.connect_timeout_s, job, lineup.walk)
         process.announce(process.Phase.ready)
@@ -226,4 +239,4 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     )
     if shadow:
         summary["shadow"] = {"ready": not (problems := list(shadow.problems())), "problems": problems}
-    return summary | ({"recording_complete": recording.complete} if recording and whole else {})
+    return summary | ({"recording_complete": recording.complete} if recording and job.record else {})
