@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from support import ROOT
 
-from go2_deploy.cli.main import app
+from go2_deploy.cli.commands import app
 from go2_deploy.evaluation.trials.metrics import METRICS
 from go2_deploy.runtime import ros_environment
 

@@ -10,7 +10,7 @@
 namespace go2 {
 
 GO2_FIELDS(DdsSettings, library, domain, config_xml);
-GO2_FIELDS(LinkSettings, shadow, require_guardian, sim_time);
+GO2_FIELDS(LinkSettings, shadow, require_guardian, sim_time, heartbeat_timeout_s);
 
 namespace bindings {
 namespace {

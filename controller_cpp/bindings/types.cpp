@@ -58,11 +58,14 @@ Array<double> follow_lanes(Grid grid, const Odometry& odometry, const Array<doub
   std::ranges::replace_if(grid.cells, [](const GridCell& cell) { return cell.age_ms > kOldestMs; }, GridCell{});
   Array<double> found({bearings_rad.shape(0), py::ssize_t{3}});
   const MapView view{&grid, 0, odometry.pose, odometry.ground_z};
-  for (py::ssize_t i = 0; i < bearings_rad.shape(0); ++i) {
-    const Lane lane =
-        lane_from_the_feet(view, odometry.soles, odometry.pose.orientation.yaw() + bearings_rad.at(i), 0, abilities);
-    const double at_brink = lane.barrier == Finding::too_deep || lane.barrier == Finding::too_wide ? 1 : 0;
-    std::ranges::copy(std::array{lane.barrier_m, at_brink, lane.ends_m}, found.mutable_data(i));
+  {
+    const py::gil_scoped_release unlocked;  // or the bridge's commands would wait for the scan
+    for (py::ssize_t i = 0; i < bearings_rad.shape(0); ++i) {
+      const Lane lane =
+          lane_from_the_feet(view, odometry.soles, odometry.pose.orientation.yaw() + bearings_rad.at(i), 0, abilities);
+      const double at_brink = lane.barrier == Finding::too_deep || lane.barrier == Finding::too_wide ? 1 : 0;
+      std::ranges::copy(std::array{lane.barrier_m, at_brink, lane.ends_m}, found.mutable_data(i));
+    }
   }
   return found;
 }
@@ -137,6 +140,8 @@ void bind_types(py::module_& module) {
   bind_record<Telemetry>(module, "Telemetry");
   bind_record<Heartbeat>(module, "Heartbeat");
   bind_record<GuardianAnswer>(module, "GuardianAnswer");
+  bind_record<StopButton>(module, "StopButton");
+  bind_record<OperatorHeartbeat>(module, "OperatorHeartbeat");
   bind_record<MapUpdate>(module, "MapUpdate");
   bind_record<Truth>(module, "Truth").def("base_at", &Truth::base_at, py::arg("time_s"));
   bind_record<Cloud::Part>(module, "CloudPart");

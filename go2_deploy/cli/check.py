@@ -21,10 +21,6 @@ from go2_deploy.robots.catalogue import GO2
 if TYPE_CHECKING:
     from go2_deploy.evaluation.policy_check.check import Verdict
 
-Unchecked = Annotated[
-    bool, typer.Option("--unchecked", help="With --hardware: run a policy that has not passed `go2 policy check`.")
-]
-
 
 def progress(what: str, walks: Iterable[Any], total: int) -> Iterable[Any]:
     return track(walks, what, total, console=messages, transient=True, disable=not messages.is_terminal)

@@ -12,10 +12,15 @@ from typing import Any
 import typer
 
 from go2_deploy.base import process
-from go2_deploy.cli.console import messages
 from go2_deploy.errors import Go2Error, Go2Warning, Interrupted, SetupError, disk_fault, explained
 
 _INTERRUPTED_STATUS = 130
+
+
+def _say(text: str) -> None:
+    from go2_deploy.cli.console import messages  # here, since a process of the stack seldom needs it
+
+    messages.print(text)
 
 
 @contextlib.contextmanager
@@ -28,7 +33,7 @@ def _warning_once() -> Iterator[None]:
             usual(message, category, *rest, **more)
         elif str(message) not in said and not process.supervised():
             said.add(str(message))
-            messages.print(f"Warning: {message}")
+            _say(f"Warning: {message}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", Go2Warning)
@@ -67,10 +72,10 @@ def reported() -> Iterator[None]:
             finally:
                 _flush_results()
     except Go2Error as error:
-        messages.print(str(error))
+        _say(str(error))
         sys.exit(SetupError.exit_status if disk_fault(error) else error.exit_status)
     except (OSError, MemoryError) as error:
-        messages.print(explained(error))
+        _say(explained(error))
         sys.exit(SetupError.exit_status)
 
 
@@ -79,5 +84,5 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except Interrupted as kept:
-        messages.print(f"Interrupted. {kept}. To resume, run the same command: {shlex.join(['go2', *sys.argv[1:]])}")
+        _say(f"Interrupted. {kept}. To resume, run the same command: {shlex.join(['go2', *sys.argv[1:]])}")
         raise typer.Exit(_INTERRUPTED_STATUS) from None

@@ -159,6 +159,9 @@ LikeHardware = Annotated[
 Shadow = Annotated[bool, typer.Option("--shadow", help="With --hardware: run the policy, and send nothing.")]
 ShareDomain = Annotated[bool, typer.Option("--share-domain", help="With --hardware: let ROS use the robot's domain.")]
 Confirmed = Annotated[bool, typer.Option("--confirmed", help="You have seen that the robot is clear, so do not ask.")]
+Unchecked = Annotated[
+    bool, typer.Option("--unchecked", help="With --hardware: run a policy that has not passed `go2 policy check`.")
+]
 Interface = Annotated[str, typer.Option(metavar="NAME", help="SDK2's network interface.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Fixes everything that is drawn at random.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

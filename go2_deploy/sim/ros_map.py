@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal
 
 import mujoco
 import numpy as np
-from PIL import Image
 from pydantic import BeforeValidator, Field
 
 from go2_deploy.base import reading, schemas
@@ -59,6 +58,8 @@ def _image_file(named: str, path: Path) -> Path:
 
 def _shades_and_alphas(path: Path) -> tuple[Floats, Indices]:
     """From 0 to 255, by (y, x)."""
+    from PIL import Image  # here, since every simulator imports this module
+
     try:
         with Image.open(path) as image:
             if image.width * image.height > limits.MAX_MAP_CELLS:

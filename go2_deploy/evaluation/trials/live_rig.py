@@ -8,7 +8,7 @@ from typing import TypeVar
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator, Stream
 from go2_deploy.errors import Go2Error, SetupError
-from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, SETTLE_S
+from go2_deploy.evaluation.trials.timing import COMMAND_PERIOD_S, SETTLE_S
 from go2_deploy.runtime.stack import Stack
 
 T = TypeVar("T")
@@ -79,6 +79,7 @@ class LiveRig:
             self.stall = self.stall or "the simulator fell silent"
 
     def drive(self, command: _core.VelocityCommand | None) -> None:
+        self._stack.controller.send(_core.OperatorHeartbeat())  # the trial is what watches over this robot
         if command:
             self._publish(command)
         self._due_s = max(self._due_s + COMMAND_PERIOD_S, time.monotonic())

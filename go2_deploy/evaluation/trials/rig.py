@@ -11,6 +11,8 @@ from go2_deploy.base import writing
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import Go2Error
+from go2_deploy.evaluation.trials.timing import COMMAND_PERIOD_S as COMMAND_PERIOD_S
+from go2_deploy.evaluation.trials.timing import SETTLE_S as SETTLE_S
 from go2_deploy.policy.bundle import require_pair
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.recording.topics import Log
@@ -20,11 +22,7 @@ from go2_deploy.sim.drop import drop
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 
-COMMAND_PERIOD_S = 0.05
-"""Nav2's default rate."""
 SAMPLE_PERIOD_S = 0.01
-SETTLE_S = 0.5
-"""Between starting the policy and the first command."""
 
 
 class Rig(Protocol):
