@@ -54,7 +54,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/launch", [f"launch/{path.name}" for path in ROOT.glob("launch/*.launch.py")]),
+        (f"share/{NAME}/launch", [f"launch/{path.name}" for path in ROOT.glob("launch/*.py")]),
     ],
     install_requires=requirements("base"),
     extras_require={extra: requirements(extra) for extra in ("ros", "train", "cluster", "gym", "physx")}

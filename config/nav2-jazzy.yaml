@@ -1,4 +1,5 @@
-# Nav2 on Jazzy, for a Go2. nav2.yaml is the same for Humble. See docs/nav2.md.
+# Nav2 on Jazzy and later, for a Go2. nav2.yaml is the same for Humble. See docs/nav2.md.
+# From Kilted on, Nav2 sends TwistStamped by default. Each node that handles velocities is told to keep to Twist.
 map_server:
   ros__parameters:
     yaml_filename: ""
@@ -27,10 +28,10 @@ bt_navigator:
     robot_base_frame: base_link
     odom_topic: odom
     default_server_timeout: 1000      # ms; at the default of 20, a busy computer fails goals
-    error_code_names: [compute_path_error_code, follow_path_error_code]
 
 controller_server:
   ros__parameters:
+    enable_stamped_cmd_vel: false
     controller_frequency: 20.0
     min_x_velocity_threshold: 0.03    # the gait sways the odometry this much
     min_y_velocity_threshold: 0.03
@@ -118,6 +119,7 @@ planner_server:
 
 behavior_server:
   ros__parameters:
+    enable_stamped_cmd_vel: false
     local_frame: odom
     global_frame: map
     robot_base_frame: base_link
@@ -127,6 +129,7 @@ behavior_server:
 
 velocity_smoother:
   ros__parameters:
+    enable_stamped_cmd_vel: false
     smoothing_frequency: 20.0
     scale_velocities: true
     max_velocity: [0.8, 0.4, 1.0]
@@ -138,6 +141,7 @@ velocity_smoother:
 # Jazzy's launch files start these two as well, and neither starts without settings.
 collision_monitor:
   ros__parameters:
+    enable_stamped_cmd_vel: false
     base_frame_id: base_footprint
     cmd_vel_in_topic: cmd_vel_smoothed
     cmd_vel_out_topic: cmd_vel
@@ -156,6 +160,11 @@ collision_monitor:
 
 docking_server:
   ros__parameters:
+    enable_stamped_cmd_vel: false
     dock_plugins: [dock]
     dock:
       plugin: opennav_docking::SimpleChargingDock
+
+following_server:
+  ros__parameters:
+    enable_stamped_cmd_vel: false

@@ -1,4 +1,4 @@
-# Nav2 on Humble, for a Go2. nav2-jazzy.yaml is the same for Jazzy. See docs/nav2.md.
+# Nav2 on Humble, for a Go2. nav2-jazzy.yaml is the same for Jazzy and later. See docs/nav2.md.
 map_server:
   ros__parameters:
     use_sim_time: false
