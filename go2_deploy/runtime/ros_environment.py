@@ -1,10 +1,13 @@
 """What must be settled before rclpy is imported."""
 
 import os
+import socket
 from importlib import metadata, util
 from pathlib import Path
 
-from go2_deploy.errors import SetupError, warn
+from go2_deploy.base.network import ros_domain
+from go2_deploy.errors import SetupError, choices_hint, warn
+from go2_deploy.runtime import cyclone_uri
 
 OPT_IN_VARIABLE = "GO2_ROS_NETWORK"
 """ROS's own set-up scripts fill in its variables, so those cannot show what the user wants."""
@@ -14,6 +17,8 @@ _ON_PYTHON_3_8 = ("foxy", "galactic")
 _BEFORE_IRON = (*_ON_PYTHON_3_8, "humble")
 """These have no discovery range, and they misread how later ones announce their nodes."""
 _INSTALLATIONS = Path("/opt/ros")
+_CYCLONE = "rmw_cyclonedds_cpp"
+_NO_MULTICAST = "<CycloneDDS><Domain><General><AllowMulticast>false</AllowMulticast></General></Domain></CycloneDDS>"
 
 
 def stays_on_this_host() -> bool:
@@ -68,8 +73,66 @@ def _warn_of_other_distros() -> None:
         warn(f"{danger}. If your network has any, use another ROS_DOMAIN_ID.")
 
 
-def prepare() -> None:
-    """Keeps ROS on this host, unless the user has opted in to the network."""
+def _refuse_unusable_interfaces(named: list[cyclone_uri.Interface]) -> None:
+    """With these, Cyclone makes no node at all."""
+    known = [name for _, name in socket.if_nameindex()]
+    for each in named:
+        if each.required and each.name and each.name not in known and "$" not in each.name:
+            raise SetupError(
+                f"CYCLONEDDS_URI names the interface '{each.name}', which does not exist. Run `unset CYCLONEDDS_URI`, "
+                f"or change the name where it is exported, as in Unitree's setup.sh. {choices_hint(each.name, known)}"
+            )
+    pins_loopback = os.environ.get("ROS_DISTRO") in _BEFORE_IRON and os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+    if pins_loopback and any(each.is_loopback for each in named):
+        raise SetupError(
+            "CYCLONEDDS_URI and ROS_LOCALHOST_ONLY both choose loopback, and Cyclone DDS refuses to have it twice. "
+            "Run `unset ROS_LOCALHOST_ONLY`, here and for your own nodes."
+        )
+
+
+def _only_loopback(named: list[cyclone_uri.Interface]) -> bool:
+    return bool(named) and all(each.is_loopback for each in named)
+
+
+def _require_loopback(named: list[cyclone_uri.Interface]) -> None:
+    """Humble's Cyclone nodes on loopback never meet those on another interface, so we cannot go there alone."""
+    by_variable = not named and os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+    if not (_only_loopback(named) or by_variable):
+        unset = "unset CYCLONEDDS_URI; " if named else ""
+        raise SetupError(
+            "With Cyclone DDS on Humble, your nodes use the network, and cannot reach a bridge that stays on this "
+            f"computer. Run `{unset}export ROS_LOCALHOST_ONLY=1`, here and for your own nodes. "
+            f"Or let the bridge use the network too, with `export {OPT_IN_VARIABLE}=1`."
+        )
+
+
+def _confining_variables() -> dict[str, str]:
+    """Those that keep a node on this host, where nodes that were started without them still reach it."""
+    on_cyclone = os.environ.get("RMW_IMPLEMENTATION") == _CYCLONE
+    uri = os.environ.get("CYCLONEDDS_URI", "") if on_cyclone else ""
+    named = cyclone_uri.interfaces(uri, ros_domain())
+    _refuse_unusable_interfaces(named)
+    if os.environ.get(OPT_IN_VARIABLE) == "1":
+        return {}
+    if os.environ.get("ROS_DISTRO") in _BEFORE_IRON:
+        if not on_cyclone:
+            return {"ROS_LOCALHOST_ONLY": "1"}
+        _require_loopback(named)
+        return {}
+    variables = {}
+    if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "OFF":
+        variables["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    # ROS puts the user's URI after its own settings, where it could turn multicast back on.
+    if uri and not _only_loopback(named) and not uri.endswith(_NO_MULTICAST):
+        variables["CYCLONEDDS_URI"] = f"{uri},{_NO_MULTICAST}"
+    return variables
+
+
+def prepare(starts_every_node: bool = False) -> dict[str, str]:
+    """Keeps ROS on this host, unless the user has opted in to the network. Returns the variables that do so.
+
+    A caller that `starts_every_node` need not be within reach of those that the user starts.
+    """
     _refuse_old_distros()
     if util.find_spec("rclpy") is None:
         raise SetupError(
@@ -80,9 +143,9 @@ def prepare() -> None:
     _warn_of_other_distros()
     if not util.find_spec("tf2_msgs") and not util.find_spec("cyclonedds"):
         raise SetupError("This ROS 2 has no tf2_msgs. Install ros-$ROS_DISTRO-tf2-msgs, or run with --no-ros.")
-    if os.environ.get(OPT_IN_VARIABLE) == "1":
-        return
-    if os.environ.get("ROS_DISTRO") in _BEFORE_IRON:
+    if starts_every_node and os.environ.get("ROS_DISTRO") in _BEFORE_IRON and os.environ.get(OPT_IN_VARIABLE) != "1":
+        os.environ.pop("CYCLONEDDS_URI", None)
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    elif os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "OFF":
-        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    variables = _confining_variables()
+    os.environ.update(variables)
+    return variables
