@@ -39,7 +39,9 @@ def read_records(file: BinaryIO) -> Iterator[records.McapRecord]:
 
 
 def _require_crc(what: str, covered_and_crc: bytes) -> None:
-    if zlib.crc32(covered_and_crc[:-_CRC_BYTES]).to_bytes(_CRC_BYTES, "little") != covered_and_crc[-_CRC_BYTES:]:
+    """In MCAP, a checksum of 0 means that the writer computed none."""
+    stated = int.from_bytes(covered_and_crc[-_CRC_BYTES:], "little")
+    if stated not in (0, zlib.crc32(covered_and_crc[:-_CRC_BYTES])):
         raise ValueError(f"{what} fails its checksum")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.policy.lineup import Lineup
-from go2_deploy.recording import columns
+from go2_deploy.recording import columns, frames
 from go2_deploy.recording import format as names
 from go2_deploy.recording import ros_messages as ros
 from go2_deploy.recording.cdr import Writer
@@ -37,10 +37,12 @@ TYPES = {
     names.STEPS_TOPIC: "go2_deploy/Steps",
 }
 """There is no `/cmd_vel`, so that playing a recording never drives a robot."""
+LATCHED = ("/tf_static", "/robot_description")
 
 _LOG_BYTES = 24 * 2**20
 """About 15 s of steps, for when the disk stalls."""
-_WORLD, _ODOM, _BASE = "map", "odom", "base_link"
+_WORLD, _ODOM, _BASE, _FOOTPRINT = "map", "odom", "base_link", "base_footprint"
+_TRUTH_LASTS_S = 0.1
 _BATTERY_PERIOD_S = 0.5
 _POINTS_PER_M = 1024
 """Rounding the lidar's points to this, which is far below their noise, halves their size in the file."""
@@ -91,6 +93,9 @@ class Log:
         self._names = [each.name for each in policies]
         self._observed = [len(columns.observed(each.walk.description)) for each in policies]
         self._actions = [len(columns.acted(each.walk.description)) for each in policies]
+        self._robot = lineup.robot
+        self._links = frames.Links(lineup.robot)
+        self._truths: list[_core.Truth] = []
         self._epoch_ns: int | None = None
         self._asked_ns, self._battery_s = 0, -math.inf
 
@@ -99,11 +104,23 @@ class Log:
             self._epoch_ns = time.time_ns() - round(core_s * 1e9)
         return self._epoch_ns + round(core_s * 1e9)
 
+    def _edges(self, time_ns: int, status: _core.Status) -> Iterator[frames.Edge]:
+        """The base comes first, where `contents` looks for it."""
+        yield Header(time_ns, _ODOM), _BASE, status.odometry.pose
+        if not status.has_state:
+            return
+        yield Header(time_ns, _BASE), _FOOTPRINT, frames.footprint(status.odometry)
+        yield from self._links.at(time_ns, self._robot.each(status.state.q))
+        state_s = status.state_time_s
+        truth = min(self._truths, key=lambda each: abs(each.time_s - state_s), default=None)
+        if truth and abs(truth.time_s - state_s) < _TRUTH_LASTS_S:
+            yield Header(time_ns, _WORLD), _ODOM, frames.odom_in_map(truth, status)
+
     def _of_status(self, time_s: float, status: _core.Status) -> Iterator[Message]:
         time_ns, state = self._unix_ns(time_s), status.state
         yield Message(names.STATUS_TOPIC, time_ns, _status(status, self._names[status.policy]))
         base, odom = Header(time_ns, _BASE), Header(time_ns, _ODOM)
-        yield Message(names.POSE_TOPIC, time_ns, ros.transforms(odom, {_BASE: status.odometry.pose}))
+        yield Message(names.POSE_TOPIC, time_ns, ros.edges(*self._edges(time_ns, status)))
         if not status.has_state:
             return
         yield Message("/joint_states", time_ns, ros.joint_state(base, status))
@@ -142,6 +159,7 @@ class Log:
     def take(self, truths: Sequence[_core.Truth] = (), clouds: Sequence[_core.Cloud] = ()) -> list[Batch]:
         """All that was logged since the last call, with what the simulator and the lidar gave meanwhile."""
         batches = []
+        self._truths = [*self._truths[-1:], *truths]
         for steps, notes in iter(self.steps.drain, (b"", [])):
             last = Message(
                 names.STEPS_TOPIC, self._unix_ns(first_time_s(steps)), Writer().block(len(steps), steps).done()

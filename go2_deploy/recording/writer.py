@@ -22,6 +22,8 @@ from go2_deploy.recording.ros_types import schema
 
 _CHUNK_BYTES = 2**17
 """About 0.1 s of a walk, which is what a killed process loses."""
+_KEEP_LAST = _RELIABLE = _TRANSIENT_LOCAL = _AUTOMATIC = 1
+_VOLATILE = 2
 
 
 def core_layout(lineup: Lineup, settings: Settings) -> dict[str, Any]:
@@ -29,6 +31,23 @@ def core_layout(lineup: Lineup, settings: Settings) -> dict[str, Any]:
     robot = lineup.robot.kind
     snapshot = _core.snapshot_layout(robot, settings.core(), lineup.core())
     return {"layout": json.loads(_core.step_layout_json(robot)), "snapshot_layout": f"{snapshot:016x}"}
+
+
+def _offered_qos(latched: bool) -> str:
+    """How `ros2 bag play` publishes a topic. Humble reads only rmw's numbers, and later releases read them too."""
+    default = {"sec": 0, "nsec": 0}
+    profile = {
+        "history": _KEEP_LAST,
+        "depth": 1 if latched else 10,
+        "reliability": _RELIABLE,
+        "durability": _TRANSIENT_LOCAL if latched else _VOLATILE,
+        "deadline": default,
+        "lifespan": default,
+        "liveliness": _AUTOMATIC,
+        "liveliness_lease_duration": default,
+        "avoid_ros_namespace_conventions": False,
+    }
+    return json.dumps([profile])  # which is also YAML
 
 
 def _seating(lineup: Lineup) -> dict[str, Any]:
@@ -73,7 +92,8 @@ class Recorder:
         if topic not in self._channels:
             if (kind := topics.TYPES[topic]) not in self._schemas:
                 self._schemas[kind] = self._mcap.register_schema(*schema(kind))
-            self._channels[topic] = self._mcap.register_channel(topic, "cdr", self._schemas[kind])
+            offered = {"offered_qos_profiles": _offered_qos(latched=topic in topics.LATCHED)}
+            self._channels[topic] = self._mcap.register_channel(topic, "cdr", self._schemas[kind], offered)
         return self._channels[topic]
 
     def add_scenery(self, packed: bytes) -> None:
