@@ -37,6 +37,8 @@ _ARGUMENTS = {
 }
 _SWITCHES = ("publish_map", "camera", "confirmed", "unchecked", "shadow")
 _VALUES = ("scene", "start", "speed", "namespace", "domain", "interface", "config")
+_ENDS_WITH_US = ("setpriv", "--pdeathsig=TERM")
+"""`ros2 launch` passes no SIGTERM on, and would leave the robot walking."""
 _NEVER_S = "86400"
 """`go2 up` ends by itself, and a SIGTERM from us would sink a real robot that is still balancing on stairs."""
 
@@ -66,7 +68,7 @@ def _go2() -> str:
 
 
 def _up(given: dict[str, str], flags: tuple[str, ...]) -> list[str]:
-    command = [_go2(), "up", *flags]
+    command = [*_ENDS_WITH_US, _go2(), "up", *flags]
     command += [f"--policy={each}" for each in _policies(given["policy"])]
     command += [f"--{name.replace('_', '-')}" for name in _SWITCHES if _is_on(given, name)]
     command += [f"--{name}={given[name]}" for name in _VALUES if given[name]]

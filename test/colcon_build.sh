@@ -15,7 +15,7 @@ mkdir src
 ln -s "$root" src/go2_deploy
 printf '[build_ext]\nbuild_temp = %s\n' "$root/build/cmake-$("$python" -c 'import sys; print(sys.implementation.cache_tag)')" >objects.cfg
 PATH=$(dirname "$python"):$PATH PYTHONPATH=$PWD/tools${PYTHONPATH:+:$PYTHONPATH} DIST_EXTRA_CONFIG=$PWD/objects.cfg \
-  "$python" -m colcon build --paths src/go2_deploy
+  "$python" -m colcon build --paths src/go2_deploy >build.log 2>&1 || { cat build.log; exit 1; }
 
 set +u
 # shellcheck source=/dev/null

@@ -32,7 +32,8 @@ def started(name, *arguments, **variables):
 
 
 def as_go2_up_reads(launched):
-    _, name, *arguments = launched["go2"]["cmd"]
+    assert launched["go2"]["cmd"][:2] == ["setpriv", "--pdeathsig=TERM"], "or it outlives a launch that is killed"
+    _, name, *arguments = launched["go2"]["cmd"][2:]
     context = typer.main.get_command(app).commands[name].make_context(name, arguments)
     return context.params, context.args
 

@@ -116,7 +116,7 @@ def in_map(edges, frame):
 def test_the_transforms_put_every_link_where_it_truly_was_on_the_map(tmp_path, policy):
     """MuJoCo poses the recording's own URDF, for comparison."""
     path = tmp_path / "run.mcap"
-    with Simulation("flat", policy, start="2,1,40", record=path) as simulation:
+    with Simulation("flat", policy, route={"start": {"x_m": 2, "y_m": 1, "yaw_deg": 40}}, record=path) as simulation:
         drive_for(simulation, 0.5, 0.4)
     with AnyReader([path]) as bag:
         last = {each.topic: (data, each.msgtype) for each, _, data in bag.messages()}
@@ -126,7 +126,9 @@ def test_the_transforms_put_every_link_where_it_truly_was_on_the_map(tmp_path, p
     assert base == pytest.approx(read_recording(path)["true_position"][-1], abs=0.005)
     assert in_map(edges, "base_footprint")[0] == pytest.approx([*base[:2], 0], abs=0.03)
 
-    model = mujoco.MjModel.from_xml_string(last["/robot_description"].data)
+    spec = mujoco.MjSpec.from_string(last["/robot_description"].data)
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1  # the URDF has no masses
+    model = spec.compile()
     data = mujoco.MjData(model)
     for name, angle_rad in zip(last["/joint_states"].name, last["/joint_states"].position, strict=True):
         data.joint(name).qpos = angle_rad
