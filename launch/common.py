@@ -77,7 +77,7 @@ def _up(given: dict[str, str], flags: tuple[str, ...]) -> list[str]:
     return command
 
 
-def _nodes(given: dict[str, str]) -> list[Node]:
+def _nodes(given: dict[str, str], users_prefix: str) -> list[Node]:
     command = [_go2(), "launch-needs", f"--policy={_policies(given['policy'])[0]}"]
     answer = subprocess.run(command, capture_output=True, text=True, check=False)
     if answer.returncode:
@@ -88,6 +88,7 @@ def _nodes(given: dict[str, str]) -> list[Node]:
         "namespace": given["namespace"],
         "remappings": [("/tf", "tf"), ("/tf_static", "tf_static")],
         "additional_env": needs["environment"],
+        "prefix": " ".join([*_ENDS_WITH_US, users_prefix]),
     }
     nodes = []
     if _is_on(given, "robot_state_publisher"):
@@ -114,7 +115,7 @@ def _actions(context: LaunchContext, flags: tuple[str, ...]) -> list[ExecuteProc
     given = {name: context.launch_configurations[name] for name in _ARGUMENTS}
     up = ExecuteProcess(cmd=_up(given, flags), name="go2", output="screen", sigterm_timeout=_NEVER_S, on_exit=_end)
     # The nodes come first, so that a package that is missing ends the launch before the robot is taken over.
-    return [*_nodes(given), up]
+    return [*_nodes(given, context.launch_configurations.get("launch-prefix", "")), up]
 
 
 def describe(*flags: str, **defaults: str | None) -> LaunchDescription:
