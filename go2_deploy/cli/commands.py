@@ -11,6 +11,7 @@ from go2_deploy.cli import (
     export,
     hardware,
     identify,
+    launching,
     operate,
     policy,
     processes,
@@ -62,4 +63,5 @@ app.command()(bench.bench)
 app.add_typer(policy.app, name="policy")
 app.command()(train.train)
 processes.add_to(app)
+app.command(hidden=True)(launching.launch_needs)
 expand_paths(app)  # after the last command

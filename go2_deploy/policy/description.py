@@ -276,6 +276,7 @@ class Description(Schema):
     commands: Commands
     abilities: Abilities = Abilities()
     postures: Postures | None = None
+    shares_load: bool = False
     inputs: Annotated[list[Input], Field(min_length=1, max_length=16)]
     action_output: str
     memory: list[Memory] = []
@@ -336,8 +337,8 @@ class Description(Schema):
                 raise ValueError(
                     f"a map, a wake_speed and damage are only for the Go2, and the term {term.term} has one"
                 )
-        if self.postures and robot is not GO2:
-            raise ValueError("postures are only for a policy of the Go2")
+        if (self.postures or self.shares_load) and robot is not GO2:
+            raise ValueError("postures and shares_load are only for a policy of the Go2")
         if self.commands.uneven_speed and not self.uses_map:
             raise ValueError("commands.uneven_speed needs a policy that observes the map")
         if self.action_delay_s > self.period_s:

@@ -113,4 +113,5 @@ def policy_spec(description: Description, model: _core.ModelSpec) -> _core.Polic
         model=model,
         abilities=_core.Abilities(**description.abilities.model_dump()),
         postures=posture_ranges(description.postures),
+        shares_load=description.shares_load,
     )

@@ -10,6 +10,7 @@ from std_msgs.msg import Header
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
+from go2_deploy.recording import frames
 from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.ros import messages
 from go2_deploy.ros.parameters import Parameters
@@ -63,12 +64,8 @@ class GroundTruth:
             return
         self._topic.offer(self._odometry, truth)
         if self._transforms and localising:
-            true, estimated = truth.base_at(status.state_time_s), status.odometry.pose
-            rotation = true.orientation * estimated.orientation.inverse()
-            moved = rotation.rotate(estimated.position)
-            origin = _core.Vec3(*(getattr(true.position, axis) - getattr(moved, axis) for axis in "xyz"))
             stamped = self._stamps.header(self._frame, status.state_time_s)
-            odometry_frame = {self._parameters["odom_frame_id"]: _core.Pose(origin, rotation)}
+            odometry_frame = {self._parameters["odom_frame_id"]: frames.odom_in_map(truth, status)}
             self._transforms.publish(encoded.transforms(stamped, odometry_frame))
 
     def _odometry(self, truth: _core.Truth) -> bytes:

@@ -9,6 +9,7 @@ from sensor_msgs.msg import BatteryState, Imu, JointState
 from std_msgs.msg import Float32MultiArray, String
 
 from go2_deploy import _core
+from go2_deploy.recording import frames
 from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.ros import messages
@@ -21,13 +22,6 @@ from go2_deploy.runtime.control.explain import LIMITS
 _WHOEVER_COMMANDS = {
     _core.Limit[name] for name in ("timed_out", "map_lost", "remote_lost", "halted", "not_walking", "lifted")
 }
-
-
-def _footprint(odometry: _core.Odometry) -> _core.Pose:
-    """Level, and on the ground under the base, as the base sees it."""
-    base, half_rad = odometry.pose, odometry.pose.orientation.yaw() / 2
-    down = base.orientation.unrotate(_core.Vec3(0, 0, odometry.ground_z - base.position.z))
-    return _core.Pose(down, base.orientation.inverse() * _core.Quat(math.cos(half_rad), 0, 0, math.sin(half_rad)))
 
 
 class State:
@@ -60,7 +54,7 @@ class State:
         base = self._stamps.header(self._base_frame, status.state_time_s)
         odom = base._replace(frame=self._odom_frame)
         if self.transforms.wanted and self._parameters["publish_tf"]:
-            footprint = base, self._footprint_frame, _footprint(status.odometry)
+            footprint = base, self._footprint_frame, frames.footprint(status.odometry)
             self.transforms.publish(encoded.edges((odom, base.frame, status.odometry.pose), footprint))
         self._odometry.offer(encoded.odometry, odom, base.frame, status)
         self._joints.offer(encoded.joint_state, base, status)

@@ -95,6 +95,7 @@ commands:
   default_swing_height_m: 0.08
 abilities: {step_m: 0.2, drop_m: 0.23, gap_m: 0.0}
 postures: {height_m: [-0.1, 0.0], roll_rad: [-0.25, 0.25], pitch_rad: [-0.25, 0.25]}
+shares_load: true
 inputs:
 - name: history
   terms:

@@ -96,6 +96,7 @@ commands:
   uneven_speed: 1.2
 abilities: {step_m: 0.23, drop_m: 0.3, gap_m: 0.2}
 postures: {height_m: [-0.1, 0.0], roll_rad: [-0.25, 0.25], pitch_rad: [-0.25, 0.25]}
+shares_load: true
 inputs:
 - name: proprio
   terms:

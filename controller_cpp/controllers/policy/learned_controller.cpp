@@ -22,6 +22,7 @@ LearnedController::LearnedController(const CoreSettings& settings, const PolicyS
       period_s_(policy.period_s),
       delay_s_(policy.action_delay_s),
       stride_s_(stride_of(policy)),
+      shares_load_(policy.shares_load),
       joints_(policy.joints),
       held_(policy.held),
       observer_(policy, settings.max_speed),
@@ -48,6 +49,7 @@ void LearnedController::start(double now_s, const Joints& pose_rad) {
   asked_ = false;
   action_ = {};
   lean_ = {};
+  load_sharing_ = {};
   targets_rad_ = pose_rad;
 }
 
@@ -91,6 +93,13 @@ Trip LearnedController::receive(double now_s, const Answer& answer) {
 }
 
 Controller::Output LearnedController::step(double now_s, const Situation& situation, const Joints* others_targets_rad) {
+  Output output = step_leaning(now_s, situation, others_targets_rad);
+  if (shares_load_) load_sharing_.step(situation, output.motors);
+  return output;
+}
+
+Controller::Output LearnedController::step_leaning(double now_s, const Situation& situation,
+                                                   const Joints* others_targets_rad) {
   const Posture& posture =
       lean_.follow(situation.on_the_level ? situation.posture : Posture{}, situation.state.orientation);
   if (posture == Posture{}) return step_upright(now_s, situation, others_targets_rad);
@@ -133,6 +142,7 @@ std::span<const float> LearnedController::observe(double now_s, const Situation&
 void LearnedController::each_state(Archive& visit) {
   observer_.each_state(visit);
   lean_.each_state(visit);
+  load_sharing_.each_state(visit);
   visit(started_s_, next_request_s_, asked_s_, clock_ahead_s_, asked_, answered_, late_, late_results_, action_,
         targets_rad_);
 }

@@ -3,6 +3,7 @@
 
 #include "common/settings.hpp"
 #include "controllers/policy/lean.hpp"
+#include "controllers/policy/load_sharing.hpp"
 #include "controllers/policy/observer.hpp"
 
 namespace go2 {
@@ -27,11 +28,13 @@ class LearnedController final : public Controller {
 
  private:
   bool accept(std::span<const float> outputs);
+  Output step_leaning(double now_s, const Situation& situation, const Joints* others_targets_rad);
   Output step_upright(double now_s, const Situation& situation, const Joints* others_targets_rad);
   Joints action_behind(const Joints& targets_rad) const;
   std::span<const float> observe(double now_s, const Situation& situation, const Joints& last_action);
 
   double timeout_s_, period_s_, delay_s_, stride_s_;
+  bool shares_load_;
   std::vector<JointSpec> joints_, held_;
   ControllerTraits traits_;
   Observer observer_;
@@ -42,6 +45,7 @@ class LearnedController final : public Controller {
   uint32_t late_results_ = 0;
   Joints action_{}, targets_rad_{};
   Lean lean_;
+  LoadSharing load_sharing_;
 };
 
 }  // namespace go2

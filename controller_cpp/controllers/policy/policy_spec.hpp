@@ -122,11 +122,13 @@ struct PolicySpec {
   std::vector<JointSpec> held;  ///< The robot's other joints, which stay at their defaults.
   Abilities abilities;
   PostureRanges postures;
+  bool shares_load = false;
 
   bool observes(Term term) const;
   bool needs_map() const { return observes(Term::map); }
   bool knows_damage() const { return observes(Term::joint_lost) || observes(Term::joint_failed); }
 };
-GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held, abilities, postures);
+GO2_FIELDS(PolicySpec, period_s, action_delay_s, joints, commands, inputs, model, held, abilities, postures,
+           shares_load);
 
 }  // namespace go2

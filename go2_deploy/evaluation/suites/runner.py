@@ -56,7 +56,7 @@ def run_suite(
     if cluster and (plan.request.live or record):
         raise InputError("--cluster runs in lockstep and keeps no files, so it cannot go with --live or --record")
     if plan.request.live:
-        ros_environment.prepare()
+        ros_environment.prepare(starts_every_node=True)
         if domain + worker_count - 1 > MAX_DOMAIN:
             raise InputError(
                 f"--domain {domain}: each live worker takes the next domain, and the last one is {MAX_DOMAIN}"

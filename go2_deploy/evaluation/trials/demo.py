@@ -15,6 +15,7 @@ from go2_deploy.evaluation.trials.run_plan import RunPlan
 from go2_deploy.evaluation.trials.tasks import Cross
 from go2_deploy.policy.bundle import load_bundle, require_pair
 from go2_deploy.policy.lineup import lineup_for
+from go2_deploy.runtime import ros_environment
 from go2_deploy.runtime.stack import Plan, running
 from go2_deploy.runtime.usage import Meter
 from go2_deploy.sim.scene import load_scene
@@ -37,6 +38,8 @@ def run_demo(
         yaw_deg = math.degrees(task.heading_rad(scene)) if scene.origin.yaw_deg is None else scene.origin.yaw_deg
         plan = replace(plan, start=str(scene.origin.model_copy(update={"yaw_deg": yaw_deg})))
     length_m = task.lane(scene).length_m
+    if plan.ros:
+        ros_environment.prepare(starts_every_node=True)
     with running(plan, tell) as stack, live_rig(stack) as rig:
         meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
         run = Run(rig, lambda run: show(rig.telemetry(), run.figures["distance_m"], length_m))
