@@ -16,8 +16,10 @@ constexpr Vec3 kWarmNm{4.3, 4.3, 8.2};
 constexpr double kDescentGain = 40, kFastestNPerS = 30, kMostAddedN = 45;
 /// No foot is pushed aside by more than this share of its load, nor left with less than a light one.
 constexpr double kAsideShare = 0.2, kFullLoadN = 60, kLightLoadN = 12, kPenaltyPerN = 0.15;
-/// A foot that moves this far against the others is slipping, or has no ground under it.
-constexpr double kGivesWayM = 0.012;
+/// A foot that moves this far against the others is creeping off an edge, or has no ground under it.
+constexpr double kGivesWayM = 0.005;
+/// A policy feels its legs flex, and may answer that by leaning farther and farther.
+constexpr double kTrunkStraysM = 0.03;
 
 bool stands_still(const Situation& now) {
   const auto slow = [](double speed) { return std::abs(speed) < kStillJointSpeed; };
@@ -99,7 +101,7 @@ void LoadSharing::step(const Situation& situation, MotorCommand& motors) {
     if (still_s_ < kBeginsAfterS) began_m_[leg] = legs[leg].foot;
     moved_m[leg] = legs[leg].foot - began_m_[leg];
   }
-  if (longest(among_the_feet(moved_m, legs)) > kGivesWayM) gave_way_ = true;
+  if (longest(among_the_feet(moved_m, legs)) > kGivesWayM || longest(moved_m) > kTrunkStraysM) gave_way_ = true;
 
   if (still_s_ >= kBeginsAfterS && !gave_way_) {
     const ForEachFoot next_n = cooler(added_n_, legs, torque_nm_, state.orientation.normalized().unrotate({0, 0, 1}));

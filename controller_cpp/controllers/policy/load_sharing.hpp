@@ -19,7 +19,7 @@ class LoadSharing {
   ForEachFoot began_m_{};  ///< Where the feet were when it began.
   Joints torque_nm_{};     ///< Smoothed.
   double still_s_ = 0;
-  bool gave_way_ = false;  ///< A foot has, so nothing is added until the robot has moved again.
+  bool gave_way_ = false;  ///< A foot or the trunk has, so nothing is added until the robot has moved again.
 };
 
 }  // namespace go2
