@@ -2,6 +2,7 @@
 
 import json
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -161,6 +162,9 @@ def test_without_a_gpu_cuda_is_refused(go2, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
     monkeypatch.setattr("warp.is_cuda_available", lambda: False)
     go2("train", "level", "--backend=warp").refused("but Warp does not", status=3)
+    monkeypatch.setattr("warp.is_cuda_available", lambda: True)
+    monkeypatch.setattr("warp.get_device", lambda name: SimpleNamespace(arch=61))
+    go2("train", "level", "--backend=warp").refused("Turing", status=3)
 
 
 def test_an_overflow_of_contacts_ends_the_episode_and_is_warned_of_once(monkeypatch):
@@ -168,5 +172,7 @@ def test_an_overflow_of_contacts_ends_the_episode_and_is_warned_of_once(monkeypa
     env = twins(load_recipe("level").policy, courses("flat"), 2, "blind", ONE_BATCH)[1]
     env.start({})
     with pytest.warns(Go2Warning, match="Warp's room") as warned:
-        falls = [env.step(*np.zeros((2, 2, 12))).fell for _ in range(20)]
-    assert np.sum(falls) == env.divergences > 2 and [each.category for each in warned].count(Go2Warning) == 1
+        steps = [env.step(*np.zeros((2, 2, 12))) for _ in range(20)]
+    assert not any(step.fell.any() for step in steps)
+    assert sum(step.cut.sum() for step in steps) >= env.divergences > 2
+    assert [each.category for each in warned].count(Go2Warning) == 1

@@ -15,6 +15,9 @@ from go2_deploy.train.contract import Contract
 from go2_deploy.train.stage import Stage
 from go2_deploy.train.world import World
 
+_TURING = 75
+"""Its compute capability, times ten."""
+
 
 def _quiet_warp() -> ModuleType:
     import warp
@@ -71,4 +74,6 @@ def machine_for(
             "--device cuda: PyTorch finds a GPU, but Warp does not. Its NVIDIA driver may be too old for Warp. "
             "Warp also runs, slowly, with --device cpu."
         )
+    if device == "cuda" and _quiet_warp().get_device("cuda").arch < _TURING:
+        raise SetupError("--device cuda: Warp needs a GPU of the Turing generation or a newer one.")
     return Machine(backend, device, worlds)

@@ -76,6 +76,7 @@ class MujocoRobots:
             motors.change_joints(model, [model.joint(name).id for name in JOINTS], changes)
         mujoco.mj_setConst(model, mujoco.MjData(model))
         self._motors = motors.motor_specs(kind, _torque_limits_nm(policy), [1.0] * len(JOINTS))
+        self.overflowed: Bools = np.zeros(count, dtype=bool)
         self._strength = np.ones((count, len(JOINTS), 1))
         self.nominal_joints = {name: getattr(model, field)[6:] for name, field in motors.MODEL_FIELDS.items()}
         self.joint_range_rad = np.array([model.joint(name).range for name in JOINTS])

@@ -57,7 +57,7 @@ class MujocoWarp(MujocoRobots):
         self._host = {name: np.repeat(getattr(source, name)[None], count, 0) for name, source in sources.items()}
         self._host["strength"] = self._strength
         self._bind(self._host.__getitem__)
-        self._written, self._overflowed = np.ones(count, dtype=bool), np.zeros(count, dtype=bool)
+        self._written = np.ones(count, dtype=bool)
         self._warned = False
         self.copies = Counter[str]()
         """How many have gone to the device, and to the host."""
@@ -74,7 +74,7 @@ class MujocoWarp(MujocoRobots):
         return np.asarray(self._host[name])
 
     def _restart(self, ids: Indices) -> None:
-        self._qvel[ids] = self.torque[ids] = self._overflowed[ids] = 0
+        self._qvel[ids] = self.torque[ids] = self.overflowed[ids] = 0
 
     def _changed(self, ids: Indices, moved: bool = False) -> None:
         self._written[ids], data = True, self._scratch
@@ -109,12 +109,12 @@ class MujocoWarp(MujocoRobots):
         self._written[:] = False
 
     def _note_overflows(self, overflowed: Bools) -> None:
-        self._overflowed |= overflowed
+        self.overflowed |= overflowed
         if overflowed.any() and not self._warned:
             self._warned = True
             warn(
                 f"A robot had more than Warp's room of {MOST_CONTACTS} contacts or {MOST_CONSTRAINTS} constraints. "
-                "Such an episode ends as a fall, and the curve train/divergences counts them."
+                "Such an episode is cut short, and the curve train/divergences counts them."
             )
 
     def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
@@ -138,4 +138,4 @@ class MujocoWarp(MujocoRobots):
 
     def diverged(self) -> Bools:
         """A robot with more contacts than there is room for counts too."""
-        return np.asarray(self._overflowed | self._too_fast())
+        return np.asarray(self.overflowed | self._too_fast())

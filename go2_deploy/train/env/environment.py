@@ -242,7 +242,8 @@ class Env:
         self.curriculum.count_step(motion.command, motion.twist)
         low = (motion.height_m < 0.09) & (self._rising_s <= 0)
         fell = (motion.gravity[:, 2] > _FALLEN_GRAVITY_Z) | low | (motion.vertical_speed < -3.5) | diverged
-        timed_out = (self.steps_left <= 0) & ~fell
+        fell &= ~self.robots.overflowed
+        timed_out = ((self.steps_left <= 0) | self.robots.overflowed) & ~fell
         self._log_tasks(fell)
         if len(ended := np.flatnonzero(fell | timed_out)):
             self._end(ended, fell)
