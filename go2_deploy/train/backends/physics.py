@@ -65,6 +65,10 @@ class Physics(Protocol):
     def fixed_contacts(self) -> FixedContacts | None: ...
 
     @property
+    def overflowed(self) -> Bools:
+        """Those that the engine had no room for, perhaps because of another robot's contacts."""
+
+    @property
     def foot_position(self) -> Floats:
         """A copy."""
 
