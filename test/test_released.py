@@ -12,7 +12,7 @@ import torch
 import yaml
 from support import ROOT
 
-from go2_deploy import _core, read_recording
+from go2_deploy import _core, read_recording, run_trial
 from go2_deploy.base.settings import load_settings
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import lineup_for
@@ -20,7 +20,6 @@ from go2_deploy.policy.trace import first_difference, read_trace
 from go2_deploy.recording.reader import opened
 from go2_deploy.sim.scene import load_scene
 from go2_deploy.train.checkpoint import Checkpoint
-from go2_deploy.trials.trial import run_trial
 from go2_deploy.viewer.recorded import read_recorded
 
 RELEASED = ROOT / "test/released"
@@ -146,3 +145,24 @@ def test_an_mpc_bundle_keeps_its_hash_and_crosses_a_kerb():
     bundle = str(RELEASED / "mpc-bundle")
     assert load_bundle(bundle).sha256 == "1c31aca165529c58867f8c6ac1dc59b7633fb31c79535f8d75bfa2e806bece6f"
     assert run_trial("kerb", bundle, 0.5, [0], None, None, lambda _: None)["crossed"] == 1
+
+
+def test_a_run_whose_recipe_is_gone_is_exported_and_trained_further(go2, tmp_path):
+    (tmp_path / "old").mkdir()
+    shutil.copy(RELEASED / "blind-brisk.pt", tmp_path / "old")
+    assert go2("train", "old", "--export").status == 0
+    assert load_bundle("old/bundles/stage.blind-brisk").description.inputs[0].name == "history"
+
+    stage = {"name": "more", "method": "ppo", "actor": "blind", "start_from": "old/blind-brisk.pt", "export": "more"}
+    stage |= {"transitions": 16, "robots": 2, "steps": 8, "minibatches": 1, "learning_rate": 1e-6}
+    recipe = {"world": {"tasks": {"level": {"terrain": "flat", "drive": "free"}}}, "stages": [stage]}
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(recipe))
+    assert go2("train", "more.yaml", "--threads=1").status == 0
+    before, after = (Checkpoint.load(tmp_path / path).actor for path in ("old/blind-brisk.pt", "runs/more/more.pt"))
+    assert 0 < max((before[name] - after[name]).abs().max() for name in before) < 1e-4
+    history = json.loads((tmp_path / "runs/more/bundles/more/training.json").read_text())["stages"]
+    assert [each["stage"]["name"] for each in history] == ["blind-brisk", "more"]
+
+    stage["actor"] = "student"
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(recipe))
+    go2("train", "more.yaml", "--out=other").refused("blind-brisk.pt", "another actor")

@@ -135,7 +135,7 @@ def test_some_maps_are_too_high_or_low_and_the_rest_are_true():
 
 def test_robots_see_the_same_on_any_number_of_threads():
     def seen(threads):
-        env = Env(load_recipe("stairs-ideal").world, POLICY, 21, "student", seed=1, threads=threads)
+        env = Env(load_recipe("direct").world, POLICY, 21, "student", seed=1, threads=threads)
         env.start({"stairs-forward": [0.8]})
         env.robots.velocity[:, 0] = 2
         steps = [(env.step(*np.zeros((2, 21, 12))).reward, env.observe()) for _ in range(15)]
@@ -356,7 +356,7 @@ def test_a_hard_push_cuts_the_return_and_waives_the_gaits_style():
 @pytest.mark.parametrize("name", [name for name in resources.shipped("policies") if not name.endswith("mpc")])
 def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came_from(tmp_path, name):
     """The earliest were saved by earlier releases, with fewer keys."""
-    recipe = load_recipe({"limp": "limp", "direct": "stairs-ideal"}.get(name, "stairs"))
+    recipe = load_recipe(name if name in ("limp", "direct") else "fleet")
     stages = {stage.name: stage for stage in recipe.stages}
     stored = torch.load(ROOT / ("checkpoints/limp/steady.pt" if name == "limp" else "test/released/checkpoint.pt"))
     for record in json.loads((load_bundle(name).folder / "training.json").read_text())["stages"]:
@@ -366,7 +366,7 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
         assert saved_state(recipe, stage, tmp_path).transitions == 7
 
 
-@pytest.mark.parametrize("name", ["stairs", "stairs-ideal", "limp"])
+@pytest.mark.parametrize("name", ["stairs", "limp"])
 def test_every_kept_checkpoint_is_a_finished_stage_of_its_recipe(name):
     recipe, folder = load_recipe(name), ROOT / "checkpoints" / name
     kept = [stage for stage in recipe.stages if (folder / f"{stage.name}.pt").exists()]
@@ -375,7 +375,7 @@ def test_every_kept_checkpoint_is_a_finished_stage_of_its_recipe(name):
 
 
 def test_a_diverged_robot_is_reset_and_counted():
-    env = Env(load_recipe("stairs-ideal").world, POLICY, 4, "teacher", 0, 1)
+    env = Env(load_recipe("direct").world, POLICY, 4, "teacher", 0, 1)
     env.start({})
     env.robots.joint_vel[2] = 1e12
     result = env.step(np.zeros((4, 12)), np.zeros((4, 12)))

@@ -1,7 +1,7 @@
 """`go2 train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,12 +10,32 @@ from go2_deploy.cli import options, training_progress
 from go2_deploy.cli.console import messages
 from go2_deploy.errors import InputError, choices_hint
 
+if TYPE_CHECKING:
+    from go2_deploy.train.stage import Stage
+
 _OF_TRAINING = ("threads", "backend", "device", "worlds")
+
+
+def _chosen(stages: list["Stage"], wanted: list[str] | None, source: str) -> list["Stage"]:
+    names = [each.name for each in stages]
+    for name in wanted or []:
+        if name not in names:
+            raise InputError(f"{source}: no stage '{name}'. {choices_hint(name, names)}")
+    return [each for each in stages if not wanted or each.name in wanted]
+
+
+def _export(stages: list["Stage"], folder: Path, named: bool) -> None:
+    from go2_deploy.train import whole_run
+
+    for line in whole_run.export_as_it_is(stages, folder, named):
+        messages.print(line)
 
 
 def train(
     context: typer.Context,
-    recipe: Annotated[str, typer.Argument(help="A shipped recipe's name, or a YAML file.")] = "stairs",
+    recipe: Annotated[
+        str, typer.Argument(help="A shipped recipe's name or a YAML file. With --export, also a run's folder.")
+    ] = "stairs",
     out: Annotated[Path | None, typer.Option(help="The run's folder.", show_default="runs/RECIPE")] = None,
     stage: Annotated[list[str] | None, typer.Option(help="Only this stage; repeatable.")] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the stages' resolved settings, and stop.")] = False,
@@ -35,18 +55,22 @@ def train(
         options.refuse_unused(context, "with --show", "export", *_OF_TRAINING)
     if export:
         options.refuse_unused(context, "with --export", *_OF_TRAINING)
+    if export and not resources.shipped_path(recipe, "recipes") and Path(recipe).is_dir():
+        options.refuse_unused(context, "with a run's folder", "out")
+        training_progress.require_trainer()
+        from go2_deploy.train.whole_run import stages_in
+
+        _export(_chosen(stages_in(Path(recipe)), stage, recipe), Path(recipe), named=bool(stage))
+        return
     plan = load_recipe(recipe)
     folder = out or Path("runs") / Path(recipe.removeprefix(resources.SHIPPED)).stem
-    names = [each.name for each in plan.stages]
-    for name in stage or []:
-        if name not in names:
-            raise InputError(f"{recipe}: no stage '{name}'. {choices_hint(name, names)}")
+    stages = _chosen(plan.stages, stage, recipe)
     if not show or any(folder.glob("*.pt")):
         training_progress.require_trainer()
         from go2_deploy.train.resuming import with_the_runs_motors
 
         plan = with_the_runs_motors(plan, recipe, folder)
-    stages = [each for each in plan.stages if not stage or each.name in stage]
+        stages = _chosen(plan.stages, stage, recipe)
     if show:
         print(plan.shown(stages), end="")
         return
@@ -54,8 +78,7 @@ def train(
     from go2_deploy.train.backends.machine import machine_for
 
     if export:
-        for line in whole_run.export_as_it_is(stages, folder, named=bool(stage)):
-            messages.print(line)
+        _export(stages, folder, named=bool(stage))
         return
     machine = machine_for(backend, device, worlds)
     whole_run.require_ready(plan, stages, folder, machine)

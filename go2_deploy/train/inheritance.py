@@ -11,7 +11,7 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.train import real_robots
 from go2_deploy.train.contract import Contract
 from go2_deploy.train.env import rewards
-from go2_deploy.train.stage import Stage
+from go2_deploy.train.stage import Stage, is_checkpoint_file
 from go2_deploy.train.world import Randomisation, Task, World, is_scene_file
 
 NOT_INHERITED = (
@@ -79,6 +79,8 @@ def _located_stage(stage: object, folder: Path, source: str) -> Document:
     for key in ("from_bundle", "teacher_bundle"):
         if stage.get(key) is not None:
             located[key] = str(resources.find("policy", str(stage[key]), "policies", folder).absolute())
+    if is_checkpoint_file(stage.get("start_from")):
+        located["start_from"] = str((folder / reading.at_home(stage["start_from"])).resolve())
     return located
 
 
@@ -138,6 +140,8 @@ def _whole_world(world: Document, source: str) -> World:
 
 def _inherited(stage: Document, earlier: dict[str, Document], source: str) -> Document:
     """The settings that hold wherever the stage states none."""
+    if is_checkpoint_file(stage.get("start_from")):
+        stage = stage | {"start_from": None}
     for key in ("start_from", "like"):
         if stage.get(key) is not None and str(stage[key]) not in earlier:
             raise InputError(f"{source}: '{stage[key]}' is no earlier stage. {choices_hint(str(stage[key]), earlier)}")

@@ -14,7 +14,7 @@ from go2_deploy.train.env import rewards
 from go2_deploy.train.env.own_scene import scene_hash
 from go2_deploy.train.recipe import Recipe, load_recipe
 from go2_deploy.train.run_folder import checkpoint_path
-from go2_deploy.train.stage import Stage
+from go2_deploy.train.stage import Stage, is_checkpoint_file
 from go2_deploy.train.world import World, is_scene_file
 
 _FREE_TO_CHANGE = (
@@ -123,7 +123,8 @@ def earlier_state(recipe: Recipe, stage: Stage, folder: Path, name: str) -> Chec
     """The checkpoint of another stage, which this one learns from."""
     path = checkpoint_path(folder, name)
     if not path.exists():
-        raise InputError(f"stage '{stage.name}' needs {path}. Train the stage '{name}' first.")
+        cure = "There is no such file." if is_checkpoint_file(name) else f"Train the stage '{name}' first."
+        raise InputError(f"stage '{stage.name}' needs {path}. {cure}")
     state = Checkpoint.load(path)
     _follow_scenes(state, scenes_of(stage.world))
     its = state.settings
@@ -133,6 +134,8 @@ def earlier_state(recipe: Recipe, stage: Stage, folder: Path, name: str) -> Chec
     changed = [f"policy.{key}" for key in changed if key not in ("vx", "vy", "wz", "uneven_speed")]
     own_terms = ours["policy"]["observations"]
     changed += [f"plugins.{term}" for term in own_terms if its["plugins"].get(term) != ours["plugins"][term]]
+    if is_checkpoint_file(name) and its["stage"]["actor"] != stage.actor:
+        changed.append("actor")
     if its["bundles"].get("from_bundle") != ours["bundles"].get("from_bundle"):
         changed.append("from_bundle")
     if changed:

@@ -6,7 +6,7 @@ from go2_deploy.policy.description import AXES
 from go2_deploy.train.borrowed import BorrowedContract, load_teacher
 from go2_deploy.train.contract import Contract, Layers
 from go2_deploy.train.env import rewards
-from go2_deploy.train.stage import Stage
+from go2_deploy.train.stage import Stage, is_checkpoint_file
 from go2_deploy.train.world import Randomisation, World
 
 
@@ -18,6 +18,7 @@ def _misfit(stage: Stage) -> str | None:
         "it has both 'teacher' and 'teacher_bundle'": stage.teacher and stage.teacher_bundle,
         "'from_bundle' keeps that bundle's network, so leave out 'actor'": stage.from_bundle and not borrowed,
         "the actor 'bundle' needs 'from_bundle'": borrowed and not (stage.from_bundle or stage.start_from),
+        "a tuned bundle goes on from its export, with 'from_bundle'": borrowed and is_checkpoint_file(stage.start_from),
         "it imitates, so it needs a 'teacher' or a 'teacher_bundle'": imitates
         and not (stage.teacher or stage.teacher_bundle),
         "a bundle's network has actions of its own, so only a 'teacher_bundle' can teach it": borrowed
@@ -36,7 +37,8 @@ def stages_fit_together(stages: list[Stage], source: str) -> None:
     for place, stage in enumerate(stages):
         where = f"{source}, stage '{stage.name}'"
         reliefs = [(name, "blind") for name in stage.relief_teachers.values()]
-        for name, actor in [(stage.teacher, "teacher"), (stage.start_from, stage.actor), *reliefs]:
+        start_from = None if is_checkpoint_file(stage.start_from) else stage.start_from
+        for name, actor in [(stage.teacher, "teacher"), (start_from, stage.actor), *reliefs]:
             fitting = [each.name for each in stages[:place] if each.actor == actor]
             if name is not None and name not in fitting:
                 raise InputError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")

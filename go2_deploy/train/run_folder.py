@@ -10,12 +10,13 @@ from go2_deploy.base import formats, writing
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import DESCRIPTION_FILE, MODEL_FILE, TRAINING_FILE
 from go2_deploy.train.checkpoint import Checkpoint
+from go2_deploy.train.stage import is_checkpoint_file
 
 _NOT_A_RECORD = (OSError, ValueError, LookupError, TypeError)
 
 
 def checkpoint_path(folder: Path, stage_name: str) -> Path:
-    return folder / f"{stage_name}.pt"
+    return Path(stage_name) if is_checkpoint_file(stage_name) else folder / f"{stage_name}.pt"
 
 
 def best_path(folder: Path, stage_name: str) -> Path:
@@ -85,14 +86,15 @@ def best_of(folder: Path, stage_name: str) -> Checkpoint | None:
 
 def lineage(folder: Path, state: Checkpoint) -> list[Checkpoint]:
     """A checkpoint, after those of all the stages that it learned from."""
-    found: dict[str, Checkpoint] = {}
+    found: dict[Path, Checkpoint] = {}
 
-    def visit(each: Checkpoint) -> None:
+    def visit(each: Checkpoint, its_folder: Path) -> None:
         for source in ("teacher", "standing_teacher", "push_teacher", "start_from"):
             name = each.settings["stage"].get(source)
-            if name and name not in found and checkpoint_path(folder, name).exists():
-                visit(Checkpoint.load(checkpoint_path(folder, name)))
-        found[each.settings["stage"]["name"]] = each
+            path = checkpoint_path(its_folder, name or "")
+            if name and path not in found and path.exists():
+                visit(Checkpoint.load(path), path.parent)
+        found[checkpoint_path(its_folder, each.settings["stage"]["name"])] = each
 
-    visit(state)
+    visit(state, folder)
     return list(found.values())

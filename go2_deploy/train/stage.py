@@ -15,6 +15,11 @@ ActorKind = Literal["teacher", "student", "blind", "bundle"]
 _OF_PPO = ("target_kl", "discount", "trace_decay", "balance_tasks", "entropy", "recovery_noise", "imitation", "ease_in")
 
 
+def is_checkpoint_file(name: object) -> bool:
+    """No stage's name has a dot."""
+    return str(name).endswith(".pt")
+
+
 class Later(Schema):
     """A turn in a stage's curriculum, to what the policy still does badly."""
 
@@ -43,7 +48,8 @@ class Stage(Schema):
     cpu_minutes: Positive | None = None
     """Ends the stage after this much CPU time, if that comes first."""
     start_from: str | None = None
-    """The stage whose network it goes on training."""
+    """The stage whose network it goes on training. It may also be the `.pt` file of another run, relative to the
+    recipe, which gives no settings."""
     from_bundle: str | None = None
     """A bundle whose network it goes on training: a shipped name, or a folder relative to the recipe."""
     like: str | None = None

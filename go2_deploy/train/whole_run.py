@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from go2_deploy.base import schemas
 from go2_deploy.errors import InputError
 from go2_deploy.train import resuming, run_folder
 from go2_deploy.train.algorithms.networks import Borrowed
@@ -10,7 +11,7 @@ from go2_deploy.train.backends.machine import Machine
 from go2_deploy.train.checkpoint import Checkpoint
 from go2_deploy.train.export import export
 from go2_deploy.train.recipe import Recipe
-from go2_deploy.train.stage import Stage
+from go2_deploy.train.stage import Stage, is_checkpoint_file
 
 
 def _bundle_path(folder: Path, name: str) -> Path:
@@ -26,6 +27,8 @@ def require_ready(recipe: Recipe, stages: list[Stage], folder: Path, machine: Ma
         run_folder.require_own_files(folder, stage.name)
         if stage.export:
             run_folder.require_own_bundle(_bundle_path(folder, stage.export), folder)
+        if is_checkpoint_file(stage.start_from):
+            resuming.earlier_state(recipe, stage, folder, str(stage.start_from))
         if stage.from_bundle:
             Borrowed(recipe.policy_of(stage))
 
@@ -39,6 +42,17 @@ def export_to(name: str, stage: Stage, state: Checkpoint, folder: Path) -> str:
         f"Wrote {bundle}, after {state.transitions:,} transitions. "
         f"ONNX differs from PyTorch by at most {difference:.1e}."
     )
+
+
+def stages_in(folder: Path) -> list[Stage]:
+    """As its checkpoints state them, for a run whose recipe is gone."""
+    stages = []
+    for path in sorted(folder.glob("*.pt")):
+        if "." not in path.stem:
+            settings = Checkpoint.load(path).settings
+            stated = settings["stage"] | {"name": path.stem, "world": settings["world"]}
+            stages.append(schemas.validate(Stage, stated, path))
+    return stages
 
 
 def export_as_it_is(stages: list[Stage], folder: Path, named: bool) -> Iterator[str]:
