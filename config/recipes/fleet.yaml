@@ -1,31 +1,45 @@
-# Goes on from `stairs`, on the range of real Go2s.
+# The shipped `student` and `blind`. It goes on from `stairs`, on the range of real Go2s.
 format: 2
 extends: shipped:stairs
 stages:
+  # Only the trials' contact model resists a turning foot, so more robots get that one.
   - name: carry
     start_from: feel
-    transitions: 8_820_000
+    transitions: 15_000_000
     action_std: 0.23
-    score_every: 2_000_000
+    score_every: 4_000_000
+    export: fleet-blind
     world:
       fleet: true
       follow_failures: 0.2
-      randomise: {payload_kg: [0, 5.5], payload_at_m: [[-0.15, 0.15], [-0.04, 0.04], [0.08, 0.14]]}
-      rewards: {heat: -0.3, mean_velocity: 4, mean_yaw_rate: 2, action_change: -0.09, over_a_hole: -3}
+      randomise: &loads {payload_kg: [0, 5.5], payload_at_m: [[-0.15, 0.15], [-0.04, 0.04], [0.08, 0.14]], elliptic_cone_share: 0.4}
+      rewards: {heat: -0.4, haste: -4.5, mean_velocity: 4, mean_yaw_rate: 2.6, action_change: -0.09, over_a_hole: -3}
       tasks:
         stairs: {share: 0.08}
-        high-stairs: {share: 0.26, min_level: 0.8, max_level: 1.08}
+        high-stairs: {share: 0.28, min_level: 0.8, max_level: 1.08}
         stairs-back: {share: 0.2}
         stairs-side: {share: 0.08}
-        slots: {terrain: slots, drive: forward, share: 0.05, min_level: 0.7, max_speed: 0.6, stop_share: 0.1}
+        slots: &slots {terrain: slots, drive: forward, share: 0.05, min_level: 0.3, max_speed: 0.6, stop_share: 0.1}
         level: {share: 0.06}
-        slow: {terrain: flat, drive: free, share: 0.04, min_level: 1, max_speed: 0.3, max_push_m_s: 0.1}
-  # Only the trials' contact model resists a turning foot, so more robots get that one.
-  - name: heed
-    start_from: carry
-    transitions: 9_500_000
-    export: fleet-blind
+        slow: &slow {terrain: flat, drive: free, share: 0.06, min_level: 1, max_speed: 0.3, max_push_m_s: 0.1}
+  - name: bear
+    start_from: take-care
+    transitions: 8_000_000
+    action_std: 0.22
     world:
-      randomise: {elliptic_cone_share: 0.45}
-      rewards: {haste: -4.5, mean_yaw_rate: 2.6}
-      tasks: {high-stairs: {share: 0.28}, slots: {min_level: 0.3}, slow: {share: 0.06}}
+      fleet: true
+      follow_failures: 0.2
+      randomise: *loads
+      rewards: {heat: -0.3, haste: -3.5, mean_velocity: 3, mean_yaw_rate: 2, action_change: -0.085, kick: -7}
+      tasks: &harder
+        {high-stairs: {share: 0.16, min_level: 0.9, max_level: 1.25}, high-descents: {share: 0.06}, stairs-side: {share: 0.1},
+         gaps: {share: 0.09, min_level: 1, max_level: 1.8}, rough: {share: 0.05}, slots: *slots, slow: *slow}
+  - name: watch
+    start_from: see
+    teacher: bear
+    standing_teacher: carry
+    push_teacher: carry
+    transitions: 3_000_000
+    learning_rate: 1e-3
+    world: {fleet: true, randomise: *loads, tasks: *harder}
+    export: fleet-student
