@@ -45,6 +45,26 @@ def test_a_wall_and_a_brink_are_marked_where_they_are(tmp_path, segment, from_m)
     assert beams[np.isfinite(beams)] == pytest.approx(1.5, abs=0.15)
 
 
+@pytest.mark.parametrize("flight", ["rise_m: 0.18, tread_m: 0.28", "rise_m: -0.2, tread_m: 0.25"])
+def test_no_beam_marks_a_flight_that_the_robot_is_on(tmp_path, flight):
+    (tmp_path / "s.yaml").write_text(f"segments: [{{type: flat, length_m: 1}}, {{type: stairs, steps: 10, {flight}}}]")
+    rig = ready_rig("student", tmp_path / "s.yaml")
+    for _ in range(130):
+        rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
+        base = rig.truth().base
+        ranges_m = scan_ranges(rig.lockstep.grid(), rig.status().odometry, _core.Abilities(gap_m=0.2))
+        marked = np.isfinite(ranges_m)
+        aside_m = base.position.y + ranges_m[marked] * np.sin(base.orientation.yaw() + BEARINGS_RAD[marked])
+        assert (np.abs(aside_m) > 1.1).all()  # its sides are at 1.5 m
+    assert base.position.x > 3
+
+
+@pytest.mark.parametrize("depth_m", [0.2, 0.5])
+def test_a_trench_is_not_taken_for_stairs(tmp_path, depth_m):
+    beams = ranges_ahead(tmp_path, f"{{type: trench, length_m: 0.3, depth_m: {depth_m}}}", 0.95)[-1]
+    assert beams == pytest.approx(1.5, abs=0.15)
+
+
 def test_the_top_of_a_flight_is_no_obstacle(tmp_path):
     assert not np.isfinite(ranges_ahead(tmp_path, "{type: stairs, steps: 4}, {type: flat, length_m: 2}", 3)).any()
 

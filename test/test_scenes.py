@@ -21,7 +21,7 @@ def built(*segments, **keys):
 @pytest.mark.parametrize("name", resources.shipped("scenes"))
 def test_every_shipped_scene_has_a_start_and_a_goal(name):
     scene = load_scene(name)
-    assert heights(scene, [0]) == pytest.approx(0)
+    assert scene.ground_under([(0, 0, 2)]) == pytest.approx([0])
     assert math.hypot(*scene.route_m()[-1]) > 0.5
 
 

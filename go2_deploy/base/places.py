@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from go2_deploy.base import schemas
 from go2_deploy.base.schemas import Schema
@@ -11,6 +11,16 @@ from go2_deploy.errors import InputError
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Point = tuple[Coordinate, Coordinate]
 START_FORM = "X,Y[,YAW[,Z]]"
+GOAL_FORM = "X,Y[,Z]"
+
+
+def _two_or_three(place: tuple[float, ...]) -> tuple[float, ...]:
+    if len(place) not in (2, 3):
+        raise ValueError("expected [x, y], or [x, y, z] with the height of a floor")
+    return place
+
+
+Place = Annotated[tuple[Coordinate, ...], AfterValidator(_two_or_three)]
 
 
 class Origin(Schema):
@@ -32,8 +42,8 @@ class Route(Schema):
     """What is given replaces the scene's own."""
 
     start: Origin | None = None
-    waypoints_m: Annotated[list[Point], Field(max_length=1000)] = []
-    goal_m: Point | None = None
+    waypoints_m: Annotated[list[Place], Field(max_length=1000)] = []
+    goal_m: Place | None = None
 
 
 def _numbers(text: str, source: str, form: str, most: int) -> list[float]:
@@ -52,6 +62,6 @@ def parse_start(text: str, source: str = "--start") -> Origin:
 
 def parse_route(start: str | None = None, goals: list[str] | tuple[str, ...] | None = None) -> Route:
     """From the flags. All goals but the last are waypoints."""
-    points = [_numbers(goal, "--goal", "X,Y", 2) for goal in goals or ()]
+    points = [_numbers(goal, "--goal", GOAL_FORM, 3) for goal in goals or ()]
     route = {"start": None if start is None else parse_start(start), "waypoints_m": points[:-1]}
     return schemas.validate(Route, route | {"goal_m": points[-1] if points else None}, "--goal")

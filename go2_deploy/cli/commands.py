@@ -15,6 +15,7 @@ from go2_deploy.cli import (
     operate,
     policy,
     processes,
+    scene,
     suite,
     train,
     trial,
@@ -61,6 +62,7 @@ app.command()(export.export)
 app.command()(view.render)
 app.command()(bench.bench)
 app.add_typer(policy.app, name="policy")
+app.add_typer(scene.app, name="scene")
 app.command()(train.train)
 processes.add_to(app)
 app.command(hidden=True)(launching.launch_needs)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from go2_deploy.base import plugins, reading
-from go2_deploy.base.places import START_FORM
+from go2_deploy.base.places import GOAL_FORM, START_FORM
 from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.robots import catalogue
@@ -178,7 +178,8 @@ Start = Annotated[
     str | None, typer.Option(metavar=START_FORM, help="Where the robot starts, in m and degrees. Z chooses a floor.")
 ]
 Goal = Annotated[
-    list[str] | None, typer.Option(metavar="X,Y", help="In place of the scene's goal. Repeat it to give a route.")
+    list[str] | None,
+    typer.Option(metavar=GOAL_FORM, help="In place of the scene's goal. Z chooses a floor. Repeat it to give a route."),
 ]
 Speed = Annotated[
     str | None, typer.Option(metavar="N|max", help="Run on simulated time, this many times as fast as real time.")

@@ -119,7 +119,7 @@ def up(
         bool, typer.Option("--viewer-drive", help="With --hardware: let the viewer drive.")
     ] = False,
     publish_map: Annotated[
-        bool, typer.Option("--publish-map", help="Publish the scene as /map, and map -> odom, for Nav2.")
+        bool, typer.Option("--publish-map", help="Publish the robot's floor as /map, and map -> odom, for Nav2.")
     ] = False,
     start: options.Start = None,
     speed: options.Speed = None,

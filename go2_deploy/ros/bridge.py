@@ -15,10 +15,9 @@ from rclpy.node import Node
 from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller
-from go2_deploy.base.settings import Settings
-from go2_deploy.recording import ros_messages
+from go2_deploy.base.settings import Payload, Settings
 from go2_deploy.robots.catalogue import GO2, Robot
-from go2_deploy.ros import camera
+from go2_deploy.ros import camera, description
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
 from go2_deploy.ros.ground_truth import GroundTruth
@@ -88,12 +87,14 @@ class _Inputs:
 class _Outputs:
     """Publishes at the pace of the controller's reports, on a thread apart from the commands."""
 
-    def __init__(self, node: Node, parameters: Parameters, inputs: _Inputs, stamps: Stamps, job: Job) -> None:
+    def __init__(
+        self, node: Node, parameters: Parameters, inputs: _Inputs, stamps: Stamps, job: Job, payload: Payload | None
+    ) -> None:
         self._inputs = inputs
         self._stamps = stamps
-        mounts = ros_messages.mounts(job.robot) | (camera.MOUNTS if job.camera else {})
+        mounts = description.mounts(job.robot, payload) | (camera.MOUNTS if job.camera else {})
         self._status = Status(node, inputs.commands)
-        self._state = State(node, parameters, inputs.commands, stamps, mounts, job.robot)
+        self._state = State(node, parameters, inputs.commands, stamps, mounts, description.urdf(job.robot, payload))
         self._terrain = Terrain(node, parameters, stamps, job.domain)
         self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
@@ -139,7 +140,7 @@ def run(settings: Settings, job: Job) -> dict[str, Any]:
         choice = PolicyChoice(node, domain)
         parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
         inputs = _Inputs(node, Commands(node, parameters, controller, job.ranges), controller)
-        outputs = _Outputs(node, parameters, inputs, stamps, job)
+        outputs = _Outputs(node, parameters, inputs, stamps, job, settings.sim.payload)
         command_threads = process.threads()
         with serving(node, parameters, domain), ThreadPoolExecutor(2) as threads:
             try:

@@ -22,17 +22,32 @@ if TYPE_CHECKING:
 _STALE_S = 0.1
 
 
-def _scene_map(scene: "Scene", stamped: Header, max_step_m: float) -> OccupancyGrid:
-    from go2_deploy.sim.occupancy import CELL_M, occupancy
+class _StoreyMap:
+    """Publishes the map of the storey that the robot is on."""
 
-    cells, corner = occupancy(scene, max_step_m)
-    info = MapMetaData(
-        resolution=CELL_M,
-        width=cells.shape[1],
-        height=cells.shape[0],
-        origin=Pose(position=Point(x=float(corner[0]), y=float(corner[1]))),
-    )
-    return OccupancyGrid(header=stamped, info=info, data=array.array("b", cells.tobytes()))
+    def __init__(self, node: Node, scene: "Scene", stamped: Header, max_step_m: float) -> None:
+        from go2_deploy.sim.occupancy import CELL_M, Maps
+
+        self._maps = Maps(scene, max_step_m)
+        self._grids = []
+        for storey, z in enumerate(self._maps.heights_m):
+            cells = self._maps.cells[storey]
+            x, y = self._maps.corner_m
+            origin = Pose(position=Point(x=x, y=y, z=z))
+            info = MapMetaData(resolution=CELL_M, width=cells.shape[1], height=cells.shape[0], origin=origin)
+            self._grids.append(OccupancyGrid(info=info, data=array.array("b", cells.tobytes())))
+        self._publisher = node.create_publisher(OccupancyGrid, "map", messages.LATCHED)
+        self._publish(self._maps.start_storey, stamped)
+
+    def _publish(self, storey: int, stamped: Header) -> None:
+        self._storey = storey
+        self._grids[storey].header = stamped
+        self._publisher.publish(self._grids[storey])
+
+    def follow(self, base: _core.Vec3, stamped: encoded.Header) -> None:
+        storey = self._maps.storey_at(base.x, base.y, base.z, self._storey)
+        if storey != self._storey:
+            self._publish(storey, messages.as_message(stamped))
 
 
 class GroundTruth:
@@ -48,23 +63,19 @@ class GroundTruth:
         self._stamps, self._parameters, self._frame = stamps, parameters, parameters["global_frame_id"]
         self._simulator, self._topic = Simulator(domain), messages.Topic(node, Odometry, "ground_truth/odom")
         self._transforms = transforms if scene else None
-        if scene:
-            grid = _scene_map(
-                scene,
-                messages.as_message(stamps.now(self._frame)),
-                parameters["max_step_height"],
-            )
-            node.create_publisher(OccupancyGrid, "map", messages.LATCHED).publish(grid)
+        stamped = messages.as_message(stamps.now(self._frame))
+        self._map = _StoreyMap(node, scene, stamped, parameters["max_step_height"]) if scene else None
 
     def publish(self, status: _core.Status) -> None:
-        localising = self._transforms and self._transforms.wanted
-        fresh = (localising or self._topic.wanted) and self._simulator.poll()
+        fresh = (self._map or self._topic.wanted) and self._simulator.poll()
         truth = self._simulator.nearest(status.state.tick_ms / 1e3) if fresh else None
         if truth is None or abs(truth.time_s - status.state_time_s) > _STALE_S:
             return
         self._topic.offer(self._odometry, truth)
-        if self._transforms and localising:
-            stamped = self._stamps.header(self._frame, status.state_time_s)
+        stamped = self._stamps.header(self._frame, status.state_time_s)
+        if self._map:
+            self._map.follow(truth.base.position, stamped)
+        if self._transforms and self._transforms.wanted:
             odometry_frame = {self._parameters["odom_frame_id"]: frames.odom_in_map(truth, status)}
             self._transforms.publish(encoded.transforms(stamped, odometry_frame))
 

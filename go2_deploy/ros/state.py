@@ -11,7 +11,7 @@ from std_msgs.msg import Float32MultiArray, String
 from go2_deploy import _core
 from go2_deploy.recording import frames
 from go2_deploy.recording import ros_messages as encoded
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.messages import Stamps, Topic
@@ -32,14 +32,13 @@ class State:
         commands: Commands,
         stamps: Stamps,
         mounts: dict[str, _core.Pose],
-        robot: Robot,
+        urdf: str,
     ) -> None:
         self._stamps, self._parameters, self._commands = stamps, parameters, commands
         self._footprint_frame = parameters["footprint_frame_id"]
         self._base_frame, self._odom_frame = parameters["base_frame_id"], parameters["odom_frame_id"]
         self.transforms = Transforms(node, encoded.transforms(stamps.now(self._base_frame), mounts))
-        description = encoded.urdf(robot)
-        node.create_publisher(String, "robot_description", messages.LATCHED).publish(String(data=description))
+        node.create_publisher(String, "robot_description", messages.LATCHED).publish(String(data=urdf))
         self._odometry, self._joints = Topic(node, Odometry, "odom"), Topic(node, JointState, "joint_states")
         self._imu, self._forces = Topic(node, Imu, "imu"), Topic(node, Float32MultiArray, "foot_forces")
         self._applied, self._limit = Topic(node, TwistStamped, "cmd_vel_applied"), Topic(node, String, "cmd_vel_limit")

@@ -15,6 +15,7 @@ PART_MARK = " #"
 """In a geom's name, it parts what users call a thing from the number of one piece of it."""
 _FAR_M, _SEAM_M = 1e4, 1e-4
 _STEEP_NORMAL_Z = 0.3
+_SPOT_M = 0.1
 _BOX_NORMALS = np.vstack([np.eye(3), -np.eye(3)])
 
 
@@ -155,6 +156,12 @@ class Floors:
         layers = np.nan_to_num(np.abs(heights - z), nan=np.inf).argmin(axis=0)
         return np.take_along_axis(heights, layers[None], axis=0)[0]
 
+    def solid_at(self, z: float) -> Bools:
+        """For each cell, whether something fills this height."""
+        solid = np.zeros(self.heights.shape[1], bool)
+        solid[self._cells[(self._bottoms < z) & (self._tops > z)]] = True
+        return solid
+
     def solid_between(self, low_z: float, high_z: float, cells: Indices) -> str | None:
         """What to call the thing that most fills these heights over these cells, if any does."""
         filling = self._geoms[(self._bottoms < high_z) & (self._tops > low_z) & np.isin(self._cells, cells)]
@@ -180,3 +187,9 @@ class Floors:
             layers, cells = np.divmod(np.unique(layers * rows * columns + beside[side, at]), rows * columns)
             reached[layers, cells] = True
         return reached
+
+
+def floors_at(data: mujoco.MjData, geoms: Indices, x: float, y: float) -> Floats:
+    """The heights of one place's floors, from the lowest up."""
+    heights = Floors(data.model, data, geoms, Grid(np.zeros(1), np.zeros(1), _SPOT_M, (x, y))).heights[:, 0]
+    return heights[np.isfinite(heights)]

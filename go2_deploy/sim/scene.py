@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.robots.go2.model import simplified_spec
 from go2_deploy.robots.models import built_in_spec
 from go2_deploy.sim import _sim, actuators, contacts, meshes, payload, robot_parts, ros_map
+from go2_deploy.sim.floors import floors_at
+from go2_deploy.sim.goals import Goal, marked, stated
 from go2_deploy.sim.mjcf import Mjcf, blaming, read_mjcf, require_finite_assets
 from go2_deploy.sim.physics_options import SOLVER_OPTIONS, cap_time_step, merge_options
 from go2_deploy.sim.sites import reach, site
@@ -44,8 +47,8 @@ class Scene:
     built_in_robot: bool = False
     """A user's own robot keeps its joints, whatever `sim.motors` is."""
     origin: Origin = _AT_ZERO
-    waypoints_m: tuple[tuple[float, float], ...] | None = None
-    goal_m: tuple[float, float] | None = None
+    waypoints_m: tuple[tuple[float, ...], ...] | None = None
+    goal_m: tuple[float, ...] | None = None
     """These two replace the model's sites."""
     extent: reach.Extent | None = None
     """Of a user's site, without the level ground that it is given."""
@@ -82,7 +85,7 @@ class Scene:
         data = self.at_rest()
         origin = reach.start_in(self.extent, data, self.terrain_geoms(), scene.origin)
         onward = [*(scene.waypoints_m or ()), scene.goal_m] if scene.goal_m else []
-        reach.review(self.extent, data, self.terrain_geoms(), origin, onward)
+        reach.review(self.extent, data, self.terrain_geoms(), origin, [(x, y) for x, y, *_ in onward])
         return replace(scene, origin=origin)
 
     def at_rest(self) -> mujoco.MjData:
@@ -110,22 +113,57 @@ class Scene:
                 raise InputError(f"{self.source}: the sites '{name}' and '{other}' have the same number")
         return [name for _, name in numbered]
 
-    def route_m(self) -> list[tuple[float, float]]:
+    def _stated_goal(self, data: mujoco.MjData, name: str, place: tuple[float, ...]) -> tuple[str, Goal]:
+        x, y, *height = place
+        if not height:
+            return name, Goal((x, y))
+        try:
+            return name, stated(name, (x, y), height[0], floors_at(data, self.terrain_geoms(), x, y))
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}") from None
+
+    def _marked_goal(self, data: mujoco.MjData, site_name: str) -> tuple[str, Goal]:
+        x, y, z = data.site(site_name).xpos.tolist()
+        name = f"the site '{site_name}'"
+        if self.model.body_weldid[self.model.site(site_name).bodyid[0]]:  # as on a deck, whose height changes
+            return name, Goal((x, y))
+        return name, marked((x, y), z, floors_at(data, self.terrain_geoms(), x, y))
+
+    @property
+    def _site_names(self) -> list[str]:
+        return [self.model.site(index).name for index in range(self.model.nsite)]
+
+    @cached_property
+    def _named_goals(self) -> list[tuple[str, Goal]]:
+        data = self.at_rest()
+        if self.waypoints_m is None:
+            route = [self._marked_goal(data, name) for name in self._waypoint_sites(self._site_names)]
+        else:
+            route = [self._stated_goal(data, f"waypoint {n}", place) for n, place in enumerate(self.waypoints_m, 1)]
+        if self.goal_m:
+            route.append(self._stated_goal(data, "the goal", self.goal_m))
+        elif "goal" in self._site_names:
+            route.append(self._marked_goal(data, "goal"))
+        return route
+
+    def goal_heights_m(self) -> list[float]:
+        """Of the floors that the route names, if there is one."""
+        return [goal.floor_z for _, goal in self._named_goals if goal.floor_z is not None]
+
+    def goals(self) -> list[Goal]:
         """The waypoints and then the goal. A model's are its sites `waypoint_1`, `waypoint_2` and so on, and `goal`."""
-        places = enumerate(self.at_rest().site_xpos)
-        sites = {self.model.site(i).name: (float(x), float(y)) for i, (x, y, _) in places}
-        if not self.goal_m and "goal" not in sites:
+        if not self.goal_m and "goal" not in self._site_names:
             own = 'add <site name="goal" pos="X Y Z"/> to its worldbody' if self.source.suffix.lower() == ".xml" else ""
             raise InputError(f"{self.source}: a crossing needs a goal. Give --goal X,Y{f', or {own}' if own else ''}.")
-        if self.waypoints_m is None:
-            route = [(f"the site '{name}'", sites[name]) for name in self._waypoint_sites(sites)]
-        else:
-            route = [(f"waypoint {number}", point) for number, point in enumerate(self.waypoints_m, start=1)]
-        route.append(("the goal", self.goal_m) if self.goal_m else ("the site 'goal'", sites["goal"]))
-        for (_, before), (name, after) in pairwise([("", (self.origin.x_m, self.origin.y_m)), *route]):
-            if math.dist(before, after) < 0.3:
-                raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it")
-        return [point for _, point in route]
+        route = self._named_goals
+        for (_, before), (name, after) in pairwise([("", Goal((self.origin.x_m, self.origin.y_m))), *route]):
+            if math.dist(before.xy_m, after.xy_m) < 0.3:
+                raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it, as seen from above")
+        return [goal for _, goal in route]
+
+    def route_m(self) -> list[tuple[float, float]]:
+        """The x and y of each of `goals`."""
+        return [goal.xy_m for goal in self.goals()]
 
     def ground_under(self, points: Iterable[Sequence[float]]) -> list[float | None]:
         """The height of the first surface below each point."""

@@ -11,7 +11,8 @@ from go2_deploy.base import formats, plugins, schemas
 from go2_deploy.base.places import Coordinate, Point, Route
 from go2_deploy.base.schemas import BY_TYPE, Schema
 from go2_deploy.errors import InputError
-from go2_deploy.sim import limits, walls
+from go2_deploy.sim import fittings, limits, walls
+from go2_deploy.sim.walls import Panel
 
 Length = Annotated[float, Field(gt=0, le=200)]
 Height = Annotated[float, Field(ge=-1, le=1)]
@@ -22,6 +23,8 @@ _DEPTH_M = 0.3
 _ROW_DEPTH_M = 0.1
 """A row may stand on an upper floor, and must not show through it."""
 _TREAD_THICKNESS_M = 0.04
+_WAIST_M = 0.1
+"""How far each part of a hollow row goes below its lower neighbour."""
 _DECK_MASS_KG = 1e5
 
 
@@ -37,15 +40,20 @@ class _Site:
         """Frame, start, end and top of what stands on the floor, whose height is known only at the end."""
         self.own_geoms = self.own_cells = 0
         """What users' segments have added."""
+        self.hollow = False
+        self._first_z = 0.0
 
     def begin_at(self, x: float, y: float, z: float, yaw_rad: float) -> None:
         self.x, self.z, self.lowest_z, self._yaw_rad = 0.0, z, z, yaw_rad
+        self._first_z = z
         self.frame = self.body.add_frame(pos=[x, y, 0], quat=[math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)])
 
     def fill(self, ground_z: float, depth_m: float) -> None:
-        for frame, x0, x1, top_z in self.blocks:
+        tops_z = [self._first_z, *(block[3] for block in self.blocks), self.z]
+        for index, (frame, x0, x1, top_z) in enumerate(self.blocks):
+            bottom_z = min(tops_z[index : index + 3]) - _WAIST_M if self.hollow else self.lowest_z - depth_m
             if top_z > ground_z + 1e-6:
-                self.box(frame, x0, x1, self.lowest_z - depth_m, top_z)
+                self.box(frame, x0, x1, bottom_z, top_z)
 
     def move(self, length_m: float, rise_m: float = 0.0) -> None:
         self.x += length_m
@@ -296,10 +304,13 @@ class Row(Schema):
     heading_deg: float = 0.0
     floor_m: Coordinate = 0.0
     width_m: Width = 1.2
+    hollow: bool = False
+    """It is not filled down to its lowest point, so that there is room under it."""
     segments: Annotated[list[Segment], Field(min_length=1, max_length=200)]
 
     def build(self, spec: mujoco.MjSpec, body: mujoco.MjsBody) -> _Site:
         site = _Site(spec, body, self.width_m / 2)
+        site.hollow = self.hollow
         site.begin_at(*self.from_m, self.floor_m, math.radians(self.heading_deg))
         for each in self.segments:
             each.build(site)
@@ -309,7 +320,7 @@ class Row(Schema):
 _Rooms = Annotated[list[walls.Room], Field(max_length=500)]
 _Walls = Annotated[list[walls.Wall], Field(max_length=2000)]
 _Doors = Annotated[list[walls.Door], Field(max_length=500)]
-SHAPES = frozenset(("segments", "rows", "rooms", "walls"))
+SHAPES = frozenset(("segments", "rows", "rooms", "walls", "boxes", "railings"))
 """The keys of which a terrain needs one."""
 
 
@@ -325,6 +336,9 @@ class Terrain(Route):
     rooms: _Rooms = []
     walls: _Walls = []
     doors: _Doors = []
+    boxes: Annotated[list[fittings.Box], Field(max_length=2000)] = []
+    holes: Annotated[list[fittings.Hole], Field(max_length=200)] = []
+    railings: Annotated[list[fittings.Railing], Field(max_length=500)] = []
 
     @property
     def has_shapes(self) -> bool:
@@ -338,13 +352,22 @@ class Terrain(Route):
             if getattr(self, key) != Terrain.model_fields[key].default:
                 raise ValueError(f"{key} has no effect without segments")
         extents = [_extent(self.segments, self.width_m), *(_extent(row.segments, row.width_m) for row in self.rows)]
-        extents.append((len(walls.standing(self.rooms, self.walls, self.doors)), 0))
+        extents.append((len(self._panels(min([0.0, *(room.floor_m for room in self.rooms)]))), 0))
+        extents += [(railing.balusters + 1, 0) for railing in self.railings]
         if excess := limits.excess(*map(sum, zip(*extents, strict=True))):
             raise ValueError(excess)
         return self
 
     def _without_shapes(self) -> "Terrain":
         raise ValueError(f"'segments' is missing. A terrain needs at least one of {', '.join(sorted(SHAPES))}")
+
+    def _panels(self, ground_z: float) -> list[Panel]:
+        """Raises `ValueError` for a door that fits no wall, or a hole that meets no floor."""
+        slabs = list(walls.raised_floors(self.rooms, ground_z))
+        for index, hole in enumerate(self.holes):
+            slabs = hole.cut(f"holes[{index}]", slabs)
+        boxes = [box.panel(f"boxes[{index}]") for index, box in enumerate(self.boxes)]
+        return [*slabs, *walls.standing(self.rooms, self.walls, self.doors), *boxes]
 
     def _course(self, spec: mujoco.MjSpec, body: mujoco.MjsBody) -> _Site:
         site = _Site(spec, body, self.width_m / 2)
@@ -367,6 +390,7 @@ class Terrain(Route):
         spec.worldbody.add_geom(name="floor", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 0.05], pos=[0, 0, floor_z])
         for site, depth_m in sites:
             site.fill(floor_z, depth_m)
-        standing = walls.standing(self.rooms, self.walls, self.doors)
-        walls.add_panels(body, [*walls.raised_floors(self.rooms, floor_z), *standing])
+        walls.add_panels(body, self._panels(floor_z))
+        for index, railing in enumerate(self.railings):
+            railing.add_to(body, f"railings[{index}]")
         return spec

@@ -13,7 +13,7 @@ from go2_deploy.base.places import Coordinate, Point
 from go2_deploy.base.schemas import Range, Schema
 from go2_deploy.sim.floors import PART_MARK
 
-_Size = Annotated[float, Field(ge=0.01, le=50)]
+Size = Annotated[float, Field(ge=0.01, le=50)]
 
 WALL_HEIGHT_M = 2.5
 _SLAB_M = 0.1
@@ -75,8 +75,8 @@ class Panel:
 
 class _Built(Schema):
     floor_m: Coordinate = 0.0
-    height_m: _Size = WALL_HEIGHT_M
-    thickness_m: _Size = 0.1
+    height_m: Size = WALL_HEIGHT_M
+    thickness_m: Size = 0.1
 
     def _panel(self, name: str, start: tuple[float, float], end: tuple[float, float], overhang_m: float) -> Panel:
         heading_rad = math.atan2(end[1] - start[1], end[0] - start[0])
@@ -135,8 +135,8 @@ class Door(Schema):
     """An opening in each wall that runs through its middle."""
 
     at_m: Point
-    width_m: _Size = 1.0
-    height_m: _Size = 2.1
+    width_m: Size = 1.0
+    height_m: Size = 2.1
     threshold_m: Annotated[float, Field(ge=0, le=1)] = 0.0
     floor_m: Coordinate | None = None
     """Without it, the door is on the lowest storey, and on the higher floor of the two sides."""

@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 from go2_deploy import _core
+from go2_deploy.sim.goals import Goal
 
 
 def _clipped(value: float, limit: float) -> float:
@@ -13,13 +14,19 @@ def _clipped(value: float, limit: float) -> float:
 class Lane:
     def __init__(
         self,
-        route_m: list[tuple[float, float]],
+        goals: list[Goal],
         facing_rad: float = 0.0,
         start_m: tuple[float, float] = (0.0, 0.0),
         turns_first: bool = False,
     ) -> None:
         """`facing_rad` is the robot's heading against the lane's: pi to walk backward."""
-        self._legs, self._leg, self._facing_rad = list(pairwise([start_m, *route_m])), 0, facing_rad
+        self._goals = goals
+        self._legs = list(pairwise([start_m, *(goal.xy_m for goal in goals)]))
+        self._leg = 0
+        self._facing_rad = facing_rad
+        self._arrived = False
+        self.missed: Goal | None = None
+        """One that the robot has passed on another floor."""
         self._turns_first = turns_first
         self._lengths_m = [math.dist(*leg) for leg in self._legs]
         self.length_m = sum(self._lengths_m)
@@ -42,9 +49,18 @@ class Lane:
 
     def progress_m(self, pose: _core.Pose) -> float:
         """Also moves on to the next leg of the route, once the robot has finished this one."""
-        if self._leg + 1 < len(self._legs) and self._along_and_left_m(pose)[0] >= self._lengths_m[self._leg]:
-            self._leg += 1
+        if not self._arrived and self._along_and_left_m(pose)[0] >= self._lengths_m[self._leg]:
+            self._pass_a_goal(pose)
         return sum(self._lengths_m[: self._leg]) + self._along_and_left_m(pose)[0]
+
+    def _pass_a_goal(self, pose: _core.Pose) -> None:
+        goal = self._goals[self._leg]
+        if not goal.is_level_with(pose.position.z):
+            self.missed = goal
+        if self._leg + 1 < len(self._legs):
+            self._leg += 1
+        else:
+            self._arrived = True
 
     def aside_m(self, pose: _core.Pose) -> float:
         return abs(self._along_and_left_m(pose)[1])

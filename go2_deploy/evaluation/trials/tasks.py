@@ -40,7 +40,7 @@ class Stop(Schema):
 
 
 def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], swing_height_m: float = 0.0) -> bool:
-    """False if the robot is stuck. Time spent at stops does not count."""
+    """False if the robot is stuck, or on the wrong floor. Time spent at stops does not count."""
     start_m, stopped_s, pending = lane.progress_m(run.truth.base), 0.0, sorted(stops, key=lambda stop: stop.at_m)
     progress_m = start_m
     speed = min(speed, run.max_speed)
@@ -60,6 +60,10 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
         distance_m = min(progress_m, to_m) - start_m
         mean_speed = distance_m / max(run.time_s - stopped_s, 1e-3)
         run.figures |= {"distance_m": distance_m, "mean_speed": mean_speed, "speed_share": mean_speed / speed}
+        if lane.missed:
+            x, y = lane.missed.xy_m
+            run.note(f"passed x = {x:.2f}, y = {y:.2f} on another floor than z = {lane.missed.floor_z:.2f}")
+            return False
     return True
 
 
@@ -100,7 +104,7 @@ class Cross(Schema):
 
     def lane(self, scene: Scene) -> Lane:
         facing_rad, at = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways, scene.origin
-        return Lane(scene.route_m(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
+        return Lane(scene.goals(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
 
     def heading_rad(self, scene: Scene) -> float:
         return self.lane(scene).heading_rad

@@ -13,7 +13,7 @@ from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.base.places import Origin
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.go2.model import Geom
-from go2_deploy.sim.floors import Floors, Grid, bounds
+from go2_deploy.sim.floors import Floors, Grid, bounds, floors_at
 from go2_deploy.sim.sites.placing import UNITS_HINT, in_a_yaml, origin_key, size_in_words
 
 _BESIDE_M = 2.0
@@ -95,13 +95,6 @@ def _corners(data: mujoco.MjData, geoms: Indices) -> tuple[Floats, Floats]:
     return bounds(data.model, data.geom_xpos[geoms], data.geom_xmat[geoms].reshape(-1, 3, 3), geoms)
 
 
-def _floors_z(data: mujoco.MjData, geoms: Indices, start: Origin) -> Floats:
-    """From the lowest up."""
-    spot = Grid(np.zeros(1), np.zeros(1), _CELL_M, (start.x_m, start.y_m))
-    heights = Floors(data.model, data, geoms, spot).heights[:, 0]
-    return heights[np.isfinite(heights)]
-
-
 def _nearest(heights: Floats, z: float) -> float:
     return float(heights[np.abs(heights - z).argmin()]) if len(heights) else math.nan
 
@@ -110,7 +103,7 @@ def start_in(extent: Extent, data: mujoco.MjData, geoms: Indices, start: Origin)
     """A scan's origin is at the scanner, so the floor is below it even if the top of the ceiling is nearer."""
     if not extent.has_own_ground or start.z_m is not None:
         return start
-    floors_z = _floors_z(data, geoms, start)
+    floors_z = floors_at(data, geoms, start.x_m, start.y_m)
     below_z = floors_z[floors_z < _SAME_FLOOR_M]
     if not len(below_z) or _nearest(floors_z, 0) in below_z:
         return start
@@ -126,7 +119,7 @@ def review(
     gap_m = _gaps_m(places, extent.bounds_m[0, :2], extent.bounds_m[1, :2]).min()
     if gap_m > (_BESIDE_M if onward else _WITHOUT_A_GOAL_M):
         raise _never_met(extent, f"{gap_m:,.0f} m from the {'route' if onward else 'start'}", may_be_scaled=True)
-    ground_z = _nearest(_floors_z(data, geoms, start), start.z_m or 0.0)
+    ground_z = _nearest(floors_at(data, geoms, start.x_m, start.y_m), start.z_m or 0.0)
     if extent.bounds_m[0, 2] > ground_z + _OVERHEAD_M:
         raise _never_met(extent, f"{extent.bounds_m[0, 2] - ground_z:,.1f} m above the start", may_be_scaled=False)
     if extent.bounds_m[1, 2] < ground_z - _SAME_FLOOR_M:
@@ -138,7 +131,7 @@ def review(
     if extent.has_own_ground and not len(own):
         warn(f"{extent.file}: it shows no ground, so the robot has level ground at its lowest height.")
         return
-    own_floors_z = _floors_z(data, own, start)
+    own_floors_z = floors_at(data, own, start.x_m, start.y_m)
     on_its_ground = (np.abs(own_floors_z - ground_z) < _SAME_FLOOR_M).any()
     above_z = own_floors_z[own_floors_z > ground_z]
     underneath = len(above_z) and not on_its_ground
