@@ -153,6 +153,13 @@ def test_stairs_and_a_ramp_between_the_same_floors_are_two_links(scene_of):
     ]
 
 
+def test_a_long_ramp_is_free_to_its_top_though_there_is_room_under_it(scene_of):
+    flat = "{type: flat, length_m: 3}"
+    maps = Maps(scene_of(f"segments: [{flat}, {{type: ramp, angle_deg: 4.8, length_m: 18}}, {flat}]"), 0.25)
+    assert [each.kind for each in maps.flights] == ["ramp"]
+    assert {cell(maps, 0, x, 0) for x in np.arange(0, 23, 0.05)} == {FREE}
+
+
 def test_a_room_without_stairs_has_a_map_and_a_roof_has_none(scene_of):
     maps = Maps(scene_of(TWO_ROOMS + "boxes: [{at_m: [1, 0], size_m: [6, 4, 0.2], floor_m: 5.2}]"), 0.25)
     assert maps.heights_m == pytest.approx([0, 2.7]) and not maps.flights

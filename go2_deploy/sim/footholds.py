@@ -1,8 +1,10 @@
 """Every place of a grid where a foot could stand, on any floor, and the steps that join them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -57,7 +59,7 @@ class Footholds:
         below = stack[self.z[stack] <= z]
         return int(below[-1]) if len(below) else self.none
 
-    def around(self, combine: np.ufunc, values: np.ndarray, cells: int) -> np.ndarray:
+    def around(self, combine: np.ufunc, values: NDArray[Any], cells: int) -> NDArray[Any]:
         """Combines each one's value with those of the square that reaches this far from it."""
         for one_way, other_way in (self.beside[:SOUTH], self.beside[SOUTH:]):
             for _ in range(cells):
@@ -70,7 +72,7 @@ class Footholds:
         for side in (EAST, WEST) if diagonal else ():
             yield self.beside[NORTH][self.beside[side]], 2**0.5
 
-    def graph(self, kinds: np.ndarray, diagonal: bool = False) -> sparse.csr_matrix:
+    def graph(self, kinds: NDArray[Any], diagonal: bool = False) -> sparse.csr_matrix:
         """The length of each step between two footholds of one kind. Those of the kind 0, or False, take none."""
         members = np.flatnonzero(kinds[:-1])
         starts, ends, lengths_m = [], [], []
@@ -82,6 +84,6 @@ class Footholds:
         steps = np.concatenate(starts), np.concatenate(ends)
         return sparse.csr_matrix((np.concatenate(lengths_m), steps), shape=(len(self.z), len(self.z)))
 
-    def regions(self, kinds: np.ndarray) -> Indices:
+    def regions(self, kinds: NDArray[Any]) -> Indices:
         """A number for each, which those share that `graph` joins."""
         return np.asarray(csgraph.connected_components(self.graph(kinds), directed=False)[1])

@@ -78,6 +78,7 @@ class Maps:
         self._broad = ground.around(np.logical_or, storeys.roomy, margin)
         self._walked = ground.around(np.logical_or, storeys.reached, margin)
         self._level_of = ground.around(np.maximum, storeys.numbers, margin)
+        self._between = ground.around(np.logical_or, storeys.reached & (storeys.numbers == NO_STOREY), margin)
         self._nearest = np.where(nearest == NO_STOREY, ground.around(np.maximum, nearest, margin), nearest)
         self._shown = [self._footholds_shown(storey) for storey in range(len(self.heights_m))]
         self.cells = [self._drawn(storey) for storey in range(len(self.heights_m))]
@@ -102,7 +103,7 @@ class Maps:
         apart_m = np.where(wanted, np.abs(above_m), np.inf)[ground.by_cell]
         shown = np.take_along_axis(ground.by_cell, apart_m.argmin(axis=0)[None], axis=0)[0]
         shown[np.isinf(apart_m.min(axis=0))] = ground.none
-        hiding = self._walked & (above_m < _STOREY_M) & np.isin(self._level_of, (storey, NO_STOREY))
+        hiding = self._walked & (above_m < _STOREY_M) & (self._between | (self._level_of == storey))
         for layer in ground.by_cell:
             over_m = ground.z[layer] - ground.z[shown]
             shown = np.where(hiding[layer] & (over_m > 0) & (over_m < _STOREY_M), layer, shown)
