@@ -167,13 +167,16 @@ class Go2Navigation(_Go2Env):
     def _left_m(self) -> float:
         return math.dist(self._goal, self.simulation.state.true_position[:2])
 
+    def _has_arrived(self) -> bool:
+        return self._left_m() < _ARRIVED_M and self.simulation.on_goal_floor
+
     def _act(self) -> tuple[float, bool]:
         before_m, velocity = self._left_m(), self._action * np.where(self._action > 0, self._highest, -self._lowest)
         for _ in range(self._periods):
             if self.simulation.step(*velocity).fallen:
                 return _FALL_REWARD, True
-        arrived = self._left_m() < _ARRIVED_M
+        arrived = self._has_arrived()
         return before_m - self._left_m() + _ARRIVAL_REWARD * arrived, arrived
 
     def _info(self) -> Info:
-        return super()._info() | {"is_success": self._left_m() < _ARRIVED_M and not self.simulation.state.fallen}
+        return super()._info() | {"is_success": self._has_arrived() and not self.simulation.state.fallen}

@@ -79,6 +79,8 @@ def _up(given: dict[str, str], flags: tuple[str, ...]) -> list[str]:
 
 def _nodes(given: dict[str, str], users_prefix: str) -> list[Node]:
     command = [_go2(), "launch-needs", f"--policy={_policies(given['policy'])[0]}"]
+    if given["config"]:
+        command.append(f"--config={given['config']}")
     answer = subprocess.run(command, capture_output=True, text=True, check=False)
     if answer.returncode:
         raise RuntimeError(answer.stderr.strip())

@@ -13,7 +13,7 @@ import typer
 import yaml
 from support import ROOT, needs_ros
 
-from go2_deploy.cli.main import app
+from go2_deploy.cli.commands import app
 
 FILES = sorted(ROOT.glob("launch/*.launch.py"))
 HARDWARE = "interface:=lo", "confirmed:=true"
@@ -63,7 +63,9 @@ def test_each_loads_without_our_dependencies_and_its_nodes_stay_on_this_computer
 
 
 @needs_ros
-def test_every_argument_reaches_go2_up():
+def test_every_argument_reaches_go2_up(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.yaml").write_text("sim: {payload: {mass_kg: 1}}")
     values = {"scene": "my office.yaml", "start": "-2,1", "namespace": "dog", "interface": "lo", "config": "a.yaml"}
     switches = "publish_map", "camera", "confirmed", "unchecked", "shadow"
     launched = started(
@@ -75,6 +77,7 @@ def test_every_argument_reaches_go2_up():
     given, rest = as_go2_up_reads(launched)
     assert {name: str(given[name]) for name in values} == values
     assert all(given[name] for name in switches)
+    assert '<link name="payload">' in launched["robot_state_publisher"]["parameters"][0]["robot_description"]
     assert (list(given["policy"]), float(given["speed"]), given["domain"]) == (["mpc", "student"], 2, 3)
     assert rest == ["--ros-args", "--params-file", str(Path.home() / "bridge.yaml")]
     assert launched["rviz2"]["arguments"] == ["-d", str(ROOT / "config/go2.rviz"), "-f", "map"]

@@ -151,6 +151,11 @@ class Simulation:
         """The scene's, as x and y in m."""
         return np.array(self._scene.route_m()[-1])
 
+    @property
+    def on_goal_floor(self) -> bool:
+        """Whether the robot is at the height of the goal's floor. It always is if the goal has no height."""
+        return self._scene.goals()[-1].is_level_with(self.state.true_position[2])
+
     def step(
         self,
         vx: float = 0.0,

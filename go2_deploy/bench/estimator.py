@@ -44,7 +44,7 @@ def _error_m(rig: LockstepRig) -> Floats:
 def two_laps(policy: str, robot: str, seed: int) -> tuple[Floats, float, LockstepRig]:
     """Of `building`, with a true heading: the drift, the distance, and the rig at the end."""
     rig = _ready(policy, _BUILDING, ROBOTS[robot] | {"heading_drift_deg_per_min": 0}, seed)
-    run, lane, before_m = Run(rig), Lane(2 * load_scene(_BUILDING).route_m()), _error_m(rig)
+    run, lane, before_m = Run(rig), Lane(2 * load_scene(_BUILDING).goals()), _error_m(rig)
     while lane.progress_m(run.truth.base) < lane.length_m:
         if run.time_s > _LONGEST_LAPS_S:
             raise Go2Error(f"The {robot} robot is stuck, on seed {seed}")
