@@ -72,7 +72,8 @@ void bind_real_map(py::module_& module) {
   Feed<sdk2::Odometry_>::bind(module, "OdometrySource");
   Feed<sdk2::GridMap_>::bind(module, "GridMapSource");
   py::class_<RealMap>(module, "RealMap")
-      .def(py::init<Mounting, double>(), py::arg("mounting"), py::arg("latency_s"))
+      .def(py::init<Mounting, double, double>(), py::arg("mounting"), py::arg("latency_s"),
+           py::arg("payload_top_m") = 0.0)
       .def(
           "follow",
           [](RealMap& map, const Status& status) {

@@ -9,7 +9,7 @@ namespace go2 {
 GO2_FIELDS(RobotParts, base_body, accelerometer, joints, foot_geoms, torque_limit_nm, leg_of_foot_geom, robot);
 GO2_FIELDS(L1Settings, point_share, frame_rate_hz, latency_s, dropped_share, outage_s, outage_every_s, range_noise_m,
            drift_per_m, right_half_invalid, height_offset_m, frozen_after_m, lost_after_m, mounting, sweep_s, range_m,
-           misplaced);
+           misplaced, payload_top_m);
 GO2_FIELDS(L1Emulator::Traits, point_share, frame_rate_hz, latency_s, dropped_share, range_noise_m, drift_per_m);
 GO2_FIELDS(LikeHardware, mounting, cloud_latency_s);
 GO2_FIELDS(Failure, joint, at_s, strength, locked, flagged);
@@ -69,6 +69,17 @@ void bind_plant(py::module_& module) {
       .def("fail", &Plant::fail, py::arg("failure"))
       .def("resume_at", &Plant::resume_at, py::arg("time_s"))
       .def("pose", &Plant::pose, py::arg("base"), py::arg("q"))
+      .def("bodies", [](Plant& self) { return self.movers().poses(); })
+      .def(
+          "show", [](Plant& self, const Bodies& bodies) { self.movers().show(bodies); }, py::arg("bodies"))
+      .def(
+          "rewind_movers", [](Plant& self, bool running) { self.movers().rewind(running); }, py::arg("running"))
+      .def(
+          "send",
+          [](Plant& self, int body, const Vec3& position, double yaw_rad, double duration_s) {
+            return self.movers().send(body, {duration_s, position, yaw_rad});
+          },
+          py::arg("body"), py::arg("position"), py::arg("yaw_rad"), py::arg("duration_s"))
       .def("mass_kg", &Plant::mass_kg)
       .def("diverged", &Plant::diverged);
 }
@@ -123,6 +134,7 @@ void bind_lockstep(py::module_& module) {
       .def("observation", &Lockstep::observation)
       .def("grid", &Lockstep::grid)
       .def("take_truths", &Lockstep::take_truths)
+      .def("take_bodies", &Lockstep::take_bodies)
       .def("take_clouds", &Lockstep::take_clouds)
       .def_readwrite("scorer", &Lockstep::scorer)
       .def_readwrite("external", &Lockstep::external)

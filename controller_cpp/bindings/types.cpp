@@ -149,6 +149,13 @@ void bind_types(py::module_& module) {
     return Array<float>({static_cast<py::ssize_t>(std::min<size_t>(cloud.count, Cloud::kCapacity)), py::ssize_t{3}},
                         cloud.xyz.data());
   });
+  bind_record<Bodies>(module, "Bodies")
+      .def("rows",
+           [](const Bodies& bodies) {
+             const auto count = static_cast<py::ssize_t>(std::min<size_t>(bodies.count, Bodies::kCapacity));
+             return Array<float>({count, py::ssize_t{Bodies::kNumbers}}, bodies.poses.data());
+           })
+      .attr("CAPACITY") = Bodies::kCapacity;
   bind_record<SimRequest>(module, "SimRequest");
   bind_record<Refusal>(module, "Refusal");
   bind_record<Progress>(module, "Progress");

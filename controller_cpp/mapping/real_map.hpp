@@ -13,7 +13,8 @@ namespace go2 {
 class RealMap {
  public:
   /// `latency_s` is the least time from a cloud's last point to its arrival, which arrivals cannot reveal.
-  RealMap(Mounting mounting, double latency_s) : mounting_(lidar_mounting(mounting)), latency_s_(latency_s) {}
+  RealMap(Mounting mounting, double latency_s, double payload_top_m = 0)
+      : mounting_(lidar_mounting(mounting)), latency_s_(latency_s), mapper_(payload_top_m) {}
 
   void follow(const Trajectory::Sample& sample) { trajectory_.add(sample); }
   /// From now on the map is kept in the frame of a LIO, which had the base at `base` at that time.

@@ -46,7 +46,8 @@ L1Emulator::L1Emulator(const L1Settings& settings, uint64_t seed)
           random_.uniform(settings.dropped_share),
           random_.uniform(settings.range_noise_m),
           Vec3{random_.uniform({-1, 1}), random_.uniform({-1, 1}), random_.uniform({-1, 1})} * settings.drift_per_m},
-      azimuth_rad_(random_.uniform({0, 2 * kPi})) {}
+      azimuth_rad_(random_.uniform({0, 2 * kPi})),
+      mapper_(settings.payload_top_m) {}
 
 void L1Emulator::aim(double now_s, const Quat& orientation) {
   if (!started_ || now_s > outage_s_.high) {
@@ -162,7 +163,7 @@ std::optional<RawCloud> L1Emulator::deliver_raw(double now_s) {
 }
 
 void L1Emulator::forget_map() {
-  mapper_ = {};
+  mapper_ = Mapper(settings_.payload_top_m);
   frame_ = {};
   in_transit_.clear();
   first_position_ = first_position_ - last_position_;

@@ -31,9 +31,10 @@ struct L1Settings {
   double lost_after_m = HUGE_VAL;
 
   Mounting mounting = Mounting::a;
-  Pose misplaced;         ///< Its true turn and shift from that mounting, in the base's axes. The map is not told.
-  double range_m = 20;    ///< To a white wall that it faces.
-  double sweep_s = 0.02;  ///< Points within one sweep are cast from one pose.
+  Pose misplaced;            ///< Its true turn and shift from that mounting, in the base's axes. The map is not told.
+  double range_m = 20;       ///< To a white wall that it faces.
+  double sweep_s = 0.02;     ///< Points within one sweep are cast from one pose.
+  double payload_top_m = 0;  ///< For the mapper.
 };
 
 class L1Emulator {

@@ -23,7 +23,8 @@ Lockstep::Lockstep(const RobotSpec& robot, Plant& plant, const CoreSettings& set
       workers_(robot, onnxruntime_library, lineup),
       lidar_(core_.uses_map() ? std::make_unique<L1Emulator>(lidar, seed) : nullptr),
       like_hardware_(like_hardware),
-      sweep_s_(lidar.sweep_s) {
+      sweep_s_(lidar.sweep_s),
+      payload_top_m_(lidar.payload_top_m) {
   forget_map();
 }
 
@@ -36,7 +37,7 @@ Verdict Lockstep::request(Request request) {
 void Lockstep::forget_map() {
   if (!lidar_) return;
   lidar_->forget_map();
-  if (like_hardware_) real_map_.emplace(like_hardware_->mounting, like_hardware_->cloud_latency_s);
+  if (like_hardware_) real_map_.emplace(like_hardware_->mounting, like_hardware_->cloud_latency_s, payload_top_m_);
 }
 
 const Grid* Lockstep::next_grid(double now_s) {
@@ -95,7 +96,10 @@ const Outputs& Lockstep::step(std::span<const Request> requests, std::optional<u
   const Outputs& outputs = core_.step(now_s, inputs);
   if (log_ != nullptr) {
     log_->add(now_s, inputs, outputs);
-    if (log_->status_time_s() == now_s) truths_.emplace_back(truth).time_s = now_s;
+    if (log_->status_time_s() == now_s) {
+      truths_.emplace_back(truth).time_s = now_s;
+      if (!plant_.movers().bodies().empty()) bodies_.emplace_back(plant_.movers().poses()).time_s = now_s;
+    }
     if (grid != nullptr) clouds_.push_back(lidar_->cloud());
   }
   velocities_.clear();

@@ -45,8 +45,9 @@ class Lockstep {
   /// The latest that the core was given.
   Grid grid() const { return lidar_ ? lidar_->grid() : Grid{}; }
 
-  /// With a log: the truth at each status that it noted, and the lidar's frames. Each is given once.
+  /// With a log: the truth and what moves at each status that it noted, and the lidar's frames. Each is given once.
   std::vector<Truth> take_truths() { return std::exchange(truths_, {}); }
+  std::vector<Bodies> take_bodies() { return std::exchange(bodies_, {}); }
   std::vector<Cloud> take_clouds() { return std::exchange(clouds_, {}); }
 
   Scorer scorer;
@@ -67,10 +68,11 @@ class Lockstep {
   std::unique_ptr<L1Emulator> lidar_;
   std::optional<LikeHardware> like_hardware_;
   std::optional<RealMap> real_map_;
-  double sweep_s_;
+  double sweep_s_, payload_top_m_;
   std::vector<VelocityCommand> velocities_;
   std::optional<Posture> posture_;
   std::vector<Truth> truths_;
+  std::vector<Bodies> bodies_;
   std::vector<Cloud> clouds_;
   std::vector<float> observation_, answer_;
   Job answered_;

@@ -9,10 +9,13 @@ namespace {
 constexpr double kFaceNormalZ = 0.5;
 constexpr double kLoadedN = 5;
 constexpr double kBlack = 0.05;
+/// Assumed: a black surface that faces the lidar returns a point from this far, and a slanted one from less far.
+constexpr double kBlackRangeM = 1.0;
 constexpr double kRingingShare = 1.7;
 /// A held joint gives this much under its rated torque. The rate is the spring's, in rad/s.
 constexpr double kHeldGiveRad = 0.3, kHeldDampingS = 0.01, kHeldRate = 15;
 /// `sim/scene.py` puts every geom that does not collide in group 2.
+constexpr int kUnseenGroup = 2;
 constexpr std::array<mjtByte, mjNGROUP> kSolidGroups{1, 1, 0, 1, 1, 1};
 
 }  // namespace
@@ -26,6 +29,9 @@ Plant::Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const R
       parts_(parts),
       base_position_(data->qpos + model->jnt_qposadr[model->body_jntadr[parts.base_body]]),
       base_velocity_(data->qvel + model->body_dofadr[parts.base_body]),
+      shape_(model, data, parts.base_body),
+      movers_(model, data, parts.base_body),
+      black_material_(mj_name2id(model, mjOBJ_MATERIAL, "surface/black")),
       sensors_(robot.joints, flaws.sensors, seed),
       command_link_({flaws.command_delay_s, flaws.command_delay_s + flaws.command_jitter_s}, flaws.packet_loss, ~seed),
       state_link_({flaws.state_delay_s, flaws.state_delay_s}, flaws.packet_loss, ~seed - 1),
@@ -36,6 +42,9 @@ Plant::Plant(const RobotSpec& robot, const mjModel* model, mjData* data, const R
     temperature_c_[j] = motors_[j].heating_c_per_nm2 > 0 ? flaws.start_temperature_c : 0;
     gears_[j] = Gear(flaws.gears[j]);
   }
+  const int glass = mj_name2id(model, mjOBJ_MATERIAL, "surface/glass");
+  for (int geom = 0; geom < model->ngeom; ++geom)
+    if (glass >= 0 && model->geom_matid[geom] == glass && model->geom_group[geom] == 0) glass_geoms_.push_back(geom);
   if (!robot.must_balance) return;
   held_at_ = vec3_at(base_position_);
   MotorCommand& held = held_.emplace();
@@ -86,6 +95,7 @@ void Plant::step(const MotorCommand& command) {
   });
   command_ = command_link_.pass(command).value_or(command_);
   if (held_) hold_up();
+  movers_.step(shape_);
   const MotorCommand& followed = held_ ? *held_ : command_;
   // A real motor's loop is much faster than the physics' step. Where that would make its damping ring, as on a light
   // wrist, MuJoCo integrates the damping implicitly.
@@ -142,6 +152,13 @@ void Plant::add_touch(const ContactPoint& contact) {
   const int first = contact.first_geom;
   const int second = contact.second_geom;
   if (first < 0 || second < 0 || on_robot(first) == on_robot(second)) return;
+  const int other = on_robot(first) ? second : first;
+  const bool on_a_face = std::abs(contact.normal.z) < kFaceNormalZ;
+  if (shape_.is_person(other)) {
+    touches_.person_n += contact.normal_n;
+  } else if ((on_a_face || contact.position.z > base_position_[2]) && shape_.towers(other)) {
+    touches_.wall_n += contact.normal_n;
+  }
   const auto found = std::ranges::find(parts_.foot_geoms, on_robot(first) ? first : second);
   if (found == parts_.foot_geoms.end()) {
     touches_.other_n += contact.normal_n;
@@ -149,7 +166,8 @@ void Plant::add_touch(const ContactPoint& contact) {
   }
   const int leg = parts_.leg_of_foot_geom[found - parts_.foot_geoms.begin()];
   touches_.foot_normal_n[leg] += contact.normal_n;
-  if (std::abs(contact.normal.z) < kFaceNormalZ) {
+  if (!on_a_face) touches_.trodden[leg] = other;
+  if (on_a_face) {
     touches_.face_n[leg] += contact.normal_n;
   } else if (contact.normal_n > kLoadedN) {
     const Vec3 sliding = point_velocity(first, contact.position) - point_velocity(second, contact.position);
@@ -227,16 +245,20 @@ std::span<const double> Plant::cast(const Vec3& origin, std::span<const Vec3> di
   reflectances_.assign(directions.size(), 0);
   hit_geoms_.resize(directions.size());
   hit_normals_.resize(directions.size());
+  for (const int geom : glass_geoms_) model_->geom_group[geom] = kUnseenGroup;
   // No cut-off: MuJoCo measures it to a geom's centre, which would drop a floor that is far from its own.
   mj_multiRay(model_, data_, &origin.x, &directions[0].x, kSolidGroups.data(), true, parts_.base_body,
               hit_geoms_.data(), ranges.data(), &hit_normals_[0].x, static_cast<int>(directions.size()), mjMAXVAL);
+  for (const int geom : glass_geoms_) model_->geom_group[geom] = 0;
   for (size_t i = 0; i < directions.size(); ++i) {
     const ptrdiff_t geom = hit_geoms_[i];
     if (geom < 0) continue;
     const ptrdiff_t material = model_->geom_matid[geom];
     const float* rgb = material < 0 ? model_->geom_rgba + 4 * geom : model_->mat_rgba + 4 * material;
     const double lightness = std::max((rgb[0] + rgb[1] + rgb[2]) / 3.0, kBlack);
-    reflectances_[i] = lightness * std::abs(dot(directions[i], hit_normals_[i]));
+    const double facing = std::abs(dot(directions[i], hit_normals_[i]));
+    reflectances_[i] = lightness * facing;
+    if (material >= 0 && material == black_material_ && ranges[i] > kBlackRangeM * std::sqrt(facing)) ranges[i] = -1;
   }
   return reflectances_;
 }

@@ -11,6 +11,7 @@
 #include "robots/robot_spec.hpp"
 #include "sim/gear.hpp"
 #include "sim/link.hpp"
+#include "sim/movers.hpp"
 #include "sim/sensors.hpp"
 
 namespace go2 {
@@ -50,6 +51,8 @@ struct Touches {
   std::array<double, kMaxFeet> face_n{};      ///< The part that came from a steep face.
   std::array<double, kMaxFeet> slip_speed{};  ///< Of a loaded sole over the ground, m/s.
   double other_n = 0;                         ///< On anything but a foot.
+  double wall_n = 0, person_n = 0;            ///< On any part. A wall is whatever is too high to be a step.
+  std::array<int, kMaxFeet> trodden{};        ///< The geom under each foot that bears weight.
 };
 
 /// One point at which two geoms press on each other.
@@ -81,12 +84,15 @@ class Plant {
   void resume_at(double time_s);
 
   /// Lidar rays against everything solid but the trunk, which holds the sensor.
+  /// They pass through the material `surface/glass`, and come back from `surface/black` only if it is near.
   /// Returns the share of each ray's light that came back, by the geom's colour and the ray's slant.
   std::span<const double> cast(const Vec3& origin, std::span<const Vec3> directions, std::span<double> ranges);
   /// Moves the robot without simulating, so that rays meet its legs where they really are.
   void pose(const Pose& base, const Joints& q);
 
   const RobotSpec& robot() const { return *robot_; }
+  Movers& movers() { return movers_; }
+  const RobotShape& shape() const { return shape_; }
   const Touches& touches() const { return touches_; }
   const Joints& torque_nm() const { return torque_nm_; }
   const MotorSpec& motor(int joint) const { return motors_[joint]; }
@@ -120,6 +126,10 @@ class Plant {
   std::vector<ContactPoint> engine_contacts_;
   RobotParts parts_;
   mjtNum *base_position_, *base_velocity_;
+  RobotShape shape_;
+  Movers movers_;
+  std::vector<int> glass_geoms_;
+  int black_material_;
   Sensors sensors_;
   PerJoint<Gear> gears_;
   Link<MotorCommand> command_link_;

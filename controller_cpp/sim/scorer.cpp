@@ -9,6 +9,8 @@ constexpr double kSameKickS = 0.1;
 /// Less is a foot that only unloads.
 constexpr double kFootstepM = 0.01;
 constexpr double kSaturatedShare = 0.98;
+constexpr double kSameTouchS = 0.5;
+constexpr double kClearancePeriodS = 0.04, kFarthestWallM = 1, kFarthestPersonM = 5;
 
 double square(double value) { return value * value; }
 
@@ -24,6 +26,7 @@ void Scorer::add_foot(const Plant& plant, int leg) {
   }
   foot.lift_m = std::max(foot.lift_m, plant.foot_z(leg) - foot.ground_z);
   if (touches.foot_normal_n[leg] - touches.face_n[leg] <= kTouchN) return;
+  trodden_.insert(touches.trodden[leg]);
   if (foot.lift_m > kFootstepM) {
     ++tally_.footsteps;
     tally_.lift_m += foot.lift_m;
@@ -53,6 +56,41 @@ void Scorer::add_motors(const Plant& plant, const Joints& torque_limit_nm) {
   }
 }
 
+void Scorer::add_touches(const Touches& touches) {
+  const auto count = [&](double force_n, double& touched_s, uint32_t& total) {
+    if (force_n <= kTouchN) return;
+    total += tally_.time_s - touched_s > kSameTouchS ? 1 : 0;
+    touched_s = tally_.time_s;
+  };
+  count(touches.wall_n, wall_touched_s_, tally_.wall_touches);
+  count(touches.person_n, person_touched_s_, tally_.people_touches);
+}
+
+void Scorer::add_clearances(const RobotShape& robot) {
+  if (tally_.time_s + kTimeSlackS < measured_s_ + kClearancePeriodS) return;
+  measured_s_ = tally_.time_s;
+  for (const int geom : robot.others()) {
+    if (robot.is_person(geom)) {
+      const std::optional<Gap> gap = robot.gap_to(geom, std::min(tally_.people_clearance_m, kFarthestPersonM));
+      if (gap) tally_.people_clearance_m = gap->width_m;
+    } else if (robot.towers(geom) && !trodden_.contains(geom)) {
+      const auto known = wall_clearances_m_.find(geom);
+      const std::optional<Gap> gap =
+          robot.gap_to(geom, known != wall_clearances_m_.end() ? known->second : kFarthestWallM);
+      if (gap) wall_clearances_m_[geom] = gap->width_m;
+    }
+  }
+}
+
+Tally Scorer::tally() const {
+  Tally tally = tally_;
+  for (const auto& [geom, clearance_m] : wall_clearances_m_)
+    if (!trodden_.contains(geom)) tally.wall_clearance_m = std::min(tally.wall_clearance_m, clearance_m);
+  if (tally.wall_touches > 0) tally.wall_clearance_m = 0;
+  if (tally.people_touches > 0) tally.people_clearance_m = 0;
+  return tally;
+}
+
 void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_limit_nm) {
   const Truth truth = plant.truth();
   const Quat& orientation = truth.base.orientation;
@@ -71,6 +109,8 @@ void Scorer::add(const Plant& plant, const Status& status, const Joints& torque_
   tally_.wrongly_named |= status.damage.failed & ~plant.dead();
   tally_.limping_s += status.limping ? kStepS : 0;
   add_motors(plant, torque_limit_nm);
+  add_touches(plant.touches());
+  add_clearances(plant.shape());
 
   const Vec3 velocity = Quat::from_yaw(orientation.yaw()).unrotate(truth.velocity);
   const Twist& asked = status.command.allowed;

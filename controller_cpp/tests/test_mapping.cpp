@@ -71,11 +71,11 @@ TEST_CASE("points on the robot's own legs stay out of the map") {
   CHECK(grid.at(0.61, 0.01).measured());
 }
 
-TEST_CASE("a ray that passes under a cell clears it, but only once the cell is old") {
+TEST_CASE("a single ray that passes under a cell clears it, but only once the cell is old") {
   for (const double later_s : {1.0, 9.0}) {
     const Vec3 lidar{0.3, 0.01, -0.09};
     Mapper mapper;
-    mapper.integrate({.q = kStanding, .origin = lidar, .points = {{0.81, 0.01, 0.2}}});
+    mapper.integrate({.q = kStanding, .origin = lidar, .points = {{0.81, 0.01, -0.09}}});
     mapper.integrate({.time_s = later_s, .q = kStanding, .origin = lidar, .points = {{1.3, 0.01, -0.3}}});
     Grid grid;
     mapper.fill(later_s, grid);

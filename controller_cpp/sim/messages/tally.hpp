@@ -30,10 +30,13 @@ struct Tally {
   double unnoticed_s = 0;              ///< With a dead motor that the controller does not know of.
   JointSet wrongly_named = 0;          ///< Motors that the controller took for dead, and that were not.
   double limping_s = 0;
+  uint32_t wall_touches = 0, people_touches = 0;
+  double wall_clearance_m = HUGE_VAL, people_clearance_m = HUGE_VAL;  ///< The least. Endless if none came near.
 };
 GO2_FIELDS(Tally, time_s, path_m, max_tilt_rad, kicks, footsteps, lift_m, body_contact_s, slip_m, work_j, saturated_s,
            tracking_error2, yaw_rate_error2, estimator_error2, torque2, target_change2, max_joint_speed, map_age_s2,
            map_coverage_s, mapped_s, degraded_s, on_curve_s, over_speed_s, max_temperature_c, sliding_s, lifted_s,
-           least_lift_m, unnoticed_s, wrongly_named, limping_s);
+           least_lift_m, unnoticed_s, wrongly_named, limping_s, wall_touches, people_touches, wall_clearance_m,
+           people_clearance_m);
 
 }  // namespace go2
