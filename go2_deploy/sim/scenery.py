@@ -6,10 +6,13 @@ import zipfile
 import mujoco
 import numpy as np
 
+from go2_deploy.base.arrays import Floats
 from go2_deploy.robots.go2.model import Geom
+from go2_deploy.sim import tracks
 from go2_deploy.sim.scene import Scene
 
 _KINDS = ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh")
+_STARTS = "starts"
 
 
 def pack(scene: Scene) -> bytes:
@@ -27,6 +30,10 @@ def pack(scene: Scene) -> bytes:
         "rgba": model.geom_rgba[geoms],
         "asset": model.geom_dataid[geoms],
     }
+    if len(moving := tracks.moving_bodies(model, scene.parts.base_body)):
+        arrays["starts"] = np.hstack([data.xpos[moving], data.xquat[moving]])
+        owners = model.geom_bodyid[geoms]
+        arrays["mover"] = np.where(np.isin(owners, moving), np.searchsorted(moving, owners), -1)
     for row, (geom, kind, asset) in enumerate(zip(geoms, kinds, arrays["asset"], strict=True)):
         mujoco.mju_mat2Quat(turns[row], data.geom_xmat[geom])
         if model.geom_matid[geom] >= 0:
@@ -57,21 +64,40 @@ def spec_of(packed: bytes) -> mujoco.MjSpec:
                 name=asset, nrow=rows, ncol=columns, size=arrays[f"extent_{asset}"], userdata=arrays[name].ravel()
             )
     geoms = (arrays[name] for name in ("kind", "size", "position", "wxyz", "rgba", "asset"))
-    for kind, size, position, turn, rgba, asset in zip(*geoms, strict=True):
+    bodies = [spec.worldbody.add_body(mocap=True) for _ in arrays.get("starts", ())]
+    if bodies:
+        spec.add_numeric(name=_STARTS, data=arrays["starts"].ravel(), size=arrays["starts"].size)
+    movers = arrays.get("mover", np.full(len(arrays["kind"]), -1))
+    for kind, size, position, turn, rgba, asset, mover in zip(*geoms, movers, strict=True):
         named = {f"{kind}name": str(asset)} if kind in ("mesh", "hfield") else {}
         shape = getattr(Geom, f"mjGEOM_{kind.upper()}")
-        spec.worldbody.add_geom(
+        (bodies[mover] if mover >= 0 else spec.worldbody).add_geom(
             type=shape, size=size, pos=position, quat=turn, rgba=rgba, contype=0, conaffinity=0, **named
         )
     return spec
 
 
 def unpack(packed: bytes) -> mujoco.MjModel:
-    """Every geom is the world body's. Raises `ValueError` if the arrays make no model."""
+    """Every body starts at the origin, so a geom's place in it is that in the world.
+
+    Raises `ValueError` if the arrays make no model.
+    """
     try:
         return spec_of(packed).compile()
-    except (KeyError, AttributeError, EOFError, zipfile.BadZipFile) as error:
+    except (KeyError, AttributeError, IndexError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError(str(error)) from None
+
+
+def place(model: mujoco.MjModel, data: mujoco.MjData, poses: Floats | None) -> None:
+    """Puts the scenery's moving bodies where the rows of a `_core.Bodies` say."""
+    if poses is None or not model.nmocap:
+        return
+    starts = model.numeric(_STARTS).data.reshape(-1, 7)
+    back, back_turn = np.zeros(3), np.zeros(4)
+    for mocap, (start, pose) in enumerate(zip(starts, poses.astype(float), strict=False)):
+        mujoco.mju_negPose(back, back_turn, start[:3], start[3:])
+        mujoco.mju_mulPose(data.mocap_pos[mocap], data.mocap_quat[mocap], pose[:3], pose[3:], back, back_turn)
+    mujoco.mj_kinematics(model, data)
 
 
 def of(scene: Scene) -> mujoco.MjModel:

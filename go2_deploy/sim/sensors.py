@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings import Settings, Sim
 from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.robots.go2.motors import GEARING
 from go2_deploy.sim import _sim
@@ -68,3 +68,12 @@ def sensor_spec(robot: Robot, sim: Sim, seed: int) -> _sim.SensorSpec:
     drift = sim.heading_drift_deg_per_min
     spec.heading_drift_rad_per_s = math.radians(_ASSUMED_DRIFT_DEG_PER_MIN[sim.motors] if drift is None else drift) / 60
     return spec
+
+
+def lidar_settings(settings: Settings, like_hardware: bool = False) -> _sim.L1Settings:
+    """The mapper is told how tall the payload is, as a real robot's owner tells it."""
+    box = settings.sim.payload
+    top_m = box.position_m[2] + box.size_m[2] / 2 if box else 0.0
+    if like_hardware:
+        return _sim.L1Settings(**settings.lidar.raw_fields(), payload_top_m=max(top_m, settings.hardware.payload_top_m))
+    return _sim.L1Settings(**settings.lidar.fields(), payload_top_m=top_m)

@@ -41,6 +41,13 @@ MEANINGS = {
     "foot_lift_m": ("The mean height to which a foot lifts.", _NEITHER),
     "least_foot_lift_m": ("The mean lift of the sound leg that lifts its foot least.", _NEITHER),
     "body_contact_share": ("The share of the time with over 1 N on anything but a foot or a stump.", _LOW),
+    "wall_touches": ("How often the robot touches a wall, or anything else that reaches higher than its base.", _LOW),
+    "people_touches": ("How often it touches a person.", _LOW),
+    "least_clearance_m": (
+        "The least gap between any part of the robot and a person within 5 m, or such a wall within 1 m.",
+        _HIGH,
+    ),
+    "least_people_clearance_m": ("The same, for people alone.", _HIGH),
     "slip_per_m": ("The distance that loaded soles slide, summed over the feet, for each metre travelled.", _LOW),
     "cost_of_transport": ("The motors' positive mechanical work, over the robot's weight times the distance.", _LOW),
     "torque_rms_nm": ("The RMS torque of all the joints.", _LOW),

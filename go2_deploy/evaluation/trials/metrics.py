@@ -13,6 +13,10 @@ def _by_joint(times_s: list[float], whole_s: float, robot: Robot) -> dict[str, f
     return {joint: time_s / whole_s for joint, time_s in zip(robot.joints, robot.each(times_s), strict=True)}
 
 
+def _if_near(clearance_m: float) -> float | None:
+    return clearance_m if math.isfinite(clearance_m) else None
+
+
 def figures(tally: _core.Tally, mass_kg: float, robot: Robot = GO2) -> dict[str, Any]:
     time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
     return {
@@ -26,6 +30,10 @@ def figures(tally: _core.Tally, mass_kg: float, robot: Robot = GO2) -> dict[str,
         "foot_lift_m": tally.lift_m / tally.footsteps if tally.footsteps else None,
         "least_foot_lift_m": tally.least_lift_m,
         "body_contact_share": tally.body_contact_s / time_s,
+        "wall_touches": tally.wall_touches,
+        "people_touches": tally.people_touches,
+        "least_clearance_m": _if_near(min(tally.wall_clearance_m, tally.people_clearance_m)),
+        "least_people_clearance_m": _if_near(tally.people_clearance_m),
         "slip_per_m": tally.slip_m / path_m,
         "cost_of_transport": tally.work_j / (mass_kg * 9.81 * path_m),
         "torque_rms_nm": math.sqrt(tally.torque2 / time_s),

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from go2_deploy import _core
 from go2_deploy.base import writing
+from go2_deploy.base.arrays import Floats
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import Go2Error
@@ -19,8 +20,10 @@ from go2_deploy.recording.topics import Log
 from go2_deploy.recording.writer import Recorder
 from go2_deploy.sim import _sim, fleet, scenery
 from go2_deploy.sim.drop import drop
+from go2_deploy.sim.movers import Movers
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
+from go2_deploy.sim.sensors import lidar_settings
 
 SAMPLE_PERIOD_S = 0.01
 
@@ -56,12 +59,12 @@ class LockstepRig:
         recorder: Recorder | None = None,
         dropper: Callable[[int], None] | None = None,
         like_hardware: bool = False,
+        movers: Movers | None = None,
     ) -> None:
         self.samples: list[_core.RobotState] | None = None
         """While this is a list, `drive` adds the robot's state to it every `SAMPLE_PERIOD_S`."""
         real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
-        lidar = settings.lidar.raw_fields() if like_hardware else settings.lidar.fields()
-        self._dropper = dropper
+        self._dropper, self._movers = dropper, movers
         self._plant, self._recording = plant, (recorder, Log(lineup)) if recorder else None
         self.lockstep = _sim.Lockstep(
             lineup.robot.kind,
@@ -69,7 +72,7 @@ class LockstepRig:
             settings.core(),
             lineup.core(),
             onnxruntime_library(),
-            _sim.L1Settings(**lidar),
+            lidar_settings(settings, like_hardware),
             seed,
             self._recording[1].steps if self._recording else None,  # type: ignore[arg-type]  # the stub omits None
             real if like_hardware else None,
@@ -80,6 +83,8 @@ class LockstepRig:
             self.drive(None)
 
     def stand_up(self) -> None:
+        """People and doors wait for `begin`."""
+        self._plant.rewind_movers(running=False)
         self.wait(SETTLE_S / 2)
         self.lockstep.request(_core.Request.stand)
         while self.status().mode == _core.Mode.standing_up:
@@ -90,7 +95,21 @@ class LockstepRig:
         self.stand_up()
         self.lockstep.request(_core.Request.walk)
         self.wait(SETTLE_S)
+        self.begin()
+
+    def begin(self) -> None:
+        """Starts the tally, and the clock of the people and the doors."""
         self.lockstep.scorer = _sim.Scorer()
+        self._plant.rewind_movers(running=True)
+
+    @property
+    def movers(self) -> Movers:
+        assert self._movers, "`lockstep_rig` makes a rig that has them"
+        return self._movers
+
+    def bodies(self) -> Floats:
+        """The poses of all that moves in the scene."""
+        return self._plant.bodies().rows().astype(float)
 
     def status(self) -> _core.Status:
         return self.lockstep.status()
@@ -115,7 +134,8 @@ class LockstepRig:
         self.lockstep.advance(duration_s)
         if self._recording:
             recorder, log = self._recording
-            recorder.write(log.take(self.lockstep.take_truths(), self.lockstep.take_clouds()))
+            lockstep = self.lockstep
+            recorder.write(log.take(lockstep.take_truths(), lockstep.take_clouds(), lockstep.take_bodies()))
 
     def push(self, velocity_change: _core.Vec3) -> None:
         self._plant.push(velocity_change)
@@ -155,8 +175,8 @@ def lockstep_rig(
     plant, data = plant_and_data(scene, settings.sim, seed)
     dropper = partial(drop, scene.parts, data)
     if not record:
-        yield LockstepRig(plant, lineup, settings, seed, None, dropper, like_hardware)
+        yield LockstepRig(plant, lineup, settings, seed, None, dropper, like_hardware, Movers(plant, data))
         return
     with writing.blamed_on(record), closing(Recorder(record, lineup, settings)) as recorder:
         recorder.add_scenery(scenery.pack(scene))
-        yield LockstepRig(plant, lineup, settings, seed, recorder, dropper, like_hardware)
+        yield LockstepRig(plant, lineup, settings, seed, recorder, dropper, like_hardware, Movers(plant, data))

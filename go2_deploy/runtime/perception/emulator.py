@@ -9,22 +9,35 @@ from go2_deploy.base import process
 from go2_deploy.base.client import Controller
 from go2_deploy.base.network import dds_settings
 from go2_deploy.base.settings import Settings
-from go2_deploy.errors import SetupError
+from go2_deploy.errors import InputError, SetupError
 from go2_deploy.runtime.perception.outlet import Outlet
 from go2_deploy.runtime.perception.true_pose import FromOurSimulator, FromSportModeState, TruePose
-from go2_deploy.sim import _sim, fleet
+from go2_deploy.sim import _sim, fleet, sensors, tracks
 from go2_deploy.sim.scene import Scene
 
 log = logging.getLogger("map")
 
 
+def _require_visible(scene: Scene, external_sim: bool) -> None:
+    moving = tracks.moving_bodies(scene.model, scene.parts.base_body)
+    if external_sim and (movers := tracks.named(scene.model)):
+        raise InputError(f"{scene.source}: --external-sim cannot move {movers[0]}")
+    if external_sim and len(moving):
+        log.warning("Another simulator does not say where its bodies are, so the lidar sees each where it starts")
+    elif len(moving) > _core.Bodies.CAPACITY:
+        raise InputError(
+            f"{scene.source}: {len(moving)} bodies move, and the live lidar follows {_core.Bodies.CAPACITY}"
+        )
+
+
 def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int, external_sim: bool) -> dict[str, Any]:
+    _require_visible(scene, external_sim)
     dds, stop = dds_settings(domain, interface), process.StopSignals()
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
         outlet = Outlet(controller := Controller(domain), domain, simulated=True)
     puppet = _sim.Plant(scene.model, scene.at_rest(), scene.parts, _sim.Flaws(), 0)
-    lidar_settings = _sim.L1Settings(**fleet.one_robot(scene, settings, seed).lidar.fields())
+    lidar_settings = sensors.lidar_settings(fleet.one_robot(scene, settings, seed))
     lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
     traits = lidar.traits
     log.info(
@@ -46,6 +59,8 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
         if pose := true_pose.at(status):
             unplaced_since_s = None
             puppet.pose(pose, status.state.q)
+            if bodies := true_pose.bodies():
+                puppet.show(bodies)
             lidar.sweep(status.state_time_s, puppet, status.odometry.pose, status.state.q)
         elif now_s - (unplaced_since_s := unplaced_since_s or now_s) > settings.controller.connect_timeout_s:
             raise SetupError(

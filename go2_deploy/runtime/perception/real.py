@@ -38,7 +38,8 @@ class _Sources:
         self.restart()
 
     def restart(self) -> None:
-        self.map = _core.RealMap(_core.Mounting[self._settings.mounting], self._settings.cloud_latency_s)
+        settings = self._settings
+        self.map = _core.RealMap(_core.Mounting[settings.mounting], settings.cloud_latency_s, settings.payload_top_m)
         self._pose: _core.StampedPose | None = None
         self._frame: str | None = None
 

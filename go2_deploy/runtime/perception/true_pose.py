@@ -17,6 +17,9 @@ class TruePose(Protocol):
     def at(self, status: _core.Status) -> _core.Pose | None:
         """When the state in `status` was measured; None if the simulator is silent."""
 
+    def bodies(self) -> _core.Bodies | None:
+        """Where the scene's moving bodies last were, if the simulator says."""
+
 
 class FromOurSimulator:
     source = "`go2 sim`; for another simulator, add --external-sim"
@@ -33,6 +36,9 @@ class FromOurSimulator:
         if truth is None or abs(ahead_s := state_s - truth.sim_time_s) > _STALE_S:
             return None
         return truth.base_at(truth.time_s + ahead_s)
+
+    def bodies(self) -> _core.Bodies | None:
+        return self._stream.bodies
 
 
 class FromSportModeState:
@@ -53,3 +59,6 @@ class FromSportModeState:
         )
         base = (getattr(site, axis) - getattr(arm, axis) - getattr(velocity, axis) * late_s for axis in "xyz")
         return _core.Pose(_core.Vec3(*base), attitude)
+
+    def bodies(self) -> None:
+        return None

@@ -58,6 +58,7 @@ class _Session:
 
     def _put_down(self, scene: Scene, sim: Sim) -> None:
         self.plant, data = plant_and_data(scene, sim, self._seed)
+        self._has_moving_bodies = self.plant.bodies().count > 0
         self._drop = partial(drop, scene.parts, data)
         weight_n = -self.plant.mass_kg() * scene.model.opt.gravity[2]
         self._harness = Harness(data, scene.parts.base_body, weight_n)
@@ -95,6 +96,7 @@ class _Session:
             self.plant.push(request.velocity_change)
         elif request.action == _core.SimAction.score:
             self._scoring = LiveScorer(self._domain)
+            self.plant.rewind_movers(running=True)  # as when a trial begins in lockstep
         elif self._hardware and request.action == _core.SimAction.fault and request.fault < len(FAULTS):
             self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
@@ -122,6 +124,10 @@ class _Session:
             self._channel.publish(self._scoring.tally())
         truth = self.plant.truth()
         truth.time_s, truth.rejected_commands = self.pace.stamp_s(truth), self.robot.rejected
+        if self._has_moving_bodies:
+            bodies = self.plant.bodies()
+            bodies.time_s = truth.time_s
+            self._channel.publish(bodies)
         self._channel.publish(truth)
 
 

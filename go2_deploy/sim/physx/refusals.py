@@ -9,7 +9,7 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.base.settings import Sim
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.catalogue import GO2
-from go2_deploy.sim import contacts
+from go2_deploy.sim import contacts, tracks
 from go2_deploy.sim.physx import extra, geoms
 from go2_deploy.sim.scene import Scene
 
@@ -124,6 +124,7 @@ def require_simulable(scene: Scene, sim: Sim) -> None:
     parts = scene.parts
     refused = [
         *_settings(sim),
+        *tracks.named(model),
         *_mechanisms(model),
         *_actuators(model, parts.joints),
         *_options(model),
