@@ -8,7 +8,7 @@ namespace {
 /// New points outweigh those this much older, which follows drift.
 constexpr float kMemoryS = 0.7F;
 constexpr float kMaxWeight = 12;
-constexpr float kBoundLifeS = 2.0F, kPassLifeS = 1.0F;
+constexpr float kBoundLifeS = 2.0F, kPassLifeS = 4.0F;
 constexpr float kGoneAfterS = 0.45F;
 /// One ray speaks for no longer than this.
 constexpr float kLongestLookS = 0.25F;

@@ -28,6 +28,8 @@ constexpr double kHeadroomM = 0.03, kHalfTrunkM = 0.3, kStanceMemoryS = 0.3;
 /// A tread has another this far below it, within so many cells toward the robot.
 constexpr Interval kRiseM{0.06, 0.26};
 constexpr int kGoingCells = 8;
+/// A trunk whose end is raised by this much is on stairs, which go on no more steeply than this.
+constexpr double kOnStairsM = 0.08, kStairsGradient = 0.7;
 
 // Which points may tell how far the odometry has drifted in height, and how many agreeing ones
 // it takes to believe half of it.
@@ -209,6 +211,7 @@ void Mapper::integrate(const Sweep& sweep) {
 /// Open stairs hang too, but each tread has a lower one before it.
 bool Mapper::is_a_tread(const Column& cell) const {
   const Vec3 middle{(cell.ix + 0.5) * Grid::kCellM, (cell.iy + 0.5) * Grid::kCellM, centre_.z};
+  if (tilt_m_ > kOnStairsM && cell.raised.low < centre_.z + kStairsGradient * norm(middle - centre_)) return true;
   const Vec3 step = (centre_ - middle) * (Grid::kCellM / std::max(norm(centre_ - middle), Grid::kCellM));
   for (int i = 2; i <= kGoingCells; ++i) {
     const Vec3 point = middle + step * i;
