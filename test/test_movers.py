@@ -192,6 +192,7 @@ def test_a_mistake_is_named(tmp_path, text, cause):
         load_scene(str(building(tmp_path, WALL + text)))
 
 
+@pytest.mark.long
 def test_the_live_lidar_follows_a_body_that_the_physics_moves(tmp_path, spawn):
     swinging = """<body pos="1.1 -3 0.9"><joint type="slide" axis="0 1 0" stiffness="15" springref="1.5"/>
         <geom type="capsule" size="0.22 0.63" mass="70"/></body>"""
@@ -205,3 +206,12 @@ def test_the_live_lidar_follows_a_body_that_the_physics_moves(tmp_path, spawn):
     mapper = Mapper(DOMAIN)
     awaited(mapper, lambda update: highest_m(update) > 0)  # above the base
     awaited(mapper, lambda update: highest_m(update) < -0.2)
+
+
+def test_the_map_keeps_open_treads_that_rays_pass_under(tmp_path):
+    flight = "segments: [{type: flat, length_m: 0.8}, {type: stairs, rise_m: 0.17, steps: 6, open_risers: true}]"
+    simulation = Simulation(building(tmp_path, flight))
+    drive_for(simulation, 3)
+    grid = simulation._rig.grid()
+    tops_m = grid.heights()[1, 26:38] - simulation._rig.status().odometry.ground_z
+    assert all((np.abs(tops_m - height_m) < 0.05).any(axis=1).mean() > 0.7 for height_m in (0.17, 0.34, 0.51))

@@ -49,6 +49,19 @@ Column empty_column(int32_t ix, int32_t iy) {
   return column;
 }
 
+/// Whether `holds` is true of a cell on the way from this one toward `to`, within a tread's depth, or beside that way.
+bool any_on_the_way(const Column& cell, const Vec3& to, const auto& holds) {
+  const Vec3 middle{(cell.ix + 0.5) * Grid::kCellM, (cell.iy + 0.5) * Grid::kCellM, to.z};
+  const Vec3 step = (to - middle) * (Grid::kCellM / std::max(norm(to - middle), Grid::kCellM));
+  for (int along = -1; along <= kGoingCells; ++along) {
+    for (int aside = -1; aside <= 1; ++aside) {
+      const Vec3 point = middle + step * along + Vec3{-step.y, step.x, 0} * aside;
+      if (holds(cell_index(point.x), cell_index(point.y))) return true;
+    }
+  }
+  return false;
+}
+
 bool near_segment(const Vec3& point, const Vec3& a, const Vec3& b, double clearance_m) {
   const Vec3 axis = b - a;
   const Vec3 gap = point - a - axis * std::clamp(dot(point - a, axis) / dot(axis, axis), 0.0, 1.0);
@@ -78,21 +91,16 @@ const Column* Mapper::find(int32_t ix, int32_t iy) const {
 
 bool Mapper::in_view(const Vec3& point) const { return dot(point - eye_, gaze_) > kInViewSine * norm(point - eye_); }
 
-/// Few rays meet any one cell of a thing, so its neighbours vouch for it.
+/// Few rays meet any one cell of a thing, and its near edge hides the rest. So its neighbours vouch for it.
 bool Mapper::hit_beside(const Column& cell, const Interval& heights) const {
-  for (int32_t iy = cell.iy - 1; iy <= cell.iy + 1; ++iy) {
-    for (int32_t ix = cell.ix - 1; ix <= cell.ix + 1; ++ix) {
-      const Column* other = find(ix, iy);
-      if (other == nullptr) continue;
-      const auto vouches = [&](const Absence& absence, double low, double high) {
-        return scanned_s_ - absence.hit_s < kLatelyS && high > heights.low - kUnderM && low < heights.high + kUnderM;
-      };
-      if (vouches(other->absence, other->lower.mean, other->lower.top) ||
-          vouches(other->raised.absence, other->raised.low, other->raised.high))
-        return true;
-    }
-  }
-  return false;
+  const auto vouches = [&](const Absence& absence, double low, double high) {
+    return scanned_s_ - absence.hit_s < kLatelyS && high > heights.low - kUnderM && low < heights.high + kUnderM;
+  };
+  return any_on_the_way(cell, eye_, [&](int32_t ix, int32_t iy) {
+    const Column* other = find(ix, iy);
+    return other != nullptr && (vouches(other->absence, other->lower.mean, other->lower.top) ||
+                                vouches(other->raised.absence, other->raised.low, other->raised.high));
+  });
 }
 
 /// Its upper parts go too, since from near by the lidar cannot look so high.
@@ -212,15 +220,14 @@ void Mapper::integrate(const Sweep& sweep) {
 bool Mapper::is_a_tread(const Column& cell) const {
   const Vec3 middle{(cell.ix + 0.5) * Grid::kCellM, (cell.iy + 0.5) * Grid::kCellM, centre_.z};
   if (tilt_m_ > kOnStairsM && cell.raised.low < centre_.z + kStairsGradient * norm(middle - centre_)) return true;
-  const Vec3 step = (centre_ - middle) * (Grid::kCellM / std::max(norm(centre_ - middle), Grid::kCellM));
-  for (int i = 2; i <= kGoingCells; ++i) {
-    const Vec3 point = middle + step * i;
-    const Column* before = find(cell_index(point.x), cell_index(point.y));
-    if (before == nullptr || !before->all.exists()) continue;
-    const double top = before->raised.exists() ? before->raised.high : before->lower.top;
-    if (top < cell.raised.low - kRiseM.low && top > cell.raised.high - kRiseM.high) return true;
-  }
-  return false;
+  const auto one_below = [&](double top) {
+    return top < cell.raised.low - kRiseM.low && top > cell.raised.high - kRiseM.high;
+  };
+  return any_on_the_way(cell, centre_, [&](int32_t ix, int32_t iy) {
+    const Column* before = find(ix, iy);
+    if (before == nullptr) return false;
+    return one_below(before->raised.high) || (before->lower.exists() && one_below(before->lower.top));
+  });
 }
 
 GridCell Mapper::shown(const Column& cell) const {
