@@ -53,8 +53,8 @@ class Person(Schema):
             places.append((place[0], place[1], z_m))
         places += {"return": places[-2::-1], "loop": places[:1], "stop": []}[self.at_end]
         points = [TrackPoint(self.start_s, *places[0])]
-        for before, place in pairwise(places):
-            points.append(TrackPoint(points[-1].time_s + math.dist(before, place) / self.speed, *place))
+        for before, after in pairwise(places):
+            points.append(TrackPoint(points[-1].time_s + math.dist(before, after) / self.speed, *after))
         return points
 
     def add_to(self, spec: mujoco.MjSpec, name: str) -> None:
