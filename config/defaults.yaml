@@ -73,6 +73,7 @@ hardware:
   max_lateness_s: 0.005         # the doctor's limit for this computer's loop and for LowState, 99 times in 100
   mounting: a                   # of the lidar: a or b. `go2 doctor` says which
   cloud_latency_s: 0.003        # the least time from a cloud's last point to its arrival
+  payload_top_m: 0              # how far above the base's origin your payload reaches; the robot stops at what is lower
   pose_topic: null              # a LIO's nav_msgs/Odometry, in place of the core's estimator
   pose_of: base                 # or lidar: whose pose that is
   gridmap_topic: null           # a grid_map_msgs/GridMap, in place of our own mapper

@@ -50,7 +50,7 @@ add_folder(robots/go2 USES robots/go2/body estimation transport/dds)
 add_folder(robots/g1 USES estimation transport/dds)
 add_folder(robots/catalogue USES robots/go2 robots/g1)
 # Only `_sim` links MuJoCo, so it compiles the files that need it.
-set(mujoco_sources sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp)
+set(mujoco_sources sim/plant.cpp sim/scorer.cpp sim/lockstep.cpp sim/movers.cpp sim/robot_shape.cpp)
 add_folder(sim USES robots/go2/body recording sim/messages transport/dds WITHOUT ${mujoco_sources})
 add_folder(bench USES live robots/go2)
 check_includes()

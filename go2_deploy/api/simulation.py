@@ -20,7 +20,7 @@ from go2_deploy.api.python_policy import PythonPolicy
 from go2_deploy.base import schemas
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.places import Route
+from go2_deploy.base.places import Coordinate, Route
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint, explained
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
@@ -32,6 +32,7 @@ from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
 from go2_deploy.sim import scenery
+from go2_deploy.sim.movers import MOST_SPEED
 from go2_deploy.sim.scene import load_scene
 
 if TYPE_CHECKING:
@@ -193,6 +194,29 @@ class Simulation:
         """Adds this to the base's velocity, in m/s along the scene's axes."""
         self._running().push(checked_push(vx, vy, vz))
 
+    @property
+    def people(self) -> dict[str, tuple[float, float, float]]:
+        """Where each of the scene's people stands now, by name."""
+        return self._running().movers.people()
+
+    @checked
+    def move_person(
+        self,
+        name: str,
+        x_m: Coordinate,
+        y_m: Coordinate,
+        floor_m: Coordinate | None = None,
+        *,
+        speed: Annotated[float, Field(ge=0.01, le=MOST_SPEED)] | None = 1.0,
+    ) -> None:
+        """The person leaves their path, walks straight there and stays. With no speed they are there at once."""
+        self._running().movers.move_person(name, (x_m, y_m), floor_m, speed)
+
+    @checked
+    def set_door(self, name: str, open: bool) -> None:
+        """The door opens or shuts, and stays so."""
+        self._running().movers.set_door(name, open)
+
     @checked
     def render(self, width: Annotated[int, Field(ge=160, le=3840)] = 640) -> NDArray[np.uint8]:
         """The picture that `go2 render` would draw now, as rows, columns and RGB."""
@@ -202,13 +226,14 @@ class Simulation:
         if width not in self._cameras:
             self._cameras[width] = film.Camera(scenery.of(self._scene), width, self._lineup.robot)
             self._open.enter_context(self._cameras[width].renderer)
-        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
+        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid(), bodies=rig.bodies())
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
 
     def _get_ready(self, rig: LockstepRig) -> None:
         if self._function:  # it is first asked in the first step
             rig.stand_up()
             rig.wait(SETTLE_S)
+            rig.begin()
         else:
             rig.bring_up()
             # A step begins as the policy observes, so that what it is fed counts at once.

@@ -139,6 +139,7 @@ class Simulator(Client[_core.Truth]):
     def __init__(self, domain: int) -> None:
         super().__init__(_core.simulator_port(domain), _core.Truth, f"`go2 sim` on domain {domain}")
         self.tally, self._recent = _core.Tally(), deque[_core.Truth](maxlen=_RECENT_TRUTHS)
+        self.bodies: _core.Bodies | None = None
 
     def _heard(self, message: _core.Truth) -> None:
         self._recent.append(message)
@@ -151,6 +152,8 @@ class Simulator(Client[_core.Truth]):
         super()._other(message)
         if isinstance(message, _core.Tally):
             self.tally = message
+        elif isinstance(message, _core.Bodies):
+            self.bodies = message
 
     def inject(self, fault: str, duration_s: float, timeout_s: float = 2.0) -> None:
         """A duration of zero ends the fault."""

@@ -62,7 +62,7 @@ _TABLE: list[tuple[Place, str, str]] = [
     (PROCESSES, "controller", "guardian_timeout_s connect_timeout_s"),
     (PROCESSES & ~Place.live_suite, "controller", "shutdown_timeout_s heartbeat_timeout_s"),
     (REAL | HARDENED, "hardware", "max_speed state_timeout_s require_remote ledge_stop seen_ground_only"),
-    (REAL | HARDENED, "hardware", "mounting cloud_latency_s"),
+    (REAL | HARDENED, "hardware", "mounting cloud_latency_s payload_top_m"),
     (REAL, "hardware", "odometry_scale max_lateness_s flight_folder flight_limit_mb pose_topic pose_of gridmap_topic"),
     (SIMULATED | Place.external_sim, "sim", "robot training_model damage"),
     (SIMULATED, "sim", "start sensor_noise payload_kg motor_strength command_delay_s state_delay_s packet_loss"),

@@ -91,6 +91,7 @@ class Hardware(Schema):
     max_lateness_s: Positive
     mounting: Mounting
     cloud_latency_s: Annotated[float, Field(ge=0, le=1)]
+    payload_top_m: Annotated[float, Field(ge=0, le=1)]
     pose_topic: str | None
     pose_of: Literal["base", "lidar"]
     gridmap_topic: str | None

@@ -53,7 +53,8 @@ class BackgroundRecording:
         truth = None if self._flight else self._simulator.poll()
         self._mapper.poll()
         cloud, self._mapper.cloud = self._mapper.cloud, None
-        return self._log.take([truth] if truth else [], [cloud] if cloud else [])
+        bodies, self._simulator.bodies = self._simulator.bodies, None
+        return self._log.take([truth] if truth else [], [cloud] if cloud else [], [bodies] if bodies else [])
 
     def _run(self) -> None:
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))

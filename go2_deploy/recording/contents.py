@@ -102,6 +102,7 @@ _DECODERS: _Decoders = {
     names.POSE_TOPIC: _transform,
     names.TRUTH_TOPIC: _truth,
     names.CLOUD_TOPIC: _points,
+    names.BODIES_TOPIC: lambda data: _floats(data)[1].reshape(-1, 7),
     names.OBSERVATION_TOPIC: _floats,
     names.ACTION_TOPIC: _floats,
 }

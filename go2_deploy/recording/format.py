@@ -13,6 +13,7 @@ SCENERY_NAME = "scenery.npz"
 STEPS_TOPIC, STATUS_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/tf"
 OBSERVATION_TOPIC, ACTION_TOPIC = "/go2/observation", "/go2/action"
 TRUTH_TOPIC, CLOUD_TOPIC = "/ground_truth/odom", "/lidar/points"
+BODIES_TOPIC = "/ground_truth/bodies"
 
 
 def job_label(what: str, place: int) -> str:

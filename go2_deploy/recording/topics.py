@@ -30,6 +30,7 @@ TYPES = {
     "/battery": "sensor_msgs/BatteryState",
     names.CLOUD_TOPIC: "sensor_msgs/PointCloud2",
     names.TRUTH_TOPIC: "nav_msgs/Odometry",
+    names.BODIES_TOPIC: "std_msgs/Float32MultiArray",
     names.OBSERVATION_TOPIC: "std_msgs/Float32MultiArray",
     names.ACTION_TOPIC: "std_msgs/Float32MultiArray",
     names.STATUS_TOPIC: "go2_deploy/Status",
@@ -147,7 +148,12 @@ class Log:
         if status := note.status:
             yield from self._of_status(note.time_s, status)
 
-    def _of_world(self, truths: Sequence[_core.Truth], clouds: Sequence[_core.Cloud]) -> Iterator[Message]:
+    def _of_world(
+        self, truths: Sequence[_core.Truth], clouds: Sequence[_core.Cloud], bodies: Sequence[_core.Bodies]
+    ) -> Iterator[Message]:
+        for each in bodies:
+            poses = ros.float_array("x y z qw qx qy qz", each.rows().ravel().tolist())
+            yield Message(names.BODIES_TOPIC, self._unix_ns(each.time_s), poses)
         for truth in truths:
             header = Header(self._unix_ns(truth.time_s), _WORLD)
             yield Message(names.TRUTH_TOPIC, header.stamp_ns, ros.true_odometry(header, _BASE, truth))
@@ -156,7 +162,12 @@ class Log:
             points = np.round(cloud.points() * _POINTS_PER_M) / _POINTS_PER_M
             yield Message(names.CLOUD_TOPIC, header.stamp_ns, ros.point_cloud(header, points))
 
-    def take(self, truths: Sequence[_core.Truth] = (), clouds: Sequence[_core.Cloud] = ()) -> list[Batch]:
+    def take(
+        self,
+        truths: Sequence[_core.Truth] = (),
+        clouds: Sequence[_core.Cloud] = (),
+        bodies: Sequence[_core.Bodies] = (),
+    ) -> list[Batch]:
         """All that was logged since the last call, with what the simulator and the lidar gave meanwhile."""
         batches = []
         self._truths = [*self._truths[-1:], *truths]
@@ -165,6 +176,8 @@ class Log:
                 names.STEPS_TOPIC, self._unix_ns(first_time_s(steps)), Writer().block(len(steps), steps).done()
             )
             messages = [message for note in notes for message in self._of_note(note)]
-            batches.append(Batch([*messages, *self._of_world(truths, clouds), last], begins_with_snapshot(steps)))
-            truths = clouds = ()
+            batches.append(
+                Batch([*messages, *self._of_world(truths, clouds, bodies), last], begins_with_snapshot(steps))
+            )
+            truths = clouds = bodies = ()
         return batches

@@ -76,4 +76,6 @@ class Camera:
                     0 <= truth.sim_time_s - shot_s < 1 / self._parameters["camera_rate"] - _core.STEP_S
                 ):
                     shot_s = truth.sim_time_s
+                    if simulator.bodies:
+                        lens.place(simulator.bodies)
                     self._publish(lens, truth)

@@ -34,6 +34,9 @@ class FrontCamera:
     def __exit__(self, *_: object) -> None:
         self._renderer.close()
 
+    def place(self, bodies: _core.Bodies) -> None:
+        scenery.place(self._model, self._data, bodies.rows().astype(float))
+
     def _render(self, optical: _core.Pose) -> NDArray[Any]:
         at, turn = optical.position, optical.orientation * _TO_OPENGL
         self._model.cam_pos[0], self._model.cam_quat[0] = (at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z)

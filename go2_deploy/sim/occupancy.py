@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import warn
+from go2_deploy.sim import tracks
 from go2_deploy.sim.floors import Floors, Grid, bounds
 from go2_deploy.sim.scene import Scene
 
@@ -49,7 +50,9 @@ def occupancy(scene: Scene, max_step_m: float) -> tuple[NDArray[np.int8], tuple[
     is left out. Where storeys lie over each other, the map shows the one that the robot starts on.
     """
     data = scene.at_rest()
-    floors = Floors(scene.model, data, scene.terrain_geoms(), grid := _grid(scene, data))
+    floors = Floors(
+        scene.model, data, tracks.without_movers(scene.model, scene.terrain_geoms()), grid := _grid(scene, data)
+    )
     heights = _walked_heights(floors, scene, max_step_m)
     padded = np.pad(heights, 1, mode="edge")
     neighbours = (padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:])

@@ -11,7 +11,7 @@ from go2_deploy.base import formats, plugins, schemas
 from go2_deploy.base.places import Coordinate, Point, Route
 from go2_deploy.base.schemas import BY_TYPE, Schema
 from go2_deploy.errors import InputError
-from go2_deploy.sim import limits, walls
+from go2_deploy.sim import limits, movers, walls
 
 Length = Annotated[float, Field(gt=0, le=200)]
 Height = Annotated[float, Field(ge=-1, le=1)]
@@ -308,7 +308,7 @@ class Row(Schema):
 
 _Rooms = Annotated[list[walls.Room], Field(max_length=500)]
 _Walls = Annotated[list[walls.Wall], Field(max_length=2000)]
-_Doors = Annotated[list[walls.Door], Field(max_length=500)]
+_Doors = Annotated[list[movers.Door], Field(max_length=500)]
 SHAPES = frozenset(("segments", "rows", "rooms", "walls"))
 """The keys of which a terrain needs one."""
 
@@ -325,6 +325,7 @@ class Terrain(Route):
     rooms: _Rooms = []
     walls: _Walls = []
     doors: _Doors = []
+    people: movers.People = []
 
     @property
     def has_shapes(self) -> bool:
@@ -334,6 +335,7 @@ class Terrain(Route):
     def _can_be_built(self) -> "Terrain":
         if not self.has_shapes:
             return self._without_shapes()
+        movers.check(self.people, self.doors, bool(self.deck))
         for key in () if self.segments else ("width_m", "approach_deg"):
             if getattr(self, key) != Terrain.model_fields[key].default:
                 raise ValueError(f"{key} has no effect without segments")
@@ -369,4 +371,5 @@ class Terrain(Route):
             site.fill(floor_z, depth_m)
         standing = walls.standing(self.rooms, self.walls, self.doors)
         walls.add_panels(body, [*walls.raised_floors(self.rooms, floor_z), *standing])
+        movers.add(spec, self.people, self.doors, walls.standing(self.rooms, self.walls, []))
         return spec

@@ -141,7 +141,7 @@ class Door(Schema):
     floor_m: Coordinate | None = None
     """Without it, the door is on the lowest storey, and on the higher floor of the two sides."""
 
-    def cut(self, name: str, panels: list[Panel]) -> list[Panel]:
+    def walls_and_floor(self, name: str, panels: list[Panel]) -> tuple[list[Panel], float]:
         found = [each for each in panels if each.holds(self.at_m)]
         floor_z = self.floor_m
         if floor_z is None:
@@ -149,6 +149,10 @@ class Door(Schema):
             floor_z = max((each.z_m[0] for each in found if each.z_m[0] < storey_top_z), default=0)
         if not (found := [each for each in found if each.z_m[0] - 1e-6 <= floor_z < each.z_m[1]]):
             raise ValueError(f"{name}: there is no wall at x = {self.at_m[0]:g}, y = {self.at_m[1]:g}, z = {floor_z:g}")
+        return found, floor_z
+
+    def cut(self, name: str, panels: list[Panel]) -> list[Panel]:
+        found, floor_z = self.walls_and_floor(name, panels)
         if not all(map(found[0].parallel, found)):
             raise ValueError(f"{name}: it is where two walls meet")
         if self.threshold_m >= self.height_m:

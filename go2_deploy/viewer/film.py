@@ -20,6 +20,7 @@ from go2_deploy.errors import InputError, SetupError
 from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim import offscreen
+from go2_deploy.sim.scenery import place
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
@@ -66,6 +67,7 @@ class Camera:
         behind_m = frame.position + np.array([0.15, 0, -0.05]) - self._view.lookat
         cut = first or np.linalg.norm(behind_m) > 1.5  # the robot has been put elsewhere
         self._view.lookat += behind_m * (1 if cut else 0.3)
+        place(self._model, self._data, frame.bodies)
         self.renderer.update_scene(self._data, self._view)
         self._figure.pose(frame.base, frame.status.state.q)
         model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()

@@ -89,6 +89,8 @@ class Frame:
     """The one that has the robot, where there are several."""
     own_window: _core.MapLayout | None = None
     """That policy's."""
+    bodies: Floats | None = None
+    """The poses of what moves in the scene, for `scenery.place`."""
 
     @property
     def position(self) -> Floats:

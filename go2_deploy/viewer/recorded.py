@@ -92,6 +92,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         # No further than to the next frame, in case the simulator had died.
         return truths.values[row].base_at(min(max(time_s - truths.times_s[row], 0), PERIOD_S))
 
+    moving = contents.topics[names.BODIES_TOPIC]
     grids = [_grid(each) for each in contents.grids.values]
     scans = [Scan(points, base_at(at_s)) for at_s, points in zip(clouds.times_s, clouds.values, strict=True)]
     frames, core = [], contents.settings.core()
@@ -108,7 +109,8 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
         policy = said.values[report]["policy"] if len(windows) > 1 else ""
         seen = grids[grid] if grid >= 0 else None
-        frames.append(Frame(float(time_s), status, base_at(time_s), seen, recent, policy, windows.get(policy)))
+        bodies = moving.values[max(_latest(moving.times_s, time_s), 0)] if moving.values else None
+        frames.append(Frame(float(time_s), status, base_at(time_s), seen, recent, policy, windows.get(policy), bodies))
     return frames
 
 

@@ -85,7 +85,8 @@ def run(
             if cloud := mapper.cloud:
                 gaps_s = [abs(each.time_s - cloud.time_s) for each in drawn]
                 scan, mapper.cloud = Scan(cloud.points(), drawn[gaps_s.index(min(gaps_s))].base), None
-            stage.show(replace(frame, scan=scan), page.choices, jump=page.lag_s > _PERIOD_S)
+            bodies = simulator.bodies.rows().astype(float) if simulator.bodies else None
+            stage.show(replace(frame, scan=scan, bodies=bodies), page.choices, jump=page.lag_s > _PERIOD_S)
             shown_s = time.monotonic()
     news.deaths = process.deaths()
     time.sleep(3 * overlay.PERIOD_S * bool(news.deaths))  # so that the pages learn why the stack ended

@@ -7,6 +7,7 @@ import viser
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
 from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.sim.scenery import place
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import LIDAR_COLOUR, Frame, Scan
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, meshes_of, pieces_of
@@ -38,6 +39,7 @@ class Stage:
         self._server, self._window, self._figure = server, window, Figure(robot)
         self._sight, self._pieces = Sight(scenery) if scenery else None, []
         self._scan: Scan | None = None
+        self._scenery = (scenery, mujoco.MjData(scenery)) if scenery and scenery.nmocap else None
         add = server.scene
         add.configure_default_lights(cast_shadow=False)
         server.initial_camera.position = (-0.8, -1.2, 0.7) if robot is GO2 else (1.1, -1.7, 0.4)
@@ -75,6 +77,15 @@ class Stage:
             if (opacity := None if hiding.isdisjoint(geoms) else _FADED_OPACITY) != piece.opacity:
                 piece.opacity = opacity
 
+    def _move_pieces(self, frame: Frame) -> None:
+        if not self._scenery or frame.bodies is None:
+            return
+        model, data = self._scenery
+        place(model, data, frame.bodies)
+        for piece, geoms in self._pieces:
+            if body := model.geom_bodyid[geoms[0]]:
+                piece.position, piece.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
+
     def show(self, frame: Frame, choices: Choices, jump: bool = False) -> None:
         self._keep_in_view(frame)
         self._figure.pose(frame.base, frame.status.state.q)
@@ -82,6 +93,7 @@ class Stage:
         data, shift = self._figure.data, self._world.position
         with self._server.atomic():
             self._world.position = shift - (shift + frame.position) * (1 if jump else _FOLLOW_SHARE)
+            self._move_pieces(frame)
             for body, link in self._links.items():
                 link.position, link.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
                 link.visible = body not in lost

@@ -13,7 +13,7 @@ def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
 
     def keep(run: Run) -> None:
         grid = rig.grid()
-        frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid))
+        frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid, bodies=rig.bodies()))
 
     with lockstep_rig(run_plan.scene, run_plan.lineup, settings, run_plan.seed) as rig:
         rig.bring_up()

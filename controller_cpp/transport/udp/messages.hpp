@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "mapping/cloud.hpp"
+#include "sim/messages/bodies.hpp"
 #include "sim/messages/sim_request.hpp"
 #include "sim/messages/tally.hpp"
 #include "sim/messages/truth.hpp"
@@ -113,6 +114,6 @@ GO2_FIELDS(MapUpdate, odometry_frame, grid);
 /// A message's place in this list is its kind on the wire: only append.
 using Message = std::variant<Subscribe, VelocityCommand, ModeRequest, ModeAnswer, Telemetry, MapUpdate, Truth, Cloud,
                              SimRequest, Tally, Heartbeat, GuardianAnswer, Refusal, Progress, Posture, PolicyRequest,
-                             StopButton, OperatorHeartbeat, RobotState, MotorCommand>;
+                             StopButton, OperatorHeartbeat, RobotState, MotorCommand, Bodies>;
 
 }  // namespace go2

@@ -10,6 +10,7 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.base.places import Origin
 from go2_deploy.errors import InputError
 from go2_deploy.robots.go2.model import Geom
+from go2_deploy.sim import tracks
 from go2_deploy.sim.scene import load_scene
 
 
@@ -19,6 +20,10 @@ def scene_boxes(path: str) -> tuple[Floats, float]:
     scene = load_scene(path)
     model, data = scene.model, scene.at_rest()
     geoms, origin = scene.terrain_geoms(), scene.origin
+    if movers := tracks.named(model):
+        raise InputError(f"{path}: training takes no people or doors that move, such as {movers[0]}")
+    if any(model.material(each).name.startswith("surface/") for each in set(model.geom_matid[geoms]) - {-1}):
+        raise InputError(f"{path}: training takes no glass or black surface")
     planes, boxes = (geoms[model.geom_type[geoms] == kind] for kind in (Geom.mjGEOM_PLANE, Geom.mjGEOM_BOX))
     if len(planes) != 1 or len(boxes) + 1 < len(geoms) or data.geom_xmat[planes[0], 8] < 0.9999:
         raise InputError(f"{path}: training takes scenes of boxes over one level floor plane")
