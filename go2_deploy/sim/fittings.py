@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from go2_deploy.base.places import Coordinate, Point
 from go2_deploy.base.schemas import Range, Schema
+from go2_deploy.sim import surfaces
 from go2_deploy.sim.floors import PART_MARK
 from go2_deploy.sim.walls import Panel, Size
 
@@ -26,11 +27,13 @@ class Box(Schema):
     size_m: tuple[Size, Size, Size]
     floor_m: Coordinate = 0.0
     heading_deg: float = 0.0
+    surface: surfaces.Surface = "plain"
 
-    def panel(self, name: str) -> Panel:
+    def add_to(self, spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str) -> None:
         length_m, width_m, height_m = self.size_m
         z_m = self.floor_m, self.floor_m + height_m
-        return Panel(name, self.at_m, math.radians(self.heading_deg), (-length_m / 2, length_m / 2), z_m, width_m)
+        panel = Panel(name, self.at_m, math.radians(self.heading_deg), (-length_m / 2, length_m / 2), z_m, width_m)
+        surfaces.give(spec, panel.add_to(body, f"{name}{PART_MARK}0"), self.surface)
 
 
 class Railing(Schema):

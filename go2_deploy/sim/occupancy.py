@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.errors import warn
+from go2_deploy.sim import tracks
 from go2_deploy.sim.flights import find_flights
 from go2_deploy.sim.floors import Floors, Grid, bounds, floors_at
 from go2_deploy.sim.footholds import Footholds
@@ -29,7 +30,7 @@ def _corners(data: mujoco.MjData, geoms: Indices) -> tuple[Floats, Floats]:
 
 def _lasting_geoms(scene: Scene, data: mujoco.MjData) -> Indices:
     """Leaves out what moves, unless the robot starts on it, as on a deck."""
-    geoms = scene.terrain_geoms()
+    geoms = tracks.without_movers(scene.model, scene.terrain_geoms())
     bodies = scene.model.body_weldid[scene.model.geom_bodyid[geoms]]
     lows, highs = _corners(data, geoms)
     start = np.array([scene.origin.x_m, scene.origin.y_m])

@@ -11,7 +11,7 @@ from go2_deploy.base import formats, plugins, schemas
 from go2_deploy.base.places import Coordinate, Point, Route
 from go2_deploy.base.schemas import BY_TYPE, Schema
 from go2_deploy.errors import InputError
-from go2_deploy.sim import fittings, limits, walls
+from go2_deploy.sim import fittings, limits, movers, walls
 from go2_deploy.sim.walls import Panel
 
 Length = Annotated[float, Field(gt=0, le=200)]
@@ -319,7 +319,7 @@ class Row(Schema):
 
 _Rooms = Annotated[list[walls.Room], Field(max_length=500)]
 _Walls = Annotated[list[walls.Wall], Field(max_length=2000)]
-_Doors = Annotated[list[walls.Door], Field(max_length=500)]
+_Doors = Annotated[list[movers.Door], Field(max_length=500)]
 SHAPES = frozenset(("segments", "rows", "rooms", "walls", "boxes", "railings"))
 """The keys of which a terrain needs one."""
 
@@ -339,6 +339,7 @@ class Terrain(Route):
     boxes: Annotated[list[fittings.Box], Field(max_length=2000)] = []
     holes: Annotated[list[fittings.Hole], Field(max_length=200)] = []
     railings: Annotated[list[fittings.Railing], Field(max_length=500)] = []
+    people: movers.People = []
 
     @property
     def has_shapes(self) -> bool:
@@ -348,6 +349,7 @@ class Terrain(Route):
     def _can_be_built(self) -> "Terrain":
         if not self.has_shapes:
             return self._without_shapes()
+        movers.check(self.people, self.doors, bool(self.deck))
         for key in () if self.segments else ("width_m", "approach_deg"):
             if getattr(self, key) != Terrain.model_fields[key].default:
                 raise ValueError(f"{key} has no effect without segments")
@@ -366,8 +368,7 @@ class Terrain(Route):
         slabs = list(walls.raised_floors(self.rooms, ground_z))
         for index, hole in enumerate(self.holes):
             slabs = hole.cut(f"holes[{index}]", slabs)
-        boxes = [box.panel(f"boxes[{index}]") for index, box in enumerate(self.boxes)]
-        return [*slabs, *walls.standing(self.rooms, self.walls, self.doors), *boxes]
+        return [*slabs, *walls.standing(self.rooms, self.walls, self.doors)]
 
     def _course(self, spec: mujoco.MjSpec, body: mujoco.MjsBody) -> _Site:
         site = _Site(spec, body, self.width_m / 2)
@@ -391,6 +392,9 @@ class Terrain(Route):
         for site, depth_m in sites:
             site.fill(floor_z, depth_m)
         walls.add_panels(body, self._panels(floor_z))
+        for index, box in enumerate(self.boxes):
+            box.add_to(spec, body, f"boxes[{index}]")
         for index, railing in enumerate(self.railings):
             railing.add_to(body, f"railings[{index}]")
+        movers.add(spec, self.people, self.doors, walls.standing(self.rooms, self.walls, []))
         return spec

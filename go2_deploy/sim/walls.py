@@ -57,10 +57,10 @@ class Panel:
         ]
         return [each for each in rest if min(high - low for low, high in (each.along_m, each.z_m)) > 1e-6]
 
-    def add_to(self, body: mujoco.MjsBody, name: str) -> None:
+    def add_to(self, body: mujoco.MjsBody, name: str) -> mujoco.MjsGeom:
         (near, far), (low, high), heading = self.along_m, self.z_m, self.heading_rad
         middle = (near + far) / 2
-        body.add_geom(
+        return body.add_geom(
             name=name,
             type=mujoco.mjtGeom.mjGEOM_BOX,
             size=[(far - near) / 2, self.thickness_m / 2, (high - low) / 2],
@@ -141,7 +141,7 @@ class Door(Schema):
     floor_m: Coordinate | None = None
     """Without it, the door is on the lowest storey, and on the higher floor of the two sides."""
 
-    def cut(self, name: str, panels: list[Panel]) -> list[Panel]:
+    def walls_and_floor(self, name: str, panels: list[Panel]) -> tuple[list[Panel], float]:
         found = [each for each in panels if each.holds(self.at_m)]
         floor_z = self.floor_m
         if floor_z is None:
@@ -149,6 +149,10 @@ class Door(Schema):
             floor_z = max((each.z_m[0] for each in found if each.z_m[0] < storey_top_z), default=0)
         if not (found := [each for each in found if each.z_m[0] - 1e-6 <= floor_z < each.z_m[1]]):
             raise ValueError(f"{name}: there is no wall at x = {self.at_m[0]:g}, y = {self.at_m[1]:g}, z = {floor_z:g}")
+        return found, floor_z
+
+    def cut(self, name: str, panels: list[Panel]) -> list[Panel]:
+        found, floor_z = self.walls_and_floor(name, panels)
         if not all(map(found[0].parallel, found)):
             raise ValueError(f"{name}: it is where two walls meet")
         if self.threshold_m >= self.height_m:
