@@ -18,6 +18,7 @@ _HOMES = {
     "InputError": "errors",
     "JOINTS": "robots.go2.joints",
     "Motion": "train.env.motion",
+    "PlannerRobot": "evaluation.trials.navigation",
     "PythonPolicy": "api.python_policy",
     "Sensors": "evaluation.trials.state",
     "SetupError": "errors",
@@ -30,6 +31,7 @@ _HOMES = {
     "load_policy": "api.commands",
     "read_recording": "recording.signals",
     "observation": "train.contract",
+    "planner": "evaluation.trials.navigation",
     "reward": "train.env.rewards",
     "run_suite": "api.commands",
     "run_trial": "api.commands",
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
     from go2_deploy.errors import Go2Warning as Go2Warning
     from go2_deploy.errors import InputError as InputError
     from go2_deploy.errors import SetupError as SetupError
+    from go2_deploy.evaluation.trials.navigation import PlannerRobot as PlannerRobot
+    from go2_deploy.evaluation.trials.navigation import planner as planner
     from go2_deploy.evaluation.trials.state import Sensors as Sensors
     from go2_deploy.evaluation.trials.state import State as State
     from go2_deploy.evaluation.trials.task_robot import TaskRobot as TaskRobot

@@ -13,8 +13,10 @@ from go2_deploy.api.simulation import Simulation
 from go2_deploy.base.arguments import File, checked, vector
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError, choices_hint
+from go2_deploy.evaluation.trials.navigation import has_arrived, left_m, odometry_origin, seen_from
 from go2_deploy.evaluation.trials.state import Sensors, State
 from go2_deploy.robots.go2.joints import JOINTS
+from go2_deploy.runtime.perception.obstacles import MAX_RANGE_M
 
 try:
     import gymnasium
@@ -35,15 +37,16 @@ def _coarse_map(sensors: Sensors) -> Floats:
     return np.nan_to_num(sensors.height_map[::2, ::2] + 0.3).ravel()
 
 
-def _turned(xy: Floats, angle_rad: float) -> Floats:
-    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
-    return np.array([cos * xy[0] - sin * xy[1], sin * xy[0] + cos * xy[1]])
+def _finite_scan(sensors: Sensors) -> Floats:
+    """A clear beam has the scan's reach, and an unseen one has 0, which no obstacle has."""
+    return np.nan_to_num(sensors.scan, nan=0.0, posinf=MAX_RANGE_M)
 
 
 class _Go2Env(gymnasium.Env[Values, Values]):
     """Observations hold only what the robot itself knows. Rewards use the ground truth."""
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 50}
+    _has_scan = False
 
     def __init__(self, simulation: Simulation, actions: int, step_s: float, render_mode: str | None) -> None:
         if render_mode not in (None, "rgb_array"):
@@ -68,6 +71,8 @@ class _Go2Env(gymnasium.Env[Values, Values]):
     def _observation(self) -> Values:
         sensors = self.simulation.state
         terms = [*self._terms(sensors), self._action, *([_coarse_map(sensors)] if self._has_map else [])]
+        if self._has_scan:
+            terms.append(_finite_scan(sensors))
         return np.concatenate(terms, dtype=np.float32).clip(-_LIMIT, _LIMIT)
 
     def _info(self) -> Info:
@@ -144,7 +149,9 @@ class Go2Navigation(_Go2Env):
         config: Config | None = None,
         robot: File | None = None,
         render_mode: str | None = None,
+        scan: bool = False,
     ) -> None:
+        self._has_scan = scan
         simulation = Simulation(scene, policy, config=config, robot=robot)
         commands = simulation.policy.description.commands
         self._lowest, self._highest = np.array([commands.vx, commands.vy, commands.wz]).T
@@ -153,7 +160,7 @@ class Go2Navigation(_Go2Env):
         super().__init__(simulation, 3, self._periods * simulation.period_s, render_mode)
 
     def _terms(self, sensors: Sensors) -> list[Floats]:
-        to_goal = _turned(self._believed_goal - sensors.position[:2], -sensors.yaw)
+        to_goal = seen_from(sensors.position, sensors.yaw, self._believed_goal[:2])
         distance_m = max(math.hypot(*to_goal), 1e-6)
         return [to_goal / distance_m, np.array([distance_m / 5]), sensors.velocity, sensors.gyro, sensors.gravity]
 
@@ -161,19 +168,21 @@ class Go2Navigation(_Go2Env):
         drawn = self.np_random.uniform(-180, 180)
         state = self.simulation.reset(seed, start={"yaw_deg": options.pop("yaw_deg", drawn)})
         # The robot is told once where the goal lies, and has only its odometry from then on.
-        to_goal = _turned(self._goal - state.true_position[:2], state.yaw - state.true_yaw)
-        self._believed_goal = state.position[:2] + to_goal
+        self._believed_goal = seen_from(*odometry_origin(state), self._goal)
 
     def _left_m(self) -> float:
-        return math.dist(self._goal, self.simulation.state.true_position[:2])
+        return left_m(self._goal, self.simulation.state.true_position)
+
+    def _arrived(self) -> bool:
+        return has_arrived(self._goal, self.simulation.state.true_position, _ARRIVED_M)
 
     def _act(self) -> tuple[float, bool]:
         before_m, velocity = self._left_m(), self._action * np.where(self._action > 0, self._highest, -self._lowest)
         for _ in range(self._periods):
             if self.simulation.step(*velocity).fallen:
                 return _FALL_REWARD, True
-        arrived = self._left_m() < _ARRIVED_M
+        arrived = self._arrived()
         return before_m - self._left_m() + _ARRIVAL_REWARD * arrived, arrived
 
     def _info(self) -> Info:
-        return super()._info() | {"is_success": self._left_m() < _ARRIVED_M and not self.simulation.state.fallen}
+        return super()._info() | {"is_success": self._arrived() and not self.simulation.state.fallen}

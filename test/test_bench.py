@@ -19,6 +19,12 @@ def test_a_policy_tick_allocates_nothing(go2):
 
 
 @pytest.mark.long
+def test_a_planners_scans_are_set_against_a_plain_trial(go2):
+    figures = by_name(go2("bench", "planner", "--json"))
+    assert 0 < figures["with scan_far and the points too / plain trial"] < figures["with a scan at 10 Hz / plain trial"]
+
+
+@pytest.mark.long
 @needs_ros
 def test_the_stack_on_simulated_time_is_set_against_lockstep(spawn):
     command = sys.executable, "-m", "go2_deploy", "bench", "speed", "--seconds=1", f"--domain={DOMAIN}", "--json"

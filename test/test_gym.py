@@ -50,6 +50,18 @@ def test_steering_by_the_observation_reaches_the_goal():
     assert info["is_success"] and total == pytest.approx(5 + 4.8, abs=0.2)
 
 
+def test_navigation_can_observe_the_scan(tmp_path):
+    (tmp_path / "wall.yaml").write_text("walls: [{from_m: [1.05, -2], to_m: [1.05, 2]}]\ngoal_m: [0, 4]")
+    env = gymnasium.make("go2_deploy:Go2Navigation-v0", scene=tmp_path / "wall.yaml", scan=True)
+    observation, _ = env.reset(seed=0, options={"yaw_deg": 0})
+    assert observation.shape == (15 + 160 + 240,) and observation in env.observation_space
+    seen, scan = observation[-240:], env.unwrapped.simulation.state.scan
+    assert np.median(seen[115:125]) == pytest.approx(1, abs=0.1)
+    assert set(seen[np.isnan(scan)]) == {0} and set(seen[np.isinf(scan)]) == {np.float32(1.6)}
+    with pytest.raises(InputError, match="always_map"):
+        gymnasium.make("go2_deploy:Go2Navigation-v0", policy="blind", scan=True)
+
+
 @pytest.mark.parametrize("name", IDS)
 def test_the_example_trains(name):
     model = runpy.run_path(str(ROOT / "examples/train_with_sb3.py"))["main"]([name, "--steps=256", "--episodes=0"])

@@ -22,6 +22,7 @@ from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, ve
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.places import Route
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint, explained
+from go2_deploy.evaluation.trials.feeds import LockstepFeed
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
@@ -129,6 +130,7 @@ class Simulation:
         self._open.push(held)
         self.seed, self._inputs = seed, {}
         self._record = record
+        self._sensor_feed = LockstepFeed(rig, settings)
         self._feed(rig, self._first_inputs)
         try:
             self._get_ready(rig)
@@ -270,8 +272,7 @@ class Simulation:
         """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
         while True:
             if rig.lockstep.asked():
-                grid = rig.grid()
-                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), grid))
+                targets = function(Sensors((self._steps - 1) / _RATE_HZ, self._status(rig), self._sensor_feed.sight()))
                 # What is not finite is left to the core's guard, as with any policy.
                 rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
             if self._steps >= end:
@@ -279,8 +280,12 @@ class Simulation:
             rig.lockstep.advance((end - self._steps) / _RATE_HZ, until_asked=True)
             self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
+    def _status(self, rig: LockstepRig) -> _core.Status:
+        status = rig.status()
+        self._sensor_feed.follow(status)
+        return status
+
     def _observe(self, rig: LockstepRig) -> State:
-        grid = rig.grid()
-        self.state = State(self._steps / _RATE_HZ, rig.status(), rig.truth(), grid)
+        self.state = State(self._steps / _RATE_HZ, self._status(rig), rig.truth(), self._sensor_feed.sight())
         """The latest."""
         return self.state

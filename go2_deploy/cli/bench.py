@@ -19,7 +19,7 @@ from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.runtime.stack import Plan
 
 _SLOW = ("mpc", "estimator", "training", "learning", "scaling", "memory", "viewer", "faults", "soak")
-_PARTS = ("tick", "live", "bridge", "lockstep", "speed", "mapper", *_SLOW)
+_PARTS = ("tick", "live", "bridge", "lockstep", "planner", "speed", "mapper", *_SLOW)
 
 
 def _part(module: str) -> ModuleType:
@@ -31,7 +31,7 @@ def bench(
     context: typer.Context,
     parts: Annotated[
         list[str] | None,
-        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="the first six; the others take minutes"),
+        typer.Argument(help=f"Any of: {', '.join(_PARTS)}.", show_default="the first seven; the others take minutes"),
     ] = None,
     policy: options.Policy = "student",
     sdk2_python: Annotated[
@@ -66,6 +66,7 @@ def bench(
         "live": lambda: _part("stack_cost").measure(plan, seconds, sdk2_python),
         "bridge": lambda: _part("bridge").measure(replace(plan, ros=True), seconds),
         "lockstep": lambda: _part("trials").lockstep(),
+        "planner": lambda: _part("planner").measure(),
         "speed": lambda: _part("simulated_time").measure(plan, seconds),
         "mapper": lambda: _part("mapper").measure(domain),
         "viewer": lambda: _part("viewer").measure(plan, seconds),

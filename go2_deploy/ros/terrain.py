@@ -1,6 +1,5 @@
 """What the lidar sees, as ROS topics: its cloud, the elevation map, and the scans."""
 
-import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan, PointCloud2
 
@@ -10,6 +9,7 @@ from go2_deploy.recording import ros_messages as encoded
 from go2_deploy.ros.messages import Stamps, Topic
 from go2_deploy.ros.parameters import Parameters
 from go2_deploy.runtime.perception import far_scan, obstacles
+from go2_deploy.runtime.perception.sight import Sight, elevation_points
 
 
 class Terrain:
@@ -54,15 +54,12 @@ class Terrain:
         return encoded.laser_scan(stamped, far_scan.BEARINGS_RAD, reach_m, self._walls.ranges(status.odometry.pose))
 
     def _elevation_cloud(self, grid: _core.Grid, status: _core.Status) -> bytes:
-        mean = grid.heights()[0]
-        rows, columns = np.nonzero(np.isfinite(mean))
-        x, y = grid.origin.x + (columns + 0.5) * grid.CELL_M, grid.origin.y + (rows + 0.5) * grid.CELL_M
         stamped = self._stamps.header(self._parameters["odom_frame_id"], status.state_time_s - grid.age_s)
-        return encoded.point_cloud(stamped, np.column_stack([x, y, mean[rows, columns]]))
+        return encoded.point_cloud(stamped, elevation_points(grid))
 
     def _laser_scan(self, grid: _core.Grid, status: _core.Status) -> bytes:
         limits_m = (self._parameters[name] for name in ("max_step_height", "max_drop_height", "max_gap_width"))
-        ranges = obstacles.scan_ranges(grid, status.odometry, _core.Abilities(*limits_m))
+        ranges = Sight(grid, (), _core.Abilities(*limits_m)).scan(status.odometry)
         stamped = self._stamps.header(self._parameters["base_frame_id"], status.state_time_s)
         reach_m = obstacles.MIN_RANGE_M - 0.01, obstacles.MAX_RANGE_M
         return encoded.laser_scan(stamped, obstacles.BEARINGS_RAD, reach_m, ranges)

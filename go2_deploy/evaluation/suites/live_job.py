@@ -9,6 +9,7 @@ import yaml
 
 from go2_deploy.errors import Go2Error
 from go2_deploy.evaluation.suites.definition import SceneEntry
+from go2_deploy.evaluation.trials.feeds import LiveFeed
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
@@ -52,7 +53,8 @@ def run_live(
         )
         while len(stalls) < TRIES:
             with running(plan) as stack, live_rig(stack) as rig:
-                result = run_plan.perform(run := Run(rig))
+                run = Run(rig, feed=LiveFeed(domain, run_plan.settings) if run_plan.needs_a_feed else None)
+                result = run_plan.perform(run)
             if not rig.stall:
                 return result | {"spoiled_tries": stalls}, run
             stalls.append(rig.stall)

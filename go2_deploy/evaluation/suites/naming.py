@@ -4,11 +4,14 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.evaluation.suites.definition import Case, Fault, SceneEntry
+from go2_deploy.evaluation.trials.navigation import Navigate
 from go2_deploy.evaluation.trials.tasks import Task
+
+_LONGEST_VALUE = 40
 
 
 class Parts(NamedTuple):
@@ -17,8 +20,9 @@ class Parts(NamedTuple):
     task: Task
     fault: Fault | None
 
-    def name(self, detail: str = "") -> str:
-        return ", ".join([self.entry.name, f"{self.task}{detail}", *([self.fault.name] if self.fault else [])])
+    def name(self, detail: str = "", of_scene: str = "") -> str:
+        fault = [self.fault.name] if self.fault else []
+        return ", ".join([self.entry.name + of_scene, f"{self.task}{detail}", *fault])
 
 
 def by_value(name: str) -> str:
@@ -26,12 +30,41 @@ def by_value(name: str) -> str:
     return re.sub(r"\d+(\.\d+)?", lambda number: repr(float(number[0])), name)
 
 
+def _keys(task: Task) -> dict[str, Any]:
+    keys = task.model_dump()
+    return keys.pop("planner") | keys if isinstance(task, Navigate) else keys
+
+
 def _detail(task: Task, namesakes: list[Task]) -> str:
     """The keys that tell commands apart, where their short names do not."""
-    own, others = task.model_dump(), [each.model_dump() for each in namesakes]
+    own, others = _keys(task), [_keys(each) for each in namesakes]
     keys = [key for key in own if any(other.get(key) != own[key] for other in others)]
     texts = (f"{key} {own[key]:.12g}" if type(own[key]) is float else f"{key} {json.dumps(own[key])}" for key in keys)
     return f" ({', '.join(texts)})" if keys else ""
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        return ",".join(_brief(each) for each in value.values() if each is not None)
+    if isinstance(value, list) and value:
+        return ("," if isinstance(value[0], float) else " ").join(map(_brief, value))
+    return f"{value:.12g}" if isinstance(value, float) else str(value or "none")
+
+
+def _scene_details(namesakes: list[SceneEntry]) -> list[str]:
+    """The keys that tell scenes of one name apart. A long value, such as a crowd, is given its number instead."""
+    dumps = [each.model_dump(mode="json") for each in namesakes]
+    texts: list[list[str]] = [[] for _ in dumps]
+    for key in dumps[0]:
+        values = [json.dumps(each[key]) for each in dumps]
+        briefs = {value: _brief(each[key]) for value, each in zip(values, dumps, strict=True)}
+        if len(briefs) == 1:
+            continue
+        if len(set(briefs.values())) < len(briefs) or max(map(len, briefs.values())) > _LONGEST_VALUE:
+            briefs = {value: f"#{number}" for number, value in enumerate(briefs, start=1)}
+        for text, value in zip(texts, values, strict=True):
+            text.append(f"{key} {briefs[value]}")
+    return [f" ({', '.join(text)})" if text else "" for text in texts]
 
 
 def named(cases: list[Case], path: Path) -> dict[str, Parts]:
@@ -45,9 +78,15 @@ def named(cases: list[Case], path: Path) -> dict[str, Parts]:
     namesakes = defaultdict(list)
     for parts in every:
         namesakes[parts.name()].append(parts.task)
+    details = [_detail(parts.task, namesakes[parts.name()]) for parts in every]
+    alike = defaultdict(list)
+    for parts, detail in zip(every, details, strict=True):
+        alike[parts.name(detail)].append(parts.entry)
+    of_scenes = {name: iter(_scene_details(entries) if entries[1:] else [""]) for name, entries in alike.items()}
     conditions = {}
-    for parts in every:
-        if (name := parts.name(_detail(parts.task, namesakes[parts.name()]))) in conditions:
+    for parts, detail in zip(every, details, strict=True):
+        name = parts.name(detail, next(of_scenes[parts.name(detail)]))
+        if name in conditions:
             raise InputError(
                 f"{path}: two conditions are both called '{name}'. Give their scenes or faults different names."
             )

@@ -25,6 +25,7 @@ from go2_deploy.evaluation.suites.definition import (
     expand_case,
 )
 from go2_deploy.evaluation.trials.limits import with_usual_limits
+from go2_deploy.evaluation.trials.navigation import Navigate
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.evaluation.trials.trial_settings import as_on_hardware
@@ -214,6 +215,14 @@ def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
     return schemas.validate(SceneEntry, terrain | {"name": entry.name}, f"{path}, scene '{entry.name}'"), found
 
 
+def _require_one_route(entry: SceneEntry, task: Navigate, path: Path) -> None:
+    stated = sorted(entry.model_fields_set & Route.model_fields.keys())
+    if task.places_m and stated:
+        raise InputError(
+            f"{path}, scene '{entry.name}': places_m would replace its {' and '.join(stated)}. Give only one."
+        )
+
+
 def _conditions(
     named: dict[str, naming.Parts], suite: Suite, path: Path, request: Request, robot: Robot
 ) -> list[Condition]:
@@ -229,6 +238,10 @@ def _conditions(
         lifted = tuple(key for key in _LIFTS if getattr(case if key in case.model_fields_set else suite, key))
         for rule in lifted:
             settings = settings.changed({"controller": _LIFTS[rule]})
+        if isinstance(task, Navigate):
+            _require_one_route(given, task, path)
+            if not robot.spec.must_balance:  # a planner needs the lidar, whichever policy walks
+                settings = settings.changed({"controller": {"always_map": True}})
         (entry, source), sim = _resolved(given, path), settings.sim
         if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
             scenes[key] = (

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from go2_deploy import _core
+from go2_deploy.evaluation.trials.feeds import Feed
 from go2_deploy.evaluation.trials.rig import COMMAND_PERIOD_S, Rig
 from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.runtime.control.explain import STOPPED_SHORT
+from go2_deploy.runtime.perception.sight import Sight
 
 FALLEN_TILT_RAD = math.radians(70)
 REST_SPEED, REST_YAW_RATE = 0.05, 0.1
@@ -34,8 +36,9 @@ def apart_m(a: _core.Truth, b: _core.Truth) -> float:
 
 
 class Run:
-    def __init__(self, rig: Rig, watch: Callable[["Run"], None] = lambda _: None) -> None:
+    def __init__(self, rig: Rig, watch: Callable[["Run"], None] = lambda _: None, feed: Feed | None = None) -> None:
         self.rig, self._watch = rig, watch
+        self._feed = feed
         self.truth = self.start = rig.truth()
         self.figures: dict[str, Any] = {}
         """The figures that the task has noted so far."""
@@ -64,6 +67,15 @@ class Run:
     def speed(self) -> float:
         return math.hypot(self.truth.velocity.x, self.truth.velocity.y)
 
+    def status(self) -> _core.Status:
+        status = self.rig.status()
+        if self._feed:
+            self._feed.follow(status)
+        return status
+
+    def sight(self) -> Sight | None:
+        return self._feed.sight() if self._feed else None
+
     def note(self, event: str) -> None:
         self.events.append({"time_s": round(self.time_s, 3), "event": event})
 
@@ -82,7 +94,7 @@ class Run:
         commanded = math.hypot(allowed.vx, allowed.vy)
         for _ in range(round(duration_s / COMMAND_PERIOD_S)):
             self.rig.drive(command)
-            self.truth, status = self.rig.truth(), self.rig.status()
+            self.truth, status = self.rig.truth(), self.status()
             position = self.truth.base.position
             self.trace.append(
                 [self.time_s, position.x, position.y, position.z, self.speed, commanded, *status.state.foot_force]

@@ -11,9 +11,11 @@ from go2_deploy import _core
 from go2_deploy.base.settings import Settings
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.trials import metrics
+from go2_deploy.evaluation.trials.feeds import LockstepFeed
+from go2_deploy.evaluation.trials.navigation import Navigate
 from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Fell, Rescued, Run
-from go2_deploy.evaluation.trials.tasks import Cross, GetUp, Task
+from go2_deploy.evaluation.trials.tasks import Cross, GetUp, OwnTask, Task
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import contacts, fleet
 from go2_deploy.sim.physx.refusals import require_simulable
@@ -61,6 +63,9 @@ def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
         raise InputError(f"The {scene.robot.title} cannot get up, so it has no task get_up")
     require_simulable(scene, settings.sim)
     warn_of_friction(scene, settings)
+    if isinstance(task, Navigate) and task.places_m:
+        task.review_places(scene)
+        return
     start, origin = settings.sim.start, scene.origin
     scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start
     if not isinstance(task, Cross):
@@ -83,6 +88,15 @@ class RunPlan:
     seed: int
     like_hardware: bool = False
     """The map is made as a real robot's is. The settings must be those of hardware already."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.task, Navigate):
+            object.__setattr__(self, "scene", self.task.trip(self.scene, self.seed))
+
+    @property
+    def needs_a_feed(self) -> bool:
+        """Only users' code reads the lidar."""
+        return isinstance(self.task, (Navigate, OwnTask))
 
     def seeded_settings(self) -> Settings:
         """With the robot and the start that the seed draws, and the trials' friction."""
@@ -126,8 +140,9 @@ class RunPlan:
     def in_lockstep(self, record: Path | None = None) -> tuple[dict[str, Any], Run]:
         settings = self.seeded_settings()
         with lockstep_rig(self.scene, self.lineup, settings, self.seed, record, self.like_hardware) as rig:
+            feed = LockstepFeed(rig, settings) if self.needs_a_feed else None
             rig.bring_up()
-            run = Run(rig)
+            run = Run(rig, feed=feed)
             result = self.perform(run)
         rig.require_stable(self.scene, self.seed)
         return result, run

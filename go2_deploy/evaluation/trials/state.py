@@ -1,5 +1,8 @@
 """One moment of a run, as users' Python sees it. Each value is made when it is read, since most never are."""
 
+import math
+from functools import cached_property
+
 import numpy as np
 
 from go2_deploy import _core
@@ -7,6 +10,9 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.run import FALLEN_TILT_RAD
 from go2_deploy.robots.catalogue import Robot, robot_of
+from go2_deploy.runtime.control.explain import LIMITS
+from go2_deploy.runtime.perception import far_scan, obstacles
+from go2_deploy.runtime.perception.sight import Sight, elevation_points
 
 MAP_CELLS_X, MAP_CELLS_Y, MAP_CELL_M, MAP_CENTRE_M = 32, 20, 0.05, (0.2, 0.0)
 _MAP = _core.MapLayout(
@@ -31,8 +37,18 @@ def _wxyz(turn: _core.Quat) -> Floats:
 class Sensors:
     """What the robot itself knows. Joints are in the order of `joint_names`."""
 
-    def __init__(self, time_s: float, status: _core.Status, grid: _core.Grid | None) -> None:
-        self.time_s, self._status, self._grid = time_s, status, grid
+    def __init__(self, time_s: float, status: _core.Status, sight: Sight | None) -> None:
+        self.time_s = time_s
+        self._status = status
+        self._sight = sight
+
+    def _seen(self, name: str) -> Sight:
+        if self._sight is None:
+            raise InputError(
+                f"There is no {name} here, since the lidar is off. "
+                "It runs for a policy that uses it, and with the setting controller.always_map."
+            )
+        return self._sight
 
     @property
     def _robot(self) -> Robot:
@@ -106,20 +122,84 @@ class Sensors:
     @property
     def height_map(self) -> Floats:
         """The ground's height above the base in m, by cells ahead and to the left. NaN where it is unknown."""
-        if self._grid is None:
-            raise InputError("There is no height_map here: only a Simulation whose policy uses the lidar has one")
-        heights_m, unknown = _core.sample_window(_MAP, self._grid, self._status).reshape(2, MAP_CELLS_X, MAP_CELLS_Y)
+        grid = self._seen("height_map").grid
+        heights_m, unknown = _core.sample_window(_MAP, grid, self._status).reshape(2, MAP_CELLS_X, MAP_CELLS_Y)
         return np.where(unknown > 0, np.nan, heights_m)
 
+    @cached_property
+    def scan(self) -> Floats:
+        """The range in m to what the robot cannot walk over, for each of `scan_angles`. inf is clear, NaN unseen."""
+        return self._seen("scan").scan(self._status.odometry)
 
-class State(Sensors):
-    """The sensors, the controller's state, and the simulator's ground truth."""
+    @property
+    def scan_angles(self) -> Floats:
+        """In rad to the left of the heading."""
+        return obstacles.BEARINGS_RAD.copy()
 
-    def __init__(self, time_s: float, status: _core.Status, truth: _core.Truth, grid: _core.Grid | None = None) -> None:
-        self.time_s, self._status, self._grid, self._truth = time_s, status, grid, truth
+    @cached_property
+    def scan_far(self) -> Floats:
+        """The range in m to the walls, for each of `scan_far_angles`, or NaN."""
+        return self._seen("scan_far").scan_far(self._status.odometry)
 
-    def __repr__(self) -> str:
-        return f"<State at {self.time_s:.2f} s: {self.mode}, true_position {self.true_position.round(2).tolist()}>"
+    @property
+    def scan_far_angles(self) -> Floats:
+        """In rad to the left of the heading."""
+        return far_scan.BEARINGS_RAD.copy()
+
+    @cached_property
+    def points(self) -> Floats:
+        """The lidar's latest frame, as rows of x, y and z in m in its own frame."""
+        sightings = self._seen("points").sightings
+        return sightings[-1].cloud.points().astype(float) if sightings else np.empty((0, 3))
+
+    @cached_property
+    def points_in_odom(self) -> Floats:
+        """The same points in the frame of `position`."""
+        sightings = self._seen("points_in_odom").sightings
+        return sightings[-1].in_odometry() if sightings else np.empty((0, 3))
+
+    @cached_property
+    def elevation_map(self) -> Floats:
+        """A row of x, y and z in m for each cell of the map that was measured, in the frame of `position`."""
+        return elevation_points(self._seen("elevation_map").grid)
+
+    @property
+    def map_state(self) -> str:
+        """good, stale, unseen or unused."""
+        return self._status.map.name
+
+    @property
+    def map_age_s(self) -> float:
+        """Of the newest measurement in the map, and so in `scan`."""
+        return self._status.map_age_s
+
+    @property
+    def map_coverage(self) -> float:
+        """The share of the ground ahead that the map knows."""
+        return self._status.map_coverage
+
+    def _of_the_battery(self, value: float) -> float:
+        return value if self._status.state.health.battery_v > 0 else math.nan
+
+    @property
+    def battery(self) -> float:
+        """The charge, from 0 to 1. This and the next two are NaN if the robot reports no battery."""
+        return self._of_the_battery(self._status.state.health.battery_percent / 100)
+
+    @property
+    def battery_voltage(self) -> float:
+        """In V."""
+        return self._of_the_battery(self._status.state.health.battery_v)
+
+    @property
+    def battery_current(self) -> float:
+        """In A."""
+        return self._of_the_battery(self._status.state.health.battery_a)
+
+    @property
+    def temperatures(self) -> Floats:
+        """The motors', in degrees Celsius."""
+        return np.array(self._robot.each(self._status.state.health.temperature_c), float)
 
     @property
     def mode(self) -> str:
@@ -142,6 +222,11 @@ class State(Sensors):
         return self._status.command.limit.name
 
     @property
+    def limit_cause(self) -> str:
+        """The same in words, as that topic goes on."""
+        return LIMITS[self._status.command.limit]
+
+    @property
     def runaway(self) -> str | None:
         """Why the robot was rescued from its policy: speeding, shaking, rocking or straining."""
         cause = self._status.runaway
@@ -151,6 +236,17 @@ class State(Sensors):
     def failed_joints(self) -> list[str]:
         """The motors that the controller knows to be dead."""
         return self._robot.names_in(self._status.damage.failed)
+
+
+class State(Sensors):
+    """The sensors, and the simulator's ground truth."""
+
+    def __init__(self, time_s: float, status: _core.Status, truth: _core.Truth, sight: Sight | None) -> None:
+        super().__init__(time_s, status, sight)
+        self._truth = truth
+
+    def __repr__(self) -> str:
+        return f"<State at {self.time_s:.2f} s: {self.mode}, true_position {self.true_position.round(2).tolist()}>"
 
     @property
     def fallen(self) -> bool:

@@ -24,6 +24,15 @@ def checked_push(vx: Any, vy: Any, vz: Any) -> _core.Vec3:
     return _core.Vec3(number("vx", vx, -10, 10), number("vy", vy, -10, 10), number("vz", vz, -10, 10))
 
 
+def state_of(run: Run) -> State:
+    return State(run.time_s, run.status(), run.truth, run.sight())
+
+
+def keep_notes(run: Run, figures: dict[str, float]) -> None:
+    notes = {name: number(name, value, -1e300, 1e300) for name, value in figures.items()}
+    run.figures["notes"] = run.figures.get("notes", {}) | notes
+
+
 class TaskRobot:
     """What a `@go2_deploy.task` drives. It stands near the origin, facing along x. A fall ends the task."""
 
@@ -32,7 +41,7 @@ class TaskRobot:
 
     @property
     def state(self) -> State:
-        return State(self._run.time_s, self._run.rig.status(), self._run.truth)
+        return state_of(self._run)
 
     @property
     def goal(self) -> Floats:
@@ -52,5 +61,4 @@ class TaskRobot:
 
     def note(self, **figures: float) -> None:
         """Keeps figures of your own, under `notes` in the run's result."""
-        notes = {name: number(name, value, -1e300, 1e300) for name, value in figures.items()}
-        self._run.figures["notes"] = self._run.figures.get("notes", {}) | notes
+        keep_notes(self._run, figures)
