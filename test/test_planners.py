@@ -80,6 +80,7 @@ def test_a_worker_runs_a_planner_that_has_the_lidar_even_with_a_blind_policy(go2
         assert run["outcome"] == "crossed" and run["goal_error_m"] < 0.25
         assert run["walked_m"] == pytest.approx(1.15, abs=0.2)
         assert notes["clear"] > 20 and notes["walls"] > 80 and notes["points"] > 200
+        assert notes["battery"] == 1
         assert math.dist((notes["x"], notes["y"]), run["start_m"]) < 0.1
 
 

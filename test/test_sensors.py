@@ -102,8 +102,9 @@ def test_a_state_equals_the_ros_topics(ros, tmp_path):
         if frames == 10:
             break
     state = sim._observe(rig)
+    sim._sensor_feed._cells.report(telemetry.status.state.health)  # as the live simulator does
     of_robot.publish(telemetry.status)
-    of_robot.publish_slowly(state._status)  # with the battery
+    of_robot.publish_slowly(telemetry.status)
     eventually(lambda: [len(each) for each in heard.values()] == [10, 10, 10, 10, 1, 1])
 
     for name in ("scan", "scan_far"):

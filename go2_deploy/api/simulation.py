@@ -272,7 +272,8 @@ class Simulation:
         """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
         while True:
             if rig.lockstep.asked():
-                targets = function(Sensors((self._steps - 1) / _RATE_HZ, self._status(rig), self._sensor_feed.sight()))
+                feed = self._sensor_feed
+                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), feed.sight(), feed.battery))
                 # What is not finite is left to the core's guard, as with any policy.
                 rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
             if self._steps >= end:
@@ -280,12 +281,11 @@ class Simulation:
             rig.lockstep.advance((end - self._steps) / _RATE_HZ, until_asked=True)
             self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
-    def _status(self, rig: LockstepRig) -> _core.Status:
-        status = rig.status()
-        self._sensor_feed.follow(status)
-        return status
-
     def _observe(self, rig: LockstepRig) -> State:
-        self.state = State(self._steps / _RATE_HZ, self._status(rig), rig.truth(), self._sensor_feed.sight())
+        time_s = self._steps / _RATE_HZ
+        status = rig.status()
+        feed = self._sensor_feed
+        feed.follow(time_s, status)
+        self.state = State(time_s, status, rig.truth(), feed.sight(), feed.battery)
         """The latest."""
         return self.state

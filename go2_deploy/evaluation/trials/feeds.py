@@ -11,10 +11,16 @@ from go2_deploy.runtime.perception import far_scan
 from go2_deploy.runtime.perception.sight import Sight, scan_limits
 from go2_deploy.sim.emulated_robot.battery import Battery
 
+_BATTERY_PERIOD_S = 0.5
+"""As on its topic."""
+
 
 class Feed(Protocol):
-    def follow(self, status: _core.Status) -> None:
-        """Call it after each command. It adds to the status what that lacks."""
+    battery: _core.Health | None
+    """For a status that has none."""
+
+    def follow(self, time_s: float, status: _core.Status) -> None:
+        """Call it after each command."""
 
     def sight(self) -> Sight | None:
         """None if no map is made."""
@@ -27,14 +33,17 @@ class LockstepFeed:
         self._limits = scan_limits(settings.controller)
         self._sightings: tuple[far_scan.Sighting, ...] = ()
         self._sight = Sight(rig.lockstep.grid(), (), self._limits) if rig.lockstep.has_map() else None
-        self._battery = Battery(100) if rig.status().robot == GO2.kind else None
-        self._drained_s = 0.0
+        self._cells = Battery(100) if rig.status().robot == GO2.kind else None
+        self._drained_s = -_BATTERY_PERIOD_S
+        self.battery: _core.Health | None = None
 
-    def follow(self, status: _core.Status) -> None:
+    def follow(self, time_s: float, status: _core.Status) -> None:
         """The battery is the live simulator's. The controller is not told of it, so it changes no result."""
-        if self._battery:
-            self._battery.fill(status.state, round((status.state_time_s - self._drained_s) / _core.STEP_S))
-            self._drained_s = status.state_time_s
+        if time_s >= self._drained_s + _BATTERY_PERIOD_S and self._cells:
+            self._cells.drain(status.state, time_s - self._drained_s)
+            self._drained_s = time_s
+            self.battery = _core.Health()
+            self._cells.report(self.battery)
 
     def sight(self) -> Sight | None:
         if self._sight and (arrived := self._lockstep.take_sightings()):
@@ -62,9 +71,10 @@ class LiveFeed:
         self._walls = far_scan.FarScan()
         self._reports = _Reports(domain, self._walls)
         self._mapper = Mapper(domain)
+        self.battery: _core.Health | None = None
         self._limits = scan_limits(settings.controller)
 
-    def follow(self, status: _core.Status) -> None:
+    def follow(self, time_s: float, status: _core.Status) -> None:
         self._reports.poll()
         self._mapper.poll()
         if self._mapper.cloud and self._reports.latest:

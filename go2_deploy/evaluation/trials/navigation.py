@@ -74,7 +74,7 @@ class PlannerRobot:
         """Both are in the frame of `sensors.position`."""
 
     def _sensed(self) -> Sensors:
-        return Sensors(self._run.time_s, self._run.status(), self._run.sight())
+        return Sensors(self._run.time_s, self._run.status(), self._run.sight(), self._run.battery())
 
     def drive(self, vx: float = 0.0, vy: float = 0.0, wz: float = 0.0, for_s: float = 0.1) -> Sensors:
         """Commands this velocity, in m/s and rad/s. The time is rounded to the commands' period of 0.05 s."""

@@ -70,8 +70,11 @@ class Run:
     def status(self) -> _core.Status:
         status = self.rig.status()
         if self._feed:
-            self._feed.follow(status)
+            self._feed.follow(self.time_s, status)
         return status
+
+    def battery(self) -> _core.Health | None:
+        return self._feed.battery if self._feed else None
 
     def sight(self) -> Sight | None:
         return self._feed.sight() if self._feed else None

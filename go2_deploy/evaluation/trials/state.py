@@ -37,10 +37,11 @@ def _wxyz(turn: _core.Quat) -> Floats:
 class Sensors:
     """What the robot itself knows. Joints are in the order of `joint_names`."""
 
-    def __init__(self, time_s: float, status: _core.Status, sight: Sight | None) -> None:
+    def __init__(self, time_s: float, status: _core.Status, sight: Sight | None, battery: _core.Health | None) -> None:
         self.time_s = time_s
         self._status = status
         self._sight = sight
+        self._battery = battery
 
     def _seen(self, name: str) -> Sight:
         if self._sight is None:
@@ -178,23 +179,24 @@ class Sensors:
         """The share of the ground ahead that the map knows."""
         return self._status.map_coverage
 
-    def _of_the_battery(self, value: float) -> float:
-        return value if self._status.state.health.battery_v > 0 else math.nan
+    def _of_the_battery(self, field: str) -> float:
+        health = self._battery or self._status.state.health
+        return float(getattr(health, field)) if health.battery_v > 0 else math.nan
 
     @property
     def battery(self) -> float:
         """The charge, from 0 to 1. This and the next two are NaN if the robot reports no battery."""
-        return self._of_the_battery(self._status.state.health.battery_percent / 100)
+        return self._of_the_battery("battery_percent") / 100
 
     @property
     def battery_voltage(self) -> float:
         """In V."""
-        return self._of_the_battery(self._status.state.health.battery_v)
+        return self._of_the_battery("battery_v")
 
     @property
     def battery_current(self) -> float:
         """In A."""
-        return self._of_the_battery(self._status.state.health.battery_a)
+        return self._of_the_battery("battery_a")
 
     @property
     def temperatures(self) -> Floats:
@@ -241,8 +243,10 @@ class Sensors:
 class State(Sensors):
     """The sensors, and the simulator's ground truth."""
 
-    def __init__(self, time_s: float, status: _core.Status, truth: _core.Truth, sight: Sight | None) -> None:
-        super().__init__(time_s, status, sight)
+    def __init__(
+        self, time_s: float, status: _core.Status, truth: _core.Truth, sight: Sight | None, battery: _core.Health | None
+    ) -> None:
+        super().__init__(time_s, status, sight, battery)
         self._truth = truth
 
     def __repr__(self) -> str:

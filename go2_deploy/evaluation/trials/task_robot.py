@@ -25,7 +25,7 @@ def checked_push(vx: Any, vy: Any, vz: Any) -> _core.Vec3:
 
 
 def state_of(run: Run) -> State:
-    return State(run.time_s, run.status(), run.truth, run.sight())
+    return State(run.time_s, run.status(), run.truth, run.sight(), run.battery())
 
 
 def keep_notes(run: Run, figures: dict[str, float]) -> None:
