@@ -44,7 +44,7 @@ def reference(tmp_path_factory):
 
 def test_shipped_suites_load_at_their_sizes():
     sizes = {name: load_plan(Request(name)).size for name in resources.shipped("suites")}
-    assert len(sizes) == 23
+    assert len(sizes) == 25
     assert [sizes[name] for name in ("main", "route", "stop-and-go", "pushes")] == [65, 20, 20, 120]
 
 
