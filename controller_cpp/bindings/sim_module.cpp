@@ -124,6 +124,8 @@ void bind_lockstep(py::module_& module) {
       .def("grid", &Lockstep::grid)
       .def("take_truths", &Lockstep::take_truths)
       .def("take_clouds", &Lockstep::take_clouds)
+      .def("take_sightings", &Lockstep::take_sightings)
+      .def_readwrite("keeps_sightings", &Lockstep::keeps_sightings)
       .def_readwrite("scorer", &Lockstep::scorer)
       .def_readwrite("external", &Lockstep::external)
       .def_readwrite("states_connected", &Lockstep::states_connected)

@@ -79,6 +79,11 @@ class L1Emulator {
   /// What `deliver` last gave, and the points of the newest frame in it.
   const Grid& grid() const { return grid_; }
   Cloud cloud() const { return Cloud::of(delivered_.sweeps); }
+  /// The estimate of the base as that frame ended.
+  Pose cloud_base() const {
+    const Pose& drifted = delivered_.sweeps.back().base;
+    return {drifted.position - delivered_.drift, drifted.orientation};
+  }
   const Traits& traits() const { return traits_; }
   /// What it adds to the estimator's own drift at present.
   const Vec3& drift() const { return drift_; }

@@ -10,6 +10,7 @@ namespace {
 
 /// The map's own process hears the controller this often.
 constexpr double kReportPeriodS = 0.02;
+constexpr size_t kMostSightings = 32;
 
 }  // namespace
 
@@ -97,6 +98,10 @@ const Outputs& Lockstep::step(std::span<const Request> requests, std::optional<u
     log_->add(now_s, inputs, outputs);
     if (log_->status_time_s() == now_s) truths_.emplace_back(truth).time_s = now_s;
     if (grid != nullptr) clouds_.push_back(lidar_->cloud());
+  }
+  if (keeps_sightings && grid != nullptr) {
+    sightings_.emplace_back(lidar_->cloud(), lidar_->cloud_base(), outputs.status.odometry.ground_z);
+    if (sightings_.size() > kMostSightings) sightings_.pop_front();
   }
   velocities_.clear();
   posture_.reset();

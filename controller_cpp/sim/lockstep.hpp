@@ -1,6 +1,8 @@
 // The core, its models, the lidar and the simulated robot in one thread, on simulated time.
 #pragma once
 
+#include <deque>
+#include <tuple>
 #include <utility>
 
 #include "controllers/lineup/workers.hpp"
@@ -49,6 +51,12 @@ class Lockstep {
   std::vector<Truth> take_truths() { return std::exchange(truths_, {}); }
   std::vector<Cloud> take_clouds() { return std::exchange(clouds_, {}); }
 
+  /// A frame of the lidar, the estimate of the base at its time, and the ground's height as it arrived.
+  using Sighting = std::tuple<Cloud, Pose, double>;
+  /// With `keeps_sightings`: the last few. Each is given once.
+  std::deque<Sighting> take_sightings() { return std::exchange(sightings_, {}); }
+  bool keeps_sightings = false;
+
   Scorer scorer;
   bool map_connected = true, states_connected = true, commands_connected = true;
   Remote remote;
@@ -72,6 +80,7 @@ class Lockstep {
   std::optional<Posture> posture_;
   std::vector<Truth> truths_;
   std::vector<Cloud> clouds_;
+  std::deque<Sighting> sightings_;
   std::vector<float> observation_, answer_;
   Job answered_;
   const Job* result_ = nullptr;

@@ -13,6 +13,7 @@ from rclpy.parameter import Parameter
 from go2_deploy.base.places import START_FORM, parse_start
 from go2_deploy.base.settings import Controller
 from go2_deploy.errors import InputError
+from go2_deploy.runtime.perception.sight import scan_limits
 
 Check = Callable[[Any], str | None]
 """Returns what is wrong with a value."""
@@ -52,6 +53,7 @@ class _Declaration:
 
 
 def _declarations(settings: Controller) -> dict[str, _Declaration]:
+    limits = scan_limits(settings)
     timeout_s = settings.command_timeout_s
     return {
         "enable_stamped_cmd_vel": _Declaration(False, "Take TwistStamped instead of Twist.", read_only=True),
@@ -65,12 +67,12 @@ def _declarations(settings: Controller) -> dict[str, _Declaration]:
             [-10.0] * 3, "Lower limits for x, y and yaw. The policy's own apply too.", check=_axes(-1)
         ),
         "max_step_height": _Declaration(
-            0.25, "Metres. Anything higher is an obstacle in the scan and the map.", (0.02, 1.0)
+            limits.step_m, "Metres. Anything higher is an obstacle in the scan and the map.", (0.02, 1.0)
         ),
         "max_drop_height": _Declaration(
-            settings.max_drop_height_m or 0.28, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)
+            limits.drop_m, "Metres. Any deeper drop is an obstacle in the scan.", (0.02, 1.0)
         ),
-        "max_gap_width": _Declaration(0.2, "Metres. Any wider gap is an obstacle in the scan.", (0.0, 0.4)),
+        "max_gap_width": _Declaration(limits.gap_m, "Metres. Any wider gap is an obstacle in the scan.", (0.0, 0.4)),
         "seen_ground_only": _Declaration(
             settings.seen_ground_only,
             "cmd_vel never takes the robot onto ground that it has not seen.",

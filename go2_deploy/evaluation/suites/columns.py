@@ -7,6 +7,8 @@ _COLUMNS = {
     "mean_speed": ("m/s", "{:.2f}"),
     "speed_share": ("of command", "{:.0%}"),
     "yaw_rate_share": ("of turn", "{:.0%}"),
+    "walked_m": ("walked", "{:.1f} m"),
+    "goal_error_m": ("from goal", "{:.2f} m"),
     "stopping_distance_m": ("stops in", "{:.2f} m"),
     "drift_m": ("drift", "{:.3f} m"),
     "holding_footsteps": ("steps", "{:.0f}"),

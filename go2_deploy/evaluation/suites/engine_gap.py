@@ -70,7 +70,9 @@ def _variants(rows: list[Row], conditions: dict[str, Row]) -> list[_Variant]:
     for row in rows:
         condition = conditions[row["condition"]]
         if condition["fault"]:
-            by_fault[condition["fault"]][json.dumps([condition["scene"], condition["command"]])] = row
+            by_fault[condition["fault"]][
+                json.dumps([condition["scene"], condition.get("route"), condition["command"]])
+            ] = row
     return [
         _Variant(fault, own, {case: by_key(conditions[row["condition"]]["settings"]) for case, row in own.items()})
         for fault, own in by_fault.items()

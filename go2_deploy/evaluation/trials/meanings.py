@@ -25,6 +25,8 @@ MEANINGS = {
     "off_lane_m": ("The farthest that it strayed from the lane's middle.", _LOW),
     "get_up_s": ("The time from the request until the policy runs again.", _LOW),
     "explained_falls": ("The falls that a push, a motor fault or an operator's emergency stop explains.", _LOW),
+    "goal_error_m": ("How far from its goal the robot truly ended.", _LOW),
+    "walked_m": ("The length of the path that it took.", _LOW),
     "max_tilt_deg": ("The greatest tilt of the trunk.", _LOW),
     "tracking_error": ("The RMS difference between the true and the allowed horizontal velocity, in m/s.", _LOW),
     "yaw_rate_error": ("The RMS difference between the true and the allowed rate of turning, in rad/s.", _LOW),

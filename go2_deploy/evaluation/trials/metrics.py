@@ -52,7 +52,7 @@ def figures(tally: _core.Tally, mass_kg: float, robot: Robot = GO2) -> dict[str,
 _OF_TASKS = (
     *("mean_speed", "speed_share", "distance_m", "duration_s", "vx", "vy", "wz", "yaw_rate_share"),
     *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps", "off_lane_m", "get_up_s"),
-    "explained_falls",
+    *("explained_falls", "goal_error_m", "walked_m"),
 )
 METRICS = (*_OF_TASKS, *(name for name, value in figures(_core.Tally(), 1.0).items() if not isinstance(value, dict)))
 """A run's numeric figures. docs/suites.md defines each."""

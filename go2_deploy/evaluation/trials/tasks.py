@@ -11,6 +11,7 @@ from go2_deploy.base import plugins, schemas
 from go2_deploy.base.schemas import BY_TYPE, NonNegative, Schema
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.lane import Lane
+from go2_deploy.evaluation.trials.navigation import Navigate
 from go2_deploy.evaluation.trials.run import Fell, Rescued, Run, apart_m
 from go2_deploy.evaluation.trials.task_robot import TaskRobot
 from go2_deploy.evaluation.trials.wander import Wander
@@ -230,7 +231,7 @@ class GetUp(Schema):
         return "done"
 
 
-_BuiltIn = Cross | Track | Hold | Push | GetUp | Wander
+_BuiltIn = Cross | Track | Hold | Push | GetUp | Wander | Navigate
 TASKS = plugins.Registry("task", schemas.by_type(_BuiltIn))
 task = TASKS.decorator
 

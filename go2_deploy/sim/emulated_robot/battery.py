@@ -15,11 +15,11 @@ class Battery:
         self._percent, self._swapped_at_percent = percent, swapped_at_percent
         self._steps, self._volts, self._amps = 0, 0.0, 0.0
 
-    def _drain(self, state: _core.RobotState) -> None:
+    def drain(self, state: _core.RobotState, duration_s: float) -> None:
         torque, before, low = np.array(state.torque), round(self._percent), self._swapped_at_percent
         heat_w = _LOSS_W_PER_NM2 * np.square(torque / GEARING).sum()
         power_w = float(_IDLE_W + heat_w + np.maximum(torque * state.dq, 0).sum())
-        self._percent = max(self._percent - 100 * power_w * _EVERY_STEPS * _core.STEP_S / _CAPACITY_J, 0)
+        self._percent = max(self._percent - 100 * power_w * duration_s / _CAPACITY_J, 0)
         if low is not None and round(self._percent) <= low < before:
             self._percent = 100
         self._volts = 25.5 + 0.07 * self._percent
@@ -28,7 +28,9 @@ class Battery:
     def fill(self, state: _core.RobotState) -> None:
         """Call with each LowState."""
         if self._steps % _EVERY_STEPS == 0:
-            self._drain(state)
+            self.drain(state, _EVERY_STEPS * _core.STEP_S)
         self._steps += 1
-        health = state.health
+        self.report(state.health)
+
+    def report(self, health: _core.Health) -> None:
         health.battery_v, health.battery_a, health.battery_percent = self._volts, self._amps, round(self._percent)
