@@ -22,6 +22,7 @@ from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, ve
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.places import Coordinate, Route
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint, explained
+from go2_deploy.evaluation.trials.feeds import LockstepFeed
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
@@ -130,6 +131,7 @@ class Simulation:
         self._open.push(held)
         self.seed, self._inputs = seed, {}
         self._record = record
+        self._sensor_feed = LockstepFeed(rig, settings)
         self._feed(rig, self._first_inputs)
         try:
             self._get_ready(rig)
@@ -300,8 +302,8 @@ class Simulation:
         """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
         while True:
             if rig.lockstep.asked():
-                grid = rig.grid()
-                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), grid))
+                feed = self._sensor_feed
+                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), feed.sight(), feed.battery))
                 # What is not finite is left to the core's guard, as with any policy.
                 rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
             if self._steps >= end:
@@ -310,7 +312,10 @@ class Simulation:
             self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
     def _observe(self, rig: LockstepRig) -> State:
-        grid = rig.grid()
-        self.state = State(self._steps / _RATE_HZ, rig.status(), rig.truth(), grid)
+        time_s = self._steps / _RATE_HZ
+        status = rig.status()
+        feed = self._sensor_feed
+        feed.follow(time_s, status)
+        self.state = State(time_s, status, rig.truth(), feed.sight(), feed.battery)
         """The latest."""
         return self.state

@@ -355,6 +355,7 @@ class Terrain(Route):
                 raise ValueError(f"{key} has no effect without segments")
         extents = [_extent(self.segments, self.width_m), *(_extent(row.segments, row.width_m) for row in self.rows)]
         extents.append((len(self._panels(min([0.0, *(room.floor_m for room in self.rooms)]))), 0))
+        extents.append((len(self.boxes), 0))
         extents += [(railing.balusters + 1, 0) for railing in self.railings]
         if excess := limits.excess(*map(sum, zip(*extents, strict=True))):
             raise ValueError(excess)
