@@ -8,6 +8,8 @@ from typing import Any
 import jinja2
 
 WIDTH, HEIGHT = 260, 110
+_MOST_STEPS = 7.5
+"""A round step is at most 2.5 times too long, so an axis has at least three numbers."""
 
 Series = tuple[list[float], list[float | None]]
 
@@ -28,11 +30,11 @@ def _axis(values: list[float], least_span: float, pixels: int) -> tuple[float, f
     """Its lowest value, pixels per unit, and round ticks."""
     low, high = min(values), max(values)
     low, high = min(low, (low + high - least_span) / 2) if low else low, max(high, low + least_span)
-    power = 10 ** math.floor(math.log10((high - low) / 5))
-    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= (high - low) / 5)
+    power = 10 ** math.floor(math.log10((high - low) / _MOST_STEPS))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= (high - low) / _MOST_STEPS)
     ticks = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
     scale = pixels / (high - low)
-    return low, scale, {f"{tick:g}": round((tick - low) * scale, 1) for tick in ticks}
+    return low, scale, {f"{tick:.10g}": round((tick - low) * scale, 1) for tick in ticks}
 
 
 def chart(title: str, x_label: str, least_span: float, series: dict[str, Series]) -> Chart:

@@ -10,11 +10,28 @@ import jinja2
 
 from go2_deploy.evaluation.charts import HEIGHT, WIDTH, Chart, Series, chart
 from go2_deploy.evaluation.suites import columns, engine_gap
-from go2_deploy.evaluation.suites.summary import Row
-from go2_deploy.evaluation.suites.verdict import part, verdict
+from go2_deploy.evaluation.suites.summary import Row, broken_limits
+from go2_deploy.evaluation.suites.verdict import part, tolerated, verdict
 from go2_deploy.evaluation.trials.meanings import MEANINGS
+from go2_deploy.robots.catalogue import ROBOTS
 
 MAX_PLOTS_PER_CONDITION = 12
+_LIMB_HUES_DEG = (255, 65, 160, 320, 110)
+_DARKEST, _LIGHTEST = 0.46, 0.78
+
+
+def _colours() -> dict[str, str]:
+    """For the lines of feet and joints. Each limb has a hue, and its joints grow lighter towards its end."""
+    colours = {}
+    for robot in ROBOTS.values():
+        per_limb = robot.spec.skeleton.joints_per_leg
+        for leg, hue_deg in zip(robot.legs, _LIMB_HUES_DEG, strict=False):
+            colours[leg] = f"oklch(0.62 0.15 {hue_deg})"
+        for index, joint in enumerate(robot.joints):
+            limb, place = divmod(index, per_limb)
+            lightness = _DARKEST + (_LIGHTEST - _DARKEST) * place / (per_limb - 1)
+            colours[joint.removesuffix("_joint")] = f"oklch({lightness:.2f} 0.15 {_LIMB_HUES_DEG[limb]})"
+    return colours
 
 
 def _charts(trace: Row) -> list[Chart]:
@@ -50,6 +67,27 @@ def _limit_text(limit: Row) -> str:
     return ", ".join(f"{sign} {limit[key]:g}" for key, sign in (("min", "≥"), ("max", "≤")) if limit[key] is not None)
 
 
+def _number(value: float) -> str:
+    decimals = next((count for count, least in enumerate((100, 10, 0.1)) if abs(value) >= least), 3)
+    return f"{value:.{decimals}f}" if value else "0"
+
+
+def _grade(row: Row) -> str:
+    """Green is only for a result in which no run failed."""
+    if not row["met"]:
+        return "bad"
+    return "good" if row["passed"] == row["runs"] else "tolerated"
+
+
+def _outcome(results: Row) -> tuple[str, str]:
+    """For the heading: its words, and its grade."""
+    if not results["passed"]:
+        return "not all passed" if part(results) else "failed", "bad"
+    if failures := tolerated(results):
+        return f"{failures}, which the suite allows", "tolerated"
+    return "those passed" if part(results) else "passed", "good"
+
+
 def _needs(require: Row, runs: int) -> str:
     return f"needs {math.ceil(require['pass_rate'] * runs - 1e-9)}" + ", and no fall" * require["no_falls"]
 
@@ -71,6 +109,12 @@ def report_html(results: Row, runs: Iterable[Row]) -> Iterator[str]:
         results,
         verdict=verdict(results),
         part=part(results),
+        outcome=_outcome(results),
+        grade=_grade,
+        number=_number,
+        colours=_colours(),
+        broken_limits=broken_limits,
+        first_fault=next((each["fault"] for each in results["conditions"] if each["fault"]), None),
         table=columns,
         gap_cells=engine_gap.cells,
         metrics={name: MEANINGS[name] for name in _metrics(rows, requirements.values())},

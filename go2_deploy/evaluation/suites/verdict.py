@@ -1,15 +1,12 @@
 """A suite's results in a few sentences."""
 
-from itertools import combinations
+from itertools import combinations, groupby
 
-from go2_deploy.evaluation.suites.compare import MATTERS, SIGNIFICANCE, clearly_worse
-from go2_deploy.evaluation.suites.statistics import chance_of_so_few
+from go2_deploy.evaluation.suites.ranking import FEWEST_RUNS, Entrant, places
 from go2_deploy.evaluation.suites.summary import Row
 
-_COMPARED = {name: least for name, least in MATTERS.items() if name != "kicks_per_m"}
-_COMPARED |= {"kicks": 1.0, "cost_of_transport": 0.1, "max_tilt_deg": 3.0}
 _LIFTED = {"walks_blind": "onto ground that it had not seen", "past_abilities": "past what its bundle says it can take"}
-_MOST_NAMED, _FEWEST_RUNS = 3, 3
+_MOST_NAMED = 3
 
 
 def _listed(names: list[str]) -> str:
@@ -23,54 +20,79 @@ def part(results: Row) -> str:
     return f"{ran} of the suite's {whole} conditions" if ran < whole else ""
 
 
+def tolerated(results: Row) -> str:
+    """The failures that a suite passed in spite of. Empty if it had none, or did not pass."""
+    totals = results["summary"]["by_policy"].values()
+    runs = sum(each["runs"] for each in totals)
+    failed = runs - sum(each["passed"] for each in totals)
+    fell = sum(each["outcomes"].get("fell", 0) for each in totals)
+    if not (results["passed"] and failed):
+        return ""
+    return f"{failed} of {runs} runs failed" + f" ({fell} fell)" * bool(fell)
+
+
 def lifted_rules(results: Row) -> list[str]:
     """A sentence for each of the controller's rules that the suite did without."""
     sentences = []
     for rule, meaning in _LIFTED.items():
         names = [each["name"] for each in results["conditions"] if rule in each.get("lifted", ())]
         if names:
-            where = "every condition" if len(names) == len(results["conditions"]) else _listed(names)
+            every = "every condition" + " that ran" * bool(part(results))
+            where = every if len(names) == len(results["conditions"]) else _listed(names)
             sentences.append(f"The robot was allowed {meaning} ({rule}) in: {where}.")
     return sentences
 
 
-def _standing(name: str, total: Row, rows: list[Row]) -> str:
-    missed = [row["condition"] for row in rows if not row["met"]]
-    how = f"misses the requirements of: {_listed(missed)}" if missed else "meets every requirement"
+def _standing(policy: Entrant, is_part: bool) -> str:
+    total = policy.total
+    missed = [row["condition"] for row in policy.rows if not row["met"]]
+    met = "meets the requirements of the conditions that ran" if is_part else "meets every requirement"
+    how = f"misses the requirements of: {_listed(missed)}" if missed else met
     falls = f", fell in {fell}" if (fell := total["outcomes"].get("fell")) else ""
-    return f"{name} passed {total['passed']} of {total['runs']} runs{falls}, and {how}."
+    return f"{policy.name} passed {total['passed']} of {total['runs']} runs{falls}, and {how}."
 
 
-def _ahead(total: Row, rows: list[Row], other_total: Row, other_rows: list[Row]) -> list[str]:
-    """On what one policy beats another by more than chance explains."""
-    chance = chance_of_so_few(other_total["passed"], other_total["runs"], total["passed"], total["runs"])
-    found = [f"passes ({total['passed']} to {other_total['passed']})"] * (chance < SIGNIFICANCE)
-    for name, least in _COMPARED.items():
-        # A run that fails ends early, so its figures are of another stretch.
-        pairs = [
-            pair
-            for pair in zip(rows, other_rows, strict=True)
-            if all(name in row["mean"] and row["passed"] == row["runs"] >= _FEWEST_RUNS for row in pair)
-        ]
-        wins = sum(clearly_worse(theirs, ours, name, least) for ours, theirs in pairs)
-        losses = sum(clearly_worse(ours, theirs, name, least) for ours, theirs in pairs)
-        if wins - losses >= max(len(pairs) / 3, 1):
-            found.append(f"{name} (in {wins} of {len(pairs)} conditions)")
-    return found
+def _lead(one: Entrant, other: Entrant) -> list[str]:
+    leads = one.leads(other)
+    return [f"{one.name} leads {other.name} on {', '.join(leads)}."] if leads else []
+
+
+def _undecided(policies: list[Entrant]) -> str:
+    """For policies that are level. It tells a small difference from one that was never looked for."""
+    names = " and ".join(each.name for each in policies) if len(policies) == 2 else "the policies"
+    if all(one.comparable_rows(other) for one, other in combinations(policies, 2)):
+        return f"The difference between {names} is too small to tell from these runs."
+    if policies[0].rows[0]["runs"] < FEWEST_RUNS:
+        return f"There are too few runs to compare {names}. Use --runs {FEWEST_RUNS} or more."
+    return (
+        f"Chance explains the passes of {names}. "
+        "Metrics are compared only where both passed every run of a condition, and some never did."
+    )
+
+
+def _comparison(placed: list[tuple[int, Entrant]]) -> list[str]:
+    policies = [each for _, each in placed]
+    if len(policies) < 2:
+        return []
+    if len(policies) == 2:
+        first, second = policies
+        return _lead(first, second) + _lead(second, first) or [_undecided(policies)]
+    if not any(one.leads(other) for one in policies for other in policies):
+        return [_undecided(policies)]
+    ranks = [
+        f"{place}. {' and '.join(each.name for _, each in sharing)}"
+        for place, sharing in groupby(placed, key=lambda pair: pair[0])
+    ]
+    return [f"The ranking is {'; '.join(ranks)}. These runs do not decide between policies that share a place."]
 
 
 def verdict(results: Row) -> list[str]:
-    totals = results["summary"]["by_policy"]
-    rows = {name: [row for row in results["summary"]["by_condition"] if row["policy"] == name] for name in totals}
-    ranked, sentences = sorted(totals, key=lambda name: -totals[name]["passed"]), []
-    for pair in combinations(ranked, 2):
-        leads = [
-            f"{one} leads {other} on {', '.join(ahead)}."
-            for one, other in (pair, pair[::-1])
-            if (ahead := _ahead(totals[one], rows[one], totals[other], rows[other]))
-        ]
-        sentences += leads or [f"The difference between {' and '.join(pair)} is too small to tell from these runs."]
-    sentences += [_standing(name, totals[name], rows[name]) for name in ranked]
+    placed = places(results["summary"])
+    sentences = _comparison(placed)
+    for _, policy in placed:
+        better = [each for _, each in placed if each.beats(policy)]
+        why = _lead(better[-1], policy) if better and len(placed) > 2 else []
+        sentences.append(" ".join([_standing(policy, bool(part(results))), *why]))
     if results["regressions"]:
         sentences.append("Some results are worse than the baseline's.")
     if results.get("left_out"):
