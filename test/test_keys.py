@@ -11,7 +11,7 @@ from go2_deploy import viewer
 from go2_deploy.runtime.control.teleop import Keyboard
 from go2_deploy.viewer import overlay
 from go2_deploy.viewer.actions import REQUESTS
-from go2_deploy.viewer.guidance import STOPS
+from go2_deploy.viewer.guidance import STOPS, Guidance
 
 ARROWS = {"ArrowUp": "\x1b[A", "ArrowDown": "\x1b[B", "ArrowRight": "\x1b[C", "ArrowLeft": "\x1b[D"}
 KEYS = {key: key for key in f"{string.ascii_lowercase}{string.digits} +-=,./WXR"} | ARROWS
@@ -39,8 +39,8 @@ def offer(page):
     page.add_init_script(KEPT_SOCKET)
     page.goto(f"{ORIGIN}/overlay.html")
 
-    def tell(*controls):
-        ours = overlay.Overlay(overlay.News("", (), drives=True, controls=list(controls)), print)
+    def tell(*controls, joints=(), **news):
+        ours = overlay.Overlay(overlay.News("", joints, drives=True, controls=list(controls), **news), print)
         page.evaluate("data => line.onmessage({data})", ours._message(SimpleNamespace(actions_heard=0)))
 
     return tell
@@ -76,6 +76,32 @@ def test_each_key_does_the_same_in_both(page, offer):
     for key in KEYS:
         offer(*STOPS, *REQUESTS, "drive", "speed")
         assert in_the_page(page, key) == expected[key], key
+
+
+def test_a_double_click_asks_for_one_thing(page, offer):
+    buttons = ["walk", "stand", "lie_down", "get_up", "resume", "reset", "restart"]
+
+    def places():
+        return [page.locator(f"#{name}").bounding_box() for name in buttons]
+
+    for name in ("reset", "next"):
+        offer("reset", "restart", mode_buttons=buttons, state=Guidance("stopped", "", "", "Reset", "reset"))
+        before = places()
+        page.evaluate("sent.length = 0")
+        page.hover(f"#{name}", force=True)
+        page.mouse.down()
+        page.mouse.up()
+        offer("walk", "stand", "restart", mode_buttons=buttons, state=Guidance("ok", "", "", "Walk", "walk"))
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        assert places() == before and [word["action"] for word in page.evaluate("sent")] == ["reset"]
+
+
+def test_the_page_follows_the_robot_and_names_its_sliders(page, offer):
+    for joints in (("a", "b"), ("c",)):
+        offer("speed", "push_m_s", joints=joints)
+        assert page.locator("#joint option").all_text_contents()[1:] == list(joints)
+    assert [page.get_by_role("slider", name=name).count() for name in ("Speed", "Push")] == [1, 1]
 
 
 def test_the_space_bar_halts_wherever_the_focus_is_and_never_presses_resume(page, offer):

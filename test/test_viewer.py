@@ -1,6 +1,8 @@
 """The viewer in a real headless browser, and films."""
 
 import contextlib
+import io
+import itertools
 import json
 import re
 import socket
@@ -22,14 +24,18 @@ from websockets.sync.client import connect
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
-from go2_deploy.robots.catalogue import GO2
+from go2_deploy.base.settings import Payload
+from go2_deploy.robots.catalogue import G1, GO2
 from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene
+from go2_deploy.viewer import gauges
 from go2_deploy.viewer.actions import REQUESTS, Actions
-from go2_deploy.viewer.frame import Frame, window_of
-from go2_deploy.viewer.guidance import STOPS, guidance
+from go2_deploy.viewer.figure import Figure
+from go2_deploy.viewer.frame import Frame, Load, window_of
+from go2_deploy.viewer.guidance import STOPS, guidance, possible
 from go2_deploy.viewer.meshes import meshes_of
-from go2_deploy.viewer.overlay import Choices, Word
+from go2_deploy.viewer.overlay import Choices, News, Overlay, Word
+from go2_deploy.viewer.site import open_site
 from go2_deploy.viewer.stage import Stage
 
 
@@ -71,7 +77,7 @@ def test_a_key_drives_the_robot_and_closing_the_tab_halts_it(spawn, page):
     page.locator("#halt").wait_for()
     page.keyboard.press(" ")
     says(page, "halted", "[data-level=warning] #banner")
-    assert page.text_content("#next") == "Resume" and not page.is_visible("#walk") and not page.is_visible("#stick")
+    assert page.text_content("#next") == "Resume" and page.is_disabled("#walk") and not page.is_visible("#stick")
     press(page, "#next")
     awaited(controller, lambda telemetry: not telemetry.status.halted)
     says(page, "Map height", "#legend")
@@ -101,6 +107,7 @@ NOTICE_AFTER_FREEZING = """async (button) => {
     new MutationObserver(resolve).observe(notice, { childList: true });
     setTimeout(reject, 120e3, new Error("No notice came."));
   });
+  button.disabled = false;
   button.click();
   for (const until = performance.now() + 7000; performance.now() < until; );
   await told;
@@ -116,7 +123,7 @@ def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
     controller = walking()
     says(page, "walking")
     place = page.locator("#emergency_stop").bounding_box()
-    assert not any(page.is_visible(each) for each in ("#reset", "#map_delay", "#colouring", "#legend", "#timeline"))
+    assert not any(page.is_visible(each) for each in ("#map_delay", "#colouring", "#legend", "#timeline"))
 
     notice = page.locator("#reset").evaluate(NOTICE_AFTER_FREEZING)  # a click from a page that lags
     assert notice.startswith("Refused") and "Now" not in notice
@@ -149,6 +156,66 @@ def test_on_a_phone_the_banner_stays_true_and_leads_the_way_back(spawn, page):
     page.locator("#emergency_stop").evaluate("button => button.click()")
     says(page, "may not have arrived", "#notice")
     assert page.locator("#root").evaluate("stage => getComputedStyle(stage).opacity") != "1"
+
+
+def opacity(page):
+    return page.locator("#root").evaluate("stage => Number(getComputedStyle(stage).opacity)")
+
+
+def cargo_share(page):
+    """Of the picture's pixels, those in the payload's brown."""
+    picture = Image.open(io.BytesIO(page.screenshot(clip=page.locator("#root").bounding_box())))
+    hue, saturation, value = np.array(picture.convert("HSV")).T
+    return np.mean((hue > 12) & (hue < 32) & (saturation > 120) & (value < 225))
+
+
+@contextlib.contextmanager
+def still_viewer(port, load):
+    """Of a robot that stands before the stairs."""
+    frame = Frame(0, _core.Status(has_state=True), _core.Pose(_core.Vec3(1, 0, 0.45)), load=load)
+    news = News("", GO2.joints, figures=gauges.figures(frame, [gauges.sample(frame, GO2)], GO2, ""))
+    server, url = open_site("127.0.0.1", port, Overlay(news, print).serve)
+    Stage(server, scenery.of(load_scene("stairs_up")), window_of(None), GO2).show(frame, Choices(), jump=True)
+    try:
+        yield url
+    finally:
+        server.stop()
+
+
+def test_the_picture_comes_back_by_itself_and_is_grey_until_then(page):
+    page.set_viewport_size({"width": 400, "height": 560})
+    page.add_init_script("document.hasFocus = () => false")  # viser itself then never tries again
+    page.add_init_script("addEventListener('go2-news', (event) => window.deaf && event.stopImmediatePropagation())")
+    with still_viewer(0, Load()) as url:
+        page.goto(f"{url}/?fixedDpr=0.5")
+        eventually(lambda: opacity(page) == 1)
+        page.evaluate("window.deaf = true")
+    says(page, "No connection")
+    with still_viewer(int(url.rpartition(":")[2]), Load(Payload(mass_kg=1, size_m=(0.4, 0.3, 0.2)))):
+        says(page, "not live", "#notice")
+        assert opacity(page) < 0.5 and "No connection" not in page.text_content("#banner")
+        page.evaluate("window.deaf = false")
+        eventually(lambda: opacity(page) == 1 and cargo_share(page) > 0.003)
+        assert page.text_content("#notice") == ""
+
+
+@pytest.mark.long
+def test_a_viewer_that_outlives_its_stack_follows_the_next(spawn, page):
+    stack = spawn("up", "--no-ros", "--scene=flat")
+    visit(page, spawn("view", "--port=0"))
+    says(page, "Map height", "#legend")
+    page.select_option("#joint", "FR_calf_joint")
+    page.select_option("#map_delay", "never")
+    says(page, "the map is stale")
+    page.locator("#legend").wait_for(state="hidden")
+    stack.stop()
+    says(page, "not answering")
+    assert opacity(page) < 0.5
+    spawn("up", "--no-ros", "--policy=g1-mpc", "--scene=flat")
+    says(page, "G1", "#title")
+    assert page.locator("#joint option").all_text_contents()[1:] == list(G1.joints)
+    assert (page.input_value("#joint"), page.input_value("#map_delay")) == ("", "on time")
+    eventually(lambda: opacity(page) == 1)
 
 
 def test_a_stop_calls_off_going_back_to_the_start(spawn):
@@ -187,6 +254,35 @@ def test_each_state_has_its_way_on(status, refused, action):
     assert not on_hardware.button and "go2 mode" in on_hardware.hint
 
 
+def test_the_banner_offers_only_what_is_accepted_and_never_falls_silent():
+    """Each mode, with each pair of answers to the requests that lead on."""
+    verdicts = ["accepted", "tilted", "unfit", "no_remote", "not_owner", "no_state", "on_stairs", "wrong_mode"]
+    for robot, mode, first, second, allowed in itertools.product(
+        _core.RobotKind, _core.Mode, verdicts, verdicts, ([*REQUESTS, "restart", "drive"], REQUESTS, STOPS)
+    ):
+        answers = [_core.Verdict[second if request.name == "get_up" else first] for request in _core.Request]
+        status = _core.Status(robot=robot, mode=mode, halted=True, verdicts=answers)
+        told = guidance(Frame(0, status, _core.Pose()), allowed)
+        assert told.hint and told.action in ("", *{*possible(status), "restart"} & {*allowed})
+        assert "will try" not in told.hint or second == "accepted"
+    lying = _core.Status(verdicts=[_core.Verdict.no_remote] * len(_core.Request))
+    assert "Switch it on" in guidance(Frame(0, lying, _core.Pose()), REQUESTS).hint
+    stopped = Frame(0, _core.Status(mode=_core.Mode.emergency, trip=_core.Trip.still_down), _core.Pose())
+    assert "may fail" in guidance(stopped, REQUESTS).hint
+    held = guidance(stopped, REQUESTS, stop_held=True)
+    assert not held.button and "cmd_emergency_stop" in held.hint
+
+
+@pytest.mark.parametrize("robot", [GO2, G1], ids=["go2", "g1"])
+def test_a_payload_is_drawn_on_the_base_where_it_is_carried(robot):
+    box = Payload(mass_kg=2, position_m=(0.05, 0, 0.12), size_m=(0.3, 0.2, 0.1))
+    figure = Figure(robot, Load(box, lump_kg=5))
+    added = np.flatnonzero(figure.model.geom_bodyid == 1)[-2:]
+    assert figure.model.ngeom == Figure(robot, Load()).model.ngeom + 2
+    assert figure.model.geom_pos[added] == pytest.approx(np.array([box.position_m, (0, 0, 0.1)]))
+    assert 2 * figure.model.geom_size[added[0]] == pytest.approx(box.size_m)
+
+
 def test_a_wall_fades_only_while_it_hides_the_robot():
     spec = mujoco.MjSpec()
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
@@ -196,6 +292,8 @@ def test_a_wall_fades_only_while_it_hides_the_robot():
     camera = SimpleNamespace(position=(-1, -1, 0.7), look_at=(0.1, 0, -0.1))
     server.get_clients = lambda: {0: SimpleNamespace(camera=camera)}
     stage = Stage(server, spec.compile(), window_of(None), GO2)
+
+    assert isinstance(server.scene.get_handle_by_name("/world/terrain0"), viser.MeshHandle)  # a solid floor
 
     def faded(x):
         stage.show(Frame(0, _core.Status(), _core.Pose(_core.Vec3(x, 0, 0.3))), Choices())
@@ -225,7 +323,7 @@ def test_on_hardware_a_page_can_only_stop_the_robot_and_another_site_cannot_even
     with connect(f"ws://{host}/go2/socket", origin=f"http://{host}", proxy=None) as page:
         assert eventually(lambda: (news := json.loads(page.recv()))["banner"] == "passive" and news)["drives"] is False
         page.send(json.dumps({"seen_s": time.monotonic(), "drive": [1, 0, 0]}))
-        page.send(json.dumps({"stop": "emergency_stop"}))
+        page.send(json.dumps({"action": "emergency_stop"}))
         status = robot.until(lambda status: status.trip == _core.Trip.operator_stop)
     assert status.command.source == _core.Source.navigation
 

@@ -10,8 +10,12 @@ from go2_deploy.robots.g1.model import link_name
 from go2_deploy.robots.go2.joints import FOOT_RADIUS_M
 from go2_deploy.robots.go2.model import BASE, FOOT_POSITION_M, Geom
 from go2_deploy.robots.models import built_in_spec
+from go2_deploy.sim.payload import LUMP_POSITION_M
+from go2_deploy.viewer.frame import Load
 
 _SHELL, _METAL, _BLACK = (0.80, 0.82, 0.85, 1), (0.42, 0.44, 0.48, 1), (0.07, 0.07, 0.08, 1)
+_CARGO = (0.72, 0.42, 0.14, 1)
+_STEEL_KG_PER_M3 = 7850.0
 
 
 def _rod(body: mujoco.MjsBody, radius: float, ends: list[float], rgba: tuple[float, ...], flat: bool = False) -> None:
@@ -69,9 +73,19 @@ def _dress_biped(spec: mujoco.MjSpec, robot: Robot) -> None:
         ankle.add_geom(name=leg, type=Geom.mjGEOM_BOX, size=[0.1, 0.033, 0.012], pos=[0.035, 0, -0.02], rgba=_BLACK)
 
 
+def _add_load(base: mujoco.MjsBody, load: Load) -> None:
+    """A bare mass has no shape, so it is drawn as a steel ball of that weight."""
+    if load.box:
+        base.add_geom(type=Geom.mjGEOM_BOX, size=np.array(load.box.size_m) / 2, pos=load.box.position_m, rgba=_CARGO)
+    if load.lump_kg:
+        radius_m = (3 * load.lump_kg / (4 * np.pi * _STEEL_KG_PER_M3)) ** (1 / 3)
+        base.add_geom(size=[radius_m, 0, 0], pos=LUMP_POSITION_M, rgba=_CARGO)
+
+
 class Figure:
-    def __init__(self, robot: Robot = GO2) -> None:
-        self._robot, spec = robot, built_in_spec(robot)
+    def __init__(self, robot: Robot, load: Load) -> None:
+        self.load = load
+        self.robot, spec = robot, built_in_spec(robot)
         if robot is GO2:
             for geom in list(spec.geoms):
                 spec.delete(geom)
@@ -80,6 +94,7 @@ class Figure:
                 _dress_leg(spec, leg)
         else:
             _dress_biped(spec, robot)
+        _add_load(spec.worldbody.first_body(), load)
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self._joints = [self.model.joint(name).qposadr[0] for name in robot.joints]
@@ -87,11 +102,11 @@ class Figure:
     def pose(self, base: _core.Pose, q: list[float]) -> None:
         position, turn = base.position, base.orientation
         self.data.qpos[:7] = position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z
-        self.data.qpos[self._joints] = self._robot.each(q)
+        self.data.qpos[self._joints] = self.robot.each(q)
         mujoco.mj_kinematics(self.model, self.data)
 
     def lost_links(self, damage: _core.Damage) -> list[int]:
-        return [self.model.joint(name).bodyid[0] for name in self._robot.names_in(damage.lost)]
+        return [self.model.joint(name).bodyid[0] for name in self.robot.names_in(damage.lost)]
 
     def feet(self) -> Floats:
-        return np.array([self.data.geom(leg).xpos for leg in self._robot.legs])
+        return np.array([self.data.geom(leg).xpos for leg in self.robot.legs])

@@ -21,7 +21,7 @@ from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim import offscreen
 from go2_deploy.viewer.figure import Figure
-from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame
+from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame, Load
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
 
 _MOST_SHAPES = 20000
@@ -41,7 +41,7 @@ def check_output(path: Path) -> None:
 
 class Camera:
     def __init__(self, scenery: mujoco.MjModel | None, width: int, robot: Robot = GO2) -> None:
-        self._figure, self._has_scene = Figure(robot), scenery is not None
+        self._figure, self._has_scene = Figure(robot, Load()), scenery is not None
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
         for geom in range(model.ngeom):
             model.geom_rgba[geom, :3] = np.array(colour_of(model, geom)) / 255
@@ -67,6 +67,8 @@ class Camera:
         cut = first or np.linalg.norm(behind_m) > 1.5  # the robot has been put elsewhere
         self._view.lookat += behind_m * (1 if cut else 0.3)
         self.renderer.update_scene(self._data, self._view)
+        if frame.load != self._figure.load:
+            self._figure = Figure(self._figure.robot, frame.load)
         self._figure.pose(frame.base, frame.status.state.q)
         model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()
         for g in np.flatnonzero(~np.isin(model.geom_bodyid, self._figure.lost_links(frame.status.damage))):

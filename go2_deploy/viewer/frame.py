@@ -1,7 +1,7 @@
 """One moment to draw, and the overlays that are worked out from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
+from go2_deploy.base.settings import Payload, Sim
 from go2_deploy.policy.bundle import AnyDescription
 from go2_deploy.runtime.control.explain import LIMITS, concerns, condition
 
@@ -78,6 +79,18 @@ class Scan:
 
 
 @dataclass(frozen=True)
+class Load:
+    """What a simulated robot carries."""
+
+    box: Payload | None = None
+    lump_kg: float = 0.0
+
+    @staticmethod
+    def of(sim: Sim) -> "Load":
+        return Load(sim.payload, sim.payload_kg or 0.0)
+
+
+@dataclass(frozen=True)
 class Frame:
     time_s: float
     status: _core.Status
@@ -89,6 +102,7 @@ class Frame:
     """The one that has the robot, where there are several."""
     own_window: _core.MapLayout | None = None
     """That policy's."""
+    load: Load = field(default_factory=Load)
 
     @property
     def position(self) -> Floats:

@@ -37,13 +37,13 @@ class Choices(pydantic.BaseModel):
 
 
 class Word(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(allow_inf_nan=False)
+    model_config = pydantic.ConfigDict(allow_inf_nan=False, extra="forbid")
 
     seen_s: float = 0
     """Our own time, from the last news that the page had seen."""
     drive: Shares | None = None
     speed: float = pydantic.Field(0.5, gt=0)
-    action: str | None = pydantic.Field(None, validation_alias=pydantic.AliasChoices("action", "stop"))
+    action: str | None = None
     push_m_s: float = pydantic.Field(1.0, gt=0, le=3)
     policy: str = ""
     """For the action `policy`."""
@@ -60,6 +60,8 @@ class News:
     deaths: list[str] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
     """The ids of those that do something now."""
+    mode_buttons: list[str] = field(default_factory=list)
+    """These keep their places while they do nothing, so that none slides under the pointer."""
     figures: dict[str, Any] | None = None
     """None while nothing is current."""
     legend: dict[str, object] | None = None

@@ -23,7 +23,7 @@ from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import G1, GO2, Robot
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS
-from go2_deploy.runtime.control.explain import LIMITS, STOPPED_SHORT
+from go2_deploy.runtime.control.explain import LIMITS, STOPPED_SHORT, TRIPS, VERDICTS
 from go2_deploy.sim import _sim, scenery
 from go2_deploy.sim.damage import remove_parts
 from go2_deploy.sim.plant import make_plant, motors_of, tuned
@@ -45,7 +45,7 @@ POLICIES = {
     ),
     "blind": (0.6, "learned, by feel", "A neural network with no lidar. It finds each step by bumping into it."),
     "limp": (0.5, "learned, for damage", "A neural network for three legs or a dead motor. Try it with another body."),
-    "mpc": (0.3, "model-based", "Nothing is learned: it plans each foot's force by physics. It can crouch and lean."),
+    "mpc": (0.3, "model-based", "Nothing is learned: it plans each foot's force by physics."),
     "g1-mpc": (0.3, "the G1 humanoid", "The same planning on two legs, on level ground. It cannot get up."),
 }
 """For each, a speed that suits it, and what a visitor is told of it."""
@@ -135,7 +135,7 @@ def _export_robot(robot: Robot, folder: Path) -> dict[str, Any]:
         "losses": list(data["losses"]),
         "shove": _SHOVES_M_S[robot],
         "camera_m": _CAMERAS_M[robot],
-        "meshes": _plain(meshes_of(Figure(robot).model)),
+        "meshes": _plain(meshes_of(Figure(robot, frame.Load()).model)),
     }
 
 
@@ -166,6 +166,9 @@ def export(folder: Path) -> None:
         "modes": list(_core.Mode.__members__),
         "stops": [LIMITS[limit].partition(",")[0].capitalize() * (limit in STOPPED_SHORT) for limit in _core.Limit],
         "requests": list(_core.Request.__members__),
+        "trips": [{"name": trip.name, "words": TRIPS[trip]} for trip in _core.Trip],
+        # Without the advice for whoever stands beside a real robot.
+        "verdicts": [{"name": each.name, "words": VERDICTS[each].partition(". ")[0]} for each in _core.Verdict],
     }
     (folder / "index.json").write_text(json.dumps(index))
 

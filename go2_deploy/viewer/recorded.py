@@ -17,7 +17,7 @@ from go2_deploy.recording.contents import SLACK_S, Contents
 from go2_deploy.recording.ros_types import STATUS_FLAGS
 from go2_deploy.robots.catalogue import ROBOTS
 from go2_deploy.sim import scenery
-from go2_deploy.viewer.frame import PERIOD_S, Frame, Scan, window_of
+from go2_deploy.viewer.frame import PERIOD_S, Frame, Load, Scan, window_of
 
 _STANDING_HEIGHT_M = 0.3
 _SCAN_SHOWN_S = 0.25
@@ -96,6 +96,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
     scans = [Scan(points, base_at(at_s)) for at_s, points in zip(clouds.times_s, clouds.values, strict=True)]
     frames, core = [], contents.settings.core()
     windows = {name: window_of(description) for name, description in contents.policies.items()}
+    load = Load.of(contents.settings.sim) if in_world else Load()
     damage = _core.Damage(core.lost_joints, core.dead_joints)
     for time_s in np.arange(max(contents.state_times_s[0], said.times_s[0]), contents.time_s[-1] + SLACK_S, PERIOD_S):
         report, grid, scan = (_latest(each.times_s, time_s) for each in (said, contents.grids, clouds))
@@ -108,7 +109,7 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
         policy = said.values[report]["policy"] if len(windows) > 1 else ""
         seen = grids[grid] if grid >= 0 else None
-        frames.append(Frame(float(time_s), status, base_at(time_s), seen, recent, policy, windows.get(policy)))
+        frames.append(Frame(float(time_s), status, base_at(time_s), seen, recent, policy, windows.get(policy), load))
     return frames
 
 

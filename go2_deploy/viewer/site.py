@@ -24,6 +24,7 @@ Handler = Callable[[ServerConnection], Awaitable[None]]
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html; charset=utf-8"}
 _SOCKET_PATH = "/go2/socket"
+_HEAD = b'<head><script src="/go2/picture.js"></script>'
 
 
 def _from_our_page(request: Request) -> bool:
@@ -61,7 +62,7 @@ def _guarded_serve(overlay: Handler) -> Callable[..., Any]:
                 del request.headers["Accept-Encoding"]
             response = process_request(connection, request)
             if response and response.headers.get("Content-Type", "").startswith("text/html"):
-                page = bytes(response.body) + (_STATIC / "overlay.html").read_bytes()
+                page = bytes(response.body).replace(b"<head>", _HEAD, 1) + (_STATIC / "overlay.html").read_bytes()
                 return _with_body(response, page, _TYPES[".html"])
             return response
 

@@ -6,15 +6,16 @@ import viser
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.viewer.figure import Figure
-from go2_deploy.viewer.frame import LIDAR_COLOUR, Frame, Scan
-from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, meshes_of, pieces_of
+from go2_deploy.viewer.frame import LIDAR_COLOUR, Frame, Load, Scan
+from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, Mesh, meshes_of, pieces_of
 from go2_deploy.viewer.overlay import Choices
 from go2_deploy.viewer.sight import Sight
 
 _NO_POINTS, _FOLLOW_SHARE = np.zeros((0, 3)), 0.3
 _FADED_OPACITY = 0.12
+_UNDER_THE_GRID_M = 0.012
 _LOOK_AT_M, _STRAY_M, _NEAREST_M, _FARTHEST_M = (0.1, 0, -0.1), 0.4, 0.6, 15.0
 
 
@@ -35,23 +36,19 @@ class Stage:
     def __init__(
         self, server: viser.ViserServer, scenery: mujoco.MjModel | None, window: _core.MapLayout, robot: Robot
     ) -> None:
-        self._server, self._window, self._figure = server, window, Figure(robot)
+        self._server, self._window = server, window
         self._sight, self._pieces = Sight(scenery) if scenery else None, []
         self._scan: Scan | None = None
         add = server.scene
         add.configure_default_lights(cast_shadow=False)
-        server.initial_camera.position = (-0.8, -1.2, 0.7) if robot is GO2 else (1.1, -1.7, 0.4)
         server.initial_camera.look_at = _LOOK_AT_M
         self._world = add.add_frame("/world", show_axes=False)
-        self._links = {
-            body: add.add_frame(f"/world/{body}", show_axes=False) for body in range(1, self._figure.model.nbody)
-        }
-        for index, mesh in enumerate(meshes_of(self._figure.model)):
-            add.add_mesh_simple(f"/world/{mesh.body}/{index}", mesh.vertices, mesh.faces, color=mesh.colour)
+        self._links: dict[int, viser.FrameHandle] = {}
+        self._put_on(Figure(robot, Load()))
         for index, mesh in enumerate(pieces_of(scenery) if scenery else []):
             name = f"/world/terrain{index}"
             if mesh.colour == FLOOR_COLOUR and np.ptp(mesh.vertices[:, 2]) < 0.03:
-                add.add_grid(name, 80, 80, position=(0, 0, mesh.vertices[:, 2].max()), cell_size=0.5, shadow_opacity=0)
+                self._add_floor(name, mesh)
             else:
                 piece = add.add_mesh_simple(name, mesh.vertices, mesh.faces, color=mesh.colour, flat_shading=True)
                 self._pieces.append((piece, mesh.geoms))
@@ -68,6 +65,25 @@ class Stage:
         pair = np.array([[[20, 90, 230]] * 2, [[20, 170, 70]] * 2], np.uint8)
         self._velocities = add.add_line_segments("/world/velocities", np.zeros((2, 2, 3)), pair, thickness=0.012)
 
+    def _add_floor(self, name: str, mesh: Mesh) -> None:
+        """Solid, since steps reach below it."""
+        add = self._server.scene
+        add.add_mesh_simple(
+            name, mesh.vertices, mesh.faces, color=mesh.colour, flat_shading=True, position=(0, 0, -_UNDER_THE_GRID_M)
+        )
+        add.add_grid(f"{name}grid", 80, 80, position=(0, 0, mesh.vertices[:, 2].max()), shadow_opacity=0)
+
+    def _put_on(self, figure: Figure) -> None:
+        """In place of the one that is there."""
+        add = self._server.scene
+        for link in self._links.values():
+            link.remove()
+        self._figure = figure
+        self._links = {body: add.add_frame(f"/world/{body}", show_axes=False) for body in range(1, figure.model.nbody)}
+        for index, mesh in enumerate(meshes_of(figure.model)):
+            add.add_mesh_simple(f"/world/{mesh.body}/{index}", mesh.vertices, mesh.faces, color=mesh.colour)
+        self._server.initial_camera.position = (-0.8, -1.2, 0.7) if figure.robot is GO2 else (1.1, -1.7, 0.4)
+
     def _keep_in_view(self, frame: Frame) -> None:
         cameras = [frame.position + _leashed(client.camera) for client in self._server.get_clients().values()]
         hiding = self._sight.hiding(frame.position, cameras) if self._sight else set()
@@ -76,6 +92,9 @@ class Stage:
                 piece.opacity = opacity
 
     def show(self, frame: Frame, choices: Choices, jump: bool = False) -> None:
+        robot = robot_of(frame.status.robot)
+        if robot is not self._figure.robot or frame.load != self._figure.load:
+            self._put_on(Figure(robot, frame.load))
         self._keep_in_view(frame)
         self._figure.pose(frame.base, frame.status.state.q)
         lost = self._figure.lost_links(frame.status.damage)

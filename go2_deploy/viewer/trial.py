@@ -3,7 +3,7 @@
 from go2_deploy.evaluation.trials.rig import lockstep_rig
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.evaluation.trials.run_plan import RunPlan
-from go2_deploy.viewer.frame import Frame
+from go2_deploy.viewer.frame import Frame, Load
 
 
 def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
@@ -13,7 +13,7 @@ def trial_frames(run_plan: RunPlan) -> tuple[list[Frame], str]:
 
     def keep(run: Run) -> None:
         grid = rig.grid()
-        frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid))
+        frames.append(Frame(run.time_s, rig.status(), rig.truth().base, grid, load=Load.of(settings.sim)))
 
     with lockstep_rig(run_plan.scene, run_plan.lineup, settings, run_plan.seed) as rig:
         rig.bring_up()

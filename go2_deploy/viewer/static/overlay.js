@@ -1,8 +1,9 @@
 // The viewer's page around viser's canvas. overlay.py is the other end.
 import { Drive } from "./drive.js";
 import { listenToKeys } from "./keys.js";
-import { allowSecondFinger, byId, missingFeature, showLegend, showSliders, showState, write } from "./page.js";
+import { byId, ignoreSecondClicks, missingFeature, showLegend, showSliders, showState, write } from "./page.js";
 import { showPlots } from "./plots.js";
+import { fitForFingers } from "./touch.js";
 
 const SEND_MS = 50;
 const SILENT_MS = 1500;
@@ -12,6 +13,7 @@ const ECHO_MS = 700;
 const NOTICE_TICKS = 100;
 /** It is not sent again, since a stop that came much later would be a surprise too. */
 const LOST = "The connection broke, so your last click may not have arrived.";
+const FROZEN = "The 3D view is not live. It comes back by itself.";
 const CHOICES = ["joint", "map_delay", "colouring", "lidar", "seek_s"];
 const CONTROLS = [
   ...[...document.querySelectorAll("[data-action]")].map(({ id }) => id),
@@ -21,7 +23,8 @@ const CONTROLS = [
   "policy",
 ];
 
-allowSecondFinger();
+fitForFingers();
+ignoreSecondClicks("#halt, #emergency_stop");
 const missing = missingFeature();
 const drive = new Drive(byId("stick"));
 
@@ -36,12 +39,19 @@ let [heardNotice, heldNotice, heldTicks, silentTicks] = ["", "", 0, 0];
 /** On this connection. */
 let [actionsSent, actionsHeard] = [0, 0];
 let lost = "";
+let wasPictured = false;
 let socket = connect();
 
-/** @param {string[]} controls */
-function offer(controls) {
+/**
+ * @param {string[]} controls
+ * @param {string[]} kept These are greyed, and not hidden, while they do nothing.
+ */
+function offer(controls, kept = []) {
   offered = controls;
-  for (const id of CONTROLS) (byId(id).closest("label") ?? byId(id)).hidden = !controls.includes(id);
+  for (const id of CONTROLS) {
+    (byId(id).closest("label") ?? byId(id)).hidden = !controls.includes(id) && !kept.includes(id);
+    byId(id).disabled = !controls.includes(id) && kept.includes(id);
+  }
   byId("drive").classList.toggle("idle", !controls.includes("drive"));
   byId("timeline").hidden = !controls.includes("seek_s");
   drive.enabled = controls.includes("drive");
@@ -66,6 +76,13 @@ function policyButton(name) {
   return button;
 }
 
+/** @param {string[]} names */
+function showJoints(names) {
+  const shown = [...byId("joint").querySelectorAll("option")].map(({ value }) => value);
+  if (String(shown) === String(["", ...names])) return;
+  byId("joint").replaceChildren(new Option("the nearest to its limit", ""), ...names.map((name) => new Option(name)));
+}
+
 /** @param {string} text The fields of `News` in overlay.py. */
 function show(text) {
   const news = JSON.parse(text);
@@ -73,19 +90,24 @@ function show(text) {
   write("title", (document.title = news.title));
   if (news.notice && news.notice !== heardNotice) [heldNotice, heldTicks] = [news.notice, NOTICE_TICKS];
   [heardNotice, silentTicks, actionsHeard] = [news.notice, 0, news.actions_heard];
-  const notices = [missing, lost, ...deaths, heldTicks > 0 ? heldNotice : heardNotice];
+  dispatchEvent(new Event("go2-news")); // for picture.js
+  const pictured = document.documentElement.classList.contains("pictured");
+  wasPictured ||= pictured;
+  const notices = [
+    missing,
+    wasPictured && !pictured && FROZEN,
+    lost,
+    ...deaths,
+    heldTicks > 0 ? heldNotice : heardNotice,
+  ];
   showState({ ...news.state, notice: notices.filter(Boolean).join("\n") });
   showLegend(news.legend);
-  offer(news.controls);
+  offer(news.controls, news.mode_buttons);
+  showJoints(news.joints);
   showPolicies(news.policies, news.policy);
   document.body.classList.toggle("stale", !news.figures);
   [byId("panel").hidden, byId("figures").hidden, byId("drive").hidden] = [false, !news.figures, !news.drives];
   [byId("speed").max, byId("seek_s").max] = [news.top_speed, news.length_s];
-  if (!byId("joint").children.length)
-    byId("joint").append(
-      new Option("the nearest to its limit", ""),
-      ...news.joints.map((/** @type {string} */ name) => new Option(name)),
-    );
   for (const id of CHOICES.filter((id) => performance.now() - (setMs[id] ?? -ECHO_MS) > ECHO_MS))
     Object.assign(byId(id), { [id === "lidar" ? "checked" : "value"]: news.choices[id] });
   write("clock", `${news.choices.seek_s.toFixed(1)} s`);
@@ -135,8 +157,7 @@ function act(action, details = {}) {
 }
 
 for (const { id } of document.querySelectorAll("[data-action]")) byId(id).onclick = () => act(id);
-// The second half of a double click would hit the button for the step after this one.
-byId("next").onclick = (event) => event.detail < 2 && act(nextAction);
+byId("next").onclick = () => act(nextAction);
 listenToKeys(
   () => offered,
   (action) => {

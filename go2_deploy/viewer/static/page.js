@@ -1,4 +1,4 @@
-// What the viewer and the playground share, beside the stick: the state, the legend, and a second finger.
+// What the viewer and the playground share, beside the stick: the state, the legend, and the sliders.
 
 /** @typedef {[red: number, green: number, blue: number]} Rgb */
 /** @typedef {{title: string, low: string, high: string, ramp: Rgb[], unknown: Rgb}} Legend */
@@ -46,22 +46,18 @@ export function showSliders() {
   }
 }
 
-/** A browser makes no click of a tap while another finger is down, as on the stick. */
-export function allowSecondFinger() {
-  let shared = false;
-  addEventListener("touchstart", (event) => (shared = event.touches.length > 1), true);
+/**
+ * The second half of a double click would hit whatever the first half has put under the pointer.
+ * @param {string} exempt A selector of the buttons that take every click.
+ */
+export function ignoreSecondClicks(exempt) {
   addEventListener(
-    "touchend",
+    "click",
     (event) => {
-      for (const { target, clientX, clientY } of shared ? event.changedTouches : []) {
-        const control = target instanceof Element && target.closest("button, label.tick");
-        if (!(control instanceof HTMLElement) || !control.contains(document.elementFromPoint(clientX, clientY)))
-          continue;
-        if (event.cancelable) event.preventDefault();
-        control.click();
-      }
+      const button = event.target instanceof Element && event.target.closest(".go2 button");
+      if (event.detail > 1 && button && !button.matches(exempt)) event.stopPropagation();
     },
-    { capture: true, passive: false },
+    true,
   );
 }
 
