@@ -143,6 +143,10 @@ class PageRobot {
     return view(window_.data(), window_.size());
   }
   int mode() const { return static_cast<int>(core_.status().mode); }
+  int trip() const { return static_cast<int>(core_.status().trip); }
+  int verdict(size_t request) const { return static_cast<int>(core_.status().verdicts.at(request)); }
+  /// The place in the lineup of the controller that drives.
+  int driver() const { return lineup_.seats[core_.status().driver]; }
   JointSet failed_joints() const { return core_.status().damage.failed; }
   bool driving() const { return outputs_->motors.kp != Joints{} || outputs_->motors.torque != Joints{}; }
   bool degraded() const { return core_.status().degraded; }
@@ -223,6 +227,9 @@ EMSCRIPTEN_BINDINGS(go2) {
       .function("sweep", &PageRobot::sweep)
       .function("window", &PageRobot::window)
       .function("mode", &PageRobot::mode)
+      .function("trip", &PageRobot::trip)
+      .function("verdict", &PageRobot::verdict)
+      .function("driver", &PageRobot::driver)
       .function("degraded", &PageRobot::degraded)
       .function("limit", &PageRobot::limit)
       .function("rescued", &PageRobot::rescued)

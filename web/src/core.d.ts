@@ -14,6 +14,9 @@ declare module "go2-core" {
     sweep(trueBase: object, cast: (origin: Float64Array, directions: Float64Array) => Float64Array): void;
     window(layout: object): Float32Array;
     mode(): number;
+    trip(): number;
+    verdict(request: number): number;
+    driver(): number;
     driving(): boolean;
     degraded(): boolean;
     limit(): number;
@@ -26,5 +29,5 @@ declare module "go2-core" {
     Controller: new (robot: number, settings: object, lineup: object, motors: object[], seed: number) => Controller;
     HEAP8: Int8Array;
   }
-  export default function load(): Promise<CoreModule>;
+  export default function load(options: { wasmBinary: ArrayBuffer }): Promise<CoreModule>;
 }

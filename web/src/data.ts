@@ -21,7 +21,7 @@ export interface PolicyData {
   /** An MPC has no model. */
   spec: {
     model?: { inputs: TensorSpec[]; outputs: TensorSpec[] };
-    postures?: { height_m: Interval; pitch_rad: Interval };
+    postures: { height_m: Interval; pitch_rad: Interval };
     commands: { vx: Interval };
   };
   robot: string;
@@ -58,6 +58,10 @@ export interface RobotData {
   camera_m: [number, number, number];
   meshes: MeshData[];
 }
+export interface Named {
+  name: string;
+  words: string;
+}
 export interface Index {
   robots: Record<string, RobotData>;
   lock_play_rad: number;
@@ -68,10 +72,7 @@ export interface Index {
   modes: string[];
   stops: string[];
   requests: string[];
-}
-
-export async function fetchData(name: string): Promise<Response> {
-  const response = await fetch(`data/${name}`);
-  if (!response.ok) throw new Error(`${name} could not be loaded (${response.status})`);
-  return response;
+  /** Each cause of an emergency stop, and each answer to a request, in the order of the core's. */
+  trips: Named[];
+  verdicts: Named[];
 }

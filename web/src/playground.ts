@@ -1,8 +1,9 @@
 /** Joins the controls, the robot and the view in one loop. */
 import { Drive } from "../../go2_deploy/viewer/static/drive.js";
 import { byId, showLegend, showSliders, showState, write } from "../../go2_deploy/viewer/static/page.js";
-import { fitControls, listPolicies, select } from "./controls";
-import { fetchData, type SceneData } from "./data";
+import { fitControls, followRobot, listPolicies, select } from "./controls";
+import type { SceneData } from "./data";
+import { downloadJson } from "./download";
 import { guidance } from "./guidance";
 import { Robot, STEP_S } from "./robot";
 import { Runtime } from "./runtime";
@@ -40,11 +41,13 @@ export class Playground {
     };
     select("scene").onchange = select("body").onchange = byId("restart").onclick = () => this.ask();
     byId("controls").oninput = showSliders;
-    byId("next").onclick = () => byId(guidance(this.robot).action === "switch_on" ? "powered" : "restart").click();
     byId("shove").onclick = () =>
       this.robot.shove(byId("strength").valueAsNumber, Math.random() < 0.5 ? Math.PI / 2 : -Math.PI / 2);
     byId("knock").onclick = () => this.robot.knockOver();
-    byId("kill").onclick = () => this.robot.killMotor(Math.floor(Math.random() * this.robot.kind.joints.length));
+    byId("kill").onclick = () => {
+      const live = this.robot.liveMotors;
+      if (live.length) this.robot.killMotor(live[Math.floor(Math.random() * live.length)]);
+    };
     byId("powered").onchange = () => this.robot.switch(byId("powered").checked);
   }
 
@@ -52,12 +55,19 @@ export class Playground {
     const playground = new Playground(await Runtime.load());
     await playground.restart(...chosen());
     byId("controls").hidden = byId("restart").hidden = false;
+    byId("next").onclick = () => playground.takeNextStep();
     return playground;
+  }
+
+  private takeNextStep(): void {
+    const { action } = guidance(this.robot);
+    if (action === "get_up") this.robot.request(action);
+    else byId(action === "switch_on" ? "powered" : "restart").click();
   }
 
   private async scene(name: string, policy: string): Promise<SceneData> {
     const file = `${this.runtime.index.policies[policy].robot}-${name}.json`;
-    if (!this.scenes.has(file)) this.scenes.set(file, await (await fetchData(file)).json());
+    if (!this.scenes.has(file)) this.scenes.set(file, await downloadJson<SceneData>(`data/${file}`));
     return this.scenes.get(file)!;
   }
 
@@ -65,13 +75,16 @@ export class Playground {
   private async ask(): Promise<void> {
     const [scene, policy, body] = chosen();
     const overtaken = () => String(chosen()) !== String([scene, policy, body]);
-    this.notice = "";
+    const terrain = `“${scene.replace("_", " ")}”`;
+    this.notice = `Downloading the terrain ${terrain}…`;
     try {
       await this.scene(scene, policy);
-      if (!overtaken()) this.due = [scene, policy, body];
+      if (overtaken()) return;
+      this.notice = "";
+      this.due = [scene, policy, body];
     } catch {
       if (overtaken()) return;
-      this.notice = `The terrain “${scene.replace("_", " ")}” could not be downloaded. Check your connection, and choose again.`;
+      this.notice = `The terrain ${terrain} could not be downloaded. Check your connection, and choose again.`;
       select("policy").value = this.running[1];
       if (policy !== this.running[1]) fitControls(this.runtime.index);
       [select("scene").value, , select("body").value] = this.running;
@@ -84,6 +97,7 @@ export class Playground {
     this.robot = new Robot(this.runtime, scene, policy, scene.losses[body]);
     this.running = [sceneName, policy, body];
     this.view.start(this.robot);
+    byId("speed").max = String(this.runtime.index.policies[policy].spec.commands.vx.high);
     byId("powered").checked = true;
     return this.robot;
   }
@@ -106,7 +120,9 @@ export class Playground {
   show(elapsedS: number): void {
     const { robot } = this;
     const mapShown = byId("mapped").checked && this.runtime.index.policies[robot.policy].mapped;
-    showState({ ...guidance(robot), notice: this.notice });
+    const state = guidance(robot);
+    showState({ ...state, notice: this.notice });
+    followRobot(robot, state.level === "stopped" && robot.mode !== "walking");
     showLegend(mapShown ? this.runtime.index.legend : null);
     byId("drive").classList.toggle("idle", robot.mode !== "walking");
     this.view.draw(robot, mapShown, elapsedS);

@@ -1,7 +1,7 @@
 /** A simulated robot under the real controller: motors, sensors and lidar rays around MuJoCo. */
 import type { MjData, MjModel } from "@mujoco/mujoco";
 import type { Controller } from "go2-core";
-import type { Loss, RobotData, SceneData } from "./data";
+import type { Loss, Named, PolicyData, RobotData, SceneData } from "./data";
 import type { Runtime } from "./runtime";
 
 export const STEP_S = 0.002;
@@ -14,12 +14,13 @@ const SOLID_GROUPS = [1, 1, 0, 1, 1, 1];
 export class Robot {
   /** Forward, left and turning. */
   command = [0, 0, 0];
-  /** Height and pitch, for an MPC. */
+  /** Height and pitch. */
   posture = [0, 0];
   powered = true;
   readonly kind: RobotData;
   private entered = { mode: "", timeS: 0 };
   distanceM = 0;
+  private readonly killed: number[] = [];
   private steps = 0;
   private held = true;
   private readonly model: MjModel;
@@ -78,6 +79,20 @@ export class Robot {
   /** Nobody tells the controller. */
   killMotor(joint: number): void {
     this.controller.cutPower(joint);
+    this.killed.push(joint);
+  }
+
+  get liveMotors(): number[] {
+    return [...this.kind.joints.keys()].filter((joint) => ![...this.killed, ...this.loss.joints].includes(joint));
+  }
+
+  /** Whether or not the controller has noticed. */
+  get killedJoints(): string[] {
+    return this.killed.map((joint) => this.kind.joints[joint]);
+  }
+
+  hasDeadMotor(link: number): boolean {
+    return this.killed.includes(link - 2);
   }
 
   /** The motors that the controller has found dead. */
@@ -108,6 +123,22 @@ export class Robot {
   /** Why it will not go the way that it is asked to. Empty if it will. */
   get stoppedShort(): string {
     return this.runtime.index.stops[this.controller.limit()];
+  }
+
+  get trip(): Named {
+    return this.runtime.index.trips[this.controller.trip()];
+  }
+
+  /** What the controller would answer now. */
+  verdict(request: string): Named {
+    const { verdicts, requests } = this.runtime.index;
+    return verdicts[this.controller.verdict(requests.indexOf(request))];
+  }
+
+  /** The chosen policy, or one that has taken over from it. */
+  get driver(): PolicyData {
+    const { policies } = this.runtime.index;
+    return policies[policies[this.policy].members[this.controller.driver()] ?? this.policy];
   }
 
   get rescued(): boolean {

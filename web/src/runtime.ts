@@ -1,8 +1,12 @@
 /** The three WebAssembly programs: MuJoCo, our core, and ONNX Runtime with the policies' models. */
 import loadMujoco, { type MainModule } from "@mujoco/mujoco";
+import mujocoUrl from "@mujoco/mujoco/mujoco.wasm?url";
 import loadCore, { type Controller, type CoreModule } from "go2-core";
 import * as ort from "onnxruntime-web/wasm";
-import { fetchData, type Index } from "./data";
+import ortUrl from "onnxruntime-web/ort-wasm-simd-threaded.wasm?url";
+import coreUrl from "../generated/core.wasm?url";
+import type { Index } from "./data";
+import { downloadBytes, downloadJson } from "./download";
 
 export class Runtime {
   private constructor(
@@ -15,13 +19,14 @@ export class Runtime {
   static async load(): Promise<Runtime> {
     ort.env.wasm.numThreads = 1; // more would need special HTTP headers
     const [mujoco, core, index] = await Promise.all([
-      loadMujoco(),
-      loadCore(),
-      fetchData("index.json").then((r): Promise<Index> => r.json()),
+      downloadBytes(mujocoUrl).then((wasmBinary) => loadMujoco({ wasmBinary })),
+      downloadBytes(coreUrl).then((wasmBinary) => loadCore({ wasmBinary })),
+      downloadJson<Index>("data/index.json"),
+      downloadBytes(ortUrl).then((wasmBinary) => (ort.env.wasm.wasmBinary = wasmBinary)),
     ]);
     const sessions: Record<string, ort.InferenceSession> = {};
     for (const name of Object.keys(index.policies).filter((name) => index.policies[name].spec.model))
-      sessions[name] = await ort.InferenceSession.create(await (await fetchData(`${name}.onnx`)).arrayBuffer());
+      sessions[name] = await ort.InferenceSession.create(await downloadBytes(`data/${name}.onnx`));
     return new Runtime(mujoco, core, index, sessions);
   }
 

@@ -6,13 +6,14 @@ import type { Index, MeshData } from "./data";
 import type { Robot } from "./robot";
 
 const SKY = 0xf1f3f5;
+const DEAD_COLOUR = 0xe01010;
 const GRID_REACH_M = 25;
 const FADED_OPACITY = 0.15;
 /** Rough ground has more, and is too low to hide anything. */
 const MOST_VERTICES_TO_FADE = 100;
 const SUN = new THREE.Vector3(-1.5, -1, 4);
 
-type Part = THREE.Mesh<THREE.BufferGeometry, THREE.Material>;
+type Part = THREE.Mesh<THREE.BufferGeometry, THREE.MeshLambertMaterial>;
 
 const colourOf = (rgb: Rgb) => new THREE.Color(`rgb(${rgb})`);
 const decoded = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer;
@@ -24,6 +25,7 @@ function part(data: MeshData, flatShading: boolean): Part {
   geometry.computeVertexNormals();
   const mesh = new THREE.Mesh(geometry, new THREE.MeshLambertMaterial({ color: colourOf(data.colour), flatShading }));
   [mesh.castShadow, mesh.receiveShadow] = [!flatShading, flatShading];
+  mesh.userData.colour = colourOf(data.colour);
   return mesh;
 }
 
@@ -129,6 +131,7 @@ export class View {
     for (const [link, mesh] of this.links) {
       const [x, y, z, w, i, j, k] = robot.pose(link);
       mesh.visible = robot.hasLink(link);
+      mesh.material.color.set(robot.hasDeadMotor(link) ? DEAD_COLOUR : mesh.userData.colour);
       mesh.position.set(x, y, z);
       mesh.quaternion.set(i, j, k, w);
     }

@@ -12,6 +12,30 @@ const until = (condition) => page.waitForFunction(condition);
 
 const says = (selector, hasText) => page.locator(selector, { hasText }).waitFor();
 
+/** Runs in the page. A wait of 10 s or more then ends when the test says so. */
+function holdLongTimers() {
+  const { setTimeout: start, clearTimeout: clear } = window;
+  const held = new Map();
+  window.setTimeout = (work, delayMs, ...rest) => {
+    if (!(delayMs >= 10_000)) return start(work, delayMs, ...rest);
+    const id = start(() => {}, 0);
+    held.set(id, work);
+    return id;
+  };
+  window.clearTimeout = (id) => held.delete(id) || clear(id);
+  window.timePasses = () => held.forEach((work) => work());
+}
+
+/** Runs in the page. No answer comes for WebAssembly. */
+function stallPrograms() {
+  const { fetch } = window;
+  window.fetch = (url, options) =>
+    url.endsWith(".wasm") ? new Promise((_, reject) => (options.signal.onabort = reject)) : fetch(url, options);
+}
+
+const visible = (...ids) =>
+  page.evaluate((ids) => ids.filter((id) => document.getElementById(id).checkVisibility()), ids);
+
 /** Restarts, runs `script` on the robot in simulated time, and returns what the banner then shows. */
 function bannerAfter(scene, policy, script) {
   return page.evaluate(
@@ -55,15 +79,29 @@ test("with the controller off it goes limp, and one click switches it on", async
 test("a failed download is told beside the state, and the robot walks on", async () => {
   await page.route("**/go2-kerb.json", (route) => route.fulfill({ body: "cut off" }), { times: 1 });
   await page.selectOption("#scene", "kerb");
-  await says("#notice", "kerb");
+  await says("#notice", "“kerb” could not");
   assert.equal(await page.inputValue("#scene"), "demo");
   await says("#banner", "Ready to walk");
-  await page.evaluate(() => (window.before = window.playground.robot));
+  await page.evaluate(() => void (window.before = window.playground.robot));
   await page.click("#restart");
   await until(() => window.playground.robot !== window.before);
   await page.selectOption("#scene", "kerb");
   await until(() => window.playground.running[0] === "kerb");
   assert.equal(await page.textContent("#notice"), "");
+});
+
+test("a stalled download shows, and is given up", async () => {
+  await page.route("**/go2-ramp.json", () => {}, { times: 1 });
+  await page.evaluate(holdLongTimers);
+  await page.selectOption("#scene", "ramp");
+  await says("#notice", "Downloading the terrain “ramp”");
+  await page.evaluate(() => window.timePasses());
+  await says("#notice", "“ramp” could not");
+});
+
+test("each slider has a name", async () => {
+  for (const name of ["Speed", "Height", "Pitch", "Shove"])
+    assert.equal(await page.getByRole("slider", { name }).count(), 1, name);
 });
 
 test("each controller is offered only what it can do", async () => {
@@ -80,7 +118,7 @@ test("each controller is offered only what it can do", async () => {
   assert.deepEqual(offered, {
     "g1-mpc": "height",
     mpc: "scene height mapped legend knock body",
-    blind: "scene knock body",
+    blind: "scene height knock body",
   });
   await pause(page);
 });
@@ -203,6 +241,70 @@ test("it gets up by itself, limps on a dead motor, and walks on three legs", asy
   });
 });
 
+test("after a fourth fall in a row it waits, says so, and gets up when told", async () => {
+  const told = await bannerAfter("flat", "blind", async (robot) => {
+    for (let fall = 0; fall < 4; ++fall) {
+      robot.knockOver();
+      await robot.advance(3);
+      for (let step = 0; step < 40 && fall < 3 && robot.mode !== "walking"; ++step) await robot.advance(0.2);
+      await robot.advance(0.5);
+    }
+  });
+  assert.deepEqual(told, ["It waits to be told to get up", "Get up"]);
+  await page.click("#next");
+  assert.equal(
+    await page.evaluate(() => window.playground.robot.advance(8).then(() => window.playground.robot.mode)),
+    "walking",
+  );
+});
+
+test("a killed motor shows at once, and two bad legs are given as the reason for staying down", async () => {
+  const [banner] = await bannerAfter("flat", "blind", () => document.getElementById("kill").click());
+  assert.match(banner, /^No power in: [FR][RL] (hip|thigh|calf)$/);
+  const live = await page.evaluate(() => {
+    for (let click = 0; click < 11; ++click) document.getElementById("kill").click();
+    return window.playground.robot.liveMotors;
+  });
+  assert.deepEqual(live, []);
+  const [reason] = await bannerAfter("flat", "blind", async (robot) => {
+    robot.command = [0.4, 0, 0];
+    for (const joint of [2, 11]) robot.killMotor(joint);
+    await robot.advance(4);
+  });
+  assert.equal(reason, "Stopped, with no torque from: FR calf, RL calf");
+  assert.deepEqual(await visible("speed", "height", "pitch", "knock", "kill"), []);
+});
+
+test("learned policies crouch and lean, and on three legs those sliders go", async () => {
+  for (const policy of ["student", "blind"]) {
+    await page.selectOption("#policy", policy);
+    await page.waitForFunction(() => window.playground.due);
+    await page.evaluate(() => window.playground.frame(0));
+    await bannerAfter("flat", policy, () => {});
+    const stance = () =>
+      page.evaluate(async () => {
+        await window.playground.frame(0); // it reads the sliders
+        await window.playground.robot.advance(2);
+        const [, , heightM, w, x, y, z] = window.playground.robot.pose(1);
+        return { heightM, pitchRad: Math.asin(2 * (w * y - x * z)) };
+      });
+    const usual = await stance();
+    await page.fill("#height", "-0.06");
+    await page.fill("#pitch", "0.2");
+    const asked = await stance();
+    const [loweredM, leanedRad] = [usual.heightM - asked.heightM, asked.pitchRad];
+    assert.ok(
+      Math.abs(loweredM - 0.06) < 0.025 && Math.abs(leanedRad - 0.2) < 0.06,
+      `${policy}: ${loweredM}, ${leanedRad}`,
+    );
+  }
+  await page.evaluate(async () => {
+    await (await window.playground.restart("flat", "blind", "FL no_leg")).advance(3);
+    window.playground.show(1);
+  });
+  assert.deepEqual(await visible("speed", "height", "pitch", "kill"), ["speed", "kill"]);
+});
+
 test("changing the scene leaks nothing", async () => {
   const [before, later] = await changeScenes(page, 2, 9);
   assert.deepEqual({ ...later, scriptMb: 0 }, { ...before, scriptMb: 0 });
@@ -233,6 +335,24 @@ test("on a phone nothing overlaps, and a second finger works beside the stick", 
   await touch("touchEnd", finger(1, shove));
   await page.waitForFunction(() => window.shoves);
   assert.deepEqual([await forward(), await page.evaluate(() => window.shoves)], [1, 1]);
+  await touch("touchEnd");
+
+  const swipe = async (right, down) => {
+    await page.locator("#speed").evaluate((slider) => slider.scrollIntoView({ block: "center" }));
+    const box = await page.locator("#speed").boundingBox();
+    const at = (share) => ({ x: box.x + 0.9 * box.width + share * right, y: box.y + box.height / 2 + share * down });
+    await touch("touchStart", at(0));
+    for (const share of [0.3, 0.6, 1]) await touch("touchMove", at(share));
+    await touch("touchEnd");
+    return Number(await page.inputValue("#speed"));
+  };
+  assert.ok((await swipe(-40, 0)) > 1);
+  await page.fill("#speed", "0.3");
+  assert.equal(await swipe(-4, -70), 0.3);
+  await page.locator("#more").waitFor();
+  await page.locator("#panel").evaluate((panel) => panel.scrollTo(0, panel.scrollHeight));
+  await page.locator("#more").waitFor({ state: "hidden" });
+
   await page.setViewportSize({ width: 568, height: 320 });
   assert.deepEqual(await page.evaluate(layoutFaults), []);
   await page.close();
@@ -247,6 +367,15 @@ test("a failed first load says so in plain words, and offers a reload", async ()
   );
   await page.getByRole("button", { name: "Reload" }).waitFor();
   assert.equal(await page.textContent("#banner"), "The page could not be loaded in full.");
+  await page.close();
+});
+
+test("a first load that stalls shows how far it came, and ends with a reload", async () => {
+  const { page } = await browser.visit({}, `(${holdLongTimers})(); (${stallPrograms})()`);
+  await page.locator("#banner", { hasText: /Loading, \d+\.[1-9] MB|[1-9]\.0 MB/ }).waitFor();
+  await page.evaluate(() => window.timePasses());
+  await page.locator("#banner", { hasText: "could not be loaded" }).waitFor();
+  assert.equal(await page.textContent("#next"), "Reload");
   await page.close();
 });
 
