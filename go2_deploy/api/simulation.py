@@ -31,7 +31,7 @@ from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
-from go2_deploy.sim import scenery
+from go2_deploy.sim import fleet, scenery
 from go2_deploy.sim.scene import load_scene
 
 if TYPE_CHECKING:
@@ -202,7 +202,8 @@ class Simulation:
         if width not in self._cameras:
             self._cameras[width] = film.Camera(scenery.of(self._scene), width, self._lineup.robot)
             self._open.enter_context(self._cameras[width].renderer)
-        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
+        load = frame.Load.of(fleet.one_robot(self._scene, self._settings, self.seed).sim)
+        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid(), load=load)
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
 
     def _get_ready(self, rig: LockstepRig) -> None:

@@ -92,7 +92,7 @@ def suite(
     from go2_deploy.evaluation.suites import output_folder
     from go2_deploy.evaluation.suites.plan import Request, load_plan
     from go2_deploy.evaluation.suites.runner import run_suite
-    from go2_deploy.evaluation.suites.verdict import part
+    from go2_deploy.evaluation.suites.verdict import part, tolerated
 
     if not live:
         options.warn_unused(context, "without --live", "domain")
@@ -130,6 +130,7 @@ def suite(
     else:
         _print_summary(report)
     scope = f", in {part(report)}" if part(report) else ""
+    scope += f", though {tolerated(report)}" if tolerated(report) else ""
     messages.print(
         f"{'Passed' if report['passed'] else 'Failed'}{scope}. The report is {folder / output_folder.REPORT}"
     )

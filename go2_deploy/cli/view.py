@@ -26,6 +26,7 @@ def view(
     context: typer.Context,
     recording: Recording = None,
     scene: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="The one that `go2 sim` runs.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32, help="The one that `go2 sim` was given.")] = 0,
     policy: options.Policies = None,
     config: options.Config = None,
     plugin: options.Plugin = None,
@@ -37,25 +38,34 @@ def view(
     as_json: options.Json = False,
 ) -> None:
     """Show a running stack, or a recording, in a browser. `go2 up` starts this for you."""
+    from go2_deploy.sim import fleet
     from go2_deploy.sim.scene import load_scene
     from go2_deploy.viewer import frame, playback, running_stack
 
     if scene and (recording or hardware):
         raise InputError("--scene is for `go2 sim`. A recording holds its own, and a real robot is shown on its map.")
     if recording:
-        options.warn_unused(context, "with a recording", "policy", "config", "plugin", "domain", "hardware", "drive")
+        options.warn_unused(
+            context, "with a recording", "seed", "policy", "config", "plugin", "domain", "hardware", "drive"
+        )
         playback.run((host, port), recording, messages.print)
     else:
         if not scene:
-            options.warn_unused(context, "without --scene", "config", "plugin")
+            options.warn_unused(context, "without --scene", "seed", "config", "plugin")
         described = [read_description(each) for each in policy or [options.USUAL_POLICY]]
         robot = ROBOTS[described[0][1].robot]
-        world = load_scene(scene, load_settings(config).for_robot(robot).sim) if scene else None
+        world, load = None, frame.Load()
+        if scene:
+            settings = load_settings(config).for_robot(robot)
+            world = load_scene(scene, settings.sim)
+            load = frame.Load.of(fleet.one_robot(world, settings, seed).sim)
         windows = {folder.resolve().name: frame.window_of(description) for folder, description in described}
         domain = options.domain_for(domain, hardware)
         # Domain 0 is a real robot's, whatever the flags say.
         harmless = not hardware and domain != 0 and host in _LOOPBACK_HOSTS
-        running_stack.run((host, port), domain, world, windows, robot, hardware, drive or harmless, messages.print)
+        running_stack.run(
+            (host, port), domain, world, windows, robot, load, hardware, drive or harmless, messages.print
+        )
     if as_json:
         print_json({})
 

@@ -134,7 +134,7 @@ class Plan:
                 check_ros_apart(self.domain, self.share_domain)
 
     def viewer_command(self, drive: bool) -> list[str]:
-        scene = [] if self.hardware or self.external_sim else self._scene_flags()
+        scene = [] if self.hardware or self.external_sim else [*self._scene_flags(), *_flags(seed=self.seed)]
         shown = [*_flags(domain=self.domain, config=self.config), *self._policy_flags(), *scene]
         return ["view", *shown, *_flags(hardware=self.hardware, drive=drive or not self.hardware)]
 

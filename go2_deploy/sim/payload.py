@@ -8,7 +8,7 @@ from go2_deploy.robots.go2.model import COLLISION_GROUP
 from go2_deploy.sim import _sim
 
 _BOX = "sdk2_payload"
-_LUMP_POSITION_M = (0.0, 0.0, 0.1)
+LUMP_POSITION_M = (0.0, 0.0, 0.1)
 
 
 def make_room(base: mujoco.MjsBody) -> None:
@@ -55,7 +55,7 @@ def add_box(model: mujoco.MjModel, parts: _sim.RobotParts, payload: Payload) -> 
 def add_lump(model: mujoco.MjModel, parts: _sim.RobotParts, mass_kg: float) -> None:
     """A mass on the back that touches nothing. Call `mj_setConst` next."""
     base = model.body(parts.base_body)
-    shift_m = (_LUMP_POSITION_M - base.ipos) * mass_kg / (base.mass[0] + mass_kg)
+    shift_m = (LUMP_POSITION_M - base.ipos) * mass_kg / (base.mass[0] + mass_kg)
     base.ipos += shift_m
     base.mass += mass_kg
     # MuJoCo keeps a body's bounding boxes about its centre of mass, and misses a contact outside them.

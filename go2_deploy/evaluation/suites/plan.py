@@ -284,6 +284,9 @@ def load_plan(request: Request) -> SuitePlan:
 
     policies = {name: load_bundle(found) for name, found in names.items()}
     conditions = _conditions(named, suite, path, request, next(iter(policies.values())).robot)
+    # The top of a ladder says that all below it passed and the next did not, so it needs every rung.
+    incomplete = {parts.case.ladder for name, parts in every.items() if name not in named}
+    conditions = [replace(each, ladder=None) if each.ladder in incomplete else each for each in conditions]
     _require_portable(conditions, request)
     for condition in conditions:
         condition.settings.require_fit(condition.scene.robot)

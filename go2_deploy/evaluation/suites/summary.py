@@ -8,6 +8,7 @@ from typing import Any
 
 from go2_deploy.evaluation.suites.engine_gap import engine_gap
 from go2_deploy.evaluation.suites.statistics import wilson_interval
+from go2_deploy.evaluation.trials.limits import Limit
 from go2_deploy.evaluation.trials.metrics import METRICS
 
 Row = dict[str, Any]
@@ -15,6 +16,17 @@ Row = dict[str, Any]
 
 def _counts(runs: int, passed: int, outcomes: Counter[str]) -> Row:
     return {"runs": runs, "passed": passed, "pass_interval": wilson_interval(passed, runs), "outcomes": dict(outcomes)}
+
+
+def broken_limits(runs: list[Row], limits: dict[str, Row]) -> dict[str, float]:
+    """The worst value of each metric that broke its limit, even in a run that also fell."""
+    worst = {}
+    for name, stated in limits.items():
+        limit = Limit(**stated)
+        beyond = [run[name] for run in runs if run.get(name) is not None and limit.breach(run[name])]
+        if beyond:
+            worst[name] = min(beyond) if limit.min is not None and min(beyond) < limit.min else max(beyond)
+    return worst
 
 
 def _condition_row(runs: list[Row], require: Row) -> Row:
@@ -27,6 +39,7 @@ def _condition_row(runs: list[Row], require: Row) -> Row:
         "met": passed >= require["pass_rate"] * len(runs) - 1e-9 and not fell_where_none_may and not outcomes["error"],
         **_counts(len(runs), passed, outcomes),
         "failures": [f"seed {run['seed']}: {'; '.join(run['failures'])}" for run in runs if not run["passed"]][:20],
+        "broken_limits": broken_limits(runs, require["limits"]),
         "mean": {name: statistics.fmean(each) for name, each in values.items() if each},
         "deviation": {name: statistics.pstdev(each) for name, each in values.items() if each},
     }
