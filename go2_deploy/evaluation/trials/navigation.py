@@ -124,7 +124,7 @@ class Navigate(Schema):
             raise ValueError("places_m: a trip needs two places at least")
         least_m = self.within_m + 0.3
         for one, other in itertools.combinations(self.places_m, 2):
-            if math.dist((*one, 0)[:3], (*other, 0)[:3]) < least_m:
+            if math.dist(one[:2], other[:2]) < least_m:
                 raise ValueError(f"places_m: {list(one)} and {list(other)} must be at least {least_m:g} m apart")
         return self
 
