@@ -31,9 +31,10 @@ struct L1Settings {
   double lost_after_m = HUGE_VAL;
 
   Mounting mounting = Mounting::a;
-  Pose misplaced;         ///< Its true turn and shift from that mounting, in the base's axes. The map is not told.
-  double range_m = 20;    ///< To a white wall that it faces.
-  double sweep_s = 0.02;  ///< Points within one sweep are cast from one pose.
+  Pose misplaced;            ///< Its true turn and shift from that mounting, in the base's axes. The map is not told.
+  double range_m = 20;       ///< To a white wall that it faces.
+  double sweep_s = 0.02;     ///< Points within one sweep are cast from one pose.
+  double payload_top_m = 0;  ///< For the mapper.
 };
 
 class L1Emulator {
@@ -79,6 +80,11 @@ class L1Emulator {
   /// What `deliver` last gave, and the points of the newest frame in it.
   const Grid& grid() const { return grid_; }
   Cloud cloud() const { return Cloud::of(delivered_.sweeps); }
+  /// The estimate of the base as that frame ended.
+  Pose cloud_base() const {
+    const Pose& drifted = delivered_.sweeps.back().base;
+    return {drifted.position - delivered_.drift, drifted.orientation};
+  }
   const Traits& traits() const { return traits_; }
   /// What it adds to the estimator's own drift at present.
   const Vec3& drift() const { return drift_; }

@@ -1,6 +1,8 @@
 // The core, its models, the lidar and the simulated robot in one thread, on simulated time.
 #pragma once
 
+#include <deque>
+#include <tuple>
 #include <utility>
 
 #include "controllers/lineup/workers.hpp"
@@ -45,9 +47,16 @@ class Lockstep {
   /// The latest that the core was given.
   Grid grid() const { return lidar_ ? lidar_->grid() : Grid{}; }
 
-  /// With a log: the truth at each status that it noted, and the lidar's frames. Each is given once.
+  /// With a log: the truth and what moves at each status that it noted, and the lidar's frames. Each is given once.
   std::vector<Truth> take_truths() { return std::exchange(truths_, {}); }
+  std::vector<Bodies> take_bodies() { return std::exchange(bodies_, {}); }
   std::vector<Cloud> take_clouds() { return std::exchange(clouds_, {}); }
+
+  /// A frame of the lidar, the estimate of the base at its time, and the ground's height as it arrived.
+  using Sighting = std::tuple<Cloud, Pose, double>;
+  /// With `keeps_sightings`: the last few. Each is given once.
+  std::deque<Sighting> take_sightings() { return std::exchange(sightings_, {}); }
+  bool keeps_sightings = false;
 
   Scorer scorer;
   bool map_connected = true, states_connected = true, commands_connected = true;
@@ -67,11 +76,13 @@ class Lockstep {
   std::unique_ptr<L1Emulator> lidar_;
   std::optional<LikeHardware> like_hardware_;
   std::optional<RealMap> real_map_;
-  double sweep_s_;
+  double sweep_s_, payload_top_m_;
   std::vector<VelocityCommand> velocities_;
   std::optional<Posture> posture_;
   std::vector<Truth> truths_;
+  std::vector<Bodies> bodies_;
   std::vector<Cloud> clouds_;
+  std::deque<Sighting> sightings_;
   std::vector<float> observation_, answer_;
   Job answered_;
   const Job* result_ = nullptr;

@@ -20,8 +20,9 @@ from go2_deploy.api.python_policy import PythonPolicy
 from go2_deploy.base import schemas
 from go2_deploy.base.arguments import UNCHECKED, File, Seed, checked, number, vector
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.places import Route
+from go2_deploy.base.places import Coordinate, Route
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint, explained
+from go2_deploy.evaluation.trials.feeds import LockstepFeed
 from go2_deploy.evaluation.trials.rig import SETTLE_S, LockstepRig, lockstep_rig
 from go2_deploy.evaluation.trials.run_plan import warn_of_friction, with_trial_friction
 from go2_deploy.evaluation.trials.state import Sensors, State
@@ -31,7 +32,8 @@ from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.go2.joints import JOINTS
 from go2_deploy.runtime.control.explain import VERDICTS, condition
-from go2_deploy.sim import scenery
+from go2_deploy.sim import fleet, scenery
+from go2_deploy.sim.movers import MOST_SPEED
 from go2_deploy.sim.scene import load_scene
 
 if TYPE_CHECKING:
@@ -129,6 +131,7 @@ class Simulation:
         self._open.push(held)
         self.seed, self._inputs = seed, {}
         self._record = record
+        self._sensor_feed = LockstepFeed(rig, settings)
         self._feed(rig, self._first_inputs)
         try:
             self._get_ready(rig)
@@ -150,6 +153,11 @@ class Simulation:
     def goal(self) -> Floats:
         """The scene's, as x and y in m."""
         return np.array(self._scene.route_m()[-1])
+
+    @property
+    def on_goal_floor(self) -> bool:
+        """Whether the robot is at the height of the goal's floor. It always is if the goal has no height."""
+        return self._scene.goals()[-1].is_level_with(self.state.true_position[2])
 
     def step(
         self,
@@ -193,6 +201,29 @@ class Simulation:
         """Adds this to the base's velocity, in m/s along the scene's axes."""
         self._running().push(checked_push(vx, vy, vz))
 
+    @property
+    def people(self) -> dict[str, tuple[float, float, float]]:
+        """Where each of the scene's people stands now, by name."""
+        return self._running().movers.people()
+
+    @checked
+    def move_person(
+        self,
+        name: str,
+        x_m: Coordinate,
+        y_m: Coordinate,
+        floor_m: Coordinate | None = None,
+        *,
+        speed: Annotated[float, Field(ge=0.01, le=MOST_SPEED)] | None = 1.0,
+    ) -> None:
+        """The person leaves their path, walks straight there and stays. With no speed they are there at once."""
+        self._running().movers.move_person(name, (x_m, y_m), floor_m, speed)
+
+    @checked
+    def set_door(self, name: str, open: bool) -> None:
+        """The door opens or shuts, and stays so."""
+        self._running().movers.set_door(name, open)
+
     @checked
     def render(self, width: Annotated[int, Field(ge=160, le=3840)] = 640) -> NDArray[np.uint8]:
         """The picture that `go2 render` would draw now, as rows, columns and RGB."""
@@ -202,13 +233,15 @@ class Simulation:
         if width not in self._cameras:
             self._cameras[width] = film.Camera(scenery.of(self._scene), width, self._lineup.robot)
             self._open.enter_context(self._cameras[width].renderer)
-        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid())
+        load = frame.Load.of(fleet.one_robot(self._scene, self._settings, self.seed).sim)
+        now = frame.Frame(self.time_s, rig.status(), rig.truth().base, rig.grid(), bodies=rig.bodies(), load=load)
         return np.array(self._cameras[width].shoot(now, frame.window_of(self.policy.description), True))
 
     def _get_ready(self, rig: LockstepRig) -> None:
         if self._function:  # it is first asked in the first step
             rig.stand_up()
             rig.wait(SETTLE_S)
+            rig.begin()
         else:
             rig.bring_up()
             # A step begins as the policy observes, so that what it is fed counts at once.
@@ -270,8 +303,8 @@ class Simulation:
         """Goes on to the core's step `end`, and has the function answer whenever the core asks."""
         while True:
             if rig.lockstep.asked():
-                grid = rig.grid()
-                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), grid))
+                feed = self._sensor_feed
+                targets = function(Sensors((self._steps - 1) / _RATE_HZ, rig.status(), feed.sight(), feed.battery))
                 # What is not finite is left to the core's guard, as with any policy.
                 rig.lockstep.answer(vector("What the policy returns", targets, len(JOINTS), finite=False).tolist())
             if self._steps >= end:
@@ -280,7 +313,10 @@ class Simulation:
             self._steps = round((rig.truth().sim_time_s - self._origin_s) * _RATE_HZ)
 
     def _observe(self, rig: LockstepRig) -> State:
-        grid = rig.grid()
-        self.state = State(self._steps / _RATE_HZ, rig.status(), rig.truth(), grid)
+        time_s = self._steps / _RATE_HZ
+        status = rig.status()
+        feed = self._sensor_feed
+        feed.follow(time_s, status)
+        self.state = State(time_s, status, rig.truth(), feed.sight(), feed.battery)
         """The latest."""
         return self.state
