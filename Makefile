@@ -102,7 +102,7 @@ build/daqp/.ready: requirements/lock.txt | $(BIN)/python
 # The playground, in web/dist. It needs Node 20 and Emscripten.
 WASM_SOURCES := $(filter-out %/model.cpp,$(wildcard $(addprefix controller_cpp/,common/twist.cpp common/spatial.cpp \
   robots/go2/body/*.cpp robots/*/spec.cpp robots/multibody.cpp estimation/*.cpp mapping/mapper.cpp mapping/lane.cpp mapping/ground.cpp \
-  mapping/window.cpp controllers/policy/*.cpp controllers/mpc/*.cpp controllers/lineup/lineup.cpp supervisor/*.cpp \
+  mapping/column.cpp mapping/window.cpp controllers/policy/*.cpp controllers/mpc/*.cpp controllers/lineup/lineup.cpp supervisor/*.cpp \
   recording/step_log.cpp sim/l1_emulator.cpp web/module.cpp)))
 EMXX := NODE_PATH=/usr/share/nodejs em++ -O2
 

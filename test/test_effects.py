@@ -1,5 +1,6 @@
 """Each key and flag takes effect, or is named."""
 
+import runpy
 import shutil
 from pathlib import Path
 
@@ -9,8 +10,8 @@ from support import ROOT
 
 from go2_deploy import _core
 from go2_deploy.base import effects, resources
-from go2_deploy.base.effects import Place
 from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.rig import LockstepRig
 from go2_deploy.evaluation.trials.run_plan import RunPlan
@@ -88,8 +89,14 @@ def changing(key, value):
     return {section: {name: value}}
 
 
-def test_every_key_of_the_settings_is_in_the_table():
+def test_every_key_of_the_settings_has_its_place():
     assert set(effects.PLACES) == set(DEFAULTS)
+
+
+def test_the_list_of_defaults_is_what_the_fields_say():
+    writer = runpy.run_path(str(ROOT / "docs/make_default_settings.py"))
+    assert writer["FILE"].read_text() == writer["text"](), "run python docs/make_default_settings.py"
+    assert load_settings(writer["FILE"]) == load_settings()
 
 
 @pytest.mark.parametrize("key", [key for key in IN_LOCKSTEP if key not in (*OTHER_VALUES, *TESTED_ELSEWHERE)])

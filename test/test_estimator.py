@@ -86,7 +86,7 @@ def test_a_lifted_robot_says_so_stops_trotting_and_walks_on_once_it_is_set_down(
 @pytest.mark.parametrize(("thigh_nm", "footing"), [(-5, Footing.firm), (0.5, Footing.lifted)])
 def test_a_robot_that_stands_on_straight_front_legs_is_not_taken_for_lifted(thigh_nm, footing):
     """As `student` stops on its way down stairs. In the air the knees strain as hard, but the thighs do not."""
-    attitude, estimator = _core.Quat(0.96, 0, 0.28, 0), _core.Estimator()
+    attitude, estimator = _core.Quat(0.96, 0, 0.28, 0), _core.QuadrupedEstimator()
     state = _core.RobotState(
         q=[0.03, 0.05, -0.83, -0.05, 0.05, -0.83, -0.12, 0.56, -1.05, 0.12, 0.55, -1.03],
         torque=[-0.8, thigh_nm, 10, 0.8, thigh_nm, 10, -0.7, 0, -0.4, 0.7, 0, -0.4],
@@ -122,7 +122,7 @@ def test_it_bears_states_that_come_at_200_hz_with_no_tick(scene, feet_friction):
     """As from unitree_mujoco's Python simulator, whose sensors are exact, and whose 5 ms steps seem 4 and 6 ms."""
     theirs = {"motors": "ideal", "sensor_noise": 0, "time_step_s": 0.005, "foot_friction": feet_friction}
     rig = ready_rig("student", scene, sim=theirs)
-    estimator, errors, footings = _core.Estimator(), [], set()
+    estimator, errors, footings = _core.QuadrupedEstimator(), [], set()
     for sample in range(1400):
         dt_s = (0.004, 0.006)[sample % 2]
         rig.lockstep.command(_core.VelocityCommand(Twist(0.5)))
@@ -148,7 +148,7 @@ def climb():
 
 def errors_over(samples, arrivals_s):
     """The RMS error of the velocity, and the last error of the height."""
-    estimator, before, errors = _core.Estimator(), samples[0][0], []
+    estimator, before, errors = _core.QuadrupedEstimator(), samples[0][0], []
     for (state, truth), waited_s in zip(samples, np.diff(arrivals_s, prepend=0), strict=True):
         estimator.update(_core.robot_time_s(before, state, waited_s), state)
         before, odometry = state, estimator.odometry()

@@ -13,7 +13,7 @@ from support import SHARED, needs_shared
 
 from go2_deploy import run_trial
 from go2_deploy.base.places import parse_route
-from go2_deploy.base.settings import Payload
+from go2_deploy.base.settings.sim import Payload
 from go2_deploy.robots.catalogue import GO2
 from go2_deploy.ros import description
 from go2_deploy.sim.occupancy import CELL_M, FREE, OCCUPIED, UNKNOWN, Maps

@@ -112,7 +112,7 @@ def test_quick_ctrl_cs_damp_the_robot_without_waiting_for_it_to_lie_down(rehears
     robot, stack, wire = rehearsed
     robot.walk()
     eventually(lambda: gains(wire)[0][0] > 0)
-    # Different signals do not merge, and a frozen supervisor gets them all at once.
+    # Different signals do not merge, and a frozen launcher gets them all at once.
     psutil.Process(stack.pid).suspend()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGUSR1)[:presses]:
         stack.send_signal(number)

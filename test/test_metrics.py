@@ -10,6 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.suites.statistics import chance_of_so_few, wilson_interval
 from go2_deploy.evaluation.trials.metrics import figures
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
@@ -35,7 +36,7 @@ class Stage:
         for _ in range(round(seconds / _core.STEP_S)):
             self.plant.step(command)
             self.scorer.add(self.plant, status or _core.Status(), [20.0] * 12)
-        return figures(self.scorer.tally(), self.plant.mass_kg())
+        return figures(self.scorer.tally(), self.plant.mass_kg(), GO2)
 
 
 def test_tilt_tracking_estimation_and_map_figures():

@@ -5,6 +5,7 @@ from support import ROOT, SHARED, needs_shared, xyz
 
 from go2_deploy import _core
 from go2_deploy.base.settings import load_settings
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.model import LINKS, go2_spec
 from go2_deploy.robots.urdf import urdf
@@ -108,8 +109,8 @@ def test_delay_loss_and_weak_motors_reach_the_robot():
 
 
 def test_the_shipped_urdf_is_the_models():
-    assert (ROOT / "config/go2.urdf").read_text() == urdf()
-    loaded, model = mujoco.MjModel.from_xml_string(urdf().replace("visual>", "collision>")), go2_spec().compile()
+    assert (ROOT / "config/go2.urdf").read_text() == urdf(GO2)
+    loaded, model = mujoco.MjModel.from_xml_string(urdf(GO2).replace("visual>", "collision>")), go2_spec().compile()
     for name in JOINTS:
         assert loaded.joint(name).range == pytest.approx(model.joint(name).range, abs=1e-4)
 

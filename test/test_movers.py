@@ -11,6 +11,7 @@ from go2_deploy import Simulation, _core
 from go2_deploy.base.client import Mapper
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.trials.metrics import figures
+from go2_deploy.robots.catalogue import GO2
 from go2_deploy.runtime.perception.obstacles import BEARINGS_RAD, scan_ranges
 from go2_deploy.sim import _sim, scenery
 from go2_deploy.sim.scene import load_scene
@@ -42,7 +43,7 @@ def marks_ahead(simulation):
 
 
 def scores(simulation):
-    return figures(simulation._rig.tally(), 15)
+    return figures(simulation._rig.tally(), 15, GO2)
 
 
 def test_people_keep_to_their_paths_on_any_floor(tmp_path):

@@ -47,7 +47,7 @@ def test_a_snagged_leg_and_a_gap_of_44_ms_stop_nothing(go2, tmp_path, name):
 
 
 def test_the_estimator_finds_the_flex_that_the_simulator_has():
-    run, estimator = read_recording(WALKING / "walking5_bag"), _core.Estimator()
+    run, estimator = read_recording(WALKING / "walking5_bag"), _core.QuadrupedEstimator()
     sensed = [
         run.samples(name)[1]
         for name in ("joint_pos", "joint_vel", "joint_torque", "orientation", "gyro", "accelerometer")

@@ -88,7 +88,7 @@ def test_sigterm_on_a_descent_sinks_the_robot_onto_the_steps(spawn):
     assert stack.end().status == 0
 
 
-def test_the_supervisors_death_leaves_nothing(spawn):
+def test_the_launchers_death_leaves_nothing(spawn):
     stack = spawn("up", "--no-ros", config=None)
     awaited(Controller(DOMAIN))
     children = psutil.Process(stack.pid).children()

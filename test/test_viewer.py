@@ -24,7 +24,7 @@ from websockets.sync.client import connect
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
-from go2_deploy.base.settings import Payload
+from go2_deploy.base.settings.sim import Payload
 from go2_deploy.robots.catalogue import G1, GO2
 from go2_deploy.sim import scenery
 from go2_deploy.sim.scene import load_scene

@@ -57,7 +57,7 @@ TickTimes time_policy_ticks(const Lineup& lineup, const std::string& library, in
   std::vector<double> whole(ticks);
   std::vector<double> observing(ticks);
   std::vector<double> estimating(ticks);
-  Estimator estimator;
+  QuadrupedEstimator estimator;
   const RobotState standing{
       .q = each_leg(0, 0.8, -1.5), .torque = each_leg(0, 0, 7), .accelerometer = {0, 0, kGravity}};
   const uint64_t allocations = allocations_in_this_thread();

@@ -109,11 +109,11 @@ void bind_types(py::module_& module) {
   bind_record<MotorCommand>(module, "MotorCommand");
   bind_record<Odometry>(module, "Odometry").def("sure", &Odometry::sure);
   module.def("robot_time_s", &robot_time_s, py::arg("before"), py::arg("after"), py::arg("waited_s"));
-  py::class_<Estimator>(module, "Estimator")
+  py::class_<QuadrupedEstimator>(module, "QuadrupedEstimator")
       .def(py::init())
-      .def("update", &Estimator::update, py::arg("dt_s"), py::arg("state"))
-      .def("flex_rad_per_nm", &Estimator::flex_rad_per_nm)
-      .def("odometry", &Estimator::odometry);
+      .def("update", &QuadrupedEstimator::update, py::arg("dt_s"), py::arg("state"))
+      .def("flex_rad_per_nm", &QuadrupedEstimator::flex_rad_per_nm)
+      .def("odometry", &QuadrupedEstimator::odometry);
   bind_record<VelocityCommand>(module, "VelocityCommand").def("valid", &VelocityCommand::valid);
   bind_record<CommandRanges>(module, "CommandRanges").def("clamp", &CommandRanges::clamp, py::arg("twist"));
   bind_record<AppliedCommand>(module, "AppliedCommand");

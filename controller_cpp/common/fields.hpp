@@ -32,6 +32,14 @@ constexpr bool lists_each_value() {
     template <class Visit> static void each([[maybe_unused]] Visit&& visit) { GO2_EACH(GO2_FIELD, __VA_ARGS__) } \
   }
 
+/// Declares `T` together with its fields. `list(EACH)` must call `EACH(type, name, default)` for every one.
+#define GO2_RECORD(T, list) \
+  struct T { list(GO2_MEMBER) }; \
+  template <> struct Fields<T> { \
+    using Type = T; \
+    template <class Visit> static void each(Visit&& visit) { list(GO2_VISITED) } \
+  }
+
 /// The members of the enum `T`. Recordings hold their values, so a member is only ever appended.
 #define GO2_NAMES(T, ...) \
   template <> struct Names<T> { \
@@ -42,6 +50,8 @@ constexpr bool lists_each_value() {
   static_assert(lists_each_value<T>())
 
 #define GO2_FIELD(name) visit(#name, &Type::name);
+#define GO2_MEMBER(type, name, value) type name = value;
+#define GO2_VISITED(type, name, value) GO2_FIELD(name)
 #define GO2_NAME(name) {#name, Type::name},
 
 // Applies a macro to each of up to 40 arguments. Each scan of the text handles one more.

@@ -71,7 +71,7 @@ bool Odometry::sure() const {
   return footing == Footing::firm && std::max(velocity_covariance[0], velocity_covariance[4]) < square(kSureSpeed);
 }
 
-void Estimator::each_state(Archive& visit) {
+void QuadrupedEstimator::each_state(Archive& visit) {
   filter_.each_state(visit);
   prints_.each_state(visit);
   for (Foot& foot : feet_) {
@@ -83,23 +83,23 @@ void Estimator::each_state(Archive& visit) {
         walked_m_, timed_travel_ms_);
 }
 
-FeetDown Estimator::feet_down() const {
+FeetDown QuadrupedEstimator::feet_down() const {
   FeetDown down{};
   for (int leg = 0; leg < kLegs; ++leg) down[leg] = feet_[leg].down_s > 0;
   return down;
 }
 
-Joints Estimator::given_rad() const {
+Joints QuadrupedEstimator::given_rad() const {
   Joints given{};
   for (int j = 0; j < kJoints; ++j)
     if (feet_[j / 3].down_s > 0) given[j] = feet_[j / 3].winding_nm[j % 3] * filter_.flex_rad_per_nm();
   return given;
 }
 
-bool Estimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
+bool QuadrupedEstimator::unloaded() const { return unloaded_s_ > kLongestFlightS; }
 
 /// If even the slowest loaded sole seems to move, the IMU may have missed a blow.
-double Estimator::velocity_noise(const Vec3& acceleration) const {
+double QuadrupedEstimator::velocity_noise(const Vec3& acceleration) const {
   double slowest = HUGE_VAL;
   for (const Foot& foot : feet_)
     if (foot.down_s > kSkidS) slowest = std::min(slowest, level_norm(foot.slip));
@@ -108,7 +108,7 @@ double Estimator::velocity_noise(const Vec3& acceleration) const {
 }
 
 /// A landing's blow lasts a step or two, so a reading that was held through a gap would throw the velocity far off.
-void Estimator::predict(double dt_s, const Quat& attitude, const Vec3& accelerometer) {
+void QuadrupedEstimator::predict(double dt_s, const Quat& attitude, const Vec3& accelerometer) {
   const Vec3 felt = attitude.rotate(accelerometer), gravity{0, 0, kGravity};
   const double unseen_s = unseen_part_s(dt_s);
   if (unseen_s > 0) {
@@ -123,8 +123,8 @@ void Estimator::predict(double dt_s, const Quat& attitude, const Vec3& accelerom
 }
 
 /// The foot is a ball: its centre moves as it rolls, and only the sole stands still.
-Vec3 Estimator::rolling_velocity(int leg, const LegKinematics& limb, const RobotState& state, const Quat& attitude,
-                                 double dt_s) const {
+Vec3 QuadrupedEstimator::rolling_velocity(int leg, const LegKinematics& limb, const RobotState& state,
+                                          const Quat& attitude, double dt_s) const {
   const bool stood_long = feet_[leg].down_s > kLongStandS;
   const Vec3 spin = stood_long ? spin_between(odometry_.pose.orientation, attitude, dt_s) : state.gyro;
   const Vec3 normal = Vec3{0, 0, 1} - prints_.slope_under(leg);
@@ -133,7 +133,8 @@ Vec3 Estimator::rolling_velocity(int leg, const LegKinematics& limb, const Robot
   return cross(attitude.rotate(spin + limb.calf_spin(leg, state.dq)), normal * (kFootRadiusM / norm(normal))) + missed;
 }
 
-Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& state, const Quat& attitude) {
+QuadrupedEstimator::Reading QuadrupedEstimator::read_leg(double dt_s, int leg, const RobotState& state,
+                                                         const Quat& attitude) {
   constexpr double kSmoothing = 0.3;
   const LegKinematics limb(leg, state.q);
   Foot& foot = feet_[leg];
@@ -154,7 +155,7 @@ Estimator::Reading Estimator::read_leg(double dt_s, int leg, const RobotState& s
   return {reach, offset, rolling};
 }
 
-void Estimator::judge_contact(double dt_s, int leg) {
+void QuadrupedEstimator::judge_contact(double dt_s, int leg) {
   Foot& foot = feet_[leg];
   const bool still = norm(foot.sole_velocity) < kStillSpeed;
   foot.load_n = std::max(still ? foot.load.least_n() : foot.load.borne_n(), 0.0);
@@ -169,7 +170,7 @@ void Estimator::judge_contact(double dt_s, int leg) {
   foot.down_s = down ? foot.down_s + dt_s : 0;
 }
 
-void Estimator::judge_footing(double dt_s, const RobotState& state) {
+void QuadrupedEstimator::judge_footing(double dt_s, const RobotState& state) {
   double borne_n = 0;
   double settled_n = 0;
   double slip_power_w = 0;
@@ -199,7 +200,7 @@ void Estimator::judge_footing(double dt_s, const RobotState& state) {
   }
 }
 
-void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
+void QuadrupedEstimator::stand_on(double dt_s, int leg, const Reading& reading) {
   Foot& foot = feet_[leg];
   if (foot.down_s <= dt_s) {
     filter_.place_foot(leg, reading.reach, kKinematicsVariance, kSinkVariance);
@@ -220,7 +221,7 @@ void Estimator::stand_on(double dt_s, int leg, const Reading& reading) {
   if (foot.down_s > kSkidS && (foot.down_s <= kPrintS || lightness < 0.25)) foot.sole = sole_under(filter_.foot(leg));
 }
 
-void Estimator::report(const RobotState& state, const Quat& attitude, const Readings& readings) {
+void QuadrupedEstimator::report(const RobotState& state, const Quat& attitude, const Readings& readings) {
   Interval soles{HUGE_VAL, -HUGE_VAL};
   double sole_sum_z = 0;
   int trusted = 0;
@@ -250,7 +251,7 @@ void Estimator::report(const RobotState& state, const Quat& attitude, const Read
   }
 }
 
-void Estimator::update(double dt_s, const RobotState& state) {
+void QuadrupedEstimator::update(double dt_s, const RobotState& state) {
   dt_s = std::clamp(dt_s, kStepS / 4, started_ ? kLongestGapS : kStepS);
   if (!started_) imu_to_odometry_ = Quat::from_yaw(-state.orientation.normalized().yaw());
   const Quat attitude = imu_to_odometry_ * state.orientation.normalized();

@@ -7,7 +7,7 @@
 
 namespace go2 {
 
-class Estimator final : public StateEstimator {
+class QuadrupedEstimator final : public StateEstimator {
  public:
   void update(double dt_s, const RobotState& state) override;
   void restart() override { *this = {}; }

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from go2_deploy import _core
 from go2_deploy.base.places import Origin
-from go2_deploy.base.settings import FAULTS
+from go2_deploy.base.settings.sim import FAULTS
 from go2_deploy.errors import Go2Error, InputError, SetupError
 
 T = TypeVar("T")

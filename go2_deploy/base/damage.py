@@ -7,11 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from go2_deploy.base.schemas import NonNegative, Schema, Share
 from go2_deploy.errors import choices_hint
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS, LOST_JOINTS
 
-Loss = Literal["no_calf", "no_leg"]
-LOST_JOINTS: dict[str, tuple[int, ...]] = {"no_calf": (2,), "no_leg": (0, 1, 2)}
-"""Within the leg."""
 _FAULTS = ("dead", "locked")
 
 

@@ -14,7 +14,7 @@ from go2_deploy import _core
 from go2_deploy.errors import Go2Error, SetupError
 
 READY_FD_VARIABLE = "GO2_READY_FD"
-PARENT_VARIABLE = "GO2_SUPERVISOR_PID"
+PARENT_VARIABLE = "GO2_LAUNCHER_PID"
 DEATHS_VARIABLE = "GO2_DEATHS"
 NOTE_VARIABLE = "GO2_NOTE"
 _PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
@@ -30,13 +30,13 @@ def die_with(parent: int, number: signal.Signals) -> bool:
 
 
 def deaths() -> list[str]:
-    """A sentence on each process of our stack that its supervisor has found dead."""
+    """A sentence on each process of our stack that its launcher has found dead."""
     folder = os.environ.get(DEATHS_VARIABLE)
     return [path.read_text() for path in sorted(Path(folder).glob("*.death"))] if folder else []
 
 
 class StopSignals:
-    """Counts requests to stop, instead of dying of them. The supervisor's death is one too."""
+    """Counts requests to stop, instead of dying of them. The launcher's death is one too."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -77,7 +77,7 @@ class Phase(enum.IntEnum):
 
 @functools.cache
 def announce(phase: Phase) -> None:
-    """Tells the supervisor, if there is one, that this process has reached `phase`. Each is sent once."""
+    """Tells the launcher, if there is one, that this process has reached `phase`. Each is sent once."""
     if descriptor := os.environ.get(READY_FD_VARIABLE):
         with contextlib.suppress(OSError):
             os.write(int(descriptor), bytes([phase]))
@@ -85,7 +85,7 @@ def announce(phase: Phase) -> None:
 
 @functools.lru_cache(maxsize=1)
 def set_note(text: str) -> None:
-    """Gives the supervisor, if there is one, a few words for its status line. They stay until the next."""
+    """Gives the launcher, if there is one, a few words for its status line. They stay until the next."""
     if path := os.environ.get(NOTE_VARIABLE):
         draft = Path(f"{path}.new")
         with contextlib.suppress(OSError):

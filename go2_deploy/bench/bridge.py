@@ -40,7 +40,7 @@ def measure(plan: Plan, seconds: float) -> list[Figure]:
                 sent_unix_s[command.twist.vx] = time.time()
                 pilot.publish(command)
 
-            rig, bridge = LiveRig(stack, publish), {"bridge": stack.supervisor.pids()["bridge"]}
+            rig, bridge = LiveRig(stack, publish), {"bridge": stack.launcher.pids()["bridge"]}
             rig.bring_up()
             meter = Meter(bridge)
             _latencies_s(rig, sent_unix_s, seconds / 3)

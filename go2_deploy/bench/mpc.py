@@ -13,7 +13,7 @@ from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import load_settings
 from go2_deploy.bench.figure import Figure
 from go2_deploy.errors import SetupError
-from go2_deploy.policy.bundle import Bundle, load_bundle
+from go2_deploy.policy.bundle import Bundle, Mpc, load_bundle
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.sim import _sim
 from go2_deploy.sim.plant import make_plant
@@ -78,7 +78,7 @@ def _by_daqp_s(planner: _core.Planner) -> float:
 
 def _of(name: str, has_targets: bool) -> list[Figure]:
     bundle = load_bundle(resources.SHIPPED + name)
-    assert isinstance(bundle.spec, _core.MpcSpec)
+    assert isinstance(bundle, Mpc)
     planner, ours_ms, solver_ms, theirs_ms = _core.Planner(bundle.robot.kind, bundle.spec), [], [], []
     for problem in problems_of(bundle):
         started_s = time.perf_counter()

@@ -28,8 +28,8 @@ from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.operate import restart_simulation
 from go2_deploy.runtime.hardware.handover import Handover, Operator
+from go2_deploy.runtime.launcher import Launcher
 from go2_deploy.runtime.stack import Plan, Stack, running
-from go2_deploy.runtime.supervisor import Supervisor
 from go2_deploy.runtime.usage import Meter
 
 _TRIES = 3
@@ -52,7 +52,7 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
 
     With a relative `flights`, the recordings go when it ends.
     """
-    simulator, dds = Supervisor(process.StopSignals(), 5), dds_settings(plan.domain, LOOPBACK)
+    simulator, dds = Launcher(process.StopSignals(), 5), dds_settings(plan.domain, LOOPBACK)
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
         (config := Path(folder, "config.yaml")).write_text(
             json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}})
@@ -72,9 +72,9 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
                     # It may be on the stairs, where it would otherwise wait to be taken hold of.
                     stop = _core.ModeRequest(0, _core.Request.emergency_stop)
                     stack.controller.endpoint.send(stack.controller.port, stop)
-                    for child in stack.supervisor.children.values():
+                    for child in stack.launcher.children.values():
                         child.new_warnings()  # it reports the faults that this benchmark injected
-                    stack.supervisor.stop("controller")  # this benchmark may have killed it already
+                    stack.launcher.stop("controller")  # this benchmark may have killed it already
         finally:
             simulator.close(("sim",))
 
@@ -141,7 +141,7 @@ def faults(plan: Plan) -> list[Figure]:
         for _ in range(_TRIES):
             with _rehearsing(plan, "flat") as stack:
                 times_ms.append(
-                    _reaction_ms(stack, partial(os.kill, stack.supervisor.pids()["controller"], number), damped)
+                    _reaction_ms(stack, partial(os.kill, stack.launcher.pids()["controller"], number), damped)
                 )
         figures.append(Figure(f"{number.name} of the controller, to damping", max(times_ms), "ms", at_most=100))
     return figures
@@ -155,7 +155,7 @@ def soak(plan: Plan, seconds: float) -> list[Figure]:
         live_rig(stack) as rig,
         subprocess.Popen([sys.executable, "-c", spin]) as load,
     ):
-        meter, started_s, vx, flights, warm = Meter(stack.supervisor.pids()), time.monotonic(), 0.5, 0, None
+        meter, started_s, vx, flights, warm = Meter(stack.launcher.pids()), time.monotonic(), 0.5, 0, None
         stolen_s = psutil.cpu_times().steal
         try:
             while (walked_s := time.monotonic() - started_s) < seconds and rig.status().mode == Mode.walking:

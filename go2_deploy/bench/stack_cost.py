@@ -13,8 +13,8 @@ from go2_deploy.errors import SetupError
 from go2_deploy.evaluation.trials.live_rig import live_rig
 from go2_deploy.evaluation.trials.timing import COMMAND_PERIOD_S
 from go2_deploy.policy.bundle import load_learned
+from go2_deploy.runtime.launcher import Launcher
 from go2_deploy.runtime.stack import Plan, running
-from go2_deploy.runtime.supervisor import Supervisor
 from go2_deploy.runtime.usage import Meter
 
 
@@ -27,10 +27,10 @@ def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[
         str(plan.domain),
         str(seconds),
     ]
-    supervisor = Supervisor(process.StopSignals(), 5)
+    launcher = Launcher(process.StopSignals(), 5)
     try:
-        supervisor.start(["sim", f"--domain={plan.domain}"])
-        supervisor.wait_until(process.Phase.ready, 60)
+        launcher.start(["sim", f"--domain={plan.domain}"])
+        launcher.wait_until(process.Phase.ready, 60)
         # Without our library path, which may hold another Cyclone DDS.
         ended = subprocess.run(
             arguments, capture_output=True, text=True, timeout=seconds + 60, env=os.environ | {"LD_LIBRARY_PATH": ""}
@@ -38,7 +38,7 @@ def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[
     except (OSError, subprocess.TimeoutExpired) as error:
         raise SetupError(f"{python}: {error}") from None
     finally:
-        supervisor.close(("sim",))
+        launcher.close(("sim",))
     if ended.returncode:
         raise SetupError(
             f"{python} could not run the reference loop. `make sdk2-peer` sets it up.\n{ended.stderr[-400:]}"
@@ -48,7 +48,7 @@ def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[
 
 def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure]:
     with running(plan) as stack, live_rig(stack) as rig:
-        meter, before = Meter(stack.supervisor.pids() | {"supervisor": os.getpid()}), rig.telemetry().loop
+        meter, before = Meter(stack.launcher.pids() | {"launcher": os.getpid()}), rig.telemetry().loop
         for _ in range(round(seconds / COMMAND_PERIOD_S)):
             rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
         usage, after = meter.read(), rig.telemetry().loop

@@ -21,9 +21,9 @@ _ROUNDS = 3
 
 @contextlib.contextmanager
 def _watched(stack: Stack, browser: str) -> Iterator[None]:
-    stack.supervisor.start(stack.plan.viewer_command(drive=False))
-    while not (said := stack.supervisor.children["view"].new_warnings()):
-        stack.supervisor.check()
+    stack.launcher.start(stack.plan.viewer_command(drive=False))
+    while not (said := stack.launcher.children["view"].new_warnings()):
+        stack.launcher.check()
         time.sleep(0.1)
     flags = [
         "--headless",

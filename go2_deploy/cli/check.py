@@ -12,11 +12,11 @@ from rich.progress import track
 
 from go2_deploy.base import effects, resources
 from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error
 from go2_deploy.policy.bundle import Bundle, load_bundle
-from go2_deploy.robots.catalogue import GO2
 
 if TYPE_CHECKING:
     from go2_deploy.evaluation.policy_check.check import Verdict
@@ -31,7 +31,7 @@ def _checked(bundle: Bundle, settings: Settings) -> "Verdict":
     from go2_deploy.evaluation.policy_check import passes
 
     verdict = checks.check(bundle, settings, partial(progress, "Walking"))
-    if bundle.robot is GO2:
+    if bundle.robot.runs_on_hardware:
         passes.note(passes.path_of(bundle, settings), verdict.findings)
     return verdict
 
@@ -101,7 +101,7 @@ def check(
     policy = name or options.policy_for(context, policy, config, robot)
     bundle = load_bundle(policy)
     settings = load_settings(config, robot)
-    effects.review(settings, effects.Place.hardware_trial if bundle.robot is GO2 else effects.Place.check, config)
+    effects.review(settings, Place.hardware_trial if bundle.robot.runs_on_hardware else Place.check, config)
     verdict = _checked(bundle, settings)
     remedies = [{"mistake": c.mistake, "change": c.change, "result": describe(walk)} for c, walk in verdict.remedies]
     kept = checks.apply(bundle, verdict.remedies[0][0].description) if apply and remedies else None

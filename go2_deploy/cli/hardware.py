@@ -14,7 +14,9 @@ from go2_deploy import _core
 from go2_deploy.base import effects, resources
 from go2_deploy.base.client import Controller, Simulator
 from go2_deploy.base.network import LOOPBACK, dds_settings
-from go2_deploy.base.settings import FAULTS, Settings, load_settings
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import Place
+from go2_deploy.base.settings.sim import FAULTS
 from go2_deploy.cli import options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table, results
 from go2_deploy.errors import Go2Error, InputError, SetupError, choices_hint
@@ -38,7 +40,7 @@ def _operator(confirmed: bool) -> Operator:
 def _settings(config: Path | None, hardware: bool) -> Settings:
     settings = load_settings(config)
     if hardware:
-        effects.review(settings, effects.Place.hardware, config)
+        effects.review(settings, Place.hardware, config)
     return settings.on_hardware() if hardware else settings
 
 

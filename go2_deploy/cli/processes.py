@@ -11,6 +11,7 @@ from go2_deploy.base import effects, process
 from go2_deploy.base.network import LOOPBACK, check_interface, check_ros_apart, dds_settings
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import options
 from go2_deploy.errors import InputError, SetupError
 from go2_deploy.runtime.stack import require_allowed
@@ -19,7 +20,7 @@ from go2_deploy.runtime.stack import require_allowed
 def _settings(config: Path | None, hardware: bool, robot: Path | None = None) -> Settings:
     """One file serves each process of a stack, so a key counts if any of them uses it."""
     settings = load_settings(config, robot)
-    place = effects.Place.hardware if hardware else effects.Place.live | effects.Place.external_sim
+    place = Place.hardware if hardware else Place.live | Place.external_sim
     effects.review(settings, place, config)
     return settings
 
@@ -53,7 +54,7 @@ def sim(
     from go2_deploy.sim.scene import load_scene
 
     settings = load_settings(config, robot)
-    effects.review(settings, effects.Place.like_hardware if like_hardware else effects.Place.live, config)
+    effects.review(settings, Place.like_hardware if like_hardware else Place.live, config)
     domain = options.domain_for(domain, like_hardware)
     world = load_scene(scene, settings.sim).routed(parse_route(start))
     summary = server.run(world, settings, domain, interface, seed, like_hardware, options.speed_of(speed))
@@ -105,7 +106,9 @@ def controller(
         take_over(lineup.policies(), settings, domain, interface, shadow, confirmed, gate)
     if hardware and not shadow:
         Handover(dds, settings.controller.connect_timeout_s).require_released()
-    summary = service.run(lineup, settings, service.Job(domain, interface, stand, record, hardware, shadow, sim_time))
+    summary = service.run(
+        lineup, settings, service.ControlOptions(domain, interface, stand, record, hardware, shadow, sim_time)
+    )
     _report(summary, as_json)
 
 
@@ -207,7 +210,7 @@ def bridge(
         world = load_scene(scene, load_settings().for_robot(kind).sim).routed(parse_route(start))
     summary = node.run(
         settings.on_hardware() if hardware else settings,
-        node.Job(domain, namespace, ros_args, ranges, world, camera, kind),
+        node.BridgeOptions(domain, kind, namespace, ros_args, ranges, world, camera),
     )
     _report(summary, as_json)
 

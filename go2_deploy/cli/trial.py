@@ -10,6 +10,7 @@ from rich.progress import track
 from go2_deploy.base import effects, resources
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table, results
 from go2_deploy.policy.bundle import load_bundle, require_pair
@@ -82,7 +83,7 @@ def _review_bag(bag: Path, policy: str | None, config: Path | None, as_json: boo
     from go2_deploy.runtime.hardware import log_review
 
     settings = load_settings(config)
-    effects.review(settings, effects.Place.hardware, config)
+    effects.review(settings, Place.hardware, config)
     bundle = load_bundle(policy or resources.SHIPPED + "blind")
     require_pair(bundle.name, bundle.robot, GO2)
     report = log_review.review(bag, Lineup(bundle), settings)

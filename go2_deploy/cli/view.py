@@ -9,6 +9,7 @@ from rich.progress import track
 from go2_deploy.base import effects, schemas
 from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json
 from go2_deploy.errors import Go2Error, InputError
@@ -105,7 +106,7 @@ def render(
             load_settings(config, robot).for_robot(robot_for(policy)),
             schemas.validate(Cross, {"vx": vx}, "--vx"),
         )
-        effects.review(settings, effects.Place.lockstep, config)
+        effects.review(settings, Place.lockstep, config)
         world, lineup = (
             load_scene(scene, settings.sim).routed(Route()),
             lineup_for(load_bundle(policy), settings),

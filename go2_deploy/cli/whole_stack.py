@@ -12,6 +12,7 @@ from go2_deploy.base import effects
 from go2_deploy.base.network import LOOPBACK, ros_domain
 from go2_deploy.base.places import parse_route
 from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import check, options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
 from go2_deploy.cli.hardware import take_over
@@ -43,8 +44,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
     """A dead bridge or mapper is reported, and the robot stays on its feet."""
     lost: list[str] = []
     while not stack.stop:
-        stack.supervisor.check(*VITAL)
-        for name, child in stack.supervisor.children.items():
+        stack.launcher.check(*VITAL)
+        for name, child in stack.launcher.children.items():
             for warning in child.new_warnings():
                 messages.print(warning)
             if name not in (*lost, *VITAL) and (death := child.death()):
@@ -54,7 +55,7 @@ def _follow(stack: Stack, line: StatusLine) -> None:
         stack.controller.poll()
         if telemetry := stack.controller.latest:
             gist = "controller not answering" if stack.controller.silent_s > 1 else situation(telemetry)
-            notes = filter(None, (child.note() for child in stack.supervisor.children.values()))
+            notes = filter(None, (child.note() for child in stack.launcher.children.values()))
             line.show(", ".join([gist, *(f"{name} died" for name in lost), *notes]), _details(telemetry))
         time.sleep(_REFRESH_S)
 
@@ -81,8 +82,8 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     if plan.external_sim and not plan.scene:
         options.warn_unused(context, "with --external-sim and no --scene", "robot", "seed")
     settings = load_settings(plan.config, None if plan.hardware else plan.robot).for_robot(plan.robot_kind())
-    simulation = effects.Place.external_sim if plan.external_sim else effects.Place.live
-    effects.review(settings, effects.Place.hardware if plan.hardware else simulation, plan.config)
+    simulation = Place.external_sim if plan.external_sim else Place.live
+    effects.review(settings, Place.hardware if plan.hardware else simulation, plan.config)
     if not plan.hardware and (plan.scene or settings.sim.robot or plan.start is not None):
         from go2_deploy.sim.plant import lying_at_start
         from go2_deploy.sim.scene import load_scene
@@ -178,7 +179,7 @@ def up(
             if alternatives:
                 messages.print(f"To switch between the policies, at rest: `go2 mode policy NAME --domain {domain}`.")
             if not no_viewer:
-                stack.supervisor.start(plan.viewer_command(viewer_drive))
+                stack.launcher.start(plan.viewer_command(viewer_drive))
         _follow(stack, line)
     if as_json:
         print_json(stack.summaries())
@@ -224,7 +225,7 @@ def demo(
 
     policy = options.policy_for(context, policy, config, robot)
     scene = options.scene_for(context, scene, policy)
-    effects.review(load_settings(config, robot), effects.Place.live, config)
+    effects.review(load_settings(config, robot), Place.live, config)
 
     def show(telemetry: _core.Telemetry, distance_m: float, length_m: float) -> None:
         line.show(f"{condition(telemetry.status)} | {int(distance_m)} of {length_m:.1f} m", _details(telemetry))

@@ -4,11 +4,12 @@ import hashlib
 import os
 import shutil
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
@@ -29,8 +30,13 @@ AnyDescription = Description | MpcDescription
 
 
 @dataclass(frozen=True)
-class Bundle:
-    """A controller as it is stored. One that is not `Learned` is an MPC."""
+class Bundle(ABC):
+    """A controller as it is stored."""
+
+    controller: ClassVar[str]
+    has_fixed_gains: ClassVar[bool]
+    is_its_own_fallback: ClassVar[bool]
+    """Whether it walks on by itself when its map is not trusted."""
 
     folder: Path
     description: AnyDescription
@@ -54,12 +60,65 @@ class Bundle:
         meaning = self.description.model_dump_json(exclude={"about"}, **_left_out(self.description))
         return hashlib.sha256((self.model.content if self.model else b"") + meaning.encode()).hexdigest()
 
+    @property
+    @abstractmethod
+    def delay_s(self) -> float:
+        """From an observation to the use of its answer."""
+
+    @property
+    def is_recurrent(self) -> bool:
+        return False
+
+    @property
+    def could_be_trimmed(self) -> bool:
+        return False
+
+    def with_gain(self, gain: str, factor: float) -> "Bundle":
+        """With each joint's `kp` or `kd` scaled, if it has fixed gains."""
+        return self
+
 
 @dataclass(frozen=True)
 class Learned(Bundle):
+    controller = "learned"
+    has_fixed_gains = True
+    is_its_own_fallback = False
+
     description: Description
     model: ModelFile
     spec: _core.PolicySpec
+
+    @property
+    def delay_s(self) -> float:
+        return self.spec.action_delay_s
+
+    @property
+    def is_recurrent(self) -> bool:
+        return bool(self.description.memory)
+
+    @property
+    def could_be_trimmed(self) -> bool:
+        terms = [term for each in self.description.inputs for term in each.terms]
+        return any(term.term == "velocity_command" and not term.trim for term in terms)
+
+    def with_gain(self, gain: str, factor: float) -> "Learned":
+        joints = [each.model_copy(update={gain: getattr(each, gain) * factor}) for each in self.description.joints]
+        return assemble(self.folder, self.description.model_copy(update={"joints": joints}), self.model)
+
+
+@dataclass(frozen=True)
+class Mpc(Bundle):
+    controller = "mpc"
+    has_fixed_gains = False
+    is_its_own_fallback = True
+
+    description: MpcDescription
+    model: None
+    spec: _core.MpcSpec
+
+    @property
+    def delay_s(self) -> float:
+        return self.spec.plan_delay_s
 
 
 def _left_out(description: AnyDescription) -> dict[str, Any]:
@@ -74,7 +133,7 @@ def assemble(folder: Path, description: Description, model: ModelFile, described
 
 def bundle_of(folder: Path, description: AnyDescription, model: ModelFile | None) -> Bundle:
     if isinstance(description, MpcDescription):
-        return Bundle(folder, description, None, mpc_spec(description))
+        return Mpc(folder, description, None, mpc_spec(description))
     assert model, "a learned policy has one"
     return assemble(folder, description, model)
 

@@ -38,7 +38,7 @@ AXES: tuple[Axis, ...] = ("vx", "vy", "wz")
 Numbers = Annotated[list[float], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
-def usual_size(term: str, robot: Robot = GO2) -> int:
+def usual_size(term: str, robot: Robot) -> int:
     """Of one frame, for a policy of all the robot's joints."""
     own = dict.fromkeys(OF_EACH_JOINT, len(robot.joints)) | dict.fromkeys(
         ("foot_contact", "leg_phase"), len(robot.legs)
@@ -333,11 +333,13 @@ class Description(Schema):
         for term in (term for each in self.inputs for term in each.terms):
             if term.term == "foot_contact" and sorted(term.legs) != sorted(robot.legs):
                 raise ValueError(f"legs must be {', '.join(robot.legs)}, in any order")
-            if robot is not GO2 and (term.layout or term.wake_speed or term.term in ("joint_lost", "joint_failed")):
+            lacks_the_map = term.layout and not robot.has_lidar
+            lacks_damage = term.term in ("joint_lost", "joint_failed") and not robot.walks_damaged
+            if lacks_the_map or lacks_damage or (term.wake_speed and robot.spec.must_balance):
                 raise ValueError(
                     f"a map, a wake_speed and damage are only for the Go2, and the term {term.term} has one"
                 )
-        if (self.postures or self.shares_load) and robot is not GO2:
+        if (self.postures or self.shares_load) and robot.spec.must_balance:
             raise ValueError("postures and shares_load are only for a policy of the Go2")
         if self.commands.uneven_speed and not self.uses_map:
             raise ValueError("commands.uneven_speed needs a policy that observes the map")

@@ -12,7 +12,6 @@ from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.bundle import (
     DESCRIPTION_FILE,
     Bundle,
-    Learned,
     load_learned,
     require_fed,
     require_pair,
@@ -108,7 +107,7 @@ def _fallback(bundle: Bundle, choice: str) -> Bundle | None:
     name = _own_fallback(bundle) if choice == "bundle" else choice
     if choice == "none" or not bundle.spec.needs_map():
         return None
-    if not isinstance(bundle, Learned):
+    if bundle.is_its_own_fallback:
         if choice == "bundle":
             return bundle
         raise InputError(

@@ -6,7 +6,6 @@ from go2_deploy.base import schemas
 from go2_deploy.base.formats import Document, Format
 from go2_deploy.base.settings import Settings
 from go2_deploy.policy.bundle import Bundle
-from go2_deploy.policy.mpc import MpcDescription
 
 HEADER_NAME = "go2_deploy"
 SCENERY_NAME = "scenery.npz"
@@ -88,7 +87,7 @@ def _from_3(header: Document) -> Document:
 
 def implied_seats(members: list[Bundle], settings: Settings) -> dict[str, int]:
     """Of a recording from before format 4."""
-    seats = {"fallback": 0} if isinstance(members[0].description, MpcDescription) else {}
+    seats = {"fallback": 0} if members[0].is_its_own_fallback else {}
     if settings.controller.fallback == "none" or not members[0].spec.needs_map():
         seats = {}
     for place, member in enumerate(members):

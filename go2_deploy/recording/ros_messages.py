@@ -11,7 +11,7 @@ from go2_deploy import _core
 from go2_deploy.base import resources
 from go2_deploy.base.arrays import Floats
 from go2_deploy.recording.cdr import Writer
-from go2_deploy.robots.catalogue import GO2, Robot, robot_of
+from go2_deploy.robots.catalogue import Robot, robot_of
 
 IMU_FRAME, LIDAR_FRAME = "imu", "utlidar_lidar"
 
@@ -45,7 +45,7 @@ class Header(NamedTuple):
 
 def mounts(robot: Robot) -> dict[str, _core.Pose]:
     """Where its sensors are on its base."""
-    lidar = {LIDAR_FRAME: _core.LIDAR_MOUNTING} if robot is GO2 else {}
+    lidar = {LIDAR_FRAME: _core.LIDAR_MOUNTING} if robot.has_lidar else {}
     return {IMU_FRAME: _core.Pose(robot.spec.skeleton.imu_m)} | lidar
 
 

@@ -19,7 +19,6 @@ from go2_deploy.recording import columns as job_columns
 from go2_deploy.recording import format as names
 from go2_deploy.recording.contents import SLACK_S, Contents, Series
 from go2_deploy.recording.ros_messages import xyz
-from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 Array = NDArray[Any]
@@ -100,7 +99,7 @@ def _of_steps(contents: Contents) -> _Found:
     yield from ((name, _Samples(steps_s, values)) for name, values in {"time_s": steps_s, **contents.words}.items())
     yield from ((name, _Samples(steps_s, contents.motors[field], joints)) for name, field in _OF_MOTORS.items())
     yield from ((name, _Samples(states_s, states[field], joints)) for name, field in _OF_STATE.items())
-    if contents.robot is GO2:
+    if contents.robot.senses_feet:
         yield "foot_force", _Samples(states_s, states["foot_force"])
     for name in ("orientation", "gyro", "accelerometer"):
         yield name, _Samples(states_s, structured_to_unstructured(states[name]))

@@ -17,7 +17,7 @@ from go2_deploy.recording.cdr import Writer
 from go2_deploy.recording.ros_messages import Header
 from go2_deploy.recording.ros_types import LATER_STATUS_WORDS, STATUS_FLAGS
 from go2_deploy.recording.steps import begins_with_snapshot, first_time_s
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.robots.catalogue import Robot, robot_of
 
 TYPES = {
     "/joint_states": "sensor_msgs/JointState",
@@ -128,7 +128,7 @@ class Log:
         yield Message("/imu", time_ns, ros.imu(Header(time_ns, ros.IMU_FRAME), status))
         yield Message("/odom", time_ns, ros.odometry(odom, _BASE, status))
         yield Message("/cmd_vel_applied", time_ns, ros.twist_stamped(base, status.command.twist))
-        if status.robot == GO2.kind:
+        if robot_of(status.robot).senses_feet:
             yield Message("/go2/body", time_ns, _body(state))
         if time_s >= self._battery_s + _BATTERY_PERIOD_S and state.health.reported():
             self._battery_s = time_s

@@ -23,6 +23,22 @@ class Robot:
     start_height_m: float
     """Of the base over the ground, in that pose."""
     usual_policy: str
+    leg_parts: tuple[str, ...]
+    """The names that stand for one joint of every leg."""
+    has_lidar: bool
+    has_camera: bool
+    reports_battery: bool
+    senses_feet: bool
+    is_measured: bool
+    """Whether real ones have given us its motors, its sensors and how they vary."""
+    runs_on_hardware: bool
+    is_trainable: bool
+    walks_damaged: bool
+    engines: tuple[str, ...]
+    film_view: tuple[float, float, float]
+    """The camera's distance in m, and its azimuth and elevation in degrees."""
+    eye_m: tuple[float, float, float]
+    """Where the viewer's camera starts."""
     hold_gains: tuple[tuple[float, float], ...] = ()
     """The kp and kd of each joint, if a policy may leave joints outside the legs undriven."""
 
@@ -55,8 +71,51 @@ class Robot:
         return [name for index, name in enumerate(self.joints) if joints >> index & 1]
 
 
-GO2 = Robot("go2", "Go2", go2.JOINTS, go2.LEGS, go2.JOINT_ORDERS, (0.0, 1.36, -2.65) * 4, 0.124999, "student")
-G1 = Robot("g1", "G1", g1.JOINTS, g1.LEGS, g1.JOINT_ORDERS, g1.START_POSE_RAD, 0.776, "g1-mpc", g1.HOLD_GAINS)
+GO2 = Robot(
+    name="go2",
+    title="Go2",
+    joints=go2.JOINTS,
+    legs=go2.LEGS,
+    joint_orders=go2.JOINT_ORDERS,
+    start_pose_rad=(0.0, 1.36, -2.65) * 4,
+    start_height_m=0.124999,
+    usual_policy="student",
+    leg_parts=go2.LEG_PARTS,
+    has_lidar=True,
+    has_camera=True,
+    reports_battery=True,
+    senses_feet=True,
+    is_measured=True,
+    runs_on_hardware=True,
+    is_trainable=True,
+    walks_damaged=True,
+    engines=("mujoco", "physx"),
+    film_view=(1.7, 72, -24),
+    eye_m=(-0.8, -1.2, 0.7),
+)
+G1 = Robot(
+    name="g1",
+    title="G1",
+    joints=g1.JOINTS,
+    legs=g1.LEGS,
+    joint_orders=g1.JOINT_ORDERS,
+    start_pose_rad=g1.START_POSE_RAD,
+    start_height_m=0.776,
+    usual_policy="g1-mpc",
+    leg_parts=(),
+    has_lidar=False,
+    has_camera=False,
+    reports_battery=False,
+    senses_feet=False,
+    is_measured=False,
+    runs_on_hardware=False,
+    is_trainable=False,
+    walks_damaged=False,
+    engines=("mujoco",),
+    film_view=(3.0, 110, -12),
+    eye_m=(1.1, -1.7, 0.4),
+    hold_gains=g1.HOLD_GAINS,
+)
 ROBOTS: dict[str, Robot] = {robot.name: robot for robot in (GO2, G1)}
 
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import SubElement
 import mujoco
 import numpy as np
 
-from go2_deploy.robots.catalogue import GO2, ROBOTS, Robot
+from go2_deploy.robots.catalogue import ROBOTS, Robot
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.robots.models import built_in_spec
 
@@ -36,7 +36,7 @@ def _add_visual(link: ElementTree.Element, model: mujoco.MjModel, geom: int) -> 
     SubElement(visual, "material", name="foot" if model.geom(geom).name else "shell")
 
 
-def urdf(kind: Robot = GO2) -> str:
+def urdf(kind: Robot) -> str:
     model, robot = built_in_spec(kind).compile(), ElementTree.Element("robot", name=kind.name)
     robot.append(ElementTree.Comment(f" Made by `python -m go2_deploy.robots.urdf {kind.name}`. Do not edit. "))
     for name, colour in (("shell", "0.7 0.72 0.76 1"), ("foot", "0.1 0.1 0.1 1")):

@@ -15,8 +15,9 @@ from rclpy.node import Node
 from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller
-from go2_deploy.base.settings import Payload, Settings
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings.sim import Payload
+from go2_deploy.robots.catalogue import Robot
 from go2_deploy.ros import camera, description
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.diagnostics import diagnostics
@@ -46,15 +47,15 @@ _REST_S = 5e-4
 
 
 @dataclass(frozen=True)
-class Job:
+class BridgeOptions:
     domain: int
+    robot: Robot
     namespace: str = ""
     ros_args: tuple[str, ...] = ()
     ranges: _core.CommandRanges | None = None
     scene: "Scene | None" = None
     """To publish as a map, with the robot's place on it."""
     camera: bool = False
-    robot: Robot = GO2
 
 
 class _Inputs:
@@ -88,15 +89,21 @@ class _Outputs:
     """Publishes at the pace of the controller's reports, on a thread apart from the commands."""
 
     def __init__(
-        self, node: Node, parameters: Parameters, inputs: _Inputs, stamps: Stamps, job: Job, payload: Payload | None
+        self,
+        node: Node,
+        parameters: Parameters,
+        inputs: _Inputs,
+        stamps: Stamps,
+        options: BridgeOptions,
+        payload: Payload | None,
     ) -> None:
         self._inputs = inputs
         self._stamps = stamps
-        mounts = description.mounts(job.robot, payload) | (camera.MOUNTS if job.camera else {})
+        mounts = description.mounts(options.robot, payload) | (camera.MOUNTS if options.camera else {})
         self._status = Status(node, inputs.commands)
-        self._state = State(node, parameters, inputs.commands, stamps, mounts, description.urdf(job.robot, payload))
-        self._terrain = Terrain(node, parameters, stamps, job.domain)
-        self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, job.domain, job.scene)
+        self._state = State(node, parameters, inputs.commands, stamps, mounts, description.urdf(options.robot, payload))
+        self._terrain = Terrain(node, parameters, stamps, options.domain)
+        self._truth = GroundTruth(node, parameters, stamps, self._state.transforms, options.domain, options.scene)
         self._diagnostics = Topic(node, DiagnosticArray, "diagnostics")
 
     def _publish(self, telemetry: _core.Telemetry) -> None:
@@ -133,19 +140,19 @@ class _Outputs:
         self._status.withdraw()
 
 
-def run(settings: Settings, job: Job) -> dict[str, Any]:
-    stop, done, domain = process.StopSignals(), threading.Event(), job.domain
+def run(settings: Settings, options: BridgeOptions) -> dict[str, Any]:
+    stop, done, domain = process.StopSignals(), threading.Event(), options.domain
     sys.setswitchinterval(_GIL_TURN_S)
-    with running_node("go2_bridge", job.namespace, job.ros_args) as node:
+    with running_node("go2_bridge", options.namespace, options.ros_args) as node:
         choice = PolicyChoice(node, domain)
         parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
-        inputs = _Inputs(node, Commands(node, parameters, controller, job.ranges), controller)
-        outputs = _Outputs(node, parameters, inputs, stamps, job, settings.sim.payload)
+        inputs = _Inputs(node, Commands(node, parameters, controller, options.ranges), controller)
+        outputs = _Outputs(node, parameters, inputs, stamps, options, settings.sim.payload)
         command_threads = process.threads()
         with serving(node, parameters, domain), ThreadPoolExecutor(2) as threads:
             try:
                 work = [threads.submit(outputs.run, controller, choice, done, settings.realtime_priority // 4)]
-                if job.camera:
+                if options.camera:
                     work.append(threads.submit(camera.Camera(node, parameters, stamps, domain).run, done))
                 topic = node.resolve_topic_name("cmd_vel")
                 log.info("Following %s for the controller on SDK2 domain %d", topic, domain)

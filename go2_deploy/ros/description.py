@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import SubElement
 
 from go2_deploy import _core
-from go2_deploy.base.settings import Payload
+from go2_deploy.base.settings.sim import Payload
 from go2_deploy.recording import ros_messages
 from go2_deploy.robots.catalogue import Robot
 

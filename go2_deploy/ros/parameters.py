@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from go2_deploy.base.places import START_FORM, parse_start
-from go2_deploy.base.settings import Controller
+from go2_deploy.base.settings.controller import Controller
 from go2_deploy.errors import InputError
 from go2_deploy.runtime.perception.sight import scan_limits
 

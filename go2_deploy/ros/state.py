@@ -11,7 +11,7 @@ from std_msgs.msg import Float32MultiArray, String
 from go2_deploy import _core
 from go2_deploy.recording import frames
 from go2_deploy.recording import ros_messages as encoded
-from go2_deploy.robots.catalogue import GO2
+from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.ros import messages
 from go2_deploy.ros.commands import Commands
 from go2_deploy.ros.messages import Stamps, Topic
@@ -58,8 +58,9 @@ class State:
         self._odometry.offer(encoded.odometry, odom, base.frame, status)
         self._joints.offer(encoded.joint_state, base, status)
         self._imu.offer(encoded.imu, base._replace(frame=encoded.IMU_FRAME), status)
-        if status.robot == GO2.kind:  # the G1 has no sensors in its feet
-            self._forces.offer(encoded.float_array, ",".join(GO2.legs), status.state.foot_force)
+        robot = robot_of(status.robot)
+        if robot.senses_feet:
+            self._forces.offer(encoded.float_array, ",".join(robot.legs), status.state.foot_force)
         self._applied.offer(encoded.twist_stamped, base, status.command.twist)
         self._limit.offer(self._limit_text, status.command)
 

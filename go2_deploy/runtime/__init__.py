@@ -1,1 +1,1 @@
-"""The live processes, and their supervisor."""
+"""The live processes, and their launcher."""

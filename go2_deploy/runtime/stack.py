@@ -19,7 +19,7 @@ from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.runtime import ros_environment
 from go2_deploy.runtime.control import guardian
 from go2_deploy.runtime.control.bring_up import bring_up
-from go2_deploy.runtime.supervisor import Supervisor
+from go2_deploy.runtime.launcher import Launcher
 
 VITAL = ("sim", "controller")
 """Without the others the controller halts or goes blind, and the robot stays up."""
@@ -104,7 +104,7 @@ class Plan:
     def _check(self) -> None:
         self.require_allowed()
         dds_settings(self.domain, self.interface, self.hardware)
-        if self.camera and self.robot_kind() is not GO2:
+        if self.camera and not self.robot_kind().has_camera:
             raise InputError("--camera is the Go2's front camera")
         if self.hardware and (self.scene or self.robot or self.external_sim or self.publish_map):
             raise InputError(
@@ -157,7 +157,7 @@ class Plan:
         if (
             self._needs_map()
             or self.hardware
-            or (self.ros and robot is GO2 and not (self.external_sim and self.scene is None))
+            or (self.ros and robot.has_lidar and not (self.external_sim and self.scene is None))
         ):
             others.append(["map", *shared, *world, *_flags(external_sim=self.external_sim)])
         if self.ros:
@@ -176,25 +176,25 @@ class Plan:
 @dataclass
 class Stack:
     plan: Plan
-    supervisor: Supervisor
+    launcher: Launcher
     controller: Controller
     stop: process.StopSignals
 
     def interrupted(self) -> bool:
         """Also raises if a process has died."""
-        self.supervisor.check()
+        self.launcher.check()
         return bool(self.stop)
 
     def summaries(self) -> dict[str, Any]:
         """Each process's own figures, once the stack has stopped."""
-        return {name: json.loads(text) for name, text in self.supervisor.summaries.items() if text}
+        return {name: json.loads(text) for name, text in self.launcher.summaries.items() if text}
 
 
-def _leave_the_motors_damped(supervisor: Supervisor, plan: Plan, settings: Settings) -> SetupError | None:
+def _leave_the_motors_damped(launcher: Launcher, plan: Plan, settings: Settings) -> SetupError | None:
     """Ends the controller, then the guardian, and damps the motors if both are lost. Returns any warning."""
-    child = supervisor.children.get("controller")
+    child = launcher.children.get("controller")
     in_charge = child is not None and child.phase() == process.Phase.ready and not plan.shadow
-    controller_status, guardian_status = supervisor.stop("controller"), supervisor.stop("guardian")
+    controller_status, guardian_status = launcher.stop("controller"), launcher.stop("guardian")
     if not (child and in_charge and controller_status):
         return None
     if guardian_status != 0:
@@ -215,20 +215,20 @@ def running(
     settings = plan.settings()
     others, controller = plan.commands()
     stop = process.StopSignals()
-    supervisor = Supervisor(stop, math.inf if plan.hardware else settings.controller.shutdown_timeout_s + 5)
+    launcher = Launcher(stop, math.inf if plan.hardware else settings.controller.shutdown_timeout_s + 5)
     try:
         tell(f"starting {', '.join(arguments[0] for arguments in [*others, controller])}")
         for arguments in others:
-            supervisor.start(arguments)
+            launcher.start(arguments)
         # The controller starts only once every other process has accepted its input.
-        supervisor.wait_until(process.Phase.checked, _START_TIMEOUT_S)
+        launcher.wait_until(process.Phase.checked, _START_TIMEOUT_S)
         if not stop:
             with stop.interrupting():
                 take_over()
-            supervisor.check()
-            supervisor.start(controller)
-        supervisor.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
-        stack = Stack(plan, supervisor, Controller(plan.domain), stop)
+            launcher.check()
+            launcher.start(controller)
+        launcher.wait_until(process.Phase.ready, _START_TIMEOUT_S + settings.controller.connect_timeout_s)
+        stack = Stack(plan, launcher, Controller(plan.domain), stop)
         if not plan.hardware:
             tell("standing up")
             bring_up(stack.controller, stack.interrupted)
@@ -236,8 +236,8 @@ def running(
         tell("lying down")
     finally:
         try:
-            failure = _leave_the_motors_damped(supervisor, plan, settings)
+            failure = _leave_the_motors_damped(launcher, plan, settings)
         finally:
-            supervisor.close(_STOP_ORDER)
+            launcher.close(_STOP_ORDER)
     if failure:
         raise failure

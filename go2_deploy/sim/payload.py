@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from go2_deploy.base.settings import Payload
+from go2_deploy.base.settings.sim import Payload
 from go2_deploy.robots.go2.model import COLLISION_GROUP
 from go2_deploy.sim import _sim
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import mujoco
 
 from go2_deploy import _core
-from go2_deploy.base.settings import Sim, joint_changes
+from go2_deploy.base.settings.sim import Sim, joint_changes
 from go2_deploy.errors import InputError
 from go2_deploy.robots.catalogue import GO2, Robot
 from go2_deploy.robots.g1 import model as g1
@@ -32,7 +32,7 @@ def encoder_zeros_rad(robot: Robot, sim: Sim) -> list[float]:
 def flex_rad_per_nm(robot: Robot, sim: Sim) -> float:
     if sim.flex_rad_per_nm is not None:
         return sim.flex_rad_per_nm
-    return motors.FLEX_RAD_PER_NM[sim.motors] if robot is GO2 else 0
+    return motors.FLEX_RAD_PER_NM[sim.motors] if robot.is_measured else 0
 
 
 def _lying_calves_rad(sim: Sim) -> dict[int, float]:
@@ -53,7 +53,7 @@ def tuned(scene: Scene, sim: Sim) -> Scene:
     """A copy of the scene, with the settings' physics."""
     model, parts = copy.copy(scene.model), scene.parts
     contacts.set_foot_friction(model, parts, (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m))
-    if scene.built_in_robot and scene.robot is GO2:
+    if scene.built_in_robot and scene.robot.is_measured:
         motors.change_joints(model, parts.joints, motors.built_in_joints(sim.motors))
     if sim.joint_friction_nm is not None:
         model.dof_frictionloss[model.jnt_dofadr[parts.joints]] = sim.joint_friction_nm
@@ -93,9 +93,11 @@ def make_plant(scene: Scene, sim: Sim, seed: int) -> _sim.Plant:
 def motors_of(scene: Scene, sim: Sim) -> list[_core.MotorSpec]:
     by_leg = {str(leg): share for leg, share in (sim.motor_strength or {}).items()}
     strengths = [by_leg.get(leg, 1.0) for leg in LEGS for _ in LEG_PARTS]
-    if scene.robot is GO2:
-        return motors.motor_specs(sim.motors, scene.parts.torque_limit_nm, strengths)
-    return g1.motor_specs(scene.parts.torque_limit_nm, strengths[0], speed_limited=sim.motors == "measured")
+    match scene.robot.name:
+        case "go2":
+            return motors.motor_specs(sim.motors, scene.parts.torque_limit_nm, strengths)
+        case "g1":
+            return g1.motor_specs(scene.parts.torque_limit_nm, strengths[0], speed_limited=sim.motors == "measured")
 
 
 def plant_and_data(scene: Scene, sim: Sim, seed: int) -> tuple[_sim.Plant, mujoco.MjData]:

@@ -31,7 +31,7 @@ def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
     base.add_site(name=_IMU, pos=[imu.x, imu.y, imu.z])
     payload.make_room(base)
-    for leg in robot.legs if robot is GO2 else ():
+    for leg in robot.legs if "calf" in robot.leg_parts else ():
         # A real calf folds further than the model's, and passes the hip's motor as it does.
         hip, calf = (spec.joint(f"{leg}_{part}_joint").parent.name for part in ("hip", "calf"))
         if hip and calf and (hip, calf) not in ((each.bodyname1, each.bodyname2) for each in spec.excludes):
@@ -42,7 +42,7 @@ def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
     return robot
 
 
-def base_body(model: mujoco.MjModel, prefix: str = "", robot: Robot = GO2) -> int:
+def base_body(model: mujoco.MjModel, prefix: str, robot: Robot) -> int:
     return int(model.body_rootid[model.joint(prefix + robot.joints[0]).bodyid[0]])
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from go2_deploy.base import reading, resources, schemas
 from go2_deploy.base.arrays import Floats, Indices
 from go2_deploy.base.places import Origin, Route
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.catalogue import GO2, Robot, robot_of
 from go2_deploy.robots.go2.joints import JOINTS
@@ -219,7 +219,7 @@ def _sort_geoms(model: mujoco.MjModel, base: int) -> None:
 
 def _robot(sim: Sim | None) -> Mjcf:
     robot = (sim and sim.named_robot) or GO2
-    if sim and sim.training_model and (sim.robot_file or robot is not GO2):
+    if sim and sim.training_model and (sim.robot_file or not robot.is_trainable):
         raise InputError(f"sim.training_model is a robot of its own, so {sim.robot} cannot be used with it")
     if sim and sim.robot_file:
         return read_mjcf(sim.robot_file)
@@ -282,7 +282,7 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
         scene = Scene(source, model, parts, built_in_robot=bool(prefix) and not robot_file)
         cap_time_step(model, source if "timestep" in mjcf.options else robot_source, settled)
         actuators.release_legs(model, parts.joints, robot_source)
-        if robot is not GO2:
+        if robot.hold_gains:
             actuators.hold_other_joints(model, parts.joints, parts.base_body)
         payload.switch_off(model, parts)
         _sort_geoms(model, parts.base_body)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base.settings import Settings, Sim
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings.sim import Sim
+from go2_deploy.robots.catalogue import Robot
 from go2_deploy.robots.go2.motors import GEARING
 from go2_deploy.sim import _sim
 
@@ -60,7 +61,7 @@ def _assumed(amount: float, rng: np.random.Generator, joints: int) -> _sim.Senso
 def sensor_spec(robot: Robot, sim: Sim, seed: int) -> _sim.SensorSpec:
     rng = np.random.default_rng([seed, *b"sensors"])
     amount = sim.sensor_noise
-    spec = _measured(amount, rng) if robot is GO2 else _assumed(amount, rng, len(robot.joints))
+    spec = _measured(amount, rng) if robot.is_measured else _assumed(amount, rng, len(robot.joints))
     tilt_rad = rng.normal(0, amount * _ASSUMED_MOUNTING_RAD, 3)
     if sim.imu_tilt_deg:
         tilt_rad += sim.imu_tilt_deg.radians()

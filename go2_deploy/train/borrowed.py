@@ -7,7 +7,6 @@ from pydantic import Field, InstanceOf
 from go2_deploy.errors import InputError
 from go2_deploy.policy.bundle import Learned, assemble, load_learned
 from go2_deploy.policy.description import Commands, Joint, Term
-from go2_deploy.robots.catalogue import GO2
 from go2_deploy.train.contract import PERIOD_S, Contract, Gait, Layers
 
 
@@ -44,7 +43,7 @@ def _require_runnable(bundle: Learned, use: str) -> None:
     description = bundle.description
     externals = ", ".join(f"'{name}'" for name in description.externals())
     faults = {
-        f"it is for the {bundle.robot.title}, and training has only the Go2": bundle.robot is not GO2,
+        f"it is for the {bundle.robot.title}, and training has only the Go2": not bundle.robot.is_trainable,
         f"nothing in training feeds its external input {externals}": externals,
         f"its period_s is {description.period_s:g}, and training steps every {PERIOD_S:g} s": not math.isclose(
             description.period_s, PERIOD_S

@@ -6,8 +6,9 @@ from typing import Any
 
 from go2_deploy.base import formats, reading, resources, schemas
 from go2_deploy.base.formats import Document
-from go2_deploy.base.settings import Motors, load_settings
+from go2_deploy.base.settings import load_settings
 from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.robots.go2.joints import Motors
 from go2_deploy.train import real_robots
 from go2_deploy.train.contract import Contract
 from go2_deploy.train.env import rewards

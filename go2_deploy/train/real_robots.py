@@ -7,7 +7,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from go2_deploy.base import effects
 from go2_deploy.base.formats import Document
-from go2_deploy.base.settings import Settings, Sim, load_settings
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import InputError, warn
 from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2.fleet import FLEET

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from go2_deploy.base import formats, resources, schemas
 from go2_deploy.base.schemas import Schema
-from go2_deploy.base.settings import Motors
+from go2_deploy.robots.go2.joints import Motors
 from go2_deploy.train import inheritance, review
 from go2_deploy.train.borrowed import borrowed_contract
 from go2_deploy.train.contract import Contract

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from go2_deploy.base.schemas import NonNegative, Positive, Range, Schema, Share
-from go2_deploy.base.settings import JointChanges, Joints, Motors, joint_changes
+from go2_deploy.base.settings.sim import Joints, joint_changes
 from go2_deploy.errors import choices_hint
-from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS, JointChanges, Motors
 from go2_deploy.train.env import rewards
 
 TerrainKind = Literal["flat", "stairs", "descents", "ramps", "rough", "obstacles", "gaps", "slots"]

@@ -17,7 +17,7 @@ from go2_deploy import _core
 from go2_deploy.base import writing
 from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError, SetupError
-from go2_deploy.robots.catalogue import GO2, Robot, robot_of
+from go2_deploy.robots.catalogue import Robot, robot_of
 from go2_deploy.robots.go2.model import Geom
 from go2_deploy.sim import offscreen
 from go2_deploy.sim.scenery import place
@@ -41,7 +41,7 @@ def check_output(path: Path) -> None:
 
 
 class Camera:
-    def __init__(self, scenery: mujoco.MjModel | None, width: int, robot: Robot = GO2) -> None:
+    def __init__(self, scenery: mujoco.MjModel | None, width: int, robot: Robot) -> None:
         self._figure, self._has_scene = Figure(robot, Load()), scenery is not None
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
         for geom in range(model.ngeom):
@@ -51,9 +51,7 @@ class Camera:
         model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
         self.renderer = offscreen.renderer(model, width, height, model.ngeom + _MOST_SHAPES)
         self._view = mujoco.MjvCamera()
-        self._view.distance, self._view.azimuth, self._view.elevation = (
-            (1.7, 72, -24) if robot is GO2 else (3.0, 110, -12)
-        )
+        self._view.distance, self._view.azimuth, self._view.elevation = robot.film_view
 
     def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
         scene = self.renderer.scene

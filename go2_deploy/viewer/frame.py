@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Payload, Sim
+from go2_deploy.base.settings.sim import Payload, Sim
 from go2_deploy.policy.bundle import AnyDescription
 from go2_deploy.runtime.control.explain import LIMITS, concerns, condition
 

@@ -15,13 +15,13 @@ import typer
 
 from go2_deploy import _core
 from go2_deploy.base import reading, resources, schemas
-from go2_deploy.base.damage import LOST_JOINTS, Harm, lost_joints
+from go2_deploy.base.damage import Harm, lost_joints
 from go2_deploy.base.libraries import onnxruntime_library
 from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import G1, GO2, Robot
-from go2_deploy.robots.go2.joints import JOINTS, LEGS
+from go2_deploy.robots.go2.joints import JOINTS, LEGS, LOST_JOINTS
 from go2_deploy.robots.go2.motors import MEASURED_JOINTS
 from go2_deploy.runtime.control.explain import LIMITS, STOPPED_SHORT, TRIPS, VERDICTS
 from go2_deploy.sim import _sim, scenery
@@ -96,7 +96,7 @@ def _terrain(name: str) -> tuple[Terrain, Path]:
 
 
 def _settings(robot: Robot) -> Settings:
-    return load_settings(_RECOVERING if robot is GO2 else None).for_robot(robot)
+    return load_settings(_RECOVERING if robot.walks_damaged else None).for_robot(robot)
 
 
 def _scene(name: str, robot: Robot) -> tuple[Scene, dict[str, Any]]:
@@ -104,7 +104,7 @@ def _scene(name: str, robot: Robot) -> tuple[Scene, dict[str, Any]]:
     spec = terrain.spec()
     spec.memory = _ARENA_BYTES
     scene = build_scene(spec, path, sim)
-    for joint in spec.joints if robot is GO2 else ():
+    for joint in spec.joints if robot.is_measured else ():
         if joint.name.endswith(JOINTS):
             values = MEASURED_JOINTS[joint.name.split("_")[1]]
             joint.armature, joint.frictionloss = values.armature, values.dry_friction
@@ -116,7 +116,7 @@ def _scene(name: str, robot: Robot) -> tuple[Scene, dict[str, Any]]:
         "parts": _plain(scene.parts),
         "meshes": _plain(pieces_of(scenery.of(scene))),
         "floor_z": scene.model.geom("floor").pos[2],
-        "losses": dict(_losses(scene)) if robot is GO2 else {},
+        "losses": dict(_losses(scene)) if robot.walks_damaged else {},
     }
 
 

@@ -6,7 +6,7 @@ import viser
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.robots.catalogue import GO2, Robot, robot_of
+from go2_deploy.robots.catalogue import Robot, robot_of
 from go2_deploy.sim.scenery import place
 from go2_deploy.viewer.figure import Figure
 from go2_deploy.viewer.frame import LIDAR_COLOUR, Frame, Load, Scan
@@ -84,7 +84,7 @@ class Stage:
         self._links = {body: add.add_frame(f"/world/{body}", show_axes=False) for body in range(1, figure.model.nbody)}
         for index, mesh in enumerate(meshes_of(figure.model)):
             add.add_mesh_simple(f"/world/{mesh.body}/{index}", mesh.vertices, mesh.faces, color=mesh.colour)
-        self._server.initial_camera.position = (-0.8, -1.2, 0.7) if figure.robot is GO2 else (1.1, -1.7, 0.4)
+        self._server.initial_camera.position = figure.robot.eye_m
 
     def _keep_in_view(self, frame: Frame) -> None:
         cameras = [frame.position + _leashed(client.camera) for client in self._server.get_clients().values()]

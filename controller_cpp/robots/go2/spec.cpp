@@ -53,7 +53,7 @@ const RobotSpec& go2_robot() {
       .joints_per_limb = kJoints / kLegs,
       .unfolded = [](const Joints& q) { return std::min({q[2], q[5], q[8], q[11]}) > kUnfoldedCalfRad; },
       .safe_stop = [](double damping_kd) { return MotorCommand::damping(kJoints, damping_kd); },
-      .make_estimator = []() -> std::unique_ptr<StateEstimator> { return std::make_unique<Estimator>(); },
+      .make_estimator = []() -> std::unique_ptr<StateEstimator> { return std::make_unique<QuadrupedEstimator>(); },
       .codec = go2_codec(),
   };
   return kGo2;

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from go2_deploy.base.settings import Payload, Sim, Tilt
+from go2_deploy.base.settings.sim import Payload, Sim, Tilt
 from go2_deploy.robots.catalogue import GO2
 from go2_deploy.robots.go2 import motors
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS

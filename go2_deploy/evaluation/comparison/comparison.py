@@ -9,7 +9,7 @@ import numpy as np
 from go2_deploy.base import resources
 from go2_deploy.base.arrays import Bools, Floats
 from go2_deploy.base.provenance import provenance
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.comparison.causes import CAUSES, changes_for
 from go2_deploy.evaluation.comparison.explanation import Explanation, Probes, Track, by_physics, by_probing

@@ -10,6 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base import effects
 from go2_deploy.base.arrays import Floats
 from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.evaluation.comparison.walk import Walk
 from go2_deploy.evaluation.trials.rig import lockstep_rig
@@ -103,7 +104,7 @@ def twin_of(recording: Path, config: Path | None, scene_name: str) -> Twin:
         )
     given = load_settings(config)
     # The file is a robot's twin, so its hardware section is expected.
-    effects.review(given, effects.Place.hardware_trial, config)
+    effects.review(given, Place.hardware_trial, config)
     usual = load_settings().controller
     controller |= {key: value for key, value in given.controller if value != getattr(usual, key)}
     # The real robot's scale makes up for its own feet.

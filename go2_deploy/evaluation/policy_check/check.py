@@ -33,6 +33,7 @@ from go2_deploy.policy.bundle import (
     AnyDescription,
     Bundle,
     Learned,
+    Mpc,
     description_text,
     keep_description,
     load_bundle,
@@ -42,7 +43,6 @@ from go2_deploy.policy.bundle import (
 )
 from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
-from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim.scene import Scene
 
 _NARROW_RAD, _CLEARLY_BETTER = 0.08, 0.85
@@ -152,7 +152,7 @@ def _of_a_walk(name: str, walk: Probe, detail: str) -> Finding:
 def _own_robot(walk: Probe, scene: Scene, settings: Settings) -> Finding:
     """For a policy that walks on the built-in robot, and not on the user's. Our own tells whose fault that is."""
     theirs = str(settings.sim.robot or "the robot of --config")
-    ours = "blind" if scene.robot is GO2 else scene.robot.usual_policy
+    ours = "blind" if scene.robot.has_lidar else scene.robot.usual_policy  # one that needs no map
     if probe(load_bundle(resources.SHIPPED + ours), scene, settings).faults:
         cause = (
             f"The shipped policy {ours} fails there too, so look at the model and the settings, and not at the bundle"
@@ -201,8 +201,9 @@ def _as_it_was_trained(bundle: Bundle, settings: Settings, track: Track) -> Verd
     scene, ideal = as_trained(settings)
     require_pair(bundle.name, bundle.robot, scene.robot)
     warn_of_friction(scene, settings)
-    if not isinstance(bundle, Learned):
+    if isinstance(bundle, Mpc):
         return _of_an_mpc(bundle, scene, ideal.changed({"sim": {"motors": settings.sim.motors}}))
+    assert isinstance(bundle, Learned)
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
     walk, (stock_scene, stock) = probe(bundle, scene, ideal), as_trained(load_settings().for_robot(bundle.robot))
@@ -236,7 +237,7 @@ def check(bundle: Bundle, settings: Settings, track: Track = lambda walks, _: wa
     # Another policy drives a robot that is declared damaged, so this one's description is tried on a sound robot.
     sound = settings if bundle.spec.knows_damage() else settings.changed({"controller": {"damage": None}})
     verdict = _as_it_was_trained(bundle, sound, track)
-    if bundle.robot is not GO2 or any(each.bars_the_robot for each in verdict.findings):
+    if not bundle.robot.runs_on_hardware or any(each.bars_the_robot for each in verdict.findings):
         return verdict
     return replace(verdict, findings=[*verdict.findings, *first_walk(bundle, settings, track)])
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from go2_deploy.base import effects, resources, writing
 from go2_deploy.base.provenance import commit, versions
 from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.errors import warn
 from go2_deploy.evaluation.policy_check.finding import Finding
 from go2_deploy.policy.bundle import Bundle
@@ -23,7 +24,7 @@ def path_of(bundle: Bundle, settings: Settings) -> Path:
     deciding = {
         "policies": [each.sha256 for each in lineup_for(bundle, settings).members()],
         "trace": hashlib.sha256(trace.read_bytes()).hexdigest() if trace.is_file() else None,
-        "settings": {key: by_key[key] for key in by_key if effects.takes_effect(key, effects.Place.hardware_trial)},
+        "settings": {key: by_key[key] for key in by_key if effects.takes_effect(key, Place.hardware_trial)},
         "model": load_scene(resources.SHIPPED + "flat", settings.sim).sha256(),
         "versions": versions(),
         "commit": commit(),

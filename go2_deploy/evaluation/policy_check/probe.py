@@ -19,7 +19,6 @@ from go2_deploy.evaluation.trials.run_plan import with_trial_friction
 from go2_deploy.evaluation.trials.tasks import mean_twist
 from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import Lineup
-from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim import _sim, fleet
 from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import Scene, load_scene
@@ -146,7 +145,10 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
     rig = _unaided(bundle, plant, settings)
     rig.bring_up()
     inward_rad: list[float] = []
-    run = Run(rig, lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q) if bundle.robot is GO2 else 0))
+    run = Run(
+        rig,
+        lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q) if "hip" in bundle.robot.leg_parts else 0),
+    )
     commands, figures = bundle.description.commands, {}
     speed, yaw_rate = min(_SPEED, commands.vx[1]), min(_YAW_RATE, commands.wz[1])
     try:
@@ -159,7 +161,7 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
             figures["yaw_rate_share"] = mean_twist(run, _core.Twist(speed, 0, yaw_rate), _MEASURE_S)[2] / yaw_rate
     except Fell:
         return Probe(figures, _fall(rig))
-    measured = metrics.figures(rig.tally(), plant.mass_kg())
+    measured = metrics.figures(rig.tally(), plant.mass_kg(), bundle.robot)
     return Probe(figures | {name: value for name, value in measured.items() if isinstance(value, float)}, None)
 
 

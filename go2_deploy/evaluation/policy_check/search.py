@@ -57,7 +57,7 @@ class Guess:
             return ":".join([name, *(f"{value:g}" for value in values)])
 
         def each(value: Callable[[str], float]) -> str:
-            return ",".join(f"{value(name):g}" for name in joint_order(order or ""))
+            return ",".join(f"{value(name):g}" for name in joint_order(order or "", GO2))
 
         chosen = {
             "terms": ",".join(map(scaled, self.frame)),
@@ -81,7 +81,7 @@ def _frames() -> Iterator[tuple[str, ...]]:
 
 
 def _size(frame: Iterable[str]) -> int:
-    return sum(usual_size(layout.TERMS[name]["term"]) for name in frame)
+    return sum(usual_size(layout.TERMS[name]["term"], GO2) for name in frame)
 
 
 def _layouts(source: Source, flags: Flags) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ _unpickled = functools.lru_cache(maxsize=2)(pickle.loads)
 
 
 @dataclass(frozen=True)
-class Job:
+class StressJob:
     key: RunKey
     search: Callable[[Ordeal], Row]
     ordeal: bytes

@@ -14,7 +14,7 @@ from go2_deploy.evaluation.stress.searches import Row
 from go2_deploy.evaluation.trials.run_plan import review_run_plan
 from go2_deploy.evaluation.trials.tasks import Track
 from go2_deploy.evaluation.trials.trial_settings import trial_settings
-from go2_deploy.policy.bundle import Bundle, Learned
+from go2_deploy.policy.bundle import Bundle
 from go2_deploy.policy.lineup import lineup_for
 from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim.physx import extra
@@ -73,8 +73,7 @@ class StressPlan:
         return not self.request.only or part in self.request.only
 
     def factors_of(self, candidate: Candidate) -> list[Factor]:
-        """An MPC chooses its gains as it goes."""
-        has_gains = isinstance(candidate.bundle, Learned)
+        has_gains = candidate.bundle.has_fixed_gains
         return [each for each in FACTORS.values() if self.tries(each.key) and (has_gains or each is not GAINS)]
 
     @property
@@ -113,13 +112,13 @@ def load_plan(candidates: list[Candidate], request: Request) -> StressPlan:
     one_robot = settings.changed({"sim": {"fleet": False}})
     walks = {}
     for each in candidates:
-        if each.bundle.robot is not GO2:
+        if not each.bundle.robot.is_measured:
             raise InputError(f"'{each.name}' is for the {each.bundle.robot.title}, and only the Go2's range is known")
         if each.name in walks:
             raise InputError(f"'{each.name}' is given twice")
         walks[each.name] = Ordeal.on_the_level(lineup_for(each.bundle, one_robot), one_robot, request.like_hardware)
     floor = walks[candidates[0].name].floor
-    if floor.robot is not GO2:
+    if not floor.robot.is_measured:
         raise InputError(f"This robot is a {floor.robot.title}, and only the Go2's range is known")
     review_run_plan(floor, Track(), one_robot)
     return StressPlan(request, candidates, settings, walks)

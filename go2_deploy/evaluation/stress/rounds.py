@@ -7,7 +7,7 @@ from functools import partial
 from go2_deploy.base.provenance import versions
 from go2_deploy.evaluation.policy_check.ordeal import Ordeal
 from go2_deploy.evaluation.stress import searches
-from go2_deploy.evaluation.stress.job import Job
+from go2_deploy.evaluation.stress.job import StressJob
 from go2_deploy.evaluation.stress.plan import ENGINE, FLEET, Candidate, StressPlan
 from go2_deploy.evaluation.stress.searches import Row
 from go2_deploy.evaluation.suites.job import RunKey
@@ -57,12 +57,12 @@ def _combinations(plan: StressPlan, candidate: Candidate, done: Done) -> Work:
         yield MILDEST, (gravest or robots)[0]["seed"], searches.mildest_beyond_real_robots
 
 
-def rounds(plan: StressPlan, done: Done) -> Iterator[list[Job]]:
+def rounds(plan: StressPlan, done: Done) -> Iterator[list[StressJob]]:
     """The caller adds each round's results to `done`, before it asks for the next."""
     packed = {name: pickle.dumps(walk) for name, walk in plan.walks.items()}
     for work in (_walks, _edges, _combinations):
         yield [
-            Job((candidate.name, condition, seed), search, packed[candidate.name], versions())
+            StressJob((candidate.name, condition, seed), search, packed[candidate.name], versions())
             for candidate in plan.candidates
             for condition, seed, search in work(plan, candidate, done)
         ]

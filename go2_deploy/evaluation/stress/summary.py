@@ -9,7 +9,6 @@ from go2_deploy.evaluation.stress.plan import ENGINE, FLEET, Candidate, StressPl
 from go2_deploy.evaluation.stress.rounds import MILDEST, WALK, Done
 from go2_deploy.evaluation.stress.searches import Row
 from go2_deploy.evaluation.suites.statistics import wilson_interval
-from go2_deploy.policy.bundle import Learned
 
 _HEAT_POINTS = 24
 
@@ -103,13 +102,6 @@ def _score(factors: dict[str, Row], fleet: Row | None, walk: Row) -> float:
     return round(100 * statistics.fmean(halves or [walk["share"]]), 1)
 
 
-def _could_be_trimmed(candidate: Candidate) -> bool:
-    if not isinstance(candidate.bundle, Learned):
-        return False
-    terms = [term for each in candidate.bundle.description.inputs for term in each.terms]
-    return any(term.term == "velocity_command" and not term.trim for term in terms)
-
-
 def _policy(plan: StressPlan, candidate: Candidate, done: Done) -> Row:
     name = candidate.name
     factors = {each.key: _factor(plan, name, each, done) for each in plan.factors_of(candidate)}
@@ -127,8 +119,8 @@ def _policy(plan: StressPlan, candidate: Candidate, done: Done) -> Row:
         "mildest": _mildest(name, done),
         "engine": _engine(plan, name, done),
         "is_bundle": candidate.is_stored,
-        "is_learned": isinstance(candidate.bundle, Learned),
-        "could_be_trimmed": _could_be_trimmed(candidate),
+        "is_learned": candidate.bundle.controller == "learned",
+        "could_be_trimmed": candidate.bundle.could_be_trimmed,
         "run": candidate.run,
         "trained_for": candidate.trained_for,
         "trained_in": candidate.trained_in,

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from go2_deploy.base.settings import Payload, Tilt
+from go2_deploy.base.settings.sim import Payload, Tilt
 from go2_deploy.evaluation.policy_check.ordeal import Ordeal, flight
 from go2_deploy.evaluation.trials.run_plan import FOOT_FRICTION
-from go2_deploy.policy.bundle import Bundle, Learned, assemble
 from go2_deploy.policy.lineup import Lineup
 from go2_deploy.robots.go2.fleet import FLEET
 from go2_deploy.robots.go2.joints import JOINTS
@@ -83,17 +82,10 @@ def lighter_rotors(ordeal: Ordeal, lost_share: float) -> Ordeal:
     return _each_joint(ordeal, "armature", times=1 - lost_share)
 
 
-def _with_gain(bundle: Bundle, gain: str, factor: float) -> Bundle:
-    if not isinstance(bundle, Learned):
-        return bundle
-    joints = [each.model_copy(update={gain: getattr(each, gain) * factor}) for each in bundle.description.joints]
-    return assemble(bundle.folder, bundle.description.model_copy(update={"joints": joints}), bundle.model)
-
-
 def gains(gain: str, sign: int, ordeal: Ordeal, share: float) -> Ordeal:
     """It is the motors that are off, so every policy of the lineup has the same error."""
     lineup = ordeal.lineup
-    changed = {id(each): _with_gain(each, gain, (1 + share) ** sign) for each in lineup.members()}
+    changed = {id(each): each.with_gain(gain, (1 + share) ** sign) for each in lineup.members()}
     helpers = {seat: changed[id(each)] for seat, each in lineup.helpers().items()}
     seated = Lineup(changed[id(lineup.walk)], helpers.get("fallback"), helpers.get("limp"), helpers.get("rescue"))
     return replace(ordeal, lineup=seated)

@@ -6,6 +6,7 @@ from pathlib import Path
 from go2_deploy.base import effects
 from go2_deploy.base.places import Route
 from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.suites.naming import by_value
 from go2_deploy.evaluation.suites.results_file import opened
@@ -54,7 +55,7 @@ def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> B
     }
 
 
-def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effects.Place) -> list[str]:
+def _differences(header: Row, stored: Row, matched: dict[str, Row], place: Place) -> list[str]:
     """The differences, other than the policy and the program, that could explain a change in the results."""
     defaults, found = effects.by_key(load_settings().model_dump(mode="json")), []
     same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
@@ -75,7 +76,7 @@ def _differences(header: Row, stored: Row, matched: dict[str, Row], place: effec
     return list(dict.fromkeys(found))
 
 
-def load_baseline(path: Path, header: Row, place: effects.Place) -> Baseline:
+def load_baseline(path: Path, header: Row, place: Place) -> Baseline:
     policies = [each["name"] for each in header["policies"]]
     with opened(path) as stored:
         matched = _matched(header["conditions"], stored["conditions"])

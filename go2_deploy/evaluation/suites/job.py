@@ -34,7 +34,7 @@ def key_of(run: dict[str, Any]) -> RunKey:
 
 
 @dataclass(frozen=True)
-class Job:
+class SuiteJob:
     key: RunKey
     lineup: bytes
     scene: bytes
@@ -100,14 +100,14 @@ def recording_paths(plan: SuitePlan, folder: Path) -> dict[RunKey, Path]:
     }
 
 
-def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[Job]:
+def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[SuiteJob]:
     packed, own_versions = {key: pickle.dumps(lineup) for key, lineup in plan.running.items()}, versions()
     for condition in plan.conditions:
         scene = pickle.dumps(condition.scene)
         for policy in plan.policies:
             for seed in plan.seeds:
                 if (key := (policy, condition.name, seed)) not in done:
-                    yield Job(
+                    yield SuiteJob(
                         key=key,
                         lineup=packed[policy, choice_of(condition.settings)],
                         scene=scene,

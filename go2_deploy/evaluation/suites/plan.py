@@ -11,7 +11,9 @@ from typing import Any
 from go2_deploy.base import effects, formats, plugins, reading, resources, schemas
 from go2_deploy.base.places import Route
 from go2_deploy.base.provenance import provenance
-from go2_deploy.base.settings import Settings, load_settings, robot_beside
+from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import HARDENED, Place
+from go2_deploy.base.settings.sim import robot_beside
 from go2_deploy.errors import InputError, warn
 from go2_deploy.evaluation.suites import naming, optional_engine
 from go2_deploy.evaluation.suites.definition import (
@@ -58,10 +60,10 @@ class Request:
     like_hardware: bool = False
 
     @property
-    def place(self) -> effects.Place:
+    def place(self) -> Place:
         if self.like_hardware:
-            return effects.Place.hardware_trial
-        return effects.Place.live_suite if self.live else effects.Place.lockstep
+            return Place.hardware_trial
+        return Place.live_suite if self.live else Place.lockstep
 
     def repeating(self, policy: str, condition: str, seed: int) -> str:
         files = [f"--{flag}={path}" for flag, path in (("config", self.config), ("robot", self.robot)) if path]
@@ -176,11 +178,11 @@ def _cases(suite: Suite, path: Path) -> list[Case]:
     return cases
 
 
-def _with_fault(base: Settings, fault: Fault, path: Path, place: effects.Place) -> Settings:
+def _with_fault(base: Settings, fault: Fault, path: Path, place: Place) -> Settings:
     changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
     effects.require_effective(changes, place, source)
     settings = base.changed(changes, source)
-    if place in effects.HARDENED:
+    if place in HARDENED:
         for overruled in sorted({*settings.overruled_on_hardware()} - {*base.overruled_on_hardware()}):
             warn(f"{source}: {overruled}.")
     robot = settings.sim.robot

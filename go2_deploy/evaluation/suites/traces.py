@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.evaluation.trials.run import Run
 from go2_deploy.robots.go2.motors import Curves
 from go2_deploy.sim.plant import motors_of

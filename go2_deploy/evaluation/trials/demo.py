@@ -41,7 +41,7 @@ def run_demo(
     if plan.ros:
         ros_environment.prepare(starts_every_node=True)
     with running(plan, tell) as stack, live_rig(stack) as rig:
-        meter = Meter(stack.supervisor.pids() | {"demo": os.getpid()})
+        meter = Meter(stack.launcher.pids() | {"demo": os.getpid()})
         run = Run(rig, lambda run: show(rig.telemetry(), run.figures["distance_m"], length_m))
         result = RunPlan(scene, lineup_for(load_bundle(plan.policy), settings), task, settings, plan.seed).perform(run)
         result["usage"] = {name: asdict(usage) for name, usage in meter.read().items()}

@@ -6,7 +6,7 @@ from go2_deploy import _core
 from go2_deploy.base.client import Controller, Mapper
 from go2_deploy.base.settings import Settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
-from go2_deploy.robots.catalogue import GO2
+from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.runtime.perception import far_scan
 from go2_deploy.runtime.perception.sight import Sight, scan_limits
 from go2_deploy.sim.emulated_robot.battery import Battery
@@ -33,7 +33,7 @@ class LockstepFeed:
         self._limits = scan_limits(settings.controller)
         self._sightings: tuple[far_scan.Sighting, ...] = ()
         self._sight = Sight(rig.lockstep.grid(), (), self._limits) if rig.lockstep.has_map() else None
-        self._cells = Battery(100) if rig.status().robot == GO2.kind else None
+        self._cells = Battery(100) if robot_of(rig.status().robot).reports_battery else None
         self._drained_s = -_BATTERY_PERIOD_S
         self.battery: _core.Health | None = None
 

@@ -17,7 +17,7 @@ def _if_near(clearance_m: float) -> float | None:
     return clearance_m if math.isfinite(clearance_m) else None
 
 
-def figures(tally: _core.Tally, mass_kg: float, robot: Robot = GO2) -> dict[str, Any]:
+def figures(tally: _core.Tally, mass_kg: float, robot: Robot) -> dict[str, Any]:
     time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
     return {
         "max_tilt_deg": math.degrees(tally.max_tilt_rad),
@@ -62,5 +62,8 @@ _OF_TASKS = (
     *("time_to_rest_s", "stopping_distance_m", "drift_m", "holding_footsteps", "off_lane_m", "get_up_s"),
     *("explained_falls", "goal_error_m", "walked_m"),
 )
-METRICS = (*_OF_TASKS, *(name for name, value in figures(_core.Tally(), 1.0).items() if not isinstance(value, dict)))
+METRICS = (
+    *_OF_TASKS,
+    *(name for name, value in figures(_core.Tally(), 1.0, GO2).items() if not isinstance(value, dict)),
+)
 """A run's numeric figures. docs/suites.md defines each."""

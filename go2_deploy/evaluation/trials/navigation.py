@@ -190,6 +190,6 @@ class Navigate(Schema):
         if in_time and on_its_floor and run.figures["goal_error_m"] < self.within_m:
             return "crossed"
         ending = "the planner returned" if in_time else "the time ran out"
-        where = f"{run.figures['goal_error_m']:.2f} m from the goal" if on_its_floor else "on another floor than the goal"
+        where = f"{run.figures['goal_error_m']:.2f} m from the goal" if on_its_floor else "on the wrong floor"
         run.note(f"{ending}, {where}")
         return "failed" if in_time else "stuck"

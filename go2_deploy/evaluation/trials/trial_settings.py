@@ -5,6 +5,7 @@ from typing import Any
 
 from go2_deploy.base import effects
 from go2_deploy.base.settings import Settings, load_settings
+from go2_deploy.base.settings.section import Place
 from go2_deploy.errors import InputError
 from go2_deploy.robots.catalogue import Robot
 
@@ -21,5 +22,5 @@ def trial_settings(
     config: Path | dict[str, Any] | None, model: Path | None, robot: Robot, like_hardware: bool
 ) -> Settings:
     settings = load_settings(config, model).for_robot(robot)
-    effects.review(settings, effects.Place.hardware_trial if like_hardware else effects.Place.lockstep, config)
+    effects.review(settings, Place.hardware_trial if like_hardware else Place.lockstep, config)
     return as_on_hardware(settings, robot) if like_hardware else settings

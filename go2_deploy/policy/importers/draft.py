@@ -156,7 +156,7 @@ def names_by_motor(motors: Any, what: str, source: Path, joints: tuple[str, ...]
     return [joints[int(motor)] for motor in motors]
 
 
-def joint_order(text: str, robot: Robot = GO2) -> list[str]:
+def joint_order(text: str, robot: Robot) -> list[str]:
     if "," in text:
         return [name.strip() for name in text.split(",")]
     if text.lower() not in robot.joint_orders:

@@ -105,7 +105,7 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
         for kind in kinds
     ]
     draft = Draft(path, "unitree_rl_gym deploy YAML", names, columns, [{"terms": terms}], robot=robot)
-    draft.held_joints = _held(given, draft) if robot is G1 else []
+    draft.held_joints = _held(given, draft) if robot.hold_gains else []
     draft.period_s = given.get("period") or (given["step"] * given["decimation"] if "step" in given else None)
     draft.commands = commands_within(given["max_command"], f"{path}: max_cmd") if "max_command" in given else None
     draft.unread = unread(flat, [*filter(None, chosen.values()), *_HARMLESS.split()])

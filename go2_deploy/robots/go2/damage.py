@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
-from go2_deploy.base.arrays import Bools
-from go2_deploy.base.damage import LOST_JOINTS, Loss
+from go2_deploy.robots.go2.joints import LOST_JOINTS, Loss
 
 STUMP_KG = 0.008
 _GONE_KG, _GONE_INERTIA = 1e-6, 1e-9
 
 
-def lose(model: mujoco.MjModel, leg_joints: Sequence[int], foot: int, loss: Loss) -> Bools:
+def lose(model: mujoco.MjModel, leg_joints: Sequence[int], foot: int, loss: Loss) -> NDArray[np.bool_]:
     """Returns which geoms are gone. Call `mj_setConst` next, and lock the knee.
 
     The joints stay, with nothing on them, so that every body has the same twelve. A lost calf leaves the foot's ball

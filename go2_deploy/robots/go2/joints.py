@@ -1,5 +1,7 @@
 """The names, orders and limits of the Go2's joints."""
 
+from typing import Literal
+
 LEGS = ("FR", "FL", "RR", "RL")
 """In SDK2's order, which every array in this package follows."""
 LEG_PARTS = ("hip", "thigh", "calf")
@@ -12,6 +14,13 @@ JOINT_ORDERS = {
 }
 MOTOR_TORQUE_NM = (23.7, 23.7, 45.43) * 4
 FOOT_RADIUS_M = 0.022
+
+Motors = Literal["measured", "ideal"]
+JointChanges = dict[str, dict[str, float]]
+"""By a joint's name or its part's, its armature and friction."""
+Loss = Literal["no_calf", "no_leg"]
+LOST_JOINTS: dict[str, tuple[int, ...]] = {"no_calf": (2,), "no_leg": (0, 1, 2)}
+"""Within the leg."""
 
 
 def joint_range_rad(name: str) -> tuple[float, float]:

@@ -7,8 +7,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy import _core
-from go2_deploy.base.settings import JointChanges, Motors
-from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, MOTOR_TORQUE_NM
+from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, MOTOR_TORQUE_NM, JointChanges, Motors
 
 
 @dataclass(frozen=True)

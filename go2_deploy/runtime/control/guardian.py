@@ -10,7 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.settings import Settings
 from go2_deploy.recording.files import flight_folder, keep_abandoned
-from go2_deploy.robots.catalogue import GO2, Robot
+from go2_deploy.robots.catalogue import Robot
 
 log = logging.getLogger("guardian")
 
@@ -47,16 +47,14 @@ def _see_out(guardian: _core.Guardian, signals: Callable[[], int], settings: Set
         log.warning("The guardian has ended, and left the motors to the other program.")
 
 
-def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool, robot: Robot = GO2) -> None:
+def stand_in(dds: _core.DdsSettings, settings: Settings, hardware: bool, robot: Robot) -> None:
     """Damps the motors from this process, for when the controller and its guardian are both gone."""
     controller = settings.controller
     guardian = _core.Guardian(robot.kind, dds, controller.guardian_timeout_s, controller.damping_kd, take_over=True)
     _see_out(guardian, lambda: 1, settings, hardware)
 
 
-def run(
-    dds: _core.DdsSettings, settings: Settings, hardware: bool = False, sim_time: bool = False, robot: Robot = GO2
-) -> dict[str, Any]:
+def run(dds: _core.DdsSettings, settings: Settings, hardware: bool, sim_time: bool, robot: Robot) -> dict[str, Any]:
     """When asked to stop, it waits for the controller to end. No number of signals makes it leave stiff motors."""
     stop = process.StopSignals()
     if settings.realtime_priority and not sim_time:

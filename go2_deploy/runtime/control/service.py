@@ -36,7 +36,7 @@ _SEATS = {"fallback": "falling back to", "limp": "limping on", "rescue": "rescue
 
 
 @dataclass(frozen=True)
-class Job:
+class ControlOptions:
     domain: int
     interface: str
     stand: bool = False
@@ -46,10 +46,10 @@ class Job:
     sim_time: bool = False
 
 
-def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
-    status, where = telemetry.status, f"interface '{job.interface}', domain {job.domain}"
-    if not status.has_state and job.sim_time:
-        return f"No state on domain {job.domain} within {timeout_s:g} s. --sim-time needs `go2 sim --speed`."
+def _why_waiting(telemetry: _core.Telemetry, options: ControlOptions, timeout_s: float) -> str:
+    status, where = telemetry.status, f"interface '{options.interface}', domain {options.domain}"
+    if not status.has_state and options.sim_time:
+        return f"No state on domain {options.domain} within {timeout_s:g} s. --sim-time needs `go2 sim --speed`."
     if not status.has_state:
         unsound = f" ({status.rejected_states} came with a wrong CRC or impossible values)" * bool(
             status.rejected_states
@@ -58,8 +58,8 @@ def _why_waiting(telemetry: _core.Telemetry, job: Job, timeout_s: float) -> str:
             f"No LowState on {where} within {timeout_s:g} s{unsound}. "
             "Start `go2 sim`, or give the --interface and --domain that your simulator uses."
         )
-    if job.hardware and not telemetry.guarded:
-        return f"No guardian answers on domain {job.domain}, so nothing was sent. Start `go2 guardian --hardware`."
+    if options.hardware and not telemetry.guarded:
+        return f"No guardian answers on domain {options.domain}, so nothing was sent. Start `go2 guardian --hardware`."
     return (
         f"Another program writes rt/lowcmd on {where}, so nothing was sent. Stop it. "
         "If it is the robot's own sport controller, --hardware takes over from it."
@@ -73,16 +73,18 @@ def _require_no_other_robot(policy: Bundle, dds: _core.DdsSettings) -> None:
             require_pair(policy.name, policy.robot, other)
 
 
-def _await_robot(loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, job: Job, policy: Bundle) -> None:
+def _await_robot(
+    loop: _core.LiveLoop, stop: process.StopSignals, timeout_s: float, options: ControlOptions, policy: Bundle
+) -> None:
     deadline_s = time.monotonic() + timeout_s
     while not stop:
         telemetry = loop.telemetry()
         if telemetry.status.has_state and telemetry.status.ownership != _core.Ownership.waiting:
             return
         if time.monotonic() > deadline_s:
-            if not (telemetry.status.has_state or job.hardware):
-                _require_no_other_robot(policy, dds_settings(job.domain, job.interface))
-            raise SetupError(_why_waiting(telemetry, job, timeout_s))
+            if not (telemetry.status.has_state or options.hardware):
+                _require_no_other_robot(policy, dds_settings(options.domain, options.interface))
+            raise SetupError(_why_waiting(telemetry, options, timeout_s))
         time.sleep(_WATCH_S)
 
 
@@ -173,26 +175,26 @@ def _named(lineup: Lineup) -> str:
     return ", ".join([one(lineup.walk), *helpers])
 
 
-def _recorders(lineup: Lineup, settings: Settings, job: Job) -> "Recorders | None":
-    if not (job.record or job.hardware):
+def _recorders(lineup: Lineup, settings: Settings, options: ControlOptions) -> "Recorders | None":
+    if not (options.record or options.hardware):
         return None
     from go2_deploy.runtime.control.recorders import Recorders
 
-    return Recorders(lineup, settings, job.record, job.hardware)
+    return Recorders(lineup, settings, options.record, options.hardware)
 
 
-def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
-    dds, stop = dds_settings(job.domain, job.interface, job.hardware), process.StopSignals()
-    recorders = _recorders(lineup, settings, job)
-    shadow = Shadow() if job.shadow else None
+def run(lineup: Lineup, settings: Settings, options: ControlOptions) -> dict[str, Any]:
+    dds, stop = dds_settings(options.domain, options.interface, options.hardware), process.StopSignals()
+    recorders = _recorders(lineup, settings, options)
+    shadow = Shadow() if options.shadow else None
     link = _core.LinkSettings(
-        shadow=job.shadow,
-        require_guardian=job.hardware,
-        sim_time=job.sim_time,
+        shadow=options.shadow,
+        require_guardian=options.hardware,
+        sim_time=options.sim_time,
         heartbeat_timeout_s=settings.controller.heartbeat_timeout_s or 0,
     )
-    realtime = process.try_realtime(0 if job.sim_time else settings.realtime_priority)
-    with process.claiming("controller", job.domain):
+    realtime = process.try_realtime(0 if options.sim_time else settings.realtime_priority)
+    with process.claiming("controller", options.domain):
         loop = _core.LiveLoop(
             lineup.robot.kind,
             settings.core(),
@@ -203,27 +205,27 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
             recorders.log.steps if recorders else None,  # type: ignore[arg-type]  # the stub omits None
         )
     process.try_locking_memory()
-    recording = recorders.start(loop, job.domain) if recorders else None
+    recording = recorders.start(loop, options.domain) if recorders else None
     try:
         priority = "with" if realtime else "without"
         log.info(
             "Running %s on interface '%s', domain %d, %s real-time priority",
             "; or ".join(_named(each) for each in lineup.policies()),
-            job.interface,
-            job.domain,
+            options.interface,
+            options.domain,
             priority,
         )
-        if job.hardware:
+        if options.hardware:
             log.info("The flight recorder writes to %s", flight_folder(settings))
-        _await_robot(loop, stop, settings.controller.connect_timeout_s, job, lineup.walk)
+        _await_robot(loop, stop, settings.controller.connect_timeout_s, options, lineup.walk)
         process.announce(process.Phase.ready)
-        if job.stand or job.shadow:
-            bring_up(Controller(job.domain), lambda: stop)
+        if options.stand or options.shadow:
+            bring_up(Controller(options.domain), lambda: stop)
         _watch(loop, stop, shadow)
         if shadow:
             log.warning(shadow.verdict())
         else:
-            _lie_down(loop, stop, settings.controller.shutdown_timeout_s, job.hardware)
+            _lie_down(loop, stop, settings.controller.shutdown_timeout_s, options.hardware)
     finally:
         loop.stop()
         if recording:
@@ -239,4 +241,4 @@ def run(lineup: Lineup, settings: Settings, job: Job) -> dict[str, Any]:
     )
     if shadow:
         summary["shadow"] = {"ready": not (problems := list(shadow.problems())), "problems": problems}
-    return summary | ({"recording_complete": recording.complete} if recording and job.record else {})
+    return summary | ({"recording_complete": recording.complete} if recording and options.record else {})

@@ -223,7 +223,7 @@ class Doctor:
             "Close other programs, and set the CPU governor to performance.",
         )
         yield _judge("loop timing", late_s <= slack_s, f"{late_s * 1e3:.2f} ms late at p99", advice)
-        delay_s = spec.plan_delay_s if isinstance(spec := self.lineup.walk.spec, _core.MpcSpec) else spec.action_delay_s
+        delay_s = self.lineup.walk.delay_s
         seen = f"{times.policy_tick_s * 1e3:.2f} ms, of the {delay_s * 1e3:g} ms that the policy allows"
         yield _judge("inference", times.policy_tick_s < max(delay_s, slack_s), seen, advice)
 

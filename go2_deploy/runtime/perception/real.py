@@ -10,7 +10,7 @@ from go2_deploy import _core
 from go2_deploy.base import process
 from go2_deploy.base.client import Controller
 from go2_deploy.base.network import LOOPBACK, dds_settings, ros_domain
-from go2_deploy.base.settings import Hardware
+from go2_deploy.base.settings.controller import Hardware
 from go2_deploy.runtime.perception.outlet import Outlet
 
 log = logging.getLogger("map")

@@ -6,7 +6,7 @@ import numpy as np
 
 from go2_deploy import _core
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Controller
+from go2_deploy.base.settings.controller import Controller
 from go2_deploy.runtime.perception import far_scan, obstacles
 
 

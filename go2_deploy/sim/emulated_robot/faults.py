@@ -6,7 +6,7 @@ import operator
 from typing import TypeVar
 
 from go2_deploy import _core
-from go2_deploy.base.settings import ScheduledFault
+from go2_deploy.base.settings.sim import ScheduledFault
 
 Number = TypeVar("Number", int, float)
 

@@ -3,7 +3,8 @@
 import time
 
 from go2_deploy import _core
-from go2_deploy.base.settings import RAW_STEPS_PER_SWEEP, Settings
+from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings.lidar import RAW_STEPS_PER_SWEEP
 from go2_deploy.sim import _sim
 from go2_deploy.sim.emulated_robot.faults import Faults
 from go2_deploy.sim.emulated_robot.sport import SportController

@@ -12,7 +12,8 @@ from go2_deploy import _core
 from go2_deploy.base import process, schemas
 from go2_deploy.base.network import dds_settings
 from go2_deploy.base.places import Origin
-from go2_deploy.base.settings import FAULTS, Settings, Sim, Start
+from go2_deploy.base.settings import Settings
+from go2_deploy.base.settings.sim import FAULTS, Sim, Start
 from go2_deploy.errors import Go2Error, InputError
 from go2_deploy.recording import scenery_socket
 from go2_deploy.robots.catalogue import GO2
@@ -48,7 +49,7 @@ class _Session:
         self._scene, self._seed, self._domain = scene, seed, dds.domain
         self._settings = settings.changed({"sim": {"sensor_noise": max(settings.sim.sensor_noise, _LEAST_NOISE)}})
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
-        self._has_battery = scene.robot is GO2  # the G1's LowState says nothing of one
+        self._has_battery = scene.robot.reports_battery
         self._hardware = LikeHardware(dds, settings, seed) if like_hardware else None
         self._put_down(scene, self._settings.sim)
         self._scoring: LiveScorer | None = None
@@ -144,7 +145,7 @@ def run(
     if settings.sim.faults and not like_hardware:
         raise InputError("sim.faults needs `go2 sim --like-hardware`")
     settings.require_fit(scene.robot)
-    if like_hardware and scene.robot is not GO2:
+    if like_hardware and not scene.robot.runs_on_hardware:
         raise InputError(f"--like-hardware is refused for the {scene.robot.title}, which runs only in simulation")
     if speed and like_hardware:
         raise InputError("--speed is refused with --like-hardware, since a real robot keeps real time")

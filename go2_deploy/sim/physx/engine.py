@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import InputError
 from go2_deploy.sim.physx.world import Contact, World
 from go2_deploy.sim.scene import Scene

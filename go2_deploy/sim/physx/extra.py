@@ -7,7 +7,7 @@ import warnings
 from importlib import import_module, util
 from types import ModuleType
 
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import SetupError
 
 PACKAGE = "sapien"

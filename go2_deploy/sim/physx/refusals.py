@@ -6,9 +6,8 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.errors import InputError, warn
-from go2_deploy.robots.catalogue import GO2
 from go2_deploy.sim import contacts, tracks
 from go2_deploy.sim.physx import extra, geoms
 from go2_deploy.sim.scene import Scene
@@ -118,7 +117,7 @@ def require_simulable(scene: Scene, sim: Sim) -> None:
         if sim.physx_solver:
             raise InputError("sim.physx_solver has no effect without sim.engine: physx")
         return
-    if scene.robot is not GO2:
+    if "physx" not in scene.robot.engines:
         raise InputError(f"sim.engine: physx simulates the Go2, and not the {scene.robot.title}")
     model = scene.model
     parts = scene.parts

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Floats
-from go2_deploy.base.settings import Sim
+from go2_deploy.base.settings.sim import Sim
 from go2_deploy.sim import _sim
 from go2_deploy.sim.physx import geoms
 from go2_deploy.sim.physx.articulation import Articulation

@@ -5,7 +5,7 @@ from mjbatch import Batch
 from numpy.typing import NDArray
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.base.settings import JointChanges, Motors
+from go2_deploy.robots.go2.joints import JointChanges, Motors
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.backends.mujoco_robots import (

@@ -7,11 +7,9 @@ import mujoco
 import numpy as np
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.base.damage import Loss
-from go2_deploy.base.settings import JointChanges, Motors
 from go2_deploy.robots.go2 import damage, motors
 from go2_deploy.robots.go2 import model as go2_model
-from go2_deploy.robots.go2.joints import JOINTS, LEGS, MOTOR_TORQUE_NM
+from go2_deploy.robots.go2.joints import JOINTS, LEGS, MOTOR_TORQUE_NM, JointChanges, Loss, Motors
 from go2_deploy.sim import _sim
 from go2_deploy.train import contract
 from go2_deploy.train.backends.physics import Contacts, Dynamics, FixedContacts

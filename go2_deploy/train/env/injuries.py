@@ -3,7 +3,7 @@
 import numpy as np
 
 from go2_deploy.base.arrays import Bools, Floats, Indices
-from go2_deploy.base.damage import LOST_JOINTS
+from go2_deploy.robots.go2.joints import LOST_JOINTS
 from go2_deploy.train.backends.physics import Physics
 from go2_deploy.train.contract import PERIOD_S
 from go2_deploy.train.world import Task

@@ -114,7 +114,7 @@ class Child:
         os.close(self._ready_pipe)
 
 
-class Supervisor:
+class Launcher:
     def __init__(self, stop: process.StopSignals, patience_s: float) -> None:
         self._stop, self._patience_s = stop, patience_s
         self._folder = tempfile.TemporaryDirectory(prefix="go2-")
