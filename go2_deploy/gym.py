@@ -29,7 +29,10 @@ Info = dict[str, Any]
 _LIMIT = 10.0
 """Of each observed value."""
 _TRAINED_COMMANDS = (1.0, 0.5, 1.0)
-_DECISION_S, _ARRIVED_M, _ARRIVAL_REWARD, _FALL_REWARD = 0.2, 0.3, 5.0, -5.0
+_DECISION_S = 0.2
+_ARRIVED_M = 0.3
+_ARRIVAL_REWARD = 5.0
+_FALL_REWARD = -5.0
 
 
 def _coarse_map(sensors: Sensors) -> Floats:
@@ -51,7 +54,8 @@ class _Go2Env(gymnasium.Env[Values, Values]):
     def __init__(self, simulation: Simulation, actions: int, step_s: float, render_mode: str | None) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode: '{render_mode}' is not known. {choices_hint(render_mode, ['rgb_array'])}")
-        self.simulation, self.render_mode = simulation, render_mode
+        self.simulation = simulation
+        self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": round(1 / step_s)}
         self._action: Floats = np.zeros(actions)
         self._has_map = simulation.policy.spec.needs_map()
@@ -81,7 +85,8 @@ class _Go2Env(gymnasium.Env[Values, Values]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Values, Info]:
         super().reset(seed=seed)
-        self._action, options = np.zeros_like(self._action), dict(options or {})
+        self._action = np.zeros_like(self._action)
+        options = dict(options or {})
         self._begin(int(self.np_random.integers(2**32)), options)
         for name in options:
             raise InputError(f"{type(self).__name__} has no option {name!r}")
@@ -134,7 +139,8 @@ class Go2Locomotion(_Go2Env):
     def reward(self, state: State) -> float:
         """From 0 to 1, for following the command. A subclass can give another."""
         command = state.command
-        moving, turning = np.sum((state.true_velocity[:2] - command[:2]) ** 2), (state.true_gyro[2] - command[2]) ** 2
+        moving = np.sum((state.true_velocity[:2] - command[:2]) ** 2)
+        turning = (state.true_gyro[2] - command[2]) ** 2
         return (2 * math.exp(-moving / 0.25) + math.exp(-turning / 0.25)) / 3
 
 
@@ -177,7 +183,8 @@ class Go2Navigation(_Go2Env):
         return self._left_m() < _ARRIVED_M and self.simulation.on_goal_floor
 
     def _act(self) -> tuple[float, bool]:
-        before_m, velocity = self._left_m(), self._action * np.where(self._action > 0, self._highest, -self._lowest)
+        before_m = self._left_m()
+        velocity = self._action * np.where(self._action > 0, self._highest, -self._lowest)
         for _ in range(self._periods):
             if self.simulation.step(*velocity).fallen:
                 return _FALL_REWARD, True

@@ -88,7 +88,8 @@ def _thinned(models: list[Path], folder: Path) -> list[Path]:
 
 
 def _in_folder(folder: Path) -> list[Candidate]:
-    if ours := [path for path in sorted(folder.glob("*.pt")) if _is_our_checkpoint(path)]:
+    ours = [path for path in sorted(folder.glob("*.pt")) if _is_our_checkpoint(path)]
+    if ours:
         return _exported(ours, folder)
     for pattern in _EXPORTS:
         models = [path for path in sorted(folder.glob(pattern)) if not re.search(r"^\.|encoder", path.name.lower())]

@@ -34,7 +34,8 @@ class _Finder:
 
 
 def register() -> None:
-    if gymnasium := sys.modules.get("gymnasium"):
+    gymnasium = sys.modules.get("gymnasium")
+    if gymnasium:
         _register(gymnasium)
     else:
         sys.meta_path.insert(0, _Finder())

@@ -42,6 +42,7 @@ class PythonPolicy:
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         like = load_learned(resources.SHIPPED + "blind").description
         name = getattr(function, "__name__", type(function).__name__)
-        self.function, self.bundle = function, stand_in(name, like, changes, _MAP if lidar else None)
+        self.function = function
+        self.bundle = stand_in(name, like, changes, _MAP if lidar else None)
         self.standing_pose: Floats = np.array([joint.default_rad for joint in self.bundle.description.joints])
         """The joints' angles as the function takes over, in rad."""

@@ -90,7 +90,8 @@ class Simulation:
             # It may be learning, or may mean to ignore the commands, and it never runs on a robot.
             self._lineup = replace(self._lineup, rescue=None)
             self._settings = self._settings.changed({"controller": {"rescue_policy": "none", "blocked_time_s": None}})
-        self.period_s, self.seed = self.policy.description.period_s, seed
+        self.period_s = self.policy.description.period_s
+        self.seed = seed
         self._inputs: dict[str, Floats] = {}
         self._given: tuple[object, ...] = (object(),)
         self._open = ExitStack()
@@ -109,7 +110,8 @@ class Simulation:
 
     def close(self) -> None:
         """Finishes the recording. `reset` starts the simulation again."""
-        self._rig, self._cameras = None, {}
+        self._rig = None
+        self._cameras = {}
         try:
             self._open.close()
         except OSError as error:
@@ -121,7 +123,8 @@ class Simulation:
     ) -> State:
         """Starts afresh, with the same seed unless another is given. `start` changes the setting `sim.start`."""
         settings = self._settings.changed({"sim": {"start": start}}, "reset") if start else self._settings
-        seed, held = self.seed if seed is None else seed, ExitStack()
+        seed = self.seed if seed is None else seed
+        held = ExitStack()
         rig = held.enter_context(
             lockstep_rig(
                 self._scene, self._lineup, settings, seed, Path(record) if record else None, self._like_hardware
@@ -129,7 +132,8 @@ class Simulation:
         )
         self.close()
         self._open.push(held)
-        self.seed, self._inputs = seed, {}
+        self.seed = seed
+        self._inputs = {}
         self._record = record
         self._sensor_feed = LockstepFeed(rig, settings)
         self._feed(rig, self._first_inputs)
@@ -140,7 +144,10 @@ class Simulation:
         status = rig.status()
         if status.mode != (_core.Mode.standing if self._function else _core.Mode.walking):
             raise Go2Error(f"{self._scene.source}: the robot did not get ready to walk: {condition(status)}")
-        self._rig, self._periods, self._steps, self._origin_s = rig, 0, 0, rig.truth().sim_time_s
+        self._rig = rig
+        self._periods = 0
+        self._steps = 0
+        self._origin_s = rig.truth().sim_time_s
         self._unstarted = self._function is not None
         return self._observe(rig)
 
@@ -169,7 +176,8 @@ class Simulation:
         external: External = None,
     ) -> State:
         """Commands this velocity, in m/s and rad/s, and lets one policy period pass."""
-        rig, given = self._running(), (vx, vy, wz, swing_height_m)
+        rig = self._running()
+        given = (vx, vy, wz, swing_height_m)
         # A step takes under a millisecond, so checking the same floats again would show.
         if not all(map(operator.is_, given, self._given)):
             self._command = self._checked_command(*given)
@@ -181,7 +189,8 @@ class Simulation:
 
     def request(self, name: str) -> State:
         """Asks for a change of mode, as `go2 mode` does, and lets one policy period pass."""
-        if (wanted := str(name).lower().replace("-", "_")) not in _REQUESTS:
+        wanted = str(name).lower().replace("-", "_")
+        if wanted not in _REQUESTS:
             raise InputError(f"There is no request {name!r}. {choices_hint(str(name), _REQUESTS)}")
         rig = self._running()
         if self._unstarted and wanted != "walk":
@@ -250,7 +259,8 @@ class Simulation:
 
     def _unrecorded(self, error: OSError) -> SetupError:
         """Ends the run, since a recording with a gap would not replay."""
-        self._rig, self._cameras = None, {}
+        self._rig = None
+        self._cameras = {}
         with suppress(OSError):
             self._open.close()
         error.filename = error.filename or self._record
@@ -282,17 +292,20 @@ class Simulation:
         rig.lockstep.external = [value for name in self._sizes for value in self._inputs[name]]
 
     def _pass_period(self, rig: LockstepRig, request: _core.Request | None) -> State:
-        self._unstarted, verdict = False, None
+        self._unstarted = False
+        verdict = None
         end = _whole_steps((self._periods + 1) * self.period_s)
         if request:
-            verdict, self._steps = rig.lockstep.request(request), self._steps + 1
+            verdict = rig.lockstep.request(request)
+            self._steps = self._steps + 1
         if self._function:
             self._follow(rig, self._function, end)
         try:
             rig.advance((end - self._steps) / _RATE_HZ)
         except OSError as error:
             raise self._unrecorded(error) from error
-        self._periods, self._steps = self._periods + 1, end
+        self._periods = self._periods + 1
+        self._steps = end
         state = self._observe(rig)
         rig.require_stable(self._scene, self.seed)
         if request and verdict and verdict != _core.Verdict.accepted:

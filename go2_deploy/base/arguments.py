@@ -55,7 +55,8 @@ Seed = Annotated[int, pydantic.Field(ge=0, le=2**32)]
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
     """Holds the arguments to their annotations. As with a command, all that goes wrong is one of our errors."""
-    signature, name = inspect.signature(function), function.__qualname__.removesuffix(".__init__")
+    signature = inspect.signature(function)
+    name = function.__qualname__.removesuffix(".__init__")
     fields: dict[str, Any] = {
         key: (Any if each.annotation is each.empty else each.annotation, ... if each.default is each.empty else None)
         for key, each in signature.parameters.items()

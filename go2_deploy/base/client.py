@@ -14,7 +14,8 @@ from go2_deploy.errors import Go2Error, InputError, SetupError
 
 T = TypeVar("T")
 
-_RENEW_S, _RETRY_S = 1.0, 0.05
+_RENEW_S = 1.0
+_RETRY_S = 0.05
 _RECENT_TRUTHS = 8
 _Unanswered = _core.VelocityCommand | _core.Posture | _core.MapUpdate | _core.StopButton | _core.OperatorHeartbeat
 
@@ -36,7 +37,9 @@ class Stream(Generic[T]):
     """The latest message of one kind from the process at `port`, which may come and go."""
 
     def __init__(self, port: int, kind: type[T]) -> None:
-        self.endpoint, self.port, self._kind = _core.Endpoint(), port, kind
+        self.endpoint = _core.Endpoint()
+        self.port = port
+        self._kind = kind
         self.latest: T | None = None
         self._heard_s = self._subscribed_s = -math.inf
 
@@ -73,7 +76,8 @@ class Stream(Generic[T]):
         self.poll()
         deadline_s = time.monotonic() + timeout_s
         while time.monotonic() < deadline_s:
-            if (message := self.poll(_RETRY_S)) is not None and condition(message):
+            message = self.poll(_RETRY_S)
+            if message is not None and condition(message):
                 return message
         return None
 
@@ -83,7 +87,8 @@ class Client(Stream[T]):
 
     def __init__(self, port: int, kind: type[T], name: str) -> None:
         super().__init__(port, kind)
-        self._name, self._request_id = name, 0
+        self._name = name
+        self._request_id = 0
         self._verdict: _core.Verdict | None = None
 
     def _other(self, message: object) -> None:
@@ -138,7 +143,8 @@ class Simulator(Client[_core.Truth]):
 
     def __init__(self, domain: int) -> None:
         super().__init__(_core.simulator_port(domain), _core.Truth, f"`go2 sim` on domain {domain}")
-        self.tally, self._recent = _core.Tally(), deque[_core.Truth](maxlen=_RECENT_TRUTHS)
+        self.tally = _core.Tally()
+        self._recent = deque[_core.Truth](maxlen=_RECENT_TRUTHS)
         self.bodies: _core.Bodies | None = None
 
     def _heard(self, message: _core.Truth) -> None:

@@ -30,9 +30,11 @@ class Harm(Schema):
 def _spelled_out(given: object) -> object:
     if not isinstance(given, dict):
         return {} if given is None else given
-    known, harms = {name.lower(): name for name in (*LEGS, *JOINTS)}, {}
+    known = {name.lower(): name for name in (*LEGS, *JOINTS)}
+    harms = {}
     for name, harm in given.items():
-        if not (part := known.get(str(name).lower())):
+        part = known.get(str(name).lower())
+        if not part:
             raise ValueError(f"'{name}' is no leg or joint. {choices_hint(str(name), known.values())}")
         if part in harms:
             raise ValueError(f"{part} is named twice")

@@ -57,7 +57,8 @@ def _idle(settings: Settings, place: Place, written: Collection[str] = ()) -> li
 
 def _no_effect(keys: list[str], place: Place, source: Path | str | None) -> str:
     needs = "".join(f" {key} needs {_NEEDS[key]}." for key in keys if key in _NEEDS)
-    verb, where = "has" if len(keys) == 1 else "have", _NAMES.get(place, "without --hardware")
+    verb = "has" if len(keys) == 1 else "have"
+    where = _NAMES.get(place, "without --hardware")
     if place == Place.lockstep and any(takes_effect(key, Place.hardware_trial) for key in keys):
         needs += " --like-hardware makes a trial use the hardware section."
     return f"{source}: {', '.join(keys)} {verb} no effect {where}.{needs}"
@@ -81,5 +82,6 @@ def review(settings: Settings, place: Place, config: Path | dict[str, Any] | Non
 
 def require_effective(changes: dict[str, Any], place: Place, source: str) -> None:
     """Refuses changes that have no effect in `place`. A suite checks its faults with this."""
-    if idle := _idle(load_settings().changed(changes, source), place):
+    idle = _idle(load_settings().changed(changes, source), place)
+    if idle:
         raise InputError(_no_effect(idle, place, source))

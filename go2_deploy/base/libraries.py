@@ -45,7 +45,8 @@ def require_cores_for_onnxruntime(library: Path, machine: str) -> None:
 
 
 def onnxruntime_library() -> str:
-    if not (library := _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*")):
+    library = _shipped_library("onnxruntime", "onnxruntime/capi/libonnxruntime.so.*")
+    if not library:
         raise SetupError("The onnxruntime wheel and its shared library are not installed. Run `make install`.")
     require_cores_for_onnxruntime(library, platform.machine())
     return str(library)
@@ -61,7 +62,8 @@ def onnxruntime_module() -> ModuleType:
 
 def daqp_library() -> str:
     """Its Python module also holds the solver's C functions."""
-    if (spec := util.find_spec("daqp")) and spec.origin:
+    spec = util.find_spec("daqp")
+    if spec and spec.origin:
         return spec.origin
     raise SetupError("The MPC's solver, daqp, is not installed. Run `make install`.")
 
@@ -77,7 +79,8 @@ def _cyclones_in(folders: list[Path]) -> list[Path]:
 
 def _cyclone_version(library: Path) -> str:
     """Cyclone has no call that gives it. Unitree's SDK ships a copy with none in its name, so there the text counts."""
-    if named := re.search(r"\.so\.(\d+\.\d+\.\d+)$", library.name):
+    named = re.search(r"\.so\.(\d+\.\d+\.\d+)$", library.name)
+    if named:
         return named[1]
     held = re.search(rb"\0(\d+\.\d+\.\d+)\0", library.read_bytes())
     return held[1].decode() if held else "of an unknown version"
@@ -93,7 +96,8 @@ def _first_tested(libraries: list[Path], problem: str, advice: str) -> str:
 
 def cyclonedds_library() -> str:
     """That of CYCLONEDDS_HOME if it is set. Otherwise the wheel's, or the system's, since Arm has no wheel."""
-    if home := os.environ.get("CYCLONEDDS_HOME"):
+    home = os.environ.get("CYCLONEDDS_HOME")
+    if home:
         return _first_tested(
             _cyclones_in(_library_folders(home)),
             f"CYCLONEDDS_HOME is {home}, whose lib folder has no",

@@ -48,7 +48,8 @@ class Route(Schema):
 
 def _numbers(text: str, source: str, form: str, most: int) -> list[float]:
     try:
-        if 2 <= len(numbers := [float(part) for part in text.split(",")]) <= most:
+        numbers = [float(part) for part in text.split(",")]
+        if 2 <= len(numbers) <= most:
             return numbers
     except ValueError:
         pass

@@ -44,7 +44,8 @@ def blaming(file: str, *passed_on: type[BaseException]) -> Iterator[None]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         cause = str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}"
         if isinstance(error, SyntaxError) and error.filename == file:
-            lines, cause = [error.lineno], f"not valid Python: {error.msg}"
+            lines = [error.lineno]
+            cause = f"not valid Python: {error.msg}"
         raise InputError(f"{file}, line {lines[-1]}: {cause}" if lines else f"{file}: {cause}") from error
 
 
@@ -109,7 +110,8 @@ class Registry:
     """The users' functions of one kind, beside the names that are built in."""
 
     def __init__(self, kind: str, built_in: Iterable[str]) -> None:
-        self.kind, self.built_in = kind, tuple(built_in)
+        self.kind = kind
+        self.built_in = tuple(built_in)
 
     def own(self) -> dict[str, Plugin]:
         return {name: plugin for (kind, name), plugin in _registered.items() if kind == self.kind}
@@ -135,7 +137,8 @@ class Registry:
         file = None if function.__module__ == "__main__" else getattr(inspect.getmodule(function), "__file__", None)
         module_file = _loading[0] if _loading else Path(file) if file else None
         plugin = Plugin(name, function, _keys_of(name, function), options, module_file)
-        if earlier := _registered.get((self.kind, name)):
+        earlier = _registered.get((self.kind, name))
+        if earlier:
             same_place = earlier.source == plugin.source or not (earlier.module_file or plugin.module_file)
             if not (same_place and earlier.function.__qualname__ == function.__qualname__):
                 line = inspect.unwrap(earlier.function).__code__.co_firstlineno
@@ -156,7 +159,8 @@ class Registry:
 def _neighbours(folder: Path, names: Iterable[str]) -> Iterator[str]:
     """The files of those modules that were imported from `folder` itself."""
     for name in names:
-        file, top = getattr(sys.modules[name], "__file__", None), name.partition(".")[0]
+        file = getattr(sys.modules[name], "__file__", None)
+        top = name.partition(".")[0]
         if file and top != "go2_deploy" and (folder / top) in (Path(file).with_suffix(""), *Path(file).parents):
             yield file
 
@@ -166,10 +170,13 @@ def load(paths: Iterable[Path]) -> None:
     for path in paths:
         if path.suffix.lower() != ".py":
             raise InputError(f"{path}: a plugin is a Python file, whose name ends in .py")
-        text, path = reading.read_text(path, reading.MAX_YAML_BYTES), path.resolve()
+        text = reading.read_text(path, reading.MAX_YAML_BYTES)
+        path = path.resolve()
         # It stays out of `sys.modules` afterwards, so that its functions are pickled whole.
         module = types.ModuleType(f"go2_plugin_{path.stem}")
-        module.__file__, before, modules = str(path), dict(_registered), set(sys.modules)
+        module.__file__ = str(path)
+        before = dict(_registered)
+        modules = set(sys.modules)
         if str(path.parent) not in sys.path:
             sys.path.append(str(path.parent))
         sys.modules[module.__name__] = module

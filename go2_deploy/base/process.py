@@ -17,7 +17,9 @@ READY_FD_VARIABLE = "GO2_READY_FD"
 PARENT_VARIABLE = "GO2_LAUNCHER_PID"
 DEATHS_VARIABLE = "GO2_DEATHS"
 NOTE_VARIABLE = "GO2_NOTE"
-_PR_SET_PDEATHSIG, _MCL_CURRENT, _MCL_ONFAULT = 1, 1, 4
+_PR_SET_PDEATHSIG = 1
+_MCL_CURRENT = 1
+_MCL_ONFAULT = 4
 HURRY_SIGNAL = signal.SIGUSR1
 """Stands for a second request to stop. Two equal signals in quick succession would arrive as one."""
 _STOP_SIGNALS = (HURRY_SIGNAL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
@@ -45,7 +47,8 @@ class StopSignals:
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
                 signal.signal(number, self._note)
-        if parent := os.environ.pop(PARENT_VARIABLE, None):
+        parent = os.environ.pop(PARENT_VARIABLE, None)
+        if parent:
             self.count += not die_with(int(parent), signal.SIGTERM)
 
     def _note(self, number: int, _: object) -> None:
@@ -78,7 +81,8 @@ class Phase(enum.IntEnum):
 @functools.cache
 def announce(phase: Phase) -> None:
     """Tells the launcher, if there is one, that this process has reached `phase`. Each is sent once."""
-    if descriptor := os.environ.get(READY_FD_VARIABLE):
+    descriptor = os.environ.get(READY_FD_VARIABLE)
+    if descriptor:
         with contextlib.suppress(OSError):
             os.write(int(descriptor), bytes([phase]))
 
@@ -86,7 +90,8 @@ def announce(phase: Phase) -> None:
 @functools.lru_cache(maxsize=1)
 def set_note(text: str) -> None:
     """Gives the launcher, if there is one, a few words for its status line. They stay until the next."""
-    if path := os.environ.get(NOTE_VARIABLE):
+    path = os.environ.get(NOTE_VARIABLE)
+    if path:
         draft = Path(f"{path}.new")
         with contextlib.suppress(OSError):
             draft.write_bytes(text.encode())

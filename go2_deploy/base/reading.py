@@ -40,7 +40,8 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def _check_extent(path: Path, document: object) -> None:
     """Aliases can make a small file endless, so count what it expands to."""
-    pending, nodes = [(document, 0)], 0
+    pending = [(document, 0)]
+    nodes = 0
     while pending:
         value, depth = pending.pop()
         nodes += 1
@@ -58,7 +59,8 @@ def _cause(error: yaml.MarkedYAMLError, text: str) -> str:
     """Explains a YAML error, and names the tabs and no-break spaces that the parser's own message leaves out."""
     if "'\\t'" in str(error.problem):
         return "indent with spaces, not tabs"
-    if (at := text.find(":\u00a0")) >= 0:
+    at = text.find(":\u00a0")
+    if at >= 0:
         line = text.count("\n", 0, at) + 1
         return f"{error.problem}. Line {line} has a no-break space after its colon: type a plain one."
     return str(error.problem)

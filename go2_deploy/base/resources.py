@@ -52,7 +52,8 @@ def shipped_path(name: str, folder: str) -> Path | None:
 
 def find(kind: str, name_or_path: str, folder: str, base: Path = Path()) -> Path:
     """A shipped file by its bare name, in any letter case, or else the user's own by its path from `base`."""
-    if ours := shipped_path(name_or_path, folder):
+    ours = shipped_path(name_or_path, folder)
+    if ours:
         if not name_or_path.startswith(SHIPPED):
             _require_unambiguous(kind, name_or_path, ours, base)
         return ours

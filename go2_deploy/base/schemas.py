@@ -120,7 +120,9 @@ Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 
 def _locate(schema: type[pydantic.BaseModel], location: tuple[int | str, ...]) -> tuple[str, list[str]]:
     """The key as a user would write it, and the keys that are valid beside it."""
-    sections, key, valid = [schema], "", []
+    sections = [schema]
+    key = ""
+    valid = []
     for part in location:
         tagged = [s for s in sections if "type" in s.model_fields and s.model_fields["type"].default == part]
         if isinstance(part, int):
@@ -128,7 +130,8 @@ def _locate(schema: type[pydantic.BaseModel], location: tuple[int | str, ...]) -
         elif tagged:
             sections = tagged
         elif sections:
-            key, fields = f"{key}.{part}", sections[0].model_fields
+            key = f"{key}.{part}"
+            fields = sections[0].model_fields
             valid = [field.alias or name for name, field in fields.items() if name != "self" and not field.exclude]
             inner = _leaves(fields[part].annotation if part in fields else None)
             sections = [each for each in inner if issubclass(each, pydantic.BaseModel)]

@@ -62,7 +62,8 @@ class StrictLoader(yaml.SafeLoader):
         return self._spaced[self.pointer + index]
 
     def fetch_flow_entry(self) -> None:
-        if number := self._split_numbers.get(self.pointer):
+        number = self._split_numbers.get(self.pointer)
+        if number:
             raise yaml.MarkedYAMLError(
                 problem=f"the comma makes two values of {number}. "
                 f"Write {number.replace(',', '')} or {number.replace(',', '.')}, or put a space after the comma",

@@ -21,7 +21,8 @@ def _latencies_s(rig: LiveRig, sent_unix_s: dict[float, float], seconds: float) 
     for _ in range(round(seconds / COMMAND_PERIOD_S)):
         rig.drive(_core.VelocityCommand(_core.Twist(0.4 + len(sent_unix_s) * 1e-7)))
         telemetry = rig.telemetry()
-        if sent := sent_unix_s.get(telemetry.status.command.requested.vx):
+        sent = sent_unix_s.get(telemetry.status.command.requested.vx)
+        if sent:
             found.append(telemetry.command_arrived_unix_s - sent)
     if not found:
         raise SetupError("Nothing published on /cmd_vel reaches the controller")
@@ -40,12 +41,14 @@ def measure(plan: Plan, seconds: float) -> list[Figure]:
                 sent_unix_s[command.twist.vx] = time.time()
                 pilot.publish(command)
 
-            rig, bridge = LiveRig(stack, publish), {"bridge": stack.launcher.pids()["bridge"]}
+            rig = LiveRig(stack, publish)
+            bridge = {"bridge": stack.launcher.pids()["bridge"]}
             rig.bring_up()
             meter = Meter(bridge)
             _latencies_s(rig, sent_unix_s, seconds / 3)
             unread = meter.read()["bridge"].cores
-            subscriptions, transforms = subscribe_to_all(pilot.node), transform_reader(pilot.node)
+            subscriptions = subscribe_to_all(pilot.node)
+            transforms = transform_reader(pilot.node)
             _latencies_s(rig, sent_unix_s, _DISCOVERY_S)
             meter = Meter(bridge)
             latencies_ms = np.array(_latencies_s(rig, sent_unix_s, seconds)) * 1e3

@@ -13,7 +13,9 @@ from go2_deploy.train.env.environment import Env
 from go2_deploy.train.recipe import load_recipe
 from go2_deploy.train.stage import ActorKind
 
-_ROBOTS, _WARM_STEPS, _STEPS = 512, 10, 60
+_ROBOTS = 512
+_WARM_STEPS = 10
+_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class _TimedBatch:
     """Times the physics within the collection itself, so that both figures are of the same contacts."""
 
     def __init__(self, batch: Any) -> None:
-        self._batch, self.taken_s = batch, 0.0
+        self._batch = batch
+        self.taken_s = 0.0
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._batch, name)

@@ -24,7 +24,8 @@ ROBOTS: dict[str, dict[str, Any]] = {
     "heavy": {"joints": {"calf": {"armature": 0.07, "dry_friction": 1.1}}, "payload_kg": 5},
 }
 _SEEDS = range(5)
-_STANDING_S, _LONGEST_LAPS_S = 1800.0, 200.0
+_STANDING_S = 1800.0
+_LONGEST_LAPS_S = 200.0
 _BUILDING = f"{resources.SHIPPED}building"
 
 
@@ -37,14 +38,17 @@ def _ready(policy: str, scene: str, sim: dict[str, Any], seed: int) -> LockstepR
 
 
 def _error_m(rig: LockstepRig) -> Floats:
-    believed, true = rig.status().odometry.pose.position, rig.truth().base.position
+    believed = rig.status().odometry.pose.position
+    true = rig.truth().base.position
     return np.array([believed.x - true.x, believed.y - true.y, believed.z - true.z])
 
 
 def two_laps(policy: str, robot: str, seed: int) -> tuple[Floats, float, LockstepRig]:
     """Of `building`, with a true heading: the drift, the distance, and the rig at the end."""
     rig = _ready(policy, _BUILDING, ROBOTS[robot] | {"heading_drift_deg_per_min": 0}, seed)
-    run, lane, before_m = Run(rig), Lane(2 * load_scene(_BUILDING).goals()), _error_m(rig)
+    run = Run(rig)
+    lane = Lane(2 * load_scene(_BUILDING).goals())
+    before_m = _error_m(rig)
     while lane.progress_m(run.truth.base) < lane.length_m:
         if run.time_s > _LONGEST_LAPS_S:
             raise Go2Error(f"The {robot} robot is stuck, on seed {seed}")

@@ -13,7 +13,9 @@ from go2_deploy.train.recipe import load_recipe
 from go2_deploy.train.run_folder import checkpoint_path
 from go2_deploy.train.stage import Stage
 
-_SPEED, _WITHIN, _SEEDS = 0.5, 0.1, 3
+_SPEED = 0.5
+_WITHIN = 0.1
+_SEEDS = 3
 
 
 class _Learned(Exception):
@@ -23,7 +25,8 @@ class _Learned(Exception):
 def _minutes(seed: int, folder: Path) -> float:
     """Each checkpoint is tried, and there is one a minute. Infinite if none follows."""
     recipe = load_recipe(resources.SHIPPED + "level").model_copy(update={"seed": seed})
-    (stage,), tried = recipe.stages, set()
+    (stage,) = recipe.stages
+    tried = set()
 
     def judge(stage: Stage, *_: object) -> None:
         path = checkpoint_path(folder, stage.name)

@@ -20,7 +20,8 @@ from go2_deploy.sim.plant import make_plant
 from go2_deploy.sim.scene import load_scene
 
 _COMMANDS = ((0, 0, 0), (0.1, 0, 0), (0.3, 0, 0.4), (1.2, 0, 0), (0, 0.2, 0))
-_LOG_BYTES, _COMMAND_S = 2**24, 0.1
+_LOG_BYTES = 2**24
+_COMMAND_S = 0.1
 
 
 def problems_of(bundle: Bundle, each_s: float = 3.0) -> list[Floats]:
@@ -28,7 +29,8 @@ def problems_of(bundle: Bundle, each_s: float = 3.0) -> list[Floats]:
     settings = load_settings().for_robot(bundle.robot)
     log = _core.StepLog(bundle.robot.kind, _LOG_BYTES, math.inf)
     plant = make_plant(load_scene(resources.SHIPPED + "flat", settings.sim), settings.sim, 0)
-    lidar, library = _sim.L1Settings(), onnxruntime_library()
+    lidar = _sim.L1Settings()
+    library = onnxruntime_library()
     lockstep = _sim.Lockstep(bundle.robot.kind, plant, settings.core(), Lineup(bundle).core(), library, lidar, 0, log)
     for request, wait_s in ((_core.Request.stand, 0.3), (_core.Request.walk, 2.3)):
         lockstep.advance(wait_s)
@@ -52,7 +54,8 @@ def by_osqp(planner: _core.Planner, **settings: float) -> tuple[Floats, float]:
         raise SetupError("This benchmark needs OSQP. Run `make bench`, or `pip install osqp`.") from None
 
     hessian, gradient, rows, lower, upper = map(np.array, planner.program())
-    count, solver = len(gradient), osqp.OSQP()
+    count = len(gradient)
+    solver = osqp.OSQP()
     limits = sparse.csc_matrix(np.vstack([np.eye(count), rows.reshape(-1, count)]))
     solver.setup(
         sparse.csc_matrix(np.triu(hessian.reshape(count, -1))),
@@ -79,7 +82,10 @@ def _by_daqp_s(planner: _core.Planner) -> float:
 def _of(name: str, has_targets: bool) -> list[Figure]:
     bundle = load_bundle(resources.SHIPPED + name)
     assert isinstance(bundle, Mpc)
-    planner, ours_ms, solver_ms, theirs_ms = _core.Planner(bundle.robot.kind, bundle.spec), [], [], []
+    planner = _core.Planner(bundle.robot.kind, bundle.spec)
+    ours_ms = []
+    solver_ms = []
+    theirs_ms = []
     for problem in problems_of(bundle):
         started_s = time.perf_counter()
         planner.solve(problem)
@@ -87,7 +93,8 @@ def _of(name: str, has_targets: bool) -> list[Figure]:
         solver_ms.append(_by_daqp_s(planner) * 1e3)
         theirs_ms.append(by_osqp(planner)[1] * 1e3)
     median_ms, p99_ms = map(float, np.percentile(ours_ms, [50, 99]))
-    daqp_ms, osqp_ms = float(np.median(solver_ms)), float(np.median(theirs_ms))
+    daqp_ms = float(np.median(solver_ms))
+    osqp_ms = float(np.median(theirs_ms))
     most = (0.5, 1.5, 0.2) if has_targets else (None, None, None)
     return [
         Figure(f"{name}: writing and solving a program, median", median_ms, "ms", at_most=most[0]),

@@ -17,7 +17,8 @@ from unitree_sdk2py.idl.default import unitree_go_msg_dds__LowCmd_
 from unitree_sdk2py.idl.unitree_go.msg.dds_ import LowCmd_, LowState_
 from unitree_sdk2py.utils.crc import CRC
 
-STEP_S, STEPS_PER_POLICY_TICK = 0.002, 10
+STEP_S = 0.002
+STEPS_PER_POLICY_TICK = 10
 
 
 def main(model: str, domain: int, seconds: float) -> None:
@@ -30,22 +31,30 @@ def main(model: str, domain: int, seconds: float) -> None:
     }
     seen: dict[str, Any] = {"states": 0}
     ChannelFactoryInitialize(domain, "lo")
-    publisher, subscriber = ChannelPublisher("rt/lowcmd", LowCmd_), ChannelSubscriber("rt/lowstate", LowState_)
+    publisher = ChannelPublisher("rt/lowcmd", LowCmd_)
+    subscriber = ChannelSubscriber("rt/lowstate", LowState_)
     publisher.Init()
     subscriber.Init(lambda state: seen.update(state=state, states=seen["states"] + 1))
-    command, crc = unitree_go_msg_dds__LowCmd_(), CRC()
+    command = unitree_go_msg_dds__LowCmd_()
+    crc = CRC()
     for _ in range(1000):
         if not seen["states"]:
             time.sleep(0.01)
 
-    steps, seen["states"], started_s, started_cpu_s = 0, 0, time.monotonic(), time.process_time()
+    steps = 0
+    seen["states"] = 0
+    started_s = time.monotonic()
+    started_cpu_s = time.process_time()
     while (elapsed_s := time.monotonic() - started_s) < seconds:
         if steps % STEPS_PER_POLICY_TICK == 0:
-            imu, motors = seen["state"].imu_state, seen["state"].motor_state[:12]
+            imu = seen["state"].imu_state
+            motors = seen["state"].motor_state[:12]
             values = [*imu.gyroscope, *imu.quaternion, *(motor.q for motor in motors), *(motor.dq for motor in motors)]
             next(iter(inputs.values())).flat[: len(values)] = values
             for motor, action in zip(command.motor_cmd, session.run(None, inputs)[0].flat, strict=False):
-                motor.mode, motor.q, motor.kd = 1, float(action), 3.0
+                motor.mode = 1
+                motor.q = float(action)
+                motor.kd = 3.0
         command.crc = crc.Crc(command)
         publisher.Write(command)
         steps += 1

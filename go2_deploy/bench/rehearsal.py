@@ -52,11 +52,11 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
 
     With a relative `flights`, the recordings go when it ends.
     """
-    simulator, dds = Launcher(process.StopSignals(), 5), dds_settings(plan.domain, LOOPBACK)
+    simulator = Launcher(process.StopSignals(), 5)
+    dds = dds_settings(plan.domain, LOOPBACK)
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
-        (config := Path(folder, "config.yaml")).write_text(
-            json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}})
-        )
+        config = Path(folder, "config.yaml")
+        config.write_text(json.dumps({"hardware": {"max_speed": 0.5, "flight_folder": str(flights)}}))
 
         def take_over() -> None:
             Handover(dds, _PATIENCE_S).take_over(Operator(lambda _: None, lambda *_: None))
@@ -81,7 +81,8 @@ def _rehearsing(plan: Plan, scene: str, flights: Path = Path("flights")) -> Iter
 
 def _walk(stack: Stack, until: Callable[[], object], timeout_s: float) -> float:
     """Returns the time at which the condition was met."""
-    deadline_s, sent_s = time.monotonic() + timeout_s, 0.0
+    deadline_s = time.monotonic() + timeout_s
+    sent_s = 0.0
     while not until() and (now_s := time.monotonic()) < deadline_s:
         if stack.stop:
             raise Go2Error("Interrupted")
@@ -103,8 +104,11 @@ def _reaction_ms(stack: Stack, cause: Callable[[], object], reacted: Callable[[]
 
 def faults(plan: Plan) -> list[Figure]:
     """The worst of a few tries, from just before the fault is asked for. Damping is read from the wire."""
-    wire, simulator = _core.RobotEnd(dds_settings(plan.domain, LOOPBACK)), Simulator(plan.domain)
-    plan, limits, figures = replace(plan, ros=False), load_settings().controller, []
+    wire = _core.RobotEnd(dds_settings(plan.domain, LOOPBACK))
+    simulator = Simulator(plan.domain)
+    plan = replace(plan, ros=False)
+    limits = load_settings().controller
+    figures = []
 
     def damped() -> bool:
         return not any(wire.command().kp)
@@ -155,18 +159,24 @@ def soak(plan: Plan, seconds: float) -> list[Figure]:
         live_rig(stack) as rig,
         subprocess.Popen([sys.executable, "-c", spin]) as load,
     ):
-        meter, started_s, vx, flights, warm = Meter(stack.launcher.pids()), time.monotonic(), 0.5, 0, None
+        meter = Meter(stack.launcher.pids())
+        started_s = time.monotonic()
+        vx = 0.5
+        flights = 0
+        warm = None
         stolen_s = psutil.cpu_times().steal
         try:
             while (walked_s := time.monotonic() - started_s) < seconds and rig.status().mode == Mode.walking:
                 base = rig.truth().base
                 if base.position.x > _FLIGHT_M[1] if vx > 0 else base.position.x < _FLIGHT_M[0]:
-                    vx, flights = -vx, flights + 1
+                    vx = -vx
+                    flights = flights + 1
                 rig.drive(_core.VelocityCommand(_core.Twist(vx, -base.position.y, -2 * base.orientation.yaw())))
                 warm = warm or (meter.read() if walked_s > _WARM_SHARE * seconds else None)
         finally:
             load.kill()
-        usage, last = meter.read(), rig.telemetry()
+        usage = meter.read()
+        last = rig.telemetry()
     grown_mb = max(usage[name].resident_mb - each.resident_mb for name, each in (warm or usage).items())
     return [
         Figure("walked", walked_s, "s", at_least=seconds),

@@ -48,10 +48,12 @@ def _python_loop(python: Path, model: Path, plan: Plan, seconds: float) -> dict[
 
 def measure(plan: Plan, seconds: float, sdk2_python: Path | None) -> list[Figure]:
     with running(plan) as stack, live_rig(stack) as rig:
-        meter, before = Meter(stack.launcher.pids() | {"launcher": os.getpid()}), rig.telemetry().loop
+        meter = Meter(stack.launcher.pids() | {"launcher": os.getpid()})
+        before = rig.telemetry().loop
         for _ in range(round(seconds / COMMAND_PERIOD_S)):
             rig.drive(_core.VelocityCommand(_core.Twist(0.5)))
-        usage, after = meter.read(), rig.telemetry().loop
+        usage = meter.read()
+        after = rig.telemetry().loop
     figures = [
         Figure(f"loop lateness, {name}", value, "us")
         for name, value in stack.summaries()["controller"]["lateness_us"].items()

@@ -10,7 +10,8 @@ from go2_deploy.errors import SetupError, warn
 
 def _require_trainer() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    if missing := [name for name in ("torch", "mjbatch") if not util.find_spec(name)]:
+    missing = [name for name in ("torch", "mjbatch") if not util.find_spec(name)]
+    if missing:
         raise SetupError(f"This benchmark needs {missing[0]}. Run `make install-train`.")
 
 
@@ -23,7 +24,9 @@ def measure(
     from go2_deploy.bench import collection, whole_loop
     from go2_deploy.train.backends.machine import Machine, machine_for
 
-    machine, threads, figures = machine_for(backend, device, worlds), len(os.sched_getaffinity(0)), []
+    machine = machine_for(backend, device, worlds)
+    threads = len(os.sched_getaffinity(0))
+    figures = []
     for name, speeds, least in (
         ("without the lidar", collection.measure("teacher", threads), 0.8),
         ("with the lidar", collection.measure("student", threads), 0.55),

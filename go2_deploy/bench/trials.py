@@ -28,8 +28,11 @@ from go2_deploy.sim.physx import extra
 from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import load_scene
 
-_BURSTS, _BURST_S, _SPEED = 16, 0.5, 0.5
-_STATE, _TORQUES = mujoco.mjtState.mjSTATE_FULLPHYSICS, mujoco.mjtState.mjSTATE_QFRC_APPLIED
+_BURSTS = 16
+_BURST_S = 0.5
+_SPEED = 0.5
+_STATE = mujoco.mjtState.mjSTATE_FULLPHYSICS
+_TORQUES = mujoco.mjtState.mjSTATE_QFRC_APPLIED
 
 
 def _standing(policy: str, config: dict[str, Any] | None = None) -> tuple[LockstepRig, mujoco.MjData]:
@@ -44,8 +47,10 @@ def _speeds(
     timed: Callable[[], object], period_s: float, twin: LockstepRig, data: mujoco.MjData
 ) -> tuple[float, float]:
     """The speed over real time of `timed`, and of `mj_step` alone on the same trajectory, in alternating bursts."""
-    model, command = data.model, _core.VelocityCommand(_core.Twist(_SPEED))
-    scratch, state = mujoco.MjData(model), np.empty(mujoco.mj_stateSize(model, _STATE))
+    model = data.model
+    command = _core.VelocityCommand(_core.Twist(_SPEED))
+    scratch = mujoco.MjData(model)
+    state = np.empty(mujoco.mj_stateSize(model, _STATE))
     lockstep_s = bare_s = 0.0
     for _ in range(_BURSTS):
         mujoco.mj_getState(model, data, state, _STATE)
@@ -55,18 +60,21 @@ def _speeds(
                 twin.lockstep.command(command)
             twin.lockstep.advance(_core.STEP_S)
             torques.append(data.qfrc_applied.copy())
-        control, started_s = np.array(torques), time.thread_time()
+        control = np.array(torques)
+        started_s = time.thread_time()
         rollout.rollout(model, scratch, state, control, control_spec=_TORQUES)
         between_s = time.thread_time()
         for _ in range(round(_BURST_S / period_s)):
             timed()
-        bare_s, lockstep_s = bare_s + between_s - started_s, lockstep_s + time.thread_time() - between_s
+        bare_s = bare_s + between_s - started_s
+        lockstep_s = lockstep_s + time.thread_time() - between_s
     return _BURSTS * _BURST_S / lockstep_s, _BURSTS * _BURST_S / bare_s
 
 
 def _simulation() -> Figure:
     config = {"sim": {"foot_friction": FOOT_FRICTION}}
-    simulation, (twin, data) = Simulation("stairs_up", "blind", config=config), _standing("blind", config)
+    simulation = Simulation("stairs_up", "blind", config=config)
+    (twin, data) = _standing("blind", config)
     twin.advance(simulation.period_s - _core.STEP_S)  # up to the moment at which a Simulation's first step begins
     ours, bare = _speeds(lambda: simulation.step(_SPEED), simulation.period_s, twin, data)
     if simulation.state.true_position[0] != twin.truth().base.position.x:
@@ -106,13 +114,15 @@ def lockstep() -> list[Figure]:
 
 def _suite(request: Request, workers: int) -> tuple[float, float]:
     """Its wall time, and the most memory that this process and its workers held."""
-    peak, process = 0, psutil.Process()
+    peak = 0
+    process = psutil.Process()
 
     def watch(*_: object) -> None:
         nonlocal peak
         peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
 
-    plan, started_s = load_plan(request), time.monotonic()
+    plan = load_plan(request)
+    started_s = time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         run_suite(plan, Path(folder), workers, progress=watch)
         watch()

@@ -42,7 +42,8 @@ def _watched(stack: Stack, browser: str) -> Iterator[None]:
 
 def measure(plan: Plan, seconds: float) -> list[Figure]:
     """The browser runs on this machine and draws in software, which is the worst case."""
-    if not (browser := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+    browser = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    if not browser:
         raise SetupError("This benchmark needs chromium on the PATH, or CHROMIUM to name it")
     lateness_us: dict[str, list[float]] = {"closed": [], "open": []}
     for state in ["closed", "open"] * _ROUNDS:

@@ -26,7 +26,8 @@ def ours_per_s(threads: int, machine: Machine) -> float:
     with machine.placing():
         env = Env(recipe.world, recipe.policy, stage.robots, "blind", 0, threads, machine=machine)
         learner = Ppo(stage, Blind(recipe.policy), Critic(recipe.policy))
-        learner.iterate(collector := Collector(env, learner.actor, None, {}), 0, 0)
+        collector = Collector(env, learner.actor, None, {})
+        learner.iterate(collector, 0, 0)
         started_s = time.perf_counter()
         for _ in range(_ITERATIONS):
             learner.iterate(collector, 0, 0)
@@ -41,7 +42,8 @@ def stable_baselines_per_s(threads: int) -> float:
     from stable_baselines3.common.vec_env import VecEnv
 
     recipe = load_recipe(_RECIPE)
-    stage, env = recipe.stages[0], Env(recipe.world, recipe.policy, recipe.stages[0].robots, "blind", 0, threads)
+    stage = recipe.stages[0]
+    env = Env(recipe.world, recipe.policy, recipe.stages[0].robots, "blind", 0, threads)
     first = env.start({})
     sizes = [first[key].shape[1] for key in _KEYS]
 
@@ -58,15 +60,18 @@ def stable_baselines_per_s(threads: int) -> float:
             self._result = env.step(actions, np.zeros_like(actions))
 
         def step_wait(self) -> Any:
-            seen, result = env.observe(), self._result
+            seen = env.observe()
+            result = self._result
             return np.hstack([seen[key] for key in _KEYS]), result.reward, result.fell | result.cut, [{}] * env.count
 
     class Networks(torch.nn.Module):
-        latent_dim_pi, latent_dim_vf = 12, 1
+        latent_dim_pi = 12
+        latent_dim_vf = 1
 
         def __init__(self) -> None:
             super().__init__()
-            self.actor, self.critic = Blind(recipe.policy), Critic(recipe.policy)
+            self.actor = Blind(recipe.policy)
+            self.critic = Critic(recipe.policy)
 
         def forward_actor(self, seen: torch.Tensor) -> Any:
             return self.actor(dict(zip(_KEYS, seen.split(sizes, 1), strict=True)), seen, seen)[0]
@@ -82,10 +87,8 @@ def stable_baselines_per_s(threads: int) -> float:
             self.mlp_extractor = Networks()  # type: ignore[assignment]
 
     torch.set_float32_matmul_precision("highest")
-    robots, transitions = (
-        Robots(env.count, Box(-np.inf, np.inf, (sum(sizes),)), Box(-9, 9, (12,))),
-        env.count * stage.steps,
-    )
+    robots = Robots(env.count, Box(-np.inf, np.inf, (sum(sizes),)), Box(-9, 9, (12,)))
+    transitions = env.count * stage.steps
     sized: dict[str, Any] = {
         "n_steps": stage.steps,
         "batch_size": transitions // stage.minibatches,

@@ -53,7 +53,8 @@ def require_pass(bundle: Bundle, config: Path | None, unchecked: bool) -> None:
     for each in findings:
         if each.warning or each.harmless:
             messages.print(f"Warning: {each.check}: {each.detail}.")
-    if failures := [f"  {each.check}: {each.detail}." for each in findings if each.bars_the_robot]:
+    failures = [f"  {each.check}: {each.detail}." for each in findings if each.bars_the_robot]
+    if failures:
         named = [resources.spelled(bundle.folder, "policies"), *([f"--config={config}"] if config else [])]
         advice = f"`go2 policy check {shlex.join(named)}` says more. To run it all the same, give --unchecked."
         refusal = f"'{bundle.name}' failed its check, so the robot was left as it is."

@@ -54,6 +54,7 @@ def compare(
         ]
         if rows:
             print_table(["", summary["first"], summary["second"], "", "explained by"], rows)
-        if suggestion := report.suggestion(summary):
+        suggestion = report.suggestion(summary)
+        if suggestion:
             results.print("\nThese settings would bring the twin closer.\n", suggestion, sep="\n")
     messages.print(*summary["notes"], f"The report is {out}", sep="\n")

@@ -31,7 +31,8 @@ class StatusLine:
     """One line that rewrites itself on a terminal. Elsewhere, a line whenever its gist changes."""
 
     def __init__(self) -> None:
-        self._live, self._gist = Live(console=messages, auto_refresh=False, transient=True), ""
+        self._live = Live(console=messages, auto_refresh=False, transient=True)
+        self._gist = ""
 
     def __enter__(self) -> "StatusLine":
         if messages.is_terminal:

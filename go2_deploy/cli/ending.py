@@ -26,7 +26,8 @@ def _say(text: str) -> None:
 @contextlib.contextmanager
 def _warning_once() -> Iterator[None]:
     """A supervised process leaves the warnings to the command that the user typed."""
-    said, usual = set[str](), warnings.showwarning
+    said = set[str]()
+    usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
         if category is not Go2Warning:

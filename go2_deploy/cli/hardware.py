@@ -45,7 +45,8 @@ def _settings(config: Path | None, hardware: bool) -> Settings:
 
 
 def _require_health(findings: list["Finding"]) -> None:
-    if failed := [each.check for each in findings if each.level == "failed"]:
+    failed = [each.check for each in findings if each.level == "failed"]
+    if failed:
         raise (SetupError if "network" in failed else Go2Error)(f"The doctor's checks failed: {', '.join(failed)}")
 
 
@@ -65,7 +66,8 @@ def take_over(
     for lineup in lineups:
         if len(lineups) > 1:
             messages.print(f"For the policy '{lineup.name}':")
-        messages.print(as_lines(findings := Doctor(settings, lineup, hardware=True).examine(dds, interface)))
+        findings = Doctor(settings, lineup, hardware=True).examine(dds, interface)
+        messages.print(as_lines(findings))
         _require_health(findings)
     if not shadow:
         if gate:
@@ -85,7 +87,8 @@ def doctor(
     """Check the robot, the network and this computer. It moves nothing. Exits 1 on a failure, 3 with no robot."""
     from go2_deploy.runtime.hardware.doctor import Doctor, as_lines
 
-    dds, settings = dds_settings(options.domain_for(domain, hardware), interface, hardware), _settings(config, hardware)
+    dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
+    settings = _settings(config, hardware)
     lineup = lineup_for(load_bundle(policy), settings)
     findings = Doctor(settings, lineup, hardware).examine(dds, interface)
     if as_json:
@@ -107,7 +110,8 @@ def check_joints(
     else:
         rows = ([j.joint, f"{j.asked_rad:+.2f}", f"{j.moved_rad:+.2f}", j.problem or "ok"] for j in joints)
         print_table(["joint", "asked, rad", "moved, rad", ""], rows)
-    if failed := [each.joint for each in joints if each.problem]:
+    failed = [each.joint for each in joints if each.problem]
+    if failed:
         raise Go2Error(f"Do not stand this robot up. Check {', '.join(failed)}.")
 
 
@@ -128,7 +132,8 @@ def excite(
         raise InputError(
             "`go2 excite` needs --hardware. To rehearse it, start `go2 sim --like-hardware` with `sim.hung`."
         )
-    domain, settings = options.domain_for(domain, hardware), _settings(config, hardware)
+    domain = options.domain_for(domain, hardware)
+    settings = _settings(config, hardware)
     if Controller(domain).wait_for(bool, 0.3):
         raise SetupError(
             f"A controller is running on domain {domain}. Stop `go2 up` first: `go2 excite` starts its own."
@@ -178,7 +183,8 @@ def fault(
     domain: options.Domain = 0,
 ) -> None:
     """Give the robot of `go2 sim --like-hardware` a fault."""
-    if (known := name.lower().replace("-", "_")) not in FAULTS:
+    known = name.lower().replace("-", "_")
+    if known not in FAULTS:
         raise InputError(f"'{name}' is not known. {choices_hint(name, FAULTS)}")
     if math.isnan(seconds):
         raise InputError("--seconds must be a number")

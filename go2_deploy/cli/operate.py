@@ -19,7 +19,8 @@ _PROCESSES = ("sim", "controller", "guardian", "map", "bridge")
 
 
 def _choice(given: str, valid: list[str] | tuple[str, ...]) -> str:
-    if (name := given.lower().replace("_", "-")) not in valid:
+    name = given.lower().replace("_", "-")
+    if name not in valid:
         raise InputError(f"'{given}' is not known. {choices_hint(given, valid)}")
     return name
 
@@ -99,7 +100,8 @@ def health(
 ) -> None:
     """Wait for a real message from one process. Exits 1 if none comes, or the controller is in emergency."""
     domain = options.domain_for(domain, hardware)
-    if (name := _choice(process, _PROCESSES)) != "bridge":
+    name = _choice(process, _PROCESSES)
+    if name != "bridge":
         options.warn_unused(context, "on any process but the bridge", "namespace")
     if not _healthy(name, domain, namespace, timeout):
         raise Go2Error(f"{process}: no sign of health on domain {domain} within {timeout:g} s")

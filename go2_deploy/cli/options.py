@@ -58,7 +58,8 @@ def warn_unused(context: typer.Context, when: str, *names: str) -> None:
 
 def refuse_unused(context: typer.Context, when: str, *names: str) -> None:
     """For flags that say what is to be run or shown, so that going on would give a result of something else."""
-    if flags := given(context, *names):
+    flags = given(context, *names)
+    if flags:
         raise InputError(f"{', '.join(flags)} cannot be used {when}")
 
 
@@ -91,7 +92,8 @@ def speed_of(text: str | None) -> float | None:
     if text is None:
         return None
     with contextlib.suppress(ValueError):
-        if (speed := math.inf if text.lower() == "max" else float(text)) >= _SLOWEST:
+        speed = math.inf if text.lower() == "max" else float(text)
+        if speed >= _SLOWEST:
             return speed
     raise InputError(f"--speed '{text}': expected a number from {_SLOWEST:g} up, or max")
 

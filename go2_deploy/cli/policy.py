@@ -48,7 +48,8 @@ def list_(
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
         names += [str(each.absolute()) for each in [folder, *sorted(folder.iterdir())] if is_bundle(each)]
-    rows, errors = [], []
+    rows = []
+    errors = []
     for name in names:
         try:
             rows.append(_summary(load_bundle(name)))
@@ -91,7 +92,8 @@ def card(
 
 
 def _shape_of(term: Term) -> str:
-    if layout := term.layout:
+    layout = term.layout
+    if layout:
         return f"{layout.cells_x} x {layout.cells_y} cells of {layout.cell_m:g} m, {layout.fastest} fastest"
     if term.values:
         return ", ".join(f"{value:g}" for value in term.values)
@@ -120,7 +122,8 @@ def _print_understanding(bundle: Learned) -> None:
         for j in description.joints
     )
     print_table(["joint, in order", "default", "kp", "kd", "action scale", "torque limit"], rows)
-    if kept := max(joint.target_smoothing for joint in description.joints):
+    kept = max(joint.target_smoothing for joint in description.joints)
+    if kept:
         results.print(f"A low-pass filter moves the targets {1 - kept:.3f} of the way to each new action.")
     for each in description.inputs:
         history = f", history by {each.history_grouping}" if any(term.frames > 1 for term in each.terms) else ""

@@ -91,7 +91,8 @@ def controller(
         options.warn_unused(context, "without --hardware", "confirmed", "unchecked")
     policies = policy or [options.USUAL_POLICY]
     require_allowed(robot_for(policies[0]), hardware)
-    dds, settings = dds_settings(domain, interface, hardware), _settings(config, hardware)
+    dds = dds_settings(domain, interface, hardware)
+    settings = _settings(config, hardware)
     settings = settings.on_hardware() if hardware else settings
     lineup = load_lineup(policies, settings)
     if hardware and not (shadow or guarding.answers(domain, settings.controller.connect_timeout_s)):
@@ -125,7 +126,8 @@ def guardian(
     from go2_deploy.runtime.control.guardian import run
 
     options.require_real_time(sim_time, hardware)
-    require_allowed(kind := options.robot_named(robot), hardware)
+    kind = options.robot_named(robot)
+    require_allowed(kind, hardware)
     dds = dds_settings(options.domain_for(domain, hardware), interface, hardware)
     summary = run(dds, _settings(config, hardware), hardware, sim_time, kind)
     _report(summary, as_json)
@@ -148,7 +150,8 @@ def map_(
     if hardware:
         options.refuse_unused(context, "with --hardware, which has no simulator", "scene", "robot", "external_sim")
         options.warn_unused(context, "with --hardware", "seed", "plugin")
-    settings, domain = _settings(config, hardware, robot), options.domain_for(domain, hardware)
+    settings = _settings(config, hardware, robot)
+    domain = options.domain_for(domain, hardware)
     if hardware:
         from go2_deploy.runtime.perception import real
 
@@ -191,7 +194,8 @@ def bridge(
     ros_args = options.ros_args(context)
     if not scene:
         options.warn_unused(context, "without --scene", "plugin", "start")
-    require_allowed(kind := options.robot_named(robot), hardware)
+    kind = options.robot_named(robot)
+    require_allowed(kind, hardware)
     check_interface(interface, hardware)
     domain = options.domain_for(domain, hardware)
     if hardware:
@@ -199,7 +203,8 @@ def bridge(
         check_ros_apart(domain, share_domain)
     else:
         options.warn_unused(context, "without --hardware", "share_domain")
-    settings, world = _settings(config, hardware), None
+    settings = _settings(config, hardware)
+    world = None
     ranges = command_ranges(read_description(policy)[1].commands) if policy else None
     ros_environment.prepare()
     from go2_deploy.ros import bridge as node

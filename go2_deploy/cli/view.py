@@ -55,7 +55,8 @@ def view(
             options.warn_unused(context, "without --scene", "seed", "config", "plugin")
         described = [read_description(each) for each in policy or [options.USUAL_POLICY]]
         robot = ROBOTS[described[0][1].robot]
-        world, load = None, frame.Load()
+        world = None
+        load = frame.Load()
         if scene:
             settings = load_settings(config).for_robot(robot)
             world = load_scene(scene, settings.sim)
@@ -98,22 +99,21 @@ def render(
     film.check_output(out)
     if recording:
         stored = recorded.read_recorded(recording)
-        frames, window, shown = stored.frames, stored.window, stored.scenery
+        frames = stored.frames
+        window = stored.window
+        shown = stored.scenery
     else:
         policy = options.policy_for(context, policy, config, robot)
         scene = options.scene_for(context, scene, policy)
-        settings, task = (
-            load_settings(config, robot).for_robot(robot_for(policy)),
-            schemas.validate(Cross, {"vx": vx}, "--vx"),
-        )
+        settings = load_settings(config, robot).for_robot(robot_for(policy))
+        task = schemas.validate(Cross, {"vx": vx}, "--vx")
         effects.review(settings, Place.lockstep, config)
-        world, lineup = (
-            load_scene(scene, settings.sim).routed(Route()),
-            lineup_for(load_bundle(policy), settings),
-        )
+        world = load_scene(scene, settings.sim).routed(Route())
+        lineup = lineup_for(load_bundle(policy), settings)
         review_run_plan(world, task, settings)
         frames, outcome = trial.trial_frames(RunPlan(world, lineup, task, settings, seed))
-        window, shown = frame.window_of(lineup.walk.description), scenery.of(world)
+        window = frame.window_of(lineup.walk.description)
+        shown = scenery.of(world)
         if not frames:
             raise Go2Error(f"There is nothing to film: the robot {outcome} before its first command")
         messages.print(f"Outcome: {outcome}")

@@ -26,7 +26,8 @@ _REFRESH_S = 0.2
 
 
 def _details(telemetry: _core.Telemetry) -> str:
-    status, asked = telemetry.status, telemetry.status.command.twist
+    status = telemetry.status
+    asked = telemetry.status.command.twist
     parts = [f"cmd {asked.vx:+.2f} {asked.vy:+.2f} {asked.wz:+.2f}", f"vx {status.odometry.velocity.x:+.2f}"]
     if status.command.limit == _core.Limit.clamped:
         parts[0] += " (clamped)"
@@ -53,7 +54,8 @@ def _follow(stack: Stack, line: StatusLine) -> None:
                 outcome = "The robot lies down" if name == "guardian" and stack.plan.hardware else "The robot stays up"
                 messages.print(f"{death}\n{outcome}. To start it again: go2 {child.command_line}")
         stack.controller.poll()
-        if telemetry := stack.controller.latest:
+        telemetry = stack.controller.latest
+        if telemetry:
             gist = "controller not answering" if stack.controller.silent_s > 1 else situation(telemetry)
             notes = filter(None, (child.note() for child in stack.launcher.children.values()))
             line.show(", ".join([gist, *(f"{name} died" for name in lost), *notes]), _details(telemetry))
@@ -186,8 +188,10 @@ def up(
 
 
 def _print_demo(result: dict[str, Any]) -> None:
-    loop, rest_s = result["processes"]["controller"], result.get("time_to_rest_s")
-    lateness, usage = loop["lateness_us"], result["usage"].values()
+    loop = result["processes"]["controller"]
+    rest_s = result.get("time_to_rest_s")
+    lateness = loop["lateness_us"]
+    usage = result["usage"].values()
     rows = {
         "Outcome": result["outcome"] + (f" (guard: {result['guard']})" if result["guard"] else ""),
         "Route": "{distance_m:.1f} m in {duration_s:.1f} s, {climbed_m:.2f} m up at its highest".format(**result),

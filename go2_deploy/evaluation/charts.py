@@ -7,7 +7,8 @@ from typing import Any
 
 import jinja2
 
-WIDTH, HEIGHT = 260, 110
+WIDTH = 260
+HEIGHT = 110
 _MOST_STEPS = 7.5
 """A round step is at most 2.5 times too long, so an axis has at least three numbers."""
 
@@ -28,7 +29,8 @@ class Chart:
 
 def _axis(values: list[float], least_span: float, pixels: int) -> tuple[float, float, dict[str, float]]:
     """Its lowest value, pixels per unit, and round ticks."""
-    low, high = min(values), max(values)
+    low = min(values)
+    high = max(values)
     low, high = min(low, (low + high - least_span) / 2) if low else low, max(high, low + least_span)
     power = 10 ** math.floor(math.log10((high - low) / _MOST_STEPS))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= (high - low) / _MOST_STEPS)

@@ -22,7 +22,9 @@ from go2_deploy.policy.model_file import ModelFile, model_spec, read_model
 from go2_deploy.policy.mpc import MpcDescription, impossible_pose, mpc_spec
 from go2_deploy.robots.catalogue import ROBOTS, Robot
 
-MODEL_FILE, DESCRIPTION_FILE, TRAINING_FILE = "policy.onnx", "deploy.yaml", "training.json"
+MODEL_FILE = "policy.onnx"
+DESCRIPTION_FILE = "deploy.yaml"
+TRAINING_FILE = "training.json"
 IMPORTED = "Imported from"
 """How an imported bundle's `about` begins."""
 
@@ -183,7 +185,8 @@ def load_bundle(name_or_path: str) -> Bundle:
 
 
 def load_learned(name_or_path: str) -> Learned:
-    if not isinstance(bundle := load_bundle(name_or_path), Learned):
+    bundle = load_bundle(name_or_path)
+    if not isinstance(bundle, Learned):
         raise InputError(f"{bundle.folder}: it is an MPC, and only a learned policy will do here")
     return bundle
 

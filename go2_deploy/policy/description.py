@@ -316,7 +316,8 @@ class Description(Schema):
 
     @model_validator(mode="after")
     def _fits_the_robot(self) -> "Description":
-        robot, driven = ROBOTS[self.robot], [joint.name for joint in self.joints]
+        robot = ROBOTS[self.robot]
+        driven = [joint.name for joint in self.joints]
         names = driven + [joint.name for joint in self.held_joints]
         for name in names:
             if name not in robot.joints:

@@ -50,16 +50,21 @@ def _term(term: Term, owner: Input, externals: dict[str, int], robot: Robot) -> 
         ]
     else:
         spec.clip = [_interval(term.clip)] * term.size
-    spec.point_m, spec.period_s, spec.still_below = _core.Vec3(*term.point_m), term.period_s or 1.0, term.still_below
+    spec.point_m = _core.Vec3(*term.point_m)
+    spec.period_s = term.period_s or 1.0
+    spec.still_below = term.still_below
     spec.wake_speed = term.wake_speed or 0.0
     spec.quickening_s_per_m = term.quickening_s_per_m
     feet = [robot.legs.index(leg) for leg in term.legs] if term.term == "foot_contact" else []
-    spec.feet, spec.phases = [*feet, *range(len(feet), 4)], [*(term.phases or ()), 0, 0, 0, 0][:4]
+    spec.feet = [*feet, *range(len(feet), 4)]
+    spec.phases = [*(term.phases or ()), 0, 0, 0, 0][:4]
     if term.axes != AXES:
         spec.picked = [AXES.index(axis) for axis in term.axes]
     elif (feet or term.phases) and term.size < 4:
         spec.picked = list(range(term.size))
-    spec.sawtooth, spec.still_value, spec.restarts = term.wave == "sawtooth", term.still_value, term.restarts
+    spec.sawtooth = term.wave == "sawtooth"
+    spec.still_value = term.still_value
+    spec.restarts = term.restarts
     if term.name:
         spec.first_external = sum(list(externals.values())[: list(externals).index(term.name)])
     if term.trim:
@@ -84,7 +89,8 @@ def _joint(joint: Joint, robot: Robot) -> _core.JointSpec:
 
 def _held(description: Description, robot: Robot) -> list[_core.JointSpec]:
     """The joints that it does not drive stay as the robot starts, unless it says otherwise."""
-    driven, given = {joint.name for joint in description.joints}, {each.name: each for each in description.held_joints}
+    driven = {joint.name for joint in description.joints}
+    given = {each.name: each for each in description.held_joints}
     held = []
     for motor, (name, (kp, kd)) in enumerate(zip(robot.joints, robot.hold_gains, strict=False)):
         if name not in driven:

@@ -74,7 +74,8 @@ def read_model(path: Path, content: bytes | None = None) -> ModelFile:
     content = read_model_bytes(path) if content is None else content
     _require_whole(path, content)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
     try:
         session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class
@@ -121,7 +122,8 @@ def model_spec(model: ModelFile, description: Description, where: Path) -> _core
     _account(where, "output", used, model.outputs, "'memory' or 'ignored_outputs'")
 
     def tensor(name: str, shape: Shape, size: int, source: str) -> _core.TensorSpec:
-        if (fitted := _fitted(shape, size)) is None:
+        fitted = _fitted(shape, size)
+        if fitted is None:
             raise InputError(f"{where}: '{name}' has the shape {shape} in the model, but {source} {size} values")
         return _core.TensorSpec(name, fitted)
 

@@ -177,7 +177,8 @@ def _joint(description: MpcDescription, name: str) -> _core.JointModel:
 def impossible_pose(description: MpcDescription) -> str | None:
     """Why the robot cannot stand as it says. The schema allows such a pose, so that a recording of one opens."""
     robot = ROBOTS[description.robot]
-    if faults := out_of_range(robot, {name: _joint(description, name).stand_rad for name in robot.joints}):
+    faults = out_of_range(robot, {name: _joint(description, name).stand_rad for name in robot.joints})
+    if faults:
         return f"joints: by its stand_rad, {faults[0]}"
     reach_m = description.stepping.longest_leg_m
     if description.height_m > reach_m:
@@ -203,7 +204,8 @@ def _gaits(description: MpcDescription) -> list[_core.GaitSpec]:
 
 
 def mpc_spec(description: MpcDescription) -> _core.MpcSpec:
-    planning, stepping = description.planning, description.stepping
+    planning = description.planning
+    stepping = description.stepping
     weights = _core.TrunkState(**{name: _core.Vec3(*values) for name, values in planning.weights})
     return _core.MpcSpec(
         **description.model_dump(include={"period_s", "plan_delay_s", "height_m", "uses_map"}),

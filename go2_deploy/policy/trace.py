@@ -121,15 +121,20 @@ def _mismatch(labels: Sequence[str | None], ours: Floats, theirs: Floats) -> str
 
 def first_difference(bundle: Learned, trace: Trace) -> str | None:
     """Replays the trace through the core's observer and the model."""
-    description, joints = bundle.description, bundle.description.joints
+    description = bundle.description
+    joints = bundle.description.joints
     if sorted(trace.joint_names) != sorted(joint.name for joint in joints):
         return "the trace has other joints than the policy drives"
-    observer, model = _core.Observer(bundle.spec), _core.Model(onnxruntime_library(), bundle.spec.model)
-    labels, action, memory = _labels(description), [0.0] * len(joints), None
+    observer = _core.Observer(bundle.spec)
+    model = _core.Model(onnxruntime_library(), bundle.spec.model)
+    labels = _labels(description)
+    action = [0.0] * len(joints)
+    memory = None
     targets = np.array([joint.default_rad for joint in joints])
     for tick, step in enumerate(trace.steps):
         for each in description.inputs:
-            if (size := len(step.inputs.get(each.name, []))) != each.size:
+            size = len(step.inputs.get(each.name, []))
+            if size != each.size:
                 return f"step {tick}: the input '{each.name}' has {each.size} values here and {size} in the trace"
         theirs = np.concatenate([step.inputs[each.name] for each in description.inputs])
         ours = observer.observe(_status(trace, step, bundle.robot), tick * description.period_s, action, _core.Grid())
@@ -147,6 +152,7 @@ def first_difference(bundle: Learned, trace: Trace) -> str | None:
             recorded = np.array([step.targets[trace.joint_names.index(joint.name)] for joint in joints])
             comparisons.append(([f"the target of {joint.name}" for joint in joints], targets, recorded))
         for comparison in comparisons:
-            if difference := _mismatch(*comparison):
+            difference = _mismatch(*comparison)
+            if difference:
                 return f"step {tick}: {difference}"
     return None

@@ -27,10 +27,17 @@ class BackgroundRecording:
     def __init__(
         self, steps: Log, loop: _core.LiveLoop, domain: int, whole: Recorder | None, flight: FlightRecorder | None
     ) -> None:
-        self._log, self._loop, self._whole, self._flight = steps, loop, whole, flight
-        self._domain, self._mapper, self._simulator = domain, Mapper(domain), Simulator(domain)
-        self.complete, self._wants_scenery = True, True
-        self._done, self._thread = threading.Event(), threading.Thread(target=self._run)
+        self._log = steps
+        self._loop = loop
+        self._whole = whole
+        self._flight = flight
+        self._domain = domain
+        self._mapper = Mapper(domain)
+        self._simulator = Simulator(domain)
+        self.complete = True
+        self._wants_scenery = True
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._run)
         self._thread.start()
 
     def _keep_whole(self, whole: Recorder, batches: list[Batch]) -> None:
@@ -38,7 +45,8 @@ class BackgroundRecording:
             whole.write(batches)
             if self._wants_scenery and self._simulator.latest:
                 self._wants_scenery = False
-                if packed := scenery_socket.fetch(self._domain):
+                packed = scenery_socket.fetch(self._domain)
+                if packed:
                     whole.add_scenery(packed)
             if not self._log.steps.overflowed():
                 return
@@ -52,17 +60,21 @@ class BackgroundRecording:
         # Flight recordings are of real robots, so they have no ground truth.
         truth = None if self._flight else self._simulator.poll()
         self._mapper.poll()
-        cloud, self._mapper.cloud = self._mapper.cloud, None
-        bodies, self._simulator.bodies = self._simulator.bodies, None
+        cloud = self._mapper.cloud
+        self._mapper.cloud = None
+        bodies = self._simulator.bodies
+        self._simulator.bodies = None
         return self._log.take([truth] if truth else [], [cloud] if cloud else [], [bodies] if bodies else [])
 
     def _run(self) -> None:
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
-        started_s, last = time.monotonic(), False
+        started_s = time.monotonic()
+        last = False
         while not last:
             last = self._done.wait(_PERIOD_S)
             batches = self._take()
-            status, elapsed_s = self._loop.telemetry().status, time.monotonic() - started_s
+            status = self._loop.telemetry().status
+            elapsed_s = time.monotonic() - started_s
             if self._whole and self.complete:
                 self._keep_whole(self._whole, batches)
             if self._flight:
@@ -75,7 +87,8 @@ class BackgroundRecording:
         if self._flight:
             self._flight.close()
         if self._whole:
-            was_complete, self.complete = self.complete, False
+            was_complete = self.complete
+            self.complete = False
             with contextlib.suppress(OSError):
                 self._whole.close()
                 self.complete = was_complete

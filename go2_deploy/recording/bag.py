@@ -17,7 +17,8 @@ from go2_deploy.recording.format import HEADER_NAME
 
 MOST_MESSAGES = 600_000
 """On each topic. That is 20 minutes."""
-_STATE, _COMMAND = "unitree_go/msg/LowState", "unitree_go/msg/LowCmd"
+_STATE = "unitree_go/msg/LowState"
+_COMMAND = "unitree_go/msg/LowCmd"
 _SQLITE_MAGIC = b"SQLite format 3"
 _START_BYTES = 128
 """A recording of ours has its name twice in these."""
@@ -82,7 +83,8 @@ def _read_topics(path: Path, reader: Reader) -> tuple[_Topic, _Topic]:
         )
     beside = states[0].topic.removesuffix("lowstate") + "lowcmd"
     wanted = states + _chosen(reader.connections, _COMMAND, beside)
-    if (count := max(each.msgcount for each in wanted)) > MOST_MESSAGES:
+    count = max(each.msgcount for each in wanted)
+    if count > MOST_MESSAGES:
         raise InputError(
             f"{path}: a topic has {count:,} messages, and the limit is {MOST_MESSAGES:,}. "
             "Cut the bag with `ros2 bag convert`, or give one of its files."
@@ -130,7 +132,9 @@ class Bag:
 
     def commands(self) -> Iterator[_core.MotorCommand | None]:
         """For each row. None before the first."""
-        command, taken, refused = None, 0, 0
+        command = None
+        taken = 0
+        refused = 0
         for sent in self._commands_by_row.tolist():
             for index in range(taken, sent):
                 sound = self._decoded(self._commands, index, _core.read_low_command)
@@ -154,7 +158,8 @@ class Bag:
 
     def steps(self, times_s: Floats) -> Iterator[tuple[float, _core.RobotState | None, _core.MotorCommand | None]]:
         """A control step for each LowState at these times, and one without for every 2 ms of a gap."""
-        last_s, last_command = 0.0, None
+        last_s = 0.0
+        last_command = None
         for row, (command, time_s) in enumerate(zip(self.commands(), times_s.tolist(), strict=True)):
             for missed in range(1, round(min(time_s - last_s, _LONGEST_FILLED_S) / _core.STEP_S)):
                 yield last_s + missed * _core.STEP_S, None, last_command

@@ -55,7 +55,8 @@ class Reader:
     """Raises `ValueError` past the message's end."""
 
     def __init__(self, message: bytes) -> None:
-        self._bytes, self._at = memoryview(message)[len(_ENCAPSULATION) :], 0
+        self._bytes = memoryview(message)[len(_ENCAPSULATION) :]
+        self._at = 0
 
     def take(self, code: str, count: int) -> NDArray[Any]:
         self._at += -self._at % struct.calcsize(code)

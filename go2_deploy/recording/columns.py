@@ -17,7 +17,8 @@ def observed(policy: AnyDescription) -> list[tuple[str, str]]:
     for term, age in (piece for each in policy.inputs for piece in each.pieces()):
         by_joint = term.term in ("joint_pos", "joint_vel", "last_action")
         parts: Sequence[object] = [joint.name for joint in policy.joints] if by_joint else range(term.size)
-        signal, when = "observation_map" if term.layout else "observation", f"@-{age}" * (age > 0)
+        signal = "observation_map" if term.layout else "observation"
+        when = f"@-{age}" * (age > 0)
         found += [(signal, f"{term.name or term.term}.{part}{when}") for part in parts]
     return found
 

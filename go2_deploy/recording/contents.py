@@ -52,7 +52,8 @@ def _pose(reader: Reader) -> _core.Pose:
 
 
 def _transform(data: bytes) -> _core.Pose:
-    (reader := Reader(data)).take("I", 1)
+    reader = Reader(data)
+    reader.take("I", 1)
     _header(reader).text()
     return _pose(reader)
 
@@ -74,8 +75,10 @@ def _status(data: bytes, later_words: tuple[str, ...] = (*LATER_STATUS_WORDS, "p
 
 
 def _truth(data: bytes) -> _core.Truth:
-    (reader := _header(Reader(data))).text()
-    base, twist = _pose(reader), reader.take("d", 36 + 6)[36:].tolist()
+    reader = _header(Reader(data))
+    reader.text()
+    base = _pose(reader)
+    twist = reader.take("d", 36 + 6)[36:].tolist()
     return _core.Truth(base=base, velocity=base.orientation.rotate(_core.Vec3(*twist[:3])), gyro=_core.Vec3(*twist[3:]))
 
 
@@ -90,7 +93,8 @@ def _points(data: bytes) -> Floats:
 
 def _floats(data: bytes) -> tuple[str, Floats]:
     """With their label."""
-    (reader := Reader(data)).take("I", 1)
+    reader = Reader(data)
+    reader.take("I", 1)
     label = reader.text()
     reader.take("I", 3)
     return label, reader.sequence("f")
@@ -117,11 +121,13 @@ class Contents:
         """`leave_out` names topics that need not be kept in memory."""
         self.topics: dict[str, Series[Any]] = {topic: Series() for topic in _DECODERS}
         self.grids: Series[np.void] = Series()
-        self._first_s, self._leave_out = math.nan, leave_out
+        self._first_s = math.nan
+        self._leave_out = leave_out
         self._times_s: list[float] = []
         self._words: list[tuple[str, str, str]] = []
         self._state_times_s: list[float] = []
-        self._motors, self._states = bytearray(), bytearray()
+        self._motors = bytearray()
+        self._states = bytearray()
         self.from_bag = is_bag(path)
         """Then only the sensors, the odometry and any commands say something of the robot."""
         source: AbstractContextManager[Recording | ShadowedBag]
@@ -133,18 +139,20 @@ class Contents:
         if not self._state_times_s:
             raise InputError(f"{path}: the recording ends before the robot is heard")
         self.settings = recording.settings
-        self.policy, self.robot = recording.lineup.walk.description, recording.lineup.robot
+        self.policy = recording.lineup.walk.description
+        self.robot = recording.lineup.robot
         self.policies = {each.name: each.walk.description for each in recording.lineup.policies()}
         """All that the controller could switch between. `policy` is the first."""
-        self.scenery, self.complete, types = recording.scenery, recording.complete, recording.decoder.types
-        self.time_s, self.state_times_s = np.array(self._times_s), np.array(self._state_times_s)
+        self.scenery = recording.scenery
+        self.complete = recording.complete
+        types = recording.decoder.types
+        self.time_s = np.array(self._times_s)
+        self.state_times_s = np.array(self._state_times_s)
         self.words: dict[str, NDArray[np.str_]] = dict(
             zip(("mode", "trip", "ownership"), map(np.array, zip(*self._words, strict=True)), strict=True)
         )
-        self.motors, self.states = (
-            np.frombuffer(self._motors, types["motors"]),
-            np.frombuffer(self._states, types["state"]),
-        )
+        self.motors = np.frombuffer(self._motors, types["motors"])
+        self.states = np.frombuffer(self._states, types["state"])
 
     def _add(self, batch: Batch, steps: list[Step]) -> None:
         if not steps:

@@ -25,7 +25,8 @@ def _write_npz(run: Signals, chosen: list[str], path: Path) -> None:
 
 
 def _headings(run: Signals, name: str) -> list[str]:
-    labels, units = [f"{name}.{column}" for column in run.columns(name)] or [name], run.unit(name).split(", ")
+    labels = [f"{name}.{column}" for column in run.columns(name)] or [name]
+    units = run.unit(name).split(", ")
     units *= len(labels) // len(units)
     return [label + f" [{unit}]" * bool(unit) for label, unit in zip(labels, units, strict=True)]
 

@@ -48,10 +48,14 @@ class FlightRecorder:
     """It never raises. After a disk error it tries again from the next snapshot."""
 
     def __init__(self, lineup: Lineup, settings: Settings) -> None:
-        self._lineup, self._settings, self._folder = lineup, settings, flight_folder(settings)
+        self._lineup = lineup
+        self._settings = settings
+        self._folder = flight_folder(settings)
         self._rolling: list[_Reel] = []
         self._kept: list[_Reel] = []
-        self._event, self._failing, self._count = "", False, 0
+        self._event = ""
+        self._failing = False
+        self._count = 0
         keep_abandoned(self._folder)
 
     def _prune(self) -> None:
@@ -112,4 +116,5 @@ class FlightRecorder:
             self._close(reel)
         for index, reel in enumerate(self._rolling):
             self._close(reel, keep=index == 0)
-        self._kept, self._rolling = [], []
+        self._kept = []
+        self._rolling = []

@@ -9,9 +9,13 @@ from go2_deploy.policy.bundle import Bundle
 
 HEADER_NAME = "go2_deploy"
 SCENERY_NAME = "scenery.npz"
-STEPS_TOPIC, STATUS_TOPIC, POSE_TOPIC = "/go2/steps", "/go2/status", "/tf"
-OBSERVATION_TOPIC, ACTION_TOPIC = "/go2/observation", "/go2/action"
-TRUTH_TOPIC, CLOUD_TOPIC = "/ground_truth/odom", "/lidar/points"
+STEPS_TOPIC = "/go2/steps"
+STATUS_TOPIC = "/go2/status"
+POSE_TOPIC = "/tf"
+OBSERVATION_TOPIC = "/go2/observation"
+ACTION_TOPIC = "/go2/action"
+TRUTH_TOPIC = "/ground_truth/odom"
+CLOUD_TOPIC = "/lidar/points"
 BODIES_TOPIC = "/ground_truth/bodies"
 
 

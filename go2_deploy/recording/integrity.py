@@ -16,7 +16,8 @@ from go2_deploy.errors import InputError
 from go2_deploy.policy.model_file import MAX_MODEL_BYTES
 from go2_deploy.recording.files import MAGIC, was_closed
 
-_RECORD_HEAD_BYTES, _CRC_BYTES = 9, 4
+_RECORD_HEAD_BYTES = 9
+_CRC_BYTES = 4
 _RAN_OUT = (EndOfFile, struct.error, UnicodeDecodeError)
 
 
@@ -47,7 +48,8 @@ def _require_crc(what: str, covered_and_crc: bytes) -> None:
 
 def _check(file: BinaryIO) -> None:
     """The library checks the chunks, and here is the rest."""
-    start, messages = 0, 0
+    start = 0
+    messages = 0
     for record in read_records(file):
         if isinstance(record, records.Message):
             # Format 1 left each number at zero.

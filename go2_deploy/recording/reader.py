@@ -35,7 +35,8 @@ class Batch:
 class Recording:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         integrity.require_sound(path, file)
-        self.path, self.complete = path, was_closed(file)
+        self.path = path
+        self.complete = was_closed(file)
         self.scenery: bytes | None = None
         """Set as the batches are read."""
         self._records = integrity.read_records(file)
@@ -46,7 +47,8 @@ class Recording:
             text = first.metadata["json"]
             if first.metadata.get("crc32") not in (None, str(zlib.crc32(text.encode()))):
                 raise ValueError
-            self.header: dict[str, Any] = RECORDING.upgraded(stored := json.loads(text), path)
+            stored = json.loads(text)
+            self.header: dict[str, Any] = RECORDING.upgraded(stored, path)
             self.format = int(stored.get("format", 1))
             """As it was stored."""
             self.decoder = StepDecoder(self.header["layout"])
@@ -65,7 +67,8 @@ class Recording:
         return Lineup(members[0], **{seat: members[place] for seat, place in seats.items()})
 
     def _next_attachment(self) -> bytes:
-        if not isinstance(record := next(self._records, None), records.Attachment):
+        record = next(self._records, None)
+        if not isinstance(record, records.Attachment):
             raise InputError(f"{self.path}: the recording ends before its first step")
         return record.data
 
@@ -87,7 +90,8 @@ class Recording:
             elif isinstance(record, records.Attachment) and record.name == SCENERY_NAME:
                 self.scenery = record.data
             elif isinstance(record, records.Message):
-                if (topic := topics.get(record.channel_id, "")) == STEPS_TOPIC:
+                topic = topics.get(record.channel_id, "")
+                if topic == STEPS_TOPIC:
                     yield Batch(cdr.Reader(record.data).sequence("B").tobytes(), record.log_time, others)
                     others = []
                 else:

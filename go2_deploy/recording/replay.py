@@ -20,7 +20,8 @@ from go2_deploy.robots.catalogue import Robot
 def _describe(difference: _core.Difference, robot: Robot) -> dict[str, Any]:
     where = {"step": difference.step, "time_s": difference.time_s}
     for what in ("trip", "mode"):
-        recorded, replayed = getattr(difference, f"stored_{what}"), getattr(difference, what)
+        recorded = getattr(difference, f"stored_{what}")
+        replayed = getattr(difference, what)
         if recorded != replayed:
             return where | {"what": what, "recorded": recorded.name, "replayed": replayed.name}
     values = (
@@ -51,7 +52,8 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
             where = {"step": core.steps(), "time_s": core.steps() * _core.STEP_S}
             return where | {"what": "the controller's state", "recorded": "of one kind", "replayed": "of another"}
         try:
-            if difference := core.feed(batch.steps):
+            difference = core.feed(batch.steps)
+            if difference:
                 return _describe(difference, recording.lineup.robot)
         except ValueError as error:
             raise InputError(f"{recording.path}: after {core.steps()} steps, {error}") from None
@@ -63,7 +65,8 @@ def _first_difference(recording: Recording, core: _core.Replay, ours: dict[str, 
 def replay(path: Path, policy: str | None = None, tolerance: float = 0.0) -> dict[str, Any]:
     """With the recording's own policy and settings, unless `policy` names another to take the first one's place."""
     with opened(path) as recording:
-        settings, header = recording.settings, recording.header
+        settings = recording.settings
+        header = recording.header
         lineup = recording.lineup
         if policy:
             lineup = replace(lineup_for(load_bundle(policy), settings), alternatives=lineup.alternatives)

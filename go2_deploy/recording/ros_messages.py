@@ -13,10 +13,13 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.recording.cdr import Writer
 from go2_deploy.robots.catalogue import Robot, robot_of
 
-IMU_FRAME, LIDAR_FRAME = "imu", "utlidar_lidar"
+IMU_FRAME = "imu"
+LIDAR_FRAME = "utlidar_lidar"
 
 # Variances of what the IMU gives, and the filter takes as it comes.
-_TILT, _GYRO, _ACCELEROMETER = 0.01**2, 0.01**2, 0.3**2
+_TILT = 0.01**2
+_GYRO = 0.01**2
+_ACCELEROMETER = 0.3**2
 _FIELD_TYPES = {"<u2": 4, "<f4": 7}
 """As `sensor_msgs/PointField` numbers them."""
 _XYZ = np.dtype([(axis, "<f4") for axis in "xyz"])
@@ -75,7 +78,9 @@ def _diagonal(x: float, y: float, z: float) -> tuple[float, ...]:
 
 def _joined(linear: Sequence[float], angular: Sequence[float]) -> tuple[float, ...]:
     """Two 3 x 3 covariances as one of 6 x 6."""
-    a, b, gap = linear, angular, (0, 0, 0)
+    a = linear
+    b = angular
+    gap = (0, 0, 0)
     return *a[:3], *gap, *a[3:6], *gap, *a[6:], *gap, *gap, *b[:3], *gap, *b[3:6], *gap, *b[6:]
 
 
@@ -105,13 +110,15 @@ def odometry(header: Header, child: str, status: _core.Status) -> bytes:
 
 
 def true_odometry(header: Header, child: str, truth: _core.Truth) -> bytes:
-    base, exact = truth.base, [0] * 36
+    base = truth.base
+    exact = [0] * 36
     twist = *xyz(base.orientation.unrotate(truth.velocity)), *xyz(truth.gyro)
     return _stamped(header).text(child).put("d", *_pose(base), *exact, *twist, *exact).done()
 
 
 def joint_state(header: Header, status: _core.Status) -> bytes:
-    robot, state = robot_of(status.robot), status.state
+    robot = robot_of(status.robot)
+    state = status.state
     writer = _stamped(header).put("I", len(robot.joints)).text(*robot.joints)
     for values in (state.q, state.dq, state.torque):
         writer.sequence("d", robot.each(values))
@@ -119,7 +126,8 @@ def joint_state(header: Header, status: _core.Status) -> bytes:
 
 
 def imu(header: Header, status: _core.Status) -> bytes:
-    state, estimate = status.state, status.odometry
+    state = status.state
+    estimate = status.odometry
     values = (
         *(*_xyzw(estimate.pose.orientation), *_diagonal(_TILT, _TILT, estimate.heading_variance)),
         *(*xyz(state.gyro), *_diagonal(_GYRO, _GYRO, _GYRO)),
@@ -133,7 +141,8 @@ def twist_stamped(header: Header, twist: _core.Twist) -> bytes:
 
 
 def battery_state(header: Header, health: _core.Health) -> bytes:
-    present, unknown = health.battery_v > 0, math.nan
+    present = health.battery_v > 0
+    unknown = math.nan
     volts, amps, share = (
         (health.battery_v, health.battery_a, health.battery_percent / 100) if present else [unknown] * 3
     )

@@ -100,7 +100,9 @@ def _idl(kind: str) -> str:
 
 def schema(kind: str) -> tuple[str, str, bytes]:
     """Its name, encoding and text, as MCAP stores them."""
-    name, (_, *parts) = kind.replace("/", "/msg/"), (kinds := _with_parts(kind))
+    name = kind.replace("/", "/msg/")
+    kinds = _with_parts(kind)
+    (_, *parts) = kinds
     if kind == "go2_deploy/Body":  # its fields' names have capitals, which only IDL allows
         return name, "ros2idl", "".join(map(_idl, kinds)).encode()
     lines = [*_FIELDS[kind], *(line for part in parts for line in (_RULE, f"MSG: {part}", *_FIELDS[part]))]

@@ -35,7 +35,9 @@ def bystander() -> Lineup:
 class ShadowedBag:
     """It reads as `Recording` does, on the robot's own clock."""
 
-    format, complete, scenery = RECORDING.version, True, None
+    format = RECORDING.version
+    complete = True
+    scenery = None
 
     def __init__(self, path: Path) -> None:
         self.bag = Bag(path)

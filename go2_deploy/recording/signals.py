@@ -22,7 +22,10 @@ from go2_deploy.recording.ros_messages import xyz
 from go2_deploy.robots.go2.joints import JOINTS, LEGS
 
 Array = NDArray[Any]
-_XYZ, _WXYZ, _COMMAND, _ONE = tuple("xyz"), tuple("wxyz"), ("vx", "vy", "wz"), ()
+_XYZ = tuple("xyz")
+_WXYZ = tuple("wxyz")
+_COMMAND = ("vx", "vy", "wz")
+_ONE = ()
 
 SIGNALS: dict[str, tuple[str, tuple[str, ...]]] = {
     "time_s": ("s", _ONE),
@@ -94,7 +97,9 @@ _Found = Iterator[tuple[str, _Samples]]
 
 
 def _of_steps(contents: Contents) -> _Found:
-    steps_s, states_s, states = contents.time_s, contents.state_times_s, contents.states
+    steps_s = contents.time_s
+    states_s = contents.state_times_s
+    states = contents.states
     joints = contents.robot.joints
     yield from ((name, _Samples(steps_s, values)) for name, values in {"time_s": steps_s, **contents.words}.items())
     yield from ((name, _Samples(steps_s, contents.motors[field], joints)) for name, field in _OF_MOTORS.items())
@@ -167,7 +172,8 @@ def _of_policy(contents: Contents, chosen: str) -> _Found:
     seen = _labelled(contents.topics[names.OBSERVATION_TOPIC], names.job_label("observation", place))
     done = _labelled(contents.topics[names.ACTION_TOPIC], names.job_label("action", place))
     if seen.values:
-        values, (signals, columns) = np.stack(seen.values), np.array(job_columns.observed(policy)).T
+        values = np.stack(seen.values)
+        (signals, columns) = np.array(job_columns.observed(policy)).T
         # A Python function is given its sensors directly, and its observation is only a placeholder.
         unused = {"observation"} if FUNCTION_INPUT in policy.externals() else set()
         for name in set(signals.tolist()) - unused:
@@ -203,14 +209,16 @@ class Signals(Mapping[str, Array]):
             raise InputError(f"{path}: a rosbag holds no policy")
         if chosen not in contents.policies:
             raise InputError(f"{path}: it holds no policy '{chosen}'. It has: {', '.join(contents.policies)}.")
-        self.path, self._format = path, contents.format
+        self.path = path
+        self._format = contents.format
         self.complete: bool = contents.complete
         """False if the file was cut short, as by a crash."""
         self._samples = dict((*_of_steps(contents), *_of_topics(contents), *_of_policy(contents, chosen)))
         self._left_out = _not_in_a_bag(contents) if contents.from_bag else {}
         self._samples = {name: each for name, each in self._samples.items() if name not in self._left_out}
         heard = contents.time_s >= contents.state_times_s[0]
-        self._time_s, self._walking = contents.time_s[heard], contents.words["mode"][heard] == "walking"
+        self._time_s = contents.time_s[heard]
+        self._walking = contents.words["mode"][heard] == "walking"
         self._held: dict[str, Array] = {}
         self._turn_began_s = np.full(len(self._time_s), -np.inf)
         if len(contents.policies) > 1:
@@ -249,7 +257,8 @@ class Signals(Mapping[str, Array]):
         if name not in self._held:
             samples = self._find(name)
             rows = np.searchsorted(samples.times_s, self._time_s + SLACK_S) - 1
-            values, unknown = samples.values[rows], (rows < 0) | (~self._walking & (name in _OF_POLICY))
+            values = samples.values[rows]
+            unknown = (rows < 0) | (~self._walking & (name in _OF_POLICY))
             if name in _OF_POLICY:
                 unknown |= samples.times_s[rows] < self._turn_began_s
             if unknown.any():

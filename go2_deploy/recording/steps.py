@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-_HAS_STATE, _HAS_POSTURE = 1, 2
+_HAS_STATE = 1
+_HAS_POSTURE = 2
 _HAS_POLICY = 4
 
 
@@ -66,7 +67,8 @@ class StepDecoder:
             while at < len(data):
                 skip(number("<I"))  # a snapshot
                 time_s = number("<d")
-                if (parts := number("B")) & _HAS_POSTURE:
+                parts = number("B")
+                if parts & _HAS_POSTURE:
                     record("posture")
                 if parts & _HAS_POLICY:
                     skip(1)
@@ -75,7 +77,8 @@ class StepDecoder:
                 number("<Q")  # the result of an inference
                 skip(number("B") * self.types["velocity"].itemsize)
                 skip(number("B"))  # requests
-                ownership, motors = self._enums["Ownership"][number("B")], record("motors")
+                ownership = self._enums["Ownership"][number("B")]
+                motors = record("motors")
                 mode, trip = (self._enums[name][number("B")] for name in ("Mode", "Trip"))
                 yield Step(time_s, state, grid, ownership, motors, mode, trip)
         except (struct.error, LookupError):

@@ -42,7 +42,10 @@ LATCHED = ("/tf_static", "/robot_description")
 
 _LOG_BYTES = 24 * 2**20
 """About 15 s of steps, for when the disk stalls."""
-_WORLD, _ODOM, _BASE, _FOOTPRINT = "map", "odom", "base_link", "base_footprint"
+_WORLD = "map"
+_ODOM = "odom"
+_BASE = "base_link"
+_FOOTPRINT = "base_footprint"
 _TRUTH_LASTS_S = 0.1
 _BATTERY_PERIOD_S = 0.5
 _POINTS_PER_M = 1024
@@ -71,7 +74,8 @@ def constants(time_ns: int, robot: Robot) -> list[Message]:
 
 
 def _status(status: _core.Status, policy: str) -> bytes:
-    command, odometry = status.command, status.odometry
+    command = status.command
+    odometry = status.odometry
     words = status.mode, status.trip, status.map, status.heat, status.battery, command.limit, odometry.footing
     writer = Writer().text(*(word.name for word in words)).put("?", *(getattr(status, name) for name in STATUS_FLAGS))
     twists = (value for twist in (command.requested, command.twist) for value in (twist.vx, twist.vy, twist.wz))
@@ -98,7 +102,8 @@ class Log:
         self._links = frames.Links(lineup.robot)
         self._truths: list[_core.Truth] = []
         self._epoch_ns: int | None = None
-        self._asked_ns, self._battery_s = 0, -math.inf
+        self._asked_ns = 0
+        self._battery_s = -math.inf
 
     def _unix_ns(self, core_s: float) -> int:
         if self._epoch_ns is None:
@@ -118,9 +123,11 @@ class Log:
             yield Header(time_ns, _WORLD), _ODOM, frames.odom_in_map(truth, status)
 
     def _of_status(self, time_s: float, status: _core.Status) -> Iterator[Message]:
-        time_ns, state = self._unix_ns(time_s), status.state
+        time_ns = self._unix_ns(time_s)
+        state = status.state
         yield Message(names.STATUS_TOPIC, time_ns, _status(status, self._names[status.policy]))
-        base, odom = Header(time_ns, _BASE), Header(time_ns, _ODOM)
+        base = Header(time_ns, _BASE)
+        odom = Header(time_ns, _ODOM)
         yield Message(names.POSE_TOPIC, time_ns, ros.edges(*self._edges(time_ns, status)))
         if not status.has_state:
             return
@@ -136,16 +143,19 @@ class Log:
 
     def _of_note(self, note: "_core.Note") -> Iterator[Message]:
         """An action has the time of the observation that it answers. The policy's memory is left out of both."""
-        if len(action := note.action()):
+        action = note.action()
+        if len(action):
             label = names.job_label("action", note.answering_policy)
             acted = action[: self._actions[note.answering_policy]]
             yield Message(names.ACTION_TOPIC, self._asked_ns, ros.float_array(label, acted))
-        if len(observation := note.observation()):
+        observation = note.observation()
+        if len(observation):
             self._asked_ns = self._unix_ns(note.time_s)
             label = names.job_label("observation", note.policy)
             observed = observation[: self._observed[note.policy]]
             yield Message(names.OBSERVATION_TOPIC, self._asked_ns, ros.float_array(label, observed))
-        if status := note.status:
+        status = note.status
+        if status:
             yield from self._of_status(note.time_s, status)
 
     def _of_world(

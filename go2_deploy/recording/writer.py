@@ -65,7 +65,9 @@ class Recorder:
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
         fcntl.flock(self._file, fcntl.LOCK_EX)
-        self.path, self._messages, self._robot = path, 0, lineup.robot
+        self.path = path
+        self._messages = 0
+        self._robot = lineup.robot
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
         self._mcap = Writer(self._file, chunk_size=_CHUNK_BYTES, enable_data_crcs=True)
@@ -85,12 +87,14 @@ class Recorder:
                 self._attach(f"{index}/{MODEL_FILE}", each.model.content)
 
     def _attach(self, name: str, content: bytes) -> None:
-        self._mcap.add_attachment(now_ns := time.time_ns(), now_ns, name, "application/octet-stream", content)
+        now_ns = time.time_ns()
+        self._mcap.add_attachment(now_ns, now_ns, name, "application/octet-stream", content)
 
     def _channel(self, topic: str) -> int:
         """Made at its first message, so that a recording lists no empty topic."""
         if topic not in self._channels:
-            if (kind := topics.TYPES[topic]) not in self._schemas:
+            kind = topics.TYPES[topic]
+            if kind not in self._schemas:
                 self._schemas[kind] = self._mcap.register_schema(*schema(kind))
             offered = {"offered_qos_profiles": _offered_qos(latched=topic in topics.LATCHED)}
             self._channels[topic] = self._mcap.register_channel(topic, "cdr", self._schemas[kind], offered)

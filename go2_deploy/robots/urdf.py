@@ -18,13 +18,15 @@ def _text(values: Iterable[float]) -> str:
 
 
 def _rpy(quaternion: Iterable[float]) -> str:
-    mujoco.mju_quat2Mat(turn := np.zeros(9), np.array(quaternion))
+    turn = np.zeros(9)
+    mujoco.mju_quat2Mat(turn, np.array(quaternion))
     pitch = -np.arcsin(np.clip(turn[6], -1, 1))
     return _text([np.arctan2(turn[7], turn[8]), pitch, np.arctan2(turn[3], turn[0])])
 
 
 def _add_visual(link: ElementTree.Element, model: mujoco.MjModel, geom: int) -> None:
-    visual, size = SubElement(link, "visual"), model.geom_size[geom]
+    visual = SubElement(link, "visual")
+    size = model.geom_size[geom]
     SubElement(visual, "origin", xyz=_text(model.geom_pos[geom]), rpy=_rpy(model.geom_quat[geom]))
     shape, attributes = {
         Geom.mjGEOM_BOX: ("box", {"size": _text(2 * size)}),
@@ -37,7 +39,8 @@ def _add_visual(link: ElementTree.Element, model: mujoco.MjModel, geom: int) -> 
 
 
 def urdf(kind: Robot) -> str:
-    model, robot = built_in_spec(kind).compile(), ElementTree.Element("robot", name=kind.name)
+    model = built_in_spec(kind).compile()
+    robot = ElementTree.Element("robot", name=kind.name)
     robot.append(ElementTree.Comment(f" Made by `python -m go2_deploy.robots.urdf {kind.name}`. Do not edit. "))
     for name, colour in (("shell", "0.7 0.72 0.76 1"), ("foot", "0.1 0.1 0.1 1")):
         SubElement(SubElement(robot, "material", name=name), "color", rgba=colour)
@@ -46,7 +49,8 @@ def urdf(kind: Robot) -> str:
         for geom in np.flatnonzero(model.geom_bodyid == body):
             _add_visual(link, model, int(geom))
     for name, torque_nm, speed in zip(kind.joints, kind.spec.rated_torque_nm, kind.spec.no_load_speed, strict=True):
-        hinge, joint = model.joint(name), SubElement(robot, "joint", name=name, type="revolute")
+        hinge = model.joint(name)
+        joint = SubElement(robot, "joint", name=name, type="revolute")
         child = model.body(hinge.bodyid[0])
         SubElement(joint, "parent", link=model.body(child.parentid[0]).name)
         SubElement(joint, "child", link=child.name)

@@ -39,7 +39,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("bridge")
 
-_REPEAT_S, _SLOW_S = 0.05, 0.5
+_REPEAT_S = 0.05
+_SLOW_S = 0.5
 _GIL_TURN_S = 2e-4
 """How long a command may wait for the publishing thread."""
 _REST_S = 5e-4
@@ -125,7 +126,8 @@ class _Outputs:
         process.try_realtime(priority)  # put aside while it holds the GIL, it would keep a command waiting
         repeat_s = slow_s = 0.0
         while not done.is_set():
-            if telemetry := controller.poll(_REPEAT_S):
+            telemetry = controller.poll(_REPEAT_S)
+            if telemetry:
                 process.announce(process.Phase.ready)
                 self._publish(telemetry)
                 choice.follow(telemetry)
@@ -141,11 +143,15 @@ class _Outputs:
 
 
 def run(settings: Settings, options: BridgeOptions) -> dict[str, Any]:
-    stop, done, domain = process.StopSignals(), threading.Event(), options.domain
+    stop = process.StopSignals()
+    done = threading.Event()
+    domain = options.domain
     sys.setswitchinterval(_GIL_TURN_S)
     with running_node("go2_bridge", options.namespace, options.ros_args) as node:
         choice = PolicyChoice(node, domain)
-        parameters, controller, stamps = Parameters(node, settings.controller), Controller(domain), Stamps(node)
+        parameters = Parameters(node, settings.controller)
+        controller = Controller(domain)
+        stamps = Stamps(node)
         inputs = _Inputs(node, Commands(node, parameters, controller, options.ranges), controller)
         outputs = _Outputs(node, parameters, inputs, stamps, options, settings.sim.payload)
         command_threads = process.threads()

@@ -26,20 +26,26 @@ MOUNTS = {"front_camera": _core.Pose(_POSITION_M), FRAME: _core.Pose(_POSITION_M
 
 
 def _image(header: Header, encoding: str, pixels: NDArray[Any]) -> Image:
-    (height, width, *_), data = pixels.shape, array.array("B", pixels.tobytes())
+    (height, width, *_) = pixels.shape
+    data = array.array("B", pixels.tobytes())
     return Image(header=header, height=height, width=width, encoding=encoding, step=len(data) // height, data=data)
 
 
 class Camera:
     def __init__(self, node: Node, parameters: Parameters, stamps: Stamps, domain: int) -> None:
-        self._parameters, self._stamps, self._domain = parameters, stamps, domain
-        self._width, self._height = parameters["camera_width"], parameters["camera_height"]
+        self._parameters = parameters
+        self._stamps = stamps
+        self._domain = domain
+        self._width = parameters["camera_width"]
+        self._height = parameters["camera_height"]
         self._focal_px = self._width / 2 / math.tan(math.radians(parameters["camera_fov"]) / 2)
         self._colour, self._depth = (Topic(node, Image, f"{name}/image_raw") for name in ("camera", "camera/depth"))
         self._infos = [Topic(node, CameraInfo, f"{name}/camera_info") for name in ("camera", "camera/depth")]
 
     def _info(self, header: Header) -> CameraInfo:
-        f, x, y = self._focal_px, (self._width - 1) / 2, (self._height - 1) / 2
+        f = self._focal_px
+        x = (self._width - 1) / 2
+        y = (self._height - 1) / 2
         return CameraInfo(
             header=header,
             height=self._height,
@@ -52,7 +58,8 @@ class Camera:
         )
 
     def _publish(self, lens: "FrontCamera", truth: _core.Truth) -> None:
-        header, base = as_message(self._stamps.header(FRAME, truth.time_s)), truth.base
+        header = as_message(self._stamps.header(FRAME, truth.time_s))
+        base = truth.base
         optical = _core.Pose(base.apply(_POSITION_M), base.orientation * MOUNTS[FRAME].orientation)
         self._colour.offer(lambda: _image(header, "rgb8", lens.colour(optical)))
         self._depth.offer(lambda: _image(header, "32FC1", lens.depth_m(optical)))
@@ -66,7 +73,8 @@ class Camera:
         while not (scenery := scenery_socket.fetch(self._domain)):
             if done.wait(WAKE_S):
                 return
-        simulator, shot_s = Simulator(self._domain), -math.inf
+        simulator = Simulator(self._domain)
+        shot_s = -math.inf
         with FrontCamera(scenery, self._width, self._height, self._focal_px) as lens:
             while not done.is_set():
                 if not any(topic.wanted for topic in (self._colour, self._depth, *self._infos)):

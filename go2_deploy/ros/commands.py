@@ -20,7 +20,9 @@ log = logging.getLogger("bridge")
 
 _TOPICS = {"cmd_vel": _core.Source.navigation, "cmd_vel_teleop": _core.Source.teleop}
 _AXES = ("vx", "vy", "wz")
-_SLOW_GAP_S, _PAUSE_S, _SLOW_IN_A_ROW = 0.115, 3.0, 3
+_SLOW_GAP_S = 0.115
+_PAUSE_S = 3.0
+_SLOW_IN_A_ROW = 3
 _NO_YAW_RAD = 0.01
 _LONGEST_LIFE_S = 2.01
 """Just over the longest timeout that the settings allow."""
@@ -44,10 +46,14 @@ class Commands:
         self, node: Node, parameters: Parameters, controller: Controller, ranges: _core.CommandRanges | None
     ) -> None:
         """Without `ranges`, it clamps to those of the policy that the controller says it runs."""
-        self._node, self._parameters, self._controller, self._ranges = node, parameters, controller, ranges
+        self._node = node
+        self._parameters = parameters
+        self._controller = controller
+        self._ranges = ranges
         self._type = TwistStamped if parameters["enable_stamped_cmd_vel"] else Twist
         self._inputs = {source: _Input(node.resolve_topic_name(topic), source) for topic, source in _TOPICS.items()}
-        self._swing_height_m, self._told = 0.0, set[str]()
+        self._swing_height_m = 0.0
+        self._told = set[str]()
         self._sending = threading.Lock()  # a repeat must not overtake a newer command
         self.counts = {"received": 0, "clamped": 0, "not_finite": 0, "timeouts": 0}
         self._posture: _core.Posture | None = None
@@ -89,16 +95,21 @@ class Commands:
     def _on_velocity(self, channel: _Input, message: Twist | TwistStamped) -> None:
         self.counts["received"] += 1
         body = getattr(message, "twist", message)
-        linear, angular, telemetry = body.linear, body.angular, self._controller.latest
+        linear = body.linear
+        angular = body.angular
+        telemetry = self._controller.latest
         if not all(map(math.isfinite, (linear.x, linear.y, linear.z, angular.x, angular.y, angular.z))):
             self.counts["not_finite"] += 1
             self._warn_once("Dropping commands that are not finite. They do not feed the watchdog.")
             return
-        if (ranges := self._ranges or (telemetry.ranges if telemetry else None)) is None:
+        ranges = self._ranges or (telemetry.ranges if telemetry else None)
+        if ranges is None:
             return
-        asked, now_s = _core.Twist(linear.x, linear.y, angular.z), self._controller.now_s
+        asked = _core.Twist(linear.x, linear.y, angular.z)
+        now_s = self._controller.now_s
         with self._sending:
-            channel.twist, channel.expires_s = self._clamp(asked, ranges), now_s + self._parameters["velocity_timeout"]
+            channel.twist = self._clamp(asked, ranges)
+            channel.expires_s = now_s + self._parameters["velocity_timeout"]
             self._send(channel, channel.expires_s - now_s)
         channel.clamped = channel.twist is not asked
         channel.slow_gaps = channel.slow_gaps + 1 if _SLOW_GAP_S < now_s - channel.heard_s < _PAUSE_S else 0
@@ -109,7 +120,8 @@ class Commands:
             self._swing_height_m = message.data
 
     def _on_posture(self, message: Pose) -> None:
-        place, turn = message.position, message.orientation
+        place = message.position
+        turn = message.orientation
         length = math.hypot(turn.w, turn.x, turn.y, turn.z)
         if not (0 < length < math.inf and math.isfinite(place.z)):
             self._warn_once("Dropping postures that are not finite, or whose quaternion is zero.")
@@ -119,7 +131,8 @@ class Commands:
         asked = (place.z, math.atan2(up.y, up.z), math.atan2(-up.x, math.hypot(up.y, up.z)))
         if place.x or place.y or abs(orientation.yaw()) > _NO_YAW_RAD:
             self._warn_once("cmd_posture takes a height, a roll and a pitch. Its x, y and yaw have no effect.")
-        if telemetry := self._controller.latest:
+        telemetry = self._controller.latest
+        if telemetry:
             ranges = [getattr(telemetry.postures, name) for name in _core.Posture.__match_args__]
             if all(each.low == each.high for each in ranges):
                 self._warn_once("This policy takes no posture, so cmd_posture has no effect. --policy mpc takes one.")

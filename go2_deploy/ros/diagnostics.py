@@ -8,7 +8,10 @@ from go2_deploy.base.client import policy_names, present_policy
 from go2_deploy.robots.catalogue import robot_of
 from go2_deploy.runtime.control.explain import concerns, situation
 
-OK, WARN, ERROR, STALE = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR, DiagnosticStatus.STALE
+OK = DiagnosticStatus.OK
+WARN = DiagnosticStatus.WARN
+ERROR = DiagnosticStatus.ERROR
+STALE = DiagnosticStatus.STALE
 
 
 def _entry(name: str, level: bytes, message: str, **values: object) -> DiagnosticStatus:
@@ -20,7 +23,8 @@ def _entry(name: str, level: bytes, message: str, **values: object) -> Diagnosti
 
 
 def _of_controller(telemetry: Telemetry) -> list[DiagnosticStatus]:
-    status, loop = telemetry.status, telemetry.loop
+    status = telemetry.status
+    loop = telemetry.loop
     failed = status.mode == Mode.emergency or not status.has_state or status.runaway != Runaway.none
     troubled = status.holding_on_uneven_ground or status.degraded or concerns(status) or telemetry.heartbeat_missing
     robot = robot_of(status.robot)

@@ -60,8 +60,11 @@ class GroundTruth:
         domain: int,
         scene: "Scene | None",
     ) -> None:
-        self._stamps, self._parameters, self._frame = stamps, parameters, parameters["global_frame_id"]
-        self._simulator, self._topic = Simulator(domain), messages.Topic(node, Odometry, "ground_truth/odom")
+        self._stamps = stamps
+        self._parameters = parameters
+        self._frame = parameters["global_frame_id"]
+        self._simulator = Simulator(domain)
+        self._topic = messages.Topic(node, Odometry, "ground_truth/odom")
         self._transforms = transforms if scene else None
         stamped = messages.as_message(stamps.now(self._frame))
         self._map = _StoreyMap(node, scene, stamped, parameters["max_step_height"]) if scene else None

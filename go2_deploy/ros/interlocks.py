@@ -13,7 +13,8 @@ from go2_deploy.base.client import Controller
 from go2_deploy.ros.inbox import Reading
 from go2_deploy.ros.publishers import Problem
 
-_STOP, _HEARTBEAT = "cmd_emergency_stop", "cmd_heartbeat"
+_STOP = "cmd_emergency_stop"
+_HEARTBEAT = "cmd_heartbeat"
 _DEPTH = 100
 """So that a release never overwrites the press before it."""
 _HISTORY_S = 0.2

@@ -101,7 +101,8 @@ class Parameters:
     """Always valid: a bad value is refused with its reason, and the old one stays."""
 
     def __init__(self, node: Node, settings: Controller) -> None:
-        self._node, self._declared = node, _declarations(settings)
+        self._node = node
+        self._declared = _declarations(settings)
         node.add_on_set_parameters_callback(self._validate)
         for name, each in self._declared.items():
             ranges = [FloatingPointRange(from_value=each.bounds[0], to_value=each.bounds[1])] if each.bounds else []
@@ -117,7 +118,8 @@ class Parameters:
         for change in changes:
             if change.name in self._declared:
                 unusable = change.value is None or (isinstance(change.value, float) and math.isnan(change.value))
-                if reason := "needs a value" if unusable else self._declared[change.name].check(change.value):
+                reason = "needs a value" if unusable else self._declared[change.name].check(change.value)
+                if reason:
                     return SetParametersResult(successful=False, reason=f"{change.name} {reason}")
         return SetParametersResult(successful=True)
 

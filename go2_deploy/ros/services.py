@@ -18,16 +18,19 @@ from go2_deploy.runtime.control.operate import REQUESTS, carry_out, restart_simu
 
 def _answer(action: Callable[[], str], _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
     try:
-        response.success, response.message = True, action()
+        response.success = True
+        response.message = action()
     except Go2Error as error:
-        response.success, response.message = False, str(error)
+        response.success = False
+        response.message = str(error)
     return response
 
 
 @contextmanager
 def serving(bridge: Node, parameters: Parameters, domain: int) -> Iterator[None]:
     def reset_simulation() -> str:
-        return restart_simulation(domain, parse_start(pose) if (pose := parameters["reset_pose"]) else None)
+        pose = parameters["reset_pose"]
+        return restart_simulation(domain, parse_start(pose) if pose else None)
 
     actions: dict[str, Callable[[], str]] = {request.name: partial(carry_out, domain, request) for request in REQUESTS}
     actions["reset_simulation"] = reset_simulation

@@ -34,14 +34,20 @@ class State:
         mounts: dict[str, _core.Pose],
         urdf: str,
     ) -> None:
-        self._stamps, self._parameters, self._commands = stamps, parameters, commands
+        self._stamps = stamps
+        self._parameters = parameters
+        self._commands = commands
         self._footprint_frame = parameters["footprint_frame_id"]
-        self._base_frame, self._odom_frame = parameters["base_frame_id"], parameters["odom_frame_id"]
+        self._base_frame = parameters["base_frame_id"]
+        self._odom_frame = parameters["odom_frame_id"]
         self.transforms = Transforms(node, encoded.transforms(stamps.now(self._base_frame), mounts))
         node.create_publisher(String, "robot_description", messages.LATCHED).publish(String(data=urdf))
-        self._odometry, self._joints = Topic(node, Odometry, "odom"), Topic(node, JointState, "joint_states")
-        self._imu, self._forces = Topic(node, Imu, "imu"), Topic(node, Float32MultiArray, "foot_forces")
-        self._applied, self._limit = Topic(node, TwistStamped, "cmd_vel_applied"), Topic(node, String, "cmd_vel_limit")
+        self._odometry = Topic(node, Odometry, "odom")
+        self._joints = Topic(node, JointState, "joint_states")
+        self._imu = Topic(node, Imu, "imu")
+        self._forces = Topic(node, Float32MultiArray, "foot_forces")
+        self._applied = Topic(node, TwistStamped, "cmd_vel_applied")
+        self._limit = Topic(node, String, "cmd_vel_limit")
         self._battery = Topic(node, BatteryState, "battery")
         self._state_time_s = -math.inf
 

@@ -14,7 +14,9 @@ from go2_deploy.runtime.perception.sight import Sight, elevation_points
 
 class Terrain:
     def __init__(self, node: Node, parameters: Parameters, stamps: Stamps, domain: int) -> None:
-        self._stamps, self._parameters, self._stream = stamps, parameters, Mapper(domain)
+        self._stamps = stamps
+        self._parameters = parameters
+        self._stream = Mapper(domain)
         clouds = [Topic(node, PointCloud2, name) for name in ("lidar/points", "lidar/cloud", "elevation_map")]
         scans = [Topic(node, LaserScan, name) for name in ("scan", "scan_far")]
         self._points, self._raw, self._elevation, self._scan, self._far = self._topics = [*clouds, *scans]
@@ -23,12 +25,14 @@ class Terrain:
         """The odometry frame, while anybody reads one of the topics."""
 
     def publish(self, telemetry: _core.Telemetry) -> None:
-        before, status = self._listening_in, telemetry.status
+        before = self._listening_in
+        status = telemetry.status
         self._listening_in = telemetry.odometry_frame if any(topic.wanted for topic in self._topics) else None
         if self._listening_in is None:
             return
         update = self._stream.poll()
-        cloud, self._stream.cloud = self._stream.cloud, None
+        cloud = self._stream.cloud
+        self._stream.cloud = None
         if before != self._listening_in:  # what has waited in the socket is old
             self._walls = far_scan.FarScan()
             return

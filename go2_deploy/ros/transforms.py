@@ -14,10 +14,8 @@ class Transforms:
         if util.find_spec("tf2_msgs"):
             from tf2_msgs.msg import TFMessage
 
-            self._moving, self._fixed = (
-                node.create_publisher(TFMessage, "tf", 100),
-                node.create_publisher(TFMessage, "tf_static", LATCHED),
-            )
+            self._moving = node.create_publisher(TFMessage, "tf", 100)
+            self._fixed = node.create_publisher(TFMessage, "tf_static", LATCHED)
         else:
             from go2_deploy.ros import tf_on_dds
 

@@ -30,12 +30,14 @@ class Child:
     """Runs `go2 <arguments>`. It gets SIGTERM if we die, however we die."""
 
     def __init__(self, arguments: list[str], log_folder: Path) -> None:
-        self.name, self.command_line = arguments[0], shlex.join(arguments)
+        self.name = arguments[0]
+        self.command_line = shlex.join(arguments)
         self.log = log_folder / f"{self.name}.log"
         self._note = self.log.with_suffix(".note")
         self._note.write_bytes(b"")
         self._ready_pipe, writing_end = os.pipe()
-        self._phase, self._log_offset = process.Phase.started, 0
+        self._phase = process.Phase.started
+        self._log_offset = 0
         variables = {
             process.READY_FD_VARIABLE: str(writing_end),
             process.PARENT_VARIABLE: str(os.getpid()),
@@ -94,7 +96,8 @@ class Child:
 
         The guardian is spared, since it is what damps the motors of a killed controller.
         """
-        guardian, hurried_s = self.name == "guardian", math.inf
+        guardian = self.name == "guardian"
+        hurried_s = math.inf
         deadline_s = time.monotonic() + (_GUARDIAN_PATIENCE_S if guardian else patience_s)
         # The controller goes by whether a person has pressed Ctrl-C.
         attended = self.name == "controller" and stop.first == signal.SIGINT and self.phase() == process.Phase.ready
@@ -116,7 +119,8 @@ class Child:
 
 class Launcher:
     def __init__(self, stop: process.StopSignals, patience_s: float) -> None:
-        self._stop, self._patience_s = stop, patience_s
+        self._stop = stop
+        self._patience_s = patience_s
         self._folder = tempfile.TemporaryDirectory(prefix="go2-")
         self.children: dict[str, Child] = {}
         self.summaries: dict[str, str] = {}
@@ -146,7 +150,8 @@ class Launcher:
 
     def stop(self, name: str) -> int | None:
         """The child's exit status, if there is such a child."""
-        if (child := self.children.pop(name, None)) is None:
+        child = self.children.pop(name, None)
+        if child is None:
             return None
         child.stop(self._patience_s, self._stop)
         self.summaries[name] = child.log.with_suffix(".json").read_text()

@@ -62,7 +62,8 @@ def _warn_of_other_distros() -> None:
     """Whoever has the wheels did not choose their distribution, and may not know it."""
     if not _installed(_WHEELS):
         return
-    ours, sourced = f"ROS 2 {WHEELS_DISTRO.title()}", os.environ.get("ROS_DISTRO") or WHEELS_DISTRO
+    ours = f"ROS 2 {WHEELS_DISTRO.title()}"
+    sourced = os.environ.get("ROS_DISTRO") or WHEELS_DISTRO
     danger = f"rclpy comes from wheels of {ours}, whose nodes can crash Humble's and older ones on the same domain"
     remedy = "install go2_deploy in a new environment, with your ROS 2 sourced and without the 'ros' extra"
     if sourced != WHEELS_DISTRO:

@@ -95,7 +95,8 @@ class Plan:
         return load_settings(self.config, self.robot).for_robot(self.robot_kind())
 
     def _built_in(self) -> str | None:
-        return named.name if (named := self.settings().sim.named_robot) else None
+        named = self.settings().sim.named_robot
+        return named.name if named else None
 
     def require_allowed(self) -> None:
         for robot in filter(None, (self.settings().sim.named_robot, self.robot_kind())):
@@ -143,7 +144,8 @@ class Plan:
         self._check()
         shared = _flags(domain=self.domain, interface=self.interface, config=self.config, hardware=self.hardware)
         robot = self.robot_kind()
-        kind, model = _flags(robot=None if robot is GO2 else robot.name), self.robot or self._built_in()
+        kind = _flags(robot=None if robot is GO2 else robot.name)
+        model = self.robot or self._built_in()
         world = [] if self.hardware else [*self._scene_flags(), *_flags(seed=self.seed, robot=model)]
         others = (
             []
@@ -194,7 +196,8 @@ def _leave_the_motors_damped(launcher: Launcher, plan: Plan, settings: Settings)
     """Ends the controller, then the guardian, and damps the motors if both are lost. Returns any warning."""
     child = launcher.children.get("controller")
     in_charge = child is not None and child.phase() == process.Phase.ready and not plan.shadow
-    controller_status, guardian_status = launcher.stop("controller"), launcher.stop("guardian")
+    controller_status = launcher.stop("controller")
+    guardian_status = launcher.stop("guardian")
     if not (child and in_charge and controller_status):
         return None
     if guardian_status != 0:

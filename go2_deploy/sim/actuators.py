@@ -12,7 +12,8 @@ from go2_deploy.robots.catalogue import Robot
 
 Span = tuple[float, float]
 _ANY: Span = (-math.inf, math.inf)
-_HOLD_STIFFNESS, _HOLD_DAMPING = 20.0, 0.5
+_HOLD_STIFFNESS = 20.0
+_HOLD_DAMPING = 0.5
 _ON_A_JOINT = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
 
 
@@ -53,7 +54,8 @@ def _joint_span(model: mujoco.MjModel, joint: int) -> Span:
 
 def torque_limits_nm(model: mujoco.MjModel, joints: list[int], robot: Robot, source: Path | str) -> list[float]:
     """The model's own where it states one, and otherwise the robot's."""
-    limits, lopsided = [], []
+    limits = []
+    lopsided = []
     for name, joint, motor_nm in zip(robot.joints, joints, robot.spec.rated_torque_nm, strict=True):
         low, high = span = _joint_span(model, joint)
         if not low < 0 < high:

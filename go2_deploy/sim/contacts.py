@@ -38,7 +38,8 @@ def contact(model: mujoco.MjModel, foot: int, ground: int) -> Contact:
     """By the rules in MuJoCo's manual, under "Contact parameters"."""
     if model.geom_priority[foot] != model.geom_priority[ground]:
         return _own(model, max(foot, ground, key=model.geom_priority.__getitem__))
-    ours, theirs = _own(model, foot), _own(model, ground)
+    ours = _own(model, foot)
+    theirs = _own(model, ground)
     weights = model.geom_solmix[[foot, ground]] if model.geom_solmix[[foot, ground]].any() else None
     solrefs = np.array([ours.solref, theirs.solref])
     return Contact(
@@ -76,7 +77,8 @@ def ground_decides(model: mujoco.MjModel, parts: _sim.RobotParts) -> bool:
 
 def _overruled(model: mujoco.MjModel, parts: _sim.RobotParts, name: str) -> bool:
     """Whether the terrain sets this attribute in vain, since the feet have the higher priority."""
-    kinds, values = grounds(model, parts), getattr(model, f"geom_{name}")
+    kinds = grounds(model, parts)
+    values = getattr(model, f"geom_{name}")
     outranked = kinds[model.geom_priority[kinds] < model.geom_priority[parts.foot_geoms].min()]
     harmless = getattr(_PLAIN.default.geom, name), values[parts.foot_geoms[0]]
     return any(not any(np.array_equal(value, each) for each in harmless) for value in values[outranked])
@@ -94,7 +96,8 @@ def set_foot_friction(model: mujoco.MjModel, parts: _sim.RobotParts, frictions: 
     for foot, (on_floor, *_) in zip(parts.foot_geoms, foot_contacts(model, parts), strict=True):
         for name, value in on_floor._asdict().items():
             getattr(model, f"geom_{name}")[foot] = value
-    feet, pairs = parts.foot_geoms, np.flatnonzero(_foot_pairs(model, parts))
+    feet = parts.foot_geoms
+    pairs = np.flatnonzero(_foot_pairs(model, parts))
     model.geom_priority[feet] = model.geom_priority.max() + 1
     for axis, friction in given.items():
         model.geom_friction[feet, axis] = model.pair_friction[pairs, _PAIR_COLUMNS[axis]] = friction
@@ -113,7 +116,8 @@ def warn_of_losses(
 ) -> None:
     """Warns of what the scene says about its ground that will have no effect on the feet."""
     if any(friction is not None for friction in frictions):
-        if lost := uneven(model, parts):
+        lost = uneven(model, parts)
+        if lost:
             warn(
                 f"{source}: the settings set the feet's friction, so each ground feels like the floor, "
                 f"although they differ in {', '.join(lost)}."

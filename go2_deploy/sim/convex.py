@@ -15,7 +15,8 @@ TOLERANCE_M = 0.005
 SHEET_M = 0.04
 """The thickness that a surface with no inside is given, behind it."""
 _CANDIDATES = 48
-_LEAST_M3, _THINNEST_M = 1e-8, 5e-4
+_LEAST_M3 = 1e-8
+_THINNEST_M = 5e-4
 
 
 def _planes(solid: Manifold) -> tuple[Floats, Floats, Floats]:
@@ -23,7 +24,8 @@ def _planes(solid: Manifold) -> tuple[Floats, Floats, Floats]:
     mesh = solid.to_mesh64()
     points = np.asarray(mesh.vert_properties)[:, :3]
     first, second, third = points[np.asarray(mesh.tri_verts)].transpose(1, 0, 2)
-    areas = np.linalg.norm(crossed := np.cross(second - first, third - first), axis=1)
+    crossed = np.cross(second - first, third - first)
+    areas = np.linalg.norm(crossed, axis=1)
     real = areas > 1e-9
     normals = crossed[real] / areas[real, None]
     planes = np.column_stack([normals, (normals * first[real]).sum(axis=1)])
@@ -36,7 +38,8 @@ def _cut(points: Floats, normals: Floats, offsets: Floats) -> int | None:
     """A face's plane that passes through the solid. Large faces and even halves make the fewest pieces."""
     for first in range(0, len(normals), _CANDIDATES):
         heights = normals[first : first + _CANDIDATES] @ points.T - offsets[first : first + _CANDIDATES, None]
-        outside, inside = (heights > TOLERANCE_M).sum(axis=1), (heights < 0).sum(axis=1)
+        outside = (heights > TOLERANCE_M).sum(axis=1)
+        inside = (heights < 0).sum(axis=1)
         if outside.any():
             return first + int((np.minimum(outside, inside + 1) / (4 + np.arange(len(outside)))).argmax())
     return None
@@ -45,7 +48,9 @@ def _cut(points: Floats, normals: Floats, offsets: Floats) -> int | None:
 def _piece(solid: Manifold, points: Floats, normals: Floats) -> Piece:
     across = normals[np.abs(normals @ normals[0]).argmin()]
     axes = np.array([normals[0], across, np.cross(normals[0], across)])
-    low, high = (along := points @ axes.T).min(axis=0), along.max(axis=0)
+    along = points @ axes.T
+    low = along.min(axis=0)
+    high = along.max(axis=0)
     if abs(across @ normals[0]) < 1e-5 and np.isclose(np.prod(high - low), solid.volume(), rtol=1e-4):
         return Piece(np.vstack([(low + high) / 2 @ axes, axes * (high - low)[:, None] / 2]), True)
     return Piece(points, False)
@@ -58,7 +63,8 @@ def _split(whole: Manifold) -> Iterator[Piece]:
         if solid.volume() < max(_LEAST_M3, _THINNEST_M * solid.surface_area() / 2):
             continue
         points, normals, offsets = _planes(solid)
-        if (cut := _cut(points, normals, offsets)) is None:
+        cut = _cut(points, normals, offsets)
+        if cut is None:
             yield _piece(solid, points, normals)
         else:
             # Just outside the face, so that rounding leaves no skin of it on the other half.
@@ -80,7 +86,8 @@ def _sheets(triangles: Floats) -> Iterator[Manifold]:
     normals, real = trimesh.triangles.normals(triangles)
     triangles = triangles[real]
     down = normals[:, 2] < -0.7
-    triangles[down], normals[down] = triangles[down, ::-1], -normals[down]
+    triangles[down] = triangles[down, ::-1]
+    normals[down] = -normals[down]
     planes = np.column_stack([normals, (normals * triangles[:, 0]).sum(axis=1)])
     for group in trimesh.grouping.group_rows(planes, digits=3):
         to_level = trimesh.geometry.plane_transform(triangles[group[0], 0], normals[group[0]])
@@ -90,7 +97,8 @@ def _sheets(triangles: Floats) -> Iterator[Manifold]:
 
 
 def _holds(outer: Manifold, inner: Manifold) -> bool:
-    around, within = np.array(outer.bounding_box()), np.array(inner.bounding_box())
+    around = np.array(outer.bounding_box())
+    within = np.array(inner.bounding_box())
     return bool((around[:3] < within[:3]).all() and (around[3:] > within[3:]).all())
 
 
@@ -106,14 +114,16 @@ def _solids(points: Floats, faces: Indices) -> list[Manifold]:
     rooms: list[Indices] = []
     loose: list[Indices] = []
     for part in parts_of(mesh):
-        volume = (solid := solid_of(mesh.vertices, mesh.faces[part])).volume()
+        solid = solid_of(mesh.vertices, mesh.faces[part])
+        volume = solid.volume()
         if volume > _THINNEST_M * solid.surface_area():
             solids.append(solid)
         else:
             (rooms if volume < -_LEAST_M3 else loose).append(part)
     for part in rooms:  # closed, and facing inward
         room = solid_of(mesh.vertices, mesh.faces[part][:, ::-1])
-        if (outer := next((at for at, solid in enumerate(solids) if _holds(solid, room)), None)) is None:
+        outer = next((at for at, solid in enumerate(solids) if _holds(solid, room)), None)
+        if outer is None:
             loose.append(part)
         else:
             solids[outer] -= room

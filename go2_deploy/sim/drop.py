@@ -5,14 +5,18 @@ import numpy as np
 
 from go2_deploy.sim import _sim
 
-_RAISED_M, _TRIES = 0.2, 200
+_RAISED_M = 0.2
+_TRIES = 200
 
 
 def drop(parts: _sim.RobotParts, data: mujoco.MjData, seed: int) -> None:
     """Any way up and with any angles, at which it touches neither the ground nor itself."""
-    model, rng = data.model, np.random.default_rng(seed)
-    joints, base = parts.joints, data.joint(model.body_jntadr[parts.base_body])
-    base.qpos[3:] = (turn := rng.normal(size=4)) / np.linalg.norm(turn)
+    model = data.model
+    rng = np.random.default_rng(seed)
+    joints = parts.joints
+    base = data.joint(model.body_jntadr[parts.base_body])
+    turn = rng.normal(size=4)
+    base.qpos[3:] = turn / np.linalg.norm(turn)
     base.qpos[2] += _RAISED_M
     data.qvel[:] = 0
     for _ in range(_TRIES):

@@ -98,7 +98,8 @@ def find_flights(ground: Footholds, storeys: Storeys) -> tuple[list[Flight], Ind
 
     steps = costs.tocoo()
     meeting = nearest[steps.row] != nearest[steps.col]
-    ones, others = steps.row[meeting], steps.col[meeting]
+    ones = steps.row[meeting]
+    others = steps.col[meeting]
     totals = far[ones] + steps.data[meeting] + far[others]
     on_a_front = np.zeros(len(ground.z), bool)
     on_a_front[ones] = on_a_front[others] = True

@@ -13,7 +13,8 @@ from go2_deploy.robots.go2.model import Geom
 HEADROOM_M = 0.5
 PART_MARK = " #"
 """In a geom's name, it parts what users call a thing from the number of one piece of it."""
-_FAR_M, _SEAM_M = 1e4, 1e-4
+_FAR_M = 1e4
+_SEAM_M = 1e-4
 _STEEP_NORMAL_Z = 0.3
 _SPOT_M = 0.1
 _BOX_NORMALS = np.vstack([np.eye(3), -np.eye(3)])
@@ -35,7 +36,8 @@ class Grid:
 
     @property
     def axes(self) -> Floats:
-        cos, sin = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
+        cos = math.cos(self.yaw_rad)
+        sin = math.sin(self.yaw_rad)
         return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
@@ -53,7 +55,8 @@ def _hull_sides(model: mujoco.MjModel, mesh: int) -> tuple[Floats, Floats, Float
     graph = model.mesh_graph[model.mesh_graphadr[mesh] :]
     hull = vertices[graph[2 + 3 * graph[0] + 3 * graph[1] :][: 3 * graph[1]].reshape(-1, 3)]
     normals = np.cross(hull[:, 1] - hull[:, 0], hull[:, 2] - hull[:, 0])
-    real = (lengths := np.linalg.norm(normals, axis=1)) > 1e-12
+    lengths = np.linalg.norm(normals, axis=1)
+    real = lengths > 1e-12
     normals = normals[real] / lengths[real, None]
     reaches = normals @ vertices[graph[2 + graph[0] :][: graph[0]]].T
     return normals, reaches.max(axis=1), np.ptp(reaches, axis=1)
@@ -61,7 +64,8 @@ def _hull_sides(model: mujoco.MjModel, mesh: int) -> tuple[Floats, Floats, Float
 
 def _sides(model: mujoco.MjModel, geom: int) -> tuple[Floats, Floats, Floats] | None:
     """Of a geom with flat sides: their normals, how far each is from its centre, and its width along each."""
-    kind, half_m = model.geom_type[geom], np.tile(model.geom_size[geom], 2)
+    kind = model.geom_type[geom]
+    half_m = np.tile(model.geom_size[geom], 2)
     if kind == Geom.mjGEOM_PLANE:
         return _BOX_NORMALS[2:3], np.zeros(1), np.full(1, np.inf)
     if kind == Geom.mjGEOM_BOX:
@@ -75,7 +79,8 @@ def _between_sides(
     # A wall that is thinner than a cell must not slip between the points.
     lacking = np.maximum(cell_m * np.abs(normals[:, :2]).sum(axis=1) - widths, 0)
     offsets = offsets + np.where(np.abs(normals[:, 2]) < _STEEP_NORMAL_Z, lacking / 2 + _SEAM_M, 0)
-    bottom, top = np.full(x.shape, -_FAR_M), np.full(x.shape, _FAR_M)
+    bottom = np.full(x.shape, -_FAR_M)
+    top = np.full(x.shape, _FAR_M)
     for (along_x, along_y, up), offset in zip(normals, offsets, strict=True):
         room = offset - along_x * x - along_y * y
         if abs(up) < 1e-6:
@@ -88,7 +93,8 @@ def _between_sides(
 
 
 def _first_hit_z(model: mujoco.MjModel, data: mujoco.MjData, geom: int, point: Floats, toward_z: float) -> float:
-    kind, ray = model.geom_type[geom], np.array([0, 0, toward_z])
+    kind = model.geom_type[geom]
+    ray = np.array([0, 0, toward_z])
     if kind == Geom.mjGEOM_HFIELD:
         distance = mujoco.mj_rayHfield(model, data, geom, point, ray)
     elif kind == Geom.mjGEOM_SDF:
@@ -105,7 +111,8 @@ class Floors:
     """Of these geoms, as `data` places them. A cell is a point's index in the grid, counted by rows."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, geoms: Indices, grid: Grid) -> None:
-        self.grid, self._model = grid, model
+        self.grid = grid
+        self._model = model
         empty = np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0)
         spans = zip(empty, *self._spans(data, geoms), strict=True)
         self._geoms, self._cells, self._bottoms, self._tops = map(np.concatenate, spans)
@@ -113,8 +120,12 @@ class Floors:
         """By layer from the lowest up, and then by cell. It is NaN where a cell has fewer floors."""
 
     def _spans(self, data: mujoco.MjData, geoms: Indices) -> Iterator[tuple[Indices, Indices, Floats, Floats]]:
-        model, grid, axes, origin = self._model, self.grid, self.grid.axes, np.array([*self.grid.origin_m, 0])
-        positions, turns = (data.geom_xpos[geoms] - origin) @ axes, axes.T @ data.geom_xmat[geoms].reshape(-1, 3, 3)
+        model = self._model
+        grid = self.grid
+        axes = self.grid.axes
+        origin = np.array([*self.grid.origin_m, 0])
+        positions = (data.geom_xpos[geoms] - origin) @ axes
+        turns = axes.T @ data.geom_xmat[geoms].reshape(-1, 3, 3)
         low, high = bounds(model, positions, turns, geoms)
         (x0, x1), (y0, y1) = (
             np.searchsorted(along, [low[:, axis] - grid.cell_m, high[:, axis] + grid.cell_m])
@@ -122,8 +133,11 @@ class Floors:
         )
         for at in np.flatnonzero((x0 < x1) & (y0 < y1)):
             rows, columns = np.mgrid[y0[at] : y1[at], x0[at] : x1[at]].reshape(2, -1)
-            x, y, geom = grid.xs[columns], grid.ys[rows], int(geoms[at])
-            if sides := _sides(model, geom):
+            x = grid.xs[columns]
+            y = grid.ys[rows]
+            geom = int(geoms[at])
+            sides = _sides(model, geom)
+            if sides:
                 normals = sides[0] @ turns[at].T
                 bottom, top = _between_sides(normals, sides[1] + normals @ positions[at], sides[2], x, y, grid.cell_m)
             else:
@@ -137,7 +151,9 @@ class Floors:
 
     def _stacked(self) -> Floats:
         order = np.lexsort((self._bottoms, self._cells))
-        cells, bottoms, tops = self._cells[order], self._bottoms[order], self._tops[order]
+        cells = self._cells[order]
+        bottoms = self._bottoms[order]
+        tops = self._tops[order]
         # One running maximum serves all cells, if each cell's ranks lie above those of the one before.
         levels, ranks = np.unique(tops, return_inverse=True)
         solid_to = levels[np.maximum.accumulate(cells * len(levels) + ranks) - cells * len(levels)]

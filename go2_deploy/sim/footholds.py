@@ -75,7 +75,9 @@ class Footholds:
     def graph(self, kinds: NDArray[Any], diagonal: bool = False) -> sparse.csr_matrix:
         """The length of each step between two footholds of one kind. Those of the kind 0, or False, take none."""
         members = np.flatnonzero(kinds[:-1])
-        starts, ends, lengths_m = [], [], []
+        starts = []
+        ends = []
+        lengths_m = []
         for neighbours, cells in self._pairs(diagonal):
             joined = members[(kinds[neighbours[members]] == kinds[members]) & (neighbours[members] != self.none)]
             starts.append(joined)

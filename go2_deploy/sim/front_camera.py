@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from go2_deploy import _core
 from go2_deploy.sim import offscreen, scenery
 
-_NEAR_M, _FAR_M = 0.05, 100.0
+_NEAR_M = 0.05
+_FAR_M = 100.0
 _TO_OPENGL = _core.Quat(0, 1, 0, 0)
 
 
@@ -22,8 +23,11 @@ class FrontCamera:
         sun = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
         spec.worldbody.add_light(type=sun, dir=[0.5, 0.25, -1], diffuse=[0.7] * 3, castshadow=False)
         self._model = model = spec.compile()
-        model.stat.extent, model.vis.map.znear, model.vis.map.zfar = 1, _NEAR_M, _FAR_M
-        model.vis.headlight.ambient, model.vis.quality.offsamples = [0.4] * 3, 0
+        model.stat.extent = 1
+        model.vis.map.znear = _NEAR_M
+        model.vis.map.zfar = _FAR_M
+        model.vis.headlight.ambient = [0.4] * 3
+        model.vis.quality.offsamples = 0
         self._data = mujoco.MjData(model)
         mujoco.mj_forward(model, self._data)
         self._renderer = offscreen.renderer(model, width, height, model.ngeom + 1)
@@ -38,8 +42,10 @@ class FrontCamera:
         scenery.place(self._model, self._data, bodies.rows().astype(float))
 
     def _render(self, optical: _core.Pose) -> NDArray[Any]:
-        at, turn = optical.position, optical.orientation * _TO_OPENGL
-        self._model.cam_pos[0], self._model.cam_quat[0] = (at.x, at.y, at.z), (turn.w, turn.x, turn.y, turn.z)
+        at = optical.position
+        turn = optical.orientation * _TO_OPENGL
+        self._model.cam_pos[0] = (at.x, at.y, at.z)
+        self._model.cam_quat[0] = (turn.w, turn.x, turn.y, turn.z)
         mujoco.mj_camlight(self._model, self._data)
         self._renderer.update_scene(self._data, 0)
         return self._renderer.render()

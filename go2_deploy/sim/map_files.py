@@ -15,7 +15,9 @@ from go2_deploy.sim.flights import Flight
 from go2_deploy.sim.occupancy import CELL_M, FREE, OCCUPIED, Maps
 
 INDEX = "floors.yaml"
-_FREE_SHADE, _OCCUPIED_SHADE, _UNKNOWN_SHADE = 254, 0, 205
+_FREE_SHADE = 254
+_OCCUPIED_SHADE = 0
+_UNKNOWN_SHADE = 205
 _FREE_BELOW = 0.196
 """Nav2's own 0.25 would take the unknown shade for free."""
 
@@ -71,7 +73,8 @@ def require_no_maps(folder: Path) -> None:
     """People edit their maps by hand, so none is replaced."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and the maps need a folder")
-    if found := [*folder.glob(INDEX), *folder.glob("floor_*.yaml"), *folder.glob("floor_*.pgm")]:
+    found = [*folder.glob(INDEX), *folder.glob("floor_*.yaml"), *folder.glob("floor_*.pgm")]
+    if found:
         raise InputError(f"{found[0]} exists already. Remove the old maps, or give another folder with --out.")
 
 

@@ -22,11 +22,13 @@ def add_pieces(
     for number, (points, is_box) in enumerate(pieces, first):
         label = f"{name}{PART_MARK}{number}"
         if is_box:
-            half_m, turn = np.linalg.norm(points[1:], axis=1), np.zeros(4)
+            half_m = np.linalg.norm(points[1:], axis=1)
+            turn = np.zeros(4)
             mujoco.mju_mat2Quat(turn, (points[1:].T / half_m).ravel())
             frame.add_geom(name=label, type=Geom.mjGEOM_BOX, size=half_m, pos=points[0], quat=turn, **traits)
         else:
-            centre, shell = points.mean(axis=0), mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+            centre = points.mean(axis=0)
+            shell = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
             spec.add_mesh(name=label, uservert=(points - centre).ravel(), inertia=shell)
             frame.add_geom(name=label, type=Geom.mjGEOM_MESH, meshname=label, pos=centre, **traits)
 
@@ -50,7 +52,8 @@ def split_concave(spec: mujoco.MjSpec, model: mujoco.MjModel, base_body: int, so
         mesh = model.mesh(model.geom_dataid[geom.id])
         points = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
         # A sheet is thickened by which way is up, so the pieces are cut in the body's frame.
-        mujoco.mju_quat2Mat(turn := np.zeros(9), model.geom_quat[geom.id])
+        turn = np.zeros(9)
+        mujoco.mju_quat2Mat(turn, model.geom_quat[geom.id])
         try:
             shapes = _shapes(points @ turn.reshape(3, 3).T, model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]])
             pieces = shapes.pieces
@@ -58,7 +61,8 @@ def split_concave(spec: mujoco.MjSpec, model: mujoco.MjModel, base_body: int, so
                 continue
             if geom.id in (*model.pair_geom1, *model.pair_geom2):
                 raise ValueError("a <pair> names its geom")
-            if excess := limits.excess(count + len(pieces)):
+            excess = limits.excess(count + len(pieces))
+            if excess:
                 raise ValueError(excess)
         except ValueError as error:
             warn(f"{source}: the robot touches only the convex hull of the mesh '{mesh.name}', since {error}.")

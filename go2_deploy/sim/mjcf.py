@@ -59,9 +59,12 @@ class _Survey:
     """Of a file and all that it includes."""
 
     def __init__(self, path: Path) -> None:
-        self._main, self._seen = path, set[Path]()
-        self._counts, self._copies = dict.fromkeys(_COUNTED, 0), [1]
-        self.cells, self.options = 0, set[str]()
+        self._main = path
+        self._seen = set[Path]()
+        self._counts = dict.fromkeys(_COUNTED, 0)
+        self._copies = [1]
+        self.cells = 0
+        self.options = set[str]()
         self._read(path)
 
     def _read(self, path: Path) -> None:
@@ -92,9 +95,11 @@ class _Survey:
             self.options |= attributes.keys()
         elif tag in ("include", "model"):
             places = (each.parent / attributes.get("file", "") for each in (self._main, path))
-            if (other := next(filter(Path.is_file, places), None)) and other.resolve() not in self._seen:
+            other = next(filter(Path.is_file, places), None)
+            if other and other.resolve() not in self._seen:
                 self._read(other)
-        if excess := limits.excess(max(*self._counts.values(), self._copies[-1]), self.cells):
+        excess = limits.excess(max(*self._counts.values(), self._copies[-1]), self.cells)
+        if excess:
             raise InputError(f"{self._main}: {excess}")
 
     def _end(self, tag: str) -> None:
@@ -125,7 +130,8 @@ def _parse(path: Path) -> mujoco.MjSpec:
     if path.suffix == ".xml":
         return mujoco.MjSpec.from_file(str(path))
     # MuJoCo chooses its reader by the suffix, in lower case alone.
-    alias, files = str(path.with_suffix(".xml")), mujoco.MjVfs()
+    alias = str(path.with_suffix(".xml"))
+    files = mujoco.MjVfs()
     files[alias] = path.read_bytes()
     return mujoco.MjSpec.from_file(alias, vfs=files)
 
@@ -145,7 +151,8 @@ def read_mjcf(path: Path) -> Mjcf:
         spec = _parse(path.resolve())
         named = (Path(spec.modelfiledir, spec.meshdir, field.file) for field in spec.hfields if field.file)
         stored = [require_near(file, path) for file in named]  # any picture can pass for a height field
-        if excess := limits.excess(len(spec.geoms), survey.cells + sum(map(_cells_in, stored))):
+        excess = limits.excess(len(spec.geoms), survey.cells + sum(map(_cells_in, stored)))
+        if excess:
             raise InputError(f"{path}: {excess}")
     return Mjcf(spec, frozenset(survey.options))
 

@@ -20,7 +20,9 @@ _Name = Annotated[str, Field(min_length=1, max_length=100)]
 _Wait = Annotated[float, Field(ge=0, le=86400)]
 _Place = Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
 
-_PERSON, _DOOR, _ENDS = "person/", "door/", "ends/"
+_PERSON = "person/"
+_DOOR = "door/"
+_ENDS = "ends/"
 _LEAF_M = 0.04
 _CHINK_M = 0.01
 """Between a leaf and its frame."""
@@ -47,7 +49,8 @@ class Person(Schema):
         return self
 
     def track(self) -> list[TrackPoint]:
-        places, z_m = [], self.floor_m
+        places = []
+        z_m = self.floor_m
         for place in self.path_m:
             z_m = place[2] if len(place) == 3 else z_m
             places.append((place[0], place[1], z_m))
@@ -92,7 +95,8 @@ class Leaf(Schema):
 
     def track(self, shut: TrackPoint, opened: TrackPoint) -> list[TrackPoint]:
         stays = [(shut, self.shut_s), (opened, self.open_s)][:: -1 if self.starts_open else 1]
-        points, time_s = [], 0.0
+        points = []
+        time_s = 0.0
         for end, stay_s in stays:
             points.append(end._replace(time_s=time_s))
             if stay_s is None:
@@ -116,7 +120,8 @@ class Door(walls.Door):
         # The way through is square to the wall, and lies between -45 and 135 degrees.
         through_rad = (found[0].heading_rad + 3 * math.pi / 4) % math.pi - math.pi / 4
         side = 1 if leaf.side == "left" else -1
-        aside_x, aside_y = -side * math.sin(through_rad) * self.width_m, side * math.cos(through_rad) * self.width_m
+        aside_x = -side * math.sin(through_rad) * self.width_m
+        aside_y = side * math.cos(through_rad) * self.width_m
         yaw_rad = through_rad - side * math.pi / 2
         shut = TrackPoint(0, self.at_m[0] + aside_x / 2, self.at_m[1] + aside_y / 2, floor_z, yaw_rad)
         if leaf.opens == "sliding":
@@ -144,7 +149,8 @@ def _names(given: Sequence[Person | Leaf | None], key: str) -> list[str]:
     """One without a name is called by its place in the list, from 1."""
     names = [each.name if each and each.name else str(number) for number, each in enumerate(given, start=1)]
     used = [name for name, each in zip(names, given, strict=True) if each]
-    if twice := [name for name in used if used.count(name) > 1]:
+    twice = [name for name in used if used.count(name) > 1]
+    if twice:
         raise ValueError(f"{key}: two have the name '{twice[0]}'")
     return names
 
@@ -170,13 +176,15 @@ class Movers:
     """Takes a running plant's people and doors off their tracks."""
 
     def __init__(self, plant: _sim.Plant, data: mujoco.MjData) -> None:
-        self._plant, self._data = plant, data
+        self._plant = plant
+        self._data = data
 
     def _names(self, kind: str) -> list[str]:
         return [name.removeprefix(kind) for name in tracks.bodies(self._data.model) if name.startswith(kind)]
 
     def _body(self, kind: str, name: str) -> int:
-        if name not in (names := self._names(kind)):
+        names = self._names(kind)
+        if name not in names:
             what = "person" if kind == _PERSON else "door with a leaf"
             hint = choices_hint(name, names) if names else "It has none."
             raise InputError(f"The scene has no {what} called {name!r}. {hint}")

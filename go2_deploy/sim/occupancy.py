@@ -15,8 +15,11 @@ from go2_deploy.sim.scene import Scene
 from go2_deploy.sim.storeys import HALF_WIDTH_CELLS, NO_STOREY, Storeys
 
 CELL_M = 0.05
-FREE, OCCUPIED, UNKNOWN = 0, 100, -1
-_MARGIN_M, _MAX_SIDE_M = 1.0, 120.0
+FREE = 0
+OCCUPIED = 100
+UNKNOWN = -1
+_MARGIN_M = 1.0
+_MAX_SIDE_M = 120.0
 _STOREY_M = 1.8
 """A floor with less room under it, such as open stairs, hides the ground there."""
 _RIM_CELLS = 2
@@ -44,7 +47,8 @@ def _grid(scene: Scene, data: mujoco.MjData, geoms: Indices) -> Grid:
     lows, highs = _corners(data, geoms)
     bounded = np.isfinite(lows[:, 0])
     corners = np.vstack([lows[bounded, :2], highs[bounded, :2], start - 0.5, start + 0.5])
-    low, high = corners.min(axis=0) - _MARGIN_M, corners.max(axis=0) + _MARGIN_M
+    low = corners.min(axis=0) - _MARGIN_M
+    high = corners.max(axis=0) + _MARGIN_M
     if (high - low > _MAX_SIDE_M).any():
         warn(f"{scene.source}: its map shows only {_MAX_SIDE_M:g} m each way, around the start.")
         low = np.maximum(low, np.minimum(start - _MAX_SIDE_M / 2, high - _MAX_SIDE_M))

@@ -14,7 +14,8 @@ from go2_deploy.errors import SetupError
 def renderer(model: mujoco.MjModel, width: int, height: int, most_shapes: int) -> mujoco.Renderer:
     """Unless `MUJOCO_GL` says otherwise, it needs no window, whatever MuJoCo chose as it was imported."""
     logging.getLogger("OpenGL").setLevel(logging.WARNING)
-    model.vis.global_.offwidth, model.vis.global_.offheight = width, height
+    model.vis.global_.offwidth = width
+    model.vis.global_.offheight = height
     try:
         if "MUJOCO_GL" not in os.environ:
             library = "osmesa" if ctypes.util.find_library("OSMesa") else "egl"

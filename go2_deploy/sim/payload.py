@@ -40,7 +40,8 @@ def switch_off(model: mujoco.MjModel, parts: _sim.RobotParts) -> None:
 def add_box(model: mujoco.MjModel, parts: _sim.RobotParts, payload: Payload) -> None:
     """It collides with whatever the feet do. Call `mj_setConst` next."""
     body = _box(model, parts)
-    geom, foot = model.body_geomadr[body], parts.foot_geoms[0]
+    geom = model.body_geomadr[body]
+    foot = parts.foot_geoms[0]
     size_m = np.array(payload.size_m)
     model.body_pos[body] = payload.position_m
     model.body_mass[body] = payload.mass_kg
@@ -59,7 +60,8 @@ def add_lump(model: mujoco.MjModel, parts: _sim.RobotParts, mass_kg: float) -> N
     base.ipos += shift_m
     base.mass += mass_kg
     # MuJoCo keeps a body's bounding boxes about its centre of mass, and misses a contact outside them.
-    to_inertial, shift_there_m = np.zeros(4), np.zeros(3)
+    to_inertial = np.zeros(4)
+    shift_there_m = np.zeros(3)
     mujoco.mju_negQuat(to_inertial, base.iquat)
     mujoco.mju_rotVecQuat(shift_there_m, shift_m, to_inertial)
     first = model.body_bvhadr[parts.base_body]

@@ -38,7 +38,8 @@ def _shown(mjcf: Mjcf, name: str) -> str:
 def merge_options(scene: Mjcf, robot: Mjcf, source: Path, settled: set[str]) -> None:
     """Gives the scene each option that it or the robot states. The settings replace those in `settled`."""
     for name in _NAMES:
-        scenes, robots = getattr(scene.spec.option, name), getattr(robot.spec.option, name)
+        scenes = getattr(scene.spec.option, name)
+        robots = getattr(robot.spec.option, name)
         if name in _FLAGS:
             setattr(scene.spec.option, name, scenes | robots)
         elif _stated(robot, name) and not np.array_equal(scenes, robots):

@@ -44,14 +44,16 @@ def _lying_calves_rad(sim: Sim) -> dict[int, float]:
 
 
 def _set_contact_time(model: mujoco.MjModel, time_s: float) -> None:
-    if time_s < (least_s := 2 * model.opt.timestep):
+    least_s = 2 * model.opt.timestep
+    if time_s < least_s:
         raise InputError(f"sim.contact_time_s: MuJoCo needs at least two time steps, which is {least_s:g} s here")
     model.geom_solref[:] = model.pair_solref[:] = (time_s, _CRITICALLY_DAMPED)
 
 
 def tuned(scene: Scene, sim: Sim) -> Scene:
     """A copy of the scene, with the settings' physics."""
-    model, parts = copy.copy(scene.model), scene.parts
+    model = copy.copy(scene.model)
+    parts = scene.parts
     contacts.set_foot_friction(model, parts, (sim.foot_friction, sim.foot_torsion_m, sim.foot_rolling_m))
     if scene.built_in_robot and scene.robot.is_measured:
         motors.change_joints(model, parts.joints, motors.built_in_joints(sim.motors))

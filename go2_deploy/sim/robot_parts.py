@@ -26,7 +26,8 @@ def prepare_robot(spec: mujoco.MjSpec, source: Path | str) -> Robot:
             raise InputError(f"{source}: the robot has no joint '{name}'. It needs these: {', '.join(robot.joints)}")
         if spec.joint(name).type != mujoco.mjtJoint.mjJNT_HINGE:
             raise InputError(f"{source}: the joint '{name}' must be a hinge")
-    base, imu = spec.joint(robot.joints[0]).parent.parent, robot.spec.skeleton.imu_m
+    base = spec.joint(robot.joints[0]).parent.parent
+    imu = robot.spec.skeleton.imu_m
     if not any(joint.type == mujoco.mjtJoint.mjJNT_FREE for joint in base.joints):
         raise InputError(f"{source}: the body that carries the hips, '{base.name}', needs a free joint")
     base.add_site(name=_IMU, pos=[imu.x, imu.y, imu.z])
@@ -62,7 +63,8 @@ def _foot_geoms(data: mujoco.MjData, last_joint: int, robot: Robot, leg: str, so
 
 
 def find_parts(model: mujoco.MjModel, prefix: str, robot: Robot, source: Path | str) -> _sim.RobotParts:
-    joints, data = [model.joint(prefix + name).id for name in robot.joints], mujoco.MjData(model)
+    joints = [model.joint(prefix + name).id for name in robot.joints]
+    data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     per_leg = robot.spec.skeleton.joints_per_leg
     feet = [_foot_geoms(data, joints[(i + 1) * per_leg - 1], robot, leg, source) for i, leg in enumerate(robot.legs)]

@@ -83,7 +83,8 @@ def _occupied(described: RosMap, path: Path) -> Bools:
     dark = (shares >= described.occupied_thresh) & (shares > described.free_thresh)
     # An editor may leave a wall a little transparent, and it is still there.
     walls = dark & (alphas >= 128)
-    if faint := np.count_nonzero(walls & (alphas < 255)):
+    faint = np.count_nonzero(walls & (alphas < 255))
+    if faint:
         warn(
             f"{path}: {faint:,} cells of its walls are a little transparent. They are walls here, but unknown to Nav2."
         )
@@ -121,7 +122,8 @@ def _warn_of_yaw(yaw: object, path: Path) -> None:
 
 
 def read_map(document: dict[str, Any], path: Path) -> Site:
-    if extra := [str(key) for key in document if key not in RosMap.model_fields]:
+    extra = [str(key) for key in document if key not in RosMap.model_fields]
+    if extra:
         warn(f"{path}: as in Nav2, these keys are ignored: {', '.join(extra)}.")
     described = schemas.validate(RosMap, {key: document[key] for key in RosMap.model_fields if key in document}, path)
     cells = _occupied(described, _image_file(described.image, path))
@@ -134,7 +136,8 @@ def read_map(document: dict[str, Any], path: Path) -> Site:
     spec.worldbody.add_geom(name="floor", type=Geom.mjGEOM_PLANE, size=[0, 0, 0.05])
     frame = spec.worldbody.add_frame(pos=[x, y, WALL_HEIGHT_M / 2])
     for number, (y0, y1, x0, x1) in enumerate(_rectangles(cells), start=1):
-        if excess := limits.excess(number):
+        excess = limits.excess(number)
+        if excess:
             raise InputError(f"{path}: {excess}. Clean the specks out of the map, or crop it.")
         frame.add_geom(
             name=f"an occupied part of the map{PART_MARK}{number}",

@@ -33,7 +33,9 @@ from go2_deploy.sim.terrain import Terrain
 
 _PREFIX = "go2/"
 """Keeps the robot's names apart from the terrain's."""
-_TERRAIN_GROUP, _INTANGIBLE_GROUP, _ROBOT_GROUP = 0, 2, 3
+_TERRAIN_GROUP = 0
+_INTANGIBLE_GROUP = 2
+_ROBOT_GROUP = 3
 _TERRAIN = (np.arange(6) == _TERRAIN_GROUP).astype(np.uint8)
 _AT_ZERO = Origin()
 _WAYPOINT = re.compile(r"waypoint_([0-9]+)")
@@ -197,7 +199,9 @@ class Scene:
 
     def lying_at(self, x: float, y: float, yaw_rad: float = 0.0, z: float | None = None) -> mujoco.MjData:
         """A Go2 lying on its belly, or a G1 standing, just above the ground that `standing_z` finds."""
-        model, data, ground_z = self.model, mujoco.MjData(self.model), self.standing_z(x, y, yaw_rad, z)
+        model = self.model
+        data = mujoco.MjData(self.model)
+        ground_z = self.standing_z(x, y, yaw_rad, z)
         base = data.joint(model.body_jntadr[self.parts.base_body])
         base.qpos = [x, y, ground_z + self.robot.start_height_m, math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)]
         data.qpos[model.jnt_qposadr[self.parts.joints]] = self.robot.start_pose_rad
@@ -238,7 +242,8 @@ def _attach(
     base = robot_parts.base_body(alone, "", kind)
     if ((alone.geom_contype | alone.geom_conaffinity) != 0)[alone.body_rootid[alone.geom_bodyid] != base].any():
         warn(f"{robot_source}: it has solid geoms besides the robot's, such as a floor. They are added to the scene.")
-    own_kg, mass_kg = alone.body_subtreemass[base], model.body_subtreemass[robot_parts.base_body(model, _PREFIX, kind)]
+    own_kg = alone.body_subtreemass[base]
+    mass_kg = model.body_subtreemass[robot_parts.base_body(model, _PREFIX, kind)]
     if not math.isclose(own_kg, mass_kg, rel_tol=1e-6):
         warn(
             f"{robot_source}: the robot weighs {mass_kg:.4g} kg in the scene, and not its own {own_kg:.4g} kg. "
@@ -249,9 +254,11 @@ def _attach(
 
 def _warn_of_unused_names(spec: mujoco.MjSpec, source: Path) -> None:
     names = (each.name for each in spec.sites)
-    if odd := [name for name in names if name.lower().startswith("waypoint") and not _WAYPOINT.fullmatch(name)]:
+    odd = [name for name in names if name.lower().startswith("waypoint") and not _WAYPOINT.fullmatch(name)]
+    if odd:
         warn(f"{source}: a route leaves out the sites {', '.join(odd)}. Call them waypoint_1, waypoint_2 and so on.")
-    if odd := [joint.name for joint in spec.joints if joint.name.endswith(JOINTS[0]) and joint.name != JOINTS[0]]:
+    odd = [joint.name for joint in spec.joints if joint.name.endswith(JOINTS[0]) and joint.name != JOINTS[0]]
+    if odd:
         warn(f"{source}: the robot with the joint '{odd[0]}' is not driven. The one that is has '{JOINTS[0]}'.")
 
 
@@ -260,19 +267,23 @@ def _build(mjcf: Mjcf, source: Path, sim: Sim | None) -> Scene:
     settled = {"timestep"} if sim and sim.time_step_s else set()
     settled |= {"cone", "impratio"} if sim and sim.contact_cone else set()
     _warn_of_unused_names(mjcf.spec, source)
-    if robot := robot_parts.robot_in(mjcf.spec):
+    robot = robot_parts.robot_in(mjcf.spec)
+    if robot:
         if sim and (named := sim.named_robot) and named is not robot:
             raise InputError(f"{source}: this scene includes a {robot.title}, and not a {named.title}")
         if sim and (robot_file or sim.training_model):
             other = robot_file or "the training model"
             raise InputError(f"{source}: this scene includes a robot, so {other} cannot be used with it")
-        prefix, robot_source = "", source
+        prefix = ""
+        robot_source = source
         robot_parts.prepare_robot(mjcf.spec, source)
         with blaming(source):
             model = mjcf.spec.compile()
     else:
-        prefix, robot_source = _PREFIX, robot_file or source
-        robot = robot_parts.prepare_robot((own := _robot(sim)).spec, robot_source)
+        prefix = _PREFIX
+        robot_source = robot_file or source
+        own = _robot(sim)
+        robot = robot_parts.prepare_robot(own.spec, robot_source)
         model = _attach(own, robot, mjcf, source, robot_source, settled)
     with blaming(source):
         require_finite_assets(model, source)

@@ -17,11 +17,13 @@ _STARTS = "starts"
 
 def pack(scene: Scene) -> bytes:
     """Plain arrays, since MuJoCo's own binary models do not outlive its version."""
-    model, data = scene.model, scene.at_rest()
+    model = scene.model
+    data = scene.at_rest()
     shown = (model.body_rootid[model.geom_bodyid] != scene.parts.base_body) & (model.geom_rgba[:, 3] > 0)
     geoms = np.flatnonzero(shown)
     names = {int(getattr(Geom, f"mjGEOM_{name.upper()}")): name for name in _KINDS} | {int(Geom.mjGEOM_SDF): "mesh"}
-    kinds, turns = [names[kind] for kind in model.geom_type[geoms]], np.zeros((len(geoms), 4))
+    kinds = [names[kind] for kind in model.geom_type[geoms]]
+    turns = np.zeros((len(geoms), 4))
     arrays = {
         "kind": np.array(kinds),
         "size": model.geom_size[geoms],
@@ -30,7 +32,8 @@ def pack(scene: Scene) -> bytes:
         "rgba": model.geom_rgba[geoms],
         "asset": model.geom_dataid[geoms],
     }
-    if len(moving := tracks.moving_bodies(model, scene.parts.base_body)):
+    moving = tracks.moving_bodies(model, scene.parts.base_body)
+    if len(moving):
         arrays["starts"] = np.hstack([data.xpos[moving], data.xquat[moving]])
         owners = model.geom_bodyid[geoms]
         arrays["mover"] = np.where(np.isin(owners, moving), np.searchsorted(moving, owners), -1)
@@ -42,13 +45,16 @@ def pack(scene: Scene) -> bytes:
             arrays[f"vertices_{asset}"] = model.mesh_vert[model.mesh_vertadr[asset] :][: model.mesh_vertnum[asset]]
             arrays[f"faces_{asset}"] = model.mesh_face[model.mesh_faceadr[asset] :][: model.mesh_facenum[asset]]
         elif kind == "hfield":
-            arrays[f"heights_{asset}"], arrays[f"extent_{asset}"] = model.hfield(asset).data, model.hfield_size[asset]
-    np.savez_compressed(packed := io.BytesIO(), **arrays)
+            arrays[f"heights_{asset}"] = model.hfield(asset).data
+            arrays[f"extent_{asset}"] = model.hfield_size[asset]
+    packed = io.BytesIO()
+    np.savez_compressed(packed, **arrays)
     return packed.getvalue()
 
 
 def spec_of(packed: bytes) -> mujoco.MjSpec:
-    spec, arrays = mujoco.MjSpec(), dict(np.load(io.BytesIO(packed)))
+    spec = mujoco.MjSpec()
+    arrays = dict(np.load(io.BytesIO(packed)))
     for name in arrays:
         what, _, asset = name.partition("_")
         if what == "vertices":
@@ -93,7 +99,8 @@ def place(model: mujoco.MjModel, data: mujoco.MjData, poses: Floats | None) -> N
     if poses is None or not model.nmocap:
         return
     starts = model.numeric(_STARTS).data.reshape(-1, 7)
-    back, back_turn = np.zeros(3), np.zeros(4)
+    back = np.zeros(3)
+    back_turn = np.zeros(4)
     for mocap, (start, pose) in enumerate(zip(starts, poses.astype(float), strict=False)):
         mujoco.mju_negPose(back, back_turn, start[:3], start[3:])
         mujoco.mju_mulPose(data.mocap_pos[mocap], data.mocap_quat[mocap], pose[:3], pose[3:], back, back_turn)

@@ -10,14 +10,18 @@ from go2_deploy.errors import InputError
 from go2_deploy.sim.floors import Floors, Grid
 
 _CELL_M = 0.05
-_ALONG_M, _ACROSS_M = _CELL_M * np.arange(-6, 8), _CELL_M * np.arange(-3, 4)
+_ALONG_M = _CELL_M * np.arange(-6, 8)
+_ACROSS_M = _CELL_M * np.arange(-3, 4)
 """What the robot covers, about its base."""
 _CELLS = np.arange(len(_ACROSS_M) * len(_ALONG_M)).reshape(len(_ACROSS_M), -1)
-_MIDDLE, _FEET = int(_CELLS[3, 6]), _CELLS[[0, 0, -1, -1], [2, 10, 2, 10]]
+_MIDDLE = int(_CELLS[3, 6])
+_FEET = _CELLS[[0, 0, -1, -1], [2, 10, 2, 10]]
 _UNEVEN_M = 0.35
 """How far the ground under the robot may be from that under its middle, as on stairs."""
-_STEP_M, _HEIGHT_M = 0.25, 0.45
-_SURVEYED_M, _SURVEY_CELL_M = 8.0, 0.1
+_STEP_M = 0.25
+_HEIGHT_M = 0.45
+_SURVEYED_M = 8.0
+_SURVEY_CELL_M = 0.1
 
 
 def _is_perch(model: mujoco.MjModel, data: mujoco.MjData, geoms: Indices, x: float, y: float, z: float) -> bool:
@@ -44,7 +48,8 @@ def standing_z(
     if not all(map(math.isfinite, (x, y, yaw_rad, z or 0))):
         raise InputError("the start has a value that is not a finite number")
     floors = Floors(model, data, geoms, Grid(_ALONG_M, _ACROSS_M, _CELL_M, (x, y), yaw_rad))
-    where, level_z = f"x = {x:.2f}, y = {y:.2f}" + ("" if z is None else f", z = {z:.2f}"), z or 0.0
+    where = f"x = {x:.2f}, y = {y:.2f}" + ("" if z is None else f", z = {z:.2f}")
+    level_z = z or 0.0
     middle_z = float(floors.nearest(level_z)[_MIDDLE])
     under = floors.nearest(middle_z)
     under[np.abs(under - middle_z) > _UNEVEN_M] = np.nan
@@ -61,7 +66,8 @@ def standing_z(
         heights = ", ".join(f"{each:.2f}" for each in floors.heights[:, _MIDDLE] if not math.isnan(each))
         raise InputError(f"there is no floor to start on at {where}. That place has one at z = {heights}")
     top_z = float(np.nanmax(under))
-    if beside := floors.solid_between(top_z + 1e-3, top_z + _HEIGHT_M, _CELLS.ravel()):
+    beside = floors.solid_between(top_z + 1e-3, top_z + _HEIGHT_M, _CELLS.ravel())
+    if beside:
         above = [each for each in floors.heights[:, _MIDDLE] if each > middle_z]
         hint = f". To start on the floor above, give the height z = {above[0]:.2f}" if above else ""
         raise InputError(f"the start at {where} is inside {beside}, with a part of the robot{hint}")

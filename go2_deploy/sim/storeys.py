@@ -108,7 +108,8 @@ class Storeys:
         known = self.roomy & np.any([np.abs(ground.z - z) <= max_step_m for z in known_z], axis=0)
         reached = np.isin(ways, ways[known])
         levels = _levels(ground, self.roomy)
-        if apart := [level for level in levels if not reached[level.footholds[0]]]:
+        apart = [level for level in levels if not reached[level.footholds[0]]]
+        if apart:
             regions = ground.regions(np.isfinite(ground.z))
             rooms = [level.footholds[0] for level in apart if _is_a_room(ground, level, regions)]
             reached |= np.isin(ways, ways[rooms])

@@ -32,9 +32,14 @@ class _Site:
     """Where building has got to. `x` runs along the present leg of the route, in `frame`."""
 
     def __init__(self, spec: mujoco.MjSpec, body: mujoco.MjsBody, half_width_m: float) -> None:
-        self.spec, self.body, self.half_width_m = spec, body, half_width_m
-        self.frame, self._yaw_rad = body.add_frame(), 0.0
-        self.x, self.z, self.lowest_z = -_APRON_M, 0.0, 0.0
+        self.spec = spec
+        self.body = body
+        self.half_width_m = half_width_m
+        self.frame = body.add_frame()
+        self._yaw_rad = 0.0
+        self.x = -_APRON_M
+        self.z = 0.0
+        self.lowest_z = 0.0
         self.corners: list[tuple[mujoco.MjsFrame, list[float]]] = []
         self.blocks: list[tuple[mujoco.MjsFrame, float, float, float]] = []
         """Frame, start, end and top of what stands on the floor, whose height is known only at the end."""
@@ -44,7 +49,10 @@ class _Site:
         self._first_z = 0.0
 
     def begin_at(self, x: float, y: float, z: float, yaw_rad: float) -> None:
-        self.x, self.z, self.lowest_z, self._yaw_rad = 0.0, z, z, yaw_rad
+        self.x = 0.0
+        self.z = z
+        self.lowest_z = z
+        self._yaw_rad = yaw_rad
         self._first_z = z
         self.frame = self.body.add_frame(pos=[x, y, 0], quat=[math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2)])
 
@@ -80,7 +88,8 @@ class _Site:
         corner = self.frame.pos + self.x * np.array([math.cos(self._yaw_rad), math.sin(self._yaw_rad), 0])
         self._yaw_rad += angle_rad
         quat = [math.cos(self._yaw_rad / 2), 0, 0, math.sin(self._yaw_rad / 2)]
-        self.frame, self.x = self.body.add_frame(pos=corner, quat=quat), 0.0
+        self.frame = self.body.add_frame(pos=corner, quat=quat)
+        self.x = 0.0
 
 
 class Flat(Schema):
@@ -164,7 +173,8 @@ class Ramp(Schema):
     """Measured on the level."""
 
     def build(self, site: _Site) -> None:
-        angle, half_depth = math.radians(self.angle_deg), 0.1
+        angle = math.radians(self.angle_deg)
+        half_depth = 0.1
         rise_m = self.length_m * math.tan(angle)
         site.frame.add_geom(
             type=mujoco.mjtGeom.mjGEOM_BOX,
@@ -252,7 +262,8 @@ class Ground:
     def _count(self, geoms: int, cells: int) -> None:
         self._site.own_geoms += geoms
         self._site.own_cells += cells
-        if excess := limits.excess(self._site.own_geoms, self._site.own_cells):
+        excess = limits.excess(self._site.own_geoms, self._site.own_cells)
+        if excess:
             raise InputError(excess)
 
     def add(self, type: str, **keys: Any) -> None:
@@ -270,7 +281,8 @@ class Ground:
     ) -> None:
         """Places a box of this length, width and height by the middle of its underside, and does not move on."""
         given = {"size_m": size_m, "ahead_m": ahead_m, "left_m": left_m, "up_m": up_m}
-        box, site = schemas.validate(_Box, given, "box"), self._site
+        box = schemas.validate(_Box, given, "box")
+        site = self._site
         self._count(1, 0)
         half_m = np.array(box.size_m) / 2
         centre_m = [site.x + box.ahead_m, box.left_m, site.z + box.up_m + half_m[2]]
@@ -287,7 +299,8 @@ class Deck(Schema):
     def add_body(self, spec: mujoco.MjSpec) -> mujoco.MjsBody:
         inertial = {"mass": _DECK_MASS_KG, "inertia": [_DECK_MASS_KG] * 3, "ipos": [0, 0, 0], "explicitinertial": True}
         body = spec.worldbody.add_body(name="deck", euler=[-self.roll_deg, 0, 0], **inertial)
-        stiffness, roll_rad = _DECK_MASS_KG * (math.tau / self.period_s) ** 2, math.radians(self.roll_deg)
+        stiffness = _DECK_MASS_KG * (math.tau / self.period_s) ** 2
+        roll_rad = math.radians(self.roll_deg)
         level = [0, math.cos(roll_rad), math.sin(roll_rad)]
         body.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=level, stiffness=stiffness, springref=self.sway_m)
         body.add_joint(axis=[1, 0, 0], stiffness=stiffness, springref=self.roll_deg)
@@ -357,7 +370,8 @@ class Terrain(Route):
         extents.append((len(self._panels(min([0.0, *(room.floor_m for room in self.rooms)]))), 0))
         extents.append((len(self.boxes), 0))
         extents += [(railing.balusters + 1, 0) for railing in self.railings]
-        if excess := limits.excess(*map(sum, zip(*extents, strict=True))):
+        excess = limits.excess(*map(sum, zip(*extents, strict=True)))
+        if excess:
             raise ValueError(excess)
         return self
 

@@ -33,8 +33,10 @@ class Panel:
     thickness_m: float
 
     def along_and_aside_m(self, point: Sequence[float]) -> tuple[float, float]:
-        x, y = point[0] - self.origin[0], point[1] - self.origin[1]
-        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
+        x = point[0] - self.origin[0]
+        y = point[1] - self.origin[1]
+        cos = math.cos(self.heading_rad)
+        sin = math.sin(self.heading_rad)
         return x * cos + y * sin, abs(y * cos - x * sin)
 
     def holds(self, point: Sequence[float]) -> bool:
@@ -46,7 +48,8 @@ class Panel:
 
     def around(self, along_m: tuple[float, float], z_m: tuple[float, float]) -> list["Panel"]:
         """What is left of it around an opening."""
-        left, right = max(along_m[0], self.along_m[0]), min(along_m[1], self.along_m[1])
+        left = max(along_m[0], self.along_m[0])
+        right = min(along_m[1], self.along_m[1])
         if left >= right or z_m[0] >= self.z_m[1] or z_m[1] <= self.z_m[0]:
             return [self]
         rest = [
@@ -58,7 +61,9 @@ class Panel:
         return [each for each in rest if min(high - low for low, high in (each.along_m, each.z_m)) > 1e-6]
 
     def add_to(self, body: mujoco.MjsBody, name: str) -> mujoco.MjsGeom:
-        (near, far), (low, high), heading = self.along_m, self.z_m, self.heading_rad
+        (near, far) = self.along_m
+        (low, high) = self.z_m
+        heading = self.heading_rad
         middle = (near + far) / 2
         return body.add_geom(
             name=name,
@@ -113,7 +118,8 @@ class Room(_Built):
         return self
 
     def panels(self, name: str) -> list[Panel]:
-        (west, east), (south, north) = self.x_m, self.y_m
+        (west, east) = self.x_m
+        (south, north) = self.y_m
         corners = [(west, south), (east, south), (east, north), (west, north), (west, south)]
         return [self._panel(f"a wall of {name}", *side, self.thickness_m / 2) for side in pairwise(corners)]
 
@@ -125,7 +131,9 @@ class Room(_Built):
             if all(max(a[0], b[0]) < min(a[1], b[1]) for a, b in ((self.x_m, other.x_m), (self.y_m, other.y_m)))
         ]
         bottom_z = max([ground_z, *(top for top in tops if top <= self.floor_m + 1e-6)])
-        (west, east), (south, north), half_m = self.x_m, self.y_m, self.thickness_m / 2
+        (west, east) = self.x_m
+        (south, north) = self.y_m
+        half_m = self.thickness_m / 2
         z_m = min(bottom_z, self.floor_m - _SLAB_M), self.floor_m
         along_m = west - half_m, east + half_m
         return Panel(f"the floor of {name}", (0, (south + north) / 2), 0, along_m, z_m, north - south + 2 * half_m)
@@ -147,7 +155,8 @@ class Door(Schema):
         if floor_z is None:
             storey_top_z = min((each.z_m[1] for each in found), default=0) - 1e-6
             floor_z = max((each.z_m[0] for each in found if each.z_m[0] < storey_top_z), default=0)
-        if not (found := [each for each in found if each.z_m[0] - 1e-6 <= floor_z < each.z_m[1]]):
+        found = [each for each in found if each.z_m[0] - 1e-6 <= floor_z < each.z_m[1]]
+        if not found:
             raise ValueError(f"{name}: there is no wall at x = {self.at_m[0]:g}, y = {self.at_m[1]:g}, z = {floor_z:g}")
         return found, floor_z
 
@@ -157,7 +166,8 @@ class Door(Schema):
             raise ValueError(f"{name}: it is where two walls meet")
         if self.threshold_m >= self.height_m:
             raise ValueError(f"{name}: its threshold is as high as the door")
-        reach_m, rest = max(each.thickness_m for each in found) / 2 + _NEAR_M, []
+        reach_m = max(each.thickness_m for each in found) / 2 + _NEAR_M
+        rest = []
         for panel in panels:
             along_m, aside_m = panel.along_and_aside_m(self.at_m)
             opening_m = along_m - self.width_m / 2, along_m + self.width_m / 2

@@ -77,7 +77,8 @@ def contract_of(bundle: Learned, layers: Layers) -> BorrowedContract:
             f"'{description.memory[0].input}'. A recipe can still learn from it, with 'teacher_bundle'."
         )
     gait = Gait()
-    if clock := _first_term(bundle, "gait_phase", "leg_phase"):  # so that the critic knows the phase too
+    clock = _first_term(bundle, "gait_phase", "leg_phase")
+    if clock:  # so that the critic knows the phase too
         gait = gait.model_copy(update={"period_s": clock.period_s, "quickening_s_per_m": clock.quickening_s_per_m})
     commands = description.commands
     return BorrowedContract(

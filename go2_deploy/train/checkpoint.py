@@ -82,7 +82,8 @@ class Checkpoint:
             self.settings["stage"]["actor"], self.policy
         )
         theirs = self.contract | self.architecture
-        if changed := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
+        changed = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+        if changed:
             raise InputError(f"{path} was trained with another {', '.join(changed)} than this go2_deploy trains with")
 
     @staticmethod

@@ -32,7 +32,8 @@ from go2_deploy.train.env.environment import Env
 from go2_deploy.train.stage import ActorKind
 from go2_deploy.train.world import World
 
-OPSET, IR_VERSION = 17, 9
+OPSET = 17
+IR_VERSION = 9
 MAX_DIFFERENCE = 3e-6
 _PARITY_STEPS = 200
 
@@ -96,13 +97,16 @@ def _to_onnx(actor: Actor, description: Description, example: list[Tensor]) -> b
 @torch.no_grad()
 def _largest_difference(actor: Actor, model: _core.ModelSpec, sequence: list[list[Tensor]]) -> float:
     """Each side feeds its own memory back, so that any error can build up."""
-    runtime, step = _core.Model(onnxruntime_library(), model), _OneStep(actor)
-    memory, worst = torch.zeros(1, actor.memory_size), 0.0
+    runtime = _core.Model(onnxruntime_library(), model)
+    step = _OneStep(actor)
+    memory = torch.zeros(1, actor.memory_size)
+    worst = 0.0
     runtime_memory: Floats = np.zeros(actor.memory_size, np.float32)
     for inputs in sequence:
         expected = torch.cat(step(*inputs, memory), dim=1)
         got = runtime.run(np.concatenate([*(tensor.numpy().ravel() for tensor in inputs), runtime_memory]))
-        memory, runtime_memory = expected[:, len(JOINTS) :], got[len(JOINTS) :]
+        memory = expected[:, len(JOINTS) :]
+        runtime_memory = got[len(JOINTS) :]
         worst = max(worst, float(np.nan_to_num(np.abs(got - expected[0].numpy()), nan=np.inf).max()))
     return worst
 
@@ -155,7 +159,8 @@ def export(state: Checkpoint, folder: Path, lineage: list[Checkpoint], about: st
         allowed = onnx_network.MAX_DIFFERENCE * max(float(steps["mean"].abs().max()), 1)
     for content in _forms(actor, description, sequence[0]):
         checked = bundle.assemble(folder, description, read_model(folder / bundle.MODEL_FILE, content))
-        if (difference := _largest_difference(actor, checked.spec.model, sequence)) <= allowed:
+        difference = _largest_difference(actor, checked.spec.model, sequence)
+        if difference <= allowed:
             break
     else:
         raise Go2Error(f"{folder}: not written, since ONNX differs from PyTorch by {difference:.2g}")

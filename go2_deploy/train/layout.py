@@ -10,7 +10,8 @@ FOOT_SCAN_M = np.array(
 )
 """Where the teacher reads the ground around each foot, in the heading's frame."""
 FOOT_SCAN_NEAR = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.06
-FOOT_SCAN_AHEAD, FOOT_SCAN_BEHIND = FOOT_SCAN_M[:, 0] > 0.06, FOOT_SCAN_M[:, 0] < -0.06
+FOOT_SCAN_AHEAD = FOOT_SCAN_M[:, 0] > 0.06
+FOOT_SCAN_BEHIND = FOOT_SCAN_M[:, 0] < -0.06
 FOOT_SCAN_STEP = np.linalg.norm(FOOT_SCAN_M, axis=1) < 0.26
 
 # A mirror lists, for each value, the value that takes its place, counted from 1 and signed.
@@ -29,7 +30,8 @@ def _per_leg(leg: Mirror) -> Mirror:
     return [int(source) for source in legs[[1, 0, 3, 2]].ravel()]
 
 
-_VECTOR, _ROTATION = [1, -2, 3], [-1, 2, -3]
+_VECTOR = [1, -2, 3]
+_ROTATION = [-1, 2, -3]
 _SCAN = [FOOT_SCAN_M.tolist().index([x, -y]) + 1 for x, y in FOOT_SCAN_M]
 
 ACTION = _per_leg([-1, 2, 3])

@@ -93,12 +93,15 @@ def _of_the_twin(twin: Settings) -> Document:
     if sim.motor_strength:
         by_leg: dict[Any, float] = sim.motor_strength
         ranges["leg_strength"] = [_around(by_leg[leg], "motor_strength") for leg in LEGS]
-    if (zeros := sim.encoder_zeros_rad) is not None:
+    zeros = sim.encoder_zeros_rad
+    if zeros is not None:
         each_rad = (zeros.get(joint, zeros.get(joint.split("_")[1], 0)) for joint in JOINTS)
         ranges["encoder_zero_rad"] = [_around(zero_rad, "encoder_zero_rad") for zero_rad in each_rad]
-    if tilt := sim.imu_tilt_deg:
+    tilt = sim.imu_tilt_deg
+    if tilt:
         ranges["imu_tilt_deg"] = [_around(angle, "imu_tilt_deg") for angle in (tilt.roll, tilt.pitch)]
-    if tilt := twin.lidar.tilt_deg:
+    tilt = twin.lidar.tilt_deg
+    if tilt:
         ranges["lidar_tilt_deg"] = [_around(angle, "lidar_tilt_deg") for angle in (tilt.roll, tilt.pitch, tilt.yaw)]
     if twin.lidar.shift_m:
         ranges["lidar_shift_m"] = [_around(shift_m, "lidar_shift_m") for shift_m in twin.lidar.shift_m]
@@ -116,7 +119,8 @@ def _load_twin(path: Path) -> Settings:
     twin.require_fit(GO2)
     stated = effects.by_key(twin.model_dump(include={"sim", "lidar"}))
     usual = effects.by_key(load_settings().model_dump())
-    if left_out := [key for key, value in stated.items() if value != usual[key] and key not in _MODELLED]:
+    left_out = [key for key, value in stated.items() if value != usual[key] and key not in _MODELLED]
+    if left_out:
         warn(f"{path}: the training robots are made without {', '.join(left_out)}.")
     return twin
 

@@ -54,7 +54,8 @@ def _follow_scenes(state: Checkpoint, scenes: dict[str, str]) -> None:
     """Points a checkpoint at where its scenes are now. An older one has no hashes, so it goes by the files' names."""
     moves = {}
     for task in state.settings["world"]["tasks"]:
-        if is_scene_file(old := task["terrain"]) and old not in scenes:
+        old = task["terrain"]
+        if is_scene_file(old) and old not in scenes:
             known = state.scenes.get(old) or (scene_hash(old) if Path(old).exists() else None)
             same = [new for new, now in scenes.items() if (now == known if known else Path(new).name == Path(old).name)]
             if same:
@@ -86,7 +87,8 @@ def _comparable(settings: dict[str, Any]) -> dict[str, Any]:
     if len(tasks) == 1:
         world["follow_failures"] = 0
     stage = dict(settings["stage"])
-    if later := stage["later"]:
+    later = stage["later"]
+    if later:
         stage["later"] = later | {"shares": sorted(zip(tasks, later["shares"], strict=False))}
     return settings | {"world": world, "stage": stage}
 

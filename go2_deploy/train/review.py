@@ -42,7 +42,8 @@ def stages_fit_together(stages: list[Stage], source: str) -> None:
             fitting = [each.name for each in stages[:place] if each.actor == actor]
             if name is not None and name not in fitting:
                 raise InputError(f"{where}: '{name}' is no earlier {actor} stage. {choices_hint(name, fitting)}")
-        if fault := _misfit(stage):
+        fault = _misfit(stage)
+        if fault:
             raise InputError(f"{where}: {fault}")
         for other in stages[:place]:
             if stage.export and stage.export.casefold() == (other.export or "").casefold():

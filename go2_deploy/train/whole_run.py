@@ -71,5 +71,6 @@ def export_as_it_is(stages: list[Stage], folder: Path, named: bool) -> Iterator[
     for stage in begun:
         name = stage.export or f"stage.{stage.name}"
         yield export_to(name, stage, Checkpoint.load(run_folder.checkpoint_path(folder, stage.name)), folder)
-        if best := run_folder.best_of(folder, stage.name):
+        best = run_folder.best_of(folder, stage.name)
+        if best:
             yield export_to(f"{name}.best", stage, best, folder)

@@ -15,7 +15,8 @@ from go2_deploy.viewer.guidance import STOPS
 from go2_deploy.viewer.overlay import MapDelay, Word
 
 REQUESTS = ("walk", "stand", "lie_down", "get_up", "resume", "reset", "policy")
-_NOTICE_S, _TURN_PER_SPEED = 6.0, 2.0
+_NOTICE_S = 6.0
+_TURN_PER_SPEED = 2.0
 _MAP_DELAYS_S = {"on time": 0.0, "0.3 s late": 0.3, "1 s late": 1.0, "never": math.inf}
 
 
@@ -23,8 +24,11 @@ class Actions:
     """One runs at a time, but a stop never waits, and it calls off what was under way."""
 
     def __init__(self, domain: int, allowed: list[str]) -> None:
-        self._domain, self._sender, self.allowed = domain, Controller(domain), allowed
-        self._refusal, self._refused_s = "", -math.inf
+        self._domain = domain
+        self._sender = Controller(domain)
+        self.allowed = allowed
+        self._refusal = ""
+        self._refused_s = -math.inf
         self._called_off = threading.Event()
         self._under_way = ""
 
@@ -56,11 +60,14 @@ class Actions:
         elif self.under_way:
             self._refuse("Refused: the last request is still under way.")
         else:
-            self._refusal, self._under_way, self._called_off = "", word.action, threading.Event()
+            self._refusal = ""
+            self._under_way = word.action
+            self._called_off = threading.Event()
             self._start(partial(self._carry_out, word, self._called_off), self._called_off)
 
     def _refuse(self, cause: str) -> None:
-        self._refusal, self._refused_s = cause, time.monotonic()
+        self._refusal = cause
+        self._refused_s = time.monotonic()
 
     def _start(self, work: Callable[[], object], called_off: threading.Event) -> None:
         def attempt() -> None:
@@ -84,7 +91,8 @@ class Actions:
             return
         requests = [Request[action]]
         if action in ("walk", "get_up") and (telemetry := Controller(self._domain).wait_for(bool, 1)):
-            lying, halted = telemetry.status.mode == Mode.passive, telemetry.status.halted
+            lying = telemetry.status.mode == Mode.passive
+            halted = telemetry.status.halted
             rise = [Request.get_up] if action == "get_up" else [Request.stand] * lying
             requests = [*[Request.resume] * halted, *rise, Request.walk]
         for request in requests:
@@ -92,7 +100,8 @@ class Actions:
                 carry_out(self._domain, request)
 
     def _push(self, speed_m_s: float) -> None:
-        truth = (simulator := Simulator(self._domain)).wait_for(bool, 1)
+        simulator = Simulator(self._domain)
+        truth = simulator.wait_for(bool, 1)
         yaw_rad = truth.base.orientation.yaw() if truth else 0
         sideways = _core.Vec3(-math.sin(yaw_rad) * speed_m_s, math.cos(yaw_rad) * speed_m_s, 0)
         simulator.request(_core.SimAction.push, sideways)

@@ -13,7 +13,9 @@ from go2_deploy.robots.models import built_in_spec
 from go2_deploy.sim.payload import LUMP_POSITION_M
 from go2_deploy.viewer.frame import Load
 
-_SHELL, _METAL, _BLACK = (0.80, 0.82, 0.85, 1), (0.42, 0.44, 0.48, 1), (0.07, 0.07, 0.08, 1)
+_SHELL = (0.80, 0.82, 0.85, 1)
+_METAL = (0.42, 0.44, 0.48, 1)
+_BLACK = (0.07, 0.07, 0.08, 1)
 _CARGO = (0.72, 0.42, 0.14, 1)
 _STEEL_KG_PER_M3 = 7850.0
 
@@ -62,7 +64,8 @@ def _dress_biped(spec: mujoco.MjSpec, robot: Robot) -> None:
     for geom in list(spec.geoms):
         geom.rgba = _BLACK if geom.fromto[2] > 0.3 or geom.name else _SHELL
     for name in robot.joints:
-        joint, link = spec.joint(name), spec.body(link_name(name))
+        joint = spec.joint(name)
+        link = spec.body(link_name(name))
         radius_m = 0.045 if "hip" in name or "knee" in name else 0.028
         _rod(link, radius_m, [*-0.025 * joint.axis, *0.025 * joint.axis], _METAL, flat=True)
         if np.linalg.norm(link.pos) > 0.03:
@@ -85,7 +88,8 @@ def _add_load(base: mujoco.MjsBody, load: Load) -> None:
 class Figure:
     def __init__(self, robot: Robot, load: Load) -> None:
         self.load = load
-        self.robot, spec = robot, built_in_spec(robot)
+        self.robot = robot
+        spec = built_in_spec(robot)
         if robot is GO2:
             for geom in list(spec.geoms):
                 spec.delete(geom)
@@ -100,7 +104,8 @@ class Figure:
         self._joints = [self.model.joint(name).qposadr[0] for name in robot.joints]
 
     def pose(self, base: _core.Pose, q: list[float]) -> None:
-        position, turn = base.position, base.orientation
+        position = base.position
+        turn = base.orientation
         self.data.qpos[:7] = position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z
         self.data.qpos[self._joints] = self.robot.each(q)
         mujoco.mj_kinematics(self.model, self.data)

@@ -42,13 +42,16 @@ def check_output(path: Path) -> None:
 
 class Camera:
     def __init__(self, scenery: mujoco.MjModel | None, width: int, robot: Robot) -> None:
-        self._figure, self._has_scene = Figure(robot, Load()), scenery is not None
+        self._figure = Figure(robot, Load())
+        self._has_scene = scenery is not None
         self._model = model = copy.copy(scenery) if scenery else mujoco.MjSpec().compile()
         for geom in range(model.ngeom):
             model.geom_rgba[geom, :3] = np.array(colour_of(model, geom)) / 255
         self._data, width, height = mujoco.MjData(model), width // 2 * 2, width // 2 * 2 * 9 // 32 * 2
         mujoco.mj_forward(model, self._data)
-        model.stat.extent, model.vis.headlight.ambient, model.vis.headlight.diffuse = 4, [0.6] * 3, [0.65] * 3
+        model.stat.extent = 4
+        model.vis.headlight.ambient = [0.6] * 3
+        model.vis.headlight.diffuse = [0.65] * 3
         self.renderer = offscreen.renderer(model, width, height, model.ngeom + _MOST_SHAPES)
         self._view = mujoco.MjvCamera()
         self._view.distance, self._view.azimuth, self._view.elevation = robot.film_view
@@ -56,9 +59,8 @@ class Camera:
     def _add(self, kind: int, size: Floats, position: Floats, turn: Floats, rgb: Floats) -> mujoco.MjvGeom:
         scene = self.renderer.scene
         scene.ngeom += 1
-        mujoco.mjv_initGeom(
-            shape := scene.geoms[scene.ngeom - 1], kind, size, position, turn, np.array([*rgb, 1], np.float32)
-        )
+        shape = scene.geoms[scene.ngeom - 1]
+        mujoco.mjv_initGeom(shape, kind, size, position, turn, np.array([*rgb, 1], np.float32))
         return shape
 
     def shoot(self, frame: Frame, window: _core.MapLayout, first: bool) -> Image.Image:
@@ -70,7 +72,9 @@ class Camera:
         if frame.load != self._figure.load:
             self._figure = Figure(self._figure.robot, frame.load)
         self._figure.pose(frame.base, frame.status.state.q)
-        model, data, level = self._figure.model, self._figure.data, np.eye(3).ravel()
+        model = self._figure.model
+        data = self._figure.data
+        level = np.eye(3).ravel()
         for g in np.flatnonzero(~np.isin(model.geom_bodyid, self._figure.lost_links(frame.status.damage))):
             self._add(
                 model.geom_type[g], model.geom_size[g], data.geom_xpos[g], data.geom_xmat[g], model.geom_rgba[g, :3]
@@ -87,7 +91,8 @@ class Camera:
                 mujoco.mjv_connector(line, Geom.mjGEOM_CAPSULE, 0.006, start, end)
         pixels = self.renderer.render()
         pixels[~pixels.any(axis=2)] = FLOOR_COLOUR
-        image, (level_name, banner) = Image.fromarray(pixels), frame.banner()
+        image = Image.fromarray(pixels)
+        (level_name, banner) = frame.banner()
         text = f"{banner}   {frame.status.odometry.velocity.x:+.1f} m/s, commanded {frame.status.command.twist.vx:+.1f}"
         ImageDraw.Draw(image).text((8, 6), text, _BANNERS[level_name], font_size=max(image.width // 40, 10))
         return image
@@ -119,7 +124,8 @@ def write_film(
     path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
 ) -> None:
     frames = iter(frames)
-    frames = itertools.chain([opening := next(frames)], frames)
+    opening = next(frames)
+    frames = itertools.chain([opening], frames)
     filming = Camera(scenery, width, robot_of(opening.status.robot))
     every = 2 if path.suffix.lower() == ".gif" else 1
     with filming.renderer, writing.replacing(path) as partial:

@@ -59,7 +59,8 @@ def _xyz(vector: _core.Vec3) -> Floats:
 
 
 def _about_z(points: Floats, yaw_rad: float) -> Floats:
-    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
+    cos = math.cos(yaw_rad)
+    sin = math.sin(yaw_rad)
     return np.asarray(points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]))
 
 
@@ -131,7 +132,8 @@ class Frame:
         """Every measured cell, in the core's odometry frame."""
         if self.grid is None:
             return np.zeros((0, 3))
-        rows, columns = np.nonzero(np.isfinite(heights := self.grid.heights()[0]))
+        heights = self.grid.heights()[0]
+        rows, columns = np.nonzero(np.isfinite(heights))
         xy = (np.column_stack([columns, rows]) + 0.5) * _core.Grid.CELL_M + _xyz(self.grid.origin)[:2]
         return np.column_stack([xy, heights[rows, columns]])
 
@@ -142,7 +144,8 @@ class Frame:
 
     def velocities(self) -> Floats:
         """Two lines over the back, a second's travel long: commanded, then achieved."""
-        asked, achieved = self.status.command.twist, self.status.odometry.velocity
+        asked = self.status.command.twist
+        achieved = self.status.odometry.velocity
         travel = _about_z(np.array([[asked.vx, asked.vy, 0], [achieved.x, achieved.y, 0]]), self.base.orientation.yaw())
         starts = self.position + np.array([[0, 0, 0.2], [0, 0, 0.17]])
         return np.stack([starts, starts + travel], axis=1)
@@ -155,7 +158,9 @@ class Frame:
         return "warning" if unsure or status.halted or concerns(status) else "ok", condition(status, self.policy)
 
     def readout(self) -> str:
-        status, asked, achieved = self.status, self.status.command.twist, self.status.odometry.velocity
+        status = self.status
+        asked = self.status.command.twist
+        achieved = self.status.odometry.velocity
         return (
             f"commanded {asked.vx:+.2f} {asked.vy:+.2f} m/s {asked.wz:+.2f} rad/s ({LIMITS[status.command.limit]})\n"
             f"achieved  {achieved.x:+.2f} {achieved.y:+.2f} m/s {status.state.gyro.z:+.2f} rad/s\n"

@@ -14,7 +14,8 @@ SPAN_S = 10.0
 
 def sample(frame: Frame, robot: Robot) -> list[float]:
     """The time, the commanded and the achieved speed, and each joint's torque."""
-    asked, achieved = frame.status.command.twist, frame.status.odometry.velocity
+    asked = frame.status.command.twist
+    achieved = frame.status.odometry.velocity
     speeds = math.hypot(asked.vx, asked.vy), math.hypot(achieved.x, achieved.y)
     return [frame.time_s, *speeds, *robot.each(frame.status.state.torque)]
 

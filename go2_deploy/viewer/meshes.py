@@ -14,9 +14,12 @@ from go2_deploy.robots.go2.model import Geom
 
 Colour = tuple[int, int, int]
 
-FLOOR_COLOUR, TERRAIN_COLOUR = (226, 229, 233), (176, 168, 156)
-_PLAIN_GREY, _ENDLESS_M = 0.5, 100.0
-_MOST_PIECES, _PIECE_M = 400, 3.0
+FLOOR_COLOUR = (226, 229, 233)
+TERRAIN_COLOUR = (176, 168, 156)
+_PLAIN_GREY = 0.5
+_ENDLESS_M = 100.0
+_MOST_PIECES = 400
+_PIECE_M = 3.0
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Mesh:
 
 def _height_field(model: mujoco.MjModel, index: int) -> trimesh.Trimesh:
     field = model.hfield(index)
-    (rows, columns), (half_x, half_y, top, _) = field.data.shape, field.size
+    (rows, columns) = field.data.shape
+    (half_x, half_y, top, _) = field.size
     x, y = np.meshgrid(np.linspace(-half_x, half_x, columns), np.linspace(-half_y, half_y, rows))
     corner = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
     faces = (corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
@@ -39,7 +43,10 @@ def _height_field(model: mujoco.MjModel, index: int) -> trimesh.Trimesh:
 
 
 def _shape(model: mujoco.MjModel, geom: int) -> trimesh.Trimesh:
-    kind, size, asset, make = model.geom_type[geom], model.geom_size[geom], model.geom_dataid[geom], trimesh.creation
+    kind = model.geom_type[geom]
+    size = model.geom_size[geom]
+    asset = model.geom_dataid[geom]
+    make = trimesh.creation
     if kind == Geom.mjGEOM_PLANE:
         return make.box([*(2 * (half or _ENDLESS_M) for half in size[:2]), 0.02]).apply_translation([0, 0, -0.012])
     if kind == Geom.mjGEOM_HFIELD:
@@ -71,7 +78,8 @@ def _joined(model: mujoco.MjModel, geoms: list[int]) -> Mesh:
         transform[:3, 3] = model.geom_pos[geom]
         shapes.append(_shape(model, geom).apply_transform(transform))
     whole = cast(trimesh.Trimesh, trimesh.util.concatenate(shapes))
-    body, colour = int(model.geom_bodyid[geoms[0]]), colour_of(model, geoms[0])
+    body = int(model.geom_bodyid[geoms[0]])
+    colour = colour_of(model, geoms[0])
     return Mesh(body, colour, whole.vertices.astype(np.float32), whole.faces.astype(np.uint32), tuple(geoms))
 
 

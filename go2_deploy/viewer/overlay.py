@@ -17,7 +17,9 @@ from go2_deploy.viewer.frame import Colouring, Frame, legend
 from go2_deploy.viewer.guidance import Guidance
 
 PERIOD_S = 0.1
-_LIFETIME_S, _NOTICE_S, _BACKLOG_S = 0.5, 2.0, 2.0
+_LIFETIME_S = 0.5
+_NOTICE_S = 2.0
+_BACKLOG_S = 2.0
 _LAGGING = "This page lags too much to drive. Try a smaller window."
 
 Shares = tuple[float, float, float]
@@ -86,7 +88,10 @@ class Overlay:
     def __init__(
         self, news: News, act: Callable[[Word], None], drive: Callable[[Word, float], None] | None = None
     ) -> None:
-        self.news, self.choices, self._act, self._drive = news, Choices(), act, drive
+        self.news = news
+        self.choices = Choices()
+        self._act = act
+        self._drive = drive
         self.lag_s = 0.0
         """How far behind the page that spoke last is."""
         self._too_late_s = -math.inf
@@ -109,12 +114,14 @@ class Overlay:
     async def _tell(self, connection: ServerConnection, reader: _Reader) -> None:
         """A page that froze must not wake to a long queue of old news, so it gets only what it must not miss."""
         paced = connection.request is not None and connection.request.path.endswith("?paced")
-        told_s, told = reader.seen_s, None
+        told_s = reader.seen_s
+        told = None
         with contextlib.suppress(ConnectionClosed):
             while True:
                 gist = (self.news.state, self._notice(), tuple(self.news.deaths), reader.actions_heard)
                 if not paced or told_s - reader.seen_s < _BACKLOG_S or gist != told:
-                    told_s, told = time.monotonic(), gist
+                    told_s = time.monotonic()
+                    told = gist
                     await connection.send(self._message(reader))
                 await asyncio.sleep(PERIOD_S)
 
@@ -138,7 +145,8 @@ class Overlay:
         telling = asyncio.create_task(self._tell(connection, reader))
         with contextlib.suppress(ConnectionClosed, pydantic.ValidationError):
             async for text in connection:
-                self._hear(word := Word.model_validate_json(text))
+                word = Word.model_validate_json(text)
+                self._hear(word)
                 reader.seen_s = max(reader.seen_s, word.seen_s)
                 reader.actions_heard += word.action is not None
         telling.cancel()

@@ -17,10 +17,14 @@ from go2_deploy.viewer.stage import Stage
 
 
 def run(address: tuple[str, int], path: Path, tell: Callable[[str], None]) -> None:
-    recorded, playing = read_recorded(path), False
-    frames, robot = recorded.frames, robot_of(recorded.frames[0].status.robot)
-    stop, times_s = process.StopSignals(), [frame.time_s - frames[0].time_s for frame in frames]
-    samples, spanned = [gauges.sample(frame, robot) for frame in frames], round(gauges.SPAN_S / PERIOD_S)
+    recorded = read_recorded(path)
+    playing = False
+    frames = recorded.frames
+    robot = robot_of(recorded.frames[0].status.robot)
+    stop = process.StopSignals()
+    times_s = [frame.time_s - frames[0].time_s for frame in frames]
+    samples = [gauges.sample(frame, robot) for frame in frames]
+    spanned = round(gauges.SPAN_S / PERIOD_S)
 
     def act(word: Word) -> None:
         nonlocal playing
@@ -28,7 +32,8 @@ def run(address: tuple[str, int], path: Path, tell: Callable[[str], None]) -> No
         if playing and page.choices.seek_s >= times_s[-1] - PERIOD_S:
             page.choices.seek_s = 0.0
 
-    page = Overlay(news := News(f"Recording {path.name}", robot.joints, length_s=round(times_s[-1], 2)), act)
+    news = News(f"Recording {path.name}", robot.joints, length_s=round(times_s[-1], 2))
+    page = Overlay(news, act)
     server, url = open_site(*address, page.serve)
     stage = Stage(server, recorded.scenery, recorded.window, robot)
     tell(f"Viewer: {url}")

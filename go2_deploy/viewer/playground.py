@@ -58,7 +58,8 @@ _OF_A_LOSS = (
     *("body_mass", "body_inertia", "body_ipos", "body_subtreemass", "body_invweight0", "dof_invweight0"),
     *("body_bvhadr", "body_sameframe", "geom_pos", "geom_sameframe", "geom_contype", "geom_conaffinity", "geom_group"),
 )
-_ARENA_BYTES, _TRACE_BYTES = 4 * 2**20, 32 * 2**20
+_ARENA_BYTES = 4 * 2**20
+_TRACE_BYTES = 32 * 2**20
 
 
 def _plain(value: Any) -> Any:
@@ -70,7 +71,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mesh):
         arrays = {name: base64.b64encode(getattr(value, name).tobytes()).decode() for name in ("vertices", "faces")}
         return {"body": value.body, "colour": value.colour} | arrays
-    if names := ("inputs", "outputs") if isinstance(value, _core.ModelSpec) else getattr(value, "__match_args__", None):
+    names = ("inputs", "outputs") if isinstance(value, _core.ModelSpec) else getattr(value, "__match_args__", None)
+    if names:
         return {name: _plain(getattr(value, name)) for name in names}
     return math.copysign(1e300, value) if value in (math.inf, -math.inf) else value
 
@@ -78,7 +80,8 @@ def _plain(value: Any) -> Any:
 def _losses(scene: Scene) -> Iterator[tuple[str, dict[str, Any]]]:
     """For each part that can be lost, the joints that go with it and the values of the model that change."""
     for label, (leg, loss) in _LOSSES.items():
-        damage, model = {leg: Harm.model_validate({"fault": loss})}, copy.copy(scene.model)
+        damage = {leg: Harm.model_validate({"fault": loss})}
+        model = copy.copy(scene.model)
         remove_parts(model, scene.parts, damage)
         mujoco.mj_setConst(model, mujoco.MjData(model))
         pairs = {name: (getattr(scene.model, name).ravel(), getattr(model, name).ravel()) for name in _OF_A_LOSS}
@@ -90,7 +93,8 @@ def _losses(scene: Scene) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _terrain(name: str) -> tuple[Terrain, Path]:
     """A trial ends at the top of `stairs_up`, but a visitor walks on."""
-    document: Any = reading.read_yaml(path := resources.find("scene", name, "scenes"))
+    path = resources.find("scene", name, "scenes")
+    document: Any = reading.read_yaml(path)
     document["segments"] += _WAY_DOWN * (name == "stairs_up")
     return schemas.validate(Terrain, document, path), path
 
@@ -100,14 +104,16 @@ def _settings(robot: Robot) -> Settings:
 
 
 def _scene(name: str, robot: Robot) -> tuple[Scene, dict[str, Any]]:
-    (terrain, path), sim = _terrain(name), _settings(robot).sim
+    (terrain, path) = _terrain(name)
+    sim = _settings(robot).sim
     spec = terrain.spec()
     spec.memory = _ARENA_BYTES
     scene = build_scene(spec, path, sim)
     for joint in spec.joints if robot.is_measured else ():
         if joint.name.endswith(JOINTS):
             values = MEASURED_JOINTS[joint.name.split("_")[1]]
-            joint.armature, joint.frictionloss = values.armature, values.dry_friction
+            joint.armature = values.armature
+            joint.frictionloss = values.dry_friction
             joint.damping[0] = values.viscous_friction
     scene = tuned(scene, sim)
     return scene, {

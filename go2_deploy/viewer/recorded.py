@@ -34,7 +34,8 @@ class Recorded:
 def _filled(record: Any, stored: np.void) -> Any:
     """Field by field and by name, so that either side may have fields that the other lacks."""
     for name in set(stored.dtype.names or ()) & set(record.__match_args__):
-        value, ours = stored[name], getattr(record, name)
+        value = stored[name]
+        ours = getattr(record, name)
         if value.dtype.names:
             _filled(ours, value)
         else:
@@ -43,7 +44,8 @@ def _filled(record: Any, stored: np.void) -> Any:
 
 
 def _grid(stored: np.void) -> _core.Grid:
-    grid, cells = _core.Grid(_filled(_core.Vec3(), stored["origin"]), float(stored["age_s"])), stored["cells"]
+    grid = _core.Grid(_filled(_core.Vec3(), stored["origin"]), float(stored["age_s"]))
+    cells = stored["cells"]
     grid.set_cells(structured_to_unstructured(cells[["mean_mm", "top_mm", "bound_mm"]]), cells["age_ms"])
     return grid
 
@@ -95,7 +97,8 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
     moving = contents.topics[names.BODIES_TOPIC]
     grids = [_grid(each) for each in contents.grids.values]
     scans = [Scan(points, base_at(at_s)) for at_s, points in zip(clouds.times_s, clouds.values, strict=True)]
-    frames, core = [], contents.settings.core()
+    frames = []
+    core = contents.settings.core()
     windows = {name: window_of(description) for name, description in contents.policies.items()}
     load = Load.of(contents.settings.sim) if in_world else Load()
     damage = _core.Damage(core.lost_joints, core.dead_joints)
@@ -106,7 +109,8 @@ def _frames(contents: Contents, in_world: bool) -> list[Frame]:
         state = contents.states[max(_latest(contents.state_times_s, known_s), 0)]
         ownership = contents.words["ownership"][_latest(contents.time_s, time_s)]
         status = _status(said.values[report], poses.values[report], state, ownership)
-        status.damage, status.robot = damage, ROBOTS[contents.policy.robot].kind
+        status.damage = damage
+        status.robot = ROBOTS[contents.policy.robot].kind
         recent = scans[scan] if scan >= 0 and time_s - clouds.times_s[scan] < _SCAN_SHOWN_S else None
         policy = said.values[report]["policy"] if len(windows) > 1 else ""
         seen = grids[grid] if grid >= 0 else None
@@ -120,7 +124,8 @@ def read_recorded(path: Path) -> Recorded:
     contents = Contents(path, leave_out=(names.OBSERVATION_TOPIC, names.ACTION_TOPIC))
     packed = contents.scenery if contents.topics[names.TRUTH_TOPIC].values else None
     try:
-        frames, world = _frames(contents, bool(packed)), scenery.unpack(packed) if packed else None
+        frames = _frames(contents, bool(packed))
+        world = scenery.unpack(packed) if packed else None
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise InputError(f"{path}: its status or its scenery cannot be read ({error})") from None
     if not frames:

@@ -20,7 +20,9 @@ from go2_deploy.viewer.guidance import STOPS, Guidance, guidance, possible
 from go2_deploy.viewer.site import open_site
 from go2_deploy.viewer.stage import Stage
 
-_PERIOD_S, _IDLE_S, _SILENT_S = 0.04, 0.2, 1.0
+_PERIOD_S = 0.04
+_IDLE_S = 0.2
+_SILENT_S = 1.0
 _MODE_BUTTONS = {*REQUESTS, "restart"} - {"policy"}
 _UNANSWERED = Guidance("stopped", "the controller is not answering", "Look at the terminal that started it.")
 _RESTARTING = Guidance("ok", "going back to the start", "It stands up there by itself.")
@@ -50,25 +52,37 @@ def run(
     """`windows` are by the policies' names. The first serves for any other. The controller overrules `robot`."""
     os.nice(10)
     simulated = [*["map_delay"] * (not hardware), *["restart", "push"] * (scene is not None)]
-    stop, actions = process.StopSignals(), Actions(domain, [*STOPS, *[*REQUESTS, "drive", *simulated] * drive])
+    stop = process.StopSignals()
+    actions = Actions(domain, [*STOPS, *[*REQUESTS, "drive", *simulated] * drive])
     where = f"in {scene.source.stem}" if scene else "on hardware" if hardware else f"on domain {domain}"
     news = overlay.News(f"{robot.title} {where}", robot.joints, drive, controls=["emergency_stop"])
     news.mode_buttons = [name for name in actions.allowed if name in _MODE_BUTTONS]
     page = overlay.Overlay(news, actions.take, actions.drive if drive else None)
     server, url = open_site(*address, page.serve)
     stage = Stage(server, scenery.of(scene) if scene else None, next(iter(windows.values())), robot)
-    controller, mapper, simulator = Controller(domain), Mapper(domain), Simulator(domain)
-    drawn, samples = deque[Frame](maxlen=50), deque[list[float]](maxlen=round(gauges.SPAN_S / _PERIOD_S))
-    shown_s, gauged_s, scan, map_delay = 0.0, 0.0, None, page.choices.map_delay
+    controller = Controller(domain)
+    mapper = Mapper(domain)
+    simulator = Simulator(domain)
+    drawn = deque[Frame](maxlen=50)
+    samples = deque[list[float]](maxlen=round(gauges.SPAN_S / _PERIOD_S))
+    shown_s = 0.0
+    gauged_s = 0.0
+    scan = None
+    map_delay = page.choices.map_delay
     scanned_s = 0.0
     tell(f"Viewer: {url}")
     while not stop:
         time.sleep(_PERIOD_S if server.get_clients() else _IDLE_S)
         for stream in (controller, mapper, simulator) if scene else (controller, mapper):
             stream.poll()
-        news.notice, news.deaths = actions.notice, process.deaths()
-        if not (telemetry := controller.latest) or controller.silent_s > _SILENT_S:
-            news.state, news.controls, news.figures, news.legend = _UNANSWERED, ["emergency_stop"], None, None
+        news.notice = actions.notice
+        news.deaths = process.deaths()
+        telemetry = controller.latest
+        if not telemetry or controller.silent_s > _SILENT_S:
+            news.state = _UNANSWERED
+            news.controls = ["emergency_stop"]
+            news.figures = None
+            news.legend = None
             # The next stack starts afresh. If this one comes back instead, its map is told so.
             page.choices.map_delay = "on time"
             drawn.clear()
@@ -76,8 +90,11 @@ def run(
             scan = mapper.latest = mapper.cloud = simulator.latest = None
             continue
         if page.choices.map_delay != map_delay and "map_delay" in actions.allowed:
-            actions.delay_map(map_delay := page.choices.map_delay)
-        status, update, truth = telemetry.status, mapper.latest, simulator.latest
+            map_delay = page.choices.map_delay
+            actions.delay_map(map_delay)
+        status = telemetry.status
+        update = mapper.latest
+        truth = simulator.latest
         if robot_of(status.robot) is not robot:
             robot = robot_of(status.robot)
             news.title = f"{robot.title} {where}"
@@ -103,15 +120,18 @@ def run(
         if not status.has_state:
             news.figures = None
         elif time.monotonic() - gauged_s > overlay.PERIOD_S:
-            news.figures, gauged_s = gauges.figures(frame, samples, robot, page.choices.joint), time.monotonic()
+            news.figures = gauges.figures(frame, samples, robot, page.choices.joint)
+            gauged_s = time.monotonic()
         # A page that lags gets less to draw, so that it can still drive.
         if server.get_clients() and time.monotonic() - shown_s > 3 * page.lag_s:
             if status.state_time_s - scanned_s > _SILENT_S:
                 scan = None
-            if cloud := mapper.cloud:
+            cloud = mapper.cloud
+            if cloud:
                 scanned_s = status.state_time_s
                 gaps_s = [abs(each.time_s - cloud.time_s) for each in drawn]
-                scan, mapper.cloud = Scan(cloud.points(), drawn[gaps_s.index(min(gaps_s))].base), None
+                scan = Scan(cloud.points(), drawn[gaps_s.index(min(gaps_s))].base)
+                mapper.cloud = None
             bodies = simulator.bodies.rows().astype(float) if simulator.bodies else None
             stage.show(replace(frame, scan=scan, bodies=bodies), page.choices, jump=page.lag_s > _PERIOD_S)
             shown_s = time.monotonic()

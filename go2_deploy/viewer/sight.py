@@ -10,7 +10,8 @@ import numpy as np
 from go2_deploy.base.arrays import Floats
 from go2_deploy.robots.go2.model import Geom
 
-_SEEN, _LEFT_OUT = 0, 1
+_SEEN = 0
+_LEFT_OUT = 1
 _GROUPS = np.array([1, 0, 0, 0, 0, 0], np.uint8)
 _MOST_LAYERS = 6
 _AROUND_M = np.array([[0, 0, 0], [0.4, 0, 0], [-0.4, 0, 0], [0, 0.4, 0], [0, -0.4, 0]])
@@ -26,7 +27,9 @@ class Sight:
 
     def hiding(self, robot: Floats, cameras: Sequence[Floats]) -> set[int]:
         """The geoms, for places in the scenery's frame."""
-        self._model.geom_group[:], found, geom = self._groups, set(), np.zeros(1, np.int32)
+        self._model.geom_group[:] = self._groups
+        found = set()
+        geom = np.zeros(1, np.int32)
         for camera, offset in itertools.product(cameras, _AROUND_M):
             for _ in range(_MOST_LAYERS):
                 share = mujoco.mj_ray(self._model, self._data, robot, camera + offset - robot, _GROUPS, True, -1, geom)

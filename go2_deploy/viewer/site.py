@@ -29,7 +29,8 @@ _HEAD = b'<head><script src="/go2/picture.js"></script>'
 
 def _from_our_page(request: Request) -> bool:
     """Any other name could be one that a stranger's site has pointed at this machine."""
-    hosts, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
+    hosts = request.headers.get_all("Host")
+    origins = request.headers.get_all("Origin")
     try:
         name = urlsplit(f"//{hosts[0]}").hostname or ""
         if name != "localhost":
@@ -56,7 +57,8 @@ def _guarded_serve(overlay: Handler) -> Callable[..., Any]:
         def respond(connection: ServerConnection, request: Request) -> Response | None:
             if not _from_our_page(request):
                 return connection.respond(HTTPStatus.FORBIDDEN, "Open the viewer as localhost, or by its IP address.\n")
-            if ours := {f"/go2/{path.name}": path for path in _STATIC.iterdir()}.get(request.path):
+            ours = {f"/go2/{path.name}": path for path in _STATIC.iterdir()}.get(request.path)
+            if ours:
                 return _with_body(connection.respond(HTTPStatus.OK, ""), ours.read_bytes(), _TYPES[ours.suffix])
             with contextlib.suppress(KeyError):
                 del request.headers["Accept-Encoding"]

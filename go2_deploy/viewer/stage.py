@@ -14,20 +14,26 @@ from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, Mesh, meshes_
 from go2_deploy.viewer.overlay import Choices
 from go2_deploy.viewer.sight import Sight
 
-_NO_POINTS, _FOLLOW_SHARE = np.zeros((0, 3)), 0.3
+_NO_POINTS = np.zeros((0, 3))
+_FOLLOW_SHARE = 0.3
 _FADED_OPACITY = 0.12
 _UNDER_THE_GRID_M = 0.012
-_LOOK_AT_M, _STRAY_M, _NEAREST_M, _FARTHEST_M = (0.1, 0, -0.1), 0.4, 0.6, 15.0
+_LOOK_AT_M = (0.1, 0, -0.1)
+_STRAY_M = 0.4
+_NEAREST_M = 0.6
+_FARTHEST_M = 15.0
 
 
 def _leashed(camera: viser.CameraHandle) -> Floats:
     """Its place from the robot, after bringing it back if it has lost the robot or dived under it."""
-    position, stray = np.array(camera.position), np.array(camera.look_at) - _LOOK_AT_M
+    position = np.array(camera.position)
+    stray = np.array(camera.look_at) - _LOOK_AT_M
     kept = position - stray * (np.linalg.norm(stray) > _STRAY_M)
     kept[2] = max(kept[2], _LOOK_AT_M[2])
     kept *= np.clip(distance_m := np.linalg.norm(kept), _NEAREST_M, _FARTHEST_M) / max(float(distance_m), 1e-6)
     if np.linalg.norm(kept - position) > 0.05:
-        camera.position, camera.look_at = kept, np.array(_LOOK_AT_M)
+        camera.position = kept
+        camera.look_at = np.array(_LOOK_AT_M)
     return kept
 
 
@@ -37,8 +43,10 @@ class Stage:
     def __init__(
         self, server: viser.ViserServer, scenery: mujoco.MjModel | None, window: _core.MapLayout, robot: Robot
     ) -> None:
-        self._server, self._window = server, window
-        self._sight, self._pieces = Sight(scenery) if scenery else None, []
+        self._server = server
+        self._window = window
+        self._sight = Sight(scenery) if scenery else None
+        self._pieces = []
         self._scan: Scan | None = None
         self._scenery = (scenery, mujoco.MjData(scenery)) if scenery and scenery.nmocap else None
         add = server.scene
@@ -90,7 +98,8 @@ class Stage:
         cameras = [frame.position + _leashed(client.camera) for client in self._server.get_clients().values()]
         hiding = self._sight.hiding(frame.position, cameras) if self._sight else set()
         for piece, geoms in self._pieces:
-            if (opacity := None if hiding.isdisjoint(geoms) else _FADED_OPACITY) != piece.opacity:
+            opacity = None if hiding.isdisjoint(geoms) else _FADED_OPACITY
+            if opacity != piece.opacity:
                 piece.opacity = opacity
 
     def _move_pieces(self, frame: Frame) -> None:
@@ -99,8 +108,10 @@ class Stage:
         model, data = self._scenery
         place(model, data, frame.bodies)
         for piece, geoms in self._pieces:
-            if body := model.geom_bodyid[geoms[0]]:
-                piece.position, piece.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
+            body = model.geom_bodyid[geoms[0]]
+            if body:
+                piece.position = data.xpos[body].copy()
+                piece.wxyz = data.xquat[body].copy()
 
     def show(self, frame: Frame, choices: Choices, jump: bool = False) -> None:
         robot = robot_of(frame.status.robot)
@@ -109,17 +120,20 @@ class Stage:
         self._keep_in_view(frame)
         self._figure.pose(frame.base, frame.status.state.q)
         lost = self._figure.lost_links(frame.status.damage)
-        data, shift = self._figure.data, self._world.position
+        data = self._figure.data
+        shift = self._world.position
         with self._server.atomic():
             self._world.position = shift - (shift + frame.position) * (1 if jump else _FOLLOW_SHARE)
             self._move_pieces(frame)
             for body, link in self._links.items():
-                link.position, link.wxyz = data.xpos[body].copy(), data.xquat[body].copy()
+                link.position = data.xpos[body].copy()
+                link.wxyz = data.xquat[body].copy()
                 link.visible = body not in lost
             cells, colours = frame.window(self._window, choices.colouring)
             self._cells.visible = len(cells) > 0
             if len(cells):  # the page takes an empty list of colours for an error
-                self._cells.points, self._cells.colors = cells.astype(np.float32), colours
+                self._cells.points = cells.astype(np.float32)
+                self._cells.colors = colours
             self._forces.points = frame.forces(self._figure.feet()).astype(np.float32)
             self._velocities.points = frame.velocities().astype(np.float32)
             if not self._sight:

@@ -51,7 +51,8 @@ class Settings(Section):
 
     def core(self) -> _core.CoreSettings:
         """Unless the operator declares the damage, it is the parts that the simulated robot has lost."""
-        controller, declared = self.controller, self.controller.damage
+        controller = self.controller
+        declared = self.controller.damage
         return _core.CoreSettings(
             **controller.model_dump(include=set(_core.CoreSettings.__match_args__), exclude_none=True)
             | {"blocked_time_s": controller.blocked_time_s or 0},
@@ -66,7 +67,8 @@ class Settings(Section):
 
     def require_fit(self, robot: Robot) -> None:
         """Refuses what only another robot has."""
-        sim, controller = self.sim, self.controller
+        sim = self.sim
+        controller = self.controller
         own = (*robot.joints, *robot.leg_parts)
         unfit = {f"sim.joints.{name}": True for name in sim.joints if name not in own}
         unfit |= {f"sim.encoder_zeros_rad.{name}": True for name in sim.encoder_zeros_rad or () if name not in own}
@@ -83,7 +85,8 @@ class Settings(Section):
                 "controller.rescue_policy": controller.rescue_policy not in (Controller().rescue_policy, "none"),
                 "lidar": self.lidar != Lidar(),
             }
-        if keys := [key for key, given in unfit.items() if given]:
+        keys = [key for key, given in unfit.items() if given]
+        if keys:
             raise InputError(f"The {robot.title} has no use for the settings {', '.join(keys)}")
 
     def on_hardware(self) -> "Settings":
@@ -101,7 +104,8 @@ class Settings(Section):
 
     def overruled_on_hardware(self) -> list[str]:
         """A sentence for each limit that the user has set, and that the other section's is stricter than."""
-        defaults, held = load_settings(), self.on_hardware().controller
+        defaults = load_settings()
+        held = self.on_hardware().controller
         return [
             f"{section}.{key} is {given}, but the stricter {other}.{key} of {getattr(held, key)} holds"
             for section, other in (("controller", "hardware"), ("hardware", "controller"))
@@ -121,7 +125,8 @@ def load_settings(config: Path | dict[str, Any] | None = None, robot: Path | Non
         settings = settings.changed(
             {k: v for k, v in changes.items() if v is not None or k not in Settings.model_fields}, path
         )
-        if folder := settings.hardware.flight_folder:
+        folder = settings.hardware.flight_folder
+        if folder:
             settings = settings.changed({"hardware": {"flight_folder": path.parent / reading.at_home(folder)}})
         if settings.sim.robot and not robot:
             robot = robot_beside(path, settings.sim.robot)

@@ -18,8 +18,10 @@ from go2_deploy.evaluation.comparison.twin import Twin, lineup_of, twin_of
 from go2_deploy.evaluation.comparison.walk import ROWS_PER_S, Walk, read_walk
 from go2_deploy.recording.bag import is_bag
 
-SHORTEST_S, LONGEST_S = 3, 300
-_PROBED_S, _LEAD_IN_S = 10, 1
+SHORTEST_S = 3
+LONGEST_S = 300
+_PROBED_S = 10
+_LEAD_IN_S = 1
 _SEEDS = 4
 _CLEAR = 3.0
 """A difference of this many times its noise is no chance."""
@@ -71,7 +73,8 @@ def _under_way(rows: Bools) -> Bools:
 
 def _richest_part(side: Side, from_the_start: bool) -> tuple[slice, Bools]:
     """The stretch with the most to compare, and which of its rows count. A twin needs a moment to get going."""
-    size, lead = _PROBED_S * ROWS_PER_S, _LEAD_IN_S * ROWS_PER_S
+    size = _PROBED_S * ROWS_PER_S
+    lead = _LEAD_IN_S * ROWS_PER_S
     counted = np.cumsum(np.append(0, side.rows))
     starts = np.arange(max(len(side.rows) - size, 0) + 1)
     start = int(np.argmax(counted[np.minimum(starts + size, len(side.rows))] - counted[starts]))
@@ -136,7 +139,8 @@ def with_another(paths: tuple[Path, Path], config: Path | None, scene: str | Non
     notes: list[str] = []
     first, second = (_side(path, scene is not None, notes) for path in paths)
     traits, values = measured(first.walk, first.rows)
-    if unlike := _unlike(paths, first, second):
+    unlike = _unlike(paths, first, second)
+    if unlike:
         unused = ", so --config has no effect" if config else ""
         notes.append(f"Only the delay and the load can be named, since {unlike}. No twin was run{unused}.")
         explanation = by_physics(traits, values - values_of(second.walk, second.rows))

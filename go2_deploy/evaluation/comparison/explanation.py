@@ -85,7 +85,8 @@ class Probes:
     def values(self, amounts: Amounts, seed: int = 0) -> Floats:
         """NaN, if the twin does not stay on its feet."""
         changes = changes_for(self._twin.settings.sim, amounts)
-        if (key := repr((changes, seed))) not in self._known:
+        key = repr((changes, seed))
+        if key not in self._known:
             walk = self._twin.changed(changes).walk(self._commands, seed)
             self._known[key] = values_of(walk, self._rows) * (1 if walk.driven.all() else np.nan)
         return self._known[key]

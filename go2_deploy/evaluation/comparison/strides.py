@@ -8,8 +8,10 @@ from go2_deploy.base.arrays import Bools, Floats, Indices
 from go2_deploy.evaluation.comparison.walk import ROWS_PER_S, Walk, smoothed
 
 PHASES = np.linspace(0, 1, 51)
-_LANDED_N, _LIFTED_N = 30, 12
-_SHORTEST_S, _LONGEST_S = 0.2, 1.5
+_LANDED_N = 30
+_LIFTED_N = 12
+_SHORTEST_S = 0.2
+_LONGEST_S = 1.5
 
 
 def strides_of(walk: Walk, rows: Bools) -> Indices:

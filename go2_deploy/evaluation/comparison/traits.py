@@ -10,7 +10,8 @@ from go2_deploy.base.arrays import Bools, Floats
 from go2_deploy.evaluation.comparison.walk import Walk
 from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
 
-DELAY, WEIGHT = "delay from a command to its torque", "weight that the torques bear"
+DELAY = "delay from a command to its torque"
+WEIGHT = "weight that the torques bear"
 LAGS_MS = 1e3 * _core.STEP_S * np.arange(40)
 _GRAVITY = 9.81
 _STANDS_N = 30
@@ -47,7 +48,9 @@ def _delay_ms(walk: Walk, rows: Bools) -> float:
 
 
 def _of_joints(walk: Walk, rows: Bools) -> Iterator[tuple[Trait, float]]:
-    angle_rad, torque_nm, speed = walk.angle_rad[rows], walk.torque_nm[rows], walk.speed[rows]
+    angle_rad = walk.angle_rad[rows]
+    torque_nm = walk.torque_nm[rows]
+    speed = walk.speed[rows]
     for j, joint in enumerate(JOINTS):
         yield Trait(f"mean angle of {joint}", "joints", "rad", 0.004), angle_rad[:, j].mean()
         yield Trait(f"swing of {joint}", "joints", "rad RMS", 0.004), angle_rad[:, j].std()

@@ -63,7 +63,8 @@ class Twin:
 
 
 def _row(status: _core.Status, motors: _core.MotorCommand) -> tuple[Any, ...]:
-    state, odometry = status.state, status.odometry
+    state = status.state
+    odometry = status.odometry
     turn = state.orientation
     return (
         *(state.q, state.dq, state.torque),
@@ -98,7 +99,8 @@ def twin_of(recording: Path, config: Path | None, scene_name: str) -> Twin:
     lineup = lineup_of(recording)
     with opened(recording) as stored:
         controller = stored.settings.controller.model_dump()
-    if externals := lineup.walk.description.externals():
+    externals = lineup.walk.description.externals()
+    if externals:
         raise InputError(
             f"{recording}: its policy was given {', '.join(externals)} from Python, which the recording does not hold"
         )

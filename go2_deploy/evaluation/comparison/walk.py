@@ -14,13 +14,15 @@ from go2_deploy.robots.go2.joints import JOINTS, LEGS
 from go2_deploy.robots.go2.model import FOOT_POSITION_M, LINKS
 
 ROWS_PER_S = round(1 / _core.STEP_S)
-_MOVING_SPEED, _TURNING_RATE = 0.08, 0.2
+_MOVING_SPEED = 0.08
+_TURNING_RATE = 0.2
 _LEVEL_M = 0.06
 """On level ground the trunk's height changes less than this within a second."""
 
 
 def _turned(vectors: Floats, axis: int, angle_rad: Floats) -> Floats:
-    first, second = (axis + 1) % 3, (axis + 2) % 3
+    first = (axis + 1) % 3
+    second = (axis + 2) % 3
     turned = np.broadcast_to(vectors, (*angle_rad.shape, 3)).copy()
     turned[..., first] = np.cos(angle_rad) * vectors[..., first] - np.sin(angle_rad) * vectors[..., second]
     turned[..., second] = np.sin(angle_rad) * vectors[..., first] + np.cos(angle_rad) * vectors[..., second]

@@ -28,7 +28,8 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
+            cells = [cell.strip() for cell in row]
+            if any(cells):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}") from None
@@ -54,16 +55,19 @@ def _find_header(path: Path, text: str) -> tuple[str, int]:
 
 def _positions(place: str, header: list[str]) -> list[int]:
     keys = [name.lower() for name in header]
-    if missing := [name for name in COLUMNS if name.lower() not in keys]:
+    missing = [name for name in COLUMNS if name.lower() not in keys]
+    if missing:
         raise InputError(f"{place}: missing column{'s' * (len(missing) > 1)} {', '.join(missing)}. {_EXPECTED}")
-    if repeated := [name for name in COLUMNS if keys.count(name.lower()) > 1]:
+    repeated = [name for name in COLUMNS if keys.count(name.lower()) > 1]
+    if repeated:
         raise InputError(f"{place}: the column {repeated[0]} is repeated")
     return [keys.index(key) for key in _KEYS]
 
 
 def _number(cell: str, column: str, place: str, decimal_mark: str) -> float:
     try:
-        if math.isfinite(value := float(cell.replace(decimal_mark, "."))):
+        value = float(cell.replace(decimal_mark, "."))
+        if math.isfinite(value):
             return value
     except ValueError:
         pass
@@ -84,7 +88,9 @@ def read_csv(path: Path, kp: float, kd: float) -> Sweep:
     positions = _positions(f"{path}, line {header_line}", header)
     decimal_mark = "." if delimiter == "," else ","
 
-    lines, values, latest = [], [], deque[list[str]](maxlen=2)
+    lines = []
+    values = []
+    latest = deque[list[str]](maxlen=2)
     for line, cells in rows:
         if cells[0].startswith("#") and len(cells) != len(header):  # a comment, such as `savetxt`'s footer
             continue
@@ -98,7 +104,8 @@ def read_csv(path: Path, kp: float, kd: float) -> Sweep:
     if is_cut:
         values.pop()
     table = np.array(values).reshape(-1, len(COLUMNS))
-    time_s, (target_rad, angle_rad) = table[:, 0], np.hsplit(table[:, 1:], 2)
+    time_s = table[:, 0]
+    (target_rad, angle_rad) = np.hsplit(table[:, 1:], 2)
 
     for row, joint in np.argwhere(np.abs(target_rad) > _LARGEST_TARGET_RAD)[:1]:
         raise InputError(
@@ -111,7 +118,8 @@ def read_csv(path: Path, kp: float, kd: float) -> Sweep:
         sweep.notes.append(f"The text above the header, on line {header_line}, was not used.")
     if is_cut:
         sweep.notes.append(f"Line {lines[-1]} was not used, since the file seems to end in the middle of a number.")
-    if unused := [name for i, name in enumerate(header) if name and i not in positions]:
+    unused = [name for i, name in enumerate(header) if name and i not in positions]
+    if unused:
         sweep.notes.append(f"These columns were not used: {', '.join(unused)}.")
     check(sweep, lambda row: f"{path}, line {lines[row]}")
     return sweep

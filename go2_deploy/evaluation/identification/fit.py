@@ -18,7 +18,8 @@ from go2_deploy.evaluation.identification.twin import DELAY, QUANTITIES, default
 from go2_deploy.robots.go2.joints import JOINTS
 
 FITTED_SHARE = 0.6
-_LOAD_OVER_S, _MOST_LOAD_NM = 0.5, 2.5
+_LOAD_OVER_S = 0.5
+_MOST_LOAD_NM = 2.5
 """A knee that bears the robot holds 4 to 6 N m, and no friction that we know of is half of that."""
 
 
@@ -68,23 +69,29 @@ def _settle(search: Search, best: Floats, doubted: Bools) -> Floats:
 
 def fit(sweep: Sweep, progress: Callable[[float], None]) -> Fit:
     """`progress` is told the share that is done."""
-    replay, default = Replay(sweep), default_twin()
+    replay = Replay(sweep)
+    default = default_twin()
     _refuse_load(replay, replay.errors_rad([default])[0])
 
-    rows, iterations = int(np.searchsorted(sweep.time_s, FITTED_SHARE * sweep.duration_s)), count(1)
+    rows = int(np.searchsorted(sweep.time_s, FITTED_SHARE * sweep.duration_s))
+    iterations = count(1)
     # The number of iterations is not known beforehand, so each takes a share of what is left.
     search = Search(replay, rows, lambda: progress(1 - 0.85 ** next(iterations)))
-    still, free = uncertainty.unmoved(sweep.angle_rad[:rows]), np.full(len(default), True)
+    still = uncertainty.unmoved(sweep.angle_rad[:rows])
+    free = np.full(len(default), True)
     best = search.best(default, free)
     swaying = fit_sway(search, best) if sweep.imu is None else None
     if swaying:
         search, best = swaying
     misses_rad, slopes_rad = search.linearised(best, free)
-    margins, change_per_delay = uncertainty.margins(misses_rad, slopes_rad), uncertainty.change_per_delay(slopes_rad)
+    margins = uncertainty.margins(misses_rad, slopes_rad)
+    change_per_delay = uncertainty.change_per_delay(slopes_rad)
 
-    if delay_doubt := uncertainty.doubt(DELAY, best[-1], margins[-1], default[-1], still[-1]):
+    delay_doubt = uncertainty.doubt(DELAY, best[-1], margins[-1], default[-1], still[-1])
+    if delay_doubt:
         # The joints' values can stand in for a delay, so they are still of use with the default one.
-        best[-1], free[-1] = default[-1], False
+        best[-1] = default[-1]
+        free[-1] = False
         best = search.best(best, free)
         margins[:-1] = uncertainty.margins(*search.linearised(best, free))[:-1]
     doubts = [*map(uncertainty.doubt, QUANTITIES[:-1], best, margins, default, still), delay_doubt]

@@ -10,7 +10,8 @@ from go2_deploy.evaluation.identification.recorded_log import read_recording
 from go2_deploy.evaluation.identification.sweep import Sweep
 from go2_deploy.recording.bag import is_bag
 
-_KP_RANGE, _KD_RANGE = (1.0, 200.0), (0.0, 10.0)
+_KP_RANGE = (1.0, 200.0)
+_KD_RANGE = (0.0, 10.0)
 
 
 def _is_recording(path: Path) -> bool:

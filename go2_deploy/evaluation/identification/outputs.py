@@ -33,12 +33,14 @@ class Outputs:
 
     def __init__(self, settings: Path, log: Path, force: bool) -> None:
         _require_settings_name(settings)
-        self.settings, self.report = settings, settings.with_suffix(".html")
+        self.settings = settings
+        self.report = settings.with_suffix(".html")
         _AUTHOR.claim((self.settings, self.report), log, force)
 
     def write(self, settings: str, report: str) -> None:
         """The odometry's scale comes from a walk, so a new fit of the joints keeps it."""
-        if (scale := scale_in(self.settings)) is not None:
+        scale = scale_in(self.settings)
+        if scale is not None:
             settings = with_scale(settings, scale)
         _AUTHOR.write(self.report, report)
         _AUTHOR.write(self.settings, settings)

@@ -31,7 +31,8 @@ def _sweep_rows(path: Path, modes: NDArray[np.str_]) -> Indices:
             f"{path}: it has no sweep. The robot's modes were: {', '.join(dict.fromkeys(modes))}. The ground's forces "
             "hide the joints' own, so hang the robot and record `go2 excite --hardware --out FILE`."
         )
-    if breaks := int((np.diff(rows) > 1).sum()):
+    breaks = int((np.diff(rows) > 1).sum())
+    if breaks:
         raise InputError(f"{path}: it has {breaks + 1} sweeps, with gaps between them. Record one sweep to a file.")
     return rows
 
@@ -67,7 +68,8 @@ def read_recording(path: Path) -> Sweep:
     time_s = _clock_s(columns)
     # Where a state arrived twice, the later command is the one that held.
     kept = np.diff(time_s, append=np.inf) != 0
-    time_s, used = time_s[kept], {name: columns[name][kept].astype(float) for name in _USED}
+    time_s = time_s[kept]
+    used = {name: columns[name][kept].astype(float) for name in _USED}
 
     def place(row: int) -> str:
         return f"{path}, {time_s[row]:.3f} s into the sweep"
@@ -78,7 +80,8 @@ def read_recording(path: Path) -> Sweep:
     felt_m_s2 = np.linalg.norm(used["accelerometer"].mean(axis=0))
     if not _GRAVITY_M_S2[0] < felt_m_s2 < _GRAVITY_M_S2[1]:
         raise InputError(f"{path}: the accelerometer reads {felt_m_s2:.1f} m/s^2 on average, which is not gravity")
-    kp, kd = used["kp"], used["kd"]
+    kp = used["kp"]
+    kd = used["kd"]
     drive_nm = kp * used["joint_target"] + kd * used["joint_target_vel"] + used["joint_feedforward"]
     sweep = Sweep(path, time_s, used["joint_pos"], kp, kd, drive_nm, np.hstack([used["gyro"], used["accelerometer"]]))
     check(sweep, place)

@@ -26,7 +26,8 @@ def _hung_model(kp: Floats, kd: Floats) -> mujoco.MjModel:
     for geom in list(spec.geoms):
         spec.delete(geom)
     for actuator, stiffness, damping, limit_nm in zip(spec.actuators, kp, kd, MOTOR_TORQUE_NM, strict=True):
-        actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
+        actuator.ctrlrange = [0, 0]
+        actuator.forcerange = [-limit_nm, limit_nm]
         actuator.biastype = mujoco.mjtBias.mjBIAS_AFFINE
         actuator.biasprm[1:3] = -stiffness, -damping
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ISLAND  # for so few joints it costs more than it saves
@@ -35,18 +36,22 @@ def _hung_model(kp: Floats, kd: Floats) -> mujoco.MjModel:
 
 def _sway_torque_nm(model: mujoco.MjModel, imu: Floats, angle_rad: Floats, speed_rad_s: Floats) -> Floats:
     """What the trunk's motion and tilt do to each joint in each step. `imu` has one more row, for the last's end."""
-    turning, felt = imu[:-1, :3], imu[1:, 3:]
+    turning = imu[:-1, :3]
+    felt = imu[1:, 3:]
     spin_up = np.diff(imu[:, :3], axis=0) / STEP_S
     at_origin = felt - np.cross(spin_up, IMU_POSITION_M) - np.cross(turning, np.cross(turning, IMU_POSITION_M))
     # MuJoCo adds gravity itself.
     base_acceleration = np.hstack([at_origin + model.opt.gravity, spin_up])
-    data, (swaying, still) = mujoco.MjData(model), np.zeros((2, len(turning), model.nv))
+    data = mujoco.MjData(model)
+    (swaying, still) = np.zeros((2, len(turning), model.nv))
     for step in range(len(turning)):
-        data.qpos[-len(JOINTS) :], data.qvel[_BASE_DOFS:] = angle_rad[step], speed_rad_s[step]
+        data.qpos[-len(JOINTS) :] = angle_rad[step]
+        data.qvel[_BASE_DOFS:] = speed_rad_s[step]
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         for rate, acceleration, needed in ((turning[step], base_acceleration[step], swaying), (0, 0, still)):
-            data.qvel[3:_BASE_DOFS], data.qacc[:_BASE_DOFS] = rate, acceleration
+            data.qvel[3:_BASE_DOFS] = rate
+            data.qacc[:_BASE_DOFS] = acceleration
             mujoco.mj_comVel(model, data)
             mujoco.mj_rne(model, data, True, needed[step])
     return (still - swaying)[:, _BASE_DOFS:]
@@ -57,8 +62,10 @@ class Replay:
 
     def __init__(self, sweep: Sweep) -> None:
         self.sweep = sweep
-        self.kp, self._kd = np.median(sweep.kp, axis=0), np.median(sweep.kd, axis=0)
-        self._model, self._free_model = _hung_model(self.kp, self._kd), go2_spec().compile()
+        self.kp = np.median(sweep.kp, axis=0)
+        self._kd = np.median(sweep.kd, axis=0)
+        self._model = _hung_model(self.kp, self._kd)
+        self._free_model = go2_spec().compile()
         self._workers = [mujoco.MjData(self._model) for _ in range(min(len(os.sched_getaffinity(0)), 10))]
         self._edges_s = STEP_S * np.arange(math.ceil(sweep.duration_s / STEP_S) + 1)
         self.angle_rad = resample(self._edges_s[:-1], sweep.time_s, sweep.angle_rad)
@@ -89,7 +96,8 @@ class Replay:
         return drive_nm - more_nm + self._sway_nm[:steps]
 
     def _model_of(self, twin: Floats) -> mujoco.MjModel:
-        model, free = copy.copy(self._model), self._free_model
+        model = copy.copy(self._model)
+        free = self._free_model
         model.dof_armature, model.dof_damping, model.dof_frictionloss = joint_values(twin).T
         # How far a joint creeps under its dry friction follows from its inertia on the free robot.
         free.dof_armature[_BASE_DOFS:] = model.dof_armature
@@ -100,7 +108,8 @@ class Replay:
 
     def errors_rad(self, twins: Sequence[Floats], rows: int | None = None) -> list[Floats]:
         """For each twin, its angles less the log's, in the first `rows` or in all."""
-        times_s, logged_rad = self.sweep.time_s[:rows], self.sweep.angle_rad[:rows]
+        times_s = self.sweep.time_s[:rows]
+        logged_rad = self.sweep.angle_rad[:rows]
         steps = math.ceil(times_s[-1] / STEP_S)
         controls = {delay_s: self._controls_nm(delay_s, steps) for delay_s in {twin[-1] for twin in twins}}
         states, _ = rollout.rollout(

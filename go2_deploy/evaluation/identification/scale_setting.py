@@ -43,7 +43,8 @@ def with_scale(text: str, scale: float) -> str:
     document = yaml.compose(text, yaml.SafeLoader)
     section = _value(document, _SECTION)
     entry = f"{_KEY}: {scale}"
-    if old := _value(section, _KEY):
+    old = _value(section, _KEY)
+    if old:
         return _replaced(text, old, str(scale))
     if isinstance(section, yaml.MappingNode):
         return _added(text, section, entry)

@@ -14,7 +14,8 @@ from go2_deploy.robots.go2.joints import JOINTS, LEG_PARTS, LEGS
 
 _SAMPLE_S = 0.01
 _ITERATIONS = 20
-_NUDGE, _SETTLED = 2e-3, 2e-3
+_NUDGE = 2e-3
+_SETTLED = 2e-3
 """As shares of each value's spread. A smaller nudge would measure the kinks of dry friction, and not the trend."""
 _LOW, _HIGH = np.transpose([quantity.bounds for quantity in QUANTITIES])
 _PER_LEG = len(LEG_PARTS) * len(JOINT_QUANTITIES)
@@ -59,7 +60,8 @@ class Search:
 
     def best(self, start: Floats, free: Bools) -> Floats:
         """A weak pull toward the default keeps still the values that the log says nothing about."""
-        default, count = default_twin(), int(free.sum())
+        default = default_twin()
+        count = int(free.sum())
 
         def twin_at(offsets: Floats) -> Floats:
             twin = start.copy()

@@ -12,7 +12,8 @@ def settings_text(summary: dict[str, Any]) -> str:
     doubted = doubts(summary)
 
     def line(joint: str | None, quantity: Quantity, value: float) -> str:
-        if doubt := doubted.get((joint, quantity.key)):
+        doubt = doubted.get((joint, quantity.key))
+        if doubt:
             return f"# {quantity.key} keeps its default, since the log cannot determine it: {doubt}"
         return f"{quantity.key}: {value:.5f}  # {quantity.unit}"
 

@@ -63,12 +63,14 @@ def _warnings(fit: Fit, before_rad: dict[str, float], after_rad: dict[str, float
             "The trunk was not fixed. Its sway was fitted, so the values are less sure than their margins say, most "
             "of all at the hips. For better ones, clamp the trunk, or record `go2 excite`, which logs the IMU."
         )
-    if poor := [joint for joint in JOINTS if after_rad[joint] > _POOR_RAD]:
+    poor = [joint for joint in JOINTS if after_rad[joint] > _POOR_RAD]
+    if poor:
         warnings.append(
             f"The twin is still over {1e3 * _POOR_RAD:g} mrad from the log at {', '.join(poor)}. "
             "Check that nothing touched the legs, and that the gains are the log's."
         )
-    if worse := [joint for joint in JOINTS if after_rad[joint] > before_rad[joint] + _WORSE_RAD]:
+    worse = [joint for joint in JOINTS if after_rad[joint] > before_rad[joint] + _WORSE_RAD]
+    if worse:
         warnings.append(f"On the part that was not fitted, the defaults do better at {', '.join(worse)}.")
     return warnings
 
@@ -76,7 +78,8 @@ def _warnings(fit: Fit, before_rad: dict[str, float], after_rad: dict[str, float
 def summarise(sweep: Sweep, fit: Fit) -> dict[str, Any]:
     before_rad, after_rad = (_rms_rad(each[fit.fitted_rows :]) for each in (fit.before_rad, fit.after_rad))
     speeds_rad_s = np.abs(sweep.speed_rad_s(sweep.time_s))
-    peak_rad_s, fitted_peak_rad_s = float(speeds_rad_s.max()), float(speeds_rad_s[: fit.fitted_rows].max())
+    peak_rad_s = float(speeds_rad_s.max())
+    fitted_peak_rad_s = float(speeds_rad_s[: fit.fitted_rows].max())
     names = [*((joint, key) for joint in JOINTS for key in _KEYS), (None, DELAY.key)]
     notes = [
         f"The joints reach {peak_rad_s:.1f} rad/s, and {fitted_peak_rad_s:.1f} rad/s in the fitted part. "
@@ -115,10 +118,12 @@ def doubts(summary: dict[str, Any]) -> dict[tuple[str | None, str], str]:
 
 def table(summary: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
     """The header, and a row for each joint."""
-    doubted, errors_rad = doubts(summary), summary["held_out_rms_rad"]
+    doubted = doubts(summary)
+    errors_rad = summary["held_out_rms_rad"]
 
     def cell(joint: str, key: str) -> str:
-        value, margin = summary["joints"][joint][key], summary["margins"]["joints"][joint][key]
+        value = summary["joints"][joint][key]
+        margin = summary["margins"]["joints"][joint][key]
         digits = 4 if key == "armature" else 3
         return "not determined" if (joint, key) in doubted else f"{value:.{digits}f} +- {margin:.{digits}f}"
 
@@ -135,6 +140,7 @@ def headlines(summary: dict[str, Any]) -> list[str]:
         f"from {1e3 * before_rad[part]:.1f} to {1e3 * after_rad[part]:.1f} at the {part}" for part in LEG_PARTS
     )
     delay = f"{1e3 * summary[DELAY.key]:g} +- {1e3 * summary['margins'][DELAY.key]:.1f} ms, in whole steps of 2 ms"
-    if doubt := doubts(summary).get((None, DELAY.key)):
+    doubt = doubts(summary).get((None, DELAY.key))
+    if doubt:
         delay = f"not determined: {doubt}"
     return [f"The delay is {delay}.", f"On the part that was not fitted, the RMS error in mrad went {errors}."]

@@ -10,7 +10,8 @@ from go2_deploy.base.arrays import Floats
 from go2_deploy.errors import InputError
 from go2_deploy.robots.go2.joints import JOINTS, joint_range_rad
 
-SHORTEST_S, LONGEST_S = 2.0, 120.0
+SHORTEST_S = 2.0
+LONGEST_S = 120.0
 LONGEST_PERIOD_S = 0.021
 LONGEST_HOLE_S = 0.05
 _BEYOND_RANGE_RAD = 0.3
@@ -64,7 +65,8 @@ def _check_clock(sweep: Sweep, place: Callable[[int], str]) -> None:
         row = int(np.argmax(steps_s <= 0))
         fault = f"runs backward by {-steps_s[row]:g} s" if steps_s[row] else "is the same as in the row before"
         raise InputError(f"{place(row + 1)}: the time {fault}")
-    if (period_s := np.median(steps_s)) > LONGEST_PERIOD_S:
+    period_s = np.median(steps_s)
+    if period_s > LONGEST_PERIOD_S:
         raise InputError(
             f"{sweep.source}: the rows are {period_s:g} s apart. A fit needs 50 rows a second, and time in seconds."
         )
@@ -79,7 +81,8 @@ def _check_clock(sweep: Sweep, place: Callable[[int], str]) -> None:
             f"{sweep.source}: too {'short' if sweep.duration_s < SHORTEST_S else 'long'}. It has "
             f"{sweep.duration_s:.2f} s of motion, and the limits are {SHORTEST_S:g} to {LONGEST_S:g} s."
         )
-    if holes := int((steps_s > 1.75 * period_s).sum()):
+    holes = int((steps_s > 1.75 * period_s).sum())
+    if holes:
         sweep.notes.append(
             f"Rows are missing in {holes} places, for at most {1e3 * steps_s.max():.0f} ms. "
             "The last command was taken to hold there."

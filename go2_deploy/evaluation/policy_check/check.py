@@ -45,8 +45,10 @@ from go2_deploy.policy.for_core import policy_spec
 from go2_deploy.policy.trace import TRACE_FILE, first_difference, read_trace
 from go2_deploy.sim.scene import Scene
 
-_NARROW_RAD, _CLEARLY_BETTER = 0.08, 0.85
-_WANDER_M, _WANDER_RAD = 0.3, 0.5
+_NARROW_RAD = 0.08
+_CLEARLY_BETTER = 0.85
+_WANDER_M = 0.3
+_WANDER_RAD = 0.5
 _COMPARED = {
     "speed_share": ("speed", ".0%"),
     "yaw_rate_share": ("turn", ".0%"),
@@ -74,7 +76,8 @@ def _ranges(bundle: Learned) -> Finding:
     faults = []
     for joint in bundle.description.joints:
         allowed = bundle.robot.spec.range_rad[bundle.robot.joints.index(joint.name)]
-        low, high = allowed.low, allowed.high
+        low = allowed.low
+        high = allowed.high
         if not low <= joint.default_rad <= high:
             faults.append(f"the default of {joint.name}, {joint.default_rad:g}, is outside {low:g} to {high:g}")
         if not 0 < abs(joint.action_scale) <= 5:
@@ -85,14 +88,16 @@ def _ranges(bundle: Learned) -> Finding:
 
 
 def _timing(bundle: Learned) -> Finding:
-    model, description = _core.Model(onnxruntime_library(), bundle.spec.model), bundle.description
+    model = _core.Model(onnxruntime_library(), bundle.spec.model)
+    description = bundle.description
     inputs = _core.Observer(bundle.spec).observe(_core.Status(), 0, [0] * len(description.joints), _core.Grid())
     times_s: list[float] = []
     while len(times_s) < 5 or (len(times_s) < 200 and sum(times_s) < 1):
         started_s = time.thread_time()
         model.run(inputs)
         times_s.append(time.thread_time() - started_s)
-    taken_s, allowed_s = statistics.median(times_s), description.action_delay_s
+    taken_s = statistics.median(times_s)
+    allowed_s = description.action_delay_s
     allowed = f"the {allowed_s * 1e3:g} ms action delay in a {description.period_s * 1e3:g} ms period"
     detail = f"{taken_s * 1e3:.2f} ms, of {allowed}"
     return Finding("inference", taken_s < allowed_s, detail)
@@ -184,7 +189,8 @@ def _better_hips(
     """Most policies survive the wrong hip sign, and some walk narrow by nature. So try the other sign, and compare."""
     if walk.faults or (inward_rad := walk.figures["hips_inward_rad"]) <= _NARROW_RAD:
         return None
-    other = attempt(flipped := other_hip_sign(bundle.description))
+    flipped = other_hip_sign(bundle.description)
+    other = attempt(flipped)
     wider = not other.faults and other.figures["hips_inward_rad"] < inward_rad - _NARROW_RAD
     return (flipped, other) if wider and other.cost < _CLEARLY_BETTER * walk.cost else None
 
@@ -206,14 +212,19 @@ def _as_it_was_trained(bundle: Bundle, settings: Settings, track: Track) -> Verd
     assert isinstance(bundle, Learned)
     tensors = ", ".join(f"{each.name} {each.shape}" for each in [*bundle.spec.model.inputs, *bundle.spec.model.outputs])
     findings = [Finding("shapes", True, tensors), _ranges(bundle), _timing(bundle), _trace(bundle)]
-    walk, (stock_scene, stock) = probe(bundle, scene, ideal), as_trained(load_settings().for_robot(bundle.robot))
+    walk = probe(bundle, scene, ideal)
+    (stock_scene, stock) = as_trained(load_settings().for_robot(bundle.robot))
     if walk.faults and ideal != stock:
-        if not (on_stock := probe(bundle, stock_scene, stock)).faults:
+        on_stock = probe(bundle, stock_scene, stock)
+        if not on_stock.faults:
             sound = Finding("trial", True, f"on the built-in {bundle.robot.title} {describe(on_stock)}")
             return Verdict([*findings, sound, _own_robot(walk, scene, ideal)], 0, [])
-        walk, scene, ideal = on_stock, stock_scene, stock
+        walk = on_stock
+        scene = stock_scene
+        ideal = stock
     attempt = partial(_try, bundle=bundle, scene=scene, settings=ideal)
-    if remedy := _better_hips(bundle, walk, attempt):
+    remedy = _better_hips(bundle, walk, attempt)
+    if remedy:
         inward_rad = walk.figures["hips_inward_rad"]
         detail = f"it walks with its legs turned {inward_rad:.2f} rad inward, and better with the other hip sign"
         return Verdict([*findings, Finding("trial", False, detail)], 1, [remedy])
@@ -224,7 +235,8 @@ def _as_it_was_trained(bundle: Bundle, settings: Settings, track: Track) -> Verd
     if trial.bars_the_robot:
         return Verdict(findings, len(candidates), remedies)
     findings.append(_standing(stand(bundle, scene, ideal)))
-    on_measured = probe(bundle, scene, measured := ideal.changed({"sim": {"motors": "measured"}}))
+    measured = ideal.changed({"sim": {"motors": "measured"}})
+    on_measured = probe(bundle, scene, measured)
     findings.append(_real_motors(walk, on_measured, stand(bundle, scene, measured)))
     return Verdict(findings, len(candidates), remedies, {"ideal": walk.figures, "measured": on_measured.figures})
 

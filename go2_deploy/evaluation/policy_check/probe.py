@@ -29,10 +29,13 @@ R = TypeVar("R")
 SLOW_SHARE = 0.55
 """Of the commanded speed."""
 
-_SPEED, _YAW_RATE = 0.5, 0.8
-_RAMP_S, _MEASURE_S = 0.6, 1.6
+_SPEED = 0.5
+_YAW_RATE = 0.8
+_RAMP_S = 0.6
+_MEASURE_S = 1.6
 _BIPED_RAMP_S = 2.0
-_STOP_S, HOLD_S = 1.5, 10.0
+_STOP_S = 1.5
+HOLD_S = 10.0
 
 _SIGNS = {
     # name: (ideal, how far from it a working policy may be, what to say beyond that)
@@ -149,8 +152,10 @@ def probe(bundle: Bundle, scene: Scene, settings: Settings, thorough: bool = Tru
         rig,
         lambda _: inward_rad.append(_hips_inward_rad(rig.status().state.q) if "hip" in bundle.robot.leg_parts else 0),
     )
-    commands, figures = bundle.description.commands, {}
-    speed, yaw_rate = min(_SPEED, commands.vx[1]), min(_YAW_RATE, commands.wz[1])
+    commands = bundle.description.commands
+    figures = {}
+    speed = min(_SPEED, commands.vx[1])
+    yaw_rate = min(_YAW_RATE, commands.wz[1])
     try:
         run.drive(_core.Twist(speed), _BIPED_RAMP_S if bundle.robot.spec.must_balance else _RAMP_S)
         vx, vy, wz = mean_twist(run, _core.Twist(speed), _MEASURE_S)
@@ -172,7 +177,8 @@ def stand(bundle: Bundle, scene: Scene, settings: Settings) -> Stand:
     try:
         run.drive(_core.Twist(min(_SPEED, bundle.description.commands.vx[1])), _MEASURE_S)
         run.drive(_core.Twist(), _STOP_S)
-        began, footsteps = run.truth, rig.tally().footsteps
+        began = run.truth
+        footsteps = rig.tally().footsteps
         turn_rad = mean_twist(run, _core.Twist(), HOLD_S)[2] * HOLD_S
     except Fell:
         return Stand(fall=_fall(rig))

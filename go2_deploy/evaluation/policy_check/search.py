@@ -32,7 +32,9 @@ _FRAMES = (
 _DEEPEST = 50
 _HISTORIES = ("frame,oldest_first", "frame,newest_first", "term,oldest_first")
 _CLOCK_PERIODS_S = (0.5, 0.6, 0.4, 0.8)
-_CLEARLY_BETTER, _STARTS, _MOST_SHOWN = 0.7, 3, 8
+_CLEARLY_BETTER = 0.7
+_STARTS = 3
+_MOST_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class Guess:
 
     def flags(self, given: Flags) -> dict[str, Any]:
         """Those that it adds to the `given` ones."""
-        scales, order = usual.SCALE_SETS.get(self.scales), self.order or given.joint_order
+        scales = usual.SCALE_SETS.get(self.scales)
+        order = self.order or given.joint_order
 
         def scaled(name: str) -> str:
             values = () if scales is None else scales.get(layout.TERMS[name]["term"], [1])
@@ -88,7 +91,8 @@ def _layouts(source: Source, flags: Flags) -> list[dict[str, Any]]:
     """The usual frames and histories that have the model's size. A `--history` that was given stays."""
     frames = list(dict.fromkeys(_frames()))
     sizes = dict.fromkeys(_size(frame) * depth for depth in range(1, _DEEPEST + 1) for frame in frames)
-    size, layouts = source.input_size(flags, sizes) or 0, []
+    size = source.input_size(flags, sizes) or 0
+    layouts = []
     for frame in frames:
         depth, rest = divmod(size, _size(frame))
         if 1 <= depth <= _DEEPEST and not rest:
@@ -123,7 +127,9 @@ def _spelled(flags: dict[str, Any]) -> str:
 
 class _Search:
     def __init__(self, source: Source, flags: Flags, track: Track) -> None:
-        self._source, self._flags, self._track = source, flags, track
+        self._source = source
+        self._flags = flags
+        self._track = track
         self._scene, self._settings = as_trained(load_settings())
         self.walks: dict[Guess, Probe] = {}
 
@@ -141,7 +147,9 @@ class _Search:
     def refined(self, guess: Guess, left_open: frozenset[str]) -> Guess:
         """A usual value gives way only to one that is clearly better."""
         while others := [other for each in _lesser_choices(guess, self._flags, left_open) for other in each]:
-            now, then = self.walks[guess], self.walks[best := self.best_of(others)[0]]
+            now = self.walks[guess]
+            best = self.best_of(others)[0]
+            then = self.walks[best]
             if not (
                 then.rank[0] < now.rank[0] or (then.rank[0] == now.rank[0] and then.cost < _CLEARLY_BETTER * now.cost)
             ):
@@ -154,7 +162,8 @@ def import_by_search(source: Source, flags: Flags, track: Track = lambda walks, 
     """Writes the choice that walks best. Raises `InputError`, and writes nothing, if none does."""
     base = {} if source.described or flags.preset else {"preset": "legged_gym"}
     flags = replace(flags, **base)  # type: ignore[arg-type]
-    if (draft := source.draft(flags)).robot is not GO2 or flags.robot not in (None, GO2.name):
+    draft = source.draft(flags)
+    if draft.robot is not GO2 or flags.robot not in (None, GO2.name):
         raise InputError("--search knows only the usual layouts of Go2 policies. State this one's with --terms.")
     left_open = draft.left_open
     layouts = _layouts(source, flags) if "terms" in left_open and not flags.terms else [{}]
@@ -173,7 +182,8 @@ def import_by_search(source: Source, flags: Flags, track: Track = lambda walks, 
     best = search.refined(ranked[0], left_open)
     for start in ranked[1:_STARTS] if search.walks[best].faults else ():
         best = search.best_of([best, search.refined(start, left_open)])[0]
-    walk, found = search.walks[best], _spelled(base | best.flags(flags))
+    walk = search.walks[best]
+    found = _spelled(base | best.flags(flags))
     if walk.faults:
         raise InputError(
             f"{source.model.path}: none of {len(search.walks)} usual choices walks, so nothing was written. "
@@ -184,7 +194,8 @@ def import_by_search(source: Source, flags: Flags, track: Track = lambda walks, 
     others = [guess for guess in search.best_of(list(search.walks)) if guess != best and not search.walks[guess].faults]
 
     def difference(other: Guess) -> str:
-        ours, theirs = best.flags(flags), other.flags(flags)
+        ours = best.flags(flags)
+        theirs = other.flags(flags)
         changed = _spelled({name: value for name, value in theirs.items() if ours.get(name) != value})
         dropped = ", ".join(f"--{name.replace('_', '-')}" for name in ours if name not in theirs)
         return f"  {changed}{f' without {dropped}' if dropped else ''}: {describe(search.walks[other])}"

@@ -32,7 +32,8 @@ def _search(
     done: rounds.Done = {}
     for jobs in rounds.rounds(plan, done):
         progress(len(saved.done))
-        if pending := [job for job in jobs if job.key not in saved.done]:
+        pending = [job for job in jobs if job.key not in saved.done]
+        if pending:
             rows = workers.on_cluster(pending, cluster) if cluster else workers.locally(pending, worker_count, 0)
             with closing(rows):
                 for row in rows:
@@ -63,7 +64,8 @@ def _motors(plan: StressPlan, policies: list[Row]) -> Row | None:
 def _conclude(plan: StressPlan, header: Row, done: rounds.Done, saved: output_folder.Store) -> Row:
     policies = summary.ranked(plan, done)
     for rank, policy in enumerate(policies, start=1):
-        if mildest := policy["mildest"]:
+        mildest = policy["mildest"]
+        if mildest:
             path = _mildest_path(saved.folder, rank)
             _AUTHOR.write(path, replay.settings_text(plan, mildest["changes"]))
             mildest["command"] = replay.command(plan, policy["name"], path, mildest["seed"])

@@ -52,7 +52,8 @@ def _of_the_edges(policy: Row) -> list[str]:
     walk = policy["walk"]
     if 2 * walk["survived"] <= walk["runs"]:
         return [f"{policy['name']} {_failures(walk)} of {walk['runs']} plain walks, with nothing made worse."]
-    if weak := _within_real(policy):
+    weak = _within_real(policy)
+    if weak:
         return [f"It has no margin against {_edge(policy, key)}." for key in weak]
     return [f"Its least margin is against {_edge(policy, key)}." for key in _by_weakness(policy)[:1]]
 

@@ -33,7 +33,8 @@ def _span(bounds: Iterable[float]) -> str:
 
 
 def _interface(bundle: Bundle) -> str:
-    description, commands = bundle.description, bundle.description.commands
+    description = bundle.description
+    commands = bundle.description.commands
     terms = (term.term for each in description.inputs for term in each.terms)
     size = f"{len(bundle.model.content) / 1e6:.2f} MB" if bundle.model else "A single rigid body"
     rows = [
@@ -53,7 +54,8 @@ def _interface(bundle: Bundle) -> str:
 
 
 def _world(world: dict[str, Any]) -> str:
-    shares, ranges = Counter[str](), world["randomise"]
+    shares = Counter[str]()
+    ranges = world["randomise"]
     for task in world["tasks"]:
         shares[Path(task["terrain"]).name] += task["share"]
     delays_ms = [10 * i for i, share in enumerate(ranges["extra_delay_shares"]) if share]

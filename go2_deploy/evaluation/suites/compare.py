@@ -14,7 +14,8 @@ from go2_deploy.evaluation.suites.statistics import chance_of_so_few
 from go2_deploy.evaluation.suites.summary import Row, pooled
 from go2_deploy.robots.go2.joints import LEGS
 
-SIGNIFICANCE, _STANDARD_ERRORS = 0.05, 4.0
+SIGNIFICANCE = 0.05
+_STANDARD_ERRORS = 4.0
 MATTERS = {
     "speed_share": 0.05,
     "yaw_rate_share": 0.05,
@@ -38,7 +39,8 @@ Baseline = dict[tuple[str, str], Row]
 
 def _matched(conditions: list[Row], stored: list[Row]) -> dict[str, Row]:
     """The stored condition for each of ours that has one."""
-    exact, ours = {each["name"]: each for each in stored}, {each["name"] for each in conditions}
+    exact = {each["name"]: each for each in stored}
+    ours = {each["name"] for each in conditions}
     respelled = {by_value(name): each for name, each in exact.items() if name not in ours}
     found = {each["name"]: exact.get(each["name"]) or respelled.get(by_value(each["name"])) for each in conditions}
     return {name: each for name, each in found.items() if each}
@@ -46,7 +48,8 @@ def _matched(conditions: list[Row], stored: list[Row]) -> dict[str, Row]:
 
 def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> Baseline:
     """A stored result with one policy stands for any policy; otherwise names must match."""
-    lone, ours = len({row["policy"] for row in before}) == 1, {each["name"]: name for name, each in matched.items()}
+    lone = len({row["policy"] for row in before}) == 1
+    ours = {each["name"]: name for name, each in matched.items()}
     return {
         (policy, ours[row["condition"]]): row
         for policy in policies
@@ -57,11 +60,14 @@ def _pairs(policies: list[str], matched: dict[str, Row], before: list[Row]) -> B
 
 def _differences(header: Row, stored: Row, matched: dict[str, Row], place: Place) -> list[str]:
     """The differences, other than the policy and the program, that could explain a change in the results."""
-    defaults, found = effects.by_key(load_settings().model_dump(mode="json")), []
+    defaults = effects.by_key(load_settings().model_dump(mode="json"))
+    found = []
     same_mujoco = header["versions"]["mujoco"] == stored["versions"]["mujoco"]
     for now in header["conditions"]:
-        if before := matched.get(now["name"]):
-            new, old = effects.by_key(now["settings"]), defaults | _BEFORE_ITS_KEY | effects.by_key(before["settings"])
+        before = matched.get(now["name"])
+        if before:
+            new = effects.by_key(now["settings"])
+            old = defaults | _BEFORE_ITS_KEY | effects.by_key(before["settings"])
             old |= {key: None for key, none in _NO_FLAW.items() if old[key] == none and new[key] is None}
             changed = (key for key in new if new[key] != old[key] and effects.takes_effect(key, place))
             found += [f"{key} ({old[key]}, now {new[key]})" for key in changed]
@@ -87,7 +93,8 @@ def load_baseline(path: Path, header: Row, place: Place) -> Baseline:
         raise InputError(f"{path}: it has no policy and condition in common with this suite")
     if differences:
         warn(f"{path}: the baseline differs from this run in {'; '.join(differences)}.")
-    if (wanted := len(policies) * len(header["conditions"])) > len(pairs):
+    wanted = len(policies) * len(header["conditions"])
+    if wanted > len(pairs):
         warn(f"{path}: the baseline lacks {wanted - len(pairs)} of this run's {wanted} rows, which go unchecked.")
     return pairs
 

@@ -17,7 +17,8 @@ from go2_deploy.evaluation.trials.metrics import METRICS
 from go2_deploy.evaluation.trials.tasks import Cross, Task
 from go2_deploy.sim.terrain import SHAPES, Terrain
 
-MAX_RUNS, MAX_CONDITIONS = 100_000, 2_000
+MAX_RUNS = 100_000
+MAX_CONDITIONS = 2_000
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 

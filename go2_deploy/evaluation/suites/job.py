@@ -86,7 +86,8 @@ class SuiteJob:
         try:
             return self._perform(domain)
         except Exception as error:  # one run's failure, of whatever kind, must not lose the others
-            if fault := disk_fault(error):  # a fault of the disk would fail every run, so it ends the suite
+            fault = disk_fault(error)
+            if fault:  # a fault of the disk would fail every run, so it ends the suite
                 raise fault from None
             return self.error(str(error) if isinstance(error, Go2Error) else f"{type(error).__name__}: {error}")
 
@@ -101,12 +102,14 @@ def recording_paths(plan: SuitePlan, folder: Path) -> dict[RunKey, Path]:
 
 
 def jobs(plan: SuitePlan, done: set[RunKey], recordings: dict[RunKey, Path]) -> Iterator[SuiteJob]:
-    packed, own_versions = {key: pickle.dumps(lineup) for key, lineup in plan.running.items()}, versions()
+    packed = {key: pickle.dumps(lineup) for key, lineup in plan.running.items()}
+    own_versions = versions()
     for condition in plan.conditions:
         scene = pickle.dumps(condition.scene)
         for policy in plan.policies:
             for seed in plan.seeds:
-                if (key := (policy, condition.name, seed)) not in done:
+                key = (policy, condition.name, seed)
+                if key not in done:
                     yield SuiteJob(
                         key=key,
                         lineup=packed[policy, choice_of(condition.settings)],

@@ -33,7 +33,8 @@ def junit_xml(results: Row) -> str:
             if row["policy"] == policy
         ]
         _add_suite(root, f"{results['suite']}.{policy}", cases)
-    if (found := results["regressions"]) is not None:
+    found = results["regressions"]
+    if found is not None:
         _add_suite(
             root,
             f"{results['suite']}.baseline",

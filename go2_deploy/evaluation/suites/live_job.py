@@ -24,9 +24,11 @@ def run_live(
     """A run that the machine held up is repeated, never scored."""
     stalls: list[str] = []
     with tempfile.TemporaryDirectory(prefix="go2-") as folder:
-        config, scene = Path(folder, "config.yaml"), run_plan.scene.source
+        config = Path(folder, "config.yaml")
+        scene = run_plan.scene.source
         settings = run_plan.seeded_settings().changed({"controller": {"shutdown_timeout_s": 0}}).model_dump(mode="json")
-        if robot_file := run_plan.settings.sim.robot_file:
+        robot_file = run_plan.settings.sim.robot_file
+        if robot_file:
             settings["sim"]["robot"] = str(robot_file.resolve())
         # The children then need not choose between a shipped name and a folder of the user's.
         lineup = run_plan.lineup

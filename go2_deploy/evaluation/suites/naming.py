@@ -37,7 +37,8 @@ def _keys(task: Task) -> dict[str, Any]:
 
 def _detail(task: Task, namesakes: list[Task]) -> str:
     """The keys that tell commands apart, where their short names do not."""
-    own, others = _keys(task), [_keys(each) for each in namesakes]
+    own = _keys(task)
+    others = [_keys(each) for each in namesakes]
     keys = [key for key in own if any(other.get(key) != own[key] for other in others)]
     texts = (f"{key} {own[key]:.12g}" if type(own[key]) is float else f"{key} {json.dumps(own[key])}" for key in keys)
     return f" ({', '.join(texts)})" if keys else ""

@@ -13,7 +13,10 @@ from go2_deploy.base import reading, writing
 from go2_deploy.errors import InputError
 from go2_deploy.evaluation.suites.job import RECORDING_NAME, RunKey, key_of
 
-RESULTS, REPORT, JUNIT, RECORDINGS = "results.json", "report.html", "junit.xml", "recordings"
+RESULTS = "results.json"
+REPORT = "report.html"
+JUNIT = "junit.xml"
+RECORDINGS = "recordings"
 _JOURNAL = "unfinished.jsonl"
 """The plan's fingerprint, then one line for each run."""
 _SIGNS = {RESULTS: b'"fingerprint"', REPORT: b"--faint:", JUNIT: b"<testsuites name=", _JOURNAL: b""}
@@ -53,14 +56,16 @@ class Store:
 
     def __init__(self, folder: Path, fingerprint: str, force: bool, baseline: Path | None = None) -> None:
         """`force` replaces other results, but never this same suite's unfinished ones."""
-        self.folder, self._path = folder, folder / _JOURNAL
+        self.folder = folder
+        self._path = folder / _JOURNAL
         self._offsets: dict[RunKey, int] = {}
         self.done: set[RunKey] = set()
         """Runs that ended in an error are not among these, so a resumed suite tries them again."""
         with contextlib.ExitStack() as held:
             try:
                 folder.mkdir(parents=True, exist_ok=True)
-                held.callback(os.close, lock := os.open(folder, os.O_RDONLY))
+                lock = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, lock)
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 if not _resumable(folder, fingerprint):
                     self._start_afresh(fingerprint, force, baseline)

@@ -164,14 +164,16 @@ def _policy_beside(path: Path, name: str) -> tuple[str, str]:
 
 
 def _cases(suite: Suite, path: Path) -> list[Case]:
-    cases, conditions = [], 0
+    cases = []
+    conditions = 0
     for index, template in enumerate(suite.cases):
         try:
             filled = expand_case(template)
         except ValueError as error:
             raise InputError(f"{path}: cases[{index}].{error}") from None
         for each in filled:
-            cases.append(case := schemas.validate(Case, each, f"{path}, cases[{index}]"))
+            case = schemas.validate(Case, each, f"{path}, cases[{index}]")
+            cases.append(case)
             conditions += len(case.scenes) * len(case.commands) * max(len(case.faults), 1)
             if conditions > MAX_CONDITIONS:
                 raise InputError(f"{path}: beyond the limit of {MAX_CONDITIONS:,} conditions")
@@ -179,7 +181,8 @@ def _cases(suite: Suite, path: Path) -> list[Case]:
 
 
 def _with_fault(base: Settings, fault: Fault, path: Path, place: Place) -> Settings:
-    changes, source = fault.model_dump(exclude={"name"}), f"{path}, fault '{fault.name}'"
+    changes = fault.model_dump(exclude={"name"})
+    source = f"{path}, fault '{fault.name}'"
     effects.require_effective(changes, place, source)
     settings = base.changed(changes, source)
     if place in HARDENED:
@@ -208,7 +211,8 @@ def _resolved(entry: SceneEntry, path: Path) -> tuple[SceneEntry, Path]:
     if entry.has_shapes:
         return entry, path
     found = resources.find("scene", entry.name, "scenes", path.parent)
-    if not (changes := entry.changes()).keys() - Route.model_fields:
+    changes = entry.changes()
+    if not changes.keys() - Route.model_fields:
         return entry, found
     if not is_terrain(found):
         kind = "MJCF" if found.suffix.lower() == ".xml" else "map or mesh"
@@ -244,8 +248,10 @@ def _conditions(
             _require_one_route(given, task, path)
             if not robot.spec.must_balance:  # a planner needs the lidar, whichever policy walks
                 settings = settings.changed({"controller": {"always_map": True}})
-        (entry, source), sim = _resolved(given, path), settings.sim
-        if (key := (entry.model_dump_json(), sim.robot, sim.training_model)) not in scenes:
+        (entry, source) = _resolved(given, path)
+        sim = settings.sim
+        key = (entry.model_dump_json(), sim.robot, sim.training_model)
+        if key not in scenes:
             scenes[key] = (
                 terrain_scene(entry, source, sim) if entry.has_shapes else read_scene(source, sim).routed(entry)
             )
@@ -263,7 +269,8 @@ def _warn_of_swing_heights(policies: dict[str, Bundle], conditions: list[Conditi
     asked = {each.task.swing_height_m for each in conditions if isinstance(each.task, Cross)} - {0}
     for name, bundle in policies.items():
         low, high = bundle.description.commands.swing_height_m
-        if beyond := ", ".join(f"{height:g}" for height in sorted(asked) if not low <= height <= high):
+        beyond = ", ".join(f"{height:g}" for height in sorted(asked) if not low <= height <= high)
+        if beyond:
             warn(f"{name} takes a swing_height_m of {low:g} to {high:g}, so it will not follow {beyond}.")
 
 
@@ -294,7 +301,8 @@ def load_plan(request: Request) -> SuitePlan:
     names = {name: name for name in request.policies} or dict(_policy_beside(path, name) for name in suite.policies)
     first_seed = suite.first_seed if request.seed is None else request.seed
     seeds = range(first_seed, first_seed + (request.runs or suite.seeds))
-    if (size := len(names) * len(named) * len(seeds)) > MAX_RUNS:
+    size = len(names) * len(named) * len(seeds)
+    if size > MAX_RUNS:
         raise InputError(f"{path}: {size:,} runs are beyond the limit of {MAX_RUNS:,}")
 
     policies = {name: load_bundle(found) for name, found in names.items()}

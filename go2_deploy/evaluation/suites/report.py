@@ -17,7 +17,8 @@ from go2_deploy.robots.catalogue import ROBOTS
 
 MAX_PLOTS_PER_CONDITION = 12
 _LIMB_HUES_DEG = (255, 65, 160, 320, 110)
-_DARKEST, _LIGHTEST = 0.46, 0.78
+_DARKEST = 0.46
+_LIGHTEST = 0.78
 
 
 def _colours() -> dict[str, str]:
@@ -35,7 +36,8 @@ def _colours() -> dict[str, str]:
 
 
 def _charts(trace: Row) -> list[Chart]:
-    time_s, end_s = trace["time_s"], trace["end_s"]
+    time_s = trace["time_s"]
+    end_s = trace["end_s"]
     charts = [
         chart(
             "Speed, m/s", "s", 0.5, {"commanded": (time_s, trace["commanded"]), "achieved": (time_s, trace["speed"])}
@@ -83,7 +85,8 @@ def _outcome(results: Row) -> tuple[str, str]:
     """For the heading: its words, and its grade."""
     if not results["passed"]:
         return "not all passed" if part(results) else "failed", "bad"
-    if failures := tolerated(results):
+    failures = tolerated(results)
+    if failures:
         return f"{failures}, which the suite allows", "tolerated"
     return "those passed" if part(results) else "passed", "good"
 
@@ -104,7 +107,8 @@ def report_html(results: Row, runs: Iterable[Row]) -> Iterator[str]:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    rows, requirements = results["summary"]["by_condition"], {c["name"]: c["require"] for c in results["conditions"]}
+    rows = results["summary"]["by_condition"]
+    requirements = {c["name"]: c["require"] for c in results["conditions"]}
     return pages.get_template("report.html").generate(
         results,
         verdict=verdict(results),

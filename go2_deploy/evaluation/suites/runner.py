@@ -73,11 +73,13 @@ def run_suite(
         pending = jobs(plan, done, recordings)
         runs = workers.on_cluster(pending, cluster) if cluster else workers.locally(pending, worker_count, domain)
         try:
-            progress(finished := len(done), None)
+            finished = len(done)
+            progress(finished, None)
             with closing(runs):
                 for run in runs:
                     saved.add(run)
-                    progress(finished := finished + 1, run)
+                    finished = finished + 1
+                    progress(finished, run)
             return _conclude(plan, header, saved, before), folder
         except KeyboardInterrupt:
             raise Interrupted(f"{len(saved.done)} of {plan.size} runs are kept in {folder}") from None

@@ -9,7 +9,8 @@ def wilson_interval(passed: int, runs: int) -> tuple[float, float]:
     """The 95 % confidence interval of a pass rate."""
     if not runs:
         return 0.0, 1.0
-    centre, total = passed + _Z_95**2 / 2, runs + _Z_95**2
+    centre = passed + _Z_95**2 / 2
+    total = runs + _Z_95**2
     half = _Z_95 * math.sqrt(passed * (runs - passed) / runs + _Z_95**2 / 4)
     return max((centre - half) / total, 0.0), min((centre + half) / total, 1.0)
 

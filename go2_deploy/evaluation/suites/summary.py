@@ -30,7 +30,8 @@ def broken_limits(runs: list[Row], limits: dict[str, Row]) -> dict[str, float]:
 
 
 def _condition_row(runs: list[Row], require: Row) -> Row:
-    outcomes, passed = Counter(run["outcome"] for run in runs), sum(run["passed"] for run in runs)
+    outcomes = Counter(run["outcome"] for run in runs)
+    passed = sum(run["passed"] for run in runs)
     values = {name: [run[name] for run in runs if run.get(name) is not None] for name in METRICS}
     fell_where_none_may = require["no_falls"] and outcomes["fell"]
     return {

@@ -12,10 +12,13 @@ from go2_deploy.robots.go2.motors import Curves
 from go2_deploy.sim.plant import motors_of
 from go2_deploy.sim.scene import Scene
 
-_MOST_POINTS, _MOST_JOINTS = 400, 3
+_MOST_POINTS = 400
+_MOST_JOINTS = 3
 _LEG_M = 0.5
 """The way is made of straight legs of this length, so that shuffling within one covers no distance."""
-_AHEAD_M, _GROUND_STEP_M, _OVERHEAD_M = 1.5, 0.02, 0.6
+_AHEAD_M = 1.5
+_GROUND_STEP_M = 0.02
+_OVERHEAD_M = 0.6
 
 
 def way(path: Floats, yaw_rad: float) -> tuple[Floats, Floats, Floats]:
@@ -25,11 +28,14 @@ def way(path: Floats, yaw_rad: float) -> tuple[Floats, Floats, Floats]:
         if math.dist(point[:2], path[corners[-1], :2]) >= _LEG_M:
             corners.append(index)
     last = path[corners[-1], :2] - path[corners[-2], :2] if corners[1:] else path[-1, :2] - path[0, :2]
-    heading = last / length_m if (length_m := np.linalg.norm(last)) > 0.1 else [math.cos(yaw_rad), math.sin(yaw_rad)]
+    length_m = np.linalg.norm(last)
+    heading = last / length_m if length_m > 0.1 else [math.cos(yaw_rad), math.sin(yaw_rad)]
     end = [*path[corners[-1], :2] + (_LEG_M + _AHEAD_M) * np.array(heading), path[corners[-1] :, 2].max()]
     points = np.vstack([path[corners], end])
-    lengths_m = np.linalg.norm(legs := np.diff(points[:, :2], axis=0), axis=1)
-    corners_m, leg = np.cumsum([0, *lengths_m]), np.searchsorted(corners, np.arange(len(path)), "right") - 1
+    legs = np.diff(points[:, :2], axis=0)
+    lengths_m = np.linalg.norm(legs, axis=1)
+    corners_m = np.cumsum([0, *lengths_m])
+    leg = np.searchsorted(corners, np.arange(len(path)), "right") - 1
     return points, corners_m, corners_m[leg] + ((path - points[leg])[:, :2] * legs[leg]).sum(axis=1) / lengths_m[leg]
 
 
@@ -39,7 +45,8 @@ def _ground(scene: Scene, corners: Floats, corners_m: Floats, until_m: float) ->
     above = np.column_stack([np.interp(along_m, corners_m, axis) for axis in corners.T])
     above[:, 2] += _OVERHEAD_M
     heights = scene.ground_under(above.tolist())
-    if (wall_m := scene.free_length(corners[-2] + [0, 0, _OVERHEAD_M], corners[-1] + [0, 0, _OVERHEAD_M])) is not None:
+    wall_m = scene.free_length(corners[-2] + [0, 0, _OVERHEAD_M], corners[-1] + [0, 0, _OVERHEAD_M])
+    if wall_m is not None:
         heights = [
             top if at_m > corners_m[-2] + wall_m else z
             for at_m, top, z in zip(along_m, above[:, 2], heights, strict=True)
@@ -54,7 +61,8 @@ def _nearest(shares: Floats, joints: tuple[str, ...]) -> dict[str, list[float]]:
 
 def _motors(run: Run, scene: Scene, sim: Sim) -> dict[str, Any]:
     """A torque is held against what its motor has at that speed, and in that direction."""
-    robot, specs = scene.robot, motors_of(scene, sim)
+    robot = scene.robot
+    specs = motors_of(scene, sim)
     torque, speed = (
         np.nan_to_num([robot.each(getattr(state, name)) for state in run.last_states]) for name in ("torque", "dq")
     )
@@ -72,7 +80,8 @@ def trace_of(run: Run, scene: Scene, sim: Sim, failed: bool) -> dict[str, Any] |
     if not run.trace:
         return None
     whole = np.nan_to_num(np.array(run.trace)).round(3)
-    rows, end = whole[:: -(len(whole) // _MOST_POINTS + 1)][::-1], whole[-len(run.last_states) :]
+    rows = whole[:: -(len(whole) // _MOST_POINTS + 1)][::-1]
+    end = whole[-len(run.last_states) :]
     corners, corners_m, along_m = way(rows[:, 1:4], run.start.base.orientation.yaw())
     return {
         **dict(zip(("time_s", "x_m", "y_m", "z_m", "speed", "commanded"), rows.T.tolist(), strict=False)),

@@ -16,7 +16,8 @@ def _listed(names: list[str]) -> str:
 
 def part(results: Row) -> str:
     """Empty if the whole suite ran."""
-    ran, whole = len(results["conditions"]), results.get("conditions_in_suite", 0)
+    ran = len(results["conditions"])
+    whole = results.get("conditions_in_suite", 0)
     return f"{ran} of the suite's {whole} conditions" if ran < whole else ""
 
 
@@ -48,7 +49,8 @@ def _standing(policy: Entrant, is_part: bool) -> str:
     missed = [row["condition"] for row in policy.rows if not row["met"]]
     met = "meets the requirements of the conditions that ran" if is_part else "meets every requirement"
     how = f"misses the requirements of: {_listed(missed)}" if missed else met
-    falls = f", fell in {fell}" if (fell := total["outcomes"].get("fell")) else ""
+    fell = total["outcomes"].get("fell")
+    falls = f", fell in {fell}" if fell else ""
     return f"{policy.name} passed {total['passed']} of {total['runs']} runs{falls}, and {how}."
 
 

@@ -37,7 +37,8 @@ def _start_worker(parent: int) -> None:
 @contextmanager
 def _without_the_script() -> Iterator[None]:
     """A new worker would first run the user's script again, and that would start the suite again."""
-    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    script = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
     finally:
@@ -51,7 +52,8 @@ def _spread(
     lost: Callable[[Job, int, BaseException], Result],
 ) -> Iterator[Result]:
     """Each slot holds one job at a time, so that memory does not grow with the suite."""
-    waiting, free = iter(jobs), list(range(slots))
+    waiting = iter(jobs)
+    free = list(range(slots))
     busy: dict[Future[Result], tuple[Job, int]] = {}
     while True:
         while free and (job := next(waiting, None)):
@@ -62,7 +64,9 @@ def _spread(
         for future in wait(busy, return_when=FIRST_COMPLETED).done:
             job, slot = busy.pop(future)
             free.append(slot)
-            if fault := disk_fault(error := future.exception()):
+            error = future.exception()
+            fault = disk_fault(error)
+            if fault:
                 raise fault
             yield lost(job, slot, error) if error else future.result()
 
@@ -70,7 +74,8 @@ def _spread(
 def locally(jobs: Iterable[Job], workers: int, first_domain: int) -> Generator[Result, None, None]:
     """Each worker is a pool of its own, so that its death takes no other run with it."""
     pools: dict[int, ProcessPoolExecutor] = {}
-    context, strangers = multiprocessing.get_context("spawn"), multiprocessing.active_children()
+    context = multiprocessing.get_context("spawn")
+    strangers = multiprocessing.active_children()
 
     def submit(job: Job, slot: int) -> Future[Result]:
         if slot not in pools:

@@ -31,7 +31,8 @@ def run_demo(
     """At the goal the commands simply cease, so that the watchdog stops the robot."""
     if vx < 0:
         raise InputError(f"--vx {vx:g}: the demo walks forward. `go2 trial` also walks backward.")
-    settings, task = plan.settings(), Cross(vx=vx)
+    settings = plan.settings()
+    task = Cross(vx=vx)
     scene = load_scene(plan.scene or "demo", settings.sim).routed(route)
     require_pair(plan.policy, plan.robot_kind(), scene.robot)
     if route.goal_m or route.start:  # it faces its route, as in a trial

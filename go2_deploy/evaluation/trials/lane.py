@@ -42,7 +42,9 @@ class Lane:
 
     def _along_and_left_m(self, pose: _core.Pose) -> tuple[float, float]:
         (x0, y0), _ = self._legs[self._leg]
-        x, y, bearing_rad = pose.position.x - x0, pose.position.y - y0, self._bearing_rad
+        x = pose.position.x - x0
+        y = pose.position.y - y0
+        bearing_rad = self._bearing_rad
         return x * math.cos(bearing_rad) + y * math.sin(bearing_rad), y * math.cos(bearing_rad) - x * math.sin(
             bearing_rad
         )
@@ -67,8 +69,10 @@ class Lane:
 
     def steer(self, pose: _core.Pose, speed: float) -> _core.Twist:
         askew_rad = math.remainder(pose.orientation.yaw() - self.heading_rad, math.tau)
-        along, across = speed, _clipped(-self._along_and_left_m(pose)[1], 0.3)
+        along = speed
+        across = _clipped(-self._along_and_left_m(pose)[1], 0.3)
         if self._leg or self._turns_first:  # after a corner, turn before walking on
             along, across = (value * max(math.cos(askew_rad), 0) ** 4 for value in (along, across))
-        cos, sin = round(math.cos(self._facing_rad), 12), round(math.sin(self._facing_rad), 12)
+        cos = round(math.cos(self._facing_rad), 12)
+        sin = round(math.sin(self._facing_rad), 12)
         return _core.Twist(cos * along + sin * across, cos * across - sin * along, _clipped(-2 * askew_rad, 0.8))

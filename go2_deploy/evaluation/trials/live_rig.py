@@ -29,7 +29,9 @@ def _latest(stream: Stream[T]) -> T:
 
 class LiveRig:
     def __init__(self, stack: Stack, publish: Callable[[_core.VelocityCommand], None]) -> None:
-        self._stack, self._publish, self._simulator = stack, publish, Simulator(stack.plan.domain)
+        self._stack = stack
+        self._publish = publish
+        self._simulator = Simulator(stack.plan.domain)
         self._due_s = time.monotonic()
         self._clocks = self._read_clocks()
         self.stall: str | None = None
@@ -62,18 +64,21 @@ class LiveRig:
 
     def _read_clocks(self) -> dict[str, float]:
         """How far each has fallen behind the wall clock, give or take a constant."""
-        truth, telemetry = self.truth(), self.telemetry()
+        truth = self.truth()
+        telemetry = self.telemetry()
         return {
             "the simulator": truth.time_s - truth.sim_time_s,
             "the controller": telemetry.status.state_time_s - telemetry.loop.ticks * _core.STEP_S,
         }
 
     def _check_for_stalls(self) -> None:
-        before, self._clocks = self._clocks, self._read_clocks()
+        before = self._clocks
+        self._clocks = self._read_clocks()
         for name, behind_s in self._clocks.items():
             if behind_s - before[name] > _MOST_LOST_S:
                 self.stall = self.stall or f"{name} lost {behind_s - before[name]:.2f} s"
-        if (late_s := time.monotonic() - self._due_s) > _LONGEST_GAP_S:
+        late_s = time.monotonic() - self._due_s
+        if late_s > _LONGEST_GAP_S:
             self.stall = self.stall or f"a command went out {late_s:.2f} s late"
         if self.status().trip == _core.Trip.stale_state and self._simulator.silent_s > _MOST_LOST_S:
             self.stall = self.stall or "the simulator fell silent"

@@ -1,7 +1,10 @@
 """Each metric in words, for the report. A test holds them to docs/suites.md."""
 
-_LOW, _HIGH, _ONE = "Lower is better.", "Higher is better.", "Nearer to 1 is better."
-_COMMANDED, _NEITHER = "Nearer to the command is better.", "Neither way is better in itself."
+_LOW = "Lower is better."
+_HIGH = "Higher is better."
+_ONE = "Nearer to 1 is better."
+_COMMANDED = "Nearer to the command is better."
+_NEITHER = "Neither way is better in itself."
 
 MEANINGS = {
     "mean_speed": (

@@ -18,7 +18,8 @@ def _if_near(clearance_m: float) -> float | None:
 
 
 def figures(tally: _core.Tally, mass_kg: float, robot: Robot) -> dict[str, Any]:
-    time_s, path_m = max(tally.time_s, 1e-9), max(tally.path_m, 1e-9)
+    time_s = max(tally.time_s, 1e-9)
+    path_m = max(tally.path_m, 1e-9)
     return {
         "max_tilt_deg": math.degrees(tally.max_tilt_rad),
         "tracking_error": math.sqrt(tally.tracking_error2 / time_s),

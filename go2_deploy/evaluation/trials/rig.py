@@ -64,8 +64,10 @@ class LockstepRig:
         self.samples: list[_core.RobotState] | None = None
         """While this is a list, `drive` adds the robot's state to it every `SAMPLE_PERIOD_S`."""
         real = _sim.LikeHardware(_core.Mounting[settings.hardware.mounting], settings.hardware.cloud_latency_s)
-        self._dropper, self._movers = dropper, movers
-        self._plant, self._recording = plant, (recorder, Log(lineup)) if recorder else None
+        self._dropper = dropper
+        self._movers = movers
+        self._plant = plant
+        self._recording = (recorder, Log(lineup)) if recorder else None
         self.lockstep = _sim.Lockstep(
             lineup.robot.kind,
             plant,

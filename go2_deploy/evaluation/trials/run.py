@@ -13,8 +13,10 @@ from go2_deploy.runtime.control.explain import STOPPED_SHORT
 from go2_deploy.runtime.perception.sight import Sight
 
 FALLEN_TILT_RAD = math.radians(70)
-REST_SPEED, REST_YAW_RATE = 0.05, 0.1
-_WATCH_REST_S, _STILL_FOR_S = 3.0, 0.3
+REST_SPEED = 0.05
+REST_YAW_RATE = 0.1
+_WATCH_REST_S = 3.0
+_STILL_FOR_S = 0.3
 _LAST_STATES = 60
 BAD_OUTCOMES = ("fell", "stuck", "rescued", "failed")
 
@@ -37,7 +39,8 @@ def apart_m(a: _core.Truth, b: _core.Truth) -> float:
 
 class Run:
     def __init__(self, rig: Rig, watch: Callable[["Run"], None] = lambda _: None, feed: Feed | None = None) -> None:
-        self.rig, self._watch = rig, watch
+        self.rig = rig
+        self._watch = watch
         self._feed = feed
         self.truth = self.start = rig.truth()
         self.figures: dict[str, Any] = {}
@@ -47,7 +50,9 @@ class Run:
         self.last_states = deque[_core.RobotState](maxlen=_LAST_STATES)
         self.events: list[dict[str, Any]] = []
         """Guards that tripped, motors that failed, stops, rescues, and changes in the perception gate."""
-        self._map, self._fell, self._failed = rig.status().map, False, 0
+        self._map = rig.status().map
+        self._fell = False
+        self._failed = 0
         self.stopped_by: str | None = None
         """What the controller has stopped short of, at present."""
         self.may_lie = False

@@ -23,12 +23,14 @@ from go2_deploy.sim.plant import tuned
 from go2_deploy.sim.scene import Scene
 
 FOOT_FRICTION = 0.8
-START_SCATTER_M, START_SCATTER_RAD = 0.1, 0.1
+START_SCATTER_M = 0.1
+START_SCATTER_RAD = 0.1
 
 
 def _takes_trial_friction(scene: Scene, settings: Settings) -> bool:
     """One friction makes results comparable. But a scene that sets out to vary its ground is left as it is."""
-    model, parts = scene.model, scene.parts
+    model = scene.model
+    parts = scene.parts
     return settings.sim.foot_friction is None and not (
         contacts.ground_decides(model, parts) or contacts.uneven(model, parts)
     )
@@ -66,7 +68,8 @@ def review_run_plan(scene: Scene, task: Task, settings: Settings) -> None:
     if isinstance(task, Navigate) and task.places_m:
         task.review_places(scene)
         return
-    start, origin = settings.sim.start, scene.origin
+    start = settings.sim.start
+    origin = scene.origin
     scene.start(start.x_m, start.y_m, _turn_rad(scene, task))  # raises if there is no goal, or no room at the start
     if not isinstance(task, Cross):
         return
@@ -100,8 +103,10 @@ class RunPlan:
 
     def seeded_settings(self) -> Settings:
         """With the robot and the start that the seed draws, and the trials' friction."""
-        rng, sim = np.random.default_rng(self.seed), self.settings.sim
-        radius_m, angle = START_SCATTER_M * math.sqrt(rng.random()), rng.uniform(0, math.tau)
+        rng = np.random.default_rng(self.seed)
+        sim = self.settings.sim
+        radius_m = START_SCATTER_M * math.sqrt(rng.random())
+        angle = rng.uniform(0, math.tau)
         yaw_rad = _turn_rad(self.scene, self.task) + rng.uniform(-START_SCATTER_RAD, START_SCATTER_RAD)
         start = {
             "x_m": sim.start.x_m + radius_m * math.cos(angle),

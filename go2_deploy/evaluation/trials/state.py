@@ -14,7 +14,10 @@ from go2_deploy.runtime.control.explain import LIMITS
 from go2_deploy.runtime.perception import far_scan, obstacles
 from go2_deploy.runtime.perception.sight import Sight, elevation_points
 
-MAP_CELLS_X, MAP_CELLS_Y, MAP_CELL_M, MAP_CENTRE_M = 32, 20, 0.05, (0.2, 0.0)
+MAP_CELLS_X = 32
+MAP_CELLS_Y = 20
+MAP_CELL_M = 0.05
+MAP_CENTRE_M = (0.2, 0.0)
 _MAP = _core.MapLayout(
     MAP_CELLS_X,
     MAP_CELLS_Y,
@@ -211,7 +214,8 @@ class Sensors:
     @property
     def guard(self) -> str | None:
         """What stopped the robot, in the mode emergency."""
-        return None if (trip := self._status.trip) == _core.Trip.none else trip.name
+        trip = self._status.trip
+        return None if trip == _core.Trip.none else trip.name
 
     @property
     def driver(self) -> str:

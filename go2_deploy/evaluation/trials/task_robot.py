@@ -37,7 +37,9 @@ class TaskRobot:
     """What a `@go2_deploy.task` drives. It stands near the origin, facing along x. A fall ends the task."""
 
     def __init__(self, run: Run, scene: Scene, seed: int) -> None:
-        self._run, self._scene, self.seed = run, scene, seed
+        self._run = run
+        self._scene = scene
+        self.seed = seed
 
     @property
     def state(self) -> State:

@@ -42,7 +42,9 @@ class Stop(Schema):
 
 def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], swing_height_m: float = 0.0) -> bool:
     """False if the robot is stuck, or on the wrong floor. Time spent at stops does not count."""
-    start_m, stopped_s, pending = lane.progress_m(run.truth.base), 0.0, sorted(stops, key=lambda stop: stop.at_m)
+    start_m = lane.progress_m(run.truth.base)
+    stopped_s = 0.0
+    pending = sorted(stops, key=lambda stop: stop.at_m)
     progress_m = start_m
     speed = min(speed, run.max_speed)
     run.figures |= {"distance_m": 0.0, "mean_speed": 0.0, "speed_share": 0.0, "off_lane_m": 0.0}
@@ -70,14 +72,18 @@ def _walk(run: Run, lane: Lane, speed: float, to_m: float, stops: list[Stop], sw
 
 def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, float, float]:
     """Drives with `twist`, and returns what the robot made of it."""
-    began_s, ahead_m, left_m, turned_rad = run.time_s, 0.0, 0.0, 0.0
+    began_s = run.time_s
+    ahead_m = 0.0
+    left_m = 0.0
+    turned_rad = 0.0
     while run.time_s - began_s < duration_s - 1e-6:
         before = run.truth.base
         run.drive(twist)
         after = run.truth.base
         turn_rad = math.remainder(after.orientation.yaw() - before.orientation.yaw(), math.tau)
         yaw_rad = before.orientation.yaw() + turn_rad / 2
-        x_m, y_m = after.position.x - before.position.x, after.position.y - before.position.y
+        x_m = after.position.x - before.position.x
+        y_m = after.position.y - before.position.y
         ahead_m += x_m * math.cos(yaw_rad) + y_m * math.sin(yaw_rad)
         left_m += y_m * math.cos(yaw_rad) - x_m * math.sin(yaw_rad)
         turned_rad += turn_rad
@@ -104,7 +110,8 @@ class Cross(Schema):
         return " ".join([f"{self.vx:+g} m/s", *(note for note, applies in notes.items() if applies)])
 
     def lane(self, scene: Scene) -> Lane:
-        facing_rad, at = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways, scene.origin
+        facing_rad = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways
+        at = scene.origin
         return Lane(scene.goals(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
 
     def heading_rad(self, scene: Scene) -> float:
@@ -165,7 +172,8 @@ class Hold(Schema):
             return "stuck"
         run.figures.clear()
         run.drive(_core.Twist(), _RAMP_S)
-        began, footsteps = run.truth, run.rig.tally().footsteps
+        began = run.truth
+        footsteps = run.rig.tally().footsteps
         run.drive(_core.Twist(), self.for_s)
         run.figures |= {
             "drift_m": apart_m(began, run.truth),
@@ -188,7 +196,8 @@ class Push(Schema):
         return 0.0
 
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
-        twist, angle_rad = _core.Twist(self.vx), seed * _GOLDEN_ANGLE_RAD % math.tau
+        twist = _core.Twist(self.vx)
+        angle_rad = seed * _GOLDEN_ANGLE_RAD % math.tau
         run.drive(twist, 1.0 + 0.05 * (seed % 8))
         run.figures["push_direction_deg"] = math.degrees(angle_rad)
         run.rig.push(_core.Vec3(self.speed * math.cos(angle_rad), self.speed * math.sin(angle_rad)))
@@ -211,13 +220,16 @@ class GetUp(Schema):
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
         if self.at_m and not _walk(run, Cross().lane(scene), 0.5, self.at_m, []):
             return "stuck"
-        rig, run.may_lie, run.figures = run.rig, True, {"get_up_s": None}
+        rig = run.rig
+        run.may_lie = True
+        run.figures = {"get_up_s": None}
         rig.request(_core.Request.emergency_stop)
         rig.drop(seed)
         run.drive(None, _RAMP_S)
         run.figures["lying_tilt_deg"], asked_s = math.degrees(run.truth.base.orientation.tilt()), run.time_s
         rig.request(_core.Request.reset)
-        if (verdict := rig.request(_core.Request.get_up)) != _core.Verdict.accepted:
+        verdict = rig.request(_core.Request.get_up)
+        if verdict != _core.Verdict.accepted:
             run.figures["refused"] = verdict.name
             return "failed"
         while (mode := rig.status().mode) != _core.Mode.walking:

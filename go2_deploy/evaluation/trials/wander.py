@@ -22,7 +22,8 @@ _LONGEST_RISE_S = 6.0
 
 class _Sequence:
     def __init__(self, run: Run, rig: LockstepRig, scene: Scene, seed: int) -> None:
-        self._run, self._rig = run, rig
+        self._run = run
+        self._rig = rig
         self._goal_m = scene.route_m()[-1]
         self._joints = len(scene.robot.joints)
         self._random = np.random.default_rng([seed, *scene.source.name.encode(), scene.model.ngeom])
@@ -139,7 +140,8 @@ class _Sequence:
         self._pass(EXPLAINED_FOR_S - 1.5)
 
     def _push(self) -> None:
-        speed, angle_rad = self._uniform(0.3, 1.5), self._uniform(0, math.tau)
+        speed = self._uniform(0.3, 1.5)
+        angle_rad = self._uniform(0, math.tau)
         self._explain(f"pushed at {speed:.1f} m/s")
         self._rig.push(_core.Vec3(speed * math.cos(angle_rad), speed * math.sin(angle_rad)))
         self._pass(1)

@@ -29,7 +29,8 @@ _CLOCKS = ("gait_phase", "leg_phase")
 
 def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
     reorder = flags.joint_order and not draft.is_reordered
-    names, count = draft.names, draft.joint_count
+    names = draft.names
+    count = draft.joint_count
     if reorder:
         names = joint_order(flags.joint_order or "", draft.robot)
         if draft.held_joints and len(names) > count:
@@ -42,7 +43,8 @@ def _joints(draft: Draft, flags: Flags, missing: list[str]) -> list[Section]:
         columns = {key: [values[draft.names.index(name)] for name in names] for key, values in columns.items()}
     for key, flag in (("default_rad", "default_pose"), ("kp", "kp"), ("kd", "kd"), ("action_scale", "action_scale")):
         option = f"--{flag.replace('_', '-')}"
-        if text := getattr(flags, flag):
+        text = getattr(flags, flag)
+        if text:
             columns[key] = per_joint(numbers(text, option), "it", option, count)
         elif None in columns[key]:
             missing.append(f"each joint's {key} ({option})")
@@ -98,7 +100,8 @@ def _require_all_read(draft: Draft, flags: Flags) -> None:
         return f".{key}".endswith(f".{by}")
 
     keys = list(dict.fromkeys(draft.unread))
-    if left := [key for key in keys if not any(named(key, by) for by in flags.ignored)]:
+    left = [key for key in keys if not any(named(key, by) for by in flags.ignored)]
+    if left:
         raise _unapplied(draft, left, flags)
     draft.notes += [f"Ignored {key}, as you asked." for key in keys]
     for by in flags.ignored:
@@ -110,7 +113,8 @@ def require_possible_pose(description: Description, stated_by: Path | str) -> No
     robot = ROBOTS[description.robot]
     pose_rad = {joint.name: joint.default_rad for joint in description.joints}
     held_rad = {joint.name: joint.default_rad for joint in description.held_joints}
-    if not (faults := out_of_range(robot, pose_rad | held_rad)):
+    faults = out_of_range(robot, pose_rad | held_rad)
+    if not faults:
         return
     remedy = "Give the pose with --default-pose, or the joints' order with --joint-order."
     for order, joints in robot.joint_orders.items():
@@ -154,7 +158,8 @@ def complete(draft: Draft, flags: Flags) -> Section:
         )
     if flags.gait_period and not any(term["term"] in _CLOCKS for each in inputs for term in each["terms"]):
         warn(f"--gait-period has no effect, since {draft.source} observes no gait clock.")
-    if held := len(draft.robot.joints) - len(joints):
+    held = len(draft.robot.joints) - len(joints)
+    if held:
         draft.notes.append(
             f"It drives {len(joints)} of the {draft.robot.title}'s joints, and the other {held} are held."
         )

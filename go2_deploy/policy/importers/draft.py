@@ -98,7 +98,8 @@ FILTER_KEY = "low_pass_filter_cutoff_hz"
 
 def smoothing(action: Section, period_s: float, count: int = len(GO2.joints)) -> dict[str, list[Any]]:
     """The column for an action's first-order low-pass filter, if it has one."""
-    if not (cutoff_hz := action.get(FILTER_KEY)):
+    cutoff_hz = action.get(FILTER_KEY)
+    if not cutoff_hz:
         return {}
     if cutoff_hz < 0:
         raise ValueError(f"{FILTER_KEY} is negative")
@@ -128,7 +129,8 @@ def per_joint(value: Any, what: str, source: Path | str, count: int = len(GO2.jo
 def robot_with(joints: Any, what: str, source: Path) -> Robot:
     """The one that has so many joints."""
     count = len(joints) if isinstance(joints, list) else len(GO2.joints)
-    if robot := next((each for each in ROBOTS.values() if len(each.joints) == count), None):
+    robot = next((each for each in ROBOTS.values() if len(each.joints) == count), None)
+    if robot:
         return robot
     if count == _SMALL_G1_JOINTS:
         return G1

@@ -44,7 +44,9 @@ _OVERRIDING = ("joint_order", "default_pose", "kp", "kd", "action_scale", "perio
 
 
 def _read(found: Found, model: ModelFile, flags: Flags) -> Draft:
-    kind, path, document = found.kind, found.path, found.document
+    kind = found.kind
+    path = found.path
+    document = found.document
     if kind == "bundle":
         raise InputError(f"{path.parent}: this is a bundle already. Give it to --policy.")
     try:

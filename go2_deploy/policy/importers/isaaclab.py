@@ -60,7 +60,8 @@ def _robot(asset: Section, flags: Flags, path: Path) -> Robot:
 def _g1_joints(asset: Section, path: Path) -> list[str]:
     """Those that this G1 has, in the SDK's order."""
     patterns = [pattern for actuator in asset["actuators"].values() for pattern in actuator["joint_names_expr"]]
-    if foreign := [pattern for pattern in patterns if not selected({"joint_names": pattern}, list(G1.joints))]:
+    foreign = [pattern for pattern in patterns if not selected({"joint_names": pattern}, list(G1.joints))]
+    if foreign:
         raise InputError(
             f"{path}: its G1 has the joints {', '.join(foreign)}, which the G1 of {len(G1.joints)} joints lacks. "
             "It is an earlier model, or has hands that the policy drives."
@@ -87,7 +88,8 @@ def _in_order(order: str, robot: Robot, asset: Section, path: Path) -> list[str]
 def _articulation(document: Section, robot: Robot, flags: Flags, path: Path) -> tuple[list[str], list[str]]:
     """The joints in the simulator's order, and a note if that is inferred."""
     asset = document["scene"]["robot"]
-    stated, physics = asset.get("joint_ordering"), document["sim"].get("physics")
+    stated = asset.get("joint_ordering")
+    physics = document["sim"].get("physics")
     if flags.joint_order:
         return _in_order(flags.joint_order, robot, asset, path), []
     if isinstance(stated, list) and len(stated) > 1:
@@ -95,7 +97,8 @@ def _articulation(document: Section, robot: Robot, flags: Flags, path: Path) -> 
     if isinstance(physics, dict):
         physics = physics.get("class_type")
     key, engine = ("joint_ordering", stated) if stated else ("sim.physics", physics or "physx")
-    if not (found := re.search("|".join(_ORDER_OF), str(engine).lower())):
+    found = re.search("|".join(_ORDER_OF), str(engine).lower())
+    if not found:
         raise InputError(
             f"{path}: its {key} is '{engine}', whose order of the joints is not known. Give --joint-order."
         )
@@ -106,7 +109,8 @@ def _articulation(document: Section, robot: Robot, flags: Flags, path: Path) -> 
 
 def _scan(entry: Section, scene: Section, path: Path) -> Section:
     scanner = scene[entry["params"]["sensor_cfg"]["name"]]
-    pattern, offset = scanner["pattern_cfg"], scanner["offset"]
+    pattern = scanner["pattern_cfg"]
+    offset = scanner["offset"]
     unturned = list(offset.get("rot") or (1, 0, 0, 0)) in ([1, 0, 0, 0], [0, 0, 0, 1])
     by_yaw = scanner.get("attach_yaw_only") or scanner.get("ray_alignment") == "yaw"
     if last_name(pattern["func"]) != "grid_pattern" or not (by_yaw and unturned):
@@ -115,7 +119,9 @@ def _scan(entry: Section, scene: Section, path: Path) -> Section:
 
 
 def _input(document: Section, groups: list[str], draft: Draft, articulation: list[str]) -> Section:
-    path, terms, groupings = draft.source, [], set()
+    path = draft.source
+    terms = []
+    groupings = set()
     for name in groups:
         group = document["observations"][name]
         entries = {key: entry for key, entry in group.items() if isinstance(entry, dict) and "func" in entry}
@@ -124,7 +130,8 @@ def _input(document: Section, groups: list[str], draft: Draft, articulation: lis
         for key, entry in entries.items():
             if not draft.knows(last_name(entry["func"]), _TERMS):
                 continue
-            kind, params = _TERMS[last_name(entry["func"])], entry.get("params") or {}
+            kind = _TERMS[last_name(entry["func"])]
+            params = entry.get("params") or {}
             draft.unread += managers.unread_of_term(entry, _PARAMS.get(kind, "asset_cfg"), f"observations.{name}.{key}")
             if (
                 kind in ("joint_pos", "joint_vel")
@@ -181,8 +188,10 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
     kind = _robot(robot, flags, path)
     key, action = _action(document, path)
     articulation, notes = _articulation(document, kind, flags, path)
-    names, period_s = selected(action, articulation), document["sim"]["dt"] * document["decimation"]
-    if (driven := len(set(names) & set(kind.leg_joints))) != len(kind.leg_joints):
+    names = selected(action, articulation)
+    period_s = document["sim"]["dt"] * document["decimation"]
+    driven = len(set(names) & set(kind.leg_joints))
+    if driven != len(kind.leg_joints):
         raise InputError(
             f"{path}: the action drives {driven} of the {len(kind.leg_joints)} joints of the {kind.title}'s legs. "
             "Is it for another robot?"
@@ -205,7 +214,8 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
     draft.is_reordered = True
     draft.held_joints = [_held(robot, name) for name in articulation if name not in names]
     if notes and not (action.get("preserve_order") and len(action["joint_names"]) == len(names)):
-        draft.notes, draft.left_open = notes, frozenset({"joint_order"})
+        draft.notes = notes
+        draft.left_open = frozenset({"joint_order"})
     for name, actuator in robot["actuators"].items():
         if last_name(actuator.get("class_type", _PD_ACTUATORS[0])) not in _PD_ACTUATORS:
             draft.unread.append(f"scene.robot.actuators.{name}.class_type")

@@ -86,7 +86,8 @@ def grid_scan(entry: Section, pattern: Section, centre_m: list[float], offset_m:
 
 
 def agent_beside(path: Path) -> Section:
-    return read_tagged(beside) if (beside := path.with_name("agent.yaml")).is_file() else {}
+    beside = path.with_name("agent.yaml")
+    return read_tagged(beside) if beside.is_file() else {}
 
 
 def actor_groups(agent: Section, default: str) -> list[str]:
@@ -111,10 +112,12 @@ def observed_names(document: Section, agent: Section) -> list[str]:
 def apply_agent(draft: Draft, agent: Section) -> Draft:
     """The learner's wrapper clips outside the network. All else in its file is inside it, or only for training."""
     wrapper = (agent.get("params") or {}).get("env") or agent  # rl_games nests it
-    if clip := symmetric(wrapper.get("clip_actions")):
+    clip = symmetric(wrapper.get("clip_actions"))
+    if clip:
         draft.columns["action_clip"] = [clip] * draft.joint_count
         draft.notes.append(f"agent.yaml clips the actions to {clip[1]:g}.")
-    if clip := symmetric(wrapper.get("clip_observations")):
+    clip = symmetric(wrapper.get("clip_observations"))
+    if clip:
         for term in (term for each in draft.inputs for term in each["terms"]):
             if term.get("clip") or term["term"] == "map":
                 draft.unread += ["clip_observations"] * (clip[1] < 100)

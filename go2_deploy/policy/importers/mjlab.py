@@ -81,8 +81,10 @@ def recorded_terms(model: ModelFile) -> dict[str, Section]:
     """What the metadata says of each observation, under the keys that the trainer's own configuration has."""
     entries: dict[str, Section] = {name: {} for name in model.metadata["observation_names"].split(",")}
     for key in _PER_TERM:
-        if text := model.metadata.get(f"observation_terms_{key}"):
-            if len(parts := text.split(",")) != len(entries):
+        text = model.metadata.get(f"observation_terms_{key}")
+        if text:
+            parts = text.split(",")
+            if len(parts) != len(entries):
                 raise InputError(
                     f"{model.path}: observation_terms_{key} has {len(parts)} entries, for {len(entries)} terms"
                 )
@@ -92,7 +94,8 @@ def recorded_terms(model: ModelFile) -> dict[str, Section]:
 
 
 def _scan(entry: Section, document: Section, draft: Draft) -> Section:
-    params, sensors = entry.get("params") or {}, (document.get("scene") or {}).get("sensors") or ()
+    params = entry.get("params") or {}
+    sensors = (document.get("scene") or {}).get("sensors") or ()
     scanner = next((each for each in sensors if each.get("name") == params.get("sensor_name")), None)
     if scanner is None:
         draft.notes.append(
@@ -105,8 +108,11 @@ def _scan(entry: Section, document: Section, draft: Draft) -> Section:
 
 
 def _term(name: str, entry: Section, group: Section, document: Section, draft: Draft) -> Section:
-    kind, params, under = _TERMS[name], entry.get("params") or {}, f"observations.{name}"
-    (functions, known), function = _FUNCTIONS[kind], last_name(entry.get("func", ""))
+    kind = _TERMS[name]
+    params = entry.get("params") or {}
+    under = f"observations.{name}"
+    (functions, known) = _FUNCTIONS[kind]
+    function = last_name(entry.get("func", ""))
     draft.unread += managers.unread_of_term(entry, known, under)
     draft.unread += [f"{under}.func"] * (function not in ("", *functions.split()))
     if kind.startswith("joint") and managers.selected(params.get("asset_cfg") or {}, draft.names or []) != draft.names:
@@ -163,14 +169,17 @@ def read(path: Path, document: Section, model: ModelFile, flags: Flags) -> Draft
     known = (*_COLUMNS.values(), *_HARMLESS_METADATA, *(f"observation_terms_{key}" for key in _PER_TERM))
     draft.unread += unread(model.metadata, ("joint_names", "observation_names", *known))
     draft.files = dict.fromkeys([*draft.unread, "default_rad"], model.path) | {"obs_groups": path.parent / "agent.yaml"}
-    if step_s := ((document.get("sim") or {}).get("mujoco") or {}).get("timestep"):
+    step_s = ((document.get("sim") or {}).get("mujoco") or {}).get("timestep")
+    if step_s:
         draft.period_s = step_s * document["decimation"]
-    actions, groups = document.get("actions") or {}, document.get("observations") or {}
+    actions = document.get("actions") or {}
+    groups = document.get("observations") or {}
     draft.unread += unread(actions, "joint_pos", "actions.")
     _apply_action(actions.get("joint_pos") or {}, draft, flags)
 
     group = groups.get("actor") or groups.get("policy") or {}
-    configured, recorded = group.get("terms") or group, recorded_terms(model)
+    configured = group.get("terms") or group
+    recorded = recorded_terms(model)
     entries = {name: entry | (configured.get(name) or {}) for name, entry in recorded.items()}
     draft.unread += unread(
         group, [*managers.GROUP_KEYS.split(), "terms", "nan_policy", "nan_check_per_term", *entries], "observations."

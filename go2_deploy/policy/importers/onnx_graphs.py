@@ -27,7 +27,8 @@ def read_whole(path: Path) -> ModelFile:
     total = len(content)
     for tensor in apart:
         where = {entry.key: entry.value for entry in tensor.external_data}
-        beside = path.parent / (name := where.get("location", ""))
+        name = where.get("location", "")
+        beside = path.parent / name
         if "\0" in name or beside.resolve().parent != path.parent.resolve():
             raise InputError(f"{path}: its weights are in '{name}', which is outside its own folder and is not read")
         if not beside.resolve().name.lower().endswith(_WEIGHTS_ENDINGS):
@@ -44,9 +45,11 @@ def read_whole(path: Path) -> ModelFile:
         end = start + int(where["length"]) if "length" in where else len(stored)
         if not start <= end <= len(stored):
             raise InputError(f"{beside}: it is shorter than {path.name} needs, so it is truncated or of another model")
-        if (total := total + end - start) > MAX_MODEL_BYTES:
+        total = total + end - start
+        if total > MAX_MODEL_BYTES:
             raise InputError(f"{path}: with its weights it is beyond the limit of {MAX_MODEL_BYTES // 2**20} MiB")
-        tensor.raw_data, tensor.data_location = stored[start:end], onnx.TensorProto.DEFAULT
+        tensor.raw_data = stored[start:end]
+        tensor.data_location = onnx.TensorProto.DEFAULT
         del tensor.external_data[:]
     return read_model(path, model.SerializeToString() if apart else content)
 
@@ -76,8 +79,10 @@ def chained(encoder: ModelFile, policy: ModelFile, size: int, newest: list[int])
         raise InputError(
             f"{encoder.path}: its ONNX version cannot be matched with {policy.path.name}'s. {error}"
         ) from None
-    ahead, behind = compose.add_prefix(first, "encoder/").graph, second.graph
-    observed, features = f"encoder/{next(iter(encoder.inputs))}", next(iter(policy.inputs))
+    ahead = compose.add_prefix(first, "encoder/").graph
+    behind = second.graph
+    observed = f"encoder/{next(iter(encoder.inputs))}"
+    features = next(iter(policy.inputs))
     joining = [
         helper.make_node("Gather", [observed, "chain/indices"], ["chain/newest"], axis=1),
         helper.make_node("Concat", ["chain/newest", *(each.name for each in ahead.output)], [features], axis=1),

@@ -147,7 +147,8 @@ def read(path: Path, document: Section, flags: Flags) -> Draft:
     draft.files = files | {column: files[key] for column, key in _COLUMNS.items() if key in files}
     draft.unread = unread(config, [*_APPLIED.split(), *_HARMLESS.split(), *_COLUMNS.values()])
     if flat:
-        draft.left_open, draft.values_go_with_names = frozenset({"joint_order"}), bool(names)
+        draft.left_open = frozenset({"joint_order"})
+        draft.values_go_with_names = bool(names)
         draft.notes.append(
             "The joints' order and default pose are robot_control.yaml's, which all its policies share. "
             "If this one was trained with others, give --joint-order and --default-pose, or --search."

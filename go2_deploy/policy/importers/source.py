@@ -78,10 +78,12 @@ def find_description(source: Path) -> tuple[Found | None, list[str]]:
     folder = _run_folder(source)
     usual = [source] if _is_yaml(source) else [folder / name for name in _USUAL if _is_yaml(folder / name)]
     others = [] if _is_yaml(source) else sorted([*folder.glob("[!.]*"), *folder.glob("params/[!.]*")])
-    found, passed_over = [], []
+    found = []
+    passed_over = []
     for path in [*usual, *[each for each in others if _is_yaml(each) and each not in usual][:_MOST_LOOKED_AT]]:
         try:
-            kind = _kind(document := read_tagged(path))
+            document = read_tagged(path)
+            kind = _kind(document)
         except InputError as error:
             if path in usual:
                 raise
@@ -143,7 +145,8 @@ def find_model(source: Path, found: Found | None) -> Path:
             )
         if models:
             return models[0]
-    if checkpoints := checkpoints_in(folder):
+    checkpoints = checkpoints_in(folder)
+    if checkpoints:
         return checkpoints[-1]
     runs = [each for each in sorted(folder.glob("[!.]*/")) if (each / "params").is_dir() or checkpoints_in(each)]
     if runs and not found:

@@ -13,7 +13,8 @@ def _memory(model: ModelFile, flags: Flags) -> dict[str, str]:
     for name in model.inputs:
         stem = name.removesuffix("_in").removeprefix("in_")
         spellings = (f"{stem}_out", f"out_{stem}", f"next_{stem}", f"{stem}_next", f"new_{stem}")
-        if found := [output for output in spellings if output in model.outputs]:
+        found = [output for output in spellings if output in model.outputs]
+        if found:
             pairs[name] = found[0]
     for pair in flags.memory:
         if pair.count("=") != 1:
@@ -26,14 +27,16 @@ def _memory(model: ModelFile, flags: Flags) -> dict[str, str]:
 def observed(model: ModelFile, flags: Flags) -> list[str]:
     """The inputs that are not memory."""
     memory = _memory(model, flags)
-    if not (names := [name for name in model.inputs if name not in memory]):
+    names = [name for name in model.inputs if name not in memory]
+    if not names:
         raise InputError(f"{model.path}: it has no input for an observation")
     return names
 
 
 def assign(model: ModelFile, inputs: list[Input], flags: Flags) -> Section:
     """The keys of a `deploy.yaml` that name tensors."""
-    memory, names = _memory(model, flags), observed(model, flags)
+    memory = _memory(model, flags)
+    names = observed(model, flags)
     if len(names) > len(inputs):
         raise InputError(
             f"{model.path}: the source describes {len(inputs)} of the inputs {names}. "

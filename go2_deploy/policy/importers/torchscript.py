@@ -20,7 +20,8 @@ from go2_deploy.policy.description import Input
 from go2_deploy.policy.importers.torch_export import Recurrent, to_onnx
 from go2_deploy.policy.model_file import ModelFile, read_model
 
-_PARITY_STEPS, _MAX_RELATIVE_DIFFERENCE = 50, 1e-4
+_PARITY_STEPS = 50
+_MAX_RELATIVE_DIFFERENCE = 1e-4
 _FAILURES = (RuntimeError, IndexError, torch.jit.Error)
 
 Shape = tuple[int, ...]
@@ -147,7 +148,8 @@ def _export(script: torch.jit.ScriptModule, call: _Call, names: list[str]) -> by
 def _largest_difference(script: torch.jit.ScriptModule, call: _Call, model: ModelFile) -> float:
     """The worst difference from the original model over a sequence. It is relative for actions beyond 1."""
     session = onnxruntime_module().InferenceSession(model.content, providers=["CPUExecutionProvider"])
-    names, random = list(model.inputs), np.random.default_rng(0)
+    names = list(model.inputs)
+    random = np.random.default_rng(0)
     memory = [np.zeros(each.shape, np.float32) for each in session.get_inputs()[len(call.observed) :]]
     state = [torch.zeros(shape) for shape in call.state]
     worst = 0.0
@@ -214,7 +216,8 @@ class Script:
             states = sum(each.members or 1 for each in arguments) - len(observed)
             for shapes in itertools.product(*observed) if states >= 0 else ():
                 for state in _state_shapes(self._probed)[: None if states else 1]:
-                    if call := self._tried(arguments, list(shapes), [state] * states):
+                    call = self._tried(arguments, list(shapes), [state] * states)
+                    if call:
                         return call
         return None
 

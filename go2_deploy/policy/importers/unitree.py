@@ -48,12 +48,15 @@ def _require_all_joints(ids: object, what: str, path: Path, count: int) -> None:
 
 
 def _input(group: Section, under: str, from_mjlab: bool, draft: Draft) -> Section:
-    terms, scale_first, path = [], False, draft.source
+    terms = []
+    scale_first = False
+    path = draft.source
     for name, entry in group.items():
         if name == "scale_first":  # it holds for the terms after it
             scale_first = entry
         elif name != "use_gym_history" and draft.knows(name, _TERMS):
-            params, scale = entry.get("params") or {}, entry.get("scale") or [1.0]
+            params = entry.get("params") or {}
+            scale = entry.get("scale") or [1.0]
             _require_all_joints((params.get("asset_cfg") or {}).get("joint_ids"), name, path, draft.joint_count)
             term = {"term": _TERMS[name], "scale": scale, "history": entry.get("history_length") or 1}
             term |= {"clip": entry["clip"], "clip_first": not scale_first} if entry.get("clip") else {}
@@ -138,7 +141,8 @@ def read(path: Path, document: Section, model: ModelFile) -> Draft:
 
     stated = (each.get("ranges") or {} for each in (document.get("commands") or {}).values())
     ranges = next((each for each in stated if "lin_vel_x" in each), None)
-    kind, period_s = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml", document["step_dt"]
+    kind = f"{'unitree_rl_mjlab' if from_mjlab else 'unitree_rl_lab'} deploy.yaml"
+    period_s = document["step_dt"]
     draft = Draft(
         path,
         kind,

@@ -9,7 +9,8 @@ from go2_deploy.robots.go2.model import BASE, Geom, add_shape
 
 _ARMATURES = {88.0: 0.01018, 139.0: 0.0251, 50.0: 0.00722, 25.0: 0.00361, 5.0: 0.00425}
 """Of each size of motor, by its torque."""
-_VISCOUS_FRICTION, _DRY_FRICTION_NM = 0.05, 0.1
+_VISCOUS_FRICTION = 0.05
+_DRY_FRICTION_NM = 0.1
 """Assumptions, since no measurement is published."""
 _CORNER_SHARE = 0.9
 """Of a motor's top speed. From there its torque is assumed to fall to zero."""
@@ -52,7 +53,10 @@ def _add_sole(link: mujoco.MjsBody, foot: _core.FootShape) -> None:
     for edge, y in (("right", -foot.half_width_m), ("left", foot.half_width_m)):
         ends = [value for way in (-1, 1) for value in (x + way * foot.half_length_m, y, z + _SOLE_RADIUS_M)]
         rail = add_shape(link, Geom.mjGEOM_CAPSULE, [_SOLE_RADIUS_M], fromto=ends, name=f"{link.name}_{edge}_edge")
-        rail.priority, rail.condim, rail.friction, rail.margin = 1, 3, [0.8, 0.005, 0.0001], 0
+        rail.priority = 1
+        rail.condim = 3
+        rail.friction = [0.8, 0.005, 0.0001]
+        rail.margin = 0
 
 
 def link_name(joint: str) -> str:
@@ -61,8 +65,12 @@ def link_name(joint: str) -> str:
 
 def g1_spec() -> mujoco.MjSpec:
     """The robot alone, with torque motors in SDK2's order."""
-    spec, robot, skeleton = mujoco.MjSpec(), G1.spec, G1.spec.skeleton
-    spec.modelname, spec.compiler.degree, spec.option.timestep = "g1", False, 0.002
+    spec = mujoco.MjSpec()
+    robot = G1.spec
+    skeleton = G1.spec.skeleton
+    spec.modelname = "g1"
+    spec.compiler.degree = False
+    spec.option.timestep = 0.002
     links = [_add_link(spec.worldbody, BASE, _core.Pose(_core.Vec3(0, 0, 0.793)), skeleton.base)]
     links[0].add_freejoint()
     for name, bone, limits, torque_nm in zip(
@@ -98,5 +106,6 @@ def motor_specs(limits_nm: list[float], strength: float, speed_limited: bool) ->
     specs = [_core.MotorSpec(limit_nm=limit, strength=strength) for limit in limits_nm]
     for spec, top_speed in zip(specs if speed_limited else [], G1.spec.no_load_speed, strict=False):
         spec.driving_nm = spec.braking_nm = spec.limit_nm
-        spec.corner_speed, spec.no_load_speed = _CORNER_SHARE * top_speed, top_speed
+        spec.corner_speed = _CORNER_SHARE * top_speed
+        spec.no_load_speed = top_speed
     return specs

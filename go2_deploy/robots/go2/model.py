@@ -89,7 +89,8 @@ def add_shape(body: mujoco.MjsBody, shape: mujoco.mjtGeom, size: list[float], **
 
 
 def _add_leg(base: mujoco.MjsBody, leg: str) -> None:
-    front, side = leg[0] == "F", 1.0 if leg[1] == "L" else -1.0
+    front = leg[0] == "F"
+    side = 1.0 if leg[1] == "L" else -1.0
     hip = _add_link(base, f"{leg}_hip", LINKS["hip"], x=1 if front else -1, y=side)
     thigh = _add_link(hip, f"{leg}_thigh", LINKS["thigh"], y=side)
     calf = _add_link(thigh, f"{leg}_calf", LINKS["calf"], y=side)
@@ -107,7 +108,9 @@ def _add_leg(base: mujoco.MjsBody, leg: str) -> None:
     add_shape(calf, Geom.mjGEOM_CYLINDER, [0.013, 0.06], pos=[0.01, 0, -0.06], euler=[0, -0.2, 0])
     add_shape(calf, Geom.mjGEOM_CYLINDER, [0.011, 0.0325], pos=[0.02, 0, -0.148], euler=[0, 0.05, 0])
     foot = add_shape(calf, Geom.mjGEOM_SPHERE, [FOOT_RADIUS_M], pos=FOOT_POSITION_M, name=leg)
-    foot.priority, foot.condim, foot.friction = 1, 6, FOOT_FRICTION
+    foot.priority = 1
+    foot.condim = 6
+    foot.friction = FOOT_FRICTION
     foot.rgba = [0.1, 0.1, 0.1, 1]
 
 
@@ -141,7 +144,10 @@ def simplified_spec() -> mujoco.MjSpec:
     """For training: capsules, which collide several times faster, no self-collision, and a coarse solver."""
     spec = go2_spec()
     option = spec.option
-    option.timestep, option.iterations, option.ls_iterations, option.impratio = 0.005, 4, 6, 1
+    option.timestep = 0.005
+    option.iterations = 4
+    option.ls_iterations = 6
+    option.impratio = 1
     option.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
     option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     for geom in list(spec.geoms):

@@ -28,9 +28,11 @@ MODEL_FIELDS = {"armature": "dof_armature", "viscous_friction": "dof_damping", "
 
 GEARING = (1.0, 1.0, 1.917) * 4
 """The knee has a further reduction."""
-_BRAKING_NM, _CORNER_SPEED = 23.4, 13.5
+_BRAKING_NM = 23.4
+_CORNER_SPEED = 13.5
 """With the core's driving torque and no-load speed, Unitree's own curve for training."""
-_TORQUE_STEP_NM, _SPEED_STEP = 0.0247, 0.00388
+_TORQUE_STEP_NM = 0.0247
+_SPEED_STEP = 0.00388
 HEATING_C_PER_NM2 = 1.64 / np.square(GEARING)
 """An assumption. It fits the eight thighs and calves of one standing robot, whose history is not known."""
 FLEX_RAD_PER_NM = {"measured": 0.002, "ideal": 0.0}
@@ -42,9 +44,12 @@ def motor_specs(kind: Motors, limits_nm: list[float], strengths: list[float]) ->
     specs = [_core.MotorSpec(limit_nm=limit, strength=each) for limit, each in zip(limits_nm, strengths, strict=True)]
     for joint, (spec, gearing) in enumerate(zip(specs if kind == "measured" else [], GEARING, strict=False)):
         size = max(spec.limit_nm / MOTOR_TORQUE_NM[joint], 1)
-        spec.driving_nm, spec.braking_nm = _core.DRIVING_TORQUE_NM[joint] * size, _BRAKING_NM * gearing * size
-        spec.corner_speed, spec.no_load_speed = _CORNER_SPEED / gearing, _core.NO_LOAD_SPEED[joint]
-        spec.torque_step_nm, spec.speed_step = _TORQUE_STEP_NM * gearing, _SPEED_STEP / gearing
+        spec.driving_nm = _core.DRIVING_TORQUE_NM[joint] * size
+        spec.braking_nm = _BRAKING_NM * gearing * size
+        spec.corner_speed = _CORNER_SPEED / gearing
+        spec.no_load_speed = _core.NO_LOAD_SPEED[joint]
+        spec.torque_step_nm = _TORQUE_STEP_NM * gearing
+        spec.speed_step = _SPEED_STEP / gearing
         spec.heating_c_per_nm2 = HEATING_C_PER_NM2[joint]
     return specs
 
@@ -53,7 +58,8 @@ class Curves:
     """`MotorSpec`'s torque for many robots at once, with a column for each joint, on NumPy's or PyTorch's arrays."""
 
     def __init__(self, specs: list[_core.MotorSpec], arrays: Any = np, **placed: Any) -> None:
-        self._arrays, self.flat = arrays, all(np.isinf(spec.corner_speed) for spec in specs)
+        self._arrays = arrays
+        self.flat = all(np.isinf(spec.corner_speed) for spec in specs)
         self._driving, self._braking, self._corner, self._no_load, self._limit = (
             arrays.asarray([getattr(spec, name) for spec in specs], **placed)
             for name in ("driving_nm", "braking_nm", "corner_speed", "no_load_speed", "limit_nm")

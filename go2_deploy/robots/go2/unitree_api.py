@@ -2,10 +2,13 @@
 
 import enum
 
-SWITCHER, SPORT = "motion_switcher", "sport"
+SWITCHER = "motion_switcher"
+SPORT = "sport"
 MODE_NAMES = ("mcf", "normal")
 """The sport controller's, since firmware 1.1.6 and before it."""
-BAD_PARAMETER, UNKNOWN_NAME, NOT_IMPLEMENTED = 7001, 7004, 3203
+BAD_PARAMETER = 7001
+UNKNOWN_NAME = 7004
+NOT_IMPLEMENTED = 3203
 BUSY = 7002
 API_VERSION_ID = 1
 

@@ -20,7 +20,8 @@ def bring_up(controller: Controller, interrupted: Callable[[], object]) -> None:
         waited_s = time.monotonic() - started_s
         if waited_s > _TIMEOUT_S:
             raise Go2Error(f"The robot did not stand up within {_TIMEOUT_S:g} s")
-        if (telemetry := controller.poll(0.05)) is None:
+        telemetry = controller.poll(0.05)
+        if telemetry is None:
             continue
         mode = telemetry.status.mode
         if mode == Mode.walking:

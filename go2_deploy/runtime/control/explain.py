@@ -96,7 +96,8 @@ _WITHOUT_MAP = {Limit.map_lost: "halted", Limit.degraded: "slow"}
 
 def concerns(status: Status) -> list[str]:
     """What will stop the robot if nothing is done, or is stopping it."""
-    health, notes = status.state.health, []
+    health = status.state.health
+    notes = []
     for concern, note in (
         (status.heat, f"a motor is at {max(health.temperature_c)} C"),
         (status.battery, f"the battery is at {health.battery_percent} %"),
@@ -107,7 +108,8 @@ def concerns(status: Status) -> list[str]:
         notes.append("must rest: the guardian is gone")
     if status.mode in (Mode.standing, Mode.walking) and status.odometry.footing != Footing.firm:
         notes.append("its feet are sliding" if status.odometry.footing == Footing.sliding else "it is off its feet")
-    if failed := robot_of(status.robot).names_in(status.damage.failed):
+    failed = robot_of(status.robot).names_in(status.damage.failed)
+    if failed:
         notes.append(f"ALARM: no torque from {', '.join(failed)}")
     if status.fallback_failed:
         notes.append("the fallback policy gives values that are not finite")

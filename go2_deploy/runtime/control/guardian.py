@@ -20,7 +20,8 @@ _ON_DUTY = (_core.Watch.damping, _core.Watch.yielded)
 
 def answers(domain: int, timeout_s: float) -> bool:
     """Asks the guardian without a heartbeat, since a heartbeat would change what it watches."""
-    endpoint, deadline_s = _core.Endpoint(), time.monotonic() + timeout_s
+    endpoint = _core.Endpoint()
+    deadline_s = time.monotonic() + timeout_s
     while time.monotonic() < deadline_s:
         endpoint.send(_core.guardian_port(domain), _core.GuardianAnswer())
         select.select([endpoint], [], [], _WATCH_S)
@@ -30,12 +31,16 @@ def answers(domain: int, timeout_s: float) -> bool:
 
 
 def _see_out(guardian: _core.Guardian, signals: Callable[[], int], settings: Settings, hardware: bool) -> None:
-    watch, takeovers = _core.Watch.idle, 0
+    watch = _core.Watch.idle
+    takeovers = 0
     while not guardian.has_left():
         guardian.ask_to_leave(signals())
         time.sleep(_WATCH_S)
-        before, watch = watch, guardian.watch()
-        if takeovers < (takeovers := guardian.takeovers()):
+        before = watch
+        watch = guardian.watch()
+        takeovers_before = takeovers
+        takeovers = guardian.takeovers()
+        if takeovers > takeovers_before:
             log.warning("The controller fell silent. Damping the motors.")
         if watch == _core.Watch.yielded and watch != before:
             log.warning("Another program writes rt/lowcmd, so the guardian waits for it to fall quiet")

@@ -10,7 +10,8 @@ from go2_deploy.errors import Go2Error, InputError, SetupError
 from go2_deploy.runtime.control.bring_up import bring_up
 from go2_deploy.runtime.control.explain import VERDICTS, situation
 
-_TIMEOUT_S, _SIMULATOR_TIMEOUT_S = 10.0, 1.0
+_TIMEOUT_S = 10.0
+_SIMULATOR_TIMEOUT_S = 1.0
 _LAND_S = 0.5
 _ANSWER_S = 2.0
 _COME_TO_REST_S = 3.0
@@ -111,7 +112,8 @@ def restart_simulation(
 
     Without that simulator, or without room at the start, it does nothing.
     """
-    simulator, controller = Simulator(domain), Controller(domain)
+    simulator = Simulator(domain)
+    controller = Controller(domain)
     if simulator.wait_for(bool, _SIMULATOR_TIMEOUT_S) is None:
         raise Go2Error(f"No `go2 sim` is running on domain {domain}, and only its robot can be put back")
     telemetry = controller.wait_for(bool, _ANSWER_S)
@@ -121,7 +123,8 @@ def restart_simulation(
         simulator.place(SimAction.try_place, start)
     controller.request(Request.emergency_stop)
     simulator.place(SimAction.reset, start)
-    if put := simulator.wait_for(bool, _TIMEOUT_S):
+    put = simulator.wait_for(bool, _TIMEOUT_S)
+    if put:
         simulator.wait_for(lambda truth: truth.sim_time_s > put.sim_time_s + _LAND_S, _TIMEOUT_S)
     controller.request(Request.reset_odometry)
     if interrupted():  # or an operator's stop would be reset with our own

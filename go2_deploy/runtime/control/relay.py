@@ -21,14 +21,19 @@ Address = tuple[str, int]
 
 _HEADER = struct.Struct("<4s?H8sd8sd")
 """Magic, whether the robot's end sent it, the client's port, the sender's token, and the last one that it heard."""
-_MAGIC, _SIGNATURE_BYTES, _LEAST_KEY_CHARACTERS = b"GO2R", 32, 16
-_FRESH_S, _GREET_S = 0.3, 0.05
-_MOST_CLIENTS, _MOST_BYTES = 16, 65535
+_MAGIC = b"GO2R"
+_SIGNATURE_BYTES = 32
+_LEAST_KEY_CHARACTERS = 16
+_FRESH_S = 0.3
+_GREET_S = 0.05
+_MOST_CLIENTS = 16
+_MOST_BYTES = 65535
 _LOOPBACK = "127.0.0.1"
 
 
 def read_key(path: Path) -> bytes:
-    if len(key := reading.read_text(path, 4096).strip()) < _LEAST_KEY_CHARACTERS:
+    key = reading.read_text(path, 4096).strip()
+    if len(key) < _LEAST_KEY_CHARACTERS:
         raise InputError(f"{path}: a key needs {_LEAST_KEY_CHARACTERS} characters. `openssl rand -hex 32` makes one.")
     return key.encode()
 
@@ -47,7 +52,9 @@ class Seal:
     """
 
     def __init__(self, key: bytes, at_robot: bool) -> None:
-        self._key, self._at_robot, self._id = key, at_robot, secrets.token_bytes(8)
+        self._key = key
+        self._at_robot = at_robot
+        self._id = secrets.token_bytes(8)
 
     def close(self, heard: tuple[bytes, float], client: int = 0, payload: bytes = b"") -> bytes:
         body = _HEADER.pack(_MAGIC, self._at_robot, client, self._id, time.monotonic(), *heard) + payload
@@ -55,7 +62,8 @@ class Seal:
 
     def open(self, packet: bytes) -> tuple[tuple[bytes, float], bool, int, bytes] | None:
         """The sender's token, whether the packet is fresh, its client and its payload. None if it is not signed."""
-        body, signature = packet[:-_SIGNATURE_BYTES], packet[-_SIGNATURE_BYTES:]
+        body = packet[:-_SIGNATURE_BYTES]
+        signature = packet[-_SIGNATURE_BYTES:]
         if len(body) < _HEADER.size or not hmac.compare_digest(signature, hmac.digest(self._key, body, "sha256")):
             return None
         magic, from_robot, client, sender, sent_s, quoted, quoted_s = _HEADER.unpack_from(body)
@@ -77,12 +85,15 @@ def _bound(address: Address) -> socket.socket:
 
 class _Relay:
     def __init__(self, key: bytes, address: Address, at_robot: bool, domain: int) -> None:
-        self._seal, self._at_robot = Seal(key, at_robot), at_robot
+        self._seal = Seal(key, at_robot)
+        self._at_robot = at_robot
         self._controller = (_LOOPBACK, _core.controller_port(domain))
         self._outer = _bound(address) if at_robot else socket.socket(type=socket.SOCK_DGRAM)
         # At the robot there is a socket for each client. Away from it, one stands in for the controller.
         self._inner = {} if at_robot else {0: _bound(self._controller)}
-        self._peer, self._heard, self._greeted_s = address, (bytes(8), 0.0), 0.0
+        self._peer = address
+        self._heard = (bytes(8), 0.0)
+        self._greeted_s = 0.0
         self.counts = {"relayed": 0, "unsigned": 0, "stale": 0}
 
     def _deliver(self, client: int, payload: bytes) -> None:
@@ -95,14 +106,16 @@ class _Relay:
             self._inner[0].sendto(payload, (_LOOPBACK, client))
 
     def _take_in(self, packet: bytes, sender: Address) -> None:
-        if not (opened := self._seal.open(packet)):
+        opened = self._seal.open(packet)
+        if not opened:
             if not self.counts["unsigned"]:
                 log.warning("Ignoring packets from %s that are not signed with this key", sender[0])
             self.counts["unsigned"] += 1
             return
         token, fresh, client, payload = opened
         if fresh:
-            self._peer, self._heard = sender, token
+            self._peer = sender
+            self._heard = token
         if payload:
             self.counts["relayed" if fresh else "stale"] += 1
             if fresh:
@@ -128,7 +141,8 @@ def run(key: bytes, address: Address, at_robot: bool, domain: int) -> dict[str, 
         address = socket.gethostbyname(address[0]), address[1]
     except (OSError, UnicodeError):
         raise InputError(f"No host '{address[0]}' is known") from None
-    stop, relay = process.StopSignals(), _Relay(key, address, at_robot, domain)
+    stop = process.StopSignals()
+    relay = _Relay(key, address, at_robot, domain)
     log.info("Relaying domain %d %s %s:%d", domain, "from" if at_robot else "to", *address)
     while not stop:
         with contextlib.suppress(OSError):  # Wi-Fi comes and goes, and the watchdog halts the robot meanwhile

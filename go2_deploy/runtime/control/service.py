@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("controller")
 
-_WATCH_S, _LISTEN_S = 0.05, 1.0
+_WATCH_S = 0.05
+_LISTEN_S = 1.0
 _LATE_REPORT_S = 10.0
 _FIRST_VERDICT_S = 5.0
 _LONGEST_SINK_S = 3.0
@@ -47,7 +48,8 @@ class ControlOptions:
 
 
 def _why_waiting(telemetry: _core.Telemetry, options: ControlOptions, timeout_s: float) -> str:
-    status, where = telemetry.status, f"interface '{options.interface}', domain {options.domain}"
+    status = telemetry.status
+    where = f"interface '{options.interface}', domain {options.domain}"
     if not status.has_state and options.sim_time:
         return f"No state on domain {options.domain} within {timeout_s:g} s. --sim-time needs `go2 sim --speed`."
     if not status.has_state:
@@ -89,13 +91,19 @@ def _await_robot(
 
 
 def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | None) -> None:
-    told, late_ticks, late_report_s, guarded = "", 0, 0.0, False
+    told = ""
+    late_ticks = 0
+    late_report_s = 0.0
+    guarded = False
     while not stop:
-        if failure := loop.failure():
+        failure = loop.failure()
+        if failure:
             raise SetupError(f"The control loop failed: {failure}")
         telemetry = loop.telemetry()
-        if (now := situation(telemetry)) != told:
-            log.info(told := now)
+        now = situation(telemetry)
+        if now != told:
+            told = now
+            log.info(told)
         if shadow:
             judged_s = shadow.judged_s
             shadow.see(telemetry)
@@ -105,7 +113,8 @@ def _watch(loop: _core.LiveLoop, stop: process.StopSignals, shadow: Shadow | Non
             log.warning("The guardian does not answer. If the controller dies now, it cannot damp the motors.")
         guarded = telemetry.guarded
         if telemetry.loop.late_ticks > late_ticks and time.monotonic() > late_report_s:
-            late_ticks, late_report_s = telemetry.loop.late_ticks, time.monotonic() + _LATE_REPORT_S
+            late_ticks = telemetry.loop.late_ticks
+            late_report_s = time.monotonic() + _LATE_REPORT_S
             log.info("%d late ticks so far, the worst by %.1f ms", late_ticks, telemetry.loop.worst_lateness_s * 1e3)
         time.sleep(_WATCH_S)
 
@@ -184,7 +193,8 @@ def _recorders(lineup: Lineup, settings: Settings, options: ControlOptions) -> "
 
 
 def run(lineup: Lineup, settings: Settings, options: ControlOptions) -> dict[str, Any]:
-    dds, stop = dds_settings(options.domain, options.interface, options.hardware), process.StopSignals()
+    dds = dds_settings(options.domain, options.interface, options.hardware)
+    stop = process.StopSignals()
     recorders = _recorders(lineup, settings, options)
     shadow = Shadow() if options.shadow else None
     link = _core.LinkSettings(
@@ -230,9 +240,11 @@ def run(lineup: Lineup, settings: Settings, options: ControlOptions) -> dict[str
         loop.stop()
         if recording:
             recording.finish()
-    if failure := loop.failure():
+    failure = loop.failure()
+    if failure:
         raise SetupError(f"The control loop failed: {failure}")
-    summary, dropped = _summary(loop), process.describe_drops(loop.telemetry().datagrams)
+    summary = _summary(loop)
+    dropped = process.describe_drops(loop.telemetry().datagrams)
     log.info(
         "Stopped, with %d late ticks of %d%s",
         summary["late_ticks"],

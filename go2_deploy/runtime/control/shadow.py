@@ -12,7 +12,9 @@ from go2_deploy.runtime.control.explain import TRIPS
 _ENOUGH_S = 3.0
 _MOST_GAP_RAD = 0.8
 """A standing policy's targets lie up to about half of this from the joints, since that gap is what bears the weight."""
-_MOST_SPEED, _MOST_LATE_SHARE, _MOST_BAD_SHARE = 0.1, 0.02, 0.2
+_MOST_SPEED = 0.1
+_MOST_LATE_SHARE = 0.02
+_MOST_BAD_SHARE = 0.2
 _POLICY_HZ = 50
 _FOLDED_CALF_RAD = -2.3
 
@@ -31,12 +33,14 @@ class Shadow:
     _map_doubted_s: float = 0.0
 
     def see(self, telemetry: _core.Telemetry) -> None:
-        last, status = self._last, telemetry.status
+        last = self._last
+        status = telemetry.status
         self._last, self._trip = status, status.trip if self._trip == Trip.none else self._trip
         twist = status.command.twist
         if last is None or status.mode != Mode.walking or any((twist.vx, twist.vy, twist.wz)):
             return
-        dt_s, velocity = status.state_time_s - last.state_time_s, status.odometry.velocity
+        dt_s = status.state_time_s - last.state_time_s
+        velocity = status.odometry.velocity
         self.judged_s += dt_s
         self._late_results += status.late_results - last.late_results
         for joint, (target, q) in enumerate(zip(telemetry.targets_rad, status.state.q, strict=True)):
@@ -50,7 +54,8 @@ class Shadow:
     def problems(self) -> Iterator[str]:
         if self._trip != Trip.none:
             yield f"a guard tripped, since {TRIPS[self._trip]}"
-        if (time_s := self.judged_s) < _ENOUGH_S:
+        time_s = self.judged_s
+        if time_s < _ENOUGH_S:
             yield f"the policy has run for only {time_s:.0f} s under a zero command, of the {_ENOUGH_S:g} s needed"
             return
         if self._off_its_feet_s > _MOST_BAD_SHARE * time_s:

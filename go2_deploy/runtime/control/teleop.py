@@ -36,13 +36,17 @@ _REQUESTS = {
 }
 _KEY = re.compile(r"\x1b[\[O][0-9;]*([@-~])|(.)", re.DOTALL)
 # A terminal never reports a key's release, only its repeats, of which the first comes late.
-_FIRST_REPEAT_S, _NEXT_REPEAT_S = 0.6, 0.15
-_PERIOD_S, _TURN_PER_SPEED = 0.05, 2.0
+_FIRST_REPEAT_S = 0.6
+_NEXT_REPEAT_S = 0.15
+_PERIOD_S = 0.05
+_TURN_PER_SPEED = 2.0
 
 
 class Keyboard:
     def __init__(self, speed: float) -> None:
-        self.speed, self._key, self._released_s = speed, "", -math.inf
+        self.speed = speed
+        self._key = ""
+        self._released_s = -math.inf
 
     def type(self, text: str, now_s: float) -> list[Request]:
         requests = []
@@ -50,7 +54,8 @@ class Keyboard:
             key = _ARROWS.get(arrow, plain.lower())
             if key in _DRIVE:
                 repeating = key == self._key and now_s < self._released_s
-                self._key, self._released_s = key, now_s + (_NEXT_REPEAT_S if repeating else _FIRST_REPEAT_S)
+                self._key = key
+                self._released_s = now_s + (_NEXT_REPEAT_S if repeating else _FIRST_REPEAT_S)
             elif key in ("+", "=", "-"):
                 self.speed = min(max(round(self.speed + (-0.1 if key == "-" else 0.1), 2), 0.1), 2.0)
             elif key in _REQUESTS:
@@ -70,7 +75,10 @@ class Keyboard:
 def run(domain: int, speed: float, show: Callable[[str, str], None]) -> None:
     if not sys.stdin.isatty():
         raise InputError("go2 teleop needs a terminal. In a script, use `go2 mode` and /cmd_vel.")
-    controller, keyboard, stop, refusal = Controller(domain), Keyboard(speed), process.StopSignals(), ""
+    controller = Controller(domain)
+    keyboard = Keyboard(speed)
+    stop = process.StopSignals()
+    refusal = ""
     if controller.wait_for(bool, 3.0) is None:
         raise SetupError(f"No controller is running on domain {domain}. Start `go2 up` first.")
     terminal = sys.stdin.fileno()
@@ -79,16 +87,19 @@ def run(domain: int, speed: float, show: Callable[[str, str], None]) -> None:
     try:
         while not stop:
             if select.select([terminal], [], [], _PERIOD_S)[0]:
-                if not (typed := os.read(terminal, 1024)):
+                typed = os.read(terminal, 1024)
+                if not typed:
                     return
                 for request in keyboard.type(typed.decode(errors="ignore"), time.monotonic()):
                     verdict = controller.request(request)
                     refusal = (
                         "" if verdict == _core.Verdict.accepted else f" ({request.name} refused: {VERDICTS[verdict]})"
                     )
-            if command := keyboard.command(time.monotonic()):
+            command = keyboard.command(time.monotonic())
+            if command:
                 controller.send(command)
-            if telemetry := controller.poll():
+            telemetry = controller.poll()
+            if telemetry:
                 twist = telemetry.status.command.twist
                 show(
                     condition(telemetry.status) + refusal,

@@ -27,7 +27,8 @@ Level = Literal["ok", "warning", "failed"]
 
 _LISTEN_S = 2.0
 _FIND_ROBOT_S = 3.0
-_LEAST_STATE_HZ, _LEAST_CLOUD_HZ = 400, 8
+_LEAST_STATE_HZ = 400
+_LEAST_CLOUD_HZ = 8
 _FLAT_DEG = 5.0
 _CABLE = "Use a cable straight to the robot, not Wi-Fi, and close other programs that use it."
 _BUSY = "The simulator does not keep real time. Close other programs on this computer."
@@ -70,8 +71,10 @@ class Doctor:
         return "failed" if self.hardware else "warning"
 
     def _timing(self, arrivals_s: Sequence[float], advice: str, otherwise: Level = "failed") -> Iterator[Finding]:
-        slack_s, gaps_s = self.settings.hardware.max_lateness_s, np.diff(arrivals_s)
-        rate_hz, late_s = 1 / gaps_s.mean(), float(np.quantile(gaps_s, 0.99)) - _core.STEP_S
+        slack_s = self.settings.hardware.max_lateness_s
+        gaps_s = np.diff(arrivals_s)
+        rate_hz = 1 / gaps_s.mean()
+        late_s = float(np.quantile(gaps_s, 0.99)) - _core.STEP_S
         yield _judge(
             "LowState rate", rate_hz >= min(_LEAST_STATE_HZ, 2 / slack_s), f"{rate_hz:.0f} Hz", advice, otherwise
         )
@@ -85,7 +88,8 @@ class Doctor:
 
     def _stream(self, states: list[_core.RobotState], wired: bool) -> Iterator[Finding]:
         sums = [state.checksum for state in states]
-        if bad := sums.count(_core.Checksum.bad):
+        bad = sums.count(_core.Checksum.bad)
+        if bad:
             advice = "Check the cable. If all are wrong, this firmware's LowState is not the one that we know."
             advice = advice if wired else "The simulator sends a wrong one. Mend it, or leave it at zero."
             yield Finding("LowState CRC", "failed", f"{bad} of {len(sums)} wrong", advice)
@@ -93,7 +97,8 @@ class Doctor:
             good = _core.Checksum.good in sums
             advice = "A real Go2 fills it in. Check that this is one."
             yield _judge("LowState CRC", good, "all right" if good else "none sent", advice, self._missing)
-        first, last = states[0], states[-1]
+        first = states[0]
+        last = states[-1]
         moving = first.tick_ms != last.tick_ms and any(state.q != first.q for state in states)
         seen = "tick and sensors change" if moving else "its tick or its sensors stand still"
         yield _judge("LowState is live", moving, seen, "Restart the robot.", self._missing)
@@ -106,7 +111,8 @@ class Doctor:
             mode = ""
             advice = "A real Go2 needs firmware 1.0.24 or later, and the EDU model."
             yield Finding("motion switcher", self._missing, str(error), advice)
-        writers, expected = len(heard.commands_by_writer), int(bool(mode))
+        writers = len(heard.commands_by_writer)
+        expected = int(bool(mode))
         yield _judge(
             "rt/lowcmd",
             writers <= expected,
@@ -115,7 +121,8 @@ class Doctor:
         )
 
     def _body(self, states: list[_core.RobotState], must_be_still: bool = True) -> Iterator[Finding]:
-        limits, last = self.settings.controller, states[-1]
+        limits = self.settings.controller
+        last = states[-1]
         turning = float(np.linalg.norm(np.mean([_xyz(state.gyro) for state in states], axis=0)))
         felt = _core.Vec3(*np.mean([_xyz(state.orientation.rotate(state.accelerometer)) for state in states], axis=0))
         tilt_deg = math.degrees(last.orientation.tilt())
@@ -137,7 +144,8 @@ class Doctor:
         yield _judge("joints", not beyond, ", ".join(beyond) or "all within their ranges", advice)
 
     def _health(self, first: _core.Health, last: _core.RobotState) -> Iterator[Finding]:
-        limits, health = self.settings.controller, last.health
+        limits = self.settings.controller
+        health = last.health
         if not health.reported():
             yield Finding(
                 "health",
@@ -176,7 +184,8 @@ class Doctor:
     def _lidar(self, heard: _core.Heard, orientation: _core.Quat) -> Iterator[Finding]:
         wanted = self.lineup.walk.spec.needs_map() or self.settings.controller.seen_ground_only
         needed = wanted and not self.settings.hardware.gridmap_topic
-        otherwise, clouds = self._missing if needed else "warning", heard.clouds
+        otherwise = self._missing if needed else "warning"
+        clouds = heard.clouds
         rate_hz = 1 / max(float(np.median(np.diff([c.stamp_s for c in clouds]))), 1e-3) if len(clouds) > 2 else 0
         yield _judge(
             "lidar rate",
@@ -188,7 +197,8 @@ class Doctor:
         )
         if not clouds:
             return
-        points, chosen = np.concatenate([cloud.points()[:, :3] for cloud in clouds]), self.settings.hardware.mounting
+        points = np.concatenate([cloud.points()[:, :3] for cloud in clouds])
+        chosen = self.settings.hardware.mounting
         floors = {each.name: find_floor(points, each, orientation) for each in _core.Mounting}
         flat = [
             name for name, floor in floors.items() if floor and floor.tilt_deg < _FLAT_DEG and floor.below_base_m > 0
@@ -210,18 +220,18 @@ class Doctor:
         )
 
     def _computer(self) -> Iterator[Finding]:
-        slack_s, scheduling = self.settings.hardware.max_lateness_s, (os.sched_getscheduler(0), os.sched_getparam(0))
-        realtime, ticker = process.try_realtime(self.settings.realtime_priority), _core.Ticker()
+        slack_s = self.settings.hardware.max_lateness_s
+        scheduling = (os.sched_getscheduler(0), os.sched_getparam(0))
+        realtime = process.try_realtime(self.settings.realtime_priority)
+        ticker = _core.Ticker()
         for _ in range(round(1 / _core.STEP_S)):
             ticker.wait()
         times = _core.time_policy_ticks(self.lineup.core(), onnxruntime_library(), 200)
         os.sched_setscheduler(0, *scheduling)
         advice = "Allow it with `ulimit -r 30 -l unlimited` (rtprio and memlock in /etc/security/limits.conf)."
         yield _judge("real-time priority", realtime, "granted" if realtime else "not granted", advice, "warning")
-        late_s, advice = (
-            ticker.lateness_quantile_s(0.99),
-            "Close other programs, and set the CPU governor to performance.",
-        )
+        late_s = ticker.lateness_quantile_s(0.99)
+        advice = "Close other programs, and set the CPU governor to performance."
         yield _judge("loop timing", late_s <= slack_s, f"{late_s * 1e3:.2f} ms late at p99", advice)
         delay_s = self.lineup.walk.delay_s
         seen = f"{times.policy_tick_s * 1e3:.2f} ms, of the {delay_s * 1e3:g} ms that the policy allows"

@@ -36,17 +36,21 @@ def attempt(out: Path, tell: Callable[[str], None]) -> Iterator[Path]:
 
 def sweep(controller: Controller, interrupted: Callable[[], object], show: Callable[[float], None]) -> None:
     """Raises `Go2Error`, saying why, unless the sweep ran to its end. `show` is told the seconds so far."""
-    if (verdict := controller.request(Request.excite, _PATIENCE_S)) != Verdict.accepted:
+    verdict = controller.request(Request.excite, _PATIENCE_S)
+    if verdict != Verdict.accepted:
         raise Go2Error(f"Refused: {VERDICTS[verdict]}")
-    started_s, swept_s = time.monotonic(), None
+    started_s = time.monotonic()
+    swept_s = None
     while not interrupted():
-        if (telemetry := controller.poll(0.1)) is None:
+        telemetry = controller.poll(0.1)
+        if telemetry is None:
             if controller.silent_s > _PATIENCE_S:
                 raise Go2Error("The controller does not answer")
             continue
         status = telemetry.status
         if status.mode == Mode.exciting:
-            show(swept_s := time.monotonic() - started_s)
+            swept_s = time.monotonic() - started_s
+            show(swept_s)
         elif status.mode == Mode.emergency or swept_s is not None:
             if status.mode == Mode.passive and time.monotonic() - started_s > _core.SWEEP_S - _SLACK_S:
                 return

@@ -12,7 +12,9 @@ _RANGE_M = (0.15, 2.5)
 _ON_PLANE_M = 0.025
 _MOST_TILT_RAD = math.radians(45)
 """Anything steeper is a wall."""
-_LEAST_POINTS, _MOST_POINTS, _TRIES = 300, 4000, 200
+_LEAST_POINTS = 300
+_MOST_POINTS = 4000
+_TRIES = 200
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ def _levelled(points: Floats, mounting: _core.Mounting, orientation: _core.Quat)
 
 def find_floor(points: Floats, mounting: _core.Mounting, orientation: _core.Quat) -> Floor | None:
     """The plane that holds the most points, or None if none holds enough."""
-    rng, ranges = np.random.default_rng(0), np.linalg.norm(points, axis=1)
+    rng = np.random.default_rng(0)
+    ranges = np.linalg.norm(points, axis=1)
     points = rng.permutation(points[(ranges > _RANGE_M[0]) & (ranges < _RANGE_M[1])])[:_MOST_POINTS]
     if len(points) < _LEAST_POINTS:
         return None

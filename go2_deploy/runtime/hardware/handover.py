@@ -11,7 +11,8 @@ from go2_deploy.errors import Go2Error, SetupError
 from go2_deploy.robots.go2 import unitree_api
 from go2_deploy.runtime.hardware.services import Services
 
-_FOLDED_CALF_RAD, _STILL_RAD = -2.3, 0.03
+_FOLDED_CALF_RAD = -2.3
+_STILL_RAD = 0.03
 _LOOK_S = 0.5
 _MODE_FILE = "sport_mode"
 
@@ -25,7 +26,9 @@ class Operator:
 
 class Handover:
     def __init__(self, dds: _core.DdsSettings, timeout_s: float) -> None:
-        self._listener, self._services, self._timeout_s = _core.Listener(dds), Services(dds, timeout_s), timeout_s
+        self._listener = _core.Listener(dds)
+        self._services = Services(dds, timeout_s)
+        self._timeout_s = timeout_s
 
     def _await(self, condition: Callable[[], object], otherwise: str) -> None:
         deadline_s = time.monotonic() + self._timeout_s
@@ -46,7 +49,8 @@ class Handover:
         return bool(heard.states) and not heard.commands_by_writer
 
     def require_released(self) -> None:
-        if mode := self._services.mode():
+        mode = self._services.mode()
+        if mode:
             raise SetupError(f"The sport controller is running, in mode {mode!r}, so nothing was sent")
 
     def take_over(self, operator: Operator) -> None:
@@ -55,7 +59,8 @@ class Handover:
             "Clear the floor around it, and keep the remote in your hand: L2+B damps the motors.",
             "release",
         )
-        if mode := self._services.mode():
+        mode = self._services.mode()
+        if mode:
             if not self._lying():
                 operator.tell("lying down")
                 self._services.stand_down()
@@ -74,7 +79,8 @@ class Handover:
 
     def hand_back(self, operator: Operator) -> str:
         """Returns the mode that now runs."""
-        if mode := self._services.mode():
+        mode = self._services.mode()
+        if mode:
             return mode
         if not self._silent():
             raise Go2Error("rt/lowcmd is not silent. Stop `go2 up` first, which lays the robot down.")

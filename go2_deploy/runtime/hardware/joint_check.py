@@ -27,9 +27,11 @@ class JointResult:
 
 def judge(joint: int, targets_rad: Floats, q: Floats) -> JointResult:
     """From the samples of that joint's turn, by row."""
-    asked, moved = targets_rad[:, joint] - targets_rad[0, joint], q - q[0]
+    asked = targets_rad[:, joint] - targets_rad[0, joint]
+    moved = q - q[0]
     peak = np.abs(asked).argmax()
-    share, most = moved[peak, joint] * asked[peak] / max(asked[peak] ** 2, 1e-9), np.abs(moved[peak]).argmax()
+    share = moved[peak, joint] * asked[peak] / max(asked[peak] ** 2, 1e-9)
+    most = np.abs(moved[peak]).argmax()
     problem = None
     if most != joint and abs(moved[peak, most]) > _LEAST_SHARE * abs(asked[peak]):
         problem = f"{JOINTS[most]} moved instead"
@@ -39,18 +41,22 @@ def judge(joint: int, targets_rad: Floats, q: Floats) -> JointResult:
 
 
 def check_joints(domain: int, tell: Callable[[str], None]) -> list[JointResult]:
-    controller, turns = Controller(domain), dict[int, list[tuple[list[float], list[float]]]]()
+    controller = Controller(domain)
+    turns = dict[int, list[tuple[list[float], list[float]]]]()
     modes: set[Mode] = set()
 
     def ended(telemetry: Telemetry) -> bool:
-        if (joint := telemetry.status.checked_joint) >= 0:
+        joint = telemetry.status.checked_joint
+        if joint >= 0:
             if joint not in turns:
                 tell(f"Moving {JOINTS[joint]}")
             turns.setdefault(joint, []).append((telemetry.targets_rad, telemetry.status.state.q))
-        modes.add(mode := telemetry.status.mode)
+        mode = telemetry.status.mode
+        modes.add(mode)
         return mode == Mode.emergency or (mode != Mode.checking_joints and Mode.checking_joints in modes)
 
-    if (verdict := controller.request(Request.check_joints)) != Verdict.accepted:
+    verdict = controller.request(Request.check_joints)
+    if verdict != Verdict.accepted:
         raise Go2Error(f"Refused: {VERDICTS[verdict]}")
     try:
         last = controller.wait_for(ended, _TIMEOUT_S)

@@ -49,9 +49,11 @@ class Services:
         send_at_s = time.monotonic()
         deadline_s = send_at_s + self._timeout_s
         while (now_s := time.monotonic()) < deadline_s:
-            if not (reply := client.take()):
+            reply = client.take()
+            if not reply:
                 if now_s >= send_at_s:
-                    asked.add(identity := time.monotonic_ns())
+                    identity = time.monotonic_ns()
+                    asked.add(identity)
                     client.send(_core.Call(identity, int(api), json.dumps(parameters)))
                     send_at_s = now_s + self._patience_s(api)
                 time.sleep(0.005)
@@ -64,7 +66,8 @@ class Services:
         raise SetupError(f"The robot's {service} service {problem}")
 
     def _require(self, service: str, api: Switcher | Sport) -> str:
-        if (reply := self._call(service, api)).code:
+        reply = self._call(service, api)
+        if reply.code:
             raise SetupError(f"The robot's {service} service answered {api.name} with error {reply.code}")
         return reply.json
 

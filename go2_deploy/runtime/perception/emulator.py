@@ -32,13 +32,16 @@ def _require_visible(scene: Scene, external_sim: bool) -> None:
 
 def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int, external_sim: bool) -> dict[str, Any]:
     _require_visible(scene, external_sim)
-    dds, stop = dds_settings(domain, interface), process.StopSignals()
+    dds = dds_settings(domain, interface)
+    stop = process.StopSignals()
     with process.claiming("map emulator", domain):
         true_pose: TruePose = FromSportModeState(dds) if external_sim else FromOurSimulator(domain)
-        outlet = Outlet(controller := Controller(domain), domain, simulated=True)
+        controller = Controller(domain)
+        outlet = Outlet(controller, domain, simulated=True)
     puppet = _sim.Plant(scene.model, scene.at_rest(), scene.parts, _sim.Flaws(), 0)
     lidar_settings = sensors.lidar_settings(fleet.one_robot(scene, settings, seed))
-    lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (0, 0)
+    lidar = _sim.L1Emulator(lidar_settings, seed)
+    epoch = (0, 0)
     traits = lidar.traits
     log.info(
         "Emulating an L1 in %s: %.0f points/s, %.1f Hz, %.0f ms late",
@@ -52,21 +55,26 @@ def run(scene: Scene, settings: Settings, domain: int, interface: str, seed: int
         outlet.listen()
         if telemetry is None or not telemetry.status.has_state:
             continue
-        status, now_s = telemetry.status, time.monotonic()
+        status = telemetry.status
+        now_s = time.monotonic()
         # A restarted controller has a new origin, and a robot that was moved has new surroundings.
         if epoch != (telemetry.odometry_frame, true_pose.resets):
-            lidar, epoch = _sim.L1Emulator(lidar_settings, seed), (telemetry.odometry_frame, true_pose.resets)
-        if pose := true_pose.at(status):
+            lidar = _sim.L1Emulator(lidar_settings, seed)
+            epoch = (telemetry.odometry_frame, true_pose.resets)
+        pose = true_pose.at(status)
+        if pose:
             unplaced_since_s = None
             puppet.pose(pose, status.state.q)
-            if bodies := true_pose.bodies():
+            bodies = true_pose.bodies()
+            if bodies:
                 puppet.show(bodies)
             lidar.sweep(status.state_time_s, puppet, status.odometry.pose, status.state.q)
         elif now_s - (unplaced_since_s := unplaced_since_s or now_s) > settings.controller.connect_timeout_s:
             raise SetupError(
                 f"No true pose on interface '{interface}', domain {domain}. It should come from {true_pose.source}."
             )
-        if grid := lidar.deliver(controller.now_s):
+        grid = lidar.deliver(controller.now_s)
+        if grid:
             outlet.send(_core.MapUpdate(telemetry.odometry_frame, grid), lidar.cloud())
         controller.keep_pace(telemetry)
         if outlet.grids or settings.lidar.lost_after_m == 0:

@@ -11,12 +11,17 @@ from go2_deploy.base.arrays import Floats
 
 BEAMS = 360
 BEARINGS_RAD = np.linspace(-np.pi, np.pi, BEAMS, endpoint=False)
-MIN_RANGE_M, MAX_RANGE_M = 0.45, 30.0
+MIN_RANGE_M = 0.45
+MAX_RANGE_M = 30.0
 _GATHER_S = 0.5
 """One cloud has only about a hundred points above the horizon."""
-_LOWEST_M, _LOWEST_PER_M, _HIGHEST_M = 0.12, 0.01, 1.9
+_LOWEST_M = 0.12
+_LOWEST_PER_M = 0.01
+_HIGHEST_M = 1.9
 """Above the ground. An error in the robot's tilt lifts far ground, and a lintel is no wall."""
-_STEP_M, _BESIDE_BEAMS, _BEHIND_M = 0.5, 4, 1.0
+_STEP_M = 0.5
+_BESIDE_BEAMS = 4
+_BEHIND_M = 1.0
 """A point this low is no wall, if a beam this near has one that much farther away."""
 _BESIDE = np.add.outer(np.arange(-_BESIDE_BEAMS, _BESIDE_BEAMS + 1), np.arange(BEAMS)) % BEAMS
 _POSES = 100

@@ -10,7 +10,8 @@ from go2_deploy.runtime.perception.second_look import SecondLook, stands_on_stai
 
 BEAMS = 240
 BEARINGS_RAD = np.linspace(-np.pi, np.pi, BEAMS, endpoint=False)
-MIN_RANGE_M, MAX_RANGE_M = 0.2, _core.LANE_M
+MIN_RANGE_M = 0.2
+MAX_RANGE_M = _core.LANE_M
 _OBSTACLE, _AT_BRINK, _GROUND_ENDS = range(3)
 _BRINK_BEAMS = 4
 """Few points land below a brink, so each one speaks for this many beams on either side."""

@@ -12,8 +12,11 @@ class Outlet:
     """In simulation, it can be asked to hold the grids back."""
 
     def __init__(self, controller: Controller, domain: int, simulated: bool) -> None:
-        self._controller, self._watchers, self.grids = controller, _core.Endpoint(_core.map_port(domain)), 0
-        self._simulated, self._delay_s = simulated, 0.0
+        self._controller = controller
+        self._watchers = _core.Endpoint(_core.map_port(domain))
+        self.grids = 0
+        self._simulated = simulated
+        self._delay_s = 0.0
         self._held: deque[tuple[float, _core.MapUpdate]] = deque(maxlen=_MOST_HELD)
 
     def listen(self) -> None:
@@ -28,7 +31,8 @@ class Outlet:
 
     def send(self, update: _core.MapUpdate, cloud: _core.Cloud) -> None:
         self.listen()
-        self._held.append((now_s := self._controller.now_s, update))
+        now_s = self._controller.now_s
+        self._held.append((now_s, update))
         while self._held and now_s - self._held[0][0] >= self._delay_s:
             made_s, update = self._held.popleft()
             update.grid.age_s += now_s - made_s

@@ -29,10 +29,12 @@ class _Sources:
     """The source of the clouds. It is kept when a restart of the controller begins a new map."""
 
     def __init__(self, dds: _core.DdsSettings, settings: Hardware) -> None:
-        self._settings, self._warned = settings, set[str]()
+        self._settings = settings
+        self._warned = set[str]()
         self._clouds = _core.CloudSource(dds, _core.CLOUD_TOPIC, 8)
         ros = dds if ros_domain() == dds.domain else dds_settings(ros_domain(), LOOPBACK)
-        pose_topic, gridmap_topic = settings.pose_topic, settings.gridmap_topic
+        pose_topic = settings.pose_topic
+        gridmap_topic = settings.gridmap_topic
         self._poses = _core.OdometrySource(ros, _dds_topic(pose_topic), 1) if pose_topic else None
         self._images = _core.GridMapSource(ros, _dds_topic(gridmap_topic), 1) if gridmap_topic else None
         self.restart()
@@ -64,7 +66,8 @@ class _Sources:
         pose = self._pose = self._pose or next(self._each(poses.take, "an Odometry"), None)
         if not pose or state_time_s < (time_s := self._host_time_s(pose.stamp_s)) <= time.monotonic():
             return
-        base, self._pose = pose.pose, None
+        base = pose.pose
+        self._pose = None
         if self._settings.pose_of == "lidar":
             lidar = _core.lidar_mounting(_core.Mounting[self._settings.mounting])
             turned = _core.Pose(base.position, base.orientation * lidar.orientation.inverse())
@@ -100,22 +103,29 @@ class _Sources:
 
 
 def run(dds: _core.DdsSettings, settings: Hardware) -> dict[str, Any]:
-    stop, topics = process.StopSignals(), [settings.gridmap_topic or _core.CLOUD_TOPIC, settings.pose_topic]
+    stop = process.StopSignals()
+    topics = [settings.gridmap_topic or _core.CLOUD_TOPIC, settings.pose_topic]
     with process.claiming("mapper", dds.domain):
-        sources, controller = _Sources(dds, settings), Controller(dds.domain)
+        sources = _Sources(dds, settings)
+        controller = Controller(dds.domain)
         outlet = Outlet(controller, dds.domain, simulated=False)
-    log.info("Mapping from %s", named := " and ".join(filter(None, topics)))
+    named = " and ".join(filter(None, topics))
+    log.info("Mapping from %s", named)
     process.announce(process.Phase.ready)
-    frame, sent_s = 0, time.monotonic()
+    frame = 0
+    sent_s = time.monotonic()
     while not stop:
-        if (telemetry := controller.poll(_POLL_S)) and telemetry.status.has_state:
+        telemetry = controller.poll(_POLL_S)
+        if telemetry and telemetry.status.has_state:
             if telemetry.odometry_frame != frame:
-                frame, sent_s = telemetry.odometry_frame, time.monotonic()
+                frame = telemetry.odometry_frame
+                sent_s = time.monotonic()
                 sources.restart()
             sources.map.follow(telemetry.status)
         if not (frame and controller.latest):
             continue
-        if grid := sources.grid(controller.latest.status.state_time_s):
+        grid = sources.grid(controller.latest.status.state_time_s)
+        if grid:
             outlet.send(_core.MapUpdate(frame, grid), sources.map.cloud())
             sent_s = time.monotonic()
         elif time.monotonic() - sent_s > _PATIENCE_S and controller.silent_s < 1:

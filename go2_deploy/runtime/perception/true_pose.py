@@ -25,14 +25,16 @@ class FromOurSimulator:
     source = "`go2 sim`; for another simulator, add --external-sim"
 
     def __init__(self, domain: int) -> None:
-        self._stream, self.resets = Simulator(domain), 0
+        self._stream = Simulator(domain)
+        self.resets = 0
 
     def at(self, status: _core.Status) -> _core.Pose | None:
         before = self._stream.latest
         truth = self._stream.poll() or before
         if truth and before and truth.sim_time_s < before.sim_time_s:
             self.resets += 1
-        truth = self._stream.nearest(state_s := status.state.tick_ms / 1e3)
+        state_s = status.state.tick_ms / 1e3
+        truth = self._stream.nearest(state_s)
         if truth is None or abs(ahead_s := state_s - truth.sim_time_s) > _STALE_S:
             return None
         return truth.base_at(truth.time_s + ahead_s)
@@ -44,19 +46,20 @@ class FromOurSimulator:
 class FromSportModeState:
     """unitree_mujoco publishes its IMU site's position there, and the true attitude in LowState."""
 
-    source, resets = "rt/sportmodestate", 0
+    source = "rt/sportmodestate"
+    resets = 0
 
     def __init__(self, dds: _core.DdsSettings) -> None:
         self._reader = _core.SportModeReader(dds)
 
     def at(self, status: _core.Status) -> _core.Pose | None:
-        if (sample := self._reader.take()) is None:
+        sample = self._reader.take()
+        if sample is None:
             return None
-        (site, velocity), attitude = sample, status.state.orientation
-        arm, late_s = (
-            attitude.rotate(_core.Vec3(*_core.IMU_POSITION_M)),
-            min(time.monotonic() - status.state_time_s, _STALE_S),
-        )
+        (site, velocity) = sample
+        attitude = status.state.orientation
+        arm = attitude.rotate(_core.Vec3(*_core.IMU_POSITION_M))
+        late_s = min(time.monotonic() - status.state_time_s, _STALE_S)
         base = (getattr(site, axis) - getattr(arm, axis) - getattr(velocity, axis) * late_s for axis in "xyz")
         return _core.Pose(_core.Vec3(*base), attitude)
 

@@ -5,18 +5,25 @@ import numpy as np
 from go2_deploy import _core
 from go2_deploy.robots.go2.motors import GEARING
 
-_CAPACITY_J, _IDLE_W, _LOSS_W_PER_NM2 = 236 * 3600.0, 60.0, 0.25
+_CAPACITY_J = 236 * 3600.0
+_IDLE_W = 60.0
+_LOSS_W_PER_NM2 = 0.25
 _EVERY_STEPS = 50
 
 
 class Battery:
     def __init__(self, percent: float, swapped_at_percent: float | None = None) -> None:
         """As it falls to `swapped_at_percent`, a full one takes its place."""
-        self._percent, self._swapped_at_percent = percent, swapped_at_percent
-        self._steps, self._volts, self._amps = 0, 0.0, 0.0
+        self._percent = percent
+        self._swapped_at_percent = swapped_at_percent
+        self._steps = 0
+        self._volts = 0.0
+        self._amps = 0.0
 
     def drain(self, state: _core.RobotState, duration_s: float) -> None:
-        torque, before, low = np.array(state.torque), round(self._percent), self._swapped_at_percent
+        torque = np.array(state.torque)
+        before = round(self._percent)
+        low = self._swapped_at_percent
         heat_w = _LOSS_W_PER_NM2 * np.square(torque / GEARING).sum()
         power_w = float(_IDLE_W + heat_w + np.maximum(torque * state.dq, 0).sum())
         self._percent = max(self._percent - 100 * power_w * duration_s / _CAPACITY_J, 0)
@@ -33,4 +40,6 @@ class Battery:
         self.report(state.health)
 
     def report(self, health: _core.Health) -> None:
-        health.battery_v, health.battery_a, health.battery_percent = self._volts, self._amps, round(self._percent)
+        health.battery_v = self._volts
+        health.battery_a = self._amps
+        health.battery_percent = round(self._percent)

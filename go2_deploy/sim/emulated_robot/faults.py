@@ -36,7 +36,8 @@ def _with(values: list[Number], value: Number) -> list[Number]:
 class Faults:
     def __init__(self, schedule: list[ScheduledFault]) -> None:
         self._spans = [(str(each.fault), each.at_s, each.at_s + (each.duration_s or math.inf)) for each in schedule]
-        self._time_s, self._lost_frames = 0.0, 0
+        self._time_s = 0.0
+        self._lost_frames = 0
         self._last = _core.RobotState()
         self.active: set[str] = set()
         self.begun: set[str] = set()
@@ -51,11 +52,14 @@ class Faults:
     def advance(self) -> None:
         self._time_s += _core.STEP_S
         active = {fault for fault, start_s, end_s in self._spans if start_s <= self._time_s < end_s}
-        self.begun, self.active = active - self.active, active
+        self.begun = active - self.active
+        self.active = active
 
     def _spoil_body(self, state: _core.RobotState) -> None:
         if "frozen_sensors" in self.active:
-            state.q, state.dq, state.gyro = self._last.q, self._last.dq, self._last.gyro
+            state.q = self._last.q
+            state.dq = self._last.dq
+            state.gyro = self._last.gyro
         if "bad_crc" in self.active:
             state.checksum = _core.Checksum.bad
         if "invalid_state" in self.active:

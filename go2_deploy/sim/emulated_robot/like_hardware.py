@@ -16,7 +16,8 @@ _RAW_LIDAR = {
     "latency_s": _core.Interval(0, 0),
 }
 """The emulator's own latency stands for the mapping too, which here is real."""
-_CLOCK_BEHIND_S, _CLOCK_RATE = 274 * 86400.0, 1 + 300e-6
+_CLOCK_BEHIND_S = 274 * 86400.0
+_CLOCK_RATE = 1 + 300e-6
 """As owners have measured."""
 _LYING_CALF_RAD = -2.88
 
@@ -34,14 +35,17 @@ class LikeHardware:
         self._sport = SportController(dds, settings.sim.lying_calf_rad or _LYING_CALF_RAD)
         self._vitals = Vitals(seed)
         self._lidar = _sim.L1Emulator(_sim.L1Settings(**settings.lidar.raw_fields() | _RAW_LIDAR), seed)
-        self._steps, self._q = 0, [0.0] * 12
-        self._started_s, self._first_stamp_s = time.monotonic(), time.time() - _CLOCK_BEHIND_S
+        self._steps = 0
+        self._q = [0.0] * 12
+        self._started_s = time.monotonic()
+        self._first_stamp_s = time.time() - _CLOCK_BEHIND_S
         self.faults = Faults(settings.sim.faults)
 
     def _scan(self, plant: _sim.Plant) -> None:
         now_s = time.monotonic()
         self._lidar.sweep(now_s, plant, _core.Pose(), self._q)
-        if (cloud := self._lidar.deliver_raw(now_s)) and "lidar_lost" not in self.faults.active:
+        cloud = self._lidar.deliver_raw(now_s)
+        if cloud and "lidar_lost" not in self.faults.active:
             cloud.stamp_s = self._first_stamp_s + (cloud.stamp_s - self._started_s) * _CLOCK_RATE
             self._onboard.cloud(cloud)
 

@@ -18,7 +18,8 @@ _LEAD_S = 0.039
 
 class RealTime:
     def __init__(self, robot: _core.RobotEnd) -> None:
-        self._robot, self._deadline_s = robot, time.monotonic()
+        self._robot = robot
+        self._deadline_s = time.monotonic()
 
     def stamp_s(self, truth: _core.Truth) -> float:
         return time.monotonic()
@@ -29,7 +30,8 @@ class RealTime:
     def _sleep(self, period_s: float, at_least_s: float) -> None:
         now_s = time.monotonic()
         self._deadline_s = max(self._deadline_s + period_s, now_s - _MAX_BACKLOG_S)
-        if sleep_s := max(self._deadline_s - now_s, at_least_s):
+        sleep_s = max(self._deadline_s - now_s, at_least_s)
+        if sleep_s:
             time.sleep(sleep_s)
 
     def exchange(self, state: _core.RobotState | None, listen: Callable[[], None]) -> _core.MotorCommand:
@@ -49,7 +51,8 @@ class SimulatedTime(RealTime):
 
     def __init__(self, robot: _core.RobotEnd, speed: float, channel: _core.Endpoint) -> None:
         super().__init__(robot)
-        self._speed, self._channel = speed, channel
+        self._speed = speed
+        self._channel = channel
         self._followers: dict[int, float] = {}
         self._controlled = self._owed = False
 
@@ -62,14 +65,16 @@ class SimulatedTime(RealTime):
     def _await_followers(self, time_s: float, listen: Callable[[], None]) -> None:
         deadline_s = time.monotonic() + _PATIENCE_S
         while min(self._followers.values(), default=math.inf) < time_s - _LEAD_S:
-            if (left_s := deadline_s - time.monotonic()) > 0:
+            left_s = deadline_s - time.monotonic()
+            if left_s > 0:
                 select.select([self._channel], [], [], left_s)
                 listen()
             else:
                 self._followers = {key: at_s for key, at_s in self._followers.items() if at_s >= time_s - _LEAD_S}
 
     def exchange(self, state: _core.RobotState | None, listen: Callable[[], None]) -> _core.MotorCommand:
-        robot, accepted = self._robot, self._robot.accepted
+        robot = self._robot
+        accepted = self._robot.accepted
         if self._owed:
             self._controlled = robot.await_command(_PATIENCE_S)
         command = robot.command()

@@ -46,7 +46,9 @@ class _Session:
         like_hardware: bool,
         speed: float | None,
     ) -> None:
-        self._scene, self._seed, self._domain = scene, seed, dds.domain
+        self._scene = scene
+        self._seed = seed
+        self._domain = dds.domain
         self._settings = settings.changed({"sim": {"sensor_noise": max(settings.sim.sensor_noise, _LEAST_NOISE)}})
         self._channel = _core.Endpoint(_core.simulator_port(dds.domain))
         self._has_battery = scene.robot.reports_battery
@@ -80,7 +82,8 @@ class _Session:
         self.plant.step(command)
         if self._scoring:
             self._scoring.add(self.plant)
-        if (state := self.plant.sense()) and self._has_battery:
+        state = self.plant.sense()
+        if state and self._has_battery:
             self._battery.fill(state)
         return self._hardware.step(self.plant, state) if self._hardware else state
 
@@ -102,7 +105,8 @@ class _Session:
             self._hardware.faults.inject(FAULTS[request.fault], request.duration_s)
 
     def _answer(self, request: _core.SimRequest) -> _core.ModeAnswer | _core.Refusal:
-        if (key := (self._channel.sender_boot_id(), request.id)) not in self._done:
+        key = (self._channel.sender_boot_id(), request.id)
+        if key not in self._done:
             try:
                 self._do(request)
             except InputError as error:
@@ -124,7 +128,8 @@ class _Session:
         if self._scoring:
             self._channel.publish(self._scoring.tally())
         truth = self.plant.truth()
-        truth.time_s, truth.rejected_commands = self.pace.stamp_s(truth), self.robot.rejected
+        truth.time_s = self.pace.stamp_s(truth)
+        truth.rejected_commands = self.robot.rejected
         if self._has_moving_bodies:
             bodies = self.plant.bodies()
             bodies.time_s = truth.time_s
@@ -150,7 +155,8 @@ def run(
     if speed and like_hardware:
         raise InputError("--speed is refused with --like-hardware, since a real robot keeps real time")
     settings = fleet.one_robot(scene, as_rehearsed(settings) if like_hardware else settings, seed)
-    dds, stop = dds_settings(domain, interface), process.StopSignals()
+    dds = dds_settings(domain, interface)
+    stop = process.StopSignals()
     with process.claiming("simulator", domain):
         scenery_socket.serve(domain, scenery.pack(scene))  # first, so that its thread has no real-time priority
     process.try_realtime(0 if speed else settings.realtime_priority)
@@ -160,7 +166,10 @@ def run(
     log.info("Simulating %s on interface '%s', domain %d", scene.source.stem, interface, domain)
     process.announce(process.Phase.ready)
 
-    robot, steps, warned, started_s = session.robot, 0, False, time.monotonic()
+    robot = session.robot
+    steps = 0
+    warned = False
+    started_s = time.monotonic()
     command = robot.command()
     while not stop:
         state = session.step(command)

@@ -16,10 +16,8 @@ _SWITCH_ANSWERS = 35
 
 class SportController:
     def __init__(self, dds: _core.DdsSettings, lying_calf_rad: float) -> None:
-        self._switcher, self._sport = (
-            _core.RpcServer(dds, unitree_api.SWITCHER),
-            _core.RpcServer(dds, unitree_api.SPORT),
-        )
+        self._switcher = _core.RpcServer(dds, unitree_api.SWITCHER)
+        self._sport = _core.RpcServer(dds, unitree_api.SPORT)
         self.mode = unitree_api.MODE_NAMES[0]
         """Empty once it is released."""
         self._lying_rad = [*GO2.start_pose_rad[:2], lying_calf_rad] * len(GO2.legs)
@@ -55,10 +53,13 @@ class SportController:
 
     def _move(self, api_id: int, q: list[float]) -> int:
         if api_id == Sport.damp:
-            self._command, self._moved_s = _core.MotorCommand(kd=[3.0] * 12), _MOVE_S
+            self._command = _core.MotorCommand(kd=[3.0] * 12)
+            self._moved_s = _MOVE_S
         elif api_id in (Sport.stand_up, Sport.stand_down):
             goal = _STANDING_POSE_RAD if api_id == Sport.stand_up else self._lying_rad
-            self._from, self._to, self._moved_s = q, list(goal), 0.0
+            self._from = q
+            self._to = list(goal)
+            self._moved_s = 0.0
         else:
             return unitree_api.NOT_IMPLEMENTED
         return 0
@@ -92,7 +93,8 @@ class SportController:
                 self._reply(call, *self._switch(call, q))
         while call := self._sport.take():
             if self.mode:
-                call.code, call.json = self._move(call.api_id, q), ""
+                call.code = self._move(call.api_id, q)
+                call.json = ""
                 self._sport.send(call)
 
     def command(self) -> _core.MotorCommand:

@@ -19,7 +19,8 @@ class Vitals:
     def fill(self, state: _core.RobotState) -> None:
         health = state.health
         health.temperature_c = [celsius or _IDEAL_MOTOR_C for celsius in health.temperature_c]
-        health.lost_frames, state.remote = self._lost_frames, self._remote
+        health.lost_frames = self._lost_frames
+        state.remote = self._remote
         state.foot_force = [
             offset + gain * force for (offset, gain), force in zip(self._force_lines, state.foot_force, strict=True)
         ]

@@ -72,7 +72,8 @@ def _join(link: Any, rest: mujoco.MjData, joint: int, frame: Frame, parent_frame
     link.joint.limits = [UNLIMITED]
     link.joint.friction = 0
     link.joint.max_velocity = _MAX_SPIN_RAD_PER_S
-    if dry_friction := model.dof_frictionloss[model.jnt_dofadr[joint]]:
+    dry_friction = model.dof_frictionloss[model.jnt_dofadr[joint]]
+    if dry_friction:
         link.joint.set_drive_properties(0, _HOLDING_DAMPING, dry_friction)
 
 

@@ -80,7 +80,8 @@ class World:
         found = []
         for contact in self._system.get_contacts():
             for point in contact.points:
-                if impulse_n_s := math.hypot(*point.impulse.tolist()):
+                impulse_n_s = math.hypot(*point.impulse.tolist())
+                if impulse_n_s:
                     first, second = map(self._shapes.geom_of.__getitem__, contact.shapes)
                     position_m = (point.position + self._origin_m).tolist()
                     found.append((first, second, impulse_n_s / self._step_s, point.normal.tolist(), position_m))

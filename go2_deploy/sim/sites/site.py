@@ -46,7 +46,8 @@ def is_site_file(document: object) -> bool:
 
 
 def _on_level_ground(shapes: Shapes, path: Path, name: str) -> mujoco.MjSpec:
-    if excess := limits.excess(len(shapes.pieces)):
+    excess = limits.excess(len(shapes.pieces))
+    if excess:
         raise InputError(f"{path}: {excess}. Crop it.")
     for warning in shapes.warnings:
         warn(f"{path}: {warning}.")

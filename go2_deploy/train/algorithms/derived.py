@@ -20,7 +20,8 @@ class Derived(nn.Module):
 
     def __init__(self, policy: contract.Contract, frame: int = 0) -> None:
         super().__init__()
-        self._start, self.size = frame * contract.PROPRIO_SIZE, 0
+        self._start = frame * contract.PROPRIO_SIZE
+        self.size = 0
         self._formulas = [contract.OBSERVATIONS[name] for name in policy.observations]
         for name, formula in zip(policy.observations, self._formulas, strict=True):
             values = formula(_signals(torch.zeros(7, contract.PROPRIO_SIZE)))

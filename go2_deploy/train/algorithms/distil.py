@@ -19,7 +19,8 @@ class Distil(Learner):
     @torch.no_grad()
     def _with_mirror_images(self, rollout: Rollout) -> Rollout:
         """Each robot gets a twin, whose memory runs on from one rollout to the next."""
-        image, memory = mirrored(rollout.steps, self.actor.gait), self._image_memory
+        image = mirrored(rollout.steps, self.actor.gait)
+        memory = self._image_memory
         _, self._image_memory, _ = self.actor(image, memory, image["fresh"])
         steps = {name: torch.cat([rollout.steps[name], values], 1) for name, values in image.items()}
         return Rollout(steps, torch.cat([rollout.memory, memory]), {})

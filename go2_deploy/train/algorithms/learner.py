@@ -32,7 +32,9 @@ def guess_loss(guess: Tensor | None, batch: Tensors) -> Tensor:
 
 class Learner:
     def __init__(self, stage: Stage, actor: Actor, critic: Critic) -> None:
-        self.stage, self.actor, self.critic = stage, actor, critic
+        self.stage = stage
+        self.actor = actor
+        self.critic = critic
         self.critic_is_new = False
         """It has learned nothing yet, though the actor has."""
         self.actor_optimiser = _optimiser(stage, actor, stage.learning_rate)

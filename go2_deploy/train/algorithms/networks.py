@@ -58,7 +58,8 @@ class _Symmetric(nn.Module):
         super().__init__()
         self.derived = derived
         self.net = _mlp(len(mirror) + derived.size, *hidden, 12, last_gain=0.1)
-        self.mirror_input, self.mirror_action = _Mirror(mirror), _Mirror(layout.ACTION)
+        self.mirror_input = _Mirror(mirror)
+        self.mirror_action = _Mirror(layout.ACTION)
 
     def forward(self, values: Tensor) -> Tensor:
         direct, image = self.net(self.derived(torch.stack([values, self.mirror_input(values)])))
@@ -99,7 +100,8 @@ class _Clocked(Actor):
 
     def lift(self, frames: Tensor) -> Tensor:
         """`frames` ends with the newest frame, and that with the clock and the swing height."""
-        sine, swing_height = frames[..., -3:-2], frames[..., -1:]
+        sine = frames[..., -3:-2]
+        swing_height = frames[..., -1:]
         return torch.relu(sine * self.swing_sign) * swing_height * self.fold
 
 
@@ -140,7 +142,9 @@ class Relay(Actor):
 
     def __init__(self, policy: Contract, usual: Actor, relief: Actor, flag: str) -> None:
         super().__init__(policy)
-        self.usual, self.relief, self.flag = usual, relief, flag
+        self.usual = usual
+        self.relief = relief
+        self.flag = flag
 
     def forward(self, observation: Tensors, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor, None]:
         usual, relief = (teacher(observation, memory, fresh)[0] for teacher in (self.usual, self.relief))
@@ -155,7 +159,8 @@ class Student(_Clocked):
 
     def __init__(self, policy: Contract) -> None:
         super().__init__(policy)
-        self.derived, widths = Derived(policy), policy.layers.student
+        self.derived = Derived(policy)
+        widths = policy.layers.student
         channels, rows, columns = contract.MAP_SHAPE
         self.eyes = nn.Sequential(
             nn.Conv2d(channels, 16, 3, stride=2, padding=1),

@@ -118,7 +118,8 @@ class OnnxNetwork(nn.Module):
             if is_opaque or (varying.intersection(node.input) and node.op_type not in ("Shape", "Size")):
                 varying.update(node.output)
                 found.append(node)
-        if unknown := sorted({node.op_type for node in found} - set(OPERATORS)):
+        unknown = sorted({node.op_type for node in found} - set(OPERATORS))
+        if unknown:
             raise self._refusal(f"training lacks the ONNX operator {', '.join(unknown)}")
         return found
 

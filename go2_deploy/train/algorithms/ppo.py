@@ -20,9 +20,12 @@ def _log_probability(action: Tensor, mean: Tensor, log_std: Tensor) -> Tensor:
 class Ppo(Learner):
     @torch.no_grad()
     def _add_advantages(self, rollout: Rollout) -> None:
-        steps, discount = rollout.steps, self.stage.discount
-        values, after = self.critic(steps), self.critic(rollout.next_observation)
-        advantages, running = torch.zeros_like(values), torch.zeros_like(after)
+        steps = rollout.steps
+        discount = self.stage.discount
+        values = self.critic(steps)
+        after = self.critic(rollout.next_observation)
+        advantages = torch.zeros_like(values)
+        running = torch.zeros_like(after)
         for t in reversed(range(len(values))):
             goes_on = ~(steps["fell"][t] | steps["cut"][t])
             future = after * goes_on + values[t] * steps["cut"][t]
@@ -41,8 +44,10 @@ class Ppo(Learner):
     def _improve_actor(self, batch: Tensors, memory: Tensor, old_log_std: Tensor) -> float:
         """One gradient step; returns how far the actor had already moved, as a KL divergence."""
         mean, _, guess = self.actor(batch, memory, batch["fresh"])
-        action, advantage = batch["action"], batch["advantage"]
-        log_std, old_log_std = self.actor.log_std + batch["noise"].log(), old_log_std + batch["noise"].log()
+        action = batch["action"]
+        advantage = batch["advantage"]
+        log_std = self.actor.log_std + batch["noise"].log()
+        old_log_std = old_log_std + batch["noise"].log()
         ratio = (_log_probability(action, mean, log_std) - _log_probability(action, batch["mean"], old_log_std)).exp()
         loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
         loss = loss - self.stage.entropy * self.actor.log_std.sum() + 0.5 * guess_loss(guess, batch)
@@ -52,12 +57,14 @@ class Ppo(Learner):
         return float((0.5 * ((mean.detach() - batch["mean"]) / old_log_std.exp()).square()).sum(-1).mean())
 
     def iterate(self, collector: Collector, of_stage: float, of_part: float) -> dict[str, float]:
-        stage, old_log_std = self.stage, self.actor.log_std.detach().clone()
+        stage = self.stage
+        old_log_std = self.actor.log_std.detach().clone()
         rollout = collector.collect(stage.steps, old_log_std.exp(), recovery_noise=stage.recovery_noise)
         if self.critic_is_new and of_stage == 0:  # a new critic would take many updates to find the values' level
             self.critic.expect(rollout.steps, rollout.steps["reward"].mean())
         self._add_advantages(rollout)
-        kl, value_loss = 0.0, torch.zeros(())
+        kl = 0.0
+        value_loss = torch.zeros(())
         for _ in range(stage.epochs):
             for batch, memory in rollout.minibatches(stage.minibatches):
                 value_loss = functional.mse_loss(self.critic(batch), batch["return"])

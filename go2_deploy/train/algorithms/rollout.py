@@ -43,7 +43,9 @@ def _in_hindsight(steps: Tensors, after: Tensors) -> Tensor:
 
 class Collector:
     def __init__(self, env: Env, actor: Actor, teacher: Actor | None, levels: dict[str, list[float]]) -> None:
-        self.env, self._actor, self._teacher = env, actor, teacher
+        self.env = env
+        self._actor = actor
+        self._teacher = teacher
         self._observation = self._placed(env.start(levels))
         self._memory = torch.zeros(env.count, actor.memory_size)
         self._kept: Tensors = {}
@@ -59,7 +61,8 @@ class Collector:
 
         The next call writes over the result, since fresh memory for the maps costs a tenth of the time.
         """
-        env, first_memory = self.env, self._memory
+        env = self.env
+        first_memory = self._memory
         kept = self._kept if len(self._kept.get("reward", ())) == steps else {}
         taught = torch.rand(env.count, 1) < teacher_share
         for step in range(steps):
@@ -74,7 +77,8 @@ class Collector:
             row["action"] = driving + action_std * row["noise"] * torch.randn_like(driving)
             result = env.step(*torch.stack([row["action"], self._actor.lift(row["proprio"])]).cpu().numpy())
             row["reward"] = torch.tensor(result.reward, dtype=torch.float32)
-            row["fell"], row["cut"] = torch.tensor(result.fell), torch.tensor(result.cut)
+            row["fell"] = torch.tensor(result.fell)
+            row["cut"] = torch.tensor(result.cut)
             # Stacking the rows afterwards would hold every map twice.
             kept = kept or {name: _room_for(steps, values) for name, values in row.items()}
             for name, values in row.items():

@@ -52,7 +52,8 @@ class MujocoCpu(MujocoRobots):
             self.batch.step(nstep=1)
 
     def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
-        (boxes, masks), field = self._nearest_boxes(terrain), self._field
+        (boxes, masks) = self._nearest_boxes(terrain)
+        field = self._field
         field("geom_pos")[:, :BOX_SLOTS] = boxes[:, :, :3]
         field("geom_quat")[:, :BOX_SLOTS] = boxes[:, :, 3:7]
         field("geom_size")[:, :BOX_SLOTS] = boxes[:, :, 7:]

@@ -17,13 +17,16 @@ from go2_deploy.train.backends.physics import Contacts, Dynamics, FixedContacts
 BOX_SLOTS = 6
 """Collisions set the speed, so only this many of a robot's boxes are in its model at a time."""
 FLOOR_BIT = 1 << BOX_SLOTS
-_FOOT_MARGIN_M, _LIMB_MARGIN_M = 0.09, 0.06
+_FOOT_MARGIN_M = 0.09
+_LIMB_MARGIN_M = 0.06
 """How far a shape can move in one policy period."""
 SOLVER_OPTIONS = {"cone": (0, 1), "impratio": (1, 100), "iterations": (8, 12), "ls_iterations": (20, 30)}
 """With the pyramidal cone of friction, and with the elliptic one. With lower caps, forces can be off by tens of N."""
 FOOT_DIMENSIONS = (3, 6)
 """Of a foot's contact without friction against spinning, and with it."""
-_CONTACT_FOUND, _CONTACT_FORCE, _NET_FORCE = 1, 2, 3
+_CONTACT_FOUND = 1
+_CONTACT_FORCE = 2
+_NET_FORCE = 3
 _OF_A_BODY = ("body_mass", "body_inertia", "body_ipos", "body_invweight0", "dof_invweight0", "geom_pos")
 """The fields of the model that a lost part changes."""
 _OF_A_PAYLOAD = ("body_mass", "body_inertia", "body_ipos")
@@ -38,7 +41,8 @@ def _training_model(policy: contract.Contract) -> mujoco.MjModel:
     spec = go2_model.simplified_spec()
     option = spec.option
     for geom in spec.geoms:
-        geom.contype, geom.conaffinity = 0, 2 * FLOOR_BIT - 1
+        geom.contype = 0
+        geom.conaffinity = 2 * FLOOR_BIT - 1
     # The boxes move, so bounds made at compile time would be wrong.
     option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE | mujoco.mjtDisableBit.mjDSBL_ISLAND
     for slot in range(BOX_SLOTS):
@@ -53,8 +57,10 @@ def _training_model(policy: contract.Contract) -> mujoco.MjModel:
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=FLOOR_BIT, conaffinity=0)
     for actuator, joint, limit_nm in zip(spec.actuators, policy.motors, _torque_limits_nm(policy), strict=True):
         actuator.set_to_position(kp=joint.kp, kv=joint.kd)
-        actuator.ctrlrange, actuator.forcerange = [0, 0], [-limit_nm, limit_nm]
-    contact, kinds = mujoco.mjtSensor.mjSENS_CONTACT, mujoco.mjtObj
+        actuator.ctrlrange = [0, 0]
+        actuator.forcerange = [-limit_nm, limit_nm]
+    contact = mujoco.mjtSensor.mjSENS_CONTACT
+    kinds = mujoco.mjtObj
     for leg in LEGS:
         spec.add_sensor(
             type=contact, objtype=kinds.mjOBJ_GEOM, objname=leg, intprm=[_CONTACT_FOUND | _CONTACT_FORCE, _NET_FORCE, 1]
@@ -94,10 +100,15 @@ class MujocoRobots:
 
     def _bind(self, state: Callable[[str], Floats]) -> None:
         self._qpos, self._qvel = qpos, qvel = state("qpos"), state("qvel")
-        self.position, self.quaternion, self.joint_pos = qpos[:, :3], qpos[:, 3:7], qpos[:, 7:]
-        self.velocity, self.gyro, self.joint_vel = qvel[:, :3], qvel[:, 3:6], qvel[:, 6:]
+        self.position = qpos[:, :3]
+        self.quaternion = qpos[:, 3:7]
+        self.joint_pos = qpos[:, 7:]
+        self.velocity = qvel[:, :3]
+        self.gyro = qvel[:, 3:6]
+        self.joint_vel = qvel[:, 6:]
         self.torque = state("actuator_force")
-        self._geom_position, self._geom_matrix = state("geom_xpos"), state("geom_xmat")
+        self._geom_position = state("geom_xpos")
+        self._geom_matrix = state("geom_xmat")
 
     def _field(self, name: str) -> Floats:
         """Of the model, with a row for each robot."""
@@ -122,14 +133,18 @@ class MujocoRobots:
         centre = self._geom_position[ids, self._shapes]
         axis = self._geom_matrix.reshape(len(self._qpos), -1, 9)[ids, self._shapes, 2::3]
         half = axis * self._model.geom_size[self._shapes, 1:2]
-        self.capsules[ids, :, :3], self.capsules[ids, :, 3:6] = centre - half, centre + half
+        self.capsules[ids, :, :3] = centre - half
+        self.capsules[ids, :, 3:6] = centre + half
         if self._bodies:  # a shape that is gone hides in the trunk
             robots, shapes = np.nonzero(self._gone)
             self.capsules[robots, shapes, :6] = np.tile(self.position[robots], 2)
 
     def set_dynamics(self, ids: Indices, dynamics: Dynamics) -> None:
-        model, field = self._model, self._field
-        feet, spin, elliptic = np.ix_(ids, self._feet), dynamics.spin_friction_scale, dynamics.elliptic_cone
+        model = self._model
+        field = self._field
+        feet = np.ix_(ids, self._feet)
+        spin = dynamics.spin_friction_scale
+        elliptic = dynamics.elliptic_cone
         self._set_contacts(ids, elliptic, spin > 0)
         _, torsional, rolling = go2_model.FOOT_FRICTION
         field("geom_friction")[feet] = np.column_stack([dynamics.friction, spin * torsional, spin * rolling])[:, None]
@@ -149,7 +164,8 @@ class MujocoRobots:
     def _body(self, lost: Bools) -> tuple[mujoco.MjModel, Bools]:
         if lost.tobytes() not in self._bodies:
             model = copy.copy(self._model)
-            gone, joints = np.zeros(model.ngeom, dtype=bool), [model.joint(name).id for name in JOINTS]
+            gone = np.zeros(model.ngeom, dtype=bool)
+            joints = [model.joint(name).id for name in JOINTS]
             for leg in np.flatnonzero(lost[2::3]):
                 loss: Loss = "no_leg" if lost[3 * leg] else "no_calf"
                 gone |= damage.lose(model, joints[3 * leg : 3 * leg + 3], self._feet[leg], loss)
@@ -187,7 +203,8 @@ class MujocoRobots:
 
     def place(self, ids: Indices, position: Floats, yaw_rad: Floats, joint_pos: Floats) -> None:
         self._restart(ids)
-        self.position[ids], self.joint_pos[ids] = position, joint_pos
+        self.position[ids] = position
+        self.joint_pos[ids] = joint_pos
         self.quaternion[ids] = np.column_stack([np.cos(yaw_rad / 2), 0 * yaw_rad, 0 * yaw_rad, np.sin(yaw_rad / 2)])
         self._changed(ids, moved=True)
         self._locate_shapes(ids)

@@ -40,7 +40,8 @@ class MujocoWarp(MujocoRobots):
 
     def __init__(self, count: int, device: str, policy: contract.Contract, world: World) -> None:
         super().__init__(count, policy, world.motors, world.joint_changes)
-        ranges, model = world.randomise, self._model
+        ranges = world.randomise
+        model = self._model
         spin_share = ranges.spin_friction_share * (ranges.spin_friction_scale[1] > 0)
         self.fixed_contacts = FixedContacts(
             _spread(ranges.elliptic_cone_share, count, 2**0.5), _spread(spin_share, count, 3**0.5)
@@ -51,7 +52,8 @@ class MujocoWarp(MujocoRobots):
             WarpBatch(self._variant(*divmod(int(kinds[ids[0]]), 2)), len(ids), self._motors, device)
             for ids in self._members
         ]
-        self._order, self._device = np.concatenate(self._members), device
+        self._order = np.concatenate(self._members)
+        self._device = device
         self._scratch = mujoco.MjData(copy.copy(model))
         sources = dict.fromkeys(FIELDS, model) | dict.fromkeys(STATE, self._scratch)
         self._host = {name: np.repeat(getattr(source, name)[None], count, 0) for name, source in sources.items()}
@@ -79,9 +81,11 @@ class MujocoWarp(MujocoRobots):
     def _changed(self, ids: Indices, moved: bool = False) -> None:
         self._written[ids], data = True, self._scratch
         for robot in ids.tolist() if moved else ():
-            data.qpos, data.model.geom_pos = self._qpos[robot], self._host["geom_pos"][robot]
+            data.qpos = self._qpos[robot]
+            data.model.geom_pos = self._host["geom_pos"][robot]
             mujoco.mj_kinematics(data.model, data)
-            self._geom_position[robot], self._geom_matrix[robot] = data.geom_xpos, data.geom_xmat
+            self._geom_position[robot] = data.geom_xpos
+            self._geom_matrix[robot] = data.geom_xmat
 
     def _set_contacts(self, ids: Indices, elliptic: Bools, spinning: Bools) -> None:
         if (elliptic != self.fixed_contacts.elliptic[ids]).any() or (
@@ -95,7 +99,8 @@ class MujocoWarp(MujocoRobots):
 
     def _send_changes(self) -> None:
         """Of the few robots that began an episode, or were pushed or hurt."""
-        names, parts = [*FIELDS, "qpos", "qvel", "strength"], []
+        names = [*FIELDS, "qpos", "qvel", "strength"]
+        parts = []
         self._host["geom_margin"][:, self._shapes] = np.where(
             self._gone, _UNTOUCHABLE_M, self._model.geom_margin[self._shapes]
         )
@@ -120,7 +125,8 @@ class MujocoWarp(MujocoRobots):
     def step(self, terrain: _sim.TerrainBatch, targets_rad: list[Floats]) -> list[Contacts]:
         if self._written.any():
             self._send_changes()
-        count, (boxes, masks) = len(self._order), self._nearest_boxes(terrain)
+        count = len(self._order)
+        (boxes, masks) = self._nearest_boxes(terrain)
         boxes[np.bitwise_or.reduce(masks, axis=1)[:, None] >> np.arange(BOX_SLOTS) & 1 == 0] = _NOWHERE
         turns = Rotation.from_quat(boxes[..., [4, 5, 6, 3]].reshape(-1, 4)).as_matrix().reshape(count, BOX_SLOTS, 9)
         rows = np.hstack([np.dstack([boxes[..., :3], turns, boxes[..., 7:]]).reshape(count, -1), *targets_rad])

@@ -32,7 +32,8 @@ class WarpBatch:
             self._model.opt.warn_overflow = 0  # the solver's iterations may run out now and then
             with warp.ScopedCapture() as capture:
                 mujoco_warp.step(self._model, self._data)
-        self._graph, self._curves = capture.graph, Curves(motors, torch, device=device, dtype=torch.float32)
+        self._graph = capture.graph
+        self._curves = Curves(motors, torch, device=device, dtype=torch.float32)
         shared = {name: getattr(self._model, name) for name in (*FIELDS, *_OF_BOXES)}
         shared |= {
             name: getattr(self._data, name) for name in (*STATE, "ctrl", "sensordata", "qacc_warmstart", "overflow")
@@ -42,14 +43,16 @@ class WarpBatch:
 
     def write(self, names: list[str], rows: Tensor) -> None:
         """Each row has a world's number, and then its values of each of these arrays."""
-        worlds, arrays = rows[:, 0].long(), [self._arrays[name] for name in names]
+        worlds = rows[:, 0].long()
+        arrays = [self._arrays[name] for name in names]
         for array, values in zip(arrays, rows[:, 1:].split([each[0].numel() for each in arrays], 1), strict=True):
             array[worlds] = values.reshape(-1, *array.shape[1:])
         self._arrays["qacc_warmstart"][worlds] = 0
 
     def step(self, rows: Tensor, parts: int, physics_steps: int) -> Tensor:
         """From each world's boxes and targets, to its sensors after each part, its overflows and its `STATE`."""
-        arrays, count = self._arrays, len(rows)
+        arrays = self._arrays
+        count = len(rows)
         boxes = rows[:, : BOX_SLOTS * BOX_VALUES].reshape(count, BOX_SLOTS, -1)
         # Warp never moves a shape of the world, so its place is written where collisions read it.
         arrays["geom_xpos"][:, :BOX_SLOTS] = boxes[..., :3]

@@ -36,7 +36,8 @@ class _Builder:
         self.x += length_m
 
     def slope(self, length_m: float, angle_rad: float) -> None:
-        rise_m, half_depth = length_m * np.tan(angle_rad), 0.1
+        rise_m = length_m * np.tan(angle_rad)
+        half_depth = 0.1
         centre_x = self.x + length_m / 2 + half_depth * np.sin(angle_rad)
         centre_z = self.z + rise_m / 2 - half_depth * np.cos(angle_rad)
         half = [length_m / np.cos(angle_rad) / 2, self.half_width_m, half_depth]
@@ -52,7 +53,8 @@ def _flat(course: _Builder, level: float) -> None:
 
 
 def _stairs(course: _Builder, level: float, only_down: bool = False) -> None:
-    rng, rise_m = course.rng, 0.04 + level * (MAX_RISE_M - 0.04)
+    rng = course.rng
+    rise_m = 0.04 + level * (MAX_RISE_M - 0.04)
     direction = 1 if rng.random() < 0.6 else -1
     while course.x < LENGTH_M:
         shortest_m = max(0.23, rise_m / 0.82)
@@ -65,7 +67,8 @@ def _stairs(course: _Builder, level: float, only_down: bool = False) -> None:
         for step in range(steps):
             landing = step == steps - 1
             length_m = rng.uniform(0.5, 1.4) if landing else tread_m + rng.uniform(-1, 1) * unevenness_m
-            edge_x, last_z = course.x, course.z
+            edge_x = course.x
+            last_z = course.z
             course.level(length_m, direction * (rise_m + rng.uniform(-1, 1) * unevenness_m))
             if open_risers and not landing:
                 course.rows.pop()
@@ -85,7 +88,8 @@ def _ramps(course: _Builder, level: float) -> None:
 
 def _rough(course: _Builder, level: float) -> None:
     """Tilted tiles between level verges."""
-    rng, tile_m = course.rng, course.rng.uniform(0.28, 0.45)
+    rng = course.rng
+    tile_m = course.rng.uniform(0.28, 0.45)
     grid = np.meshgrid(np.arange(course.x + tile_m / 2, 8.0, tile_m), np.arange(-2.5, 3) * tile_m)
     x, y = (axis.ravel() for axis in grid)
     amplitude_m = 0.01 + 0.05 * level
@@ -105,9 +109,11 @@ def _obstacles(course: _Builder, level: float) -> None:
     rng = course.rng
     while course.x < LENGTH_M:
         if rng.random() < 0.6:
-            height_m, length_m = rng.uniform(0.02, 0.03 + 0.06 * level), rng.uniform(0.03, 0.25)
+            height_m = rng.uniform(0.02, 0.03 + 0.06 * level)
+            length_m = rng.uniform(0.03, 0.25)
         else:
-            height_m, length_m = (0.04 + 0.2 * level) * rng.uniform(0.4, 1), rng.uniform(0.4, 1.5)
+            height_m = (0.04 + 0.2 * level) * rng.uniform(0.4, 1)
+            length_m = rng.uniform(0.4, 1.5)
         course.slab(course.x, course.x + length_m, height_m)
         course.x += length_m + rng.uniform(0.4, 1.1)
 

@@ -10,7 +10,8 @@ from go2_deploy.train.world import Task
 
 Levels = dict[str, list[float]]
 """By terrain and drive."""
-_LEVEL_UP, _LEVEL_DOWN = 0.09, 0.07
+_LEVEL_UP = 0.09
+_LEVEL_DOWN = 0.07
 _TOO_SLOW_SHARE = 0.55
 
 

@@ -28,11 +28,13 @@ class Driver:
         self._final_speed = np.zeros(count)
         self._top_speed = np.zeros(count)
         self.assign(np.arange(count), tasks)
-        self.heading_rad, self.swing_height_m = np.zeros(count), np.zeros(count)
+        self.heading_rad = np.zeros(count)
+        self.swing_height_m = np.zeros(count)
         self.command = np.zeros((count, 3))
         self._wish = np.zeros((count, 3))
         """In a lane, the speed along it comes first and the rest is unused."""
-        self._hold_s, self._acceleration = np.zeros(count), np.zeros((count, 1))
+        self._hold_s = np.zeros(count)
+        self._acceleration = np.zeros((count, 1))
 
     def assign(self, ids: Indices, tasks: list[Task]) -> None:
         for robot, task in zip(ids.tolist(), tasks, strict=True):
@@ -46,7 +48,8 @@ class Driver:
             self._least_speed[robot] = min(least, self._first_speed[robot] / 2)
 
     def reset(self, ids: Indices, level: Floats) -> None:
-        rng, count = self._rng, len(ids)
+        rng = self._rng
+        count = len(ids)
         self._top_speed[ids] = self._first_speed[ids] + level * (self._final_speed - self._first_speed)[ids]
         askew_rad = rng.uniform(-0.55, 0.55, count) * (rng.random(count) < 0.25)
         heading_rad = self._base_heading_rad[ids] * rng.choice([-1, 1], count) + askew_rad
@@ -65,7 +68,8 @@ class Driver:
         self.swing_height_m[ids] = np.where(self._rng.random(len(ids)) < 0.3, raised, usual)
 
     def _draw_wish(self, ids: Indices) -> None:
-        rng, count = self._rng, len(ids)
+        rng = self._rng
+        count = len(ids)
         most = self._top_speed[ids, None] * [1, 1, 0] + [0, 0, np.inf]
         wish = rng.uniform(np.maximum(self._low, -most), np.minimum(self._high, most))
         wish *= rng.random((count, 3)) < 0.65
@@ -82,8 +86,10 @@ class Driver:
         due = np.flatnonzero(self._hold_s <= 0)
         if len(due):
             self._draw_wish(due)
-        along, across = self._wish[:, 0], np.clip(-position[:, 1], -0.3, 0.3)
-        cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+        along = self._wish[:, 0]
+        across = np.clip(-position[:, 1], -0.3, 0.3)
+        cos = np.cos(yaw_rad)
+        sin = np.sin(yaw_rad)
         turn = 2 * ((self.heading_rad - yaw_rad + np.pi) % (2 * np.pi) - np.pi)
         lane = np.column_stack([cos * along + sin * across, cos * across - sin * along, turn]) * (along != 0)[:, None]
         wanted = np.clip(np.where(self.in_lane[:, None], lane, self._wish), self._low, self._high)

@@ -46,7 +46,8 @@ def _within_their_ranges(
         places = np.clip(places + rng.uniform(-0.1, 0.1, values.shape), 0, 1)
         for joint, name in enumerate(JOINTS):
             stated = (getattr(ranges.joint_ranges.get(each), key, None) for each in (name, name.split("_")[1]))
-            if bounds := next(filter(None, stated), None):
+            bounds = next(filter(None, stated), None)
+            if bounds:
                 values[:, joint] = bounds[0] + places[:, joint] * (bounds[1] - bounds[0])
     return whole
 
@@ -79,7 +80,8 @@ def draw(
             )
     joints = _within_their_ranges(ranges, nominal_joints, joints, count, rng)
     if ranges.stiff_share:
-        stiff, dry_nm = rng.random(count) < ranges.stiff_share, joints["dry_friction"]
+        stiff = rng.random(count) < ranges.stiff_share
+        dry_nm = joints["dry_friction"]
         dry_nm[stiff] = dry_nm[stiff][:, 2::3].repeat(3, axis=1)
     summary = np.column_stack([friction * 2 - 1.6, spin, payload_kg / 3, per_motor.mean(axis=1) * 5 - 5])
     return Dynamics(friction, spin, elliptic, payload_kg, shift_m, inertia, per_motor, joints), summary

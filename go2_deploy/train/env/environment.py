@@ -32,8 +32,10 @@ Observation = dict[str, Floats | Bools]
 _FALLEN_GRAVITY_Z = -np.cos(np.radians(62))
 _MEAN_ERROR_TIME_S = 0.3
 _MEAN_TORQUE_TIME_S = 0.4
-_CROUCH_RAD, _CROUCHED_Z_M = np.array([0, 1.36, -2.65] * 4), 0.125
-_CROUCHED_SHARE, _RISING_S = 0.2, 1.2
+_CROUCH_RAD = np.array([0, 1.36, -2.65] * 4)
+_CROUCHED_Z_M = 0.125
+_CROUCHED_SHARE = 0.2
+_RISING_S = 1.2
 """Of the episodes of a policy that knows damage, and so must stand the robot up."""
 
 
@@ -58,10 +60,13 @@ class Env:
         machine: Machine = ON_THE_CPU,
         teacher: Teaching | None = None,
     ) -> None:
-        self.world, self.policy, self.count = world, policy, count
+        self.world = world
+        self.policy = policy
+        self.count = count
         self._rng = rng = np.random.default_rng(seed)
         self.robots: Physics = machine.physics(count, threads, policy, world)
-        self.device, self.fixed_contacts = machine.device, self.robots.fixed_contacts
+        self.device = machine.device
+        self.fixed_contacts = self.robots.fixed_contacts
         self.terrain = _sim.TerrainBatch(count, threads)
         self.roster = Roster(world, count)
         tasks = self.roster.tasks_of(np.arange(count))
@@ -80,10 +85,12 @@ class Env:
         self.steps_left = np.zeros(count, dtype=int)
         self._steps_touching = np.zeros(count, dtype=int)
         """Those of the episode in which something other than a foot touched."""
-        self._dynamics, self._mean_error = np.zeros((count, 4)), np.zeros((count, 3))
+        self._dynamics = np.zeros((count, 4))
+        self._mean_error = np.zeros((count, 3))
         self._residuals = np.zeros((3, count, 12))
         self._mean_torque2 = np.zeros((count, 12))
-        self._foot_force_n, self._kicked = np.zeros((count, 4)), np.zeros((count, 4), dtype=bool)
+        self._foot_force_n = np.zeros((count, 4))
+        self._kicked = np.zeros((count, 4), dtype=bool)
         self._other_contacts = np.zeros(count)
         self._ground: tuple[Floats, Floats] | None = None
         """From the last step, unless a robot has been placed since."""
@@ -107,7 +114,8 @@ class Env:
         return means | {f"level/{task}": float(np.mean(v)) for task, v in self.curriculum.saved().items()}
 
     def _reset(self, ids: Indices) -> None:
-        rng, count = self._rng, len(ids)
+        rng = self._rng
+        count = len(ids)
         self.curriculum.begin(ids)
         position = np.column_stack([rng.uniform(-0.1, 0.1, (count, 2)), np.full(count, 0.335)])
         for row, (i, task) in enumerate(zip(ids.tolist(), self.roster.tasks_of(ids), strict=True)):
@@ -143,7 +151,8 @@ class Env:
         self._mean_torque2[ids] = 0
         for values in (self._mean_error, self._foot_force_n, self._kicked, self._other_contacts, self._steps_touching):
             values[ids] = 0
-        self.fresh[ids], self._ground = True, None
+        self.fresh[ids] = True
+        self._ground = None
 
     def _log_tasks(self, fell: Bools) -> None:
         figures = {"falls": fell, "touching": self._other_contacts > 0, "kicking": self._kicked.any(axis=1)}
@@ -155,7 +164,8 @@ class Env:
 
     def _move(self, targets_rad: Floats) -> Motion:
         robots = self.robots
-        feet_before, yaw_before = robots.foot_position, yaw_rad(robots.quaternion)
+        feet_before = robots.foot_position
+        yaw_before = yaw_rad(robots.quaternion)
         parts_rad = self.delays.passed_on(targets_rad) - self.senses.gears.error_rad[:, None]
         halves = robots.step(self.terrain, list(parts_rad.swapaxes(0, 1)))[1::2]
 
@@ -165,7 +175,8 @@ class Env:
         self._kicked = (sideways_n > 1.3 * np.abs(forces[..., 2]) + 2).any(axis=0)
         self._foot_force_n = np.linalg.norm(forces, axis=-1).mean(axis=0)
         self._other_contacts[:] = (halves[0].other + halves[1].other) / 2
-        feet, yaw = robots.foot_position, yaw_rad(robots.quaternion)
+        feet = robots.foot_position
+        yaw = yaw_rad(robots.quaternion)
         yaw_rate = ((yaw - yaw_before + np.pi) % (2 * np.pi) - np.pi) / contract.PERIOD_S
         twist = np.column_stack([turned(robots.velocity[:, :2], -yaw), yaw_rate])
         self._mean_error += (twist - self.driver.command - self._mean_error) * contract.PERIOD_S / _MEAN_ERROR_TIME_S
@@ -212,7 +223,8 @@ class Env:
         self._log["episode/distance_share"] += distance_shares.tolist()
         leaned = self._steps_touching[ids] * contract.PERIOD_S > ON_ITS_KNEES * self.world.episode_s
         self.roster.count_episodes(ids, failed | leaned)
-        if len(moved := self.roster.deal(ids)):
+        moved = self.roster.deal(ids)
+        if len(moved):
             for part in (self.curriculum, self.driver, self.pushes, self.injuries):
                 part.assign(moved, self.roster.tasks_of(moved))
         self._reset(ids)
@@ -245,7 +257,8 @@ class Env:
         fell &= ~self.robots.overflowed
         timed_out = ((self.steps_left <= 0) | self.robots.overflowed) & ~fell
         self._log_tasks(fell)
-        if len(ended := np.flatnonzero(fell | timed_out)):
+        ended = np.flatnonzero(fell | timed_out)
+        if len(ended):
             self._end(ended, fell)
         return Transition(np.maximum(reward, 0) * ~fell, fell, (timed_out | pushed) & ~fell)
 

@@ -51,7 +51,8 @@ def in_frame(quaternion: Floats, vectors: Floats) -> Floats:
 
 
 def turned(xy: Floats, angle_rad: Floats) -> Floats:
-    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    cos = np.cos(angle_rad)
+    sin = np.sin(angle_rad)
     return np.stack([cos * xy[..., 0] - sin * xy[..., 1], sin * xy[..., 0] + cos * xy[..., 1]], axis=-1)
 
 

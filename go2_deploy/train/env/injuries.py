@@ -8,7 +8,8 @@ from go2_deploy.train.backends.physics import Physics
 from go2_deploy.train.contract import PERIOD_S
 from go2_deploy.train.world import Task
 
-_FROM_THE_START_SHARE, _ONSET_S = 0.35, (0.6, 2.5)
+_FROM_THE_START_SHARE = 0.35
+_ONSET_S = (0.6, 2.5)
 _NOTICED_AFTER_S = (0.04, 0.2)
 _WEAK = (0.25, 0.7)
 
@@ -41,7 +42,9 @@ class Injuries:
         return np.hstack([self.lost, self.failed]).astype(np.float32)
 
     def reset(self, ids: Indices, robots: Physics) -> None:
-        rng, kinds, count = self._rng, self._kinds[ids], len(ids)
+        rng = self._rng
+        kinds = self._kinds[ids]
+        count = len(ids)
         self.lost[ids] = self.failed[ids] = self.hidden[ids] = 0
         self._joint[ids] = joints = rng.integers(12, size=count)
         for robot, kind, joint in zip(ids, kinds, joints, strict=True):
@@ -56,7 +59,8 @@ class Injuries:
     def advance(self, robots: Physics) -> Indices:
         """Call before each step. Returns the robots whose dead motor has just been noticed."""
         for robot in np.flatnonzero(self._onset == 0).tolist():
-            kind, joint = self._kinds[robot], int(self._joint[robot])
+            kind = self._kinds[robot]
+            joint = int(self._joint[robot])
             strength = self._rng.uniform(*_WEAK) if kind == "weak" else float(kind == "locked")
             robots.fail(robot, joint, strength, locked=kind == "locked")
             self.hidden[robot, joint] = -1 if kind == "locked" else 1 - strength

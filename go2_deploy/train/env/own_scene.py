@@ -18,9 +18,12 @@ from go2_deploy.sim.scene import load_scene
 def scene_boxes(path: str) -> tuple[Floats, float]:
     """Rows for `TerrainBatch.assign`, and the height of the ground at the origin, both over the floor."""
     scene = load_scene(path)
-    model, data = scene.model, scene.at_rest()
-    geoms, origin = scene.terrain_geoms(), scene.origin
-    if movers := tracks.named(model):
+    model = scene.model
+    data = scene.at_rest()
+    geoms = scene.terrain_geoms()
+    origin = scene.origin
+    movers = tracks.named(model)
+    if movers:
         raise InputError(f"{path}: training takes no people or doors that move, such as {movers[0]}")
     if any(model.material(each).name.startswith("surface/") for each in set(model.geom_matid[geoms]) - {-1}):
         raise InputError(f"{path}: training takes no glass or black surface")
@@ -31,8 +34,10 @@ def scene_boxes(path: str) -> tuple[Floats, float]:
         raise InputError(f"{path}: training takes no deck or other body that moves")
     if origin != Origin():
         raise InputError(f"{path}: training starts at the origin, so it takes no scene with a start of its own")
-    rows, floor_z = np.ones((len(boxes), 11)), data.geom_xpos[planes[0], 2]
-    rows[:, :3], rows[:, 7:10] = data.geom_xpos[boxes] - [0, 0, floor_z], model.geom_size[boxes]
+    rows = np.ones((len(boxes), 11))
+    floor_z = data.geom_xpos[planes[0], 2]
+    rows[:, :3] = data.geom_xpos[boxes] - [0, 0, floor_z]
+    rows[:, 7:10] = model.geom_size[boxes]
     for row, geom in zip(rows, boxes, strict=True):
         mujoco.mju_mat2Quat(row[3:7], data.geom_xmat[geom])
     return rows, scene.standing_z(0, 0) - floor_z

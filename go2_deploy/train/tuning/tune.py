@@ -71,7 +71,8 @@ def _recipe(bundle: Learned, config: Path | None, minutes: float, crossed: list[
         if crossed is not None and crossed.count(scene) < _FEWEST_CROSSINGS:
             del world["tasks"][task]
     commands = bundle.description.commands
-    if fastest := max(map(abs, commands.vx + commands.vy)):
+    fastest = max(map(abs, commands.vx + commands.vy))
+    if fastest:
         world["tasks"]["level"]["max_speed"] = fastest
     folder = str(bundle.folder.absolute())
     stage: Document = document["stages"][0]

@@ -41,7 +41,8 @@ def read(raw: bytes, path: Path) -> Mesh:
         *document.get("extensionsRequired", ()),
         *{"EXT_mesh_gpu_instancing"} & {*document.get("extensionsUsed", ())},
     }
-    if unknown := sorted(name for name in needed if not name.startswith(_READABLE)):
+    unknown = sorted(name for name in needed if not name.startswith(_READABLE))
+    if unknown:
         raise ValueError(f"it needs {', '.join(unknown)}. Export it without that")
     require_few(max((each["count"] for each in document.get("accessors", ())), default=0) // 3, "triangles")
     kind = "glb" if raw.startswith(b"glTF") else "gltf"

@@ -51,7 +51,8 @@ class _Builder:
     def _count(self, geoms: int) -> int:
         """Returns the number of the first."""
         self._geoms += geoms
-        if excess := limits.excess(self._geoms, self._cells):
+        excess = limits.excess(self._geoms, self._cells)
+        if excess:
             raise ValueError(excess)
         return self._geoms - geoms
 
@@ -112,7 +113,8 @@ class _Builder:
             return shapes_of_mesh(mesh.points, mesh.faces)
 
         how = repr((file.suffix, part, centred, shaping.tolist()))
-        if (key := f"{file} {how}") not in self._cut:
+        key = f"{file} {how}"
+        if key not in self._cut:
             contents = files.contents(file)
             self._cut[key] = cached([how.encode(), *contents], lambda: made(contents[0]))
             for warning in self._cut[key].warnings:
@@ -174,7 +176,8 @@ class _Builder:
                 pose = found.pose @ trimesh.geometry.align_vectors([0, 0, 1], normal)
                 self._add_geom(found, pose, type=Geom.mjGEOM_PLANE, size=[0, 0, 0.05])
             case "mesh" | "heightmap":
-                if file := self._file(found):
+                file = self._file(found)
+                if file:
                     (self._add_mesh if shape.tag == "mesh" else self._add_height_map)(found, file)
             case "empty":
                 pass

@@ -44,7 +44,8 @@ def shapes_of_points(points: Floats, voxel_m: float = FINEST_M, solid_below: boo
     pieces: list[Piece] = []
     for patch in sorted(patches, key=lambda patch: -len(patch.members)):
         pieces += slabs.of(patch, patch.anchor[2] - lowest_z if solid_below else 0.0)
-        if excess := limits.excess(len(pieces)):
+        excess = limits.excess(len(pieces))
+        if excess:
             raise ValueError(f"{excess}. Crop it")
     tops = [piece.points[: len(piece.points) // 2] for piece in pieces]
     boxes, excess_m = boxes_around(surface, ~slabs.explained, _MOST_BOXES)
