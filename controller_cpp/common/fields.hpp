@@ -34,7 +34,7 @@ constexpr bool lists_each_value() {
 
 /// Declares `T` together with its fields. `list(EACH)` must call `EACH(type, name, default)` for every one.
 #define GO2_RECORD(T, list) \
-  struct T { list(GO2_MEMBER) }; \
+  struct T { list(GO2_DECLARED) }; \
   template <> struct Fields<T> { \
     using Type = T; \
     template <class Visit> static void each(Visit&& visit) { list(GO2_VISITED) } \
@@ -50,7 +50,7 @@ constexpr bool lists_each_value() {
   static_assert(lists_each_value<T>())
 
 #define GO2_FIELD(name) visit(#name, &Type::name);
-#define GO2_MEMBER(type, name, value) type name = value;
+#define GO2_DECLARED(type, name, value) type name = value;
 #define GO2_VISITED(type, name, value) GO2_FIELD(name)
 #define GO2_NAME(name) {#name, Type::name},
 
