@@ -115,6 +115,7 @@ def _fallback(bundle: Bundle, choice: str) -> Bundle | None:
         )
     if name == "none":
         return None
+    assert isinstance(bundle, Learned)
     fallback = load_learned(name)
     externals = ", ".join(fallback.description.externals())
     if externals:
