@@ -38,7 +38,7 @@ controller_server:
     min_theta_velocity_threshold: 0.05
     progress_checker_plugins: [progress_checker]
     goal_checker_plugins: [goal_checker]
-    controller_plugins: [FollowPath]
+    controller_plugins: [FollowPath, Stairs]
     progress_checker:
       plugin: nav2_controller::SimpleProgressChecker
       required_movement_radius: 0.3
@@ -57,6 +57,18 @@ controller_server:
       max_angular_accel: 4.0
       min_approach_linear_velocity: 0.1
       allow_reversing: false
+      transform_tolerance: 0.2
+    # For a path between floors, from examples/floors. The robot stops for a person by itself.
+    Stairs:
+      plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
+      desired_linear_vel: 0.5
+      lookahead_dist: 0.5
+      rotate_to_heading_angular_vel: 0.8
+      max_angular_accel: 4.0
+      min_approach_linear_velocity: 0.1
+      use_collision_detection: false  # the costmap is flat, and has the marks of both floors
+      use_cost_regulated_linear_velocity_scaling: false
+      max_robot_pose_search_dist: 100.0   # so that it can take the path up again in the middle
       transform_tolerance: 0.2
 
 local_costmap:

@@ -4,18 +4,17 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 
 import mujoco
 import numpy as np
 import pytest
 import yaml
-from PIL import Image
-from support import DOMAIN, ROOT, awaited, eventually, walking, xyz
+from support import DOMAIN, PATIENCE_S, PATIENT, ROOT, awaited, eventually, walking, xyz
 
 from go2_deploy import _core
 from go2_deploy.base.client import Simulator
 from go2_deploy.sim import _sim
-from go2_deploy.sim.occupancy import CELL_M, occupancy
 from go2_deploy.sim.scene import load_scene
 
 GOALS = {
@@ -29,6 +28,17 @@ GOALS = {
         (8.5, 5.8, -90), (1, -1, 180), (4.2, 5.5, -90), (8, 5, 180), (0, 0, 90),
     ],
 }  # fmt: skip
+STOREY_M = 3.06
+ON_ANY_FLOOR = [
+    # x and y in m, the storey, and the heading in degrees
+    (1.8, 3.6, 0, 90), (6.5, 6.2, 0, 0), (6, 3.6, 1, 90), (-0.8, 6.2, 1, 180), (2.5, -0.1, 1, 0),
+    (5, 5.5, 2, 0), (1, 3.3, 2, -90), (7.5, 3.9, 2, 180), (-1, 1.4, 2, 0), (-1, 3.2, 0, 90),
+    (7.8, 3.8, 0, 180), (0, 0, 0, 0), (0.8, 6.2, 2, -90), (4, 6.3, 2, 180), (7.8, 6.3, 1, -90),
+    (-1.2, 0, 1, 0), (2.2, 6.2, 1, -90), (2, 6.2, 0, 180), (5, 3.9, 0, -90), (0, 0, 0, 180),
+]  # fmt: skip
+EXAMPLE = ROOT / "examples/floors"
+SPEED = os.environ.get("GO2_NAV2_SPEED", 1)
+ANY_FLOOR_S = 400
 GOAL_S, ARRIVED_M, GRAZE_M = 150, 0.35, 0.01
 ENDED = SUCCEEDED, _, _ = 4, 5, 6
 
@@ -40,11 +50,33 @@ def has_nav2():
     )
 
 
-def save_map(scene, path):
-    cells, corner = occupancy(scene, 0.25)
-    Image.fromarray(np.where(cells, 0, 254).astype(np.uint8)[::-1]).save(path.with_suffix(".pgm"))
-    described = {"image": path.with_suffix(".pgm").name, "resolution": CELL_M, "origin": [*corner, 0.0], "negate": 0}
-    path.write_text(yaml.safe_dump(described | {"occupied_thresh": 0.65, "free_thresh": 0.2}))
+def require_nav2():
+    if not has_nav2():
+        assert not os.environ.get("GO2_NAV2"), "Nav2 is not installed"
+        pytest.skip("Nav2 is not installed")
+
+
+def start_nav2(spawn, map_file):
+    settings = ROOT / "config" / ("nav2.yaml" if os.environ.get("ROS_DISTRO") == "humble" else "nav2-jazzy.yaml")
+    arguments = f"map:={map_file}", f"params_file:={settings}", "use_sim_time:=true"
+    nav2 = spawn.command("ros2", "launch", "nav2_bringup", "bringup_launch.py", *arguments)
+
+    def started():
+        assert nav2.poll() is None and "process has died" not in nav2.out, nav2.out + nav2.err
+        return nav2.out.count("Managed nodes are active") == 2
+
+    eventually(started, "Nav2's start")
+
+
+def goal_at(x_m, y_m, z_m, yaw_deg):
+    from geometry_msgs.msg import PoseStamped
+
+    goal = PoseStamped()
+    goal.header.frame_id = "map"
+    goal.pose.position.x, goal.pose.position.y, goal.pose.position.z = float(x_m), float(y_m), float(z_m)
+    goal.pose.orientation.z = math.sin(math.radians(yaw_deg) / 2)
+    goal.pose.orientation.w = math.cos(math.radians(yaw_deg) / 2)
+    return goal
 
 
 class Referee:
@@ -75,30 +107,20 @@ class Referee:
 @pytest.mark.may_skip
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize("name", GOALS)
-def test_nav2_reaches_every_goal(spawn, ros, tmp_path, name):
-    if not has_nav2():
-        assert not os.environ.get("GO2_NAV2"), "Nav2 is not installed"
-        pytest.skip("Nav2 is not installed")
+def test_nav2_reaches_every_goal(go2, spawn, ros, tmp_path, name):
+    require_nav2()
     from action_msgs.msg import GoalStatusArray
     from geometry_msgs.msg import PoseStamped
 
     from go2_deploy.ros.messages import LATCHED
 
-    save_map(scene := load_scene(name), tmp_path / "map.yaml")
-    spawn("up", f"--scene={name}", f"--speed={os.environ.get('GO2_NAV2_SPEED', 1)}")
-    referee = Referee(scene, walking())
+    assert go2("scene", "maps", name).status == 0
+    spawn("up", f"--scene={name}", f"--speed={SPEED}")
+    referee = Referee(load_scene(name), walking())
     assert referee.touches_a_wall(_core.Pose(_core.Vec3(0, -1.9, 0.3)), [0, 0.8, -1.5] * 4)
-    settings = ROOT / "config" / ("nav2.yaml" if os.environ.get("ROS_DISTRO") == "humble" else "nav2-jazzy.yaml")
-    arguments = f"map:={tmp_path / 'map.yaml'}", f"params_file:={settings}", "use_sim_time:=true"
     heard = ros.listen(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
     goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)  # first, so that Nav2 has found it by the first goal
-    nav2 = spawn.command("ros2", "launch", "nav2_bringup", "bringup_launch.py", *arguments)
-
-    def started():
-        assert nav2.poll() is None and "process has died" not in nav2.out, nav2.out + nav2.err
-        return nav2.out.count("Managed nodes are active") == 2
-
-    eventually(started, "Nav2's start")
+    start_nav2(spawn, tmp_path / "maps/floor_0.yaml")
     eventually(goals.get_subscription_count)
     referee.truth = awaited(Simulator(DOMAIN))
 
@@ -111,10 +133,8 @@ def test_nav2_reaches_every_goal(spawn, ros, tmp_path, name):
         }
 
     for number, (x, y, yaw_deg) in enumerate(GOALS[name], start=1):
-        goal, sent_s = PoseStamped(), referee.truth.sim_time_s
-        goal.header.frame_id, goal.pose.position.x, goal.pose.position.y = "map", float(x), float(y)
-        goal.pose.orientation.z, goal.pose.orientation.w = (f(math.radians(yaw_deg) / 2) for f in (math.sin, math.cos))
-        goals.publish(goal)
+        sent_s = referee.truth.sim_time_s
+        goals.publish(goal_at(x, y, 0, yaw_deg))
         while len(ended()) < number:
             referee.watch()
             assert referee.truth.sim_time_s < sent_s + GOAL_S, f"goal {number} took too long"
@@ -122,3 +142,50 @@ def test_nav2_reaches_every_goal(spawn, ros, tmp_path, name):
         print(f"{name}, goal {number}: {referee.truth.sim_time_s - sent_s:.0f} s, {off_m:.2f} m off")
         assert set(ended().values()) == {SUCCEEDED} and off_m < ARRIVED_M
     assert np.count_nonzero(np.diff(np.array(referee.heights_m[::50]) > 0.6)) >= 6, "it went up and down three times"
+
+
+@pytest.mark.may_skip
+@pytest.mark.timeout(7200)
+def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, tmp_path):
+    require_nav2()
+    from geometry_msgs.msg import PoseStamped
+    from std_msgs.msg import String
+
+    scene = tmp_path / "busy.yaml"
+    scene.write_text((ROOT / "config/scenes/storeys.yaml").read_text() + (EXAMPLE / "people.yaml").read_text())
+    settings = yaml.safe_load((EXAMPLE / "like_the_robot.yaml").read_text())
+    settings["controller"] |= yaml.safe_load(PATIENT.read_text())["controller"]
+    (tmp_path / "settings.yaml").write_text(yaml.safe_dump(settings))
+    assert go2("scene", "maps", scene).status == 0
+    seed = os.environ.get("GO2_NAV2_SEED", 0)
+    spawn("up", f"--scene={scene}", f"--speed={SPEED}", f"--seed={seed}", config=tmp_path / "settings.yaml")
+    controller = walking()
+    results = ros.listen(String, "floor_goal/result")
+    goals = ros.node.create_publisher(PoseStamped, "floor_goal", 1)
+    spawn.command(sys.executable, EXAMPLE / "any_floor.py", "maps/floors.yaml")
+    start_nav2(spawn, tmp_path / "maps/floor_0.yaml")
+    eventually(goals.get_subscription_count)
+    simulator = Simulator(DOMAIN)
+    simulator.request(_core.SimAction.score, timeout_s=PATIENCE_S)
+    truth = awaited(simulator)
+
+    missed = []
+    for number, (x, y, storey, yaw_deg) in enumerate(ON_ANY_FLOOR, start=1):
+        sent_s = truth.sim_time_s
+        goals.publish(goal_at(x, y, storey * STOREY_M, yaw_deg))
+        while len(results) < number:
+            assert awaited(controller).status.mode == _core.Mode.walking, "the robot fell"
+            truth = simulator.poll() or truth
+            assert truth.sim_time_s < sent_s + ANY_FLOOR_S, f"goal {number} took too long"
+        *place_m, z_m = xyz(truth.base.position)
+        off_m = math.dist((x, y), place_m)
+        if results[-1].data != "reached" or off_m >= ARRIVED_M or not 0 < z_m - storey * STOREY_M < 0.5:
+            missed.append(number)
+        tally = simulator.tally
+        print(
+            f"goal {number}: {results[-1].data}, {truth.sim_time_s - sent_s:.0f} s, {off_m:.2f} m off. So far "
+            f"{tally.path_m:.0f} m, touches of walls {tally.wall_touches} and of people {tally.people_touches}, "
+            f"least clearances {tally.wall_clearance_m:.2f} and {tally.people_clearance_m:.2f} m"
+        )
+    assert (missed, tally.wall_touches, tally.people_touches) == ([], 0, 0)
+    assert tally.people_clearance_m < 0.5, "it met nobody"

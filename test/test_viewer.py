@@ -353,6 +353,18 @@ def test_a_trial_is_filmed(spawn, go2, tmp_path):
     assert len(frames) > 25 and np.abs(frames[0] - frames[20]).mean() > 3
     assert (np.ptp(frames[20], axis=2) > 80).mean() > 0.02  # only the overlays have colour
     spawn.command(*arguments, "--out=kerb.gif").end().refused("never replaces")
+    assert spawn.command(*arguments, "--out=fast.gif", "--speed=5").end().status == 0
+    with Image.open(tmp_path / "fast.gif") as film:
+        assert film.n_frames == pytest.approx(len(frames) / 5, abs=1)
+
+
+@needs_osmesa
+def test_a_film_sees_through_what_hides_the_robot(spawn, tmp_path):
+    (tmp_path / "walled.yaml").write_text("walls: [{from_m: [-3, -0.7], to_m: [3, -0.7]}]\ngoal_m: [0.6, 0]")
+    command = [sys.executable, "-m", "go2_deploy", "render", "--scene=walled.yaml", "--width=200", "--speed=50"]
+    assert spawn.command(*command, "--out=walled.gif").end().status == 0
+    with Image.open(tmp_path / "walled.gif") as film:
+        assert (np.ptp(np.array(film.convert("RGB"), int), axis=2) > 80).mean() > 0.02  # the overlays at its feet
 
 
 @pytest.mark.parametrize("name", ["rough", "building"])

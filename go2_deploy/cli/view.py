@@ -84,6 +84,7 @@ def render(
     plugin: options.Plugin = None,
     robot: options.Robot = None,
     width: Annotated[int, typer.Option(min=160, max=3840, help="In pixels.")] = 640,
+    speed: Annotated[int, typer.Option(min=1, max=1000, help="Play it this many times as fast.")] = 1,
 ) -> None:
     """Film a recording, or else one run of `go2 trial`, with the map and the foot forces drawn in."""
     if recording:
@@ -123,5 +124,6 @@ def render(
         shown,
         window,
         width,
+        speed,
     )
     messages.print(f"Wrote {out}")

@@ -26,6 +26,10 @@ from go2_deploy.viewer.frame import LIDAR_COLOUR, PERIOD_S, Frame, Load
 from go2_deploy.viewer.meshes import FLOOR_COLOUR, TERRAIN_COLOUR, colour_of
 
 _MOST_SHAPES = 20000
+_MOST_HIDDEN = 20
+_GHOST_ALPHA = 0.12
+_SIGHT_LINES_M = np.array([[0, 0, 0], [0.3, 0, 0.1], [-0.3, 0, 0.1]])
+"""Where they begin, from the base."""
 _BANNERS = {"ok": (30, 34, 40), "warning": (170, 90, 0), "stopped": (200, 20, 20)}
 
 
@@ -63,12 +67,37 @@ class Camera:
         mujoco.mjv_initGeom(shape, kind, size, position, turn, np.array([*rgb, 1], np.float32))
         return shape
 
-    def shoot(self, frame: Frame, window: _core.MapLayout, first: bool) -> Image.Image:
+    def _in_the_way(self, robot_m: Floats) -> list[int]:
+        """The walls, floors and stairs between the robot and the camera."""
+        azimuth, elevation = np.radians([self._view.azimuth, self._view.elevation])
+        forward = np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)
+        toward_m = self._view.lookat - self._view.distance * forward - robot_m
+        alphas = self._model.geom_rgba[:, 3].copy()
+        found: list[int] = []
+        geom = np.zeros(1, np.int32)
+        for start_m in _SIGHT_LINES_M:
+            while len(found) < _MOST_HIDDEN:
+                share = mujoco.mj_ray(self._model, self._data, robot_m + start_m, toward_m - start_m, None, 1, -1, geom)
+                if not 0 <= share <= 1:
+                    break
+                found.append(int(geom[0]))
+                self._model.geom_rgba[geom[0], 3] = 0  # so that the next ray passes it
+        self._model.geom_rgba[:, 3] = alphas
+        return found
+
+    def _draw_scenery(self, robot_m: Floats) -> None:
+        hidden = self._in_the_way(robot_m)
+        alphas = self._model.geom_rgba[hidden, 3]
+        self._model.geom_rgba[hidden, 3] = _GHOST_ALPHA
+        self.renderer.update_scene(self._data, self._view)
+        self._model.geom_rgba[hidden, 3] = alphas
+
+    def shoot(self, frame: Frame, window: _core.MapLayout, first: bool, speed: int = 1) -> Image.Image:
         behind_m = frame.position + np.array([0.15, 0, -0.05]) - self._view.lookat
         cut = first or np.linalg.norm(behind_m) > 1.5  # the robot has been put elsewhere
-        self._view.lookat += behind_m * (1 if cut else 0.3)
+        self._view.lookat += behind_m * (1 if cut else 1 - 0.7**speed)
         place(self._model, self._data, frame.bodies)
-        self.renderer.update_scene(self._data, self._view)
+        self._draw_scenery(frame.position)
         if frame.load != self._figure.load:
             self._figure = Figure(self._figure.robot, frame.load)
         self._figure.pose(frame.base, frame.status.state.q)
@@ -121,7 +150,12 @@ def _write_mp4(path: Path, first: Image.Image, rest: Iterator[Image.Image], rate
 
 
 def write_film(
-    path: Path, frames: Iterable[Frame], scenery: mujoco.MjModel | None, window: _core.MapLayout, width: int
+    path: Path,
+    frames: Iterable[Frame],
+    scenery: mujoco.MjModel | None,
+    window: _core.MapLayout,
+    width: int,
+    speed: int = 1,
 ) -> None:
     frames = iter(frames)
     opening = next(frames)
@@ -129,7 +163,8 @@ def write_film(
     filming = Camera(scenery, width, robot_of(opening.status.robot))
     every = 2 if path.suffix.lower() == ".gif" else 1
     with filming.renderer, writing.replacing(path) as partial:
-        images = (filming.shoot(frame, window, i == 0) for i, frame in enumerate(frames) if i % every == 0)
+        kept = itertools.islice(frames, 0, None, every * speed)
+        images = (filming.shoot(frame, window, i == 0, speed) for i, frame in enumerate(kept))
         first = next(images)
         if every == 1:
             _write_mp4(partial, first, images, 1 / PERIOD_S)
