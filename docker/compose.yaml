@@ -1,5 +1,6 @@
 # `docker compose up` gives a simulated robot that stands and waits for /cmd_vel.
-# `docker compose run --rm trial` runs a live suite. See docs/docker.md.
+# `docker compose run --rm trial` runs a live suite. See docs/ros.md#docker.
+# No container engine has run this file. test/test_image.py runs its services under bubblewrap, on plain Debian.
 name: go2
 
 x-go2: &go2

@@ -1,4 +1,7 @@
-"""The settings `sim.damage` and `controller.damage`."""
+"""The settings `sim.damage` and `controller.damage`.
+
+The parts that `sim.damage` loses are declared to the controller too, unless `controller.damage` is given, even as {}.
+"""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
@@ -16,9 +19,12 @@ class Harm(Schema):
     """To a leg or a joint. In a file, the `fault` alone will do."""
 
     fault: Literal["no_calf", "no_leg", "dead", "locked"] | Share
-    """A number is the share of its torque that a motor keeps."""
+    """A leg takes `no_calf`, which leaves a stump that counts as a foot, or `no_leg`. A joint takes `dead`, `locked`
+    at its present angle, or the share of its torque that its motor keeps."""
     at_s: NonNegative = 0.0
+    """From the start of the simulation. Standing up takes the first 3 s of a trial."""
     flagged: bool = False
+    """The motor also reports an error."""
 
     @model_validator(mode="after")
     def _losses_are_there_from_the_start(self) -> "Harm":

@@ -1,1 +1,1 @@
-"""Fits the simulator's joints to a log of a hung robot. See docs/identification.md."""
+"""Fits the simulator's joints to a log of a hung robot. See docs/real-robot.md#identification."""
