@@ -46,7 +46,11 @@ def _finite_scan(sensors: Sensors) -> Floats:
 
 
 class _Go2Env(gymnasium.Env[Values, Values]):
-    """Observations hold only what the robot itself knows. Rewards use the ground truth."""
+    """Observations hold only what the robot itself knows. Rewards use the ground truth.
+
+    Actions run from -1 to 1. An observation is the environment's own terms, the last action, `_coarse_map` if the lidar
+    is used, and `_finite_scan` with `scan=True`. `info` has `true_position`, `fallen` and `guard`.
+    """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 50}
     _has_scan = False
@@ -105,7 +109,11 @@ class _Go2Env(gymnasium.Env[Values, Values]):
 
 
 class Go2Locomotion(_Go2Env):
-    """Follow a velocity command. The joint targets are the standing pose plus `action_scale` times the action."""
+    """Follow a velocity command. The joint targets are the standing pose plus `action_scale` times the action.
+
+    It observes `velocity`, `gyro`, `gravity`, `command`, `joint_pos` less that pose, and a tenth of `joint_vel`. A step
+    is 0.02 s, and an episode ends at a fall or after 20 s. `reset` draws the command, unless its options have one.
+    """
 
     @checked
     def __init__(
@@ -145,7 +153,12 @@ class Go2Locomotion(_Go2Env):
 
 
 class Go2Navigation(_Go2Env):
-    """Reach the scene's goal from any heading. An action is vx, vy and wz, as shares of the policy's range."""
+    """Reach the scene's goal from any heading. An action is vx, vy and wz, as shares of the policy's range.
+
+    It observes the goal's direction and a fifth of its distance by its own estimate, `velocity`, `gyro` and `gravity`.
+    The reward is the metres gained, plus 5 for arriving, or -5 for a fall. A step is 0.2 s, and an episode ends at a
+    fall, at the goal or after 60 s. `reset` draws the heading, unless its options have `yaw_deg`.
+    """
 
     @checked
     def __init__(

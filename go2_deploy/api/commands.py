@@ -55,7 +55,10 @@ def run_trial(
     route: dict[str, Any] | None = None,
     like_hardware: bool = False,
 ) -> dict[str, Any]:
-    """Crosses the scene once for each seed, and returns what `go2 trial --json` prints."""
+    """Crosses the scene once for each seed, and returns what `go2 trial --json` prints.
+
+    `record` is a path, or a function from each seed to a path. `route` is as for `Simulation`.
+    """
     if isinstance(record, (str, os.PathLike)):
         seeds = list(trial.checked_seeds(seeds))
         record = trial.recording_paths(Path(record).expanduser(), seeds).get
@@ -174,7 +177,10 @@ def import_policy(
     robot: RobotName | None = None,
     activation: str | None = None,
 ) -> Bundle:
-    """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`."""
+    """Writes a bundle as `go2 policy import` does. What had to be assumed or converted comes as a `Go2Warning`.
+
+    The keywords are the command's flags. `memory` is a dict from the model's inputs to its outputs.
+    """
     given: dict[str, Any] = locals() | {"memory": tuple(f"{to}={of}" for to, of in (memory or {}).items())}
     flags = draft.Flags(**{name: given[name] for name in draft.Flags.__match_args__})
     files = importing.Source(Path(source), Path(out), flags, force)

@@ -25,7 +25,11 @@ _MAP = MapLayout(
 
 
 class PythonPolicy:
-    """A function from `Sensors` to 12 joint targets in rad. What is not given here is as the policy `blind` has it."""
+    """A function from `Sensors` to 12 joint targets in rad. What is not given here is as the policy `blind` has it.
+
+    `lidar=False` is faster, and gives no map. With the lidar, the controller limits the command while the map is poor,
+    and makes it zero when the map is lost.
+    """
 
     @checked
     def __init__(

@@ -59,7 +59,12 @@ def _bundle_and_function(policy: Policy) -> tuple[Bundle, Callable[[Sensors], Ar
 
 
 class Simulation:
-    """The real controller on a simulated robot, which has stood up and awaits commands. See docs/python.md."""
+    """The real controller on a simulated robot, which has stood up and awaits commands. See docs/python.md.
+
+    `robot` is your own MJCF, and `record` the path of a new recording. `external` has the first value of each of the
+    policy's external inputs. `route` has any of a scene's `start`, `waypoints_m` and `goal_m`. The feet have the same
+    friction as in trials, but the start is not scattered.
+    """
 
     @checked
     def __init__(
@@ -175,7 +180,10 @@ class Simulation:
         swing_height_m: float = 0.0,
         external: External = None,
     ) -> State:
-        """Commands this velocity, in m/s and rad/s, and lets one policy period pass."""
+        """Commands this velocity, in m/s and rad/s, and lets one policy period pass.
+
+        A swing height of 0 leaves it to the policy. An external input holds its value until it is given another.
+        """
         rig = self._running()
         given = (vx, vy, wz, swing_height_m)
         # A step takes under a millisecond, so checking the same floats again would show.
@@ -188,7 +196,10 @@ class Simulation:
         return self._pass_period(rig, _core.Request.walk if self._unstarted else None)
 
     def request(self, name: str) -> State:
-        """Asks for a change of mode, as `go2 mode` does, and lets one policy period pass."""
+        """Asks for a change of mode, as `go2 mode` does, and lets one policy period pass.
+
+        The name is stand, walk, lie_down, halt, resume, emergency_stop, reset or get_up. A refusal raises `Go2Error`.
+        """
         wanted = str(name).lower().replace("-", "_")
         if wanted not in _REQUESTS:
             raise InputError(f"There is no request {name!r}. {choices_hint(str(name), _REQUESTS)}")

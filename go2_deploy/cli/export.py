@@ -28,7 +28,10 @@ def export(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a recording's signals at 500 Hz, with their units, for NumPy or a spreadsheet."""
+    """Write a recording's signals at 500 Hz, with their units, for NumPy or a spreadsheet.
+
+    An NPZ has an array for each signal, and the entries `units` and `columns`, which are JSON texts.
+    """
     from go2_deploy.recording import export as exporter
     from go2_deploy.recording.signals import read_recording
 

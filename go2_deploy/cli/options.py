@@ -145,7 +145,7 @@ Plugin = Annotated[
     typer.Option(
         metavar="FILE",
         callback=_load_plugins,
-        help="A Python file with your own segments, tasks, rewards or observations; repeatable.",
+        help="A Python file with your own segments, tasks, planners, rewards or observations; repeatable.",
     ),
 ]
 """A command has only to take it: the files are loaded before it runs."""

@@ -27,7 +27,10 @@ def maps(
     plugin: options.Plugin = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a Nav2 map of each floor, and floors.yaml, which lists the stairs and ramps that join them."""
+    """Write a Nav2 map of each floor, and floors.yaml, which lists the stairs and ramps that join them.
+
+    A floor with neither stairs to it nor walls around it is taken for a roof. To map one, give --start on it.
+    """
     from go2_deploy.sim import map_files
     from go2_deploy.sim.occupancy import Maps
     from go2_deploy.sim.scene import load_scene

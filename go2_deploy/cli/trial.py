@@ -107,6 +107,8 @@ def replay(
 ) -> None:
     """Feed a recording through the core. Exits 1 at the first step that differs.
 
+    The robot's states are the recorded ones, so --policy shows where another policy differs, and not how it would walk.
+
     Of a real Go2's rosbag it says what the guards, the estimator and the doctor would have made. Exits 1 on a trip.
     """
     from go2_deploy.recording import replay as player

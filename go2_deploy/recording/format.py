@@ -1,4 +1,8 @@
-"""The names in a recording, and the upgrades of its header."""
+"""The names in a recording, and the upgrades of its header.
+
+The header is the MCAP metadata `go2_deploy`: JSON with the format, the settings, the versions and the layout of a
+packed step. The attachments are each policy's files, such as `0/policy.onnx`, and the scene's shapes.
+"""
 
 from typing import Any
 

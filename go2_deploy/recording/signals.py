@@ -200,6 +200,10 @@ class Signals(Mapping[str, Array]):
 
     A slower signal keeps its latest value until the next. Before its first it is NaN, or an empty string. The
     policy's signals are also NaN while the robot is not in the mode `walking`, or another policy has it.
+
+    An observation's columns are named after its terms, and one that ends in `@-3` is from three policy steps earlier.
+    The policy's signals are the main policy's, even while its fallback drives. An MPC's `observation` is the state that
+    a plan starts from, and its `action` is each foot's planned force and moment.
     """
 
     def __init__(self, path: Path, policy: str | None = None) -> None:

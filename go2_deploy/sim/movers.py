@@ -29,7 +29,7 @@ _CHINK_M = 0.01
 
 
 class Person(Schema):
-    """An upright cylinder that goes along a path."""
+    """An upright cylinder that goes along a path. Without a name, it has its place in the list, from 1."""
 
     name: _Name | None = None
     path_m: Annotated[list[_Place], Field(min_length=1, max_length=1000)]
@@ -37,8 +37,10 @@ class Person(Schema):
     floor_m: Coordinate = 0.0
     speed: Annotated[float, Field(ge=0.01, le=MOST_SPEED)] = 1.0
     start_s: _Wait = 0.0
+    """How long they stand first, from when a trial's robot is ready or `go2 sim` starts."""
     at_end: Literal["return", "loop", "stop"] = "return"
     waits_for_robot: bool = True
+    """Otherwise they shove a robot that is in the way."""
     radius_m: Annotated[float, Field(ge=0.05, le=1)] = 0.2
     height_m: Annotated[float, Field(ge=0.1, le=3)] = 1.7
 
@@ -84,6 +86,7 @@ class Leaf(Schema):
     open_s: _Wait | None = None
     """How long it stays so each time. Without a time it stays so for good."""
     moving_s: Annotated[float, Field(ge=0.2, le=60)] = 1.5
+    """How long it takes to open or to shut."""
     surface: surfaces.Surface = "plain"
 
     @model_validator(mode="after")

@@ -109,6 +109,7 @@ class Stairs(Schema):
     """Negative to go down."""
     tread_m: Length = 0.25
     nosing_m: Annotated[float, Field(ge=0, le=0.1)] = 0.0
+    """How far each tread overhangs the one below."""
     open_risers: bool = False
     uneven_m: Annotated[float, Field(ge=0, le=0.05)] = 0.0
     """Each rise and tread differs by up to this much."""

@@ -27,6 +27,7 @@ class Require(Schema):
     pass_rate: Share = 1.0
     """Of each condition's runs."""
     no_falls: bool = False
+    """One fall fails the suite, whatever the pass rate."""
     limits: dict[str, Limit] = {}
     """On each run's metrics. A run that breaks one does not pass."""
 
@@ -44,7 +45,10 @@ class Require(Schema):
 
 
 class SceneEntry(Terrain):
-    """A scene by name or path, or, with `segments` or `rooms`, terrain in place."""
+    """A scene by name or path, or, with `segments` or `rooms`, terrain in place.
+
+    A path is relative to the suite's file. A name may come with changes, as in `{name: kerb, width_m: 0.8}`.
+    """
 
     name: Name
 
@@ -78,16 +82,19 @@ class Lifting(Schema):
     """The controller's rules that a suite or a case does without, since it means to try what they would prevent."""
 
     walks_blind: bool = False
+    """The robot may walk onto ground that it has not seen."""
     past_abilities: bool = False
+    """It stops neither at edges beyond its abilities, nor when it is blocked."""
 
 
 class Case(Lifting):
     scenes: Annotated[list[Annotated[SceneEntry, BeforeValidator(_by_name)]], Field(min_length=1)]
     commands: Annotated[list[Annotated[Task, BeforeValidator(_by_speed)]], Field(min_length=1)] = [Cross()]
     for_each: dict[str, list[Any]] = {}
-    """Taken out by `expand_case`."""
+    """Repeats the case, with each value in place of `$name` or `-$name`. `expand_case` takes it out."""
     faults: list[Fault] = []
     require: Require = Require()
+    """What it states overrides the suite's."""
     ladder: Name | None = None
     """Reports the last of this case's conditions, in order, up to which all runs passed."""
 
@@ -130,11 +137,16 @@ class Suite(Lifting):
     stored_as = formats.SUITE
     format: Literal[1] = 1
     about: str = ""
+    """A sentence for the report."""
     policies: Annotated[list[Name], Field(min_length=1)] = ["student"]
+    """`--policy` replaces them."""
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 5
+    """The runs of each condition. `--runs` replaces it."""
     first_seed: Annotated[int, Field(ge=0, le=2**32)] = 0
+    """`--seed` replaces it."""
     require: Require = Require()
     like_hardware: bool = False
+    """The suite always runs as with `--like-hardware`."""
     rank_faults: bool = False
     """Ranks the faults by how far their results are from the first one's."""
     physx_optional: bool = False

@@ -57,7 +57,10 @@ class _OutOfTime(BaseException):
 
 
 class PlannerRobot:
-    """What a `@go2_deploy.planner` drives. It is told once where it stands, and has only its sensors from then on."""
+    """What a `@go2_deploy.planner` drives. It is told once where it stands, and has only its sensors from then on.
+
+    The simulation waits while a planner thinks, unless the suite is live. Only the goal must be reached.
+    """
 
     def __init__(self, run: Run, scene: Scene, seed: int, limit_s: float) -> None:
         self._run = run
@@ -113,6 +116,7 @@ class Navigate(Schema):
 
     type: Literal["navigate"] = "navigate"
     planner: Annotated[OwnPlanner, BeforeValidator(_by_name)]
+    """Its name, or its name and its keys, as in `{type: shortest_way, speed: 0.6}`."""
     within_m: Annotated[float, Field(ge=0.05, le=10)] = 0.5
     within_s: Annotated[float, Field(ge=1, le=MAX_TASK_S)] = 120.0
     places_m: Annotated[list[Place], Field(max_length=100)] = []

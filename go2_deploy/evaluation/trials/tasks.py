@@ -92,14 +92,16 @@ def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, 
 
 
 class Cross(Schema):
-    """From the start to the goal."""
+    """From the start to the goal. The trial keeps the robot in its lane as a driver would, from the true pose."""
 
     type: Literal["cross"] = "cross"
     vx: Annotated[Speed, AfterValidator(_moving)] = 0.5
     """Negative to walk backward, facing away from the goal."""
     sideways: bool = False
     swing_height_m: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    """How high to lift the feet. 0 leaves it to the policy."""
     stops: Annotated[list[Stop], Field(max_length=50)] = []
+    """Each as `{at_m: 2, for_s: 3}`, which stands for 3 s after 2 m."""
 
     def __str__(self) -> str:
         notes = {
@@ -130,6 +132,7 @@ class Track(Schema):
     vy: Speed = 0.0
     wz: Speed = 0.0
     heading_deg: float = 0.0
+    """Which way the robot faces at the start."""
     for_s: Duration = 4.0
 
     def __str__(self) -> str:
