@@ -14,9 +14,12 @@ demo: install
 test: install-warp install-physx $(VENV)/.test $(VENV)/.cluster $(VENV)/.examples
 	$(BIN)/python -m pytest -n 4 -m 'not long' $(ARGS)
 
+# Run it after a change to the estimator, the identification, the trainer, the policy check or the hardware bring-up.
 test-long:
 	$(MAKE) test ARGS='-m long $(ARGS)'
 
+# Builds the image's files without Docker, in build/image, and runs the compose file's services from them. It needs
+# Debian 12, root, mmdebstrap, tini, bubblewrap 0.11 or later, and Compose 2 or later as docker-compose.
 test-image: install $(VENV)/.test
 	PYTHONPATH=test $(BIN)/python -m containers
 	GO2_NO_SKIPS=1 $(BIN)/python -m pytest test/test_image.py $(ARGS)
@@ -52,6 +55,8 @@ $(VENV)/.built: $(VENV)/.base $(VENV)/.build setup.py controller_cpp/CMakeLists.
 	$(PIP) --no-build-isolation --no-deps --editable .
 	@touch $@
 
+# Unitree's stock SDK, for the tests and the benchmark that talk to it. On a Python newer than 3.10, it needs
+# cyclonedds-dev and cyclonedds-tools.
 sdk2-peer: .venv-sdk2/.ready
 .venv-sdk2/.ready: requirements/sdk2-peer.txt
 	PYTHON=$(PYTHON) test/peers/install.sh .venv-sdk2
@@ -150,6 +155,7 @@ tidy: $(VENV)/.lint build/daqp/.ready
 format: $(VENV)/.lint
 	@ruff check --fix-only --quiet . && ruff format . && clang-format -i $(CPP)
 
+# Run it after a change to requirements/*.in.
 # PyTorch and what needs it are left out, since what it pulls in depends on the machine.
 lock: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv

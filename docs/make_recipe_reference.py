@@ -48,7 +48,8 @@ def _keys(schema: type[BaseModel], prefix: str = "", without: tuple[str, ...] = 
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    first, *others = (f"| {' | '.join(row)} |" for row in [header, *rows])
+    return "\n".join([first, "|---" * len(header) + "|", *others])
 
 
 def _ranges() -> Iterator[list[str]]:
@@ -59,7 +60,7 @@ def _ranges() -> Iterator[list[str]]:
 
 def _rewards() -> Iterator[list[str]]:
     for name, term in rewards.TERMS.items():
-        yield [f"`{name}`", f"{term.weight:g}", "yes" * term.style, term.about]
+        yield [f"`{name}`", f"{term.weight:g}", term.about]
 
 
 def _listed(names: tuple[str, ...]) -> str:
@@ -69,14 +70,14 @@ def _listed(names: tuple[str, ...]) -> str:
 def page() -> str:
     usual = ["Key", "Default", "Meaning"]
     policy = [*_keys(Contract, without=("gait", "layers")), *_keys(Gait, "gait."), *_keys(Layers, "layers.")]
+    of_style = tuple(name for name, term in rewards.TERMS.items() if term.style)
     return f"""# The keys of a recipe
 
-[Training](training.md#the-recipe) explains how a recipe is put together.
-`python docs/make_recipe_reference.py` writes this page from the code.
+[Training](training.md#the-recipe) explains recipes.
 
 ## The policy
 
-All the stages share these keys, and the exported bundle states the same values.
+All the stages share these keys.
 A stage that descends from a bundle uses only `layers.critic`.
 
 {_table(usual, policy)}
@@ -103,11 +104,15 @@ These are the keys of `randomise`, which is domain randomisation. Each episode d
 
 ## The rewards
 
-Each step's reward is the weighted sum of these. A reward of style is waived during `recovery_s`.
+Each step's reward is the weighted sum of the terms below.
+
+{_table(["Reward", "Default weight", "What it measures"], list(_rewards()))}
+
+During `recovery_s`, the rewards of style are waived:
+{_listed(of_style)}.
+
 For a stage that descends from a bundle, the default weights of
 {_listed(rewards.OF_OUR_GAIT)} are zero.
-
-{_table(["Reward", "Default weight", "Style", "What it measures"], list(_rewards()))}
 """
 
 

@@ -1,4 +1,7 @@
-"""The real Nav2 drives the robot through doors and over stairs, localised by AMCL with no ground truth."""
+"""The real Nav2 drives the robot through doors and over stairs, localised by AMCL with no ground truth.
+
+If Nav2 cannot keep up on your computer, slow the simulation with GO2_NAV2_SPEED=0.5.
+"""
 
 import math
 import os

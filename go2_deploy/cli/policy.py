@@ -183,7 +183,10 @@ def import_(
     history: Annotated[
         str | None, typer.Option(metavar="N[,HOW...]", help="Its frames, as in 5,frame,newest_first,zeros.")
     ] = None,
-    encoder: Annotated[Path | None, typer.Option(metavar="FILE", help="A second model, which feeds the first.")] = None,
+    encoder: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A model of the history. The policy gets the newest frame, then its output."),
+    ] = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="KEY[,KEY...]", help="Keys of the source that do not matter.")
     ] = None,

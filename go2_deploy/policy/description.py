@@ -47,19 +47,28 @@ def usual_size(term: str, robot: Robot) -> int:
 
 
 class Joint(Schema):
+    """Its target angle is `action_offset_rad + action_scale * clip(action)`."""
+
     name: str
     default_rad: Annotated[float, Field(ge=-3, le=4.6)]
     kp: Annotated[float, Field(ge=1, le=500)]
+    """The motor's stiffness, in N m/rad."""
     kd: Annotated[float, Field(ge=0, le=20)]
+    """Its damping, in N m s/rad."""
     action_scale: float
     torque_limit_nm: Positive | None = None
+    """The most that the target may ask for. Without it, the motor's own limit holds."""
     action_offset_rad: float | None = None
+    """The target at an action of zero. Without it, that is `default_rad`."""
     action_clip: Range | None = None
     target_clip_rad: Range | None = None
     target_smoothing: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """A low-pass filter: the share of the last target that each new one keeps."""
 
 
 class HeldJoint(Schema):
+    """A joint that the policy does not drive. One that is not listed holds its starting pose."""
+
     name: str
     default_rad: Annotated[float, Field(ge=-3, le=4.6)]
     kp: Annotated[float, Field(ge=1, le=500)] | None = None
@@ -73,6 +82,8 @@ class Commands(Schema):
     swing_height_m: Range = (0.0, 0.0)
     default_swing_height_m: NonNegative = 0.0
     uneven_speed: Positive | None = None
+    """The robot goes faster only while the map shows level ground ahead, and no faster than lets it slow down before
+    that ends. Unseen ground does not count as level."""
 
     @model_validator(mode="after")
     def _can_stop(self) -> "Commands":
@@ -103,13 +114,21 @@ _Change = Annotated[Range, AfterValidator(_around_zero)]
 
 
 class Postures(Schema):
+    """How far the robot may be asked to crouch and lean, from its usual posture."""
+
     height_m: _Change
     roll_rad: _Change
     pitch_rad: _Change
 
 
 class Channel(Schema):
+    """`clip(scale * layer + offset)`. Heights are relative to the base, and an unknown height gives 0."""
+
     layer: Literal["mean", "top", "unknown", "upper_bound", "age", "filled"]
+    """`mean` and `top` are of the lidar's points in the cell, and `unknown` is 1 where none has landed. `upper_bound`
+    is the mean, or else the lowest ray that passed over. `age` is the seconds since the cell was seen. `filled` is the
+    mean, or else that of the nearest cells within 15 cm, or else the ground underfoot, but never above the upper
+    bound."""
     scale: float = 1.0
     offset: float = 0.0
     clip: Range | None = None
@@ -122,16 +141,23 @@ class Channel(Schema):
 
 
 class MapLayout(Schema):
+    """A grid that turns with the robot's heading, with x forward and y to the left. It begins at the rear right."""
+
     cells_x: Annotated[int, Field(ge=1, le=128)]
     cells_y: Annotated[int, Field(ge=1, le=128)]
     cell_m: Positive
     centre_m: tuple[float, float] = (0.0, 0.0)
+    """Forward and to the left of the base."""
     fastest: Literal["x", "y"] = "x"
+    """The axis that varies fastest in the input."""
     channels_last: bool = False
+    """Whether each cell's channels come together."""
     channels: Annotated[list[Channel], Field(min_length=1, max_length=16)]
 
 
 class Trim(Schema):
+    """Adds up the velocity's error at `rate_per_s`, to at most `margin` plus `share` of each axis's command."""
+
     rate_per_s: Annotated[float, Field(gt=0, le=5)]
     margin: Annotated[float, Field(ge=0, le=0.3)]
     share: Share
@@ -156,32 +182,50 @@ _ONLY_FOR = {
 
 
 class Term(Schema):
+    """Its values are `clip(scale * value + offset)`. `scale` and `offset` are one number, or one for each value."""
+
     model_config = ConfigDict(serialize_by_alias=True)
     term: TermName
+    """A policy with `joint_lost` or `joint_failed` also stands the robot up. A lost joint's angle and speed are 0."""
     scale: Numbers = [1.0]
     clip: Range | None = None
     clip_first: bool = False
+    """Clips before the scale instead."""
     history: Annotated[int, Field(ge=1, le=MAX_HISTORY)] = 1
+    """How many of the latest steps to give."""
     ages: (
         Annotated[list[Annotated[int, Field(ge=0, lt=MAX_HISTORY)]], Field(min_length=1, max_length=MAX_HISTORY)] | None
     ) = None
+    """Which steps to give instead, as in [0, 2, 4], where 0 is the newest."""
     point_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The point of the base whose velocity `base_lin_vel` gives."""
     period_s: Positive | None = None
+    """The time in which a clock goes round once."""
     still_below: NonNegative = 0.0
+    """Under a command of this size, `gait_phase` is zero, `leg_phase` is `still_value`, and a trim is cleared."""
     wake_speed: Positive | None = None
+    """Lets a standing robot step out of a shove. The clock then stops only between steps, and runs for two more periods
+    whenever the body moves faster than this with no command."""
     quickening_s_per_m: Share = 0.0
+    """The share by which the clock runs faster for each m/s, commanded or estimated, up to 3 m/s."""
     trim: Trim | None = None
     layout: MapLayout | None = None
     name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """Under which Python feeds an `external` term its `size` values."""
     external_size: Annotated[int, Field(ge=1, le=100_000, strict=True)] | None = Field(default=None, alias="size")
     offset: Numbers = [0.0]
     values: Annotated[Numbers, Field(min_length=1, max_length=1000)] | None = None
     legs: tuple[str, ...] = LEGS
+    """The order of `foot_contact`. The default is FR, FL, RR, RL."""
     phases: Annotated[tuple[Share, ...], Field(min_length=1, max_length=4)] | None = None
+    """The share of the period by which each clock of `leg_phase` is ahead, as in [0, 0.5, 0.5, 0] for a trot."""
     wave: Literal["sine", "sawtooth"] = "sine"
+    """A sawtooth is the phase itself, from 0 to 1."""
     still_value: float = 0.0
     restarts: bool = False
+    """Whether `leg_phase` begins again whenever the robot sets off."""
     axes: Annotated[tuple[Axis, ...], Field(min_length=1, max_length=3)] = AXES
+    """Picks and orders the values of `velocity_command`."""
     joint_count: int = Field(default=len(GO2.joints), exclude=True)
     """Its description fills this in."""
 
@@ -227,8 +271,10 @@ class Input(Schema):
     name: str
     terms: Annotated[list[Term], Field(min_length=1, max_length=64)]
     history_grouping: Literal["term", "frame"] = "term"
+    """Whether all the steps of one term come together, or all the terms of one step."""
     history_order: Literal["oldest_first", "newest_first"] = "oldest_first"
     history_start: Literal["first_frame", "zeros"] = "first_frame"
+    """What fills the history at the start."""
 
     @property
     def size(self) -> int:
@@ -254,6 +300,8 @@ class Input(Schema):
 
 
 class Memory(Schema):
+    """A recurrent network's state. It is zero whenever the policy starts."""
+
     input: str
     output: str
 
@@ -268,10 +316,12 @@ class Description(Schema):
     stored_as = formats.BUNDLE
     format: Literal[1]
     about: str = ""
+    """Free text, which the bundle's hash leaves out."""
     robot: RobotName = "go2"
     period_s: Annotated[float, Field(ge=0.004, le=0.2)]
     action_delay_s: Annotated[float, Field(ge=0.002)]
     joints: list[Joint]
+    """In the policy's order. They include all those of the legs."""
     held_joints: list[HeldJoint] = []
     commands: Commands
     abilities: Abilities = Abilities()
@@ -281,6 +331,7 @@ class Description(Schema):
     action_output: str
     memory: list[Memory] = []
     ignored_outputs: list[str] = []
+    """The model's outputs that are neither the action nor a memory."""
     fallback: str | None = None
 
     @property

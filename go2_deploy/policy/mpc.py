@@ -1,4 +1,4 @@
-"""The `deploy.yaml` of a model-based controller, and the core's struct for it. See docs/mpc.md."""
+"""The `deploy.yaml` of a model-based controller, and the core's struct for it. See docs/policies.md."""
 
 import math
 from itertools import pairwise
@@ -26,25 +26,41 @@ class Gait(Schema):
     name: str
     period_s: Annotated[float, Field(ge=0.2, le=3)]
     stance_share: Annotated[float, Field(ge=0.5, le=0.9)]
+    """The share of the period for which each foot stands."""
     lifts_at: dict[str, _Phase]
+    """The share of the period at which each foot lifts."""
     up_to_speed: Positive | None = None
+    """Above this speed, the next gait takes over."""
 
 
 class Stepping(Schema):
     velocity_gain_s: Annotated[float, Field(ge=0, le=1)]
+    """How much farther a foot steps for each m/s that the body is too fast. Too much rocks the robot."""
     reach_m: Annotated[float, Field(gt=0, le=1)]
+    """The farthest step from under the hip."""
     narrowest_m: Annotated[float, Field(ge=0, le=0.5)]
+    """The least distance between a left and a right foot."""
     shift_m: Annotated[float, Field(ge=0, le=1)]
+    """How far the plan may move a foothold. A G1 that may move it far overreaches after a push."""
     wake_m: tuple[Positive, Positive]
+    """A standing robot steps once it would come to rest this far from the middle of its feet, forward and sideways."""
     lead_s: Annotated[float, Field(ge=0.03, le=2)]
+    """The time to shift its weight before the first step."""
     stretch_s_per_m: Annotated[float, Field(ge=0, le=10)]
+    """How much longer a stride takes for each metre of a step's height."""
     slope_share: Share
+    """The share of the ground's slope that the body follows."""
     acceleration: Positive
+    """How fast it takes up a new command, in m/s²."""
     longest_leg_m: Annotated[float, Field(ge=0.2, le=1)]
+    """No leg is stretched beyond this."""
     stair_speed: Positive | None = None
+    """The speed to which it slows on a flight of stairs that the map shows."""
 
 
 class StateWeights(Schema):
+    """The cost of an error in each, along x, y and z."""
+
     position: _Weights
     angle: _Weights
     velocity: _Weights
@@ -53,29 +69,45 @@ class StateWeights(Schema):
 
 class Planning(Schema):
     horizon_s: Annotated[float, Field(ge=0.1, le=3)]
+    """How far it looks ahead."""
     stages: Annotated[int, Field(ge=3, le=_core.MAX_STAGES)]
+    """The pieces of that horizon. The time of a solve grows quickly with them."""
     weights: StateWeights
     force_weight: Positive
+    """The cost of uneven forces, in units of the robot's weight. More is softer."""
     moment_weight: Positive | None = None
+    """The cost of a flat sole's moments."""
     shift_weight: Positive | None = None
+    """The cost of moving a foothold."""
     friction: Annotated[float, Field(gt=0, le=2)]
+    """The friction that it counts on. Keep it under the ground's."""
     force_n: Range
+    """The least and the most force of a standing foot."""
     sole_share: Share | None = None
+    """The share of a flat sole within which its centre of pressure stays."""
 
 
 class Tracking(Schema):
     swing_stiffness: Positive
+    """With `swing_damping`, the spring on a swinging foot, in N/m and N s/m."""
     swing_damping: NonNegative
     sole_stiffness: NonNegative | None = None
+    """With `sole_damping`, the same for a flat sole's angle."""
     sole_damping: NonNegative | None = None
     trunk_stiffness: NonNegative
+    """With `trunk_damping`, the feedback on the trunk's angles between two plans."""
     trunk_damping: NonNegative
     stance_kd: Annotated[float, Field(ge=0, le=20)]
+    """The damping of a standing leg's motors."""
     adaptation_s: Annotated[float, Field(ge=0.05)]
+    """The time in which it learns an unknown load. If it is short, a push is taken for a load."""
     leash_m: Annotated[float, Field(ge=0, le=0.3)]
+    """How much lost ground it tries to make up."""
 
 
 class JointModel(Schema):
+    """`stand_rad`, `kp` and `kd` hold a pose. The armature and the frictions are what `go2 identify` measures."""
+
     stand_rad: Annotated[float, Field(ge=-3, le=4.6)] = 0.0
     kp: Annotated[float, Field(ge=1, le=500)] = 40.0
     kd: Annotated[float, Field(ge=0, le=20)] = 1.0
@@ -98,9 +130,12 @@ class MpcDescription(Schema):
     about: str = ""
     robot: RobotName = "go2"
     period_s: Annotated[float, Field(ge=0.004, le=0.02)]
+    """The time between two plans."""
     plan_delay_s: Annotated[float, Field(ge=0.002)]
+    """The time from a problem until its plan is followed, in trials and live alike. Raise it if plans come late."""
     uses_map: bool
     height_m: Annotated[float, Field(ge=0.1, le=1)]
+    """The base's height over the feet."""
     commands: Commands
     abilities: Abilities = Abilities()
     postures: Postures

@@ -86,7 +86,7 @@ class Stage(Schema):
     discount: Annotated[float, Field(gt=0, lt=1)] = 0.985
     """PPO's gamma. A lower one sees less far, and learns from less noise."""
     trace_decay: Share = 0.95
-    """PPO's lambda, of which the same holds."""
+    """PPO's lambda, for estimating advantages."""
     balance_tasks: bool = False
     """Scales each task's advantages by their own spread, so that one task's falls do not drown the others."""
     entropy: NonNegative = 0.004

@@ -192,7 +192,7 @@ class World(Schema):
     recovery_s: NonNegative = 0.0
     """For this long after a push of over 1 m/s, staying level and slowing down count instead of the gait's style."""
     wake_speed: Positive | None = None
-    """The gait clock's, in training and in the bundle. Without it, a standing robot cannot step out of a push."""
+    """A push beyond this speed starts the gait clock, so that a standing robot can step."""
     randomise: Randomisation = Randomisation()
     """How the robots differ."""
     rewards: Annotated[dict[str, float], AfterValidator(_with_defaults)] = Field({}, validate_default=True)

@@ -1,3 +1,8 @@
+// The robot is one rigid body, linearised about its present heading. A foot at r gives a force f and, if flat, a moment
+// m. The plan minimises the weighted error of the state, plus each f's distance from an even share of the weight.
+//   mass * acceleration = sum of f - weight + unknown force
+//   inertia * angular acceleration = sum of (r x f + m) + unknown moment
+// It keeps |fx| and |fy| within friction * fz, fz within `force_n`, and f at zero in the air.
 #include "controllers/mpc/planner.hpp"
 
 #include <stdexcept>

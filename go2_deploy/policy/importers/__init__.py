@@ -1,1 +1,1 @@
-"""Turns other trainers' exports into bundles. See docs/importing.md."""
+"""Turns other trainers' exports into bundles. See docs/policies.md."""

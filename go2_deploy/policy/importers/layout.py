@@ -1,4 +1,16 @@
-"""`--terms` and `--history`: an observation's layout, as the user states it."""
+"""`--terms` and `--history`: an observation's layout, as the user states it.
+
+`--terms` lists names of `TERMS`, each with one scale or one for each value, as in `command:2:2:0.25`. A `constant` is
+followed by its values, and a clock needs `--gait-period`. `leg_clocks` are a trot's sines, and `leg_phases` its
+sawteeth. Cosines with other phases, as shares of the period, are written `leg_clocks:cos@0:0.5`.
+
+`--history` gives the number of frames. It may add `frame` or `term` for what comes together, `oldest_first` or
+`newest_first`, and `first_frame` or `zeros` for how the history starts. The first of each pair is the default.
+
+A model with two inputs gets the newest frame in one and the history in the other, and `before_newest` says that this
+history ends a step earlier. Otherwise give each input its own part, as in
+`--terms gravity,joint_pos/command --history 5/1`.
+"""
 
 from go2_deploy.errors import InputError, choices_hint
 from go2_deploy.policy.description import MAX_HISTORY, Input

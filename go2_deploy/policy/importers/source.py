@@ -59,7 +59,7 @@ def _kind(document: Section) -> str:
         return "it is Isaac Lab's direct workflow, which builds its observation in code and does not list it"
     if document.keys() & {"algorithm", "num_steps_per_env", "trainer"}:
         return "it has only the learner's settings"
-    return "it is none of the forms in docs/importing.md, since it does not list the observations and the joints' gains"
+    return "it is none of the forms in docs/policies.md, since it does not list the observations and the joints' gains"
 
 
 def _run_folder(source: Path) -> Path:

@@ -1,4 +1,9 @@
-"""Users' own observations. They are part of the network, so an export holds them and a bundle runs no code."""
+"""Users' own observations. They are part of the network, so an export holds them and a bundle runs no code.
+
+Each is given these terms of a bundle by name, without their scales: `base_ang_vel`, `projected_gravity`,
+`velocity_command`, `joint_pos`, `joint_vel`, `last_action`, `gait_phase` and `swing_height`. Here `joint_pos` is
+measured from zero.
+"""
 
 import torch
 from torch import Tensor, nn

@@ -1,4 +1,8 @@
-"""Many simplified Go2s on MuJoCo Warp. Their states stay on its device, and a step copies them out once."""
+"""Many simplified Go2s on MuJoCo Warp. Their states stay on its device, and a step copies them out once.
+
+Warp cannot give each world its own friction cone or kind of foot contact. So the robots are grouped into up to four
+batches, in the recipe's shares, and each keeps its kind for the whole stage.
+"""
 
 import copy
 from collections import Counter

@@ -15,23 +15,30 @@ TOUCHING_N = 2
 
 @dataclass
 class Motion:
-    """The fields up to `recovering` are public, for users' rewards, and docs/training.md lists them."""
+    """The fields up to `recovering` are public, for users' rewards. All are in SI units."""
 
     command: Floats
+    """The commanded velocity, in the form of `twist`."""
     twist: Floats
     """Level velocity along the heading and to its left, then the yaw rate."""
     vertical_speed: Floats
     gyro: Floats
+    """The base's rate of turning, in its own frame."""
     gravity: Floats
+    """Its direction, in the base's frame."""
     height_m: Floats
+    """Of the base over the ground."""
     joint_pos: Floats
     joint_vel: Floats
     torque: Floats
     foot_force_n: Floats
+    """The size of each foot's contact force."""
     foot_velocity: Floats
+    """In the world's frame."""
     foot_offset_m: Floats
     """Level distance along the heading and across it, from the base."""
     recovering: Bools
+    """Whether the robot is within `recovery_s` of a hard push."""
 
     robots: Physics
     terrain: _sim.TerrainBatch
