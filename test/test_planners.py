@@ -174,3 +174,11 @@ def test_the_example_finds_its_way_between_rooms():
     plugins.load([ROOT / "examples/planner/shortest_way.py"])
     results = go2_deploy.run_suite(ROOT / "examples/planner/suite.yaml", runs=2, workers=1)
     assert all(run["passed"] and run["walked_m"] > 4 for run in results["runs"])
+
+
+def test_a_goal_right_over_the_start_is_not_reached_from_below(go2):
+    path = suite("planner: slide, places_m: [[1, 0, 0], [1, 0, 3.06]]", "storeys")
+    runs = [job.run(0) for job in jobs(load_plan(Request(path, ("blind",), runs=2)), set(), {})]
+    assert sorted(run["goal_m"][2] for run in runs) == pytest.approx([0, 3.06], abs=0.01)
+    assert all("on the wrong floor" in str(run) and run["goal_error_m"] < 0.2 for run in runs)
+    go2("trial", "--scene=storeys", "--goal=0,0,3.06").refused("as seen from above")

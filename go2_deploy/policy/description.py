@@ -341,8 +341,9 @@ class Description(Schema):
     @model_validator(mode="before")
     @classmethod
     def _tell_the_terms(cls, document: Any) -> Any:
-        """A G1's policy may drive any number of joints, and some of its terms have a value for each."""
-        if not isinstance(document, dict) or str(document.get("robot")).lower() != "g1":
+        """Where joints can be held, a policy may drive any number, and some of its terms have a value for each."""
+        robot = ROBOTS.get(str(document.get("robot")).lower()) if isinstance(document, dict) else None
+        if not (robot and robot.hold_gains):
             return document
         try:
             told = {"joint_count": len(document["joints"])}

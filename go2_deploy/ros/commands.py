@@ -135,7 +135,7 @@ class Commands:
         if telemetry:
             ranges = [getattr(telemetry.postures, name) for name in _core.Posture.__match_args__]
             if all(each.low == each.high for each in ranges):
-                self._warn_once("This policy takes no posture, so cmd_posture has no effect. --policy mpc takes one.")
+                self._warn_once("This policy takes no posture, so cmd_posture has no effect. student and mpc take one.")
             elif any(each.clamp(value) != value for each, value in zip(ranges, asked, strict=True)):
                 self._warn_once("Clamping postures to the ranges in the controller's deploy.yaml.")
         self._posture = _core.Posture(*asked)

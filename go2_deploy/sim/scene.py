@@ -157,11 +157,23 @@ class Scene:
         if not self.goal_m and "goal" not in self._site_names:
             own = 'add <site name="goal" pos="X Y Z"/> to its worldbody' if self.source.suffix.lower() == ".xml" else ""
             raise InputError(f"{self.source}: a crossing needs a goal. Give --goal X,Y{f', or {own}' if own else ''}.")
-        route = self._named_goals
-        for (_, before), (name, after) in pairwise([("", Goal((self.origin.x_m, self.origin.y_m))), *route]):
-            if math.dist(before.xy_m, after.xy_m) < 0.3:
-                raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it, as seen from above")
-        return [goal for _, goal in route]
+        for name, before, after in self._legs_on_the_spot():
+            if before.floor_z is None or after.is_level_with(before.floor_z):
+                raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it")
+        return [goal for _, goal in self._named_goals]
+
+    def _legs_on_the_spot(self) -> list[tuple[str, Goal, Goal]]:
+        """Those whose ends are in one place, as seen from above, each with the name of its end."""
+        start = Goal((self.origin.x_m, self.origin.y_m), self.origin.z_m or 0.0)
+        legs = pairwise([("", start), *self._named_goals])
+        return [(name, one, other) for (_, one), (name, other) in legs if math.dist(one.xy_m, other.xy_m) < 0.3]
+
+    def goals_in_straight_lines(self) -> list[Goal]:
+        """Only a planner can reach a place that is right over the one before."""
+        goals = self.goals()
+        for name, _, _ in self._legs_on_the_spot():
+            raise InputError(f"{self.source}: {name} is within 0.3 m of the point before it, as seen from above")
+        return goals
 
     def route_m(self) -> list[tuple[float, float]]:
         """The x and y of each of `goals`."""

@@ -1,4 +1,4 @@
-# Copy this folder to tune it. docs/mpc.md explains each value.
+# Copy this folder to tune it. go2_deploy/policy/mpc.py explains each value.
 format: 1
 controller: mpc
 about: The same convex MPC for the G1, with a wrench at each foot.

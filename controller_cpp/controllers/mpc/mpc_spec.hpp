@@ -1,4 +1,4 @@
-// All that an MPC bundle says. Python validates one into this, and docs/mpc.md explains each value.
+// All that an MPC bundle says. Python validates one into this, and go2_deploy/policy/mpc.py explains each value.
 #pragma once
 
 #include <string>

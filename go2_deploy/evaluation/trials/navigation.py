@@ -128,7 +128,8 @@ class Navigate(Schema):
             raise ValueError("places_m: a trip needs two places at least")
         least_m = self.within_m + 0.3
         for one, other in itertools.combinations(self.places_m, 2):
-            if math.dist(one[:2], other[:2]) < least_m:
+            on_two_floors = len(one) == len(other) == 3 and abs(one[2] - other[2]) > 1
+            if math.dist(one[:2], other[:2]) < least_m and not on_two_floors:
                 raise ValueError(f"places_m: {list(one)} and {list(other)} must be at least {least_m:g} m apart")
         return self
 
@@ -176,7 +177,7 @@ class Navigate(Schema):
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
         goal = scene.goals()[-1]
         start = run.start.base.position
-        run.figures |= {"start_m": [start.x, start.y], "goal_m": list(goal.xy_m)}
+        run.figures |= {"start_m": [start.x, start.y], "goal_m": list(_place(goal))}
         try:
             self._let_it_drive(PlannerRobot(run, scene, seed, self.within_s))
             in_time = True

@@ -114,7 +114,7 @@ class Cross(Schema):
     def lane(self, scene: Scene) -> Lane:
         facing_rad = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways
         at = scene.origin
-        return Lane(scene.goals(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
+        return Lane(scene.goals_in_straight_lines(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
 
     def heading_rad(self, scene: Scene) -> float:
         return self.lane(scene).heading_rad
