@@ -52,7 +52,7 @@ def test_a_bad_config_is_refused(go2, tmp_path, text, causes):
         ("s.xml", '<mujoco><worldbody><geom type="plane" size="0 0 1"/></worldbody></mujoco>', "needs a goal"),
         ("s.yaml", "segments: [{type: stair}]", "Did you mean 'stairs'"),
         ("s.yaml", "segments: [{type: stairs, rise: 1}]", "Did you mean 'rise_m'"),
-        ("s.sdf", "solid", "expected MJCF"),
+        ("s.step", "solid", "expected MJCF"),
         ("s.stl", "solid", "s.stl"),
     ],
 )

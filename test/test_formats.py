@@ -81,7 +81,8 @@ FROZEN = {
     | dict.fromkeys(["clip", "ages", "period_s", "wake_speed", "trim", "layout", "name", "external_size"]),
     "Input": {"history_grouping": "term", "history_order": "oldest_first", "history_start": "first_frame"},
     "Description": {"about": "", "memory": [], "ignored_outputs": [], "fallback": None}
-    | {"robot": "go2", "held_joints": [], "abilities": description.Abilities()},
+    | {"robot": "go2", "held_joints": [], "abilities": description.Abilities()}
+    | {"postures": None, "shares_load": False},
     "Abilities": {"step_m": 0.25, "drop_m": 0.28, "gap_m": 0.1},
     "HeldJoint": {"kp": None, "kd": None},
 }

@@ -157,13 +157,13 @@ def test_the_fleets_stages_go_on_from_the_shipped_checkpoints(go2):
     Path("r.yaml").write_text(f"""
 extends: fleet
 stages:
-  - {{name: feels, start_from: feel, like: fleet-blind, {short}}}
-  - {{name: sees, start_from: see, like: fleet-student, teacher: take-care, standing_teacher: feels,
+  - {{name: feels, start_from: feel, like: carry, {short}}}
+  - {{name: sees, start_from: see, like: watch, teacher: take-care, standing_teacher: feels,
       push_teacher: feels, {short}}}
 """)
     assert go2("train", "r.yaml", "--stage=feels", "--stage=sees", "--threads=1").status == 0
     world = Checkpoint.load(Path("runs/r/sees.pt")).settings["world"]
-    assert world["fleet"] and world["randomise"]["payload_kg"] == [0, 5] and world["randomise"]["stiff_share"] == 0
+    assert world["fleet"] and world["randomise"]["payload_kg"] == [0, 5.5] and world["randomise"]["stiff_share"] == 0
 
 
 @pytest.mark.parametrize(("following", "robots"), [(0, [25, 25, 50]), (0.5, [60, 13, 27]), (1, [94, 2, 4])])

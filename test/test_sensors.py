@@ -81,7 +81,7 @@ def test_a_state_equals_the_ros_topics(ros, tmp_path):
     stamps = messages.Stamps(ros.node)
     of_lidar = terrain.Terrain(ros.node, declared, stamps, DOMAIN)
     commands = SimpleNamespace(limit_of=lambda command: command.limit)
-    of_robot = State(ros.node, declared, commands, stamps, {}, sim.policy.robot)
+    of_robot = State(ros.node, declared, commands, stamps, {}, "")
     kinds = {"scan": LaserScan, "scan_far": LaserScan, "lidar/points": PointCloud2, "elevation_map": PointCloud2}
     kinds |= {"battery": BatteryState, "cmd_vel_limit": String}
     heard = {topic: ros.listen(kind, topic) for topic, kind in kinds.items()}

@@ -164,7 +164,7 @@ def test_rosbags_reads_every_message_and_the_standard_types_are_the_real_ones(tr
     with AnyReader([trial[0]]) as bag:
         last = {each.topic: bag.deserialize(data, each.msgtype) for each, _, data in bag.messages()}
         counts, stored = {each.topic: each.msgcount for each in bag.connections}, bag.typestore.fielddefs
-    assert set(last) == set(TYPES) - {"/battery"}
+    assert set(last) == set(TYPES) - {"/battery", "/ground_truth/bodies"}
     assert counts["/joint_states"] == counts["/odom"] == pytest.approx(run["time_s"][-1] * 50, abs=1)
     standard = get_typestore(Stores.ROS2_HUMBLE).fielddefs
     for kind in (kind for kind in stored if not kind.startswith("go2_deploy/")):

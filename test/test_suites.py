@@ -230,7 +230,7 @@ def test_a_live_run_that_stalls_is_repeated(spawn, tmp_path):
 def test_a_live_run_whose_every_try_stalls_is_an_error_and_never_scored(monkeypatch):
     monkeypatch.setattr(live_job, "running", nullcontext)
     monkeypatch.setattr(live_job, "live_rig", lambda _: nullcontext(SimpleNamespace(stall="the simulator lost 1 s")))
-    monkeypatch.setattr(live_job, "Run", lambda rig: rig)
+    monkeypatch.setattr(live_job, "Run", lambda rig, **_: rig)
     monkeypatch.setattr(live_job.RunPlan, "perform", lambda *_: {"outcome": "done"})
     run = next(jobs(load_plan(Request(str(SHORT), live=True)), set(), {})).run(DOMAIN)
     assert (run["outcome"], run["passed"]) == ("error", False) and "stalled in all 3 tries" in run["failures"][0]

@@ -12,6 +12,7 @@ from go2_deploy.errors import InputError, choices_hint, warn
 from go2_deploy.policy.bundle import (
     DESCRIPTION_FILE,
     Bundle,
+    Learned,
     load_learned,
     require_fed,
     require_pair,
