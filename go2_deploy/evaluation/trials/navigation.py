@@ -57,7 +57,10 @@ class _OutOfTime(BaseException):
 
 
 class PlannerRobot:
-    """What a `@go2_deploy.planner` drives. It is told once where it stands, and has only its sensors from then on."""
+    """What a `@go2_deploy.planner` drives. It is told once where it stands, and has only its sensors from then on.
+
+    The simulation waits while a planner thinks, unless the suite is live. Only the goal must be reached.
+    """
 
     def __init__(self, run: Run, scene: Scene, seed: int, limit_s: float) -> None:
         self._run = run
@@ -113,6 +116,7 @@ class Navigate(Schema):
 
     type: Literal["navigate"] = "navigate"
     planner: Annotated[OwnPlanner, BeforeValidator(_by_name)]
+    """Its name, or its name and its keys, as in `{type: shortest_way, speed: 0.6}`."""
     within_m: Annotated[float, Field(ge=0.05, le=10)] = 0.5
     within_s: Annotated[float, Field(ge=1, le=MAX_TASK_S)] = 120.0
     places_m: Annotated[list[Place], Field(max_length=100)] = []
@@ -124,7 +128,8 @@ class Navigate(Schema):
             raise ValueError("places_m: a trip needs two places at least")
         least_m = self.within_m + 0.3
         for one, other in itertools.combinations(self.places_m, 2):
-            if math.dist(one[:2], other[:2]) < least_m:
+            on_two_floors = len(one) == len(other) == 3 and abs(one[2] - other[2]) > 1
+            if math.dist(one[:2], other[:2]) < least_m and not on_two_floors:
                 raise ValueError(f"places_m: {list(one)} and {list(other)} must be at least {least_m:g} m apart")
         return self
 
@@ -172,7 +177,7 @@ class Navigate(Schema):
     def perform(self, run: Run, scene: Scene, seed: int) -> str:
         goal = scene.goals()[-1]
         start = run.start.base.position
-        run.figures |= {"start_m": [start.x, start.y], "goal_m": list(goal.xy_m)}
+        run.figures |= {"start_m": [start.x, start.y], "goal_m": list(_place(goal))}
         try:
             self._let_it_drive(PlannerRobot(run, scene, seed, self.within_s))
             in_time = True

@@ -92,14 +92,16 @@ def mean_twist(run: Run, twist: _core.Twist, duration_s: float) -> tuple[float, 
 
 
 class Cross(Schema):
-    """From the start to the goal."""
+    """From the start to the goal. The trial keeps the robot in its lane as a driver would, from the true pose."""
 
     type: Literal["cross"] = "cross"
     vx: Annotated[Speed, AfterValidator(_moving)] = 0.5
     """Negative to walk backward, facing away from the goal."""
     sideways: bool = False
     swing_height_m: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    """How high to lift the feet. 0 leaves it to the policy."""
     stops: Annotated[list[Stop], Field(max_length=50)] = []
+    """Each as `{at_m: 2, for_s: 3}`, which stands for 3 s after 2 m."""
 
     def __str__(self) -> str:
         notes = {
@@ -112,7 +114,7 @@ class Cross(Schema):
     def lane(self, scene: Scene) -> Lane:
         facing_rad = math.pi * (self.vx < 0) - math.pi / 2 * self.sideways
         at = scene.origin
-        return Lane(scene.goals(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
+        return Lane(scene.goals_in_straight_lines(), facing_rad, (at.x_m, at.y_m), at.yaw_deg is not None)
 
     def heading_rad(self, scene: Scene) -> float:
         return self.lane(scene).heading_rad
@@ -130,6 +132,7 @@ class Track(Schema):
     vy: Speed = 0.0
     wz: Speed = 0.0
     heading_deg: float = 0.0
+    """Which way the robot faces at the start."""
     for_s: Duration = 4.0
 
     def __str__(self) -> str:
