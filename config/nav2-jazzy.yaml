@@ -27,6 +27,7 @@ bt_navigator:
     global_frame: map
     robot_base_frame: base_link
     odom_topic: odom
+    bt_loop_duration: 50              # ms; the default of 10 only costs processor time
     default_server_timeout: 1000      # ms; at the default of 20, a busy computer fails goals
 
 controller_server:
@@ -109,14 +110,29 @@ global_costmap:
     ros__parameters:
       global_frame: map
       robot_base_frame: base_link
-      update_frequency: 1.0
+      update_frequency: 5.0
       publish_frequency: 1.0
       resolution: 0.05
       footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
-      plugins: [static_layer, inflation_layer]
+      plugins: [static_layer, obstacle_layer, inflation_layer]
       static_layer:
         plugin: nav2_costmap_2d::StaticLayer
         map_subscribe_transient_local: true
+      obstacle_layer:                 # so that it plans around a person who stands in the way
+        plugin: nav2_costmap_2d::ObstacleLayer
+        min_obstacle_height: -100.0   # the scan climbs with the robot, and has judged heights itself
+        max_obstacle_height: 100.0
+        observation_sources: scan
+        scan:
+          topic: /scan
+          data_type: LaserScan
+          marking: true
+          clearing: true
+          inf_is_valid: true
+          min_obstacle_height: -100.0
+          max_obstacle_height: 100.0
+          obstacle_max_range: 1.45    # any farther, and the ends of clear beams are marked
+          raytrace_max_range: 1.6
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
         inflation_radius: 0.7

@@ -158,6 +158,7 @@ def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, 
     scene.write_text((ROOT / "config/scenes/storeys.yaml").read_text() + (EXAMPLE / "people.yaml").read_text())
     settings = yaml.safe_load((EXAMPLE / "like_the_robot.yaml").read_text())
     settings["controller"] |= yaml.safe_load(PATIENT.read_text())["controller"]
+    settings["realtime_priority"] = 0  # a busy machine then slows the clock, and does not starve Nav2
     (tmp_path / "settings.yaml").write_text(yaml.safe_dump(settings))
     assert go2("scene", "maps", scene).status == 0
     seed = os.environ.get("GO2_NAV2_SEED", 0)

@@ -20,8 +20,9 @@ from action_msgs.msg import GoalStatus
 from building import Building, Place, Stairs
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav2_msgs.action import FollowPath, NavigateToPose
-from nav2_msgs.srv import LoadMap
+from nav2_msgs.srv import ClearEntireCostmap, LoadMap
 from rclpy.action import ActionClient
+from rclpy.client import Client
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
@@ -53,8 +54,9 @@ class AnyFloor(Node):
         self._navigator = ActionClient(self, NavigateToPose, "navigate_to_pose")
         self._controller = ActionClient(self, FollowPath, "follow_path")
         self._map_server = self.create_client(LoadMap, "map_server/load_map")
+        self._costmap = self.create_client(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
         self._results = self.create_publisher(String, "floor_goal/result", 10)
-        self.create_subscription(PoseStamped, "floor_goal", self._goals.append, 10)
+        self.create_subscription(PoseStamped, "floor_goal", lambda goal: self._goals.append(goal), 10)
         self.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self._located, 1)
 
     def serve(self) -> None:
@@ -73,10 +75,15 @@ class AnyFloor(Node):
         if self._stairs:
             self._climb(self._stairs)
         for stairs in self._building.way(self._floor, floor):
-            self._act(self._navigator, NavigateToPose.Goal(pose=pose_of(stairs.path[0])), "the stairs")
+            self._navigate(pose_of(stairs.path[0]), "the stairs")
             self._climb(stairs)
         goal.pose.position.z = 0.0
-        self._act(self._navigator, NavigateToPose.Goal(pose=goal), "the goal")
+        self._navigate(goal, "the goal")
+
+    def _navigate(self, pose: PoseStamped, where: str) -> None:
+        """The costmap still has the last floor's walls, and people who have gone."""
+        self._call(self._costmap, ClearEntireCostmap.Request())
+        self._act(self._navigator, NavigateToPose.Goal(pose=pose), where)
 
     def _climb(self, stairs: Stairs) -> None:
         """No map has both ends, so Nav2's controller gets the path without its planner."""
@@ -97,11 +104,15 @@ class AnyFloor(Node):
         apart_m = [math.dist(self._here_m, place[:2]) for place in stairs.path]
         if apart_m.index(min(apart_m)) < len(apart_m) / 2:
             return
-        self._map_server.wait_for_service()
-        loading = self._map_server.call_async(LoadMap.Request(map_url=str(self._building.maps[stairs.to_floor])))
-        rclpy.spin_until_future_complete(self, loading)
-        if loading.result().result == LoadMap.Response.RESULT_SUCCESS:
+        answer = self._call(self._map_server, LoadMap.Request(map_url=str(self._building.maps[stairs.to_floor])))
+        if answer.result == LoadMap.Response.RESULT_SUCCESS:
             self._floor = stairs.to_floor
+
+    def _call(self, service: Client, request: Any) -> Any:
+        service.wait_for_service()
+        answer = service.call_async(request)
+        rclpy.spin_until_future_complete(self, answer)
+        return answer.result()
 
     def _act(self, client: ActionClient, request: Any, where: str) -> None:
         self.get_logger().info(f"Going to {where}")
