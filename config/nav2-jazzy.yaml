@@ -25,7 +25,7 @@ amcl:
 bt_navigator:
   ros__parameters:
     global_frame: map
-    robot_base_frame: base_link
+    robot_base_frame: base_footprint
     odom_topic: odom
     bt_loop_duration: 50              # ms; the default of 10 only costs processor time
     default_server_timeout: 1000      # ms; at the default of 20, a busy computer fails goals
@@ -34,12 +34,13 @@ controller_server:
   ros__parameters:
     enable_stamped_cmd_vel: false
     controller_frequency: 20.0
+    failure_tolerance: 1.0            # in s; a person who passes blocks the way for a moment
     min_x_velocity_threshold: 0.03    # the gait sways the odometry this much
     min_y_velocity_threshold: 0.03
     min_theta_velocity_threshold: 0.05
     progress_checker_plugins: [progress_checker]
     goal_checker_plugins: [goal_checker]
-    controller_plugins: [FollowPath, Stairs]
+    controller_plugins: [FollowPath, AmongPeople, Stairs]
     progress_checker:
       plugin: nav2_controller::SimpleProgressChecker
       required_movement_radius: 0.3
@@ -58,8 +59,30 @@ controller_server:
       max_angular_accel: 4.0
       min_approach_linear_velocity: 0.1
       allow_reversing: false
+      stateful: false                 # or it can stop for good just short of the goal
       transform_tolerance: 0.2
-    # For a path between floors, from examples/floors. The robot stops for a person by itself.
+    # The next two are for examples/floors. This one also steps sideways and back, out of a person's way.
+    AmongPeople:
+      plugin: nav2_mppi_controller::MPPIController
+      motion_model: Omni
+      batch_size: 400
+      time_steps: 48
+      model_dt: 0.05
+      vx_max: 0.5
+      vx_min: -0.25
+      vy_max: 0.3
+      wz_max: 1.0
+      vx_std: 0.25
+      vy_std: 0.2
+      wz_std: 0.5
+      regenerate_noises: true
+      transform_tolerance: 0.2
+      critics: [ConstraintCritic, CostCritic, GoalCritic, GoalAngleCritic, PathFollowCritic, PathAngleCritic, PreferForwardCritic]
+      CostCritic: {consider_footprint: true, cost_weight: 3.81, near_goal_distance: 0.5}
+      GoalCritic: {threshold_to_consider: 1.0}
+      PathFollowCritic: {cost_weight: 8.0, threshold_to_consider: 1.0}
+      PathAngleCritic: {cost_weight: 4.0, max_angle_to_furthest: 0.4}   # the lidar sees best ahead
+    # For a path between floors. The robot stops for a person by itself.
     Stairs:
       plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
       desired_linear_vel: 0.5
@@ -70,13 +93,14 @@ controller_server:
       use_collision_detection: false  # the costmap is flat, and has the marks of both floors
       use_cost_regulated_linear_velocity_scaling: false
       max_robot_pose_search_dist: 100.0   # so that it can take the path up again in the middle
+      stateful: false
       transform_tolerance: 0.2
 
 local_costmap:
   local_costmap:
     ros__parameters:
       global_frame: odom
-      robot_base_frame: base_link
+      robot_base_frame: base_footprint  # it is level; on stairs, base_link would see the path askew
       update_frequency: 10.0
       publish_frequency: 2.0
       rolling_window: true
@@ -84,6 +108,7 @@ local_costmap:
       height: 4
       resolution: 0.05
       footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      footprint_padding: 0.04         # the legs swing out
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
@@ -102,18 +127,18 @@ local_costmap:
           raytrace_max_range: 1.6
       inflation_layer:
         plugin: nav2_costmap_2d::InflationLayer
-        inflation_radius: 0.55
+        inflation_radius: 0.8
         cost_scaling_factor: 3.0
 
 global_costmap:
   global_costmap:
     ros__parameters:
       global_frame: map
-      robot_base_frame: base_link
+      robot_base_frame: base_footprint
       update_frequency: 5.0
       publish_frequency: 1.0
       resolution: 0.05
-      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      robot_radius: 0.25              # it needs more room than its width, to pass a person
       plugins: [static_layer, obstacle_layer, inflation_layer]
       static_layer:
         plugin: nav2_costmap_2d::StaticLayer
@@ -150,7 +175,7 @@ behavior_server:
     enable_stamped_cmd_vel: false
     local_frame: odom
     global_frame: map
-    robot_base_frame: base_link
+    robot_base_frame: base_footprint
     max_rotational_vel: 0.8
     min_rotational_vel: 0.3
     rotational_acc_lim: 4.0

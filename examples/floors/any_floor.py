@@ -21,15 +21,21 @@ from building import Building, Place, Stairs
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav2_msgs.action import FollowPath, NavigateToPose
 from nav2_msgs.srv import ClearEntireCostmap, LoadMap
+from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
 from rclpy.client import Client
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.utilities import remove_ros_args
 from std_msgs.msg import String
 
 TRIES = 3
 """Nav2 gives up if somebody stands in the way for long."""
+TREE = Path(__file__).resolve().with_name("among_people.xml")
+STAIRS_STEP_M = 0.25
+FLOOR_STEP_M = 0.08
+"""Anything higher is in the scan. The lidar sees only the shoes of a person beside the robot."""
 
 
 def pose_of(place: Place) -> PoseStamped:
@@ -55,6 +61,7 @@ class AnyFloor(Node):
         self._controller = ActionClient(self, FollowPath, "follow_path")
         self._map_server = self.create_client(LoadMap, "map_server/load_map")
         self._costmap = self.create_client(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
+        self._bridge = self.create_client(SetParameters, "go2_bridge/set_parameters")
         self._results = self.create_publisher(String, "floor_goal/result", 10)
         self.create_subscription(PoseStamped, "floor_goal", lambda goal: self._goals.append(goal), 10)
         self.create_subscription(PoseWithCovarianceStamped, "amcl_pose", self._located, 1)
@@ -81,13 +88,15 @@ class AnyFloor(Node):
         self._navigate(goal, "the goal")
 
     def _navigate(self, pose: PoseStamped, where: str) -> None:
-        """The costmap still has the last floor's walls, and people who have gone."""
+        self._allow_steps(FLOOR_STEP_M)
+        # It still has the last floor's walls, and people who have gone.
         self._call(self._costmap, ClearEntireCostmap.Request())
-        self._act(self._navigator, NavigateToPose.Goal(pose=pose), where)
+        self._act(self._navigator, NavigateToPose.Goal(pose=pose, behavior_tree=str(TREE)), where)
 
     def _climb(self, stairs: Stairs) -> None:
         """No map has both ends, so Nav2's controller gets the path without its planner."""
         self._stairs = stairs
+        self._allow_steps(STAIRS_STEP_M)
         request = FollowPath.Goal(controller_id="Stairs")
         request.path.header.frame_id = "map"
         request.path.poses = [pose_of(place) for place in stairs.path]
@@ -107,6 +116,10 @@ class AnyFloor(Node):
         answer = self._call(self._map_server, LoadMap.Request(map_url=str(self._building.maps[stairs.to_floor])))
         if answer.result == LoadMap.Response.RESULT_SUCCESS:
             self._floor = stairs.to_floor
+
+    def _allow_steps(self, height_m: float) -> None:
+        limit = Parameter("max_step_height", value=height_m)
+        self._call(self._bridge, SetParameters.Request(parameters=[limit.to_parameter_msg()]))
 
     def _call(self, service: Client, request: Any) -> Any:
         service.wait_for_service()
