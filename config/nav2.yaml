@@ -86,7 +86,7 @@ controller_server:
     # For a path between floors. The robot stops for a person by itself.
     Stairs:
       plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
-      desired_linear_vel: 0.5
+      desired_linear_vel: 0.4
       lookahead_dist: 0.5
       rotate_to_heading_angular_vel: 0.8
       max_angular_accel: 4.0
