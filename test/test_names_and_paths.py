@@ -105,7 +105,13 @@ def test_a_new_bundle_replaces_only_the_old_ones_files():
     (folder / "notes/tuning.txt").write_text("mine")
     write_bundle(folder, blind.description, blind.model.content)
     assert load_bundle("mine").sha256 == blind.sha256 and (folder / "notes/tuning.txt").read_text() == "mine"
-    assert sorted(path.name for path in folder.iterdir()) == ["card.md", "deploy.yaml", "notes", "policy.onnx"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "card.md",
+        "deploy.yaml",
+        "notes",
+        "policy.onnx",
+        "training.json",
+    ]
 
 
 def on_a_full_disk(*arguments, room_bytes, stdout=subprocess.PIPE):
