@@ -112,4 +112,6 @@ class SecondLook:
         pit = (not self._on_stairs) & (np.abs(edge_z[:, 0]) < _LEVEL_M) & level.all(axis=1)
         pit &= (inside_z < edge_z - _PIT_M).any(axis=1)
         deep = (inside_z < edge_z - self._abilities.drop_m - _STAIRS_SLOPE * _BEYOND_M).any(axis=1)
+        # A far stretch of tread may have no point at all, and is no gap for that.
+        deep &= ~(self._on_stairs & (ranges_m > _SPARSE_M))
         return np.asarray((pit | deep) & (self._climbed_z(bearings_rad, ranges_m) <= _CREST_M))
