@@ -11,7 +11,7 @@ controller:
   max_speed: 10.0                   # In m/s on each axis, and twice that in rad/s. The policy's own range also holds.
   torque_share: 1.0                 # Of each joint's torque limit. Lower it for a first walk.
   odometry_scale: 1.0               # On the distance that the legs measure. Change it to try an odometry that is wrong.
-  state_timeout_s: 0.1              # An emergency stop follows this long without a new, sound LowState.
+  state_timeout_s: 0.1              # An emergency stop follows this long without a sound LowState. A policy walks safely through a shorter gap.
   guardian_timeout_s: 0.06          # The guardian damps the motors once the controller has been silent for this long.
   inference_timeout_s: 0.2          # An emergency stop follows a policy's result that is this late.
   max_tilt_deg: 60.0                # An emergency stop follows a greater tilt.
@@ -19,7 +19,7 @@ controller:
   joint_limit_margin_rad: 0.1       # An emergency stop follows if a joint is this far beyond its range.
   joint_limit_time_s: 0.2           # It must stay there for this long.
   torque_time_s: 1.0                # An emergency stop follows this long above 90 % of a joint's torque limit.
-  warm_c: 80.0                      # A motor at this temperature is warned of.
+  warm_c: 80.0                      # A motor at this temperature is warned of. A healthy robot's have been seen at 78.
   hot_c: 85.0                       # At this one, the robot lies down where the ground allows.
   low_battery_percent: 20.0         # This charge is warned of.
   empty_battery_percent: 10.0       # At this one, the robot lies down where the ground allows.

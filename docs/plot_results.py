@@ -1,4 +1,4 @@
-"""Draws results.svg from the first table of results.md, so that the figures stand once. Run it after changing that."""
+"""Draws results.svg from the main table of results.md, so that the figures stand once. measure.py runs it."""
 
 import itertools
 import sys
@@ -14,9 +14,10 @@ PANELS = {"Runs that crossed, of 65": 65, "Share of the commanded speed": 100}
 OURS = ("student", "blind")
 
 
-def first_table(page: Path) -> list[list[str]]:
+def main_table(page: Path) -> list[list[str]]:
     rows: list[list[str]] = []
-    tokens = MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
+    _, text = page.read_text(encoding="utf-8").split("<!-- main -->")
+    tokens = MarkdownIt("commonmark").enable("table").parse(text)
     for token in itertools.takewhile(lambda token: token.type != "table_close", tokens):
         if token.type == "tr_open":
             rows.append([])
@@ -26,7 +27,7 @@ def first_table(page: Path) -> list[list[str]]:
 
 
 def draw(out: Path) -> None:
-    (_, *policies), *rows = first_table(DOCS / "results.md")
+    (_, *policies), *rows = main_table(DOCS / "results.md")
     cells = {name: values for name, *values in rows}
     mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "results", "font.size": 11})
     figure = Figure(figsize=(9, 2.6), layout="constrained")

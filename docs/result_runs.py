@@ -54,7 +54,7 @@ class Runs:
     def _folder(self, policy: str, suite: str, flags: tuple[str, ...] = ()) -> Path:
         lineup = lineup_for(load_bundle(policy), load_settings())
         hashes = "-".join(each.sha256[:8] for each in lineup.members())
-        folder = self._out / f"{lineup.walk.name}-{hashes}" / "".join((suite, *flags))
+        folder = self._out / f"{lineup.walk.name}-{hashes}" / "".join((suite, *(Path(each).stem for each in flags)))
         if not (folder / "results.json").exists():
             fewer = [f"--runs={_FEWER_RUNS[suite]}"] if suite in _FEWER_RUNS else []
             go2("suite", suite, f"--policy={policy}", f"--out={folder}", *fewer, *flags)
@@ -71,6 +71,12 @@ class Runs:
             bundle = load_bundle(policy)
             text = card(bundle, [self._folder(policy, suite) for suite in suites])
             (bundle.folder / "card.md").write_text(text + "\n")
+
+    def in_physx(self) -> str:
+        """The flag for it."""
+        self._out.mkdir(parents=True, exist_ok=True)
+        (self._out / "-physx.yaml").write_text("sim: {engine: physx}")
+        return f"--config={self._out / '-physx.yaml'}"
 
     def untrimmed(self, policy: str) -> str:
         """A copy of the bundle, whose network gets the command as it is."""

@@ -109,6 +109,7 @@ def main(runs: Runs) -> Table:
         "Runs that passed, of 65": lambda total: str(total["passed"]),
         "Share of the commanded speed": lambda total: _percent(total["mean"]["speed_share"]),
         "Kicks in a run": lambda total: f"{total['mean']['kicks']:.1f}",
+        "Error of the estimated velocity, RMS": lambda total: f"{total['mean']['estimator_error']:.2f} m/s",
         "Joint torque, RMS": lambda total: f"{total['mean']['torque_rms_nm']:.1f} N m",
         "Jitter of the joint targets, RMS": lambda total: f"{total['mean']['action_jitter_rad']:.3f} rad",
     }
@@ -175,6 +176,8 @@ def others(runs: Runs) -> Table:
         [f"`{policy}`", f"`{suite}`", about, *_row_of_passes([runs.suite(policy, suite)])]
         for policy, suite, about in _OTHERS
     ]
+    in_physx = _row_of_passes([runs.suite("student", "main", runs.in_physx())])
+    rows.append(["`student`", "`main`", "The main suite in another engine, PhysX", *in_physx])
     return [["Controller", "Suite", "What it tries", "Runs", "Passed"], *rows]
 
 

@@ -17,6 +17,7 @@ from support import ROOT
 
 from go2_deploy.cli.commands import app
 from go2_deploy.evaluation.trials.metrics import METRICS
+from go2_deploy.policy.bundle import load_bundle
 from go2_deploy.runtime import ros_environment
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -162,3 +163,9 @@ def test_the_plot_shows_the_tables_figures(tmp_path):
         for svg in (tmp_path / "new.svg", ROOT / "docs/results.svg")
     )
     assert new and new == kept, "run python docs/plot_results.py"
+
+
+def test_the_results_are_of_the_shipped_bundles():
+    (row,) = re.findall(r"^\| Hash \|.*", (ROOT / "docs/results.md").read_text(encoding="utf-8"), re.MULTILINE)
+    measured = [load_bundle(name).sha256[:8] for name in ("student", "blind", "mpc", "limp", "g1-mpc")]
+    assert re.findall(r"`(\w+)`", row) == measured, "run python docs/measure.py"

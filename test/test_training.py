@@ -366,7 +366,7 @@ def test_the_shipped_recipe_still_resumes_every_stage_that_a_shipped_policy_came
         assert saved_state(recipe, stage, tmp_path).transitions == 7
 
 
-@pytest.mark.parametrize("name", ["stairs", "limp"])
+@pytest.mark.parametrize("name", ["stairs", "fleet", "limp"])
 def test_every_kept_checkpoint_is_a_finished_stage_of_its_recipe(name):
     recipe, folder = load_recipe(name), ROOT / "checkpoints" / name
     kept = [stage for stage in recipe.stages if (folder / f"{stage.name}.pt").exists()]
@@ -406,7 +406,7 @@ def test_a_bad_recipe_is_refused_before_any_work(go2, tmp_path, old, new, cause)
 def test_the_shipped_policies_are_their_checkpoints(name):
     actor, bundle = ACTORS[name](load_recipe("stairs").policy), load_bundle(name)
     stage = json.loads((bundle.folder / "training.json").read_text())["stages"][-1]["stage"]["name"]
-    actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/stairs/{stage}.pt").actor)
+    actor.load_state_dict(Checkpoint.load(ROOT / f"checkpoints/fleet/{stage}.pt").actor)
     torch.set_float32_matmul_precision("highest")
     torch.manual_seed(0)
     inputs = {

@@ -35,7 +35,7 @@ class Controller(Section):
     odometry_scale: OdometryScale = 1
     """On the distance that the legs measure. Change it to try an odometry that is wrong."""
     state_timeout_s: StateTimeout = 0.1
-    """An emergency stop follows this long without a new, sound LowState."""
+    """An emergency stop follows this long without a sound LowState. A policy walks safely through a shorter gap."""
     guardian_timeout_s: Annotated[float, Field(ge=0.03, le=5), PROCESSES] = 0.06
     """The guardian damps the motors once the controller has been silent for this long."""
     inference_timeout_s: Annotated[float, Field(gt=0, le=5)] = 0.2
@@ -51,7 +51,7 @@ class Controller(Section):
     torque_time_s: Positive = 1.0
     """An emergency stop follows this long above 90 % of a joint's torque limit."""
     warm_c: Positive = 80
-    """A motor at this temperature is warned of."""
+    """A motor at this temperature is warned of. A healthy robot's have been seen at 78."""
     hot_c: Positive = 85
     """At this one, the robot lies down where the ground allows."""
     low_battery_percent: Percent = 20
