@@ -108,7 +108,6 @@ local_costmap:
       height: 4
       resolution: 0.05
       footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
-      footprint_padding: 0.04         # the legs swing out
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
@@ -198,12 +197,14 @@ collision_monitor:
     base_frame_id: base_footprint
     cmd_vel_in_topic: cmd_vel_smoothed
     cmd_vel_out_topic: cmd_vel
+    base_shift_correction: false      # on a busy computer, it stops the robot to wait for tf
     source_timeout: 2.0               # longer than the lidar's outages
     polygons: [approach]
     approach:
       type: polygon
       action_type: approach
-      footprint_topic: local_costmap/published_footprint
+      # Only the trunk. With anything inside it, the robot could not even move away.
+      points: "[[0.3, 0.12], [0.3, -0.12], [-0.3, -0.12], [-0.3, 0.12]]"
       time_before_collision: 0.8
       min_points: 4
     observation_sources: [scan]

@@ -109,7 +109,6 @@ local_costmap:
       height: 4
       resolution: 0.05
       footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
-      footprint_padding: 0.04         # the legs swing out
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
