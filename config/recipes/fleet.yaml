@@ -8,7 +8,6 @@ stages:
     transitions: 15_000_000
     action_std: 0.23
     score_every: 4_000_000
-    export: fleet-blind
     world:
       fleet: true
       follow_failures: 0.2
@@ -22,6 +21,9 @@ stages:
         slots: &slots {terrain: slots, drive: forward, share: 0.05, min_level: 0.3, max_speed: 0.6, stop_share: 0.1}
         level: {share: 0.06}
         slow: &slow {terrain: flat, drive: free, share: 0.06, min_level: 1, max_speed: 0.3, max_push_m_s: 0.1}
+  - {name: halt, start_from: carry, transitions: 4_000_000, action_std: 0.19, export: fleet-blind, world: {
+      rewards: {creep: -20, action_jerk: -0.02},
+      tasks: {descents: {share: 0.22, stop_share: 0.9}, high-stairs: {share: 0.2}, stairs-side: {share: 0.12}, ramps: {share: 0.04}}}}
   - name: bear
     start_from: take-care
     transitions: 8_000_000
@@ -37,8 +39,8 @@ stages:
   - name: watch
     start_from: see
     teacher: bear
-    standing_teacher: carry
-    push_teacher: carry
+    standing_teacher: halt
+    push_teacher: halt
     transitions: 3_000_000
     learning_rate: 1e-3
     world: {fleet: true, randomise: *loads, tasks: *harder}

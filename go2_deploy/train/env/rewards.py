@@ -111,11 +111,16 @@ def _steep(m: Motion) -> Floats:
     return np.square(np.maximum(np.arccos(np.clip(-m.gravity[:, 2], -1, 1)) - _STAIR_SLOPE_RAD, 0))
 
 
+def _halted(m: Motion) -> Bools:
+    return np.asarray(~m.command[:, :3].any(axis=1))
+
+
 def _heat(m: Motion) -> Floats:
     """A climb is over before a motor has warmed, so it counts only what may go on for long."""
     excess_c = np.clip(m.mean_torque2 * HEATING_C_PER_NM2 - _HARMLESS_RISE_C, 0, 3 * _HEAT_UNIT_C)
     ground_z = m.robots.foot_position[:, :, 2] - m.scan_m[:, :, 0]
-    lasting = ~m.stepping | ((np.ptp(ground_z, axis=1) < 0.03) & (np.abs(m.command[:, 0]) < 1))
+    # By the command, or it would pay to keep stepping down stairs instead of halting on them.
+    lasting = _halted(m) | ((np.ptp(ground_z, axis=1) < 0.03) & (np.abs(m.command[:, 0]) < 1))
     return squares(excess_c / _HEAT_UNIT_C) * lasting
 
 
@@ -234,9 +239,14 @@ TERMS: dict[str, Term] = {
     ),
     "over_a_hole": Term("How many feet are low over a trench, or down in it.", _over_a_hole),
     "haste": Term("The speed beyond a command of 0.1 to 0.3 m/s, as a share of it.", _haste, style=True),
+    "creep": Term(
+        "The speed over a stride, while the command is zero.",
+        lambda m: np.minimum(np.linalg.norm(m.mean_twist_error[:, :2], axis=1), 0.5) * _halted(m),
+        style=True,
+    ),
     "heat": Term(
         "The square of how far above 47 °C each motor would settle, in units of 30 °C. It counts while the robot "
-        "stands, or walks on the level at under 1 m/s.",
+        "is told to stand, or walks on the level at under 1 m/s.",
         _heat,
         style=True,
     ),
