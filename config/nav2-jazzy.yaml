@@ -70,7 +70,7 @@ controller_server:
       model_dt: 0.05
       vx_max: 0.5
       vx_min: -0.25
-      vy_max: 0.3
+      vy_max: 0.25
       wz_max: 1.0
       vx_std: 0.25
       vy_std: 0.2
@@ -78,7 +78,7 @@ controller_server:
       regenerate_noises: true
       transform_tolerance: 0.2
       critics: [ConstraintCritic, CostCritic, GoalCritic, GoalAngleCritic, PathFollowCritic, PathAngleCritic, PreferForwardCritic]
-      CostCritic: {consider_footprint: true, cost_weight: 3.81, near_goal_distance: 0.5}
+      CostCritic: {consider_footprint: true, cost_weight: 5.0, near_goal_distance: 0.5}
       GoalCritic: {threshold_to_consider: 1.0}
       PathFollowCritic: {cost_weight: 8.0, threshold_to_consider: 1.0}
       PathAngleCritic: {cost_weight: 4.0, max_angle_to_furthest: 0.4}   # the lidar sees best ahead
@@ -198,8 +198,16 @@ collision_monitor:
     cmd_vel_in_topic: cmd_vel_smoothed
     cmd_vel_out_topic: cmd_vel
     base_shift_correction: false      # on a busy computer, it stops the robot to wait for tf
-    source_timeout: 2.0               # longer than the lidar's outages
-    polygons: [approach]
+    source_timeout: 0.4               # it stands still through the lidar's outages
+    polygons: [ahead, approach]
+    # The scan shows a walking person late, so the robot slows for anything ahead of it.
+    ahead:
+      type: polygon
+      action_type: limit
+      points: "[[0.0, 0.5], [0.7, 0.9], [1.5, 0.5], [1.5, -0.5], [0.7, -0.9], [0.0, -0.5]]"
+      linear_limit: 0.28
+      angular_limit: 1.0
+      min_points: 4
     approach:
       type: polygon
       action_type: approach

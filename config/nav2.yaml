@@ -71,7 +71,7 @@ controller_server:
       model_dt: 0.05
       vx_max: 0.5
       vx_min: -0.25
-      vy_max: 0.3
+      vy_max: 0.25
       wz_max: 1.0
       vx_std: 0.25
       vy_std: 0.2
@@ -79,7 +79,7 @@ controller_server:
       regenerate_noises: true
       transform_tolerance: 0.2
       critics: [ConstraintCritic, CostCritic, GoalCritic, GoalAngleCritic, PathFollowCritic, PathAngleCritic, PreferForwardCritic]
-      CostCritic: {consider_footprint: true, cost_weight: 3.81, near_goal_distance: 0.5}
+      CostCritic: {consider_footprint: true, cost_weight: 5.0, near_goal_distance: 0.5}
       GoalCritic: {threshold_to_consider: 1.0}
       PathFollowCritic: {cost_weight: 8.0, threshold_to_consider: 1.0}
       PathAngleCritic: {cost_weight: 4.0, max_angle_to_furthest: 0.4}   # the lidar sees best ahead

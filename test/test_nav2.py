@@ -150,6 +150,7 @@ def test_nav2_reaches_every_goal(go2, spawn, ros, tmp_path, name):
 @pytest.mark.may_skip
 @pytest.mark.timeout(7200)
 def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, tmp_path):
+    """The truth judges it, and reaches neither the node nor Nav2."""
     require_nav2()
     from geometry_msgs.msg import PoseStamped
     from std_msgs.msg import String
