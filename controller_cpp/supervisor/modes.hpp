@@ -31,7 +31,7 @@ enum class Request : uint8_t {
   reset = 6,
   check_joints = 7,    ///< Moves each joint of a hung robot a little, in turn.
   excite = 8,          ///< Sweeps the joints of a hung robot.
-  reset_odometry = 9,  ///< For a limp robot that has been moved. The map is forgotten too.
+  reset_odometry = 9,  ///< For a damped robot that has been moved. The map is forgotten too.
   get_up = 10,         ///< Rolls a fallen robot over, and stands it up. It ends an emergency stop that the fall caused.
   sink = 11,           ///< For a program that must end: the robot drops onto its belly, on any ground.
 };

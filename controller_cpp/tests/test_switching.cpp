@@ -120,7 +120,7 @@ TEST_CASE("a stance with a foot under the trunk is too narrow to be held") {
   CHECK_FALSE(stands_wide(soles, {}));
 }
 
-TEST_CASE("a limp robot takes any policy at once, and stands up into its pose") {
+TEST_CASE("a damped robot takes any policy at once, and stands up into its pose") {
   Bench bench(beside_the_usual());
   CHECK(bench.choose(2) == Verdict::no_such_policy);
   CHECK(bench.choose(1) == Verdict::accepted);

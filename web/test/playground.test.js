@@ -68,7 +68,7 @@ test("it says what it is, and a key drives it even from a slider", async () => {
   await until(() => window.playground.robot.speed < 0.02);
 });
 
-test("with the controller off it goes limp, and one click switches it on", async () => {
+test("with the controller off it goes slack, and one click switches it on", async () => {
   await page.uncheck("#powered");
   await until(() => window.playground.robot.pose(1)[2] < 0.15);
   assert.equal(await page.textContent("#banner"), "Controller off");
