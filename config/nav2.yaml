@@ -108,7 +108,8 @@ local_costmap:
       width: 4
       height: 4
       resolution: 0.05
-      footprint: "[[0.36, 0.19], [0.36, -0.19], [-0.38, -0.19], [-0.38, 0.19]]"
+      # Wider than the robot at its flanks, where the lidar loses a person who comes nearer.
+      footprint: "[[0.36, 0.19], [0.2, 0.27], [-0.2, 0.27], [-0.38, 0.19], [-0.38, -0.19], [-0.2, -0.27], [0.2, -0.27], [0.36, -0.19]]"
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
