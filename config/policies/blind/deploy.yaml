@@ -93,7 +93,7 @@ commands:
   wz: [-1.2, 1.2]
   swing_height_m: [0.06, 0.15]
   default_swing_height_m: 0.08
-abilities: {step_m: 0.2, drop_m: 0.23, gap_m: 0.0}
+abilities: {step_m: 0.23, drop_m: 0.23, gap_m: 0.0}
 postures: {height_m: [-0.1, 0.0], roll_rad: [-0.25, 0.25], pitch_rad: [-0.25, 0.25]}
 shares_load: true
 inputs:
