@@ -21,9 +21,12 @@ stages:
         slots: &slots {terrain: slots, drive: forward, share: 0.05, min_level: 0.3, max_speed: 0.6, stop_share: 0.1}
         level: {share: 0.06}
         slow: &slow {terrain: flat, drive: free, share: 0.06, min_level: 1, max_speed: 0.3, max_push_m_s: 0.1}
-  - {name: halt, start_from: carry, transitions: 4_000_000, action_std: 0.19, export: fleet-blind, world: {
+  - {name: halt, start_from: carry, transitions: 4_000_000, action_std: 0.19, world: {
       rewards: {creep: -20, action_jerk: -0.02},
       tasks: {descents: {share: 0.22, stop_share: 0.9}, high-stairs: {share: 0.2}, stairs-side: {share: 0.12}, ramps: {share: 0.04}}}}
+  - {name: keep-pace, start_from: halt, transitions: 6_000_000, action_std: 0.16, export: fleet-blind, world: {
+      rewards: {haste: -1.5, mean_velocity: 6, mean_yaw_rate: 5, creep: -35, rocking: -0.05, recovery_tilt: -25, recovery_speed: -1.5},
+      tasks: {pushed: {share: 0.12}, pushed-standing: {share: 0.1}, stairs-side: {share: 0.15}, ramps: {share: 0.06}, slow: {share: 0.1}}}}
   - name: bear
     start_from: take-care
     transitions: 8_000_000
