@@ -41,11 +41,6 @@ stages:
          gaps: {share: 0.09, min_level: 1, max_level: 1.8}, rough: {share: 0.05}, slots: *slots, slow: *slow}
   - {name: watch, start_from: see, teacher: bear, standing_teacher: halt, push_teacher: halt, transitions: 3_000_000,
      learning_rate: 1e-3, world: {fleet: true, randomise: *loads, tasks: *harder}}
-  - name: brace
-    start_from: watch
-    standing_teacher: keep-pace
-    push_teacher: keep-pace
-    transitions: 1_300_000
-    learning_rate: 5e-4
-    world: {tasks: {pushed: {share: 0.6}, descents: {share: 0.15}, ramps: {share: 0.1, stop_share: 0.7}}}
-    export: fleet-student
+  - {name: brace, start_from: watch, standing_teacher: keep-pace, push_teacher: keep-pace, transitions: 1_300_000,
+     learning_rate: 5e-4, export: fleet-student,
+     world: {tasks: {pushed: {share: 0.6}, descents: {share: 0.15}, ramps: {share: 0.1, stop_share: 0.7}, obstacles-free: null}}}
