@@ -231,3 +231,7 @@ docking_server:
 following_server:
   ros__parameters:
     enable_stamped_cmd_vel: false
+
+/**:
+  ros__parameters:
+    bond_heartbeat_period: 1.0        # in s; every node hears every other's, which at the default of 0.1 is a heavy load
