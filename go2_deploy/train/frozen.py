@@ -117,6 +117,7 @@ REWARDS = {
     "over_a_hole": 0.0,
     "haste": 0.0,
     "heat": 0.0,
+    "creep": 0.0,
 }
 WORLD = {
     "motors": "ideal",
