@@ -205,7 +205,7 @@ std::optional<RobotState> Plant::sense() {
     state.q[j] = gears_[j].motor_rad(position(j));
     state.dq[j] = gears_[j].motor_speed(data_->qvel[dof(j)]);
   }
-  sensors_.read(now, acceleration, state);
+  sensors_.read(now, acceleration + felt_shove(now.base.orientation), state);
   for (int j = 0; j < robot_->joints; ++j) {
     state.dq[j] = motors_[j].sensed_speed(state.dq[j]);
     state.torque[j] = motors_[j].sensed_torque_nm(state.torque[j]);
@@ -224,6 +224,17 @@ Truth Plant::truth() const {
 
 void Plant::push(const Vec3& velocity_change) {
   for (int axis = 0; axis < 3; ++axis) base_velocity_[axis] += velocity_change[axis];
+  unfelt_shove_ += velocity_change;
+}
+
+/// An accelerometer feels a shove. A real one is not over in an instant, so it is read at the pace of a hard kick.
+Vec3 Plant::felt_shove(const Quat& attitude) {
+  constexpr double kKickAcceleration = 100;
+  const double left = norm(unfelt_shove_);
+  if (left == 0) return {};
+  const Vec3 felt = unfelt_shove_ * std::min(kKickAcceleration * kStepS / left, 1.0);
+  unfelt_shove_ = unfelt_shove_ - felt;
+  return attitude.unrotate(felt) * (1 / kStepS);
 }
 
 void Plant::resume_at(double time_s) {

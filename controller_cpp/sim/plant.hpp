@@ -118,6 +118,7 @@ class Plant {
   void read_touches();
   void load_gears();
   void hold_up();
+  Vec3 felt_shove(const Quat& attitude);
 
   const RobotSpec* robot_;
   const mjModel* model_;
@@ -143,6 +144,7 @@ class Plant {
   /// How a robot that must balance is held, until a command first drives a joint.
   std::optional<MotorCommand> held_;
   Vec3 held_at_;
+  Vec3 unfelt_shove_;  ///< In m/s, along the scene's axes.
   uint64_t steps_ = 0, physics_steps_ = 0;
   std::vector<int> hit_geoms_;
   std::vector<Vec3> hit_normals_;
