@@ -46,9 +46,9 @@ void smooth(T& mean, const T& value, double dt_s, double over_s) {
   mean = mean + (value - mean) * std::min(dt_s / over_s, 1.0);
 }
 
-/// It rises at once, and falls as slowly as a robot can follow.
-void follow_down(double& held, double value, double dt_s) {
-  smooth(held, value, dt_s, kCommandS);
+/// It rises at once, and falls as slowly as what it excuses.
+void follow_down(double& held, double value, double dt_s, double over_s) {
+  smooth(held, value, dt_s, over_s);
   held = std::max(held, value);
 }
 
@@ -71,8 +71,8 @@ void RunawayWatch::measure_speeds(double dt_s, const Odometry& odometry, const T
   const Vec3 asked{command.vx, command.vy, 0};
   smooth(quick_command_, asked, dt_s, kQuickS);
   smooth(command_, asked, dt_s, kVelocityS);
-  follow_down(commanded_speed_, norm(asked), dt_s);
-  follow_down(pace_, pace_of(command), dt_s);
+  follow_down(commanded_speed_, norm(asked), dt_s, kCommandS);
+  follow_down(pace_, pace_of(command), dt_s, kEnergyS + kMomentS);
 }
 
 void RunawayWatch::measure_unrest(double dt_s, const RobotState& state) {
