@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kSettleIntoStandS = 0.5;
 /// The body must be down before it has had time to pitch over the front legs.
-constexpr double kFoldToSinkS = 0.15, kSinkKp = 40, kSinkKd = 2;
+constexpr double kFoldToSinkS = 0.08, kSinkKp = 40, kSinkKd = 1.5;
 
 }  // namespace
 
