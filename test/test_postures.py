@@ -46,11 +46,13 @@ def test_it_takes_stairs_in_its_own_posture_and_crouches_again_after_them(tmp_pa
             states.append(robot.step(vx=0.5, wz=-robot.state.true_yaw))
             assert len(states) < 600
         states += [robot.step() for _ in range(150)]
+        robot.set_posture()
+        risen_m = carriage(robot, 0)[0] - states[-1].true_position[2]
     assert {(state.driver, state.guard) for state in states} == {("walk", None)}
     knees_rad = np.array([state.joint_pos[2::3].mean() for state in states])
     on_the_flight = [1.8 < state.true_position[0] < 2.6 for state in states]
     assert knees_rad[on_the_flight].mean() > knees_rad[45:70].mean() + 0.25
-    assert knees_rad[-1] < -1.7
+    assert risen_m == pytest.approx(0.1, abs=0.02)
     assert go2("replay", tmp_path / "run.mcap").status == 0
 
 

@@ -34,7 +34,8 @@ TEST_CASE("crouched legs give each foot the force that the policy asks of uprigh
   for (int leg = 0; leg < kLegs; ++leg) {
     const Vec3 lowered_m =
         LegKinematics(leg, upright.state.q).foot - tilt.rotate(LegKinematics(leg, real.state.q).foot);
-    CHECK(norm(lowered_m - Vec3{0, 0, -0.1}) < 1e-9);
+    const double inward_m = leg % 2 == 1 ? -0.05 : 0.05;
+    CHECK(norm(lowered_m - Vec3{0, inward_m, -0.1}) < 1e-9);
     const Vec3 wanted_n = force_on_the_foot(leg, asked, upright.state.q);
     CHECK(norm(wanted_n) > 10);
     CHECK(norm(tilt.rotate(force_on_the_foot(leg, given, real.state.q)) - wanted_n) < 1e-6);

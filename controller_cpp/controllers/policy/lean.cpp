@@ -7,7 +7,11 @@
 namespace go2 {
 namespace {
 
-constexpr double kSinkingSpeed = 0.12, kRisingSpeed = 0.25, kLeaningRate = 0.5;
+constexpr double kSinkingSpeed = 0.12, kRisingSpeed = 0.25, kRightingRate = 0.5;
+/// A standing policy takes a quicker tilt for a shove, and steps.
+constexpr double kLeaningRate = 0.25;
+/// Each foot stands farther out by this share of the crouch. A low trunk tips sooner over a narrow track.
+constexpr double kSpreadShare = 0.5;
 /// A policy walks on legs that are nearly as long as they can be, so a tilt that needs more lowers the trunk.
 constexpr double kSpareLegM = 0.015;
 /// A straighter leg has so little leverage that its stiffness cannot be given to a bent one.
@@ -59,7 +63,9 @@ Situation seen_upright(const Situation& real, const Posture& posture) {
   const Vec3 shift_speed{0, state.gyro.x * posture.height_m, 0};
   for (int leg = 0; leg < kLegs; ++leg) {
     const LegKinematics real_leg(leg, real.state.q);
-    set_leg(leg, angles_for(leg, tilt.rotate(real_leg.foot) + shift_m), state.q);
+    const double left = leg % 2 == 1 ? 1 : -1;
+    const Vec3 inward_m{0, left * kSpreadShare * posture.height_m, 0};
+    set_leg(leg, angles_for(leg, tilt.rotate(real_leg.foot) + shift_m + inward_m), state.q);
     const Vec3 foot_speed = tilt.rotate(real_leg.foot_velocity(leg, real.state.dq)) + shift_speed;
     set_leg(leg, inverse_jacobian(leg, state.q).transposed_times(foot_speed), state.dq);
   }
@@ -105,8 +111,9 @@ const Posture& Lean::follow(const Posture& asked, const Quat& attitude) {
       kHipXM * std::abs(std::sin(asked.pitch_rad)) + (kHipYM + kShoulderM) * std::abs(std::sin(asked.roll_rad));
   const double height_m = std::min(asked.height_m, kSpareLegM - highest_hip_m);
   held_.height_m = stepped(held_.height_m, height_m, kSinkingSpeed, kRisingSpeed);
-  held_.roll_rad = stepped(held_.roll_rad, asked.roll_rad - own_roll_rad_, kLeaningRate, kLeaningRate);
-  held_.pitch_rad = stepped(held_.pitch_rad, asked.pitch_rad - own_pitch_rad_, kLeaningRate, kLeaningRate);
+  const double rate = asked == Posture{} ? kRightingRate : kLeaningRate;
+  held_.roll_rad = stepped(held_.roll_rad, asked.roll_rad - own_roll_rad_, rate, rate);
+  held_.pitch_rad = stepped(held_.pitch_rad, asked.pitch_rad - own_pitch_rad_, rate, rate);
   return held_;
 }
 
