@@ -32,7 +32,9 @@ def _lanes(grid: _core.Grid, odometry: _core.Odometry, abilities: _core.Abilitie
         return lanes
     look = SecondLook(grid, odometry, abilities)
     brinks = np.flatnonzero(lanes[:, _AT_BRINK])
-    if len(brinks) and look.sees_treads():
+    if len(brinks) and not look.sees_treads():
+        brinks = brinks[look.is_between_steps(BEARINGS_RAD[brinks], lanes[brinks, _OBSTACLE])]
+    if len(brinks):
         doubted = brinks[~look.is_a_gap(BEARINGS_RAD[brinks], lanes[brinks, _OBSTACLE])]
         over_gaps = _core.Abilities(abilities.step_m, abilities.drop_m, MAX_RANGE_M)
         lanes[doubted] = _core.follow_lanes(grid, odometry, BEARINGS_RAD[doubted], over_gaps)

@@ -84,6 +84,12 @@ class SecondLook:
         level = (np.abs(tops[3:, :-3] - corner) < _ERROR_M) & (np.abs(tops[:-3, 3:] - corner) < _ERROR_M)
         return self._on_stairs or bool(np.count_nonzero(level & (np.abs(corner) > _RAISED_M)) >= _TREAD_CELLS)
 
+    def is_between_steps(self, bearings_rad: Floats, ranges_m: Floats) -> Bools:
+        """Whether the ground has risen to the mark, and rises again beyond it."""
+        edge_z = self._along(self._highest, bearings_rad, ranges_m, _AT_THE_EDGE_M).min(axis=1)
+        beyond_z = self._along(self._highest, bearings_rad, ranges_m, _BEYOND_M).max(axis=1)
+        return np.asarray((edge_z > _RAISED_M) & (beyond_z > edge_z + _RAISED_M))
+
     def is_a_wall(self, bearings_rad: Floats, ranges_m: Floats) -> Bools:
         """It is not if the beam has been climbing, and this is only a further step."""
         climbed_z = self._climbed_z(bearings_rad, ranges_m)
@@ -113,5 +119,5 @@ class SecondLook:
         pit &= (inside_z < edge_z - _PIT_M).any(axis=1)
         deep = (inside_z < edge_z - self._abilities.drop_m - _STAIRS_SLOPE * _BEYOND_M).any(axis=1)
         # A far stretch of tread may have no point at all, and is no gap for that.
-        deep &= ~(self._on_stairs & (ranges_m > _SPARSE_M))
+        deep &= ~((self._on_stairs | self.is_between_steps(bearings_rad, ranges_m)) & (ranges_m > _SPARSE_M))
         return np.asarray((pit | deep) & (self._climbed_z(bearings_rad, ranges_m) <= _CREST_M))
