@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from planted import changed_blind, slow, splayed, twitchy
+from planted import changed_blind, slow, sprawled, twitchy
 from rehearsal import Rehearsal
 
 from go2_deploy import _core
@@ -57,7 +57,7 @@ def test_the_delay_at_which_it_shakes_is_named(go2, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("weakness", "warned", "named"), [(splayed, "heat", "hip_joint"), (slow, "fleet", "trim")])
+@pytest.mark.parametrize(("weakness", "warned", "named"), [(sprawled, "heat", "calf_joint"), (slow, "fleet", "trim")])
 def test_a_hot_or_a_slow_policy_only_gets_a_warning(go2, tmp_path, weakness, warned, named):
     ended = go2("policy", "check", changed_blind(tmp_path / "mine", weakness), "--json")
     assert ended.status == 0
@@ -73,7 +73,7 @@ def test_the_foretold_heat_is_the_simulators():
         Run(rig).drive(_core.Twist(0.5), 10)
     settles_c = heat.hottest(rig.samples, motors_of(walk.floor, settings.sim)).settles_c
     reached_c = rig.tally().max_temperature_c
-    assert heat.time_to_reach_s(reached_c, settles_c) == pytest.approx(rig.truth().sim_time_s, rel=0.05)
+    assert heat.time_to_reach_s(reached_c, settles_c) == pytest.approx(rig.truth().sim_time_s, rel=0.02)
     assert np.isinf(heat.time_to_reach_s(settles_c + 1, settles_c))
 
 

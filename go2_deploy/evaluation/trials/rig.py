@@ -25,7 +25,8 @@ from go2_deploy.sim.plant import plant_and_data
 from go2_deploy.sim.scene import Scene
 from go2_deploy.sim.sensors import lidar_settings
 
-SAMPLE_PERIOD_S = 0.01
+SAMPLE_PERIOD_S = _core.STEP_S
+"""A torque jumps at each of the policy's steps and then decays, so rarer samples misjudge its mean."""
 
 
 class Rig(Protocol):
