@@ -122,6 +122,8 @@ def with_its_twin(path: Path, config: Path | None, scene: str | None, track: Tra
         raise InputError(f"{notes[-1]} That leaves too little to compare. Check the twin with `go2 trial`.")
     real = Side(real.name, real.walk, rows)
     noise, explanation = _probed(twin, real, None, scene is not None, track)
+    rows = _under_way(rows)  # as for the noise, since the twin sets out from another stance
+    real = Side(real.name, real.walk, rows)
     traits, _ = measured(real.walk, rows)
     return Comparison(real, Side("the twin", walk, rows), traits, noise, explanation, twin.settings.sim, notes)
 
