@@ -24,12 +24,14 @@ def twitchy(description):
     term(description, "base_ang_vel").update(scale=1.15)
 
 
-def splayed(description):
-    """It stands so wide that its hips overheat. With an import's short delay, that does not also make it rock."""
+def sprawled(description):
+    """It is so low and long that its knees overheat. With an import's short delay, that does not also make it rock."""
     description["action_delay_s"] = 0.004
     for joint in description["joints"]:
-        if "hip" in joint["name"]:
-            joint["default_rad"] += 0.35 if joint["name"][1] == "L" else -0.35
+        if "thigh" in joint["name"]:
+            joint["default_rad"] += -0.15 if joint["name"][0] == "F" else 0.65
+        if "calf" in joint["name"]:
+            joint["default_rad"] -= 0.5
 
 
 def slow(description):

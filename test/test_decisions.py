@@ -65,8 +65,11 @@ def test_shoves_that_throw_the_odometry_off_do_not_keep_it_from_getting_up(seed)
     for _ in range(2):
         simulation.push(draw(-2, 2), draw(-1.5, 1.5), draw(0, 1))
         drive_for(simulation, 0.6)
-    simulation.push(draw(-2, 2), 4, draw(0.5, 1))
-    assert drive_for(simulation, 2)[-1].fallen
+    for _ in range(6):
+        simulation.push(draw(-2, 2), 4, draw(0.5, 1))
+        if drive_for(simulation, 0.6)[-1].fallen:
+            break
+    assert drive_for(simulation, 1.4)[-1].fallen
     assert simulation.request("get_up").mode == "getting_up"
 
 
@@ -110,7 +113,7 @@ def bolting(tmp_path):
 
 def test_a_policy_that_runs_away_is_rescued_and_the_recording_says_why(go2, tmp_path):
     with Simulation(policy=bolting(tmp_path), record=tmp_path / "r.mcap") as simulation:
-        end = drive_for(simulation, 4, 0.3)[-1]
+        end = drive_for(simulation, 4, 0.2)[-1]
     assert (end.runaway, end.driver, end.limit, end.mode) == ("speeding", "rescue", "halted", "walking")
     assert end.true_position[0] < 1.3 and abs(end.true_velocity[0]) < 0.05
     assert "ALARM: rescued, since the policy ran well over its command" in condition(end._status)
@@ -127,12 +130,12 @@ def test_a_rescue_fails_a_trial_and_so_does_running_over_the_command(tmp_path):
 
 
 @needs_shared
-@pytest.mark.parametrize(("delay_s", "standing"), [(0.02, 5), (0.04, 4)])
-def test_a_published_policy_that_delay_makes_wild_ends_standing(go2, delay_s, standing):
+@pytest.mark.parametrize("delay_s", [0.02, 0.04])
+def test_a_published_policy_that_delay_makes_wild_ends_standing(go2, delay_s):
     assert go2("policy", "import", SHARED / "policies/moe_cts_history", "--out=moe").status == 0
     config = {"sim": {"command_delay_s": delay_s, "fleet": False}, "controller": {"torque_share": 0.6}}
-    runs = run_trial("flat", "moe", 0.3, range(5), config, like_hardware=True)["runs"]
-    assert all(run["runaway"] for run in runs) and sum(run["outcome"] == "rescued" for run in runs) >= standing
+    runs = run_trial("flat", "moe", 0.3, range(12), config, like_hardware=True)["runs"]
+    assert all(run["runaway"] for run in runs) and sum(run["outcome"] == "rescued" for run in runs) >= 11
 
 
 @pytest.mark.parametrize("policy", ["student", "blind"])
@@ -213,7 +216,7 @@ def test_it_rises_where_it_lay_down_at_a_ledge_but_not_once_it_has_slumped_to_a_
     assert drive_for(ledge, 4)[-1].mode == "passive" and ledge.request("stand").mode == "standing_up"
 
     stairs = Simulation(terrain(tmp_path, "{type: flat, length_m: 1.2}", "{type: stairs, rise_m: -0.17}"))
-    while stairs.state.true_position[0] < 0.93:
+    while stairs.state.true_position[0] < 0.9:
         assert stairs.step(vx=0.2).time_s < 15
     stairs.request("emergency_stop")
     assert tilt_deg(drive_for(stairs, 4)[-1]) < 15

@@ -59,7 +59,7 @@ def test_a_wall_is_seen_as_far_as_the_manual_says(tmp_path, away_m, shade, range
 def test_the_raw_cloud_is_skewed_by_a_turn_and_has_the_times_to_undo_it(tmp_path):
     (tmp_path / "s.yaml").write_text(HALL)
     turning = clouds(tmp_path / "s.yaml", steer=lambda _: _core.Twist(0, 0, 1))
-    cloud = next(cloud for number, (cloud, _) in enumerate(turning) if number == 20)
+    cloud = next(cloud for number, (cloud, _) in enumerate(turning) if number == 21)
     raw, straight = _core.raw_cloud(cloud), cloud.points()
     points = raw.points()
     assert (

@@ -45,10 +45,11 @@ def test_the_battery_drains_as_the_live_simulators_does():
     sim = Simulation(policy="blind")
     first = sim.state
     states = [sim.step(vx=1) for _ in range(150)]
-    spent_j = sum(-each.battery_voltage * each.battery_current * sim.period_s for each in states)
+    readings = states[24::25]  # each is of the half second before it
+    spent_j = sum(-each.battery_voltage * each.battery_current * 0.5 for each in readings)
     drained = (first.battery_voltage - states[-1].battery_voltage) / 7  # in volts from full to empty
     assert first.battery == 1 and spent_j / sim.time_s > 80
-    assert drained * 236 * 3600 == pytest.approx(spent_j, rel=0.1)
+    assert drained * 236 * 3600 == pytest.approx(spent_j, rel=0.01)
 
 
 def test_without_the_lidar_the_error_names_the_setting():
@@ -72,7 +73,7 @@ def test_a_state_equals_the_ros_topics(ros, tmp_path):
     config = {"controller": {"max_drop_height_m": 0.1}}
     scene = tmp_path / "drop.yaml"
     scene.write_text(
-        "rooms: [{x_m: [-3, 4], y_m: [-1.2, 3]}]\nsegments: [{type: flat, length_m: 1}, {type: stairs, rise_m: 0.2}]"
+        "rooms: [{x_m: [-3, 4], y_m: [-1, 3]}]\nsegments: [{type: flat, length_m: 1}, {type: stairs, rise_m: 0.2}]"
     )
     sim = Simulation(scene, config=config, record=tmp_path / "run.mcap")
     rig = sim._rig

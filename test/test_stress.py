@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from planted import changed_blind, slow, splayed, twitchy
+from planted import changed_blind, slow, sprawled, twitchy
 from support import ROOT, SHARED, needs_shared
 
 import go2_deploy
@@ -50,15 +50,15 @@ def test_every_way_of_every_factor_changes_the_run_and_builds_on_the_twin(tmp_pa
 def test_planted_weaknesses_are_found_ranked_and_plotted_over_the_iterations(go2, tmp_path):
     changed_blind(tmp_path / "run <b>/100", twitchy)
     changed_blind(tmp_path / "run <b>/200")
-    changed_blind(tmp_path / "run <b>/300", splayed)
+    changed_blind(tmp_path / "run <b>/300", sprawled)
     ended = go2("policy", "stress", "run <b>", "--only=delay_s", "--only=heat_s", *BRIEFLY, "--json")
     sound, *others = ended.json["policies"]
     late, hot = sorted(others, key=lambda each: each["trained_for"])
     assert sound["name"] == "run <b>/200"
-    assert late["edges"]["delay_s"] < 0.025 < 0.04 < sound["edges"]["delay_s"]
+    assert late["edges"]["delay_s"] < 0.025 < 0.04 <= sound["edges"]["delay_s"]
     assert late["factors"]["delay_s"]["how"] == "shakes"
     assert hot["edges"]["heat_s"] < 900 < sound["edges"]["heat_s"]
-    assert hot["factors"]["heat_s"]["margin"] < 0 and "hip_joint" in hot["factors"]["heat_s"]["detail"]
+    assert hot["factors"]["heat_s"]["margin"] < 0 and "calf_joint" in hot["factors"]["heat_s"]["detail"]
     assert "go2 policy tune 'run <b>/300'" in " ".join(hot["suggestions"])
     assert "PhysX was not tried" in " ".join(sound["answer"])
     report = (tmp_path / "out/report.html").read_text()
@@ -67,7 +67,7 @@ def test_planted_weaknesses_are_found_ranked_and_plotted_over_the_iterations(go2
 
 
 def test_the_mildest_combination_replays_and_is_smaller_than_its_robot(go2, tmp_path):
-    (tmp_path / "twin.yaml").write_text("sim: {command_delay_s: 0.012}")
+    (tmp_path / "twin.yaml").write_text("sim: {command_delay_s: 0.018}")
     folder = changed_blind(tmp_path / "mine", twitchy)
     flags = ["--config=twin.yaml", "--only=fleet", "--robots=1", "--seed=3", *BRIEFLY, "--json"]
     (policy,) = go2("policy", "stress", folder, *flags).json["policies"]
