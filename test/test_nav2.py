@@ -149,7 +149,7 @@ def test_nav2_reaches_every_goal(go2, spawn, ros, tmp_path, name):
 
 @pytest.mark.may_skip
 @pytest.mark.timeout(7200)
-def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, tmp_path):
+def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, tmp_path, capsys):
     """The truth judges it, and reaches neither the node nor Nav2."""
     require_nav2()
     from geometry_msgs.msg import PoseStamped
@@ -187,10 +187,11 @@ def test_the_example_reaches_goals_on_every_floor_among_people(go2, spawn, ros, 
         if results[-1].data != "reached" or off_m >= ARRIVED_M or not 0 < z_m - storey * STOREY_M < 0.5:
             missed.append(number)
         tally = simulator.tally
-        print(
-            f"goal {number}: {results[-1].data}, {truth.sim_time_s - sent_s:.0f} s, {off_m:.2f} m off. So far "
-            f"{tally.path_m:.0f} m, touches of walls {tally.wall_touches} and of people {tally.people_touches}, "
-            f"least clearances {tally.wall_clearance_m:.2f} and {tally.people_clearance_m:.2f} m"
-        )
+        with capsys.disabled():  # or `go2` holds the lines back until the end
+            print(
+                f"goal {number}: {results[-1].data}, {truth.sim_time_s - sent_s:.0f} s, {off_m:.2f} m off. So far "
+                f"{tally.path_m:.0f} m, touches of walls {tally.wall_touches} and of people {tally.people_touches}, "
+                f"least clearances {tally.wall_clearance_m:.2f} and {tally.people_clearance_m:.2f} m"
+            )
     assert (missed, tally.wall_touches, tally.people_touches) == ([], 0, 0)
     assert tally.people_clearance_m < 0.5, "it met nobody"
