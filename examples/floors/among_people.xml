@@ -8,11 +8,18 @@
         </RateController>
         <FollowPath path="{path}" controller_id="AmongPeople"/>
       </PipelineSequence>
-      <Sequence>
-        <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
-        <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
-        <Wait wait_duration="1"/>
-      </Sequence>
+      <RoundRobin>
+        <!-- First it lets people pass. If it forgot them at once, it would go to and fro between two doors. -->
+        <Sequence>
+          <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+          <Wait wait_duration="3"/>
+        </Sequence>
+        <Sequence>
+          <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+          <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+          <Wait wait_duration="1"/>
+        </Sequence>
+      </RoundRobin>
     </RecoveryNode>
   </BehaviorTree>
 </root>
