@@ -209,7 +209,7 @@ class Push(Schema):
 
 
 class GetUp(Schema):
-    """Walks `at_m` towards the goal. There the damped robot is dropped in a random pose, gets up, and walks a little."""
+    """Walks `at_m` ahead. There the damped robot is dropped in a random pose, gets up, and walks a little."""
 
     type: Literal["get_up"] = "get_up"
     at_m: NonNegative = 0.0
