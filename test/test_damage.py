@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 import pytest
-from support import DOMAIN, awaited, walking, xyz
+from support import DOMAIN, awaited, drive_for, walking, xyz
 
 import go2_deploy
 from go2_deploy import _core
@@ -230,3 +230,10 @@ def test_the_trainer_has_the_trials_damaged_bodies_and_tells_its_policy_what_the
         told.append(env.observe()["damage"][:, 12:].sum(axis=1))
         assert not env.robots.torque[env.injuries.lost | env.injuries.failed].any()
     assert np.max(told, axis=0).tolist() == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_without_a_rear_leg_it_steps_before_its_feet_have_crept_from_under_it(seed):
+    simulation = go2_deploy.Simulation("flat", "limp", seed, {"sim": {"damage": {"RR": "no_leg"}}})
+    end = drive_for(simulation, 30)[-1]
+    assert end.guard is None and math.hypot(*end.true_position[:2]) < 0.2

@@ -10,6 +10,12 @@ namespace {
 constexpr double kRounding = 1e-6;
 constexpr double kWokenPeriods = 2;
 constexpr double kQuickestAtSpeed = 3;
+constexpr double kSettlesS = 5, kCreptRad = 0.05;
+
+double end_of_the_step_s(const TermSpec& term, double time_s) {
+  const double step_s = term.period_s / 2;
+  return (std::floor(time_s / step_s + kRounding) + 1) * step_s;
+}
 
 /// On stairs the base's x axis points upward, where the steps' own bobbing would count as speed.
 double level_speed(const RobotState& state, const Vec3& in_base) {
@@ -35,13 +41,20 @@ double GaitClock::quickened_s(const TermSpec& term, double time_s, double dt_s, 
   return quickened_s;
 }
 
+void GaitClock::wake_if_crept(const TermSpec& term, double time_s, const Joints& q, JointSet broken) {
+  if (time_s < runs_until_s_ + kSettlesS) stood_rad_ = q;
+  for (int j = 0; j < kJoints; ++j)
+    if (!has(broken, j) && std::abs(q[j] - stood_rad_[j]) > kCreptRad)
+      runs_until_s_ = end_of_the_step_s(term, time_s) + kWokenPeriods * term.period_s;
+}
+
 std::array<double, 2> GaitClock::read(const TermSpec& term, double time_s, const Twist& command,
                                       const RobotState& state, const Vec3& velocity) {
   bool running = command.magnitude() >= term.still_below;
   if (term.wake_speed > 0) {
     // It stops only between steps, when all the feet are down.
     const double step_s = term.period_s / 2;
-    const double step_ends_s = (std::floor(time_s / step_s + kRounding) + 1) * step_s;
+    const double step_ends_s = end_of_the_step_s(term, time_s);
     const auto fast = [&](const Vec3& in_base) { return level_speed(state, in_base) > term.wake_speed; };
     if (running) {
       runs_until_s_ = std::max(runs_until_s_, step_ends_s);

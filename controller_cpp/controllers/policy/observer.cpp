@@ -110,6 +110,8 @@ Joints Observer::raw_values(History& history, const PolicySituation& situation) 
     case Term::gait_phase: {
       const double time_s = history.clock.quickened_s(term, situation.gait_time_s, period_s_, situation.command, state,
                                                       situation.velocity);
+      const JointSet broken = situation.damage.all();
+      if (broken != 0) history.clock.wake_if_crept(term, time_s, state.q, broken);
       std::ranges::copy(history.clock.read(term, time_s, situation.command, state, situation.velocity), values.begin());
       break;
     }
