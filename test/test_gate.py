@@ -59,7 +59,8 @@ def test_the_delay_at_which_it_shakes_is_named(go2, tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize(("weakness", "warned", "named"), [(sprawled, "heat", "calf_joint"), (slow, "fleet", "trim")])
 def test_a_hot_or_a_slow_policy_only_gets_a_warning(go2, tmp_path, weakness, warned, named):
-    ended = go2("policy", "check", changed_blind(tmp_path / "mine", weakness), "--json")
+    (tmp_path / "wary.yaml").write_text("controller: {warm_c: 70}")
+    ended = go2("policy", "check", changed_blind(tmp_path / "mine", weakness), "--config=wary.yaml", "--json")
     assert ended.status == 0
     assert findings(ended)[warned]["warning"] and named in findings(ended)[warned]["detail"]
 
