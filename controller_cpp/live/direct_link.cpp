@@ -38,7 +38,8 @@ bool DirectRobotSide::receive() {
 }
 
 const MotorCommand& DirectRobotSide::command() {
-  if (received_ || receive()) {
+  if (!received_) receive();
+  if (received_) {
     const std::optional<MotorCommand> sound = codec_.as_received(*received_);
     ++(sound ? accepted : rejected);
     command_ = sound.value_or(command_);
