@@ -61,6 +61,13 @@ def test_a_bad_scene_is_refused(go2, tmp_path, name, text, cause):
     go2("trial", "--scene", name).refused(name, cause)
 
 
+@pytest.mark.parametrize("command", ["trial", "up", "controller"])
+def test_a_second_config_does_not_replace_the_first(go2, tmp_path, command):
+    (tmp_path / "slow.yaml").write_text("controller: {max_speed: 0.2}")
+    (tmp_path / "laden.yaml").write_text("sim: {payload: {mass_kg: 1}}")
+    go2(command, "--config", "slow.yaml", "--config=laden.yaml", "--policy=nonesuch").refused("--config takes one file")
+
+
 @pytest.mark.parametrize("command", ["trial", "demo", "up", "controller"])
 def test_an_unknown_policy_gets_the_valid_ones(go2, command):
     go2(command, "--policy", "studnet").refused("Did you mean 'student'", "blind")

@@ -11,7 +11,7 @@ import typer
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from go2_deploy.cli import ending, processes
-from go2_deploy.cli.options import expand_paths
+from go2_deploy.cli.options import expand_paths, refuse_a_second_config
 
 
 def _app() -> typer.Typer:
@@ -33,4 +33,5 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not lose a result
     with ending.reported():
+        refuse_a_second_config(sys.argv[1:])
         _app()(prog_name="go2")

@@ -43,6 +43,12 @@ def expand_paths(app: typer.Typer) -> None:
             expand_paths(group.typer_instance)
 
 
+def refuse_a_second_config(arguments: list[str]) -> None:
+    """The parser would keep only the last, and so drop a limit that the first has set."""
+    if sum(each.partition("=")[0] == "--config" for each in arguments) > 1:
+        raise InputError("--config takes one file, and was given more than once. Put all the settings in one file.")
+
+
 def given(context: typer.Context, *names: str) -> list[str]:
     """Those of these parameters that the user typed, as flags."""
     sources = {name: context.get_parameter_source(name) for name in names}
