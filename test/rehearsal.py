@@ -3,11 +3,9 @@
 import subprocess
 from pathlib import Path
 
-import yaml
-from support import DOMAIN, PATIENT, awaited, eventually
+from support import DOMAIN, awaited, eventually, patient
 
 from go2_deploy import _core
-from go2_deploy.base import reading, schemas
 from go2_deploy.base.client import Controller, Simulator
 from go2_deploy.base.network import LOOPBACK, dds_settings
 from go2_deploy.runtime.control.operate import carry_out
@@ -22,7 +20,7 @@ class Rehearsal:
         awaited(self.simulator, lambda truth: truth.sim_time_s > 1)
 
     def configure(self, **changes):
-        self.config.write_text(yaml.safe_dump(schemas.merged(reading.read_yaml(PATIENT), changes)))
+        patient(self.config, **changes)
 
     def start(self, command, *arguments, typed="", checked=False):
         """Unless `checked`, it spares the test the seconds that the policy's check takes."""

@@ -13,8 +13,10 @@ from pathlib import Path
 
 import psutil
 import pytest
+import yaml
 
 from go2_deploy import _core
+from go2_deploy.base import reading, schemas
 from go2_deploy.base.client import Controller
 from go2_deploy.base.settings import load_settings
 from go2_deploy.evaluation.trials.rig import LockstepRig
@@ -71,6 +73,12 @@ def walking(domain=DOMAIN):
     controller = Controller(domain)
     awaited(controller, lambda telemetry: telemetry.status.mode == _core.Mode.walking)
     return controller
+
+
+def patient(path, **changes):
+    """Writes settings that keep the guards of a live test, with these changes."""
+    path.write_text(yaml.safe_dump(schemas.merged(reading.read_yaml(PATIENT), changes)))
+    return path
 
 
 def alive(process):
@@ -142,6 +150,7 @@ class Processes:
 
     def close(self):
         for process in self._started:
+            print(process.args, process.poll(), process.err[-2000:], sep="\n")  # pytest shows it beside a failure
             if process.poll() is None:
                 family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
                 for each in filter(alive, family):

@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 import pytest
-from support import DOMAIN, awaited, drive_for, walking, xyz
+from support import DOMAIN, awaited, drive_for, patient, walking, xyz
 
 import go2_deploy
 from go2_deploy import _core
@@ -200,9 +200,9 @@ def test_live_it_gets_up_on_request(go2, spawn):
 
 
 def test_live_a_motor_dies_and_limp_takes_over(spawn, tmp_path):
-    harm = "{RL_thigh_joint: {fault: dead, at_s: 0}}"
-    (tmp_path / "c.yaml").write_text(f"{{controller: {{on_motor_fault: limp}}, sim: {{damage: {harm}}}}}")
-    stack = spawn("up", "--no-ros", "--policy=blind", "--speed=3", config=tmp_path / "c.yaml")
+    harm = {"RL_thigh_joint": {"fault": "dead", "at_s": 0}}
+    config = patient(tmp_path / "c.yaml", controller={"on_motor_fault": "limp"}, sim={"damage": harm})
+    stack = spawn("up", "--no-ros", "--policy=blind", "--speed=3", config=config)
     status = awaited(walking(), lambda telemetry: telemetry.status.limping).status
     assert (status.mode, status.damage.failed) == (_core.Mode.walking, 1 << 10)
     stack.says("no torque from RL_thigh_joint")

@@ -1,7 +1,7 @@
 """The bridge in a building of several floors, on real rclpy."""
 
 import pytest
-from support import DOMAIN, eventually, walking
+from support import DOMAIN, eventually, patient, walking
 
 pytest.importorskip("rclpy")
 from nav_msgs.msg import OccupancyGrid
@@ -12,8 +12,8 @@ from go2_deploy.ros.messages import LATCHED
 
 
 def test_the_map_follows_the_robots_floor_and_the_payload_has_its_frame(go2, spawn, ros, tmp_path):
-    (tmp_path / "laden.yaml").write_text("sim: {payload: {mass_kg: 1}}")
-    spawn("up", "--scene=storeys", "--policy=blind", "--publish-map", f"--config={tmp_path / 'laden.yaml'}")
+    laden = patient(tmp_path / "laden.yaml", sim={"payload": {"mass_kg": 1}})
+    spawn("up", "--scene=storeys", "--policy=blind", "--publish-map", config=laden)
     maps = ros.listen(OccupancyGrid, "map", LATCHED)
     descriptions = ros.listen(String, "robot_description", LATCHED)
     fixed = tf_on_dds.participant(ros.node.context.get_domain_id()).reader("/tf_static", latched=True)

@@ -5,8 +5,7 @@ import time
 
 import psutil
 import pytest
-import yaml
-from support import DOMAIN, PATIENT, alive, awaited, eventually, walking
+from support import DOMAIN, alive, awaited, eventually, patient, walking
 
 from go2_deploy import _core
 from go2_deploy._core import Limit, Mode, Request
@@ -169,10 +168,8 @@ def test_the_status_and_the_stop_button_on_the_whole_stack(spawn, ros):
 
 
 def test_a_required_heartbeat_gates_navigation_and_its_loss_halts(spawn, ros, tmp_path):
-    settings = yaml.safe_load(PATIENT.read_text())
-    settings["controller"]["heartbeat_timeout_s"] = 2
-    (tmp_path / "c.yaml").write_text(yaml.safe_dump(settings))
-    stack = spawn("up", "--policy=blind", "--speed=2", config="c.yaml")
+    config = patient(tmp_path / "c.yaml", controller={"heartbeat_timeout_s": 2})
+    stack = spawn("up", "--policy=blind", "--speed=2", config=config)
     controller = walking()
     stack.says("walking, cmd_vel is ignored without cmd_heartbeat")
 
