@@ -63,6 +63,12 @@ def test_the_command_loads_nothing_heavy_until_a_process_needs_it():
     assert "typer" in loaded and not {"rich", *heavy} & loaded
 
 
+def test_the_launcher_does_not_keep_the_scene_that_it_checked(spawn):
+    stack = spawn("up", "--no-ros", "--policy=blind", "--scene=stairs_up")
+    stack.says("starting sim")
+    assert not [each.path for each in psutil.Process(stack.pid).memory_maps() if "libmujoco" in each.path]
+
+
 def test_ctrl_c_lies_the_robot_down_and_leaves_nothing(spawn):
     stack = spawn("up", "--no-ros", "--policy=blind")
     controller, simulator = walking(), Simulator(DOMAIN)

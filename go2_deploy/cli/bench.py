@@ -4,6 +4,7 @@ import os
 import platform
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -16,6 +17,7 @@ from go2_deploy.bench.figure import Figure
 from go2_deploy.cli import options
 from go2_deploy.cli.console import messages, print_json, print_table
 from go2_deploy.errors import InputError, choices_hint
+from go2_deploy.runtime.apart import run_apart
 from go2_deploy.runtime.stack import Plan
 
 _SLOW = ("mpc", "estimator", "training", "learning", "scaling", "memory", "viewer", "faults", "soak")
@@ -25,6 +27,10 @@ _PARTS = ("tick", "live", "bridge", "lockstep", "planner", "speed", "mapper", *_
 def _part(module: str) -> ModuleType:
     """Each is loaded at its turn, since this process counts in the memory of the stack that it supervises."""
     return import_module(f"go2_deploy.bench.{module}")
+
+
+def _tick(policy: str) -> list[Figure]:
+    return _part("tick").measure(policy)
 
 
 def bench(
@@ -62,7 +68,7 @@ def bench(
         )
     plan = Plan(policy, domain=domain, ros=not no_ros, namespace=f"go2_bench_{os.getpid()}")
     measures: dict[str, Callable[[], list[Figure]]] = {
-        "tick": lambda: _part("tick").measure(policy),
+        "tick": lambda: run_apart(partial(_tick, policy), "timing a tick"),
         "live": lambda: _part("stack_cost").measure(plan, seconds, sdk2_python),
         "bridge": lambda: _part("bridge").measure(replace(plan, ros=True), seconds),
         "lockstep": lambda: _part("trials").lockstep(),

@@ -11,7 +11,7 @@ from go2_deploy import _core
 from go2_deploy.base import effects
 from go2_deploy.base.network import LOOPBACK, ros_domain
 from go2_deploy.base.places import parse_route
-from go2_deploy.base.settings import load_settings
+from go2_deploy.base.settings import Settings, load_settings
 from go2_deploy.base.settings.section import Place
 from go2_deploy.cli import check, options
 from go2_deploy.cli.console import StatusLine, messages, print_json, print_table
@@ -19,6 +19,7 @@ from go2_deploy.cli.hardware import take_over
 from go2_deploy.errors import Go2Error, warn
 from go2_deploy.policy.bundle import load_bundle, require_pair
 from go2_deploy.policy.lineup import lineup_for_several, require_switchable
+from go2_deploy.runtime.apart import run_apart
 from go2_deploy.runtime.control.explain import condition, situation
 from go2_deploy.runtime.stack import VITAL, Plan, Stack, running
 
@@ -62,6 +63,16 @@ def _follow(stack: Stack, line: StatusLine) -> None:
         time.sleep(_REFRESH_S)
 
 
+def _review_scene(plan: Plan, settings: Settings) -> None:
+    from go2_deploy.sim.plant import lying_at_start
+    from go2_deploy.sim.scene import load_scene
+
+    scene = load_scene(plan.scene or "flat", settings.sim).routed(parse_route(plan.start))
+    require_pair(plan.policy, plan.robot_kind(), scene.robot)
+    if not plan.external_sim:
+        lying_at_start(scene, settings.sim)
+
+
 def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     """Says what will have no effect, which the supervised processes leave unsaid."""
     plan.require_allowed()
@@ -87,13 +98,7 @@ def _review_up(context: typer.Context, plan: Plan, no_viewer: bool) -> None:
     simulation = Place.external_sim if plan.external_sim else Place.live
     effects.review(settings, Place.hardware if plan.hardware else simulation, plan.config)
     if not plan.hardware and (plan.scene or settings.sim.robot or plan.start is not None):
-        from go2_deploy.sim.plant import lying_at_start
-        from go2_deploy.sim.scene import load_scene
-
-        scene = load_scene(plan.scene or "flat", settings.sim).routed(parse_route(plan.start))
-        require_pair(plan.policy, plan.robot_kind(), scene.robot)
-        if not plan.external_sim:
-            lying_at_start(scene, settings.sim)
+        run_apart(partial(_review_scene, plan, settings), "loading the scene")
 
 
 def up(
