@@ -17,6 +17,9 @@ struct Bound {
 };
 constexpr Bound kSpeeding{0.15, 1.2}, kShaking{2.7, 0.4};
 constexpr double kSpeedingS = 0.6, kStrain = 0.5;
+/// A shoved robot is at its fastest within this time. One that gains speed after it, and not by dropping from a step,
+/// is soon too fast to catch.
+constexpr double kShovePeaksS = 0.15, kGainingCounts = 5;
 
 // Rates of rolling and pitching. A robot that has been restless for a moment is judged by its next lurch.
 constexpr Bound kUneasy{1.0, 0.1}, kRestless{1.15, 0.2}, kWild{1.45, 0.2}, kLongRocking{1.45, 0.3}, kLurching{1.8, 0.4};
@@ -40,6 +43,8 @@ constexpr double kBrakedShare = 0.35;
 
 /// A policy that takes over in the middle of a lurch often falls, so it waits a little for the body to swing level.
 constexpr double kGoodTiltRad = radians(10), kGoodTurnRate = 2, kLongestWaitS = 0.5;
+/// It waits only one step for a crossed leg, since a robot that bolts crosses each in turn.
+constexpr double kUncrossesS = 0.12;
 
 template <class T>
 void smooth(T& mean, const T& value, double dt_s, double over_s) {
@@ -58,6 +63,16 @@ double pace_of(const Twist& command) {
   const double awkward = std::hypot(std::min(command.vx, 0.0), command.vy);
   return std::max(command.vx, 0.0) + std::min(kAwkwardFactor * awkward, kMostAwkward) +
          kTurningRadiusM * std::abs(command.wz);
+}
+
+/// A robot trips sideways over a foot that stands across its middle. The right legs have the even numbers.
+bool crosses_a_leg(const Odometry& odometry) {
+  const Quat heading = Quat::from_yaw(odometry.pose.orientation.yaw());
+  for (int leg = 0; leg < kMaxFeet; ++leg) {
+    const double left_m = heading.unrotate(odometry.soles[leg] - odometry.pose.position).y;
+    if (leg % 2 == 0 ? left_m > 0 : left_m < 0) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -99,7 +114,7 @@ void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry, bool sta
 void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
   excused_s_ = std::max(excused_s_ - dt_s, 0.0);
   excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
-  peak_speed_ = shoved() ? std::max(peak_speed_, norm(quick_velocity_)) : 0;
+  peak_speed_ = shoved() || speeding_s_ > 0 ? std::max(peak_speed_, norm(quick_velocity_)) : 0;
   const double rocked = std::sqrt(rocked2_);
   const Vec3 change = quick_velocity_ - velocity_;
   const Vec3 asked_change = quick_command_ - command_;
@@ -133,7 +148,9 @@ bool RunawayWatch::rocks(double tilt_rad) const {
 
 Runaway RunawayWatch::judge(double dt_s, const Odometry& odometry, const Demands& demands) {
   const bool speeding = !recovers() && kSpeeding.exceeded(norm(velocity_), commanded_speed_);
-  speeding_s_ = std::max(speeding_s_ + (speeding ? dt_s : -dt_s / 2), 0.0);
+  const bool gaining = uneven_s_ == 0 && speeding_s_ > kShovePeaksS && norm(quick_velocity_) >= peak_speed_;
+  const double counted_s = gaining ? kGainingCounts * dt_s : dt_s;
+  speeding_s_ = std::max(speeding_s_ + (speeding ? counted_s : -dt_s / 2), 0.0);
   if (demands.strain > kStrain) return Runaway::straining;
   if (speeding_s_ > kSpeedingS && !recovers()) return Runaway::speeding;
   if (shoved()) return Runaway::none;
@@ -153,7 +170,9 @@ Runaway RunawayWatch::update(double dt_s, const RobotState& state, const Odometr
 
   found_for_s_ += dt_s;
   const bool level = odometry.pose.orientation.tilt() < kGoodTiltRad;
-  const bool good_moment = level && std::hypot(state.gyro.x, state.gyro.y) < kGoodTurnRate;
+  const bool steady = std::hypot(state.gyro.x, state.gyro.y) < kGoodTurnRate;
+  const bool astride = found_for_s_ > kUncrossesS || !crosses_a_leg(odometry);
+  const bool good_moment = level && steady && astride;
   const bool urgent = driven_s_ < kFirstStepsS || found_ == Runaway::straining;
   return good_moment || urgent || found_for_s_ > kLongestWaitS ? found_ : Runaway::none;
 }
