@@ -30,7 +30,7 @@ stepping:
   shift_m: 0
   wake_m: [0.09, 0.06]
   lead_s: 0.1
-  stretch_s_per_m: 3
+  stretch_s_per_m: 1 # with more, it stands too long on two feet, and tips over on the way down
   slope_share: 0.8
   stair_speed: 0.3
 
