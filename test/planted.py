@@ -31,7 +31,7 @@ def sprawled(description):
         if "thigh" in joint["name"]:
             joint["default_rad"] += -0.15 if joint["name"][0] == "F" else 0.65
         if "calf" in joint["name"]:
-            joint["default_rad"] -= 0.5
+            joint["default_rad"] -= 0.55
 
 
 def slow(description):

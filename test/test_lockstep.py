@@ -88,7 +88,7 @@ def test_the_watchdog_brings_it_to_rest(policy, vx, within_s):
     run.drive(_core.Twist(vx), 2.5)
     assert run.rig.status().command.twist.vx >= min(vx, 1)
     run.come_to_rest(None)
-    assert 0.5 < run.figures["time_to_rest_s"] <= within_s
+    assert 0.5 < run.figures["time_to_rest_s"] < within_s
 
 
 @pytest.mark.parametrize(("scene", "most"), [("flat", 0.05), ("stairs_up", 0.1), ("stairs_down", 0.1)])

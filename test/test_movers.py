@@ -139,7 +139,7 @@ def test_it_passes_under_what_it_clears_and_stops_at_the_rest(tmp_path, undersid
     config = {"sim": {"payload": {"mass_kg": 1, "position_m": [0, 0, 0.15], "size_m": [0.2, 0.15, 0.16]}}}
     simulation = Simulation(mjcf(tmp_path, PIPE.format(underside_m + 0.03)), config=config if payload else None)
     simulation.set_posture(-crouch_m)
-    state = drive_for(simulation, 7, 0.5)[-1]
+    state = drive_for(simulation, 6, 0.5)[-1]
     assert scores(simulation)["wall_touches"] == 0
     if passes:
         assert state.true_position[0] > 2.4

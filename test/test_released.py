@@ -63,15 +63,10 @@ def test_a_bundle_keeps_its_hash_its_fallback_and_its_trace():
 
 
 def test_a_suite_runs_against_its_stored_results(go2, monkeypatch, tmp_path):
-    """Its fallback is a released one too, since the speed over this half metre is that policy's own."""
-    (tmp_path / "old").mkdir()
-    shutil.copy(RELEASED / "blind-brisk.pt", tmp_path / "old")
-    assert go2("train", "old", "--export").status == 0
-    settings = {"sim": {"motors": "ideal"}, "controller": {"fallback": str(tmp_path / "old/bundles/stage.blind-brisk")}}
     monkeypatch.chdir(RELEASED)
     command = "suite", "suite.yaml", "--baseline=results.json", f"--out={tmp_path / 'out'}", "--workers=1", "--force"
     assert "sim.motors (ideal, now measured)" in go2(*command).err
-    (tmp_path / "ideal.yaml").write_text(yaml.safe_dump(settings))
+    (tmp_path / "ideal.yaml").write_text("sim: {motors: ideal}")
     ended = go2(*command, f"--config={tmp_path / 'ideal.yaml'}", "--json")
     assert (ended.status, ended.json["regressions"]) == (0, [])
     assert [run["degraded_share"] > 0.9 for run in ended.json["runs"]] == [False, True]

@@ -55,7 +55,7 @@ def test_planted_weaknesses_are_found_ranked_and_plotted_over_the_iterations(go2
     sound, *others = ended.json["policies"]
     late, hot = sorted(others, key=lambda each: each["trained_for"])
     assert sound["name"] == "run <b>/200"
-    assert late["edges"]["delay_s"] < 0.025 < 0.04 <= sound["edges"]["delay_s"]
+    assert late["edges"]["delay_s"] < 0.025 < 0.04 < sound["edges"]["delay_s"]
     assert late["factors"]["delay_s"]["how"] == "shakes"
     assert hot["edges"]["heat_s"] < 900 < sound["edges"]["heat_s"]
     assert hot["factors"]["heat_s"]["margin"] < 0 and "calf_joint" in hot["factors"]["heat_s"]["detail"]

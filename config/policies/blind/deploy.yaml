@@ -106,7 +106,7 @@ inputs:
     scale: [2.0]
     history: 5
   - term: velocity_command
-    scale: [2.0]
+    scale: [2.12, 2.0, 2.0] # trained with 2, at which it makes about 94 % of a forward command
     history: 5
     still_below: 0.03
     trim: {rate_per_s: 2.0, margin: 0.1, share: 0.4}

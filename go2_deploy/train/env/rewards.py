@@ -115,12 +115,16 @@ def _halted(m: Motion) -> Bools:
     return np.asarray(~m.command[:, :3].any(axis=1))
 
 
+def _on_the_level(m: Motion) -> Bools:
+    ground_z = m.robots.foot_position[:, :, 2] - m.scan_m[:, :, 0]
+    return np.asarray(np.ptp(ground_z, axis=1) < 0.03)
+
+
 def _heat(m: Motion) -> Floats:
     """A climb is over before a motor has warmed, so it counts only what may go on for long."""
     excess_c = np.clip(m.mean_torque2 * HEATING_C_PER_NM2 - _HARMLESS_RISE_C, 0, 3 * _HEAT_UNIT_C)
-    ground_z = m.robots.foot_position[:, :, 2] - m.scan_m[:, :, 0]
     # By the command, or it would pay to keep stepping down stairs instead of halting on them.
-    lasting = _halted(m) | ((np.ptp(ground_z, axis=1) < 0.03) & (np.abs(m.command[:, 0]) < 1))
+    lasting = _halted(m) | (_on_the_level(m) & (np.abs(m.command[:, 0]) < 1))
     return squares(excess_c / _HEAT_UNIT_C) * lasting
 
 
@@ -176,6 +180,9 @@ TERMS: dict[str, Term] = {
     "rocking": Term("The squared rates of rolling and pitching.", lambda m: squares(m.gyro[:, :2]), -0.03),
     "roll": Term("The squared sine of the roll.", lambda m: np.square(m.gravity[:, 1]), -2.0),
     "pitch": Term("The squared sine of the pitch.", lambda m: np.square(m.gravity[:, 0]), -0.3),
+    "level_pitch": Term(
+        "The same, only on level ground.", lambda m: np.square(m.gravity[:, 0]) * _on_the_level(m), style=True
+    ),
     "height": Term(
         "The base's squared distance from a height of 0.31 m.",
         lambda m: np.square(m.height_m - STANDING_HEIGHT_M),
