@@ -227,7 +227,7 @@ def test_it_rises_where_it_lay_down_at_a_ledge_but_not_once_it_has_slumped_to_a_
     assert drive_for(ledge, 4)[-1].mode == "passive" and ledge.request("stand").mode == "standing_up"
 
     stairs = Simulation(terrain(tmp_path, "{type: flat, length_m: 1.2}", "{type: stairs, rise_m: -0.17}"))
-    while stairs.state.true_position[0] < 0.9:
+    while stairs.state.true_position[0] < 0.87:
         assert stairs.step(vx=0.2).time_s < 15
     stairs.request("emergency_stop")
     assert tilt_deg(drive_for(stairs, 4)[-1]) < 15

@@ -34,6 +34,8 @@ constexpr double kKnockedTurnRate = 8;
 constexpr double kLevelSolesM = 0.05, kUnevenLingersS = 1;
 
 constexpr double kShoveInCalm = 0.28, kShoveInUnrest = 0.42, kShoveLastsS = 1.5, kSuddenly = 1.7;
+/// A policy seldom jolts the body this hard, so it is a shove even if the robot was rocking.
+constexpr double kSurelyShoved = 0.55;
 /// A jolt in the direction in which the command has just grown is the policy's own.
 constexpr double kAlongCos = 0.8, kLeastChange = 0.03;
 /// A wild policy can shove itself, so excuses run out.
@@ -110,7 +112,7 @@ void RunawayWatch::follow_ground(double dt_s, const Odometry& odometry, bool sta
   uneven_s_ = seems_uneven && believable ? kUnevenLingersS : std::max(uneven_s_ - dt_s, 0.0);
 }
 
-/// A shove comes out of calm. A robot that was already speeding or rocking gets no excuse.
+/// A shove comes out of calm. A robot that was already speeding gets no excuse, and one that was rocking seldom does.
 void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
   excused_s_ = std::max(excused_s_ - dt_s, 0.0);
   excuses_s_ = std::max(excuses_s_ + (shoved() ? dt_s : -dt_s), 0.0);
@@ -124,7 +126,7 @@ void RunawayWatch::follow_shoves(double dt_s, const Vec3& gyro) {
       speeds_up && dot(change, asked_change) > kAlongCos * norm(change) * std::max(norm(asked_change), kLeastChange);
   const bool jolted = !bolts && jolt > (kUneasy.exceeded(rocked, pace_) ? kShoveInUnrest : kShoveInCalm);
   const bool restless = uneven_s_ == 0 && kRestless.exceeded(rocked, pace_);
-  const bool calm = speeding_s_ < kSpeedingS / 2 && !restless;
+  const bool calm = speeding_s_ < kSpeedingS / 2 && (!restless || jolt > kSurelyShoved);
   // A shove from the side tips the robot before the estimator sees it move.
   const bool tipped = driven_s_ > kFirstStepsS ? std::sqrt(rocking2_) > kSuddenly * std::max(rocked, 1.0)
                                                : std::hypot(gyro.x, gyro.y) > kKnockedTurnRate;

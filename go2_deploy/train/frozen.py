@@ -118,6 +118,7 @@ REWARDS = {
     "haste": 0.0,
     "heat": 0.0,
     "creep": 0.0,
+    "level_pitch": 0.0,
 }
 WORLD = {
     "motors": "ideal",
